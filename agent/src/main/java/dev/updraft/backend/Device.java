@@ -1,0 +1,67 @@
+package dev.updraft.backend;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * One device with one in-order queue. Any thread may call it, one at a time. Every method reports
+ * failure as a {@link DeviceException}.
+ */
+public interface Device extends AutoCloseable {
+  /** Device memory. */
+  interface Buffer {
+    long bytes();
+  }
+
+  /** Host memory that the device copies to and from at full speed. */
+  interface Pinned {
+    /** A direct buffer in native byte order. */
+    ByteBuffer bytes();
+  }
+
+  /** A compiled kernel. */
+  interface Kernel {}
+
+  /** A queued copy. Must be awaited exactly once. */
+  interface Pending {
+    void await();
+  }
+
+  DeviceInfo info();
+
+  Buffer allocate(long bytes);
+
+  /** Gives memory back once the queued work that uses it is done. */
+  void free(Buffer buffer);
+
+  /** Pinned memory lives until the device is closed. */
+  Pinned pin(int bytes);
+
+  /** Queues a copy of the first {@code bytes} of {@code from}. */
+  Pending write(Pinned from, Buffer to, long offset, int bytes);
+
+  /** Queues a copy into the first {@code bytes} of {@code to}. */
+  Pending read(Buffer from, long offset, Pinned to, int bytes);
+
+  /**
+   * Compiles with Java's arithmetic: no contraction, correctly rounded division and square root,
+   * denormals kept.
+   *
+   * @param source holds one kernel, whose parameters start with {@link
+   *     DeviceInfo#leadingParameters}
+   */
+  Kernel compile(String source, String entry);
+
+  /**
+   * Queues a kernel.
+   *
+   * @param arguments each a {@link Buffer}, Integer, Long, Float or Double
+   */
+  void launch(Kernel kernel, List<Object> arguments, Grid grid);
+
+  /** Waits for all queued work. */
+  void finish();
+
+  @Override
+  void close();
+}
