@@ -1,0 +1,84 @@
+package dev.updraft.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A config file with the agent's options laid over it.
+ *
+ * @param device an index or a part of a name, as the {@code devices} command lists them
+ * @param log the log file, with {@code %p} already replaced
+ */
+public record Config(
+    Backend backend,
+    @Nullable String device,
+    When when,
+    @Nullable Path log,
+    boolean info,
+    boolean verify,
+    DeviceMemory deviceMemory,
+    @Nullable Path tornadoHome,
+    List<Rule> offload,
+    List<DataRule> data) {
+
+  /** What an empty file means. */
+  public static final Config DEFAULT =
+      new Config(
+          Backend.AUTO,
+          null,
+          When.PROFITABLE,
+          null,
+          false,
+          false,
+          DeviceMemory.DEFAULT,
+          null,
+          List.of(),
+          List.of());
+
+  /** Where loops run. */
+  public enum Backend {
+    AUTO,
+    OPENCL,
+    TORNADO,
+    THREADS
+  }
+
+  /** Which of the loops that may be offloaded are. */
+  public enum When {
+    PROFITABLE,
+    ALWAYS,
+    NEVER
+  }
+
+  public Config {
+    offload = List.copyOf(offload);
+    data = List.copyOf(data);
+  }
+
+  /** The first rule that marks a method, which is named as in a class file. */
+  public Optional<Rule> ruleFor(String owner, String name, String descriptor) {
+    for (Rule rule : offload) {
+      if (rule.method().matches(owner, name, descriptor)) {
+        return Optional.of(rule);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public Config withBackend(Backend backend, @Nullable String device) {
+    return new Config(
+        backend, device, when, log, info, verify, deviceMemory, tornadoHome, offload, data);
+  }
+
+  public Config withDeviceMemory(DeviceMemory deviceMemory) {
+    return new Config(
+        backend, device, when, log, info, verify, deviceMemory, tornadoHome, offload, data);
+  }
+
+  public Config withRules(List<Rule> offload, List<DataRule> data) {
+    return new Config(
+        backend, device, when, log, info, verify, deviceMemory, tornadoHome, offload, data);
+  }
+}

@@ -1,0 +1,5 @@
+/** What the user asked for: the config file, the agent's options and their errors. Uses ir. */
+@NullMarked
+package dev.updraft.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,86 @@
+package dev.updraft.log;
+
+/** One line of the log, without its time and its thread. */
+public sealed interface Event {
+
+  /** The loop or the instruction that caused it, as in {@code com.acme.Heat#step:19}. */
+  String site();
+
+  /** The value of the field {@code event}. */
+  String name();
+
+  /** How long it took. */
+  default long nanos() {
+    return 0;
+  }
+
+  /** One entry of an outermost parallel loop ran to its end. */
+  record Launch(String site, String backend, String device, long iterations, long nanos)
+      implements Event {
+    @Override
+    public String name() {
+      return "launch";
+    }
+  }
+
+  /**
+   * Elements crossed the bus.
+   *
+   * @param arrayId the same number for as long as it is the same array, or 0 if that is not known
+   */
+  record Transfer(
+      String site,
+      boolean up,
+      String array,
+      long arrayId,
+      String section,
+      long bytes,
+      long nanos,
+      String why)
+      implements Event {
+    @Override
+    public String name() {
+      return up ? "upload" : "download";
+    }
+  }
+
+  /** A copy was not needed. */
+  record Present(String site, String array, String section, long bytes) implements Event {
+    @Override
+    public String name() {
+      return "present";
+    }
+  }
+
+  /** Device memory was taken for an array, or given back. */
+  record Memory(String site, boolean taken, String array, long bytes) implements Event {
+    @Override
+    public String name() {
+      return taken ? "alloc" : "free";
+    }
+  }
+
+  /** A kernel was built, or read from the cache. */
+  record Compile(String site, long nanos, boolean cached) implements Event {
+    @Override
+    public String name() {
+      return "compile";
+    }
+  }
+
+  /** Analysis rejected a loop. */
+  record Refuse(String site, String reason, String detail) implements Event {
+    @Override
+    public String name() {
+      return "refuse";
+    }
+  }
+
+  /** So many entries ran the original loop. */
+  record Fallback(String site, String reason, String detail, long count) implements Event {
+    @Override
+    public String name() {
+      return "fallback";
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.updraft.log;
+
+/**
+ * All that the agent tells its user. Any thread may call any method, and none throws. An event that
+ * took time is told when it ends.
+ */
+public abstract class Log {
+  private static final Log NONE = new Silent();
+
+  Log() {}
+
+  /** Drops everything. */
+  public static Log none() {
+    return NONE;
+  }
+
+  /** Keeps everything in lists. */
+  public static MemoryLog inMemory() {
+    return new MemoryLog();
+  }
+
+  /** Whether events go anywhere. If not, a caller need not spell out their texts. */
+  public abstract boolean recording();
+
+  /** Writes to standard error, once for each distinct message. */
+  public abstract void warn(String message);
+
+  /** Writes to standard error if the config says {@code info: true}. */
+  public abstract void info(String text);
+
+  abstract void add(Event event);
+
+  public final void launch(
+      String site, String backend, String device, long iterations, long nanos) {
+    add(new Event.Launch(site, backend, device, iterations, nanos));
+  }
+
+  public final void upload(
+      String site, String array, String section, long bytes, long nanos, String why) {
+    upload(site, array, 0, section, bytes, nanos, why);
+  }
+
+  /** With a number for the array's identity, so that a report sees the same array sent again. */
+  public final void upload(
+      String site, String array, long arrayId, String section, long bytes, long nanos, String why) {
+    add(new Event.Transfer(site, true, array, arrayId, section, bytes, nanos, why));
+  }
+
+  public final void download(
+      String site, String array, String section, long bytes, long nanos, String why) {
+    download(site, array, 0, section, bytes, nanos, why);
+  }
+
+  public final void download(
+      String site, String array, long arrayId, String section, long bytes, long nanos, String why) {
+    add(new Event.Transfer(site, false, array, arrayId, section, bytes, nanos, why));
+  }
+
+  public final void present(String site, String array, String section, long bytes) {
+    add(new Event.Present(site, array, section, bytes));
+  }
+
+  public final void alloc(String site, String array, long bytes) {
+    add(new Event.Memory(site, true, array, bytes));
+  }
+
+  public final void free(String site, String array, long bytes) {
+    add(new Event.Memory(site, false, array, bytes));
+  }
+
+  public final void compile(String site, long nanos, boolean cached) {
+    add(new Event.Compile(site, nanos, cached));
+  }
+
+  public final void refuse(String site, String reason, String detail) {
+    add(new Event.Refuse(site, reason, detail));
+  }
+
+  /** Call this on every such entry: the agent's log folds repeats of a site and a reason. */
+  public void fallback(String site, String reason, String detail) {
+    add(new Event.Fallback(site, reason, detail, 1));
+  }
+
+  private static final class Silent extends Log {
+    @Override
+    public boolean recording() {
+      return false;
+    }
+
+    @Override
+    public void warn(String message) {}
+
+    @Override
+    public void info(String text) {}
+
+    @Override
+    void add(Event event) {}
+  }
+}

@@ -1,0 +1,5 @@
+/** What the agent tells: the event log, JFR events and standard error. Uses no other package. */
+@NullMarked
+package dev.updraft.log;
+
+import org.jspecify.annotations.NullMarked;
