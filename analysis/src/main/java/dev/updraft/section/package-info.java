@@ -1,0 +1,5 @@
+/** The elements of an array that a loop touches, as exact sets. May use {@code dependence}. */
+@NullMarked
+package dev.updraft.section;
+
+import org.jspecify.annotations.NullMarked;
