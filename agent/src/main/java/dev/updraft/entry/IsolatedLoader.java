@@ -1,0 +1,114 @@
+package dev.updraft.entry;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.Instrumentation;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.security.ProtectionDomain;
+import java.util.jar.JarFile;
+import java.util.zip.ZipEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads the agent and its libraries from a folder of the agent's jar. It looks there first, since
+ * the platform loader would hand out an application module's own copy of a library.
+ */
+final class IsolatedLoader extends ClassLoader {
+  private static final String FOLDER = "META-INF/updraft/";
+
+  /** The application calls these classes, so the one copy of them is the bootstrap loader's. */
+  private static final String BRIDGE = "dev.updraft.bridge.";
+
+  private static @Nullable IsolatedLoader instance;
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final ProtectionDomain domain = IsolatedLoader.class.getProtectionDomain();
+  private final JarFile jar;
+
+  private IsolatedLoader() throws IOException {
+    super("updraft", getPlatformClassLoader());
+    try {
+      jar = new JarFile(new File(domain.getCodeSource().getLocation().toURI()), false);
+    } catch (URISyntaxException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Calls a public static method of an isolated class. */
+  static void call(String type, String method, Object argument, Instrumentation instrumentation)
+      throws IOException, ReflectiveOperationException {
+    instance()
+        .loadClass(type)
+        .getMethod(method, argument.getClass(), Instrumentation.class)
+        .invoke(null, argument, instrumentation);
+  }
+
+  private static synchronized IsolatedLoader instance() throws IOException {
+    if (instance == null) {
+      instance = new IsolatedLoader();
+    }
+    return instance;
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
+    if (entry == null || name.startsWith(BRIDGE)) {
+      return getParent().loadClass(name);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      try (InputStream in = jar.getInputStream(entry)) {
+        byte[] bytes = in.readNBytes((int) entry.getSize());
+        return defineClass(name, bytes, 0, bytes.length, domain);
+      } catch (IOException e) {
+        throw new ClassNotFoundException(name, e);
+      }
+    }
+  }
+
+  @Override
+  public @Nullable URL getResource(String name) {
+    URL own = findResource(name);
+    return own != null ? own : super.getResource(name);
+  }
+
+  @Override
+  protected @Nullable URL findResource(@Nullable String module, String name) {
+    return findResource(name);
+  }
+
+  @Override
+  protected @Nullable URL findResource(String name) {
+    if (jar.getEntry(FOLDER + name) == null) {
+      return null;
+    }
+    try {
+      // Within the URL of a jar's entry, "!/" ends the name of the jar.
+      String file = new File(jar.getName()).toURI().toString().replace("!", "%21");
+      return URI.create("jar:" + file + "!/" + FOLDER + name).toURL();
+    } catch (IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Reads the open jar, which stays readable when a deployment replaces its file. */
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    ZipEntry entry = jar.getEntry(FOLDER + name);
+    try {
+      return entry == null ? super.getResourceAsStream(name) : jar.getInputStream(entry);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+}
