@@ -1,0 +1,12 @@
+package dev.updraft.residency;
+
+/** How a launch ended. After any but {@link #DONE} the program's data is as it was before. */
+public enum Outcome {
+  DONE,
+  /** A check in the kernel failed. */
+  FAULTED,
+  /** The data does not fit into {@code device-memory}. */
+  NO_MEMORY,
+  /** The device reported an error, of which the user has been warned. */
+  FAILED
+}
