@@ -1,0 +1,29 @@
+package dev.updraft.classes;
+
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * A method as it was before weaving, without stack map frames. The node is shared: do not change
+ * it. It is the same node until its class is redefined.
+ */
+public record Code(Class<?> owner, MethodNode method) {
+
+  /** False for a native or an abstract method. */
+  public boolean hasBody() {
+    return method.instructions.size() > 0;
+  }
+
+  public boolean isStatic() {
+    return (method.access & Opcodes.ACC_STATIC) != 0;
+  }
+
+  public boolean isSynchronized() {
+    return (method.access & Opcodes.ACC_SYNCHRONIZED) != 0;
+  }
+
+  @Override
+  public String toString() {
+    return owner.getName() + "#" + method.name;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * What the agent knows of live classes: their code, their fields, their lambdas and whether they
+ * are initialised. Nothing here runs code of the application's classes. Uses ir.
+ */
+@NullMarked
+package dev.updraft.classes;
+
+import org.jspecify.annotations.NullMarked;
