@@ -28,7 +28,8 @@ final class Internals {
           trusted
               .findVirtual(
                   unsafe, "shouldBeInitialized", MethodType.methodType(boolean.class, Class.class))
-              .bindTo(trusted.findStatic(unsafe, "getUnsafe", MethodType.methodType(unsafe)).invoke());
+              .bindTo(
+                  trusted.findStatic(unsafe, "getUnsafe", MethodType.methodType(unsafe)).invoke());
       findLoadedClass =
           trusted.findVirtual(
               ClassLoader.class,
@@ -80,7 +81,9 @@ final class Internals {
               .invoke(type);
       int size =
           (int)
-              trusted.findVirtual(poolType, "getSize", MethodType.methodType(int.class)).invoke(pool);
+              trusted
+                  .findVirtual(poolType, "getSize", MethodType.methodType(int.class))
+                  .invoke(pool);
       MethodHandle memberAt =
           trusted.findVirtual(
               poolType, "getMemberRefInfoAt", MethodType.methodType(String[].class, int.class));

@@ -21,7 +21,8 @@ import org.objectweb.asm.tree.MethodNode;
  */
 final class LambdaClasses {
   private static final Set<String> BOXES =
-      Set.of("Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number");
+      Set.of(
+          "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number");
   private static final Set<String> PLUMBING =
       Set.of("java/lang/invoke/SerializedLambda", "java/io/NotSerializableException");
 
@@ -57,7 +58,8 @@ final class LambdaClasses {
     }
     List<String> call = calls.get(0);
     Class<?> owner = classes.find(type, call.get(0)).orElse(null);
-    Code code = owner == null ? null : classes.resolve(owner, call.get(1), call.get(2)).orElse(null);
+    Code code =
+        owner == null ? null : classes.resolve(owner, call.get(1), call.get(2)).orElse(null);
     if (owner == null || code == null) {
       return Optional.empty();
     }
@@ -123,7 +125,11 @@ final class LambdaClasses {
     for (Method declared : interfaceMethods(type)) {
       MethodNode method =
           new MethodNode(
-              Opcodes.ACC_PUBLIC, declared.getName(), Type.getMethodDescriptor(declared), null, null);
+              Opcodes.ACC_PUBLIC,
+              declared.getName(),
+              Type.getMethodDescriptor(declared),
+              null,
+              null);
       if (target == null || target.boxes()) {
         method.access |= Opcodes.ACC_NATIVE;
       } else {

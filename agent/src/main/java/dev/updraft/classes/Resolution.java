@@ -104,7 +104,9 @@ final class Resolution {
           .filter(code -> !has(code, Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC))
           .ifPresent(all::add);
     }
-    return all.stream().filter(code -> all.stream().noneMatch(other -> hides(other, code))).toList();
+    return all.stream()
+        .filter(code -> all.stream().noneMatch(other -> hides(other, code)))
+        .toList();
   }
 
   private static boolean hides(Code lower, Code upper) {
