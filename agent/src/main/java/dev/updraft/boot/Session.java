@@ -1,0 +1,77 @@
+package dev.updraft.boot;
+
+import dev.updraft.config.Config;
+import dev.updraft.log.AgentLog;
+import dev.updraft.log.Console;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The time during which one config is in force. A JVM has one at most. */
+final class Session {
+  private static @Nullable Session current;
+
+  private final String options;
+  private final AgentLog log;
+  private final Startup parts;
+  private final Thread exitHook;
+
+  private Session(String options, Config config, Instrumentation instrumentation) {
+    this.options = options;
+    log = new AgentLog(config.log(), config.info(), Console::print);
+    if (config.offload().isEmpty()) {
+      log.warn("the config marks no method; list some under 'offload'");
+    }
+    parts = new Startup(config, log, instrumentation);
+    exitHook = new Thread(null, this::exit, "updraft-exit", 0, false);
+    Runtime.getRuntime().addShutdownHook(exitHook);
+  }
+
+  static synchronized @Nullable Session current() {
+    return current;
+  }
+
+  /** Ends the session that is running, if there is one, and starts another. */
+  static synchronized Session start(String options, Config config, Instrumentation instrumentation)
+      throws IOException, ReflectiveOperationException {
+    Jvm.prepare(instrumentation);
+    stop();
+    current = new Session(options, config, instrumentation);
+    return current;
+  }
+
+  static synchronized void stop() {
+    Session ending = current;
+    if (ending != null) {
+      current = null;
+      Runtime.getRuntime().removeShutdownHook(ending.exitHook);
+      try {
+        ending.parts.detach();
+      } finally {
+        ending.log.close();
+      }
+    }
+  }
+
+  List<String> status() {
+    List<String> lines = new ArrayList<>();
+    lines.add("attached: " + options);
+    lines.addAll(parts.status());
+    lines.add(summary());
+    return lines;
+  }
+
+  String summary() {
+    return log.summary();
+  }
+
+  private void exit() {
+    try {
+      parts.exit();
+    } finally {
+      log.exit();
+    }
+  }
+}

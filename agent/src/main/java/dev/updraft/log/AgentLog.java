@@ -1,0 +1,146 @@
+package dev.updraft.log;
+
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The log of a running agent: the file, standard error and JFR. */
+public final class AgentLog extends Log {
+  private static final int MOST_WARNINGS = 200;
+
+  /** The first repeat of a fallback that is written. Each later one is this many times further. */
+  private static final int FOLD = 16;
+
+  private final Consumer<String> console;
+  private final boolean info;
+  private final Set<String> warned = new HashSet<>();
+  private final Map<String, Map<String, Repeats>> fallbacks = new ConcurrentHashMap<>();
+  private final Totals totals = new Totals();
+  private final @Nullable LogFile file;
+  private volatile boolean exiting;
+
+  /**
+   * Creates the file at once, or warns that it cannot.
+   *
+   * @param console takes whole messages for standard error
+   */
+  public AgentLog(@Nullable Path file, boolean info, Consumer<String> console) {
+    this.console = console;
+    this.info = info;
+    this.file = file == null ? null : new LogFile(file, this);
+  }
+
+  @Override
+  public boolean recording() {
+    return info || (file != null && file.isOpen()) || FlightEvents.wanted();
+  }
+
+  @Override
+  public void warn(String message) {
+    String text;
+    synchronized (warned) {
+      if (warned.size() > MOST_WARNINGS || !warned.add(message)) {
+        return;
+      }
+      text = warned.size() > MOST_WARNINGS ? "further warnings are left out" : message;
+    }
+    console.accept("updraft: warning: " + text);
+  }
+
+  @Override
+  public void info(String text) {
+    if (info) {
+      console.accept(text);
+    }
+  }
+
+  @Override
+  void add(Event event) {
+    synchronized (totals) {
+      totals.add(event);
+    }
+    if (file != null) {
+      file.write(event);
+    }
+    if (FlightEvents.wanted()) {
+      FlightEvents.commit(event);
+    }
+  }
+
+  @Override
+  public void fallback(String site, String reason, String detail) {
+    Map<String, Repeats> ofSite = fallbacks.get(site);
+    Repeats repeats = ofSite == null ? null : ofSite.get(reason);
+    if (repeats == null) {
+      repeats =
+          fallbacks
+              .computeIfAbsent(site, key -> new ConcurrentHashMap<>())
+              .computeIfAbsent(reason, key -> new Repeats(site, reason));
+    }
+    repeats.count(detail);
+  }
+
+  /** The totals so far, in one line. */
+  public String summary() {
+    for (Map<String, Repeats> ofSite : fallbacks.values()) {
+      for (Repeats repeats : ofSite.values()) {
+        repeats.flush();
+      }
+    }
+    synchronized (totals) {
+      return totals.describe();
+    }
+  }
+
+  /** Writes what is folded, and the summary. The file stays open for other shutdown hooks. */
+  public void exit() {
+    exiting = true;
+    if (info || file != null) {
+      info("updraft: " + summary());
+    }
+  }
+
+  /** Ends the log while the JVM runs on. */
+  public void close() {
+    exit();
+    if (file != null) {
+      file.close();
+    }
+  }
+
+  /** The fallbacks of one site for one reason. The counts that it writes add up to all of them. */
+  private final class Repeats {
+    private final String site;
+    private final String reason;
+    private final AtomicLong seen = new AtomicLong();
+    private volatile long due = 1;
+    private String latestDetail = "";
+    private long written;
+
+    Repeats(String site, String reason) {
+      this.site = site;
+      this.reason = reason;
+    }
+
+    void count(String detail) {
+      latestDetail = detail;
+      if (seen.incrementAndGet() >= due || exiting) {
+        flush();
+      }
+    }
+
+    synchronized void flush() {
+      long total = seen.get();
+      if (total > written) {
+        add(new Event.Fallback(site, reason, latestDetail, total - written));
+        written = total;
+        due = total * FOLD;
+      }
+    }
+  }
+}

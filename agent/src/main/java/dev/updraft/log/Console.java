@@ -1,0 +1,33 @@
+package dev.updraft.log;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+
+/** The process's standard error. {@code System.err} may be the application's own code. */
+public final class Console {
+  private Console() {}
+
+  /** Prints one message under the agent's name. */
+  public static void say(String message) {
+    print("updraft: " + message);
+  }
+
+  /** Prints whole lines in one write, so that threads do not mix them. */
+  public static void print(String text) {
+    PrintStream stream = new PrintStream(new FileOutputStream(FileDescriptor.err));
+    stream.print(printable(text.stripTrailing()) + System.lineSeparator());
+    stream.flush();
+  }
+
+  /** Names come from class files and configs, and must not steer a terminal. */
+  public static String printable(String text) {
+    char[] characters = text.replace("\r\n", "\n").toCharArray();
+    for (int i = 0; i < characters.length; i++) {
+      if (Character.isISOControl(characters[i]) && characters[i] != '\n' && characters[i] != '\t') {
+        characters[i] = '?';
+      }
+    }
+    return new String(characters);
+  }
+}
