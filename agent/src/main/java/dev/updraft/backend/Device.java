@@ -4,8 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * One device with one in-order queue. Any thread may call it, one at a time. Every method reports
- * failure as a {@link DeviceException}.
+ * One device with one in-order queue. Any threads may call it at once, and compiling holds up no
+ * other call. An interrupt neither ends a call nor is lost. Every method reports failure as a
+ * {@link DeviceException}.
  */
 public interface Device extends AutoCloseable {
   /** Device memory. */
@@ -20,7 +21,12 @@ public interface Device extends AutoCloseable {
   }
 
   /** A compiled kernel. */
-  interface Kernel {}
+  interface Kernel {
+    /** Whether it was read from the cache on disk. */
+    default boolean cached() {
+      return false;
+    }
+  }
 
   /** A queued copy. Must be awaited exactly once. */
   interface Pending {
@@ -42,6 +48,12 @@ public interface Device extends AutoCloseable {
 
   /** Queues a copy into the first {@code bytes} of {@code to}. */
   Pending read(Buffer from, long offset, Pinned to, int bytes);
+
+  /** Queues a copy within the device, between ranges that do not overlap. */
+  void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes);
+
+  /** Queues the clearing of a range. */
+  void zero(Buffer buffer, long offset, long bytes);
 
   /**
    * Compiles with Java's arithmetic: no contraction, correctly rounded division and square root,

@@ -13,4 +13,15 @@ public final class DeviceException extends RuntimeException {
   public DeviceException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
+
+  /** Tells a failed compile by the first error of the compiler's output. */
+  public static DeviceException ofCompiler(String runtime, String entry, String output) {
+    String first =
+        output
+            .lines()
+            .filter(line -> line.contains("error"))
+            .findFirst()
+            .orElseGet(() -> output.lines().findFirst().orElse("no reason given"));
+    return new DeviceException(runtime + " could not compile " + entry + ": " + first.strip());
+  }
 }

@@ -1,0 +1,213 @@
+package dev.updraft.backend.opencl;
+
+import static dev.updraft.backend.opencl.Calls.check;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.Grid;
+import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Lifetime;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
+import org.jocl.cl_context_properties;
+import org.jocl.cl_device_id;
+import org.jocl.cl_event;
+import org.jocl.cl_mem;
+
+/** A context and an in-order queue on one OpenCL device. */
+final class OpenClDevice implements Device {
+  private record Mapped(cl_mem memory, ByteBuffer bytes, Pointer pointer) implements Pinned {}
+
+  private static final Pointer ZEROS = Pointer.to(new byte[16]);
+
+  private final DeviceInfo info;
+  private final cl_context context;
+  private final cl_command_queue queue;
+  private final Compiler compiler;
+  private final Lifetime lifetime = new Lifetime();
+  private final Set<OpenClBuffer> buffers = ConcurrentHashMap.newKeySet();
+  private final Queue<Mapped> pinned = new ConcurrentLinkedQueue<>();
+  private final Queue<OpenClKernel> kernels = new ConcurrentLinkedQueue<>();
+
+  @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2.
+  OpenClDevice(Hardware hardware, KernelCache cache) {
+    info = hardware.info();
+    int[] status = new int[1];
+    cl_context_properties properties = new cl_context_properties();
+    properties.addProperty(CL.CL_CONTEXT_PLATFORM, hardware.platform());
+    context =
+        CL.clCreateContext(properties, 1, new cl_device_id[] {hardware.id()}, null, null, status);
+    check(status[0], "open " + info.name());
+    queue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
+    check(status[0], "make a queue on " + info.name());
+    compiler = new Compiler(context, hardware, cache);
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return info;
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    return lifetime.get(
+        () -> {
+          int[] status = new int[1];
+          cl_mem memory =
+              CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, Math.max(1, bytes), null, status);
+          if (status[0] == CL.CL_SUCCESS) {
+            // Drivers find the memory at a buffer's first use. If there is none, say so now.
+            status[0] = CL.clEnqueueFillBuffer(queue, memory, ZEROS, 1, 0, 1, 0, null, null);
+            if (status[0] != CL.CL_SUCCESS) {
+              CL.clReleaseMemObject(memory);
+            }
+          }
+          check(status[0], "allocate " + bytes + " bytes");
+          OpenClBuffer buffer = new OpenClBuffer(memory, bytes);
+          buffers.add(buffer);
+          return buffer;
+        });
+  }
+
+  @Override
+  public void free(Buffer buffer) {
+    OpenClBuffer own = (OpenClBuffer) buffer;
+    if (buffers.remove(own)) {
+      own.release();
+    }
+  }
+
+  @Override
+  public Pinned pin(int bytes) {
+    return lifetime.get(
+        () -> {
+          int[] status = new int[1];
+          long flags = CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR;
+          cl_mem memory = CL.clCreateBuffer(context, flags, bytes, null, status);
+          check(status[0], "pin host memory");
+          long access = CL.CL_MAP_READ | CL.CL_MAP_WRITE;
+          ByteBuffer host =
+              CL.clEnqueueMapBuffer(queue, memory, true, access, 0, bytes, 0, null, null, status);
+          if (status[0] != CL.CL_SUCCESS) {
+            CL.clReleaseMemObject(memory);
+          }
+          check(status[0], "map pinned memory");
+          Mapped mapped = new Mapped(memory, host.order(ByteOrder.nativeOrder()), Pointer.to(host));
+          pinned.add(mapped);
+          return mapped;
+        });
+  }
+
+  @Override
+  public Pending write(Pinned from, Buffer to, long offset, int bytes) {
+    return transfer(true, (Mapped) from, to, offset, bytes);
+  }
+
+  @Override
+  public Pending read(Buffer from, long offset, Pinned to, int bytes) {
+    return transfer(false, (Mapped) to, from, offset, bytes);
+  }
+
+  private Pending transfer(boolean up, Mapped host, Buffer buffer, long offset, int bytes) {
+    if (bytes > host.bytes().capacity()) {
+      throw new DeviceException("a copy is larger than its pinned memory");
+    }
+    if (bytes == 0) {
+      return () -> {};
+    }
+    return lifetime.get(
+        () -> {
+          cl_event event =
+              Calls.queueCopy(up, queue, memory(buffer), offset, bytes, host.pointer());
+          CL.clFlush(queue);
+          return () -> lifetime.run(() -> await(event));
+        });
+  }
+
+  private static void await(cl_event event) {
+    int status = CL.clWaitForEvents(1, new cl_event[] {event});
+    CL.clReleaseEvent(event);
+    check(status, "finish a copy");
+  }
+
+  @Override
+  public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+    if (bytes != 0) {
+      lifetime.run(
+          () ->
+              check(
+                  CL.clEnqueueCopyBuffer(
+                      queue, memory(from), memory(to), fromOffset, toOffset, bytes, 0, null, null),
+                  "copy within the device"));
+    }
+  }
+
+  @Override
+  public void zero(Buffer buffer, long offset, long bytes) {
+    long pattern = (offset | bytes) % Integer.BYTES == 0 ? Integer.BYTES : 1;
+    if (bytes != 0) {
+      lifetime.run(
+          () ->
+              check(
+                  CL.clEnqueueFillBuffer(
+                      queue, memory(buffer), ZEROS, pattern, offset, bytes, 0, null, null),
+                  "clear device memory"));
+    }
+  }
+
+  @Override
+  public Kernel compile(String source, String entry) {
+    return lifetime.get(
+        () -> {
+          OpenClKernel kernel = compiler.compile(source, entry);
+          kernels.add(kernel);
+          return kernel;
+        });
+  }
+
+  @Override
+  public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
+    if (!grid.isEmpty()) {
+      lifetime.run(
+          () -> {
+            ((OpenClKernel) kernel).launch(queue, arguments, grid);
+            CL.clFlush(queue);
+          });
+    }
+  }
+
+  @Override
+  public void finish() {
+    lifetime.run(() -> check(CL.clFinish(queue), "finish its work"));
+  }
+
+  @Override
+  public void close() {
+    lifetime.end(
+        () -> {
+          for (Mapped mapped : pinned) {
+            CL.clEnqueueUnmapMemObject(queue, mapped.memory(), mapped.bytes(), 0, null, null);
+          }
+          CL.clFinish(queue);
+          pinned.forEach(mapped -> CL.clReleaseMemObject(mapped.memory()));
+          buffers.forEach(this::free);
+          kernels.forEach(OpenClKernel::release);
+          CL.clReleaseCommandQueue(queue);
+          CL.clReleaseContext(context);
+        });
+  }
+
+  private static cl_mem memory(Buffer buffer) {
+    return ((OpenClBuffer) buffer).memory();
+  }
+}

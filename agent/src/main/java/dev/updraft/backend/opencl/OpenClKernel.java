@@ -1,0 +1,69 @@
+package dev.updraft.backend.opencl;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.Grid;
+import dev.updraft.backend.Scalar;
+import java.util.List;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.Sizeof;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_kernel;
+import org.jspecify.annotations.Nullable;
+
+/** A kernel with the arguments that the driver holds for it, so that a relaunch sets few. */
+final class OpenClKernel implements Device.Kernel {
+  private final cl_kernel handle;
+  private final boolean cached;
+  private final @Nullable Object[] held;
+
+  OpenClKernel(cl_kernel handle, boolean cached) {
+    this.handle = handle;
+    this.cached = cached;
+    long count =
+        Calls.number(
+            (size, to, length) ->
+                CL.clGetKernelInfo(handle, CL.CL_KERNEL_NUM_ARGS, size, to, length));
+    held = new Object[(int) count];
+  }
+
+  @Override
+  public boolean cached() {
+    return cached;
+  }
+
+  synchronized void launch(cl_command_queue queue, List<Object> arguments, Grid grid) {
+    if (arguments.size() != held.length) {
+      throw new DeviceException(
+          "a kernel of " + held.length + " parameters was given " + arguments.size());
+    }
+    for (int i = 0; i < held.length; i++) {
+      Object argument = arguments.get(i);
+      if (argument instanceof OpenClBuffer buffer) {
+        buffer.requireLive();
+      }
+      if (!argument.equals(held[i])) {
+        held[i] = null;
+        Calls.check(set(i, argument), "pass an argument to a kernel");
+        held[i] = argument;
+      }
+    }
+    Calls.check(
+        CL.clEnqueueNDRangeKernel(
+            queue, handle, 3, null, grid.threads(), grid.group(), 0, null, null),
+        "launch a kernel");
+  }
+
+  void release() {
+    CL.clReleaseKernel(handle);
+  }
+
+  private int set(int index, Object argument) {
+    if (argument instanceof OpenClBuffer buffer) {
+      return CL.clSetKernelArg(handle, index, Sizeof.cl_mem, Pointer.to(buffer.memory()));
+    }
+    Scalar scalar = Scalar.of(argument);
+    return CL.clSetKernelArg(handle, index, scalar.bytes(), Pointer.to(new long[] {scalar.bits()}));
+  }
+}

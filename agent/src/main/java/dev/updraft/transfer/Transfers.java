@@ -1,0 +1,168 @@
+package dev.updraft.transfer;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.Device.Buffer;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Copies between the host and one device. The bus is fast only for pinned memory, and several times
+ * faster than one core can fill that, so a large copy is staged by several threads through a ring
+ * of pinned chunks while other chunks are on the bus.
+ *
+ * <p>Any threads may call it; copies run one after another, in the device's queue with its kernels.
+ * A source or sink is never called after its copy has returned or thrown.
+ */
+public final class Transfers implements AutoCloseable {
+  private static final int SMALL_BYTES = 2 * Staging.SLICE;
+  private static final int SMALL_CHUNKS = 8;
+  private static final int LARGE_BYTES = 4 << 20;
+  private static final int LARGE_CHUNKS = 8;
+
+  /** So many of the large chunks are with the host's threads; the others are with the bus. */
+  private static final int WINDOW = 4;
+
+  private static final int MOST_THREADS = 16;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Ring small;
+  private final Ring large;
+  private final ThreadPoolExecutor crew;
+  private final int assistants;
+  private long smallTurn;
+  private long largeTurn;
+
+  /** Pins nothing and starts no thread before it is needed. */
+  public Transfers(Device device) {
+    this(device, Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors()));
+  }
+
+  /** With so many staging threads, the caller's included. */
+  public Transfers(Device device, int threads) {
+    small = new Ring(device, SMALL_CHUNKS, SMALL_BYTES);
+    large = new Ring(device, LARGE_CHUNKS, LARGE_BYTES);
+    assistants = threads - 1;
+    crew =
+        new ThreadPoolExecutor(
+            Math.max(1, assistants),
+            Math.max(1, assistants),
+            30,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Transfers::daemon,
+            new ThreadPoolExecutor.DiscardPolicy());
+    crew.allowCoreThreadTimeOut(true);
+  }
+
+  /**
+   * Returns once the source has been read; the last bytes may still be in the queue. Should they
+   * fail to arrive, every later download throws.
+   */
+  public void upload(Source source, Buffer to, long offset, long bytes) {
+    lock.lock();
+    try {
+      small.requireIntact();
+      large.requireIntact();
+      if (bytes > SMALL_BYTES) {
+        uploadInChunks(source, to, offset, bytes);
+      } else if (bytes > 0) {
+        long turn = smallTurn++;
+        source.fill(Ring.view(small.take(turn), 0, (int) bytes), 0);
+        small.write(turn, to, offset, (int) bytes);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits for the work queued so far, and returns once the sink has everything. */
+  public void download(Buffer from, long offset, long bytes, Sink sink) {
+    lock.lock();
+    try {
+      if (bytes > SMALL_BYTES) {
+        downloadInChunks(from, offset, bytes, sink);
+      } else if (bytes > 0) {
+        // Not the next in turn: a program that reads one flag after each launch pins one chunk.
+        small.read(smallTurn, from, offset, (int) bytes);
+        large.settle();
+        small.settle();
+        sink.drain(Ring.view(small.take(smallTurn), 0, (int) bytes), 0);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits until every upload has arrived, and throws if one has not. */
+  public void settle() {
+    lock.lock();
+    try {
+      small.settle();
+      large.settle();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Ends the threads. The pinned memory goes with the device. */
+  @Override
+  public void close() {
+    crew.shutdown();
+  }
+
+  private void uploadInChunks(Source source, Buffer to, long offset, long bytes) {
+    Staging staging = new Staging(bytes, LARGE_BYTES, WINDOW, source::fill);
+    long count = staging.chunkCount();
+    long first = largeTurn;
+    largeTurn += count;
+    try {
+      staging.open(0, large.take(first));
+      staging.recruit(crew, assistants);
+      long opened = 1;
+      for (long chunk = 0; chunk < count; chunk++) {
+        for (; opened < Math.min(count, chunk + WINDOW); opened++) {
+          staging.open(opened, large.take(first + opened));
+        }
+        staging.complete(chunk);
+        large.write(first + chunk, to, offset + staging.start(chunk), staging.length(chunk));
+      }
+    } finally {
+      staging.end();
+    }
+  }
+
+  private void downloadInChunks(Buffer from, long offset, long bytes, Sink sink) {
+    small.settle();
+    large.settle();
+    Staging staging = new Staging(bytes, LARGE_BYTES, WINDOW, sink::drain);
+    long count = staging.chunkCount();
+    try {
+      long queued = 0;
+      for (long chunk = 0; chunk < count + WINDOW; chunk++) {
+        if (chunk >= WINDOW) {
+          staging.complete(chunk - WINDOW);
+        }
+        for (; queued < Math.min(count, chunk + 1 + LARGE_CHUNKS - WINDOW); queued++) {
+          large.read(queued, from, offset + staging.start(queued), staging.length(queued));
+        }
+        if (chunk < count) {
+          staging.open(chunk, large.take(chunk));
+        }
+        if (chunk == 0) {
+          staging.recruit(crew, assistants);
+        }
+      }
+    } finally {
+      staging.end();
+    }
+  }
+
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(null, task, "updraft-transfer", 0, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(Transfers.class.getClassLoader());
+    return thread;
+  }
+}
