@@ -71,7 +71,7 @@ public interface Device extends AutoCloseable {
    */
   void launch(Kernel kernel, List<Object> arguments, Grid grid);
 
-  /** Waits for all queued work. */
+  /** Waits for all queued work. Once queued work has failed, this throws for good. */
   void finish();
 
   @Override

@@ -130,7 +130,7 @@ final class OpenClDevice implements Device {
           cl_event event =
               Calls.queueCopy(up, queue, memory(buffer), offset, bytes, host.pointer());
           CL.clFlush(queue);
-          return () -> lifetime.run(() -> await(event));
+          return () -> lifetime.await(() -> await(event));
         });
   }
 
@@ -188,7 +188,7 @@ final class OpenClDevice implements Device {
 
   @Override
   public void finish() {
-    lifetime.run(() -> check(CL.clFinish(queue), "finish its work"));
+    lifetime.await(() -> check(CL.clFinish(queue), "finish its work"));
   }
 
   @Override
