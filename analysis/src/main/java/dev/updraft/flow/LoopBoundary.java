@@ -1,0 +1,63 @@
+package dev.updraft.flow;
+
+import dev.updraft.ir.Kind;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * What must pass between a frame and whatever runs one of its loops.
+ *
+ * @param liveIns the locals that the loop touches and that are live as it starts
+ * @param exits where the loop can go on without an exception, in the order of the code
+ */
+public record LoopBoundary(List<Slot> liveIns, List<Exit> exits) {
+
+  /** A block after the loop, and the locals that the loop writes and that are live there. */
+  public record Exit(Block target, List<Slot> outs) {}
+
+  /** Empty if operands are on the stack as the loop starts or ends. */
+  public static Optional<LoopBoundary> of(MethodFlow flow, NaturalLoop loop) {
+    Locals locals = flow.locals();
+    BitSet written = new BitSet();
+    BitSet touched = new BitSet();
+    Set<Block> targets = new TreeSet<>(Comparator.comparingInt(Block::index));
+    for (Block block : loop.blocks()) {
+      written.or(locals.written(block));
+      touched.or(locals.read(block));
+      block.next.stream().filter(next -> !loop.contains(next)).forEach(targets::add);
+    }
+    touched.or(written);
+    List<Exit> exits = new ArrayList<>();
+    for (Block target : targets) {
+      Optional<List<Slot>> outs = slots(locals, target, written);
+      if (outs.isEmpty()) {
+        return Optional.empty();
+      }
+      exits.add(new Exit(target, outs.get()));
+    }
+    return slots(locals, loop.header(), touched)
+        .map(liveIns -> new LoopBoundary(liveIns, List.copyOf(exits)));
+  }
+
+  private static Optional<List<Slot>> slots(Locals locals, Block block, BitSet candidates) {
+    if (!locals.startsWithEmptyStack(block)) {
+      return Optional.empty();
+    }
+    List<Slot> slots = new ArrayList<>();
+    for (int slot : candidates.stream().toArray()) {
+      if (locals.isLive(block, slot)) {
+        Kind kind = locals.kind(block, slot);
+        if (kind == null) {
+          return Optional.empty();
+        }
+        slots.add(new Slot(slot, kind));
+      }
+    }
+    return Optional.of(List.copyOf(slots));
+  }
+}

@@ -1,0 +1,168 @@
+package dev.updraft.flow;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.LocalVariableNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * The control-flow graph of one method, with or without frames. The method must not change while
+ * this is in use.
+ */
+public final class MethodFlow {
+  private final String owner;
+  private final MethodNode method;
+  private final Blocks blocks;
+  private final Dominators dominators;
+  private final Map<AbstractInsnNode, Integer> lines = new HashMap<>();
+  private final List<NaturalLoop> loops = new ArrayList<>();
+  private final Map<Block, NaturalLoop> innermost = new HashMap<>();
+  private @Nullable Locals locals;
+
+  private MethodFlow(String owner, MethodNode method) {
+    this.owner = owner;
+    this.method = method;
+    this.blocks = new Blocks(method);
+    this.dominators = new Dominators(blocks.all);
+    int line = 0;
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof LineNumberNode number) {
+        line = number.line;
+      }
+      lines.put(instruction, line);
+    }
+    findLoops();
+  }
+
+  /** The flow of a method of the class with this internal name. */
+  public static MethodFlow of(String owner, MethodNode method) {
+    return new MethodFlow(owner, method);
+  }
+
+  public String owner() {
+    return owner;
+  }
+
+  public MethodNode method() {
+    return method;
+  }
+
+  /** In the order of the code, unreachable ones included. */
+  public List<Block> blocks() {
+    return Collections.unmodifiableList(blocks.all);
+  }
+
+  /** The reachable blocks. Apart from cycles, each comes after all that lead to it. */
+  public List<Block> order() {
+    return Collections.unmodifiableList(dominators.order);
+  }
+
+  /** In the order of the code; a loop comes before those inside it. */
+  public List<NaturalLoop> loops() {
+    return Collections.unmodifiableList(loops);
+  }
+
+  /** The block that holds an instruction or that a label starts. */
+  public Block blockOf(AbstractInsnNode instruction) {
+    return Objects.requireNonNull(blocks.holders.get(instruction));
+  }
+
+  public @Nullable NaturalLoop innermostLoop(Block block) {
+    return innermost.get(block);
+  }
+
+  /** Whether every path to {@code below} passes {@code above}. Both must be reachable. */
+  public boolean dominates(Block above, Block below) {
+    return dominators.dominates(above, below);
+  }
+
+  /** The source line of an instruction, or 0. */
+  public int line(AbstractInsnNode instruction) {
+    return lines.getOrDefault(instruction, 0);
+  }
+
+  /** Whether what a local holds as a block starts may be read later. */
+  public boolean isLive(Block block, int slot) {
+    return locals().isLive(block, slot);
+  }
+
+  /** The name that the source gives a local at an instruction, if the class tells. */
+  public Optional<String> localName(int slot, AbstractInsnNode at) {
+    if (method.localVariables != null) {
+      int position = method.instructions.indexOf(at);
+      for (LocalVariableNode local : method.localVariables) {
+        // A variable's range starts just after the store that gives it its first value.
+        if (local.index == slot
+            && method.instructions.indexOf(local.start) <= position + 1
+            && position < method.instructions.indexOf(local.end)) {
+          return Optional.of(local.name);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  synchronized Locals locals() {
+    if (locals == null) {
+      locals = new Locals(this);
+    }
+    return locals;
+  }
+
+  private void findLoops() {
+    List<List<Block>> bodies = new ArrayList<>();
+    for (Block header : dominators.order) {
+      BitSet members = members(header);
+      if (!members.isEmpty()) {
+        bodies.add(
+            members.stream()
+                .mapToObj(blocks.all::get)
+                .sorted(Comparator.comparingInt(dominators::rank))
+                .toList());
+      }
+    }
+    bodies.sort(
+        Comparator.<List<Block>>comparingInt(
+                body -> body.stream().mapToInt(Block::index).min().orElseThrow())
+            .thenComparingInt(body -> -body.size()));
+    for (List<Block> body : bodies) {
+      Block header = body.get(0);
+      NaturalLoop loop =
+          new NaturalLoop(loops.size(), body, line(header.first()), innermost.get(header));
+      loops.add(loop);
+      body.forEach(block -> innermost.put(block, loop));
+    }
+  }
+
+  private BitSet members(Block header) {
+    Deque<Block> open = new ArrayDeque<>();
+    BitSet members = new BitSet();
+    for (Block latch : header.previous) {
+      // A handler that covers itself, as that of a synchronized block does, is not a loop.
+      if (latch.next.contains(header) && dominators.dominates(header, latch)) {
+        members.set(header.index());
+        open.add(latch);
+      }
+    }
+    while (!open.isEmpty()) {
+      Block block = open.remove();
+      if (!members.get(block.index())) {
+        members.set(block.index());
+        open.addAll(block.previous);
+      }
+    }
+    return members;
+  }
+}
