@@ -32,6 +32,7 @@ import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
 /** Reads YAML into nodes from the parser's events, so that it builds no objects and has limits. */
 final class YamlTree {
@@ -55,7 +56,8 @@ final class YamlTree {
     this.name = name;
     // YAML forbids tabs in indentation. Two columns is the width of "- ", under which keys align.
     String spaced = text.replace("\t", "  ").replace('\u00a0', ' ');
-    events = new Parse(LoadSettings.builder().build()).parseString(spaced).iterator();
+    LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
+    events = new Parse(settings).parseString(spaced).iterator();
   }
 
   static Node read(Path file, String name) {
