@@ -62,6 +62,10 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -70,6 +74,9 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <properties>
+              <configurationParameters>jqwik.reporting.onlyfailures = true</configurationParameters>
+            </properties>
           </configuration>
         </plugin>
         <plugin>

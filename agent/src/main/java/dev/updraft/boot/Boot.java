@@ -4,7 +4,6 @@ import dev.updraft.config.Config;
 import dev.updraft.config.ConfigException;
 import dev.updraft.config.ConfigReader;
 import dev.updraft.log.Console;
-import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 
 /** Where the entry classes hand over. */
@@ -25,7 +24,7 @@ public final class Boot {
     } catch (ConfigException e) {
       Console.say(String.valueOf(e.getMessage()));
       System.exit(WRONG_CONFIG);
-    } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError e) {
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       Console.say("warning: the agent could not start, and the program runs without it: " + e);
     }
   }

@@ -2,28 +2,18 @@ package dev.updraft.boot;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.module.ModuleDescriptor;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.security.ProtectionDomain;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import org.objectweb.asm.ClassReader;
 
 /**
  * Fits the isolated loader into the JVM, once. What it takes of the JDK's internals is exported to
  * that loader alone, never to the application.
  */
 public final class Jvm {
-  private static final String BRIDGE = "/dev/updraft/bridge/";
   private static final String ACCESS = "jdk.internal.access";
   private static final String JOCL = "org.jocl";
   private static final int FIRST_RELEASE_THAT_WARNS_OF_JNI = 24;
@@ -38,9 +28,9 @@ public final class Jvm {
     access = Class.forName(ACCESS + ".SharedSecrets").getMethod("getJavaLangAccess").invoke(null);
   }
 
-  /** Must run before any class of the bridge or of JOCL is used. */
+  /** Must run before any class of JOCL is used. */
   public static synchronized void prepare(Instrumentation instrumentation)
-      throws IOException, ReflectiveOperationException {
+      throws ReflectiveOperationException {
     if (prepared) {
       return;
     }
@@ -52,13 +42,8 @@ public final class Jvm {
         Map.of(),
         Set.of(),
         Map.of());
-    Jvm jvm = new Jvm();
-    Map<String, byte[]> bridge = readBridge();
-    for (String name : List.copyOf(bridge.keySet())) {
-      jvm.defineInBootstrapLoader(name, bridge);
-    }
     if (Runtime.version().feature() >= FIRST_RELEASE_THAT_WARNS_OF_JNI) {
-      jvm.allowJoclNativeAccess(instrumentation);
+      new Jvm().allowJoclNativeAccess(instrumentation);
     }
     prepared = true;
   }
@@ -70,45 +55,6 @@ public final class Jvm {
     } catch (URISyntaxException e) {
       throw new IOException(e);
     }
-  }
-
-  private static Map<String, byte[]> readBridge() throws IOException {
-    Map<String, byte[]> classes = new HashMap<>();
-    try (ZipFile jar = new ZipFile(jar())) {
-      for (ZipEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().contains(BRIDGE) && entry.getName().endsWith(".class")) {
-          try (InputStream in = jar.getInputStream(entry)) {
-            byte[] bytes = in.readAllBytes();
-            classes.put(new ClassReader(bytes).getClassName(), bytes);
-          }
-        }
-      }
-    }
-    return classes;
-  }
-
-  /** Appending a jar to that loader's path would instead turn class sharing off, with a warning. */
-  private void defineInBootstrapLoader(String name, Map<String, byte[]> undefined)
-      throws ReflectiveOperationException {
-    byte[] bytes = undefined.remove(name);
-    if (bytes == null) {
-      return;
-    }
-    ClassReader header = new ClassReader(bytes);
-    List<String> supertypes = new ArrayList<>(List.of(header.getInterfaces()));
-    supertypes.add(header.getSuperName());
-    for (String supertype : supertypes) {
-      defineInBootstrapLoader(supertype, undefined);
-    }
-    accessType
-        .getMethod(
-            "defineClass",
-            ClassLoader.class,
-            String.class,
-            byte[].class,
-            ProtectionDomain.class,
-            String.class)
-        .invoke(access, null, name, bytes, null, null);
   }
 
   /** All unnamed modules share one permission, so JOCL becomes a module to get one of its own. */

@@ -3,7 +3,6 @@ package dev.updraft.boot;
 import dev.updraft.config.Config;
 import dev.updraft.log.AgentLog;
 import dev.updraft.log.Console;
-import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +34,7 @@ final class Session {
 
   /** Ends the session that is running, if there is one, and starts another. */
   static synchronized Session start(String options, Config config, Instrumentation instrumentation)
-      throws IOException, ReflectiveOperationException {
+      throws ReflectiveOperationException {
     Jvm.prepare(instrumentation);
     stop();
     current = new Session(options, config, instrumentation);

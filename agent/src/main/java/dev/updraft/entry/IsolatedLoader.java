@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class IsolatedLoader extends ClassLoader {
   private static final String FOLDER = "META-INF/updraft/";
 
-  /** The application calls these classes, so the one copy of them is the bootstrap loader's. */
-  private static final String BRIDGE = "dev.updraft.bridge.";
-
   private static @Nullable IsolatedLoader instance;
 
   static {
@@ -59,7 +56,7 @@ final class IsolatedLoader extends ClassLoader {
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
-    if (entry == null || name.startsWith(BRIDGE)) {
+    if (entry == null) {
       return getParent().loadClass(name);
     }
     synchronized (getClassLoadingLock(name)) {

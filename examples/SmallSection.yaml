@@ -1,0 +1,2 @@
+offload:
+  - method: examples.SmallSection#smooth
