@@ -57,10 +57,9 @@ public interface Device extends AutoCloseable {
 
   /**
    * Compiles with Java's arithmetic: no contraction, correctly rounded division and square root,
-   * denormals kept.
+   * denormals kept. Only a CUDA source must itself prevent contraction.
    *
-   * @param source holds one kernel, whose parameters start with {@link
-   *     DeviceInfo#leadingParameters}
+   * @param source holds the kernel, with no macro for a list of its parameters
    */
   Kernel compile(String source, String entry);
 

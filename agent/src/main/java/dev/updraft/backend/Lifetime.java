@@ -35,6 +35,18 @@ public final class Lifetime {
         });
   }
 
+  /** Runs a call that gives something back: also on a failed device, but not on a closed one. */
+  public void unlessEnded(Runnable call) {
+    long stamp = lock.readLock();
+    try {
+      if (!ended) {
+        call.run();
+      }
+    } finally {
+      lock.unlockRead(stamp);
+    }
+  }
+
   /**
    * Runs a call that waits for queued work. If that failed, no buffer can be trusted, so every
    * later call fails in the same way.

@@ -1,10 +1,9 @@
 package dev.updraft.boot;
 
+import dev.updraft.backend.NativeAccess;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
-import java.lang.module.ModuleDescriptor;
-import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Set;
@@ -15,18 +14,10 @@ import java.util.Set;
  */
 public final class Jvm {
   private static final String ACCESS = "jdk.internal.access";
-  private static final String JOCL = "org.jocl";
-  private static final int FIRST_RELEASE_THAT_WARNS_OF_JNI = 24;
 
   private static boolean prepared;
 
-  private final Class<?> accessType;
-  private final Object access;
-
-  private Jvm() throws ReflectiveOperationException {
-    accessType = Class.forName(ACCESS + ".JavaLangAccess");
-    access = Class.forName(ACCESS + ".SharedSecrets").getMethod("getJavaLangAccess").invoke(null);
-  }
+  private Jvm() {}
 
   /** Must run before any class of JOCL is used. */
   public static synchronized void prepare(Instrumentation instrumentation)
@@ -42,9 +33,7 @@ public final class Jvm {
         Map.of(),
         Set.of(),
         Map.of());
-    if (Runtime.version().feature() >= FIRST_RELEASE_THAT_WARNS_OF_JNI) {
-      new Jvm().allowJoclNativeAccess(instrumentation);
-    }
+    NativeAccess.grant(instrumentation, Jvm.class.getClassLoader(), "org.jocl");
     prepared = true;
   }
 
@@ -55,20 +44,5 @@ public final class Jvm {
     } catch (URISyntaxException e) {
       throw new IOException(e);
     }
-  }
-
-  /** All unnamed modules share one permission, so JOCL becomes a module to get one of its own. */
-  private void allowJoclNativeAccess(Instrumentation instrumentation)
-      throws ReflectiveOperationException {
-    ModuleDescriptor descriptor =
-        ModuleDescriptor.newOpenModule(JOCL).packages(Set.of(JOCL)).build();
-    Module module =
-        (Module)
-            accessType
-                .getMethod("defineModule", ClassLoader.class, ModuleDescriptor.class, URI.class)
-                .invoke(access, Jvm.class.getClassLoader(), descriptor, null);
-    instrumentation.redefineModule(
-        module, ModuleLayer.boot().modules(), Map.of(), Map.of(), Set.of(), Map.of());
-    accessType.getMethod("addEnableNativeAccess", Module.class).invoke(access, module);
   }
 }

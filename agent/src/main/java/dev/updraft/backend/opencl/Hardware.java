@@ -30,14 +30,12 @@ record Hardware(cl_platform_id platform, cl_device_id id) {
         text(CL.CL_DEVICE_NAME),
         (number(CL.CL_DEVICE_TYPE) & CL.CL_DEVICE_TYPE_GPU) != 0,
         DeviceInfo.Dialect.OPENCL_C,
-        "",
         number(CL.CL_DEVICE_GLOBAL_MEM_SIZE),
         number(CL.CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         (int) number(CL.CL_DEVICE_MAX_COMPUTE_UNITS),
         (int) number(CL.CL_DEVICE_MAX_WORK_GROUP_SIZE),
         text(CL.CL_DEVICE_EXTENSIONS).contains("cl_khr_fp64"),
-        floats().exact(),
-        true);
+        floats().exact());
   }
 
   FloatSupport floats() {

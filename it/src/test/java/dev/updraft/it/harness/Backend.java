@@ -2,7 +2,6 @@ package dev.updraft.it.harness;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Path;
 import java.util.Locale;
 
 /** The back ends, for {@code @EnumSource}. */
@@ -23,8 +22,6 @@ public enum Backend {
     }
     String home = System.getenv("TORNADOVM_HOME");
     assumeTrue(home != null, "TORNADOVM_HOME is not set");
-    return jvm.on(Jdk.NEWEST)
-        .environment("TORNADOVM_HOME", home)
-        .flags("--add-modules=jdk.internal.vm.ci", "-Djava.library.path=" + Path.of(home, "lib"));
+    return jvm.on(Jdk.NEWEST).environment("TORNADOVM_HOME", home);
   }
 }

@@ -1,0 +1,80 @@
+package dev.updraft.backend.select;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Offer;
+import dev.updraft.backend.opencl.OpenCl;
+import dev.updraft.backend.tornado.Sdk;
+import dev.updraft.backend.tornado.Tornado;
+import dev.updraft.config.Config;
+import dev.updraft.log.Log;
+import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens and lists devices. Starting a driver takes about a second.
+ *
+ * <p>Without an {@link Instrumentation}, JDK 24 and later warn when TornadoVM loads its library.
+ */
+public final class Devices {
+  private static final double GIB = 1 << 30;
+
+  private Devices() {}
+
+  /**
+   * The device that the config asks for, or empty where loops are to run on threads. What the user
+   * asked for and cannot have is one warning.
+   */
+  public static Optional<Device> open(
+      Config config, Log log, @Nullable Instrumentation instrumentation) {
+    KernelCache cache = KernelCache.ofUser(log::warn);
+    Supplier<List<Offer>> tornado =
+        () -> Tornado.load(config.tornadoHome(), instrumentation).offers(cache);
+    return new Selection(
+            tornado, Sdk.home(config.tornadoHome()).isPresent(), () -> OpenCl.offers(cache))
+        .open(config.backend(), config.device(), log);
+  }
+
+  /** The lines of the {@code devices} command: each back end, with its devices or what it lacks. */
+  public static List<String> describe(Config config, @Nullable Instrumentation instrumentation) {
+    List<String> lines = new ArrayList<>();
+    lines.add("tornado");
+    try {
+      Tornado tornado = Tornado.load(config.tornadoHome(), instrumentation);
+      lines.addAll(describe(tornado.offers(KernelCache.NONE)));
+      tornado.notes().forEach(note -> lines.add("  " + note));
+    } catch (DeviceException e) {
+      lines.add("  not available: " + e.getMessage());
+    }
+    lines.add("opencl");
+    try {
+      lines.addAll(describe(OpenCl.offers(KernelCache.NONE)));
+    } catch (DeviceException e) {
+      lines.add("  not available: " + e.getMessage());
+    }
+    lines.add("threads");
+    lines.add("  this JVM's cores: " + Runtime.getRuntime().availableProcessors());
+    return lines;
+  }
+
+  private static List<String> describe(List<Offer> offers) {
+    List<String> lines = new ArrayList<>();
+    for (Offer offer : offers) {
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "  %d: %s, %s, %.1f GiB",
+              lines.size(),
+              Choice.label(offer),
+              offer.gpu() ? "GPU" : "not a GPU",
+              offer.memoryBytes() / GIB));
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.updraft.backend.tornado;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.Grid;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+
+/** Copies and clears device memory by a kernel, as TornadoVM can queue neither. */
+final class Mover {
+  private static final int BYTES_PER_THREAD = 64;
+  private static final int GROUPS_PER_UNIT = 16;
+
+  private final Queue queue;
+  private final TornadoKernel kernel;
+  private final int width;
+  private final int mostGroups;
+
+  Mover(Queue queue, Compiler compiler, DeviceInfo info) {
+    this.queue = queue;
+    kernel = compiler.compile(source(), "move");
+    width = Math.min(256, info.largestGroup());
+    mostGroups = GROUPS_PER_UNIT * info.computeUnits();
+  }
+
+  void copy(TornadoBuffer from, long fromOffset, TornadoBuffer to, long toOffset, long bytes) {
+    queue.launch(kernel, List.of(from, fromOffset, to, toOffset, bytes, 0), grid(bytes));
+  }
+
+  void zero(TornadoBuffer buffer, long offset, long bytes) {
+    queue.launch(kernel, List.of(buffer, offset, buffer, offset, bytes, 1), grid(bytes));
+  }
+
+  /**
+   * Queues a kernel that does nothing with a buffer, and throws if the driver refuses even that.
+   */
+  Queue.Mark touch(TornadoBuffer buffer) {
+    return queue.launchAndMark(kernel, List.of(buffer, 0L, buffer, 0L, 0L, 0), grid(0));
+  }
+
+  void release() {
+    kernel.release();
+  }
+
+  private Grid grid(long bytes) {
+    return Grid.line((int) Math.min(mostGroups, bytes / BYTES_PER_THREAD / width + 1), width);
+  }
+
+  private static String source() {
+    try (InputStream in = Objects.requireNonNull(Mover.class.getResourceAsStream("move.c"))) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

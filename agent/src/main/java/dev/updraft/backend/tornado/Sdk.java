@@ -1,0 +1,94 @@
+package dev.updraft.backend.tornado;
+
+import dev.updraft.backend.DeviceException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An installed TornadoVM of a supported version. */
+public record Sdk(Path home, String version) {
+  static final String SUPPORTED = "5.2";
+
+  private static final String JARS = "share/java/tornado";
+  private static final Pattern JDK = Pattern.compile("-jdk([0-9]{1,3})");
+
+  /** The folder that the config names, else the one that started this JVM, else the variable's. */
+  public static Optional<Path> home(@Nullable Path configured) {
+    return Optional.ofNullable(configured)
+        .or(Sdk::ofLauncher)
+        .or(
+            () ->
+                Optional.ofNullable(System.getenv("TORNADOVM_HOME"))
+                    .filter(value -> !value.isBlank())
+                    .map(Path::of));
+  }
+
+  /**
+   * Reads and checks a folder without running any of its code.
+   *
+   * @param jdk the feature release of the JVM that is to load it
+   */
+  static Sdk at(Path home, int jdk) {
+    Path release = home.resolve("etc/tornado.release");
+    Properties properties = new Properties();
+    try (InputStream in = Files.newInputStream(release)) {
+      properties.load(in);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new DeviceException(
+          home + " is not a TornadoVM SDK: it has no readable etc/tornado.release", e);
+    }
+    Sdk sdk = new Sdk(home, properties.getProperty("version", "of unknown version").strip());
+    if (!sdk.version.startsWith(SUPPORTED + ".")) {
+      throw new DeviceException(sdk + " is not supported: install TornadoVM " + SUPPORTED);
+    }
+    Matcher built = JDK.matcher(sdk.version);
+    if (built.find() && Integer.parseInt(built.group(1)) > jdk) {
+      throw new DeviceException(
+          sdk + " needs JDK " + built.group(1) + ", and this JVM is JDK " + jdk);
+    }
+    if (sdk.flavors().isEmpty()) {
+      throw new DeviceException(
+          sdk + " has neither the OpenCL nor the CUDA back end: install an SDK with one of them");
+    }
+    return sdk;
+  }
+
+  /** The back ends that it was built with, best first. */
+  List<Flavor> flavors() {
+    return Stream.of(Flavor.values()).filter(flavor -> Files.exists(library(flavor))).toList();
+  }
+
+  Path library(Flavor flavor) {
+    return home.resolve("lib").resolve(System.mapLibraryName(flavor.library()));
+  }
+
+  List<Path> jars() throws IOException {
+    try (Stream<Path> files = Files.list(home.resolve(JARS))) {
+      return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "TornadoVM " + version + " in " + home;
+  }
+
+  private static Optional<Path> ofLauncher() {
+    return ModuleLayer.boot()
+        .configuration()
+        .findModule("tornado.runtime")
+        .flatMap(module -> module.reference().location())
+        .filter(location -> "file".equals(location.getScheme()))
+        .map(location -> Path.of(location).getParent())
+        .filter(folder -> folder.endsWith(JARS))
+        .map(folder -> folder.resolve("../../..").normalize());
+  }
+}

@@ -1,0 +1,180 @@
+package dev.updraft.backend.tornado;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.Grid;
+import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Lifetime;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A context and an in-order queue on one of TornadoVM's devices. */
+final class TornadoDevice implements Device {
+  private final DeviceInfo info;
+  private final boolean cuda;
+  private final Context context;
+  private final Queue queue;
+  private final Compiler compiler;
+  private final Mover mover;
+  private final Lifetime lifetime = new Lifetime();
+  private final Set<TornadoBuffer> buffers = ConcurrentHashMap.newKeySet();
+  private final Set<TornadoKernel> kernels = ConcurrentHashMap.newKeySet();
+
+  private TornadoDevice(Target target, Context context, KernelCache cache) {
+    this.context = context;
+    info = target.info();
+    cuda = target.driver().isCuda();
+    queue = new Queue(context);
+    compiler = new Compiler(context, target, cache);
+    mover = new Mover(queue, compiler, info);
+  }
+
+  static Device open(Target target, KernelCache cache) {
+    Context context = new Context(target);
+    try {
+      return new TornadoDevice(target, context, cache);
+    } catch (DeviceException e) {
+      context.release();
+      throw e;
+    }
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return info;
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    if (bytes > info.largestBufferBytes()) {
+      throw new DeviceException(
+          "TornadoVM could not allocate " + bytes + " bytes: more than the largest buffer");
+    }
+    TornadoBuffer buffer =
+        lifetime.get(
+            () -> {
+              TornadoBuffer fresh = new TornadoBuffer(context.allocate(Math.max(1, bytes)), bytes);
+              buffers.add(fresh);
+              return fresh;
+            });
+    if (!cuda) {
+      // OpenCL drivers find the memory at a buffer's first use. If there is none, say so now.
+      try {
+        lifetime.run(() -> mover.zero(buffer, 0, 1));
+      } catch (DeviceException e) {
+        free(buffer);
+        throw new DeviceException("TornadoVM could not allocate " + bytes + " bytes", e);
+      }
+    }
+    return buffer;
+  }
+
+  @Override
+  public void free(Buffer buffer) {
+    lifetime.unlessEnded(() -> release((TornadoBuffer) buffer));
+  }
+
+  @Override
+  public Pinned pin(int bytes) {
+    return lifetime.get(() -> context.host(bytes));
+  }
+
+  @Override
+  public Pending write(Pinned from, Buffer to, long offset, int bytes) {
+    return transfer(Call.WRITE, (Context.Host) from, range(to, offset, bytes), offset, bytes);
+  }
+
+  @Override
+  public Pending read(Buffer from, long offset, Pinned to, int bytes) {
+    return transfer(Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
+  }
+
+  private Pending transfer(
+      Call direction, Context.Host host, TornadoBuffer buffer, long offset, int bytes) {
+    if (bytes > host.bytes().capacity()) {
+      throw new DeviceException("a copy is larger than its pinned memory");
+    }
+    if (bytes == 0) {
+      return () -> {};
+    }
+    return lifetime.get(
+        () -> {
+          Queue.Mark copy = queue.copy(direction, host, buffer.handle(), offset, bytes);
+          if (cuda) {
+            return () -> lifetime.await(() -> queue.await(copy));
+          }
+          // The copy's event is safe to touch only once later work shows that the device is alive.
+          Queue.Mark after = mover.touch(buffer);
+          return () ->
+              lifetime.await(
+                  () -> {
+                    queue.await(after);
+                    queue.release(copy.event());
+                  });
+        });
+  }
+
+  @Override
+  public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
+    TornadoBuffer source = range(from, fromOffset, bytes);
+    TornadoBuffer target = range(to, toOffset, bytes);
+    if (bytes != 0) {
+      lifetime.run(() -> mover.copy(source, fromOffset, target, toOffset, bytes));
+    }
+  }
+
+  @Override
+  public void zero(Buffer buffer, long offset, long bytes) {
+    TornadoBuffer target = range(buffer, offset, bytes);
+    if (bytes != 0) {
+      lifetime.run(() -> mover.zero(target, offset, bytes));
+    }
+  }
+
+  @Override
+  public Kernel compile(String source, String entry) {
+    return lifetime.get(
+        () -> {
+          TornadoKernel kernel = compiler.compile(source, entry);
+          kernels.add(kernel);
+          return kernel;
+        });
+  }
+
+  @Override
+  public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
+    if (!grid.isEmpty()) {
+      lifetime.run(() -> queue.launch((TornadoKernel) kernel, arguments, grid));
+    }
+  }
+
+  @Override
+  public void finish() {
+    lifetime.await(queue::finish);
+  }
+
+  @Override
+  public void close() {
+    lifetime.end(
+        () -> {
+          context.enter();
+          queue.close();
+          buffers.forEach(this::release);
+          kernels.forEach(TornadoKernel::release);
+          mover.release();
+          context.release();
+        });
+  }
+
+  private void release(TornadoBuffer buffer) {
+    if (buffers.remove(buffer)) {
+      buffer.release(context);
+    }
+  }
+
+  private static TornadoBuffer range(Buffer buffer, long offset, long bytes) {
+    return ((TornadoBuffer) buffer).requireRange(offset, bytes);
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Devices driven through the OpenCL and CUDA drivers of an installed TornadoVM, which is found at
+ * run time and never compiled against.
+ */
+@NullMarked
+package dev.updraft.backend.tornado;
+
+import org.jspecify.annotations.NullMarked;

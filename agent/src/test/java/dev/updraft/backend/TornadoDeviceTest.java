@@ -1,0 +1,36 @@
+package dev.updraft.backend;
+
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.updraft.backend.tornado.Tornado;
+import java.util.List;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+@EnabledIfEnvironmentVariable(named = "TORNADOVM_HOME", matches = ".+")
+class TornadoDeviceTest {
+  @Nested
+  class OnItsOpenClBackEnd extends DeviceContract {
+    @Override
+    protected List<Offer> offers(KernelCache cache) {
+      return offersOf("OpenCL", cache);
+    }
+  }
+
+  @Nested
+  class OnItsCudaBackEnd extends DeviceContract {
+    @Override
+    protected List<Offer> offers(KernelCache cache) {
+      return offersOf("CUDA", cache);
+    }
+  }
+
+  private static List<Offer> offersOf(String backEnd, KernelCache cache) {
+    List<Offer> offers =
+        Tornado.load(null, null).offers(cache).stream()
+            .filter(offer -> offer.platform().startsWith(backEnd))
+            .toList();
+    assumeFalse(offers.isEmpty(), "this TornadoVM has no " + backEnd + " device");
+    return offers;
+  }
+}
