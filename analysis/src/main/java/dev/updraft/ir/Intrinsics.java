@@ -46,7 +46,9 @@ public final class Intrinsics {
 
   /** Whether a kernel may compute it. Threads call the JDK, so they may compute everything. */
   public static boolean runsOnDevice(Op op, Kind operand, MathMode mode) {
-    return op.accepts(operand) && !STRICT.contains(op) && (mode == MathMode.FAST || !isInexact(op));
+    return op.accepts(operand)
+        && !STRICT.contains(op)
+        && (mode != MathMode.EXACT || !isInexact(op));
   }
 
   /** The name for messages, such as {@code Math.sin}. */

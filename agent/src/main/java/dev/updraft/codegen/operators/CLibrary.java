@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -17,11 +18,12 @@ import java.util.regex.Pattern;
  * The C functions that kernels call. A kernel gets only those that it needs, which keeps compiling
  * short and doubles away from a device that has none.
  *
- * <p>In the resource files each paragraph defines the first {@code java_} name in it, and {@code $}
- * stands for each type of the file in turn.
+ * <p>In the resource files each paragraph defines one {@code java_} function, table or type, and
+ * {@code $} stands for each type of the file in turn.
  */
 final class CLibrary {
   private static final Pattern NAME = Pattern.compile("\\bjava_\\w+");
+  private static final Pattern DECLARED = Pattern.compile("\\bjava_\\w+(?=[(\\[;])");
   private static final Map<String, String> DEFINITIONS = load();
 
   private CLibrary() {}
@@ -59,12 +61,15 @@ final class CLibrary {
     String floats = read("floats.c");
     define(floats.replace("$", "float"), definitions);
     define(floats.replace("$", "double"), definitions);
+    for (String functions : List.of("pairs.c", "powers.c", "angles.c")) {
+      define(read(functions), definitions);
+    }
     return definitions;
   }
 
   private static void define(String source, Map<String, String> definitions) {
     for (String paragraph : source.split("\n\n", -1)) {
-      Matcher name = NAME.matcher(paragraph);
+      Matcher name = DECLARED.matcher(paragraph);
       if (name.find()) {
         definitions.put(name.group(), paragraph.strip());
       }

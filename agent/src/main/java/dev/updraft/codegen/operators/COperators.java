@@ -75,7 +75,8 @@ public final class COperators {
       String prefix = mode == MathMode.SPEC ? "java_" : op == Op.POW ? "java_fast_" : "";
       return call(prefix + name, operands);
     }
-    String plain = kind.isFloating() ? onFloats(op, operands) : onIntegers(op, kind, operands);
+    String plain =
+        kind.isFloating() ? onFloats(op, mode, operands) : onIntegers(op, kind, operands);
     if (!plain.isEmpty()) {
       return plain;
     }
@@ -97,11 +98,11 @@ public final class COperators {
   }
 
   /** The spelling that needs no function of the prelude, or empty. */
-  private static String onFloats(Op op, String[] operands) {
+  private static String onFloats(Op op, MathMode mode, String[] operands) {
     return switch (op) {
-      case ADD -> infix("+", operands);
-      case SUB -> infix("-", operands);
-      case MUL -> infix("*", operands);
+      case ADD -> mode == MathMode.FAST ? infix("+", operands) : "";
+      case SUB -> mode == MathMode.FAST ? infix("-", operands) : "";
+      case MUL -> mode == MathMode.FAST ? infix("*", operands) : "";
       case DIV -> infix("/", operands);
       case NEG -> "(-" + operands[0] + ")";
       case REM -> call("fmod", operands);

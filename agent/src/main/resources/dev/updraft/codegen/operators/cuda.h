@@ -34,3 +34,5 @@ typedef double jdouble;
 #define LEADING_ZEROS_int(x) __clz(x)
 #define LEADING_ZEROS_long(x) __clzll(x)
 #define MULTIPLY_HIGH(a, b) __mul64hi(a, b)
+#define ROUNDED_float(name, sign, a, b) __f##name##_rn(a, b)
+#define ROUNDED_double(name, sign, a, b) __d##name##_rn(a, b)

@@ -8,6 +8,14 @@ FUNCTION jfloat java_from_bits_int(jint bits) { return FROM_int(bits); }
 
 FUNCTION jdouble java_from_bits_long(jlong bits) { return FROM_long(bits); }
 
+// CUDA fuses a product into a sum unless an option forbids it, and a runtime may drop options. Its
+// compiler also makes products of x + x and x / 4, so sums are spelt out too.
+FUNCTION j$ java_mul_$(j$ a, j$ b) { return ROUNDED_$(mul, *, a, b); }
+
+FUNCTION j$ java_add_$(j$ a, j$ b) { return ROUNDED_$(add, +, a, b); }
+
+FUNCTION j$ java_sub_$(j$ a, j$ b) { return ROUNDED_$(sub, -, a, b); }
+
 FUNCTION jint java_cmpl_$(j$ a, j$ b) { return a > b ? 1 : a == b ? 0 : -1; }
 
 FUNCTION jint java_cmpg_$(j$ a, j$ b) { return a < b ? -1 : a == b ? 0 : 1; }

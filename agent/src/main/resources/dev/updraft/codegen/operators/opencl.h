@@ -42,3 +42,5 @@ typedef float jfloat;
 #define LEADING_ZEROS_int(x) clz(x)
 #define LEADING_ZEROS_long(x) clz(x)
 #define MULTIPLY_HIGH(a, b) mul_hi(a, b)
+#define ROUNDED_float(name, sign, a, b) (a sign b)
+#define ROUNDED_double(name, sign, a, b) (a sign b)
