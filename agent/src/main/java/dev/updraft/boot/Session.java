@@ -58,6 +58,7 @@ final class Session {
     List<String> lines = new ArrayList<>();
     lines.add("attached: " + options);
     lines.addAll(parts.status());
+    log.warnings().forEach(warning -> lines.add("warning: " + warning));
     lines.add(summary());
     return lines;
   }

@@ -1,7 +1,8 @@
 package dev.updraft.log;
 
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,7 +19,7 @@ public final class AgentLog extends Log {
 
   private final Consumer<String> console;
   private final boolean info;
-  private final Set<String> warned = new HashSet<>();
+  private final Set<String> warned = new LinkedHashSet<>();
   private final Map<String, Map<String, Repeats>> fallbacks = new ConcurrentHashMap<>();
   private final Totals totals = new Totals();
   private final @Nullable LogFile file;
@@ -50,6 +51,13 @@ public final class AgentLog extends Log {
       text = warned.size() > MOST_WARNINGS ? "further warnings are left out" : message;
     }
     console.accept("updraft: warning: " + text);
+  }
+
+  /** The warnings so far, in order. */
+  public List<String> warnings() {
+    synchronized (warned) {
+      return List.copyOf(warned);
+    }
   }
 
   @Override

@@ -1,0 +1,51 @@
+package dev.updraft.boot;
+
+import dev.updraft.config.Config;
+import dev.updraft.config.ConfigException;
+import dev.updraft.config.ConfigReader;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Carries out {@code attach}, {@code status} and {@code detach} within the JVM they are about. */
+final class Requests {
+  private static final String ABSENT = "the agent is not attached";
+
+  private Requests() {}
+
+  /** Never throws: the failure is the answer. */
+  static Message answer(Message request, Instrumentation instrumentation) {
+    try {
+      Session session = Session.current();
+      return switch (request.kind()) {
+        case ATTACH -> attach(request.lines().get(0), request.lines().get(1), instrumentation);
+        case STATUS -> done(session == null ? List.of(ABSENT) : session.status());
+        case DETACH -> session == null ? failed(ABSENT) : detach(session);
+        case DONE, FAILED -> failed("an answer came in place of a request");
+      };
+    } catch (ConfigException e) {
+      return failed(String.valueOf(e.getMessage()));
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      return failed("the agent failed: " + e);
+    }
+  }
+
+  private static Message attach(String directory, String options, Instrumentation instrumentation)
+      throws ReflectiveOperationException {
+    Config config = new ConfigReader(Path.of(directory), System.getenv()).read(options);
+    return done(Session.start(options, config, instrumentation).status());
+  }
+
+  private static Message detach(Session session) {
+    Session.stop();
+    return done(List.of("detached after " + session.summary()));
+  }
+
+  private static Message done(List<String> lines) {
+    return new Message(Message.Kind.DONE, lines);
+  }
+
+  private static Message failed(String reason) {
+    return new Message(Message.Kind.FAILED, List.of(reason));
+  }
+}

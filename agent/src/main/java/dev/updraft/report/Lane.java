@@ -1,0 +1,26 @@
+package dev.updraft.report;
+
+import dev.updraft.log.Event;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of event that take time, each a row of a timeline. */
+enum Lane {
+  COMPILE("compiles"),
+  UPLOAD("uploads"),
+  LAUNCH("kernels"),
+  DOWNLOAD("downloads");
+
+  final String label;
+
+  Lane(String label) {
+    this.label = label;
+  }
+
+  /** Null for an event that takes no time. */
+  static @Nullable Lane of(Event event) {
+    if (event instanceof Event.Transfer transfer) {
+      return transfer.up() ? UPLOAD : DOWNLOAD;
+    }
+    return event instanceof Event.Launch ? LAUNCH : event instanceof Event.Compile ? COMPILE : null;
+  }
+}
