@@ -248,6 +248,11 @@ public abstract class DeviceContract {
     assertTrue(refusal(() -> second.launch(kernel, List.of(buffer, 1), LINE)).contains("closed"));
   }
 
+  /** The device that the tests share. */
+  protected Device device() {
+    return device;
+  }
+
   private Device open(KernelCache cache) {
     List<Offer> offers = offers(cache);
     return offers.stream().filter(Offer::gpu).findFirst().orElse(offers.get(0)).open();

@@ -1,10 +1,13 @@
 package dev.updraft.backend;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.updraft.backend.tornado.Tornado;
+import dev.updraft.codegen.operators.OperatorCheck;
 import java.util.List;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 @EnabledIfEnvironmentVariable(named = "TORNADOVM_HOME", matches = ".+")
@@ -22,6 +25,11 @@ class TornadoDeviceTest {
     @Override
     protected List<Offer> offers(KernelCache cache) {
       return offersOf("CUDA", cache);
+    }
+
+    @Test
+    void everyOperatorOfTheCudaDialectIsJavas() {
+      assertEquals(List.of(), OperatorCheck.failures(device(), 2000, System.out));
     }
   }
 

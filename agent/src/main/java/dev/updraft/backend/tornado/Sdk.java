@@ -1,5 +1,7 @@
 package dev.updraft.backend.tornado;
 
+import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
+
 import dev.updraft.backend.DeviceException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,8 +72,9 @@ public record Sdk(Path home, String version) {
     return home.resolve("lib").resolve(System.mapLibraryName(flavor.library()));
   }
 
+  /** Its own jars and Graal's, which its classes refer to. */
   List<Path> jars() throws IOException {
-    try (Stream<Path> files = Files.list(home.resolve(JARS))) {
+    try (Stream<Path> files = Files.walk(home.resolve("share/java"), 2, FOLLOW_LINKS)) {
       return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
     }
   }

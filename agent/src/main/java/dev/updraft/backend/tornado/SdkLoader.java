@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * shares no class, option or native variable with it.
  */
 final class SdkLoader extends URLClassLoader {
-  private static final String TORNADO = "uk.ac.manchester.tornado.";
-
   private final Flavor flavor;
   private final Path library;
 
@@ -37,12 +35,13 @@ final class SdkLoader extends URLClassLoader {
   /** The parent would answer with the application's classes, if those are on the module path. */
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    if (!name.startsWith(TORNADO)) {
-      return super.loadClass(name, resolve);
-    }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
-      return loaded != null ? loaded : findClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      boolean own = findResource(name.replace('.', '/') + ".class") != null;
+      return own ? findClass(name) : super.loadClass(name, resolve);
     }
   }
 
