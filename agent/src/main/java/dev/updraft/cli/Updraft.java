@@ -27,6 +27,7 @@ public final class Updraft {
   public static void main(String[] arguments, Instrumentation instrumentation) {
     CommandLine line =
         new CommandLine(new Updraft())
+            .addSubcommand(new DevicesCommand(instrumentation))
             .addSubcommand(new AttachCommand())
             .addSubcommand(new StatusCommand())
             .addSubcommand(new DetachCommand())
