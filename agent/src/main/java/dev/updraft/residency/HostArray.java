@@ -11,6 +11,8 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +43,8 @@ public final class HostArray {
    *
    * @param owner what names the rows from one launch to the next: the outermost array
    * @param rows a snapshot that nobody changes; rows may be null, of any length, or shared where
-   *     they are not written
+   *     they are not written. A row stays on the device while it keeps its position, and the pitch
+   *     and the number of rows stay the same
    */
   public static HostArray rows(Object owner, @Nullable Object[] rows, long pitch, Element element) {
     return new HostArray(owner, rows, pitch, element);
@@ -74,6 +77,11 @@ public final class HostArray {
     return isRows() ? section.describeRows(name, pitch) : section.describe(name);
   }
 
+  /** Every index. */
+  IndexSet all() {
+    return IndexSet.range(0, length());
+  }
+
   boolean isRows() {
     return !isDirect() && (rows.length != 1 || rows[0] != owner);
   }
@@ -88,6 +96,60 @@ public final class HostArray {
 
   @Nullable Object row(int index) {
     return rows[index];
+  }
+
+  /** The object that the caller made the rows from, to tell the same rows at a glance. */
+  Object snapshot() {
+    return rows;
+  }
+
+  /** The first row that a section reaches. */
+  int firstRow(IndexSet section) {
+    return section.isEmpty() ? 0 : (int) Math.min(rows.length, section.first() / pitch);
+  }
+
+  /** One more than the last row that a section reaches. */
+  int endRow(IndexSet section) {
+    return section.isEmpty() ? 0 : (int) Math.min(rows.length, (section.end() - 1) / pitch + 1);
+  }
+
+  /**
+   * All of an array: a primitive one, or the rows at any depth below an array of arrays.
+   *
+   * @return null if there are no primitive elements
+   */
+  static @Nullable HostArray whole(@Nullable Object array) {
+    if (array == null || !array.getClass().isArray()) {
+      return null;
+    }
+    if (!(array instanceof Object[] outer)) {
+      return flat(array);
+    }
+    Class<?> leaf = array.getClass();
+    while (leaf.getComponentType().isArray()) {
+      leaf = leaf.getComponentType();
+    }
+    if (!leaf.getComponentType().isPrimitive()) {
+      return null;
+    }
+    List<@Nullable Object> rows = new ArrayList<>(outer.length);
+    collectRows(outer, leaf, rows);
+    int pitch = 0;
+    for (Object row : rows) {
+      pitch = Math.max(pitch, row == null ? 0 : Array.getLength(row));
+    }
+    Element element = Element.ofDescriptor(leaf.getName().charAt(1));
+    return pitch == 0 ? null : rows(array, rows.toArray(), pitch, element);
+  }
+
+  private static void collectRows(Object[] outer, Class<?> leaf, List<@Nullable Object> rows) {
+    for (Object inner : outer) {
+      if (outer.getClass().getComponentType() == leaf) {
+        rows.add(inner);
+      } else if (inner != null) {
+        collectRows((Object[]) inner, leaf, rows);
+      }
+    }
   }
 
   long pitch() {

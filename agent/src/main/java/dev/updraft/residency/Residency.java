@@ -3,33 +3,173 @@ package dev.updraft.residency;
 import dev.updraft.backend.Device;
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
 
-/** Runs kernels on the program's arrays. */
+/** Runs kernels on the program's arrays. Any threads may call it, each with a scope of its own. */
 public final class Residency implements AutoCloseable {
-  public Residency(Config config, Log log) {}
+  /** After so many launches one waits, so that the driver's queue cannot grow without end. */
+  private static final int MOST_QUEUED = 512;
 
+  private static final int MOST_SITES = 4096;
+  private static final String NO_REGION = "the loop ran outside any region";
+
+  final Warehouse warehouse;
+  final Pledges pledges;
+
+  /** The sites of which the device has confirmed a launch. */
+  private final Set<String> proven = new HashSet<>();
+
+  private int queued;
+  private boolean closed;
+
+  public Residency(Config config, Log log) {
+    warehouse = new Warehouse(config, log);
+    pledges = new Pledges(warehouse);
+  }
+
+  /** The scope of a region that a thread enters. */
   public Scope newScope() {
-    return new Scope();
+    return new Scope(this, true);
   }
 
+  /** A scope for a loop outside any region: each launch brings home what it wrote. */
   public Scope noRegion() {
-    return new Scope();
+    return new Scope(this, false);
   }
 
+  /**
+   * Puts the arrays on the device and runs the work. Within a region, what it wrote stays there.
+   *
+   * @param mayFault the work may return false, and must then be undone
+   * @throws DeviceLostError if the device failed with the only copy of some elements
+   */
   public Outcome launch(
       Device device, Scope scope, String site, List<Use> uses, boolean mayFault, Work work) {
-    return Outcome.NO_MEMORY;
+    warehouse.lock();
+    try {
+      if (closed) {
+        return Outcome.FAILED;
+      }
+      warehouse.connect(device, site);
+      scope.launched(site);
+      // A kernel that the device cannot run shows at its first launch, while that can be undone.
+      boolean waits = !scope.isRegion() || !proven.contains(site) || ++queued >= MOST_QUEUED;
+      try {
+        Outcome outcome =
+            new Launch(warehouse, pledges, scope, site).run(uses, mayFault, waits, work);
+        if (outcome == Outcome.DONE && waits) {
+          confirmed(site);
+        } else if (outcome != Outcome.DONE && !scope.isRegion()) {
+          hostAccess(scope, site, uses);
+        }
+        return outcome;
+      } finally {
+        if (!scope.isRegion()) {
+          scope.leave(site, NO_REGION, true);
+        }
+      }
+    } finally {
+      warehouse.unlock();
+    }
   }
 
-  public void hostAccess(Scope scope, String site, List<Use> uses) {}
+  /** Makes the host ready to run a loop itself, without guards. */
+  public void hostAccess(Scope scope, String site, List<Use> uses) {
+    if (scope.isIdle()) {
+      return;
+    }
+    Guards guards = scope.guards();
+    for (Use use : uses) {
+      scope.holdings.forEachPart(
+          use.array(), use.copyIn(), (mirror, part) -> guards.read(mirror, part, site));
+      scope.holdings.forEachPart(
+          use.array(), use.mayWrite(), (mirror, part) -> guards.write(mirror, part, site));
+    }
+  }
 
+  /** An estimate, which waits for no other thread. */
   public Traffic bytesToMove(Scope scope, List<Use> uses) {
-    return new Traffic(0, 0, 0);
+    long[] up = {0};
+    long[] down = {0};
+    long[] forHost = {0};
+    for (Use given : uses) {
+      Use use = scope.declared(given);
+      long width = use.array().element().bytes();
+      up[0] += use.copyIn().size() * width;
+      down[0] += use.mayWrite().size() * width;
+      if (scope.isIdle()) {
+        continue;
+      }
+      scope.holdings.forEachPart(
+          use.array(),
+          use.copyIn(),
+          (mirror, part) ->
+              up[0] -=
+                  (part.size() - part.subtract(mirror.valid).subtract(mirror.uniform).size())
+                      * width);
+      scope.holdings.forEachPart(
+          use.array(),
+          use.mayWrite(),
+          (mirror, part) -> down[0] -= (mirror.confined ? part : mirror.owed(part)).size() * width);
+      scope.holdings.forEachPart(
+          use.array(),
+          use.copyIn().union(use.mayWrite()),
+          (mirror, part) -> forHost[0] += mirror.owed(part).size() * width);
+    }
+    return new Traffic(Math.max(0, up[0]), Math.max(0, down[0]), forHost[0]);
   }
 
-  public void bringAllHome(String site, String why) {}
+  /** Empties the device, for all threads. Promises stay in force. */
+  public void bringAllHome(String site, String why) {
+    warehouse.locked(() -> warehouse.evictAll(site, why));
+  }
 
+  /** Brings home the arrays that are kept under a promise, and keeps them no longer. */
+  public void revoke(Promise promise, String site, String why) {
+    pledges.revoke(promise, site, why);
+  }
+
+  /** Brings everything home and frees its device memory. Later launches fail. */
   @Override
-  public void close() {}
+  public void close() {
+    warehouse.locked(
+        () -> {
+          closed = true;
+          warehouse.disconnect("detach", "the agent was detached");
+        });
+  }
+
+  /** Runs a copy or a fill like a launch, on the device that is in use. */
+  boolean runBulk(
+      Scope scope, String site, List<Use> uses, BiConsumer<List<Placement>, Launch> work) {
+    warehouse.lock();
+    try {
+      if (closed || !scope.isRegion()) {
+        return false;
+      }
+      scope.launched(site);
+      boolean waits = ++queued >= MOST_QUEUED;
+      queued = waits ? 0 : queued;
+      Launch launch = new Launch(warehouse, pledges, scope, site);
+      Work queueing =
+          (placements, workspace) -> {
+            work.accept(placements, launch);
+            return true;
+          };
+      return launch.run(uses, false, waits, queueing) == Outcome.DONE;
+    } finally {
+      warehouse.unlock();
+    }
+  }
+
+  private void confirmed(String site) {
+    queued = 0;
+    if (proven.size() >= MOST_SITES) {
+      proven.clear();
+    }
+    proven.add(site);
+  }
 }

@@ -1,35 +1,177 @@
 package dev.updraft.residency;
 
+import dev.updraft.section.IndexSet;
+import java.lang.reflect.Array;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One activation of a region, on one thread: what its guards call. */
+/**
+ * One activation of a region, on one thread: what its guards call.
+ *
+ * <p>Guards take any value that the guarded instruction could meet, and leave it to that
+ * instruction to throw. They throw only a {@link DeviceLostError}. A method that takes a whole
+ * array also takes an array of arrays, and then means all its rows.
+ */
 public final class Scope implements AutoCloseable {
-  Scope() {}
+  private static final String LEFT =
+      "the region ended; mark its caller, or list the array under resident or data, to keep it";
 
-  public boolean isIdle() {
-    return true;
+  final Holdings holdings;
+
+  private final Residency residency;
+  private final Warehouse warehouse;
+  private final boolean isRegion;
+  private @Nullable Guards guards;
+  private @Nullable Declarations declarations;
+  private @Nullable String lastLaunch;
+  private long launches;
+
+  Scope(Residency residency, boolean isRegion) {
+    this.residency = residency;
+    this.isRegion = isRegion;
+    warehouse = residency.warehouse;
+    holdings = new Holdings(warehouse);
   }
 
-  public void read(@Nullable Object array, int index, String site) {}
+  /** Whether guards have nothing to do until the next launch or birth. */
+  public boolean isIdle() {
+    return holdings.isEmpty();
+  }
 
-  public void write(@Nullable Object array, int index, String site) {}
+  /** The site of this scope's last launch. */
+  public @Nullable String lastLaunch() {
+    return lastLaunch;
+  }
 
-  public void readRange(@Nullable Object array, long from, long to, String site) {}
+  /** Changes whenever what a guard has settled may have to be settled again. */
+  public long launches() {
+    return launches;
+  }
 
-  public void writeRange(@Nullable Object array, long from, long to, String site) {}
+  /** Whether guards on an array may have something to do. */
+  public boolean holds(@Nullable Object array) {
+    boolean[] found = {false};
+    holdings.forEachPart(array, (mirror, part) -> found[0] |= mirror.knows(part));
+    return found[0];
+  }
 
-  public void readAll(@Nullable Object array, String site) {}
+  /** Roughly what {@link #touchAll} would make the device give up. */
+  public long heldBytes() {
+    long[] bytes = {0};
+    if (!isIdle()) {
+      warehouse.locked(
+          () ->
+              holdings
+                  .mirrors()
+                  .forEach(
+                      mirror ->
+                          bytes[0] +=
+                              (mirror.valid.size() + mirror.marked.size())
+                                  * mirror.element.bytes()));
+    }
+    return bytes[0];
+  }
 
-  public void writeAll(@Nullable Object array, String site) {}
+  public void read(@Nullable Object array, int index, String site) {
+    Row row = holdings.find(array);
+    if (row != null) {
+      guards().read(row, index, site);
+      Row twin = holdings.twinOf(row, array);
+      if (twin != null) {
+        guards().read(twin, index, site);
+      }
+    }
+  }
 
-  public void sync(String site, String why) {}
+  /** Before a store that is sure to happen if the index is within the array. */
+  public void write(@Nullable Object array, int index, String site) {
+    Row row = holdings.find(array);
+    if (row != null) {
+      guards().write(row, index, site);
+      Row twin = holdings.twinOf(row, array);
+      if (twin != null) {
+        guards().write(twin, index, site);
+      }
+    }
+  }
 
-  public void born(Object array, boolean confined) {}
+  public void readRange(@Nullable Object array, long from, long to, String site) {
+    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+      guards().read(row.mirror, row.indices(from, to), site);
+    }
+  }
 
-  public void escaped(@Nullable Object array) {}
+  /** Before reads and stores of any elements in a range. */
+  public void writeRange(@Nullable Object array, long from, long to, String site) {
+    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+      guards().write(row.mirror, row.indices(from, to), site);
+    }
+  }
 
-  public void dead(@Nullable Object array) {}
+  public void readAll(@Nullable Object array, String site) {
+    holdings.forEachPart(array, (mirror, part) -> guards().read(mirror, part, site));
+  }
 
+  public void writeAll(@Nullable Object array, String site) {
+    holdings.forEachPart(array, (mirror, part) -> guards().write(mirror, part, site));
+  }
+
+  /** Before accesses to arrays that the code cannot name beforehand. */
+  public void touchAll(boolean writes, String site) {
+    if (isIdle()) {
+      return;
+    }
+    warehouse.locked(
+        () -> {
+          for (Mirror mirror : holdings.mirrors()) {
+            if (writes) {
+              guards().write(mirror, mirror.all(), site);
+            } else {
+              guards().read(mirror, mirror.all(), site);
+            }
+          }
+        });
+  }
+
+  /** Before code that has no guards: ends the stay of all that is neither confined nor kept. */
+  public void sync(String site, String why) {
+    if (holdings.isExposed() || hasStores()) {
+      warehouse.locked(() -> leave(site, why, false));
+    }
+  }
+
+  /**
+   * After the allocation of an array, while it holds nothing but zeros.
+   *
+   * @param confined only this scope's guarded code can reach it or its rows
+   */
+  public void born(Object array, boolean confined) {
+    holdings.follow(array, true, confined);
+    launches++;
+  }
+
+  /**
+   * Says of an array that was not {@link #born} that only this scope's guarded code can reach it.
+   */
+  public void confine(@Nullable Object array) {
+    holdings.follow(array, false, true);
+    holdings.forEachWhole(array, mirror -> mirror.confined = true);
+  }
+
+  /** Before a confined array becomes reachable by other code. */
+  public void escaped(@Nullable Object array) {
+    if (holdings.ownsAny()) {
+      holdings.forEachPart(array, (mirror, part) -> holdings.expose(mirror));
+    }
+  }
+
+  /** Once nothing can read an array or its rows again. */
+  public void dead(@Nullable Object array) {
+    holdings.forEachWhole(
+        array, mirror -> warehouse.locked(() -> mirror.shelf.discard(mirror, site())));
+  }
+
+  /** Runs {@code System.arraycopy} on the device, or returns false with the host ready for it. */
   public boolean arraycopy(
       @Nullable Object from,
       int fromStart,
@@ -37,29 +179,154 @@ public final class Scope implements AutoCloseable {
       int toStart,
       int length,
       String site) {
-    return false;
+    if (from == null || to == null || from.getClass() != to.getClass() || length <= 0) {
+      return false;
+    }
+    return (holdings.find(from) != null || holdings.find(to) != null)
+        && isWithin(from, fromStart, (long) fromStart + length)
+        && isWithin(to, toStart, (long) toStart + length)
+        && new Bulk(residency, this, site).copy(from, fromStart, to, toStart, length);
   }
 
+  /** Runs {@code Arrays.fill} on the device, or returns false with the host ready for it. */
   public boolean fill(@Nullable Object array, int from, int to, long bits, String site) {
-    return false;
+    return array != null
+        && holdings.find(array) != null
+        && from < to
+        && isWithin(array, from, to)
+        && new Bulk(residency, this, site).fill(array, from, to, bits);
   }
 
+  /** Runs {@code Arrays.copyOfRange} on the device, or returns null with the host ready for it. */
   public @Nullable Object copyOfRange(@Nullable Object array, int from, int to, String site) {
-    return null;
+    return array != null && holdings.find(array) != null && from < to && isWithin(array, from, from)
+        ? new Bulk(residency, this, site).copyOfRange(array, from, to)
+        : null;
   }
 
-  public void keep(@Nullable Object array, Promise promise, String name, String site) {}
+  /** Lets an array stay on the device beyond regions, for as long as it lives. */
+  public void keep(@Nullable Object array, Promise promise, String name, String site) {
+    if (array != null && warehouse.expectsLaunches()) {
+      residency.pledges.keep(array, promise);
+    }
+  }
 
-  public void enterData(@Nullable Object array, String name, String site) {}
+  /** Before an array leaves the class whose private state it was, or might have been. */
+  public void revoke(@Nullable Object array, String site) {
+    residency.pledges.revokePrivate(array, site);
+  }
 
-  public void exitData(@Nullable Object array, boolean finalizes, String site) {}
+  /** Starts a declared lifetime, or counts one more start. */
+  public void enterData(@Nullable Object array, String name, String site) {
+    if (array != null) {
+      residency.pledges.enter(array);
+    }
+  }
 
-  public void updateHost(@Nullable Object array, String site) {}
+  /** Counts one end of a declared lifetime. The last brings the array home. */
+  public void exitData(@Nullable Object array, boolean finalizes, String site) {
+    if (array != null) {
+      residency.pledges.exit(array, finalizes, site);
+    }
+  }
 
-  public void updateDevice(@Nullable Object array, String site) {}
+  public void updateHost(@Nullable Object array, String site) {
+    holdings.forEachPart(
+        array,
+        (mirror, part) -> guards().read(mirror, part, site, "the config declares update-host"));
+  }
 
-  public void close(String site) {}
+  /** After unguarded code has written an array that {@link #updateHost} had brought home. */
+  public void updateDevice(@Nullable Object array, String site) {
+    holdings.forEachPart(
+        array,
+        (mirror, part) ->
+            warehouse.locked(
+                () -> {
+                  mirror.forgetCopies();
+                  mirror.biography.lostCopy(site, "the config declares update-device");
+                }));
+  }
+
+  /**
+   * Declares what loops read or write of an array where their indices depend on data.
+   *
+   * @param dimensions none for all of it; else a flat array's elements, or rows and then columns
+   * @return the mark for {@link #undeclare}
+   */
+  public int declare(@Nullable Object array, List<IndexSet> dimensions, boolean in, boolean out) {
+    if (declarations == null) {
+      declarations = new Declarations();
+    }
+    return array == null ? declarations.mark() : declarations.add(array, dimensions, in, out);
+  }
+
+  /** Ends the declaration that returned a mark, and all later ones. */
+  public void undeclare(int mark) {
+    if (declarations != null) {
+      declarations.dropFrom(mark);
+    }
+  }
+
+  /** Leaves the region. The scope can then serve another. */
+  public void close(String site) {
+    declarations = null;
+    if (holdings.isExposed() || holdings.ownsAny() || hasStores()) {
+      warehouse.locked(() -> leave(site, LEFT, true));
+    }
+  }
 
   @Override
-  public void close() {}
+  public void close() {
+    close(site());
+  }
+
+  boolean isRegion() {
+    return isRegion;
+  }
+
+  Guards guards() {
+    if (guards == null) {
+      guards = new Guards(warehouse);
+    }
+    return guards;
+  }
+
+  Use declared(Use use) {
+    return declarations == null ? use : declarations.narrow(use);
+  }
+
+  void launched(String site) {
+    lastLaunch = site;
+    launches++;
+    if (guards != null) {
+      guards.settleStores();
+    }
+  }
+
+  void overwrite(Object array, int from, int to, String site) {
+    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+      guards().overwrite(row.mirror, row.indices(from, to), site);
+    }
+  }
+
+  /** Needs the lock. */
+  void leave(String site, String why, boolean closes) {
+    if (guards != null) {
+      guards.settleStores();
+    }
+    holdings.leave(site, why, closes);
+  }
+
+  private boolean hasStores() {
+    return guards != null && guards.hasStores();
+  }
+
+  private String site() {
+    return lastLaunch == null ? "" : lastLaunch;
+  }
+
+  private static boolean isWithin(Object array, long from, long to) {
+    return from >= 0 && to <= Array.getLength(array);
+  }
 }

@@ -26,4 +26,9 @@ public record Use(
   public boolean isMasked() {
     return mayWrite.size() > mustWrite.size();
   }
+
+  /** From the least index that may be touched to the greatest. */
+  IndexSet hull() {
+    return Sets.hull(copyIn, mayWrite);
+  }
 }

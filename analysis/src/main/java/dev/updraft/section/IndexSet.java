@@ -194,6 +194,17 @@ public final class IndexSet {
     return total;
   }
 
+  /** No less than the number of runs, and close to it. Visits none of them. */
+  public long mostRuns() {
+    long total = 0;
+    for (Piece piece : pieces) {
+      IndexSet pattern = piece.pattern();
+      long periods = (piece.hi() - 1) / piece.period() - piece.lo() / piece.period() + 1;
+      total += pattern == null ? 1 : Math.min(piece.size(), pattern.mostRuns() * periods);
+    }
+    return total;
+  }
+
   /** The set as a section of a flat array, such as {@code a[3:100:2]}. Long ones are cut short. */
   public String describe(String name) {
     return SectionText.flat(this, name);

@@ -1,0 +1,164 @@
+package dev.updraft.residency;
+
+import dev.updraft.backend.DeviceException;
+import dev.updraft.log.Log;
+import dev.updraft.section.IndexSet;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Makes sections current on one side, and logs what it moved and why. Runs under the lock. */
+final class Courier {
+  private final Warehouse warehouse;
+  private final Log log;
+  private boolean warned;
+
+  Courier(Warehouse warehouse, Log log) {
+    this.warehouse = warehouse;
+    this.log = log;
+  }
+
+  /** Makes a section within the window current on the device. */
+  void present(Mirror mirror, IndexSet section, String site) {
+    requireIntact(mirror);
+    IndexSet missing = section.subtract(mirror.valid);
+    if (!missing.isEmpty()) {
+      fetch(mirror, missing, site, "a loop reads it after another stored to only some elements");
+      missing = missing.subtract(synthesize(mirror, missing));
+    }
+    if (log.recording() && missing.size() < section.size()) {
+      IndexSet saved = section.subtract(missing);
+      log.present(site, mirror.name, mirror.describe(saved), saved.size() * mirror.element.bytes());
+    }
+    if (missing.isEmpty()) {
+      return;
+    }
+    long start = System.nanoTime();
+    long bytes = warehouse.bus().upload(mirror, missing);
+    mirror.valid = mirror.valid.union(missing);
+    mirror.uploads = mirror.uploads + 1;
+    if (log.recording()) {
+      long nanos = System.nanoTime() - start;
+      Biography biography = mirror.biography;
+      log.upload(
+          site,
+          mirror.name,
+          biography.id,
+          mirror.describe(missing),
+          bytes,
+          nanos,
+          biography.whyUpload());
+    }
+  }
+
+  /** Lets the device make those elements itself whose value is known, and returns them. */
+  IndexSet synthesize(Mirror mirror, IndexSet missing) {
+    IndexSet known = missing.intersect(mirror.uniform);
+    long bits = mirror.uniformBits;
+    Pledge pledge = mirror.pledge;
+    if (known.isEmpty()
+        && !missing.isEmpty()
+        && pledge != null
+        && pledge.lasting == Promise.CREATE
+        && Stage.isBlank(mirror, missing)) {
+      known = missing;
+      bits = 0;
+    }
+    if (!known.isEmpty()) {
+      long origin = mirror.window.first();
+      warehouse.bus().packer().fill(mirror.buffer(), origin, mirror.element.bytes(), known, bits);
+      mirror.valid = mirror.valid.union(known);
+    }
+    return known;
+  }
+
+  /** Makes a section current on the host, or throws a DeviceException and still owes it. */
+  void fetch(Mirror mirror, IndexSet section, String site, String why) {
+    if (!mirror.owes()) {
+      return;
+    }
+    IndexSet dirty = mirror.dirty.intersect(section);
+    IndexSet marked = mirror.marked.intersect(section);
+    if (dirty.isEmpty() && marked.isEmpty()) {
+      return;
+    }
+    requireIntact(mirror);
+    long start = System.nanoTime();
+    long bytes = download(mirror, dirty, false) + download(mirror, marked, true);
+    IndexSet fetched = dirty.union(marked);
+    if (mirror.shelf != warehouse.shared && !warehouse.shared.isEmpty()) {
+      outdateKeptCopies(mirror, fetched);
+    }
+    mirror.dirty = mirror.dirty.subtract(dirty);
+    mirror.marked = mirror.marked.subtract(marked);
+    if (log.recording()) {
+      long nanos = System.nanoTime() - start;
+      log.download(
+          site, mirror.name, mirror.biography.id, mirror.describe(fetched), bytes, nanos, why);
+    }
+  }
+
+  /** Makes a section current on the host, for a program that cannot go on without it. */
+  void bringHome(Mirror mirror, IndexSet section, String site, String why) {
+    try {
+      fetch(mirror, section, site, why);
+    } catch (DeviceException e) {
+      throw new DeviceLostError(List.of(mirror.name), String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Brings home all that can come, and then names all that could not. */
+  void bringHome(List<Mirror> mirrors, String site, String why) {
+    List<String> lost = new ArrayList<>();
+    String cause = "";
+    for (Mirror mirror : mirrors) {
+      try {
+        fetch(mirror, mirror.all(), site, why);
+      } catch (DeviceException e) {
+        lost.add(mirror.name);
+        cause = String.valueOf(e.getMessage());
+      }
+    }
+    if (!lost.isEmpty()) {
+      throw new DeviceLostError(lost, cause);
+    }
+  }
+
+  /** Tells the user of the first failure. Those that follow from it would only be noise. */
+  void warn(DeviceException failure) {
+    if (!warned) {
+      warned = true;
+      log.warn(failure.getMessage() + "; loops that the device fails run on the JVM");
+    }
+  }
+
+  private static void requireIntact(Mirror mirror) {
+    if (mirror.ruin != null) {
+      throw new DeviceException(mirror.ruin);
+    }
+  }
+
+  private long download(Mirror mirror, IndexSet section, boolean masked) {
+    if (section.isEmpty()) {
+      return 0;
+    }
+    try {
+      return warehouse.bus().download(mirror, section, masked, false);
+    } catch (DeviceException e) {
+      // There is no other copy, so a second try is all that can save the program.
+      warn(e);
+      return warehouse.bus().download(mirror, section, masked, true);
+    }
+  }
+
+  /** Another thread may have begun to keep an array while this scope had a mirror of its own. */
+  private void outdateKeptCopies(Mirror mirror, IndexSet stored) {
+    int end = (int) ((stored.end() - 1) / mirror.pitch);
+    for (int position = (int) (stored.first() / mirror.pitch); position <= end; position++) {
+      Row row = mirror.rows[position];
+      Row kept = row == null ? null : warehouse.shared.find(row.get());
+      if (kept != null) {
+        kept.mirror.forgetCopies();
+      }
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.updraft.residency;
+
+import dev.updraft.backend.Device;
+import dev.updraft.ir.Element;
+import dev.updraft.section.IndexSet;
+import java.lang.ref.WeakReference;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the device knows of one flat array or one set of rows, element by element.
+ *
+ * <p>It changes only under the {@link Warehouse}'s lock. Guards read its sets without the lock,
+ * which is sound because an element leaves {@link #dirty} or {@link #marked} only after its value
+ * has reached the host.
+ */
+final class Mirror {
+  final Shelf shelf;
+  final Element element;
+  final long pitch;
+  final boolean isMatrix;
+  final @Nullable Row[] rows;
+  final Biography biography;
+
+  /** Current on the device. */
+  volatile IndexSet valid = IndexSet.EMPTY;
+
+  /** Current only on the device. A part of {@link #valid}. */
+  volatile IndexSet dirty = IndexSet.EMPTY;
+
+  /** Current only on the device where the mask is set, and else on the host. Never dirty. */
+  volatile IndexSet marked = IndexSet.EMPTY;
+
+  /** Known to hold {@link #uniformBits} on the host, so that the device can make its own copy. */
+  volatile IndexSet uniform = IndexSet.EMPTY;
+
+  long uniformBits;
+
+  /** Counts uploads, so that a thread can tell whether one overtook its stores. */
+  volatile int uploads;
+
+  /** The indices that have device memory. */
+  IndexSet window = IndexSet.EMPTY;
+
+  Pool.@Nullable Block data;
+  Pool.@Nullable Block mask;
+
+  /** The name under which a loop last used it. */
+  String name = "an array";
+
+  @Nullable Pledge pledge;
+
+  /** Only guarded code of its scope can reach it. */
+  boolean confined;
+
+  /** The launch in progress needs it. */
+  boolean pinned;
+
+  /** The host's accesses to single elements that had to change something since the last launch. */
+  int misses;
+
+  int rowCount;
+
+  /** Why what it owes the host is no longer on the device, or null. */
+  @Nullable String ruin;
+
+  private @Nullable WeakReference<Object> seenSnapshot;
+  private int seenFrom;
+  private int seenTo;
+
+  Mirror(Shelf shelf, HostArray shape, Biography biography) {
+    this.shelf = shelf;
+    this.biography = biography;
+    element = shape.element();
+    pitch = shape.pitch();
+    isMatrix = shape.isRows();
+    rows = new Row[shape.rowCount()];
+  }
+
+  long length() {
+    return rows.length * pitch;
+  }
+
+  IndexSet all() {
+    return IndexSet.range(0, length());
+  }
+
+  boolean hasShapeOf(HostArray array) {
+    return pitch == array.pitch() && rows.length == array.rowCount() && element == array.element();
+  }
+
+  /** Whether the host may lack some element. */
+  boolean owes() {
+    return !dirty.isEmpty() || !marked.isEmpty();
+  }
+
+  boolean owes(long index) {
+    return dirty.contains(index) || marked.contains(index);
+  }
+
+  boolean owes(IndexSet section) {
+    return dirty.intersects(section) || marked.intersects(section);
+  }
+
+  /** The part of a section that the host may lack. */
+  IndexSet owed(IndexSet section) {
+    return dirty.intersect(section).union(marked.intersect(section));
+  }
+
+  /** Whether a store by the host would make any of its knowledge wrong. */
+  boolean knows(long index) {
+    return valid.contains(index) || marked.contains(index) || uniform.contains(index);
+  }
+
+  boolean knows(IndexSet section) {
+    return valid.intersects(section) || marked.intersects(section) || uniform.intersects(section);
+  }
+
+  /** Takes the host's values as the current ones, whatever the device has. */
+  void forget(IndexSet section) {
+    dirty = dirty.subtract(section);
+    marked = marked.subtract(section);
+    valid = valid.subtract(section);
+    uniform = uniform.subtract(section);
+  }
+
+  /** Keeps only what the host lacks. */
+  void forgetCopies() {
+    valid = dirty;
+    uniform = IndexSet.EMPTY;
+  }
+
+  /** Whether {@link #see} was told of these rows, and no row has moved since. */
+  boolean hasSeen(HostArray array, int from, int to) {
+    WeakReference<Object> seen = seenSnapshot;
+    return seen != null && seen.refersTo(array.snapshot()) && seenFrom <= from && to <= seenTo;
+  }
+
+  /** Notes that a range of an array's rows are in their places here. */
+  void see(HostArray array, int from, int to) {
+    seenSnapshot = new WeakReference<>(array.snapshot());
+    seenFrom = from;
+    seenTo = to;
+  }
+
+  void setRow(int position, @Nullable Row row) {
+    rowCount += (row == null ? 0 : 1) - (rows[position] == null ? 0 : 1);
+    rows[position] = row;
+    seenSnapshot = null;
+  }
+
+  /** The buffer of a mirror that has a window. */
+  Device.Buffer buffer() {
+    return Objects.requireNonNull(data).buffer();
+  }
+
+  /** The mask of a mirror that has marked elements. */
+  Device.Buffer maskBuffer() {
+    return Objects.requireNonNull(mask).buffer();
+  }
+
+  String describe(IndexSet section) {
+    return isMatrix ? section.describeRows(name, pitch) : section.describe(name);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.updraft.residency;
+
+import java.lang.ref.ReferenceQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The promises under which one array stays on the device beyond regions. */
+final class Pledge extends IdentityTable.Entry {
+  /** The strongest promise that has no end. */
+  volatile @Nullable Promise lasting;
+
+  /** The declared enters that no exit has matched yet. */
+  int enters;
+
+  @Nullable Mirror mirror;
+
+  private final IdentityTable<Pledge> table;
+
+  Pledge(Object array, IdentityTable<Pledge> table, ReferenceQueue<Object> graves) {
+    super(array, graves);
+    this.table = table;
+  }
+
+  boolean covers(Promise promise) {
+    Promise strongest = lasting;
+    return strongest != null && strongest.compareTo(promise) >= 0;
+  }
+
+  /** Whether unguarded code may read the array. */
+  boolean isReadFreely() {
+    return enters == 0 && !covers(Promise.DATA);
+  }
+
+  @Override
+  void collected() {
+    // A row can outlive the array of rows, so the mirror stays until its rows are gone.
+    table.remove(this);
+  }
+}

@@ -1,0 +1,170 @@
+package dev.updraft.residency;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.log.Log;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Device memory up to a limit. Buffers that are given back are kept for the next launch. */
+final class Pool {
+  /** A buffer, and the array for which it was last taken. */
+  static final class Block {
+    private final Device.Buffer buffer;
+    private final long bytes;
+
+    /** Null until an array has had it: the log does not tell of masks and scratch. */
+    private @Nullable String array;
+
+    private Block(Device.Buffer buffer, long bytes) {
+      this.buffer = buffer;
+      this.bytes = bytes;
+    }
+
+    Device.Buffer buffer() {
+      return buffer;
+    }
+  }
+
+  private static final int MOST_IDLE = 4096;
+  private static final long SMALLEST = 256;
+
+  private final Device device;
+  private final Log log;
+  private final long limit;
+  private final Map<Long, ArrayDeque<Block>> idleBySize = new HashMap<>();
+  private final Set<Block> idleByAge = new LinkedHashSet<>();
+  private long idleBytes;
+  private long takenBytes;
+  private long peakBytes;
+
+  Pool(Device device, long limit, Log log) {
+    this.device = device;
+    this.limit = limit;
+    this.log = log;
+  }
+
+  long limit() {
+    return limit;
+  }
+
+  /** Whether one buffer of this size is possible at all. */
+  boolean allows(long bytes) {
+    return bytes <= limit && bytes <= device.info().largestBufferBytes();
+  }
+
+  /** Whether {@link #take} would succeed. */
+  boolean hasRoom(long bytes) {
+    return allows(bytes) && takenBytes + bytes <= limit;
+  }
+
+  /** A buffer for which there is room, for an array or else for the agent's own ends. */
+  Block take(long bytes, @Nullable String array, String site) {
+    long size = sizeClass(bytes);
+    // Near the limit, rounding up would take room that the next array of the launch needs.
+    if (!allows(size) || takenBytes + size > limit / 2) {
+      size = Math.max(1, bytes);
+    }
+    long key = key(size, array);
+    ArrayDeque<Block> fitting = idleBySize.get(key);
+    Block block = fitting == null ? null : fitting.peekLast();
+    if (block == null) {
+      trim(Math.min(limit - takenBytes - size, 2 * Math.max(peakBytes, size)), site);
+      block = new Block(allocate(size, site), size);
+      if (array != null) {
+        log.alloc(site, array, size);
+      }
+    } else {
+      wake(block);
+    }
+    block.array = array;
+    takenBytes += size;
+    peakBytes = Math.max(peakBytes, takenBytes);
+    return block;
+  }
+
+  void give(Block block, String site) {
+    takenBytes -= block.bytes;
+    idleBytes += block.bytes;
+    idleByAge.add(block);
+    idleBySize.computeIfAbsent(key(block.bytes, block.array), key -> new ArrayDeque<>()).add(block);
+    if (idleByAge.size() > MOST_IDLE) {
+      freeOldest(site);
+    }
+  }
+
+  /** Gives a buffer back to the device. */
+  void free(Block block, String site) {
+    takenBytes -= block.bytes;
+    release(block, site);
+  }
+
+  /** Frees idle buffers until no more than so many bytes are left. */
+  void trim(long bytes, String site) {
+    while (idleBytes > bytes && !idleByAge.isEmpty()) {
+      freeOldest(site);
+    }
+  }
+
+  /** Other programs may have taken the memory that the limit counts on. */
+  private Device.Buffer allocate(long bytes, String site) {
+    try {
+      return device.allocate(bytes);
+    } catch (DeviceException e) {
+      if (idleByAge.isEmpty()) {
+        throw e;
+      }
+      log.warn(e.getMessage() + "; a lower device-memory would leave the device more room");
+      trim(0, site);
+      return device.allocate(bytes);
+    }
+  }
+
+  private void freeOldest(String site) {
+    Block oldest = idleByAge.iterator().next();
+    wake(oldest);
+    release(oldest, site);
+  }
+
+  private void wake(Block block) {
+    long key = key(block.bytes, block.array);
+    ArrayDeque<Block> fitting = Objects.requireNonNull(idleBySize.get(key));
+    if (fitting.peekLast() == block) {
+      fitting.removeLast();
+    } else {
+      fitting.remove(block);
+    }
+    if (fitting.isEmpty()) {
+      idleBySize.remove(key);
+    }
+    idleByAge.remove(block);
+    idleBytes -= block.bytes;
+  }
+
+  private void release(Block block, String site) {
+    if (block.array != null) {
+      log.free(site, block.array, block.bytes);
+    }
+    try {
+      device.free(block.buffer);
+    } catch (DeviceException e) {
+      log.warn("device memory could not be given back: " + e.getMessage());
+    }
+  }
+
+  /** Arrays and scratch do not share buffers, so that the log's allocs and frees add up. */
+  private static long key(long size, @Nullable String array) {
+    return array == null ? -size : size;
+  }
+
+  /** Sixteen sizes to an octave. */
+  private static long sizeClass(long bytes) {
+    long step = Math.max(SMALLEST, Long.highestOneBit(bytes) / 16);
+    return (Math.max(1, bytes) + step - 1) / step * step;
+  }
+}

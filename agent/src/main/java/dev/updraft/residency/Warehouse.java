@@ -1,0 +1,290 @@
+package dev.updraft.residency;
+
+import dev.updraft.backend.Device;
+import dev.updraft.config.Config;
+import dev.updraft.log.Log;
+import dev.updraft.section.IndexSet;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The device memory of all mirrors, and the lock under which mirrors change and the device is used.
+ * When memory runs out, the mirror that a launch used longest ago goes home.
+ */
+final class Warehouse {
+  /** The site of what happens because an array was collected. */
+  static final String COLLECTOR = "garbage collector";
+
+  /** The limit leaves no room for a launch. */
+  static final class Full extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Full() {
+      super(null, null, false, false);
+    }
+  }
+
+  private record Connection(Bus bus, Pool pool) {}
+
+  /** Windows start at multiples of this, which keeps a kernel's accesses aligned. */
+  private static final long ALIGNMENT = 64;
+
+  final Shelf shared = new Shelf(this);
+  final Courier courier;
+  final Log log;
+
+  private final Config config;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final ReferenceQueue<Object> graves = new ReferenceQueue<>();
+  private final IdentityTable<Biography> biographies = new IdentityTable<>();
+
+  /** The mirrors that have device memory, from the least recently used. */
+  private final Set<Mirror> stocked = new LinkedHashSet<>();
+
+  private volatile @Nullable Connection connection;
+  private @Nullable Thread reaper;
+  private long lastId;
+
+  Warehouse(Config config, Log log) {
+    this.config = config;
+    this.log = log;
+    courier = new Courier(this, log);
+  }
+
+  /** Takes the lock, and forgets the arrays that have been collected. */
+  void lock() {
+    lock.lock();
+    try {
+      if (lock.getHoldCount() == 1) {
+        for (Reference<?> grave = graves.poll(); grave != null; grave = graves.poll()) {
+          ((IdentityTable.Entry) grave).collected();
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      lock.unlock();
+      throw e;
+    }
+  }
+
+  void unlock() {
+    lock.unlock();
+  }
+
+  void locked(Runnable action) {
+    lock();
+    try {
+      action.run();
+    } finally {
+      unlock();
+    }
+  }
+
+  ReferenceQueue<Object> graves() {
+    return graves;
+  }
+
+  /** Whether a launch has happened or is sure to, so that it pays to follow arrays beforehand. */
+  boolean expectsLaunches() {
+    return connection != null
+        || (config.when() == Config.When.ALWAYS && config.backend() != Config.Backend.THREADS);
+  }
+
+  boolean launchesAlways() {
+    return config.when() == Config.When.ALWAYS;
+  }
+
+  /** Makes a device the one in use. There is one at a time. */
+  void connect(Device device, String site) {
+    Connection old = connection;
+    if (old != null && old.bus().device() == device) {
+      return;
+    }
+    disconnect(site, "another device took over");
+    long limit = config.deviceMemory().bytes(device.info().memoryBytes());
+    connection = new Connection(new Bus(device, limit), new Pool(device, limit, log));
+    reaper = new Thread(null, this::reap, "updraft-reaper", 0, false);
+    reaper.setDaemon(true);
+    reaper.setContextClassLoader(Warehouse.class.getClassLoader());
+    reaper.start();
+  }
+
+  /** Brings everything home, and gives all memory back to the device. */
+  void disconnect(String site, String why) {
+    Connection old = connection;
+    if (old != null) {
+      evictAll(site, why);
+      connection = null;
+      Objects.requireNonNull(reaper).interrupt();
+      old.pool().trim(0, site);
+      old.bus().close();
+    }
+  }
+
+  Bus bus() {
+    return Objects.requireNonNull(connection).bus();
+  }
+
+  Pool pool() {
+    return Objects.requireNonNull(connection).pool();
+  }
+
+  Biography biographyOf(Object array) {
+    if (!log.recording()) {
+      return new Biography(array, 0, biographies, null);
+    }
+    Biography biography = biographies.find(array);
+    if (biography == null) {
+      biography = new Biography(array, ++lastId, biographies, graves);
+      biographies.add(biography);
+    }
+    return biography;
+  }
+
+  /**
+   * Gives a mirror device memory for a range, and keeps what it has.
+   *
+   * @param tightly no more than it takes
+   */
+  void stock(Mirror mirror, IndexSet range, boolean tightly, String site) {
+    stocked.remove(mirror);
+    try {
+      if (!mirror.window.containsAll(range)) {
+        widen(mirror, range, tightly, site);
+      }
+    } finally {
+      if (mirror.data != null) {
+        stocked.add(mirror);
+      }
+    }
+  }
+
+  /** Gives a stocked mirror a mask. */
+  void stockMask(Mirror mirror, String site) {
+    if (mirror.mask == null) {
+      mirror.mask = take(mirror.window.size(), null, site);
+    }
+  }
+
+  /** Takes memory, for which mirrors that are not pinned may have to go home. */
+  Pool.Block take(long bytes, @Nullable String array, String site) {
+    Pool pool = pool();
+    while (!pool.hasRoom(bytes)) {
+      Mirror oldest = stocked.stream().filter(mirror -> !mirror.pinned).findFirst().orElse(null);
+      if (oldest == null || !pool.allows(bytes)) {
+        throw new Full();
+      }
+      evict(oldest, site, "device-memory was full, and it had been used least recently");
+    }
+    return pool.take(bytes, array, site);
+  }
+
+  /** Brings a mirror home and takes its memory. Throws a DeviceException if it cannot come. */
+  void evict(Mirror mirror, String site, String why) {
+    courier.fetch(mirror, mirror.all(), site, why);
+    mirror.biography.lostCopy(site, why);
+    release(mirror, site, false);
+  }
+
+  void evictAll(String site, String why) {
+    List<Mirror> all = List.copyOf(stocked);
+    courier.bringHome(all, site, why);
+    all.forEach(mirror -> evict(mirror, site, why));
+  }
+
+  /**
+   * Takes a mirror's memory, with whatever is in it.
+   *
+   * @param forGood the memory goes back to the device and not to the pool
+   */
+  void release(Mirror mirror, String site, boolean forGood) {
+    mirror.dirty = IndexSet.EMPTY;
+    mirror.marked = IndexSet.EMPTY;
+    mirror.valid = IndexSet.EMPTY;
+    mirror.window = IndexSet.EMPTY;
+    stocked.remove(mirror);
+    Pool.Block data = mirror.data;
+    Pool.Block mask = mirror.mask;
+    mirror.data = null;
+    mirror.mask = null;
+    giveBack(data, site, forGood);
+    giveBack(mask, site, forGood);
+  }
+
+  private void giveBack(Pool.@Nullable Block block, String site, boolean forGood) {
+    if (block != null && forGood) {
+      pool().free(block, site);
+    } else if (block != null) {
+      pool().give(block, site);
+    }
+  }
+
+  private void widen(Mirror mirror, IndexSet range, boolean tightly, String site) {
+    int width = mirror.element.bytes();
+    IndexSet kept = Sets.hull(mirror.valid, mirror.marked);
+    IndexSet needed = Sets.hull(kept, range);
+    IndexSet roomy = roomy(mirror, needed);
+    // A generous window is worth neither an eviction nor the room of the launch's other arrays.
+    IndexSet window = !tightly && pool().hasRoom(2 * roomy.size() * width) ? roomy : needed;
+    Pool.Block data = take(window.size() * width, mirror.name, site);
+    Pool.Block mask = null;
+    try {
+      carry(mirror.data, mirror.window, data, window, kept, width);
+      if (!mirror.marked.isEmpty()) {
+        mask = take(window.size(), null, site);
+        carry(mirror.mask, mirror.window, mask, window, Sets.hull(mirror.marked), 1);
+      }
+    } catch (RuntimeException e) {
+      giveBack(data, site, false);
+      giveBack(mask, site, false);
+      throw e;
+    }
+    Pool.Block oldData = mirror.data;
+    Pool.Block oldMask = mirror.mask;
+    mirror.data = data;
+    mirror.mask = mask;
+    mirror.window = window;
+    giveBack(oldData, site, false);
+    giveBack(oldMask, site, false);
+  }
+
+  /** A window that a loop which creeps along an array will outgrow only a few times. */
+  private static IndexSet roomy(Mirror mirror, IndexSet needed) {
+    if (needed.size() >= mirror.length() / 2) {
+      return mirror.all();
+    }
+    long margin = mirror.window.isEmpty() ? 0 : needed.size() / 2;
+    long from = Math.max(0, needed.first() - margin) / ALIGNMENT * ALIGNMENT;
+    return IndexSet.range(from, Math.min(mirror.length(), needed.end() + margin));
+  }
+
+  private void carry(
+      Pool.@Nullable Block from,
+      IndexSet oldWindow,
+      Pool.Block to,
+      IndexSet window,
+      IndexSet range,
+      int width) {
+    if (from != null && !range.isEmpty()) {
+      long source = (range.first() - oldWindow.first()) * width;
+      long target = (range.first() - window.first()) * width;
+      bus().device().copy(from.buffer(), source, to.buffer(), target, range.size() * width);
+    }
+  }
+
+  /** Frees the memory of collected arrays while the program makes no launch. */
+  private void reap() {
+    try {
+      while (true) {
+        locked(((IdentityTable.Entry) graves.remove())::collected);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
