@@ -11,19 +11,17 @@ import java.util.Objects;
 
 /** Copies and clears device memory by a kernel, as TornadoVM can queue neither. */
 final class Mover {
-  private static final int BYTES_PER_THREAD = 64;
-  private static final int GROUPS_PER_UNIT = 16;
+  private static final int BYTES_PER_THREAD = 16;
+  private static final int MOST_GROUPS = 1 << 22;
 
   private final Queue queue;
   private final TornadoKernel kernel;
   private final int width;
-  private final int mostGroups;
 
   Mover(Queue queue, Compiler compiler, DeviceInfo info) {
     this.queue = queue;
     kernel = compiler.compile(source(), "move");
     width = Math.min(256, info.largestGroup());
-    mostGroups = GROUPS_PER_UNIT * info.computeUnits();
   }
 
   void copy(TornadoBuffer from, long fromOffset, TornadoBuffer to, long toOffset, long bytes) {
@@ -46,7 +44,7 @@ final class Mover {
   }
 
   private Grid grid(long bytes) {
-    return Grid.line((int) Math.min(mostGroups, bytes / BYTES_PER_THREAD / width + 1), width);
+    return Grid.line((int) Math.min(MOST_GROUPS, bytes / BYTES_PER_THREAD / width + 1), width);
   }
 
   private static String source() {
