@@ -113,6 +113,13 @@
 
   <profiles>
     <profile>
+      <!-- Spark is a large download, so the default build leaves its example out. -->
+      <id>spark</id>
+      <modules>
+        <module>examples/spark</module>
+      </modules>
+    </profile>
+    <profile>
       <id>checks</id>
       <build>
         <plugins>

@@ -8,6 +8,10 @@
   </parent>
   <artifactId>updraft-it</artifactId>
 
+  <properties>
+    <updraft.spark>false</updraft.spark>
+  </properties>
+
   <!-- These tests use the agent and the examples only as the jars that the modules before built. -->
   <dependencies>
     <dependency>
@@ -37,6 +41,7 @@
         <configuration>
           <systemPropertyVariables>
             <updraft.root>${project.basedir}/..</updraft.root>
+            <updraft.spark>${updraft.spark}</updraft.spark>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -50,4 +55,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <!-- Only so that the example is built first. Its Spark is not passed on. -->
+        <dependency>
+          <groupId>dev.updraft</groupId>
+          <artifactId>updraft-spark-example</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <properties>
+        <updraft.spark>true</updraft.spark>
+      </properties>
+    </profile>
+  </profiles>
 </project>

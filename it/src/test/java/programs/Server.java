@@ -1,6 +1,5 @@
 package programs;
 
-import java.util.Arrays;
 import java.util.Scanner;
 
 /** A long-running program: for each line of input it does some work and prints a checksum. */
@@ -9,10 +8,18 @@ public final class Server {
 
   private final float[] state = new float[50_000];
 
-  /** What the program prints on its next request, without the agent if called from a test. */
+  /** Does the work of one request. */
   public String answer() {
     step();
-    return Integer.toString(Arrays.hashCode(state));
+    return checksum();
+  }
+
+  private String checksum() {
+    int hash = 0;
+    for (float value : state) {
+      hash = 31 * hash + Float.floatToIntBits(value);
+    }
+    return Integer.toString(hash);
   }
 
   private void step() {
@@ -27,17 +34,23 @@ public final class Server {
       for (int i = 0; i < state.length; i++) {
         state[i] = state[i] * 0.5f + i;
       }
-      System.out.println(Arrays.hashCode(state));
+      System.out.println(checksum());
     } while (!INPUT.nextLine().equals("leave"));
   }
 
   public static void main(String[] arguments) {
     Server server = new Server();
     while (INPUT.hasNextLine()) {
-      if (INPUT.nextLine().equals("enter")) {
+      String line = INPUT.nextLine();
+      if (line.equals("enter")) {
         server.converse();
       }
-      System.out.println(server.answer());
+      if (line.equals("quietly")) {
+        server.step();
+        System.out.println("done");
+      } else {
+        System.out.println(server.answer());
+      }
     }
   }
 }

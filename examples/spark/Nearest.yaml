@@ -1,0 +1,2 @@
+offload:
+  - method: examples.spark.Nearest#assign
