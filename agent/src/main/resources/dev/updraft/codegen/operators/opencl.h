@@ -42,5 +42,11 @@ typedef float jfloat;
 #define LEADING_ZEROS_int(x) clz(x)
 #define LEADING_ZEROS_long(x) clz(x)
 #define MULTIPLY_HIGH(a, b) mul_hi(a, b)
+#ifdef __NV_CL_C_VERSION
+// NVIDIA's compiler turns x / 4 into a product, and fuses that with a sum despite the pragma.
+#define ROUNDED_float(name, sign, a, b) __nvvm_add_rn_f(a, sign b)
+#define ROUNDED_double(name, sign, a, b) __nvvm_add_rn_d(a, sign b)
+#else
 #define ROUNDED_float(name, sign, a, b) (a sign b)
 #define ROUNDED_double(name, sign, a, b) (a sign b)
+#endif
