@@ -44,8 +44,11 @@ typedef float jfloat;
 #define MULTIPLY_HIGH(a, b) mul_hi(a, b)
 #ifdef __NV_CL_C_VERSION
 // NVIDIA's compiler turns x / 4 into a product, and fuses that with a sum despite the pragma.
-#define ROUNDED_float(name, sign, a, b) __nvvm_add_rn_f(a, sign b)
-#define ROUNDED_double(name, sign, a, b) __nvvm_add_rn_d(a, sign b)
+#define NVIDIA_add(type, a, b) __nvvm_add_rn_##type(a, b)
+#define NVIDIA_sub(type, a, b) __nvvm_add_rn_##type(a, -b)
+#define NVIDIA_mul(type, a, b) (a * b)
+#define ROUNDED_float(name, sign, a, b) NVIDIA_##name(f, a, b)
+#define ROUNDED_double(name, sign, a, b) NVIDIA_##name(d, a, b)
 #else
 #define ROUNDED_float(name, sign, a, b) (a sign b)
 #define ROUNDED_double(name, sign, a, b) (a sign b)
