@@ -1,4 +1,4 @@
-/** What the agent needs of a device, whichever runtime drives it. Knows nothing of loops. */
+/** What the agent needs of a device, whichever runtime drives it. Uses no other package. */
 @NullMarked
 package dev.updraft.backend;
 

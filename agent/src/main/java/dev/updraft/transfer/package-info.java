@@ -1,4 +1,4 @@
-/** Moves bytes between the host and a device. Uses only the device interface. */
+/** Moves bytes between the host and a device. Uses backend. */
 @NullMarked
 package dev.updraft.transfer;
 

@@ -1,4 +1,4 @@
-/** Devices driven through OpenCL. The only package that uses JOCL. */
+/** Devices driven through OpenCL, by JOCL. Uses backend. */
 @NullMarked
 package dev.updraft.backend.opencl;
 

@@ -1,4 +1,7 @@
-/** Chooses the device that a config asks for. The only package that knows every runtime. */
+/**
+ * Chooses the device that a config asks for. Uses backend, backend.opencl, backend.tornado, config
+ * and log.
+ */
 @NullMarked
 package dev.updraft.backend.select;
 

@@ -1,6 +1,6 @@
 /**
  * Devices driven through the OpenCL and CUDA drivers of an installed TornadoVM, which is found at
- * run time and never compiled against.
+ * run time and never compiled against. Uses backend.
  */
 @NullMarked
 package dev.updraft.backend.tornado;
