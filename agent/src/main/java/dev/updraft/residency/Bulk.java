@@ -77,7 +77,7 @@ final class Bulk {
     }
     scope.overwrite(array, from, to, site);
     // Another thread could take a kept array's value before the host has stored it.
-    if (mirror.pledge == null && mirror.rows[row.position] == row) {
+    if (mirror.pledge == null && row.isSeated()) {
       warehouse.locked(
           () -> {
             IndexSet same = mirror.uniformBits == bits ? mirror.uniform : IndexSet.EMPTY;

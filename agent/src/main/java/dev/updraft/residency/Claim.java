@@ -43,6 +43,10 @@ final class Claim {
     return hull.size() * (mirror.element.bytes() + (masked ? 1 : 0));
   }
 
+  long complexity() {
+    return Math.max(copyIn.complexity(), Math.max(mustWrite.complexity(), mayWrite.complexity()));
+  }
+
   /** Clears the mask where it is about to get a meaning. */
   void prepareMask(Warehouse warehouse) {
     IndexSet fresh = mayWrite.subtract(mustWrite).subtract(mirror.dirty).subtract(mirror.marked);

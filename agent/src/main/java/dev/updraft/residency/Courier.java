@@ -5,6 +5,7 @@ import dev.updraft.log.Log;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Makes sections current on one side, and logs what it moved and why. Runs under the lock. */
 final class Courier {
@@ -17,20 +18,54 @@ final class Courier {
     this.log = log;
   }
 
-  /** Makes a section within the window current on the device. */
+  /** Makes a section within the window current on the device, for a loop that reads it. */
   void present(Mirror mirror, IndexSet section, String site) {
+    IndexSet sent = send(mirror, section, site, null);
+    if (log.recording() && sent.size() < section.size()) {
+      IndexSet saved = section.subtract(sent);
+      log.present(site, mirror.name, mirror.describe(saved), saved.size() * mirror.element.bytes());
+    }
+  }
+
+  /**
+   * Makes a mirror's sets ranges again, as the cost of each launch grows with their pieces. The
+   * gaps are uploaded, and which elements the host lacks is left to the mask.
+   */
+  void defragment(Mirror mirror, String site) {
+    String why = "loops had used it in too many pieces to follow";
+    try {
+      warehouse.stockMask(mirror, site);
+    } catch (Warehouse.Full e) {
+      fetch(mirror, mirror.all(), site, why);
+      mirror.biography.lostCopy(site, why);
+      mirror.forgetCopies();
+      return;
+    }
+    IndexSet range = Sets.hull(mirror.valid, mirror.marked);
+    send(mirror, range, site, why);
+    mirror.uniform = mirror.uniform.subtract(range);
+    if (mirror.uniform.complexity() > 2) {
+      mirror.uniform = IndexSet.EMPTY;
+    }
+    IndexSet owed = Sets.hull(mirror.dirty, mirror.marked);
+    Packer packer = warehouse.bus().packer();
+    long origin = mirror.window.first();
+    packer.fill(mirror.maskBuffer(), origin, 1, owed.subtract(mirror.marked), 0);
+    packer.fill(mirror.maskBuffer(), origin, 1, mirror.dirty, 1);
+    mirror.marked = owed;
+    mirror.dirty = IndexSet.EMPTY;
+  }
+
+  /** Returns what had to travel. */
+  private IndexSet send(Mirror mirror, IndexSet section, String site, @Nullable String why) {
     requireIntact(mirror);
     IndexSet missing = section.subtract(mirror.valid);
     if (!missing.isEmpty()) {
       fetch(mirror, missing, site, "a loop reads it after another stored to only some elements");
       missing = missing.subtract(synthesize(mirror, missing));
     }
-    if (log.recording() && missing.size() < section.size()) {
-      IndexSet saved = section.subtract(missing);
-      log.present(site, mirror.name, mirror.describe(saved), saved.size() * mirror.element.bytes());
-    }
     if (missing.isEmpty()) {
-      return;
+      return missing;
     }
     long start = System.nanoTime();
     long bytes = warehouse.bus().upload(mirror, missing);
@@ -46,8 +81,9 @@ final class Courier {
           mirror.describe(missing),
           bytes,
           nanos,
-          biography.whyUpload());
+          why == null ? biography.whyUpload() : why);
     }
+    return missing;
   }
 
   /** Lets the device make those elements itself whose value is known, and returns them. */

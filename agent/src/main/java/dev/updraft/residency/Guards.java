@@ -42,7 +42,7 @@ final class Guards {
           () -> {
             IndexSet section = around(mirror, at);
             // The element itself is about to be overwritten, but its neighbours may not be.
-            if (section.size() > 1) {
+            if (section.size() > 1 || !row.isSeated()) {
               warehouse.courier.bringHome(mirror, section, site, WILL_WRITE);
             }
             outdate(mirror, section, site);
@@ -75,10 +75,12 @@ final class Guards {
   }
 
   /** Before stores to every element of a section. */
-  void overwrite(Mirror mirror, IndexSet section, String site) {
+  void overwrite(Row row, int from, int to, String site) {
+    Mirror mirror = row.mirror;
+    IndexSet section = row.indices(from, to);
     noteStore(mirror);
     if (mirror.knows(section)) {
-      warehouse.locked(() -> outdate(mirror, section, site));
+      warehouse.locked(() -> outdate(mirror, row.isSeated() ? section : IndexSet.EMPTY, site));
     }
   }
 

@@ -100,6 +100,7 @@ final class Holdings {
     warehouse.locked(
         () -> {
           Mirror mirror = own().create(whole);
+          own().expect(whole.rowCount());
           for (int r = 0; r < whole.rowCount(); r++) {
             Object row = whole.row(r);
             if (row != null && find(row) == null) {
@@ -163,12 +164,12 @@ final class Holdings {
       arrived = true;
     } finally {
       if (arrived || closes) {
-        for (Mirror mirror : closes ? own().mirrors() : leaving) {
+        for (Mirror mirror : leaving) {
           if (!mirror.valid.isEmpty()) {
             mirror.biography.lostCopy(site, why);
           }
-          mirror.shelf.discard(mirror, site);
         }
+        own().discard(closes ? own().mirrors() : leaving, site);
         owing = null;
         exposed = false;
       }

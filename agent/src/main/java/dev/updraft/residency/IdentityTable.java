@@ -1,10 +1,11 @@
 package dev.updraft.residency;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,18 +19,59 @@ final class IdentityTable<E extends IdentityTable.Entry> {
 
     Entry(Object key, @Nullable ReferenceQueue<Object> graves) {
       super(key, graves);
-      hash = System.identityHashCode(key);
+      hash = hashOf(key);
     }
 
     /** Called some time after the key has been collected. */
     abstract void collected();
   }
 
-  private record Link<E>(E entry, @Nullable Link<E> next) {}
+  /**
+   * Open addressing. A slot whose hash is 0 has never been used and ends a search; one that has a
+   * hash and no entry has been vacated. A search compares hashes, and so reads few entries.
+   */
+  private static final class Slots {
+    private static final VarHandle ENTRY = MethodHandles.arrayElementVarHandle(Entry[].class);
 
-  private static final int FEWEST_BUCKETS = 16;
+    final int[] hashes;
+    private final @Nullable Entry[] entries;
+    int used;
 
-  private volatile @Nullable AtomicReferenceArray<@Nullable Link<E>> buckets;
+    Slots(int length) {
+      hashes = new int[length];
+      entries = new Entry[length];
+    }
+
+    @Nullable Entry get(int slot) {
+      return (Entry) ENTRY.getAcquire(entries, slot);
+    }
+
+    int first(int hash) {
+      return hash & (hashes.length - 1);
+    }
+
+    int next(int slot) {
+      return (slot + 1) & (hashes.length - 1);
+    }
+
+    void put(Entry entry, int hash) {
+      int slot = first(hash);
+      while (hashes[slot] != 0) {
+        slot = next(slot);
+      }
+      hashes[slot] = hash;
+      ENTRY.setRelease(entries, slot, entry);
+      used++;
+    }
+
+    void vacate(int slot) {
+      entries[slot] = null;
+    }
+  }
+
+  private static final int FEWEST_SLOTS = 16;
+
+  private volatile @Nullable Slots slots;
 
   /** Not volatile: an entry matters to a thread only once something else has ordered the two. */
   private int size;
@@ -38,15 +80,17 @@ final class IdentityTable<E extends IdentityTable.Entry> {
     return size == 0;
   }
 
+  @SuppressWarnings("unchecked") // Only add() puts entries in.
   @Nullable E find(@Nullable Object key) {
-    AtomicReferenceArray<@Nullable Link<E>> all = buckets;
+    Slots all = slots;
     if (key == null || all == null) {
       return null;
     }
-    int hash = System.identityHashCode(key);
-    for (Link<E> link = all.get(hash & (all.length() - 1)); link != null; link = link.next) {
-      if (link.entry.refersTo(key)) {
-        return link.entry;
+    int hash = hashOf(key);
+    for (int slot = all.first(hash); all.hashes[slot] != 0; slot = all.next(slot)) {
+      Entry entry = all.hashes[slot] == hash ? all.get(slot) : null;
+      if (entry != null && entry.refersTo(key)) {
+        return (E) entry;
       }
     }
     return null;
@@ -54,61 +98,69 @@ final class IdentityTable<E extends IdentityTable.Entry> {
 
   /** Adds an entry whose key has none. */
   void add(E entry) {
-    AtomicReferenceArray<@Nullable Link<E>> all = buckets;
-    if (all == null || size >= all.length() / 2) {
-      all = resize(Math.max(FEWEST_BUCKETS, Integer.highestOneBit(size) * 8));
-    }
-    link(all, entry);
+    reserve(1).put(entry, ((Entry) entry).hash);
     size++;
+  }
+
+  /** Makes room for so many more entries. */
+  void expect(int more) {
+    reserve(more);
   }
 
   /** Removes an entry, if it is there. */
   void remove(E entry) {
-    AtomicReferenceArray<@Nullable Link<E>> all = buckets;
+    Slots all = slots;
     if (all == null) {
       return;
     }
-    int bucket = bucket(all, entry);
-    Link<E> rest = null;
-    for (Link<E> link = all.get(bucket); link != null; link = link.next) {
-      if (link.entry == entry) {
-        size--;
-      } else {
-        rest = new Link<>(link.entry, rest);
+    int hash = ((Entry) entry).hash;
+    for (int slot = all.first(hash); all.hashes[slot] != 0; slot = all.next(slot)) {
+      if (all.hashes[slot] == hash && all.get(slot) == entry) {
+        all.vacate(slot);
+        if (--size == 0) {
+          slots = null;
+        }
+        return;
       }
-    }
-    all.set(bucket, rest);
-    if (size == 0 && all.length() > FEWEST_BUCKETS) {
-      buckets = null;
     }
   }
 
+  void clear() {
+    slots = null;
+    size = 0;
+  }
+
+  @SuppressWarnings("unchecked") // Only add() puts entries in.
   List<E> entries() {
     List<E> entries = new ArrayList<>();
-    AtomicReferenceArray<@Nullable Link<E>> all = buckets;
-    for (int i = 0; all != null && i < all.length(); i++) {
-      for (Link<E> link = all.get(i); link != null; link = link.next) {
-        entries.add(link.entry);
+    Slots all = slots;
+    for (int slot = 0; all != null && slot < all.hashes.length; slot++) {
+      Entry entry = all.get(slot);
+      if (entry != null) {
+        entries.add((E) entry);
       }
     }
     return entries;
   }
 
-  private AtomicReferenceArray<@Nullable Link<E>> resize(int length) {
-    AtomicReferenceArray<@Nullable Link<E>> larger = new AtomicReferenceArray<>(length);
-    for (E entry : entries()) {
-      link(larger, entry);
+  private Slots reserve(int more) {
+    Slots old = slots;
+    if (old != null && (long) old.used + more <= old.hashes.length / 4 * 3) {
+      return old;
     }
-    buckets = larger;
-    return larger;
+    long wanted = Math.max(FEWEST_SLOTS, Long.highestOneBit(3L * size + more * 3L / 2) * 2);
+    Slots all = new Slots(Math.toIntExact(wanted));
+    for (int slot = 0; old != null && slot < old.hashes.length; slot++) {
+      Entry entry = old.get(slot);
+      if (entry != null) {
+        all.put(entry, old.hashes[slot]);
+      }
+    }
+    slots = all;
+    return all;
   }
 
-  private void link(AtomicReferenceArray<@Nullable Link<E>> all, E entry) {
-    int bucket = bucket(all, entry);
-    all.set(bucket, new Link<>(entry, all.get(bucket)));
-  }
-
-  private static int bucket(AtomicReferenceArray<?> all, Entry entry) {
-    return entry.hash & (all.length() - 1);
+  private static int hashOf(Object key) {
+    return System.identityHashCode(key) | Integer.MIN_VALUE;
   }
 }

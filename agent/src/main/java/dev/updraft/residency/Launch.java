@@ -154,6 +154,10 @@ final class Launch implements Workspace {
 
   private void prepare(boolean mayFault) {
     for (Claim claim : claims) {
+      claim.mirror.richest = Math.max(claim.mirror.richest, claim.complexity());
+      if (claim.mirror.isFragmented()) {
+        warehouse.courier.defragment(claim.mirror, site);
+      }
       warehouse.courier.present(claim.mirror, claim.copyIn, site);
       if (mayFault) {
         claim.save(warehouse, site);

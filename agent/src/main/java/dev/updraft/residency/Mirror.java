@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * has reached the host.
  */
 final class Mirror {
+  private static final int MOST_SPARE_PIECES = 192;
+
   final Shelf shelf;
   final Element element;
   final long pitch;
@@ -58,6 +60,9 @@ final class Mirror {
 
   /** The host's accesses to single elements that had to change something since the last launch. */
   int misses;
+
+  /** The greatest complexity of a launch's own sections. */
+  long richest;
 
   int rowCount;
 
@@ -107,6 +112,11 @@ final class Mirror {
     return dirty.intersect(section).union(marked.intersect(section));
   }
 
+  /** Whether it knows nothing at all. */
+  boolean isBlank() {
+    return valid.isEmpty() && marked.isEmpty() && uniform.isEmpty();
+  }
+
   /** Whether a store by the host would make any of its knowledge wrong. */
   boolean knows(long index) {
     return valid.contains(index) || marked.contains(index) || uniform.contains(index);
@@ -114,6 +124,12 @@ final class Mirror {
 
   boolean knows(IndexSet section) {
     return valid.intersects(section) || marked.intersects(section) || uniform.intersects(section);
+  }
+
+  /** Whether launches and guards have cut its sets into many more pieces than any loop has. */
+  boolean isFragmented() {
+    long pieces = (long) valid.complexity() + dirty.complexity() + marked.complexity();
+    return pieces + uniform.complexity() > MOST_SPARE_PIECES + 8 * richest;
   }
 
   /** Takes the host's values as the current ones, whatever the device has. */

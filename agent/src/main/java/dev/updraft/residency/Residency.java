@@ -92,34 +92,7 @@ public final class Residency implements AutoCloseable {
 
   /** An estimate, which waits for no other thread. */
   public Traffic bytesToMove(Scope scope, List<Use> uses) {
-    long[] up = {0};
-    long[] down = {0};
-    long[] forHost = {0};
-    for (Use given : uses) {
-      Use use = scope.declared(given);
-      long width = use.array().element().bytes();
-      up[0] += use.copyIn().size() * width;
-      down[0] += use.mayWrite().size() * width;
-      if (scope.isIdle()) {
-        continue;
-      }
-      scope.holdings.forEachPart(
-          use.array(),
-          use.copyIn(),
-          (mirror, part) ->
-              up[0] -=
-                  (part.size() - part.subtract(mirror.valid).subtract(mirror.uniform).size())
-                      * width);
-      scope.holdings.forEachPart(
-          use.array(),
-          use.mayWrite(),
-          (mirror, part) -> down[0] -= (mirror.confined ? part : mirror.owed(part)).size() * width);
-      scope.holdings.forEachPart(
-          use.array(),
-          use.copyIn().union(use.mayWrite()),
-          (mirror, part) -> forHost[0] += mirror.owed(part).size() * width);
-    }
-    return new Traffic(Math.max(0, up[0]), Math.max(0, down[0]), forHost[0]);
+    return Traffic.of(scope, uses);
   }
 
   /** Empties the device, for all threads. Promises stay in force. */

@@ -37,6 +37,11 @@ final class Row extends IdentityTable.Entry {
     return IndexSet.range(base, base + mirror.pitch);
   }
 
+  /** Whether it still has its place. A guard finds a row before it takes the lock. */
+  boolean isSeated() {
+    return mirror.rows[position] == this;
+  }
+
   @Override
   void collected() {
     mirror.shelf.collected(this);

@@ -306,7 +306,7 @@ public final class Scope implements AutoCloseable {
 
   void overwrite(Object array, int from, int to, String site) {
     for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
-      guards().overwrite(row.mirror, row.indices(from, to), site);
+      guards().overwrite(row, from, to, site);
     }
   }
 

@@ -198,6 +198,7 @@ final class Seating {
           array, misplaced, (other, part) -> warehouse.courier.fetch(other, part, site, MOVED));
     }
     warehouse.courier.fetch(mirror, misplaced, site, MOVED);
+    mirror.shelf.expect((int) (misplaced.size() / array.pitch()));
     for (int r = first; r < to; r++) {
       if (!isInPlace(mirror, array, r) && !move(array, r, mirror, from)) {
         return false;
@@ -215,9 +216,10 @@ final class Seating {
             && from <= here.position
             && here.position < position
             && array.row(here.position) == wanted;
+    Shelf other = mirror.shelf == local ? warehouse.shared : local;
     if (isTwice
-        || !unseat(local.find(wanted), mirror)
-        || !unseat(warehouse.shared.find(wanted), mirror)
+        || !unseat(here, mirror)
+        || !unseat(other.find(wanted), mirror)
         || !unseat(mirror.rows[position], mirror)) {
       return false;
     }

@@ -44,10 +44,15 @@ final class Shelf {
     return mirror;
   }
 
+  /** Prepares for so many rows more. */
+  void expect(int rows) {
+    table.expect(rows);
+  }
+
   /** Puts an array that is not on this shelf into an empty place. */
   void seat(Object array, Mirror mirror, int position) {
     Row row = new Row(array, mirror, position, warehouse.graves());
-    if (mirror.knows(row.slot())) {
+    if (!mirror.isBlank() && mirror.knows(row.slot())) {
       mirror.forget(row.slot());
     }
     mirror.setRow(position, row);
@@ -60,6 +65,13 @@ final class Shelf {
     remove(row);
   }
 
+  void discard(List<Mirror> ending, String site) {
+    if (ending.size() == mirrors.size()) {
+      table.clear();
+    }
+    ending.forEach(mirror -> discard(mirror, site));
+  }
+
   /** Ends a mirror, with whatever the device has of it. */
   void discard(Mirror mirror, String site) {
     warehouse.release(mirror, site, false);
@@ -67,6 +79,8 @@ final class Shelf {
     for (Row row : mirror.rows) {
       if (row != null) {
         remove(row);
+        // Spares the collector the work of clearing and queueing it.
+        row.clear();
       }
     }
     mirrors.remove(mirror);
@@ -78,7 +92,7 @@ final class Shelf {
 
   void collected(Row row) {
     Mirror mirror = row.mirror;
-    if (mirror.rows[row.position] == row) {
+    if (row.isSeated()) {
       remove(row);
       if (mirror.rowCount == 0) {
         warehouse.release(mirror, Warehouse.COLLECTOR, true);

@@ -1,10 +1,61 @@
 package dev.updraft.residency;
 
+import dev.updraft.section.IndexSet;
+import java.util.List;
+import java.util.function.ToLongBiFunction;
+
 /**
  * The bytes that a loop would put on the bus.
  *
  * @param up before it could run on the device
  * @param down sooner or later after it ran there, beyond what is owed to the host already
  * @param forHost before it could run on the host instead
+ * @param newRows the rows of matrices that are not on the device yet. Following one costs as much
+ *     as some kilobytes on the bus
  */
-public record Traffic(long up, long down, long forHost) {}
+public record Traffic(long up, long down, long forHost, long newRows) {
+  static Traffic of(Scope scope, List<Use> uses) {
+    long up = 0;
+    long down = 0;
+    long forHost = 0;
+    long newRows = 0;
+    for (Use given : uses) {
+      Use use = scope.declared(given);
+      HostArray array = use.array();
+      long width = array.element().bytes();
+      IndexSet hull = use.hull();
+      long present =
+          count(
+              scope,
+              array,
+              use.copyIn(),
+              (mirror, part) ->
+                  part.size() - part.subtract(mirror.valid).subtract(mirror.uniform).size());
+      long free =
+          count(
+              scope,
+              array,
+              use.mayWrite(),
+              (mirror, part) -> (mirror.confined ? part : mirror.owed(part)).size());
+      up += Math.max(0, use.copyIn().size() - present) * width;
+      down += Math.max(0, use.mayWrite().size() - free) * width;
+      if (!scope.isIdle()) {
+        IndexSet touched = use.copyIn().union(use.mayWrite());
+        forHost += count(scope, array, touched, (mirror, part) -> mirror.owed(part).size()) * width;
+      }
+      if (array.isRows() && !hull.isEmpty()) {
+        long placed = count(scope, array, hull, (mirror, part) -> part.size());
+        newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
+      }
+    }
+    return new Traffic(up, down, forHost, newRows);
+  }
+
+  private static long count(
+      Scope scope, HostArray array, IndexSet section, ToLongBiFunction<Mirror, IndexSet> measure) {
+    long[] total = {0};
+    scope.holdings.forEachPart(
+        array, section, (mirror, part) -> total[0] += measure.applyAsLong(mirror, part));
+    return total[0];
+  }
+}

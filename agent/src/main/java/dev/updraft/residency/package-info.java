@@ -1,7 +1,7 @@
 /**
  * Knows which elements are current on the host and on the device, and moves those that are not.
- * Knows nothing of bytecode. May use {@code backend}, {@code transfer}, {@code section}, {@code
- * codegen.operators}, {@code config} and {@code log}.
+ * Knows nothing of bytecode. Uses backend, codegen.operators, config, ir, log, section and
+ * transfer.
  */
 @NullMarked
 package dev.updraft.residency;

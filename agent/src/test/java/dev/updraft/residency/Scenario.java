@@ -41,7 +41,7 @@ final class Scenario {
     this.rig = rig;
     random = new Random(seed);
     inRegion = random.nextInt(8) > 0;
-    scope = inRegion ? rig.scope : rig.residency.noRegion();
+    scope = inRegion ? rig.residency.newScope() : rig.residency.noRegion();
     width = 20 + random.nextInt(60);
     for (int i = 0; i < 3; i++) {
       flats.add(fresh(ROWS * width + random.nextInt(2000)));

@@ -24,12 +24,18 @@ public final class IndexSet {
   /** For each piece, the members in the pieces before it; last comes the size. */
   private final long[] before;
 
+  private final int complexity;
+
   IndexSet(Piece... pieces) {
     this.pieces = pieces;
     this.before = new long[pieces.length + 1];
+    long total = pieces.length;
     for (int i = 0; i < pieces.length; i++) {
       before[i + 1] = before[i] + pieces[i].size();
+      IndexSet pattern = pieces[i].pattern();
+      total += pattern == null ? 0 : pattern.complexity;
     }
+    complexity = (int) Math.min(Integer.MAX_VALUE, total);
   }
 
   /** Consecutive indices; none if {@code toExclusive <= from}. */
@@ -186,12 +192,7 @@ public final class IndexSet {
 
   /** The number of pieces in the description, which bounds the cost of an operation. */
   public int complexity() {
-    int total = pieces.length;
-    for (Piece piece : pieces) {
-      IndexSet pattern = piece.pattern();
-      total += pattern == null ? 0 : pattern.complexity();
-    }
-    return total;
+    return complexity;
   }
 
   /** No less than the number of runs, and close to it. Visits none of them. */

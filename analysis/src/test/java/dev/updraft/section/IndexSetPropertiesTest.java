@@ -98,6 +98,8 @@ class IndexSetPropertiesTest {
               from < to && (bits.isEmpty() || bits.length() < from), "longest runs in order");
           bits.set((int) from, (int) to);
         });
+    long runs = bits.stream().filter(index -> !bits.get(index + 1)).count();
+    assertTrue(runs <= set.mostRuns(), "a bound on the runs");
     return bits;
   }
 
