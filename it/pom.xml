@@ -26,6 +26,25 @@
       <version>3.6.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- The last ecj that writes class files older than Java 8's. -->
+    <dependency>
+      <groupId>org.eclipse.jdt</groupId>
+      <artifactId>ecj</artifactId>
+      <version>3.38.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-compiler-embeddable</artifactId>
+      <version>2.4.21</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala3-compiler_3</artifactId>
+      <version>3.3.9</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

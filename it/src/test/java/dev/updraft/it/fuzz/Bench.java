@@ -1,0 +1,110 @@
+package dev.updraft.it.fuzz;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import programs.fuzz.Batch;
+
+/**
+ * Runs programs in a plain JVM and in one with the agent, many in each.
+ *
+ * @param options the agent's, such as {@code backend=threads}
+ */
+record Bench(Compiler compiler, Path java, Path agent, String options, Path scratch) {
+  /**
+   * What a program printed in both JVMs. The agent's warnings count as printed.
+   *
+   * @param error the compiler's, or null
+   */
+  record Result(Program program, String name, String error, String plain, String offloaded) {
+    boolean differs() {
+      return error == null && !plain.equals(offloaded);
+    }
+
+    /** The source, with both outputs in a comment. */
+    String report() {
+      String outputs = "-- plain\n" + plain + "-- with the agent\n" + offloaded;
+      return program.source(name) + "\n/*\n" + (error == null ? outputs : error + "\n") + "*/\n";
+    }
+  }
+
+  List<Result> run(List<Program> programs, Tally tally) throws IOException {
+    Path folder = Files.createTempDirectory(scratch, "batch").toAbsolutePath();
+    Map<String, String> sources = new LinkedHashMap<>();
+    for (Program program : programs) {
+      String name = "P" + sources.size();
+      sources.put(name, program.source(name));
+    }
+    Map<String, String> errors = compiler.compile(sources, support(), folder);
+    List<String> names = new ArrayList<>(sources.keySet());
+    names.removeAll(errors.keySet());
+    Path config = folder.resolve("offload.yaml");
+    Files.writeString(config, "offload:\n  - method: " + Program.PACKAGE + ".*#run\n");
+    String settings = config + ",when=always,info=false,log=run-%p.jsonl," + options;
+    Map<String, String> plain = outputs(folder, names, "-Dplain");
+    Map<String, String> offloaded = outputs(folder, names, "-javaagent:" + agent + "=" + settings);
+    List<Result> results = new ArrayList<>();
+    for (String name : sources.keySet()) {
+      Program program = programs.get(results.size());
+      results.add(
+          new Result(program, name, errors.get(name), plain.get(name), offloaded.get(name)));
+    }
+    try (Stream<Path> walk = Files.walk(folder)) {
+      List<Path> files = walk.sorted(Comparator.reverseOrder()).toList();
+      tally.add(results, files.stream().filter(f -> f.toString().endsWith(".jsonl")).toList());
+      for (Path file : files) {
+        Files.delete(file);
+      }
+    }
+    return results;
+  }
+
+  /** If a program takes its JVM down, the rest run in another. */
+  private Map<String, String> outputs(Path folder, List<String> names, String flag)
+      throws IOException {
+    Map<String, String> outputs = new HashMap<>();
+    while (outputs.size() < names.size()) {
+      List<String> command = new ArrayList<>(List.of(java.toString(), flag));
+      // More threads than cores split a loop at more places.
+      command.addAll(List.of("-XX:ActiveProcessorCount=5", "-XX:+UseSerialGC", "-Xmx2g"));
+      command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash"));
+      command.addAll(
+          List.of("-cp", folder + File.pathSeparator + support(), Batch.class.getName()));
+      command.addAll(names.subList(outputs.size(), names.size()));
+      ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+      // Nobody will run these kernels again.
+      builder.environment().put("UPDRAFT_CACHE", "off");
+      builder.environment().put("POCL_CACHE_DIR", folder.resolve("pocl").toString());
+      builder.environment().put("CUDA_CACHE_DISABLE", "1");
+      builder.environment().remove("JAVA_TOOL_OPTIONS");
+      Process process = builder.redirectErrorStream(true).start();
+      String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+      int status = process.onExit().join().exitValue();
+      String[] parts = printed.split("(?m)^" + Batch.HEADING, -1);
+      if (parts.length == 1 || !parts[0].isEmpty()) {
+        throw new IOException("the JVM did not start cleanly: " + parts[0]);
+      }
+      parts[parts.length - 1] += status == 0 ? "" : "exit status " + status + "\n";
+      for (int i = 1; i < parts.length; i++) {
+        String[] headed = parts[i].split("\\R", 2);
+        outputs.put(headed[0], headed[1]);
+      }
+    }
+    return outputs;
+  }
+
+  private static Path support() {
+    String location = Batch.class.getProtectionDomain().getCodeSource().getLocation().toString();
+    return Path.of(URI.create(location));
+  }
+}

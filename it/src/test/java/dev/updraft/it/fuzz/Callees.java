@@ -1,0 +1,85 @@
+package dev.updraft.it.fuzz;
+
+import static dev.updraft.it.fuzz.Tree.statement;
+
+import dev.updraft.it.fuzz.Scope.Value;
+import java.util.List;
+
+/** Writes the methods and classes that a loop's body calls. */
+final class Callees {
+  private Callees() {}
+
+  static Tree call(Scope scope, Type type, int depth) {
+    Tree call =
+        switch (scope.dice.below(6)) {
+          case 0 -> Expressions.fill(scope, Type.FLOAT, "curve.at($F)", depth);
+          case 1 -> sumOfSlice(scope);
+          case 2 -> smallObject(scope, type, depth);
+          default -> function(scope, type, depth);
+        };
+    return Expressions.converted(call, type);
+  }
+
+  private static Tree function(Scope scope, Type type, int depth) {
+    Scope body = new Scope(scope.draft);
+    Value x = body.declare(type, "x");
+    Value y = body.declare(scope.dice.of(Type.values()), "y");
+    String name = scope.draft.name("f");
+    Tree test = Expressions.of(body, Type.BOOLEAN, 1);
+    Tree value = Expressions.of(body, type, 2);
+    Tree first =
+        switch (scope.dice.below(5)) {
+          case 0 -> statement("if (#) return #;", test, value);
+          case 1 -> statement("if (# == 77) throw new IllegalStateException();", integer(body));
+          case 2 -> statement("for (int k = 0; k < 3; k++) " + x.text() + " = #;", value);
+          case 3 -> statement("if (#) " + x.text() + " = #;", test, value);
+          default -> Tree.block(List.of());
+        };
+    String head =
+        "static %s %s(%s %s, %s %s)".formatted(type, name, type, x.text(), y.type(), y.text());
+    scope.draft.members.add(
+        statement(head + " {\n#\nreturn #;\n}", first, Expressions.of(body, type, 2)));
+    return Expressions.fill(scope, type, name + "($T, $" + y.type().letter + ")", depth);
+  }
+
+  private static Tree integer(Scope scope) {
+    return Expressions.of(scope, Type.INT, 1);
+  }
+
+  private static Tree sumOfSlice(Scope scope) {
+    Data data = scope.draft.plainArray(scope.dice.of(Type.NUMBERS));
+    scope.nest.read.add(data);
+    Term from = scope.index().times(scope.dice.of(Term.ONE, scope.draft.q));
+    data.makeRoom(List.of(Term.between("", from, from.plus(scope.draft.q))));
+    String name = scope.draft.name("sum");
+    String text =
+        """
+        static %1$s %2$s(%1$s[] a, int from, int count) {
+        %1$s sum = 0;
+        for (int end = from + count; from < end; from++) sum = sum * 3 + a[from];
+        return sum;
+        }\
+        """;
+    scope.draft.members.add(statement(text.formatted(data.type, name)));
+    return Tree.expression(data.type, "%s(%s, %s, q)".formatted(name, data.name, from));
+  }
+
+  private static Tree smallObject(Scope scope, Type type, int depth) {
+    Scope body = new Scope(scope.draft);
+    body.values.addAll(List.of(new Value(type, "x"), new Value(type, "y")));
+    String name = scope.draft.name("Pair");
+    String text =
+        """
+        static final class %2$s {
+        %1$s x, y;
+        %2$s(%1$s x, %1$s y) { this.x = x; this.y = y; }
+        %2$s step() { x = #; return %3$s; }
+        }\
+        """;
+    String result = scope.dice.of("this", "new " + name + "(y, x)");
+    Tree step = Expressions.of(body, type, 2);
+    scope.draft.members.add(statement(text.formatted(type, name, result), step));
+    String use = "new " + name + "($T, $T).step()" + scope.dice.of(".x", ".step().y");
+    return Expressions.fill(scope, type, use, depth);
+  }
+}

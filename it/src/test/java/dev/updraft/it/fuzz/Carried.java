@@ -1,0 +1,103 @@
+package dev.updraft.it.fuzz;
+
+import dev.updraft.it.fuzz.Scope.Value;
+import java.util.List;
+
+/**
+ * Writes statements that carry something from one iteration to the next: reductions, what only
+ * looks like one, running indices and last values. In a template {@code @} is the variable.
+ */
+final class Carried {
+  private static final List<String> ON_NUMBERS =
+      List.of(
+          "@ += #;",
+          "@ += #;",
+          "@ -= #;",
+          "@ *= #;",
+          "@ = #;",
+          "@ = Math.min(@, #);",
+          "@ = Math.max(#, @);",
+          "if (# > 0) @++;");
+  private static final List<String> ON_INTEGERS =
+      List.of("@ ^= #;", "@ |= #;", "@ &= #;", "@ = # - @;", "@ = @ * 31 + #;", "@ += # + 0.5;");
+
+  private Carried() {}
+
+  static Tree statement(Scope scope) {
+    return switch (scope.dice.below(10)) {
+      case 0, 1 -> extreme(scope);
+      case 2 -> histogram(scope);
+      case 3, 4 -> runningIndex(scope);
+      case 5 -> scope.dice.chance(50) ? flag(scope) : field(scope);
+      default -> reduction(scope);
+    };
+  }
+
+  private static Tree reduction(Scope scope) {
+    Dice dice = scope.dice;
+    Type type = dice.chance(80) ? dice.of(Type.INT, Type.LONG) : dice.of(Type.NUMBERS);
+    Type held = type == Type.INT && dice.chance(10) ? dice.of(Type.BYTE, Type.CHAR) : type;
+    String name = scope.nest.carry(held, scope.draft.name("r"), dice.of(held.literals));
+    String template = dice.of(type.isFloating() || dice.chance(65) ? ON_NUMBERS : ON_INTEGERS);
+    if (held != type) {
+      template = dice.of("@ += #;", "@ ^= #;");
+    }
+    Tree update = Tree.statement(template.replace("@", name), Expressions.of(scope, type));
+    if (dice.chance(20)) {
+      Tree again = Tree.statement(name + " += #;", Expressions.of(scope, type, 1));
+      update = Tree.block(List.of(update, again));
+    }
+    if (scope.draft.misbehaves()) {
+      scope.values.add(new Value(held, name));
+    }
+    return update;
+  }
+
+  /** The first or the last place of a least or greatest value. */
+  private static Tree extreme(Scope scope) {
+    Type type = scope.dice.of(Type.NUMBERS);
+    String best = scope.nest.carry(type, scope.draft.name("best"), scope.dice.of(type.literals));
+    String where = scope.nest.carry(Type.INT, scope.draft.name("where"), "-1");
+    String value = scope.draft.name("v");
+    String order = scope.dice.of("<", "<", ">", "<=", ">=");
+    String text = "%s %s = #;\nif (%2$s %s %s) {\n%4$s = %2$s;\n#\n}";
+    return Tree.statement(
+        text.formatted(type, value, order, best),
+        Expressions.of(scope, type, 1),
+        Tree.statement(where + " = " + scope.index() + ";"));
+  }
+
+  private static Tree histogram(Scope scope) {
+    Data data = scope.draft.plainArray(scope.dice.of(Type.INT, Type.INT, Type.LONG, Type.FLOAT));
+    data.sized = true;
+    data.makeRoom(List.of(Term.of(Subscripts.TABLE - 1)));
+    Tree bin =
+        scope.dice.chance(50)
+            ? Tree.expression(Type.INT, Subscripts.gathered(scope).text())
+            : Expressions.fill(scope, Type.INT, "($I & 15)", 1);
+    String update = scope.dice.of("]++;", "]++;", "] += 3;", "]--;", "] = " + scope.index() + ";");
+    return Tree.statement(data.name + "[#" + update, bin);
+  }
+
+  private static Tree runningIndex(Scope scope) {
+    Data data = scope.draft.plainArray();
+    Term start = scope.draft.off;
+    String at = scope.nest.carry(Type.INT, scope.draft.name("at"), start.text());
+    data.sized = true;
+    String element = data.element(List.of(Term.between(at + "++", start, start.plus(scope.work))));
+    return Tree.statement(element + " = #;", Expressions.of(scope, data.type));
+  }
+
+  private static Tree flag(Scope scope) {
+    String name = scope.nest.carry(Type.BOOLEAN, scope.draft.name("seen"), "false");
+    String text = scope.dice.of("if (#) @ = true;", "@ |= #;", "@ = @ || #;", "@ ^= #;");
+    return Tree.statement(text.replace("@", name), Expressions.rare(scope));
+  }
+
+  private static Tree field(Scope scope) {
+    String name = scope.draft.name("total");
+    scope.draft.members.add(Tree.statement("static int " + name + ";"));
+    scope.nest.after.add(Tree.statement("h = h * 31 + " + name + ";"));
+    return Tree.statement(name + scope.dice.of(" += #;", " = #;"), Expressions.of(scope, Type.INT));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.updraft.it.fuzz;
+
+import dev.updraft.it.fuzz.Bench.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Counts what the programs did, because agreeing with the JVM is easy for loops that stay on it.
+ */
+final class Tally {
+  private static final Pattern EVENT = Pattern.compile("\"event\":\"(launch|refuse|fallback)\"");
+  private static final Pattern PROGRAM = Pattern.compile("\"site\":\"generated\\.(P\\d+)");
+  private static final Pattern CAUSE = Pattern.compile("\"(?:backend|reason)\":\"([^\"]*)");
+
+  private final Map<String, Integer> programsByEvent = new TreeMap<>();
+  private int programs;
+  private int throwing;
+  private int differing;
+  private long launches;
+
+  void add(List<Result> results, List<Path> logs) throws IOException {
+    for (Result result : results) {
+      programs += result.error() == null ? 1 : 0;
+      throwing += result.error() == null && result.plain().contains(" threw ") ? 1 : 0;
+      differing += result.differs() ? 1 : 0;
+    }
+    Set<String> seen = new HashSet<>();
+    for (Path log : logs) {
+      for (String line : Files.readAllLines(log)) {
+        Matcher event = EVENT.matcher(line);
+        Matcher program = PROGRAM.matcher(line);
+        Matcher cause = CAUSE.matcher(line);
+        if (event.find() && program.find() && cause.find()) {
+          String key = event.group(1) + " " + cause.group(1);
+          launches += event.group(1).equals("launch") ? 1 : 0;
+          if (seen.add(program.group(1) + key)) {
+            programsByEvent.merge(key, 1, Integer::sum);
+          }
+        }
+      }
+    }
+  }
+
+  /** The programs in which at least one loop ran to its end on a back end. */
+  int offloadedTo(String backend) {
+    return programsByEvent.getOrDefault("launch " + backend, 0);
+  }
+
+  @Override
+  public String toString() {
+    return "%d programs, %d threw, %d differ, %d launches; programs by event: %s"
+        .formatted(programs, throwing, differing, launches, programsByEvent);
+  }
+}

@@ -1,0 +1,141 @@
+package programs.fuzz;
+
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** Gives a generated program its data, and prints all that the program could observe. */
+public final class Trial {
+  private static final long[] WHOLE = {0, -1, 77, Integer.MIN_VALUE, Long.MIN_VALUE, 0x7fffffff};
+  private static final double[] REAL = {
+    0, -0.0, 0.5, -2.5, 1e-42, 1e-310, 3e38, 1e300, Double.NaN, Double.NEGATIVE_INFINITY
+  };
+
+  private final List<Object> arrays = new ArrayList<>();
+  private final StringBuilder transcript = new StringBuilder();
+
+  /** An array of any rank. Depending on the seed, a few of its elements are awkward. */
+  public <T> T array(Class<T> type, long seed, int... lengths) {
+    Class<?> element = type;
+    while (element.isArray()) {
+      element = element.getComponentType();
+    }
+    Object array = Array.newInstance(element, lengths);
+    fill(array, new SplittableRandom(seed), seed % 3 == 0 ? 30 : 1 << 30, seed % 4 == 0);
+    keep(array);
+    return type.cast(array);
+  }
+
+  public int[] indices(long seed, int length) {
+    int[] indices = new SplittableRandom(seed).ints(length, 0, 16).toArray();
+    keep(indices);
+    return indices;
+  }
+
+  /** Has an array shown after the call. */
+  public void keep(Object array) {
+    arrays.add(array);
+  }
+
+  /** A side effect that no kernel can have. */
+  public void note(int value) {
+    transcript.append(" note ").append(value);
+  }
+
+  /** Changes an array in a way that the agent cannot see into. */
+  public void reverse(Object array) {
+    for (int i = 0, j = Array.getLength(array) - 1; i < j; i++, j--) {
+      Object first = Array.get(array, i);
+      Array.set(array, i, Array.get(array, j));
+      Array.set(array, j, first);
+    }
+  }
+
+  public void show(long result) {
+    transcript.append(" returned ").append(result);
+  }
+
+  public void show(RuntimeException thrown) {
+    transcript.append(" threw ").append(thrown);
+    for (StackTraceElement frame : thrown.getStackTrace()) {
+      if (frame.getClassName().startsWith("generated.")) {
+        transcript.append(" at ").append(frame.getLineNumber());
+      }
+    }
+  }
+
+  /** Prints one line for a call, with a hash of each array in the order in which they were made. */
+  public void showArrays() {
+    transcript.append(" arrays");
+    arrays.forEach(array -> transcript.append(' ').append(Long.toHexString(hash(array))));
+    System.out.println(transcript);
+    transcript.setLength(0);
+    arrays.clear();
+  }
+
+  /** Unlike {@code Arrays.hashCode}, it keeps two flipped signs from cancelling. */
+  private static long hash(Object array) {
+    long hash = 0;
+    if (array instanceof Object[] rows) {
+      for (Object row : rows) {
+        hash = mix(hash, hash(row));
+      }
+    } else if (array instanceof int[] ints) {
+      for (int value : ints) {
+        hash = mix(hash, value);
+      }
+    } else if (array instanceof long[] longs) {
+      for (long value : longs) {
+        hash = mix(hash, value);
+      }
+    } else if (array instanceof float[] floats) {
+      for (float value : floats) {
+        hash = mix(hash, Float.floatToIntBits(value));
+      }
+    } else if (array instanceof double[] doubles) {
+      for (double value : doubles) {
+        hash = mix(hash, Double.doubleToLongBits(value));
+      }
+    } else {
+      hash = Arrays.deepHashCode(new Object[] {array});
+    }
+    return hash >>> 32 ^ hash & 0xffffffffL;
+  }
+
+  private static long mix(long hash, long value) {
+    return Long.rotateLeft((hash ^ value) * 0x9e3779b97f4a7c15L, 29) + 1;
+  }
+
+  private static void fill(Object array, SplittableRandom random, int oneIn, boolean small) {
+    for (int i = 0, length = Array.getLength(array); i < length; i++) {
+      boolean awkward = random.nextInt(oneIn) == 0;
+      long whole = small ? random.nextInt(-9, 10) : random.nextLong();
+      double real = small ? whole / 2.0 : whole * 0x1p-60;
+      if (awkward) {
+        whole = WHOLE[random.nextInt(WHOLE.length)];
+        real = REAL[random.nextInt(REAL.length)];
+      }
+      if (array instanceof Object[] rows) {
+        fill(rows[i], random, oneIn, small);
+      } else if (array instanceof double[] doubles) {
+        doubles[i] = real;
+      } else if (array instanceof float[] floats) {
+        floats[i] = (float) real;
+      } else if (array instanceof long[] longs) {
+        longs[i] = whole;
+      } else if (array instanceof int[] ints) {
+        ints[i] = (int) whole;
+      } else if (array instanceof short[] shorts) {
+        shorts[i] = (short) whole;
+      } else if (array instanceof char[] chars) {
+        chars[i] = (char) whole;
+      } else if (array instanceof byte[] bytes) {
+        bytes[i] = (byte) whole;
+      } else {
+        ((boolean[]) array)[i] = whole > 0;
+      }
+    }
+  }
+}
