@@ -36,21 +36,23 @@ final class Calls {
     for (Data data : draft.arrays) {
       Data other = draft.dice.of(draft.arrays);
       boolean alike = other.arrayType().equals(data.arrayType()) && other != data;
-      if (alike && !other.sized && !data.sized && !data.indices && draft.dice.chance(25)) {
+      boolean free = data.role == Data.Role.ANY || data.role == Data.Role.RESERVED;
+      if (alike && free && draft.dice.chance(25)) {
         long[] own = lengths.get(data);
         long[] shared = lengths.get(other);
-        Arrays.setAll(shared, d -> Math.max(shared[d], own[d]));
+        Arrays.setAll(
+            shared, d -> Math.max(shared[d], other.role == Data.Role.COUNTED ? 0 : own[d]));
         twists.add(statement("?%s ?%s %1$s = %2$s;".formatted(data.name, other.name)));
-      } else if (other.type == data.type && other.rank == 2 && data.isPlain() && !data.indices) {
+      } else if (other.type == data.type && other.rank == 2 && data.isPlain() && free) {
         String row = "?%s ?%s %1$s = %2$s[%2$s.length / 2];".formatted(data.name, other.name);
-        twists.add(statement(!data.sized && draft.dice.chance(30) ? row : ""));
+        twists.add(statement(draft.dice.chance(30) ? row : ""));
       }
       twists.add(statement("?" + data.name + " " + flaw(draft, data)));
     }
     for (Data data : draft.arrays) {
       String sizes =
           Arrays.stream(lengths.get(data)).mapToObj(n -> ", " + n).collect(Collectors.joining());
-      String make = data.indices ? "indices(" : "array(" + data.arrayType() + ".class, ";
+      String make = data.holdsIndices() ? "indices(" : "array(" + data.arrayType() + ".class, ";
       String line = "?%2$s %s %s = trial.%s%d%s);\n";
       text.append(line.formatted(data.arrayType(), data.name, make, draft.dice.below(9999), sizes));
     }
@@ -67,7 +69,9 @@ final class Calls {
     for (int d = 0; d < data.rank; d++) {
       long twin = data.twin == null ? 0 : data.twin.extents[call][d];
       int slack = dice.chance(3) ? -1 : dice.of(0, 0, 1, 7);
-      lengths[d] = Math.max(1, Math.max(lengths[d], twin) + (data.sized ? 0 : slack));
+      slack += data.view.contains("slice") ? 1 : 0;
+      lengths[d] =
+          Math.max(1, Math.max(lengths[d], twin) + (data.role == Data.Role.COUNTED ? 0 : slack));
     }
     return lengths;
   }
@@ -76,8 +80,10 @@ final class Calls {
     Dice dice = draft.dice;
     String middle = "@[@.length / 2]";
     String flaw = "";
-    if (data.indices && dice.chance(25)) {
+    if (data.holdsIndices() && dice.chance(25)) {
       flaw = middle + " = " + dice.of(-1, -1, -1000, Integer.MAX_VALUE) + ";";
+    } else if (data.rank == 3 && dice.chance(10)) {
+      flaw = "@[0][0] = " + dice.of("@[@.length - 1][@[0].length - 1]", "null") + ";";
     } else if (data.rank > 1 && dice.chance(15)) {
       String resized = "Arrays.copyOf(@[0], @[0].length " + dice.of("- 1)", "+ 2)");
       flaw = middle + " = " + dice.of("@[0]", "@[0]", "null", resized) + ";";

@@ -33,6 +33,16 @@ final class Carried {
     };
   }
 
+  /** A value that an earlier iteration left behind, which the rest of the block can use. */
+  static Tree previous(Scope scope) {
+    String name = scope.nest.carry(Type.INT, scope.draft.name("p"), scope.dice.of("0", "off"));
+    String next =
+        scope.dice.of(
+            scope.index().text(), "q", "@ + inc", "@ - 3", "1 - @", "@ + " + scope.index().atom());
+    String copy = scope.declare(Type.INT, "v").text();
+    return Tree.statement(("int " + copy + " = @;\n@ = " + next + ";").replace("@", name));
+  }
+
   private static Tree reduction(Scope scope) {
     Dice dice = scope.dice;
     Type type = dice.chance(80) ? dice.of(Type.INT, Type.LONG) : dice.of(Type.NUMBERS);
@@ -69,7 +79,7 @@ final class Carried {
 
   private static Tree histogram(Scope scope) {
     Data data = scope.draft.plainArray(scope.dice.of(Type.INT, Type.INT, Type.LONG, Type.FLOAT));
-    data.sized = true;
+    data.role = Data.Role.RESERVED;
     data.makeRoom(List.of(Term.of(Subscripts.TABLE - 1)));
     Tree bin =
         scope.dice.chance(50)
@@ -83,7 +93,7 @@ final class Carried {
     Data data = scope.draft.plainArray();
     Term start = scope.draft.off;
     String at = scope.nest.carry(Type.INT, scope.draft.name("at"), start.text());
-    data.sized = true;
+    data.role = Data.Role.RESERVED;
     String element = data.element(List.of(Term.between(at + "++", start, start.plus(scope.work))));
     return Tree.statement(element + " = #;", Expressions.of(scope, data.type));
   }

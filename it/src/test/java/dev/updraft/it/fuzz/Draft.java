@@ -81,7 +81,16 @@ final class Draft {
     int rank = dice.chance(75) ? 1 : dice.chance(88) ? 2 : 3;
     Holder holder = rank > 1 || dice.chance(85) ? Holder.NONE : dice.of(Holder.values());
     boolean noBuffer = holder == Holder.BUFFER && type == Type.BOOLEAN;
-    return add(new Data(name("a"), type, rank, noBuffer ? Holder.NONE : holder));
+    Data data = add(new Data(name("a"), type, rank, noBuffer ? Holder.NONE : holder));
+    if (data.holder == Holder.BUFFER && dice.chance(50)) {
+      data.view =
+          dice.of(".position(1)", ".position(1).slice()", ".asReadOnlyBuffer()", ".limit(1)");
+    }
+    return data;
+  }
+
+  Data matrix() {
+    return add(new Data(name("a"), dice.of(elements), 2, Holder.NONE));
   }
 
   Data plainArray() {

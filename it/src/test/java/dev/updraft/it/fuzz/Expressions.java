@@ -160,6 +160,9 @@ final class Expressions {
       String text = "(%s > 0 ? %s : %s)".formatted(own, neighbour, data.type.literals.get(0));
       return Tree.expression(data.type, text);
     }
+    if (data.isPlain() && scope.dice.chance(4)) {
+      return Tree.expression(data.type, Subscripts.ofEither(scope, place));
+    }
     return Tree.expression(data.type, data.element(place.subscripts()));
   }
 

@@ -25,7 +25,11 @@ final class Loops {
           "@L for (int @i = @b; @i-- > @a; ) {\n#\n}",
           "@L for (int @i = @a - 1; ++@i < @b; ) {\n#\n}",
           "@L for (int @i = @a; ; @i += @s) {\nif (@i >= @b) break;\n#\n}",
-          "if (@a <= @b) @L for (int @i = @a; @i != @b; @i++) {\n#\n}",
+          "if (@a <= @b) @L for (int @i = @a, @iZ = @b; @i != @iZ; @i++) {\n#\n}",
+          "@L for (int @i = @a; @i < @b && @i < 2 * m + 1; @i += @s) {\n#\n}",
+          "@L for (int @i = @a; 2 * @i < 2 * @b - 1; @i++) {\n#\n}",
+          "@L for (int @i = @a, @iC = @b; @iC > 0 && @i < @b; @iC -= 2, @i++) {\n#\n}",
+          "@L for (int @i = @a; @i < @b; @i += @i == stop ? 2 : 1) {\n#\n}",
           "@L for (short @i = (short) @a; @i < @b; @i += @s) {\n#\n}",
           "@L for (int @i = 1; @i < @b; @i *= 2) {\n#\n}",
           "@L for (long @iL = @a; @iL < @b; @iL += @s) {\nint @i = (int) @iL;\n#\n}",
@@ -62,12 +66,15 @@ final class Loops {
     scope.stepsInBody = false;
     String first = dice.of("0", "0", "0", "0", "1", "q");
     String limit = span.text();
-    if (!outer.axes.isEmpty() && dice.chance(18)) {
+    if (outer.axes.isEmpty() && dice.chance(4)) {
+      // A limit that the loop may overwrite, if the array has another name.
+      limit = "Math.min(" + span + ", 9 * (" + Subscripts.gathered(outer) + " & 15))";
+    } else if (!outer.axes.isEmpty() && dice.chance(18)) {
       String other = outer.index().atom();
       switch (dice.below(4)) {
         case 0 -> first = dice.of(other, "(" + other + " + 1)");
         case 1 -> limit = "Math.min(" + other + dice.of(", ", " + 1, ") + span + ")";
-        case 2 -> limit = "Math.min(" + Subscripts.gathered(outer) + ", " + span + ")";
+        case 2 -> limit = "Math.min(" + Subscripts.gathered(outer) + " & 15, " + span + ")";
         default -> limit = "(" + span + " - " + other + ")";
       }
     }
@@ -75,6 +82,11 @@ final class Loops {
     String text = template(scope, index, span, owns);
     scope.labels.add(label);
     Tree inside = body.apply(scope);
+    if (text.startsWith("int @i =")) {
+      // The counter outlives its loop.
+      text += outer.axes.isEmpty() ? "\nh = h * 31 + @i;" : "";
+      outer.values.add(new Value(Type.INT, counter));
+    }
     boolean named = inside.toString().contains(" " + label + ";");
     return Tree.statement(
         text.replace("@L ", named ? label + ": " : "")
@@ -103,9 +115,20 @@ final class Loops {
       return "int @iP = off;\n@L for (int @i = @a; @i < @b; @i++, @iP += " + step + ") {\n#\n}";
     }
     scope.axes.add(new Axis(index, span, owns));
-    if (form < 21) {
+    if (form < 18 && !outermost) {
+      // Along a row, as far as its own length.
+      Data data = draft.matrix();
+      data.role = Data.Role.COUNTED;
+      Term row = scope.axes.get(0).index();
+      String element = data.element(List.of(row, index));
+      scope.values.add(new Value(data.type, element));
+      if (owns && scope.owners().size() == 2) {
+        scope.variables.add(new Value(data.type, element));
+      }
+      return "@L for (int @i = @a; @i < " + data.name + "[" + row + "].length; @i++) {\n#\n}";
+    } else if (form < 21) {
       Data data = draft.plainArray();
-      data.sized = true;
+      data.role = Data.Role.COUNTED;
       data.makeRoom(List.of(index));
       if (dice.chance(60)) {
         scope.values.add(new Value(data.type, data.element(List.of(index))));
@@ -115,7 +138,7 @@ final class Loops {
       return "int @i = -1;\n@L for (" + data.type + " @iE : " + data.name + ") {\n@i++;\n#\n}";
     } else if (form < 31) {
       scope.stepsInBody = true;
-      return dice.of(STEPPING_IN_BODY) + (outermost ? "\nh = h * 31 + @i;" : "");
+      return dice.of(STEPPING_IN_BODY);
     }
     return form < 65 ? "@L for (int @i = @a; @i < @b; @i++) {\n#\n}" : dice.of(COUNTED);
   }

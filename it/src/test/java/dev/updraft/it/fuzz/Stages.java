@@ -136,7 +136,7 @@ final class Stages {
     scope.inLambda = true;
     if (draft.dice.chance(30)) {
       Data data = draft.plainArray(draft.dice.of(Type.INT, Type.LONG, Type.DOUBLE));
-      data.sized = true;
+      data.role = Data.Role.COUNTED;
       scope.values.add(new Value(data.type, data.element(List.of(index))));
       String text = "Arrays.setAll(" + data.name + ", " + index + " -> #);";
       return statement(text, Expressions.of(scope, data.type, 3));
@@ -150,7 +150,7 @@ final class Stages {
   private static Tree hostCode(Draft draft) {
     Dice dice = draft.dice;
     List<Data> arrays = new ArrayList<>(draft.arrays);
-    arrays.removeIf(a -> a.indices || a.holder != Data.Holder.NONE);
+    arrays.removeIf(a -> a.holdsIndices() || a.holder != Data.Holder.NONE);
     Data data = arrays.isEmpty() ? draft.plainArray() : dice.of(arrays);
     arrays.removeIf(a -> !a.arrayType().equals(data.arrayType()));
     String other = (arrays.isEmpty() ? data : dice.of(arrays)).name;

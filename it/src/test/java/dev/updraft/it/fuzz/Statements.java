@@ -39,7 +39,8 @@ final class Statements {
       String alias = "%s[] %s = %s[%s];\n".formatted(data.type, row, data.name, at.get(0));
       return statement(alias + row + "[" + at.get(1) + "]" + assignment, value);
     }
-    return statement(element + assignment, value);
+    boolean either = data.isPlain() && scope.dice.chance(3);
+    return statement((either ? Subscripts.ofEither(scope, place) : element) + assignment, value);
   }
 
   private static Tree effect(Scope scope, int depth) {
@@ -74,7 +75,9 @@ final class Statements {
       return scratchArray(scope);
     } else if (choice < 68) {
       return exit(scope);
-    } else if (choice < 70) {
+    } else if (choice < 72 && !scope.inLambda) {
+      return Carried.previous(scope);
+    } else if (choice < 74) {
       String caught = scope.dice.of("ArithmeticException", "RuntimeException");
       String text = "try {\n#\n} catch (" + caught + " " + scope.draft.name("e") + ") {\n#\n}";
       return statement(text, block(scope, 0), block(scope, 0));
@@ -149,7 +152,7 @@ final class Statements {
   /** An array that all iterations share, and that each fills, or nearly fills, before it reads. */
   private static Tree scratchArray(Scope scope) {
     Data data = scope.draft.plainArray();
-    data.sized = true;
+    data.role = Data.Role.RESERVED;
     Term length = scope.draft.q.plus(Term.ONE);
     Term k = Term.between(scope.draft.name("k"), Term.ZERO, length);
     Scope inner = scope.inner();

@@ -57,14 +57,25 @@ final class Subscripts {
 
   /** A subscript below {@link #TABLE} that comes from data, and that is at times out of bounds. */
   static Term gathered(Scope scope) {
-    List<Data> known = scope.draft.arrays.stream().filter(a -> a.indices).toList();
+    List<Data> known = scope.draft.arrays.stream().filter(Data::holdsIndices).toList();
     Data data = known.isEmpty() ? scope.draft.plainArray(Type.INT) : known.get(0);
-    data.indices = true;
+    data.role = Data.Role.INDICES;
     return Term.between(data.element(List.of(scope.index())), ZERO, Term.of(TABLE));
   }
 
+  /** The same element of a plain array or of a new one, as a condition chooses. */
+  static String ofEither(Scope scope, Place place) {
+    Data other = scope.draft.plainArray(place.data().type);
+    other.role = Data.Role.RESERVED;
+    other.makeRoom(place.subscripts());
+    place.data().makeRoom(place.subscripts());
+    String test = scope.dice.of("flag", "flag", scope.index().atom() + " % 2 == 0");
+    return "(%s ? %s : %s)[%s]"
+        .formatted(test, place.data().name, other.name, place.subscripts().get(0));
+  }
+
   private static List<Data> ordinary(Scope scope) {
-    return scope.draft.arrays.stream().filter(a -> !a.indices && !a.sized).toList();
+    return scope.draft.arrays.stream().filter(a -> a.role == Data.Role.ANY).toList();
   }
 
   private static Data choose(Scope scope, List<Data> arrays) {
