@@ -5,7 +5,9 @@ import dev.updraft.section.IndexSet;
 import dev.updraft.transfer.Sink;
 import dev.updraft.transfer.Source;
 import dev.updraft.transfer.Transfers;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Copies sections of mirrors between the host and one device. Keeps no account of them. */
@@ -82,6 +84,26 @@ final class Bus {
       }
     }
     return moved;
+  }
+
+  /** The first index of a section at which the host and the device differ, or -1. */
+  long firstDifference(Mirror mirror, IndexSet section) {
+    int width = mirror.element.bytes();
+    Leg leg = new Leg(section, false);
+    AtomicLong first = new AtomicLong(Long.MAX_VALUE);
+    Sink sink =
+        (staging, offset) -> {
+          // What no row has an element for stays as the device has it.
+          ByteBuffer host = ByteBuffer.allocate(staging.limit()).order(staging.order());
+          host.put(0, staging, 0, staging.limit());
+          source(mirror, leg).fill(host, offset);
+          int at = host.mismatch(staging);
+          if (at >= 0) {
+            first.accumulateAndGet(section.first() + (offset + at) / width, Math::min);
+          }
+        };
+    fetch(mirror, mirror.buffer(), width, leg, sink);
+    return first.get() == Long.MAX_VALUE ? -1 : first.get();
   }
 
   void close() {

@@ -77,24 +77,30 @@ public final class HostArray {
     return isRows() ? section.describeRows(name, pitch) : section.describe(name);
   }
 
+  /** One element as the source would name it. */
+  public String describe(String name, long index) {
+    return name + (isRows() ? "[" + index / pitch + "][" + index % pitch + "]" : "[" + index + "]");
+  }
+
   /** Every index. */
   IndexSet all() {
     return IndexSet.range(0, length());
   }
 
-  boolean isRows() {
+  public boolean isRows() {
     return !isDirect() && (rows.length != 1 || rows[0] != owner);
   }
 
-  boolean isDirect() {
+  public boolean isDirect() {
     return owner instanceof Buffer;
   }
 
-  int rowCount() {
+  /** A flat array or a buffer is one row. */
+  public int rowCount() {
     return rows.length;
   }
 
-  @Nullable Object row(int index) {
+  public @Nullable Object row(int index) {
     return rows[index];
   }
 
@@ -104,12 +110,12 @@ public final class HostArray {
   }
 
   /** The first row that a section reaches. */
-  int firstRow(IndexSet section) {
+  public int firstRow(IndexSet section) {
     return section.isEmpty() ? 0 : (int) Math.min(rows.length, section.first() / pitch);
   }
 
   /** One more than the last row that a section reaches. */
-  int endRow(IndexSet section) {
+  public int endRow(IndexSet section) {
     return section.isEmpty() ? 0 : (int) Math.min(rows.length, (section.end() - 1) / pitch + 1);
   }
 
@@ -152,7 +158,7 @@ public final class HostArray {
     }
   }
 
-  long pitch() {
+  public long pitch() {
     return pitch;
   }
 

@@ -292,7 +292,8 @@ public final class Scope implements AutoCloseable {
     return guards;
   }
 
-  Use declared(Use use) {
+  /** A use with no more than the config declares. */
+  public Use declared(Use use) {
     return declarations == null ? use : declarations.narrow(use);
   }
 

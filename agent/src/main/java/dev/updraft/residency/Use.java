@@ -28,7 +28,7 @@ public record Use(
   }
 
   /** From the least index that may be touched to the greatest. */
-  IndexSet hull() {
+  public IndexSet hull() {
     return Sets.hull(copyIn, mayWrite);
   }
 }

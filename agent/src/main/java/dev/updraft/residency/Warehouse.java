@@ -95,6 +95,10 @@ final class Warehouse {
         || (config.when() == Config.When.ALWAYS && config.backend() != Config.Backend.THREADS);
   }
 
+  boolean isConnected() {
+    return connection != null;
+  }
+
   boolean launchesAlways() {
     return config.when() == Config.When.ALWAYS;
   }

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -125,6 +127,23 @@ class PromiseTest {
     }
     sweepKept(Promise.PRIVATE_STATE, a, out);
     assertEquals(11, out[7]);
+  }
+
+  @Test
+  void anAuditFindsTheFirstElementThatUnguardedCodeChanged() {
+    int[] out = new int[a.length];
+    List<Use> uses = Sweep.of(a, out).uses();
+    Audit audit = new Audit(rig.residency);
+    sweepKept(Promise.RESIDENT, a, out);
+    rig.scope.write(a, 3, HOST);
+    a[3]++;
+    assertEquals(Optional.empty(), audit.check(rig.scope, uses));
+    a[900]++;
+    a[70] = 2;
+    assertEquals(
+        Optional.of(new Audit.Breach(Promise.RESIDENT, "in[70]")), audit.check(rig.scope, uses));
+    sweepKept(Promise.RESIDENT, a, out);
+    assertEquals(11, out[70]);
   }
 
   @Test

@@ -1,0 +1,94 @@
+package dev.updraft.verify;
+
+import dev.updraft.log.Log;
+import dev.updraft.residency.Audit;
+import dev.updraft.residency.Residency;
+import dev.updraft.residency.Scope;
+import dev.updraft.residency.Use;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reports, once for each loop, the first difference from the JVM or the first broken promise. */
+public final class Verifier {
+  /** One entry of a loop, which can run offloaded on any arrays of its shape. */
+  @FunctionalInterface
+  public interface Trial {
+    /** Changes nothing but the arrays. Returns null if it did not run to its end. */
+    @Nullable Ending run(Scope scope, List<Use> uses);
+  }
+
+  /** What waits for the original loop. */
+  @FunctionalInterface
+  public interface Comparison {
+    void finish(Ending original);
+  }
+
+  private final Residency residency;
+  private final Audit audit;
+  private final Log log;
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+  public Verifier(Residency residency, Log log) {
+    this.residency = residency;
+    this.log = log;
+    audit = new Audit(residency);
+  }
+
+  /**
+   * Runs the trial on copies, and makes the host ready for the original loop.
+   *
+   * @return null if the trial did not run to its end, so that there is nothing to compare
+   */
+  public @Nullable Comparison begin(
+      Scope scope, String site, List<Use> uses, Tolerance tolerance, Trial trial) {
+    audit.check(scope, uses).ifPresent(breach -> report(site, describe(breach)));
+    residency.hostAccess(scope, site, uses);
+    Shadows shadows;
+    try {
+      shadows = new Shadows(uses, null);
+    } catch (OutOfMemoryError e) {
+      report(site, "there is no memory for copies of its arrays, so it runs on the JVM alone");
+      return null;
+    }
+    Ending offloaded = trial.run(residency.noRegion(), shadows.uses());
+    if (offloaded == null) {
+      return null;
+    }
+    if (!reported.contains(site)) {
+      new DeclaredSections(residency, uses, trial, shadows, offloaded, tolerance)
+          .breach(scope)
+          .ifPresent(breach -> report(site, breach));
+    }
+    return original -> {
+      shadows
+          .differenceFrom(uses, tolerance)
+          .map(Difference::describe)
+          .or(() -> original.differenceOf(offloaded, tolerance))
+          .ifPresent(difference -> report(site, difference + "; the JVM's result is kept"));
+      residency.hostAccess(scope, site, uses);
+      audit.remember(scope, site, uses);
+    };
+  }
+
+  private void report(String site, String finding) {
+    if (reported.add(site)) {
+      log.warn("verify: " + site + ": " + finding);
+    }
+  }
+
+  private static String describe(Audit.Breach breach) {
+    String promise =
+        switch (breach.promise()) {
+          case RESIDENT -> "resident promises that it does not";
+          case CREATE -> "create promises that it does not";
+          case DATA -> "no method under update-device did it";
+          case PRIVATE_STATE -> "private-state promises that only its class's own code does";
+        };
+    return "the host has changed "
+        + breach.element()
+        + " since it went to the device, but "
+        + promise;
+  }
+}
