@@ -70,8 +70,8 @@ final class Advice {
     }
     if (launches.count() > 0 && totals.transferNanos() > 2 * launches.nanos()) {
       String text =
-          "%s: copies took %s and the loop %s: the device pays off only if the arrays stay there"
-              + " between launches; otherwise try backend: threads";
+          "%s: copies took %s and the loop %s: keep the arrays on the device between launches, or"
+              + " compare with backend: threads";
       String copying = Units.time(totals.transferNanos());
       tips.add(
           new Tip(
