@@ -61,6 +61,11 @@ public final class Classes implements AutoCloseable {
     return new Classes(null);
   }
 
+  /** The file that a class was presumably loaded from. Other agents may have changed the class. */
+  public static Optional<byte[]> classFile(Class<?> type) {
+    return ClassFiles.resource(type);
+  }
+
   /** Changes when a class whose code was handed out is redefined. */
   public long generation() {
     return generation.get();

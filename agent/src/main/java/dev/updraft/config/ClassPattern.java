@@ -1,5 +1,8 @@
 package dev.updraft.config;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * The classes that a name stands for: {@code com.acme.Heat}, {@code com.acme.Heat.Cell}, {@code
  * com.acme.filters.*} or {@code com.acme.**}. A leading star also stands for any package.
@@ -26,6 +29,22 @@ public record ClassPattern(String glob) {
   /** Whether this stands for a class, which is named as in a class file. */
   public boolean matches(String internalName) {
     return Glob.matches(glob, internalName);
+  }
+
+  /**
+   * The internal names that this may stand for, as any dot may end an outer class. None for a star.
+   */
+  public List<String> spellings() {
+    List<String> names = new ArrayList<>();
+    if (!glob.contains("*")) {
+      StringBuilder name = new StringBuilder(glob.replace('.', '/'));
+      names.add(name.toString());
+      for (int dot = name.lastIndexOf("/"); dot >= 0; dot = name.lastIndexOf("/")) {
+        name.setCharAt(dot, '$');
+        names.add(name.toString());
+      }
+    }
+    return names;
   }
 
   @Override

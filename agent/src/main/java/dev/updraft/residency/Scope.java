@@ -38,6 +38,19 @@ public final class Scope implements AutoCloseable {
     return holdings.isEmpty();
   }
 
+  /** As {@link #isIdle}, for code that no promised array concerns unless it has launched on it. */
+  public boolean ownsNothing() {
+    return !holdings.ownsAny() && !holdings.isExposed();
+  }
+
+  /** As {@link #touchAll} for stores, but leaves alone the arrays that a promise keeps. */
+  public void touchOwn(String site) {
+    if (holdings.ownsAny()) {
+      warehouse.locked(
+          () -> holdings.own().mirrors().forEach(each -> guards().write(each, each.all(), site)));
+    }
+  }
+
   /** The site of this scope's last launch. */
   public @Nullable String lastLaunch() {
     return lastLaunch;
@@ -206,7 +219,8 @@ public final class Scope implements AutoCloseable {
 
   /** Lets an array stay on the device beyond regions, for as long as it lives. */
   public void keep(@Nullable Object array, Promise promise, String name, String site) {
-    if (array != null && warehouse.expectsLaunches()) {
+    // An array is offered as private state only once, maybe before the device has started.
+    if (array != null && (promise == Promise.PRIVATE_STATE || warehouse.expectsLaunches())) {
       residency.pledges.keep(array, promise);
     }
   }

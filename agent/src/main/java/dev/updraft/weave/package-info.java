@@ -1,7 +1,4 @@
-/**
- * Rewrites classes as they load: a gate before each loop and guards on what the host does. Uses
- * classes, config, escape, flow, ir, log, region and residency.
- */
+/** The contract between a woven loop and whatever runs it. Uses config, flow and residency. */
 @NullMarked
 package dev.updraft.weave;
 

@@ -1,0 +1,158 @@
+package dev.updraft.region;
+
+import dev.updraft.config.Rule;
+import dev.updraft.residency.Scope;
+import dev.updraft.weave.Gate;
+import dev.updraft.weave.LiveValues;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One frame of a woven method that is in a region. The frame keeps it in an extra local. */
+final class Activation {
+  final WovenMethod method;
+  final Region region;
+
+  /** The frame that handed over, if one did. */
+  final @Nullable Activation caller;
+
+  /** Of the innermost marked method. Without one, no loop is offloaded. */
+  final @Nullable Rule rule;
+
+  /** Whether it may hold an array that is private state. */
+  final boolean keepsState;
+
+  /** Whether it may meet arrays that a promise has left on the device. */
+  final boolean watchful;
+
+  /** The innermost loop round the last call that was handed over. */
+  @Nullable LoopPoint callingFrom;
+
+  /** Of the call whose arguments are being looked at. */
+  ProgramCallPoint.@Nullable Reach callee;
+
+  /** Whether an array that the loop's header has just named keeps the loop in its guards. */
+  boolean blocked;
+
+  /** What is left to do once the JDK call under way has returned. */
+  @Nullable Consumer<@Nullable Object> afterCall;
+
+  @Nullable LiveValues verifying;
+
+  private @Nullable Handoff handoff;
+  private @Nullable Map<String, @Nullable Object> variables;
+
+  Activation(
+      WovenMethod method, @Nullable Activation caller, boolean joins, @Nullable Handoff handoff) {
+    this.method = method;
+    this.caller = caller;
+    this.handoff = handoff;
+    this.region = joins && caller != null ? caller.region : new Region(method.environment);
+    Rule own = method.role().rule();
+    this.rule = own != null || caller == null ? own : caller.rule;
+    this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
+    this.watchful = keepsState || (rule != null && method.environment.hasPromises);
+    if (method.source.locks() && region.holding) {
+      region.sync(site(), "the method is synchronized");
+    }
+  }
+
+  boolean isJoined() {
+    return caller != null && caller.region == region;
+  }
+
+  /** Whether guards have anything to do. */
+  boolean isBusy() {
+    return watchful || region.busy;
+  }
+
+  /** Whether an array that the frame can reach may be on the device. */
+  boolean seesDevice() {
+    return watchful || region.holding;
+  }
+
+  String site() {
+    return method.site;
+  }
+
+  Handoff handoff() {
+    if (handoff == null) {
+      handoff = Handoff.current();
+    }
+    return handoff;
+  }
+
+  Map<String, @Nullable Object> variables() {
+    if (variables == null) {
+      variables = new LinkedHashMap<>();
+    }
+    return variables;
+  }
+
+  /** Unguarded code may get hold of a value from now on. */
+  void escape(@Nullable Object value, String site) {
+    if (value != null && ArrayShapes.canReside(value)) {
+      region.escape(value);
+      if (keepsState) {
+        method.environment.privateArrays.escape(region.scope(), value, site);
+      }
+    }
+  }
+
+  /** The method is about to return a value that may be an array. */
+  void result(@Nullable Object value, String site) {
+    if (caller != null
+        && isJoined()
+        && caller.keepsState == keepsState
+        && !method.source.publishes()) {
+      region.passBack(value, this, caller);
+    } else {
+      escape(value, site);
+    }
+  }
+
+  /** Runs a loop through its gate. */
+  int launch(Gate gate, LiveValues values, Rule inForce, String site) {
+    if (method.environment.isClosed()) {
+      return Gate.DECLINED;
+    }
+    Scope scope = region.beforeLaunch();
+    int mark =
+        method.environment.hasPromises
+            ? Declarations.apply(this, scope, site)
+            : Declarations.NO_MARK;
+    int exit;
+    try {
+      exit = gate.enter(values, inForce, scope);
+    } finally {
+      if (mark != Declarations.NO_MARK) {
+        scope.undeclare(mark);
+      }
+      region.refresh();
+    }
+    verifying = exit == Gate.VERIFY ? values : null;
+    if (exit == Gate.VERIFY || !method.guarded()) {
+      region.releaseAll(watchful, site);
+    }
+    return exit;
+  }
+
+  void leave() {
+    if (region.busy) {
+      region.bury(this);
+    }
+    if (!isJoined()) {
+      region.close(method);
+    } else if (method.source.publishes()) {
+      region.sync(site(), "its end makes its stores visible to other threads");
+    }
+  }
+
+  /** An exception may have kept the last callee from picking up its note. */
+  void withdrawHandoff() {
+    if (handoff != null) {
+      handoff.withdraw(this);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.updraft.region;
+
+import org.jspecify.annotations.Nullable;
+
+/** A call. Its guard sees the receiver first, and then each argument that may matter. */
+public abstract class CallPoint extends Point {
+  CallPoint(String site) {
+    super(site);
+  }
+
+  /** The receiver is null if the call's target does not depend on it. */
+  abstract void call(Activation frame, @Nullable Object receiver);
+
+  abstract void argument(Activation frame, @Nullable Object value);
+
+  static String cannotBeSeenInto(String callee) {
+    return "the call of " + callee + " cannot be seen into";
+  }
+}

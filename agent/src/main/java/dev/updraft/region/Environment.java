@@ -1,0 +1,106 @@
+package dev.updraft.region;
+
+import dev.updraft.classes.Classes;
+import dev.updraft.config.Config;
+import dev.updraft.config.Rule;
+import dev.updraft.log.Log;
+import dev.updraft.residency.Promise;
+import dev.updraft.residency.Residency;
+import dev.updraft.weave.Gate;
+import dev.updraft.weave.LoopSite;
+import dev.updraft.weave.Offloader;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What all methods that were woven for one config share. */
+public final class Environment {
+  final Config config;
+  final Log log;
+  final Classes classes;
+  final Residency residency;
+  final Weaver weaver;
+  final Callees callees;
+  final Lambdas lambdas;
+
+  /** Whether data can ever be on a device. */
+  final boolean mayHoldData;
+
+  /** Whether the config declares anything of arrays, which a marked loop must then heed. */
+  final boolean hasPromises;
+
+  final PrivateArrays privateArrays = new PrivateArrays();
+
+  private final Offloader offloader;
+  private volatile boolean closed;
+  private final ClassValue<Queue<WovenMethod>> pinned =
+      new ClassValue<>() {
+        @Override
+        protected Queue<WovenMethod> computeValue(Class<?> type) {
+          return new ConcurrentLinkedQueue<>();
+        }
+      };
+
+  public Environment(
+      Config config,
+      Log log,
+      Classes classes,
+      Offloader offloader,
+      Residency residency,
+      Weaver weaver) {
+    this.config = config;
+    this.log = log;
+    this.classes = classes;
+    this.offloader = offloader;
+    this.residency = residency;
+    this.weaver = weaver;
+    this.callees = new Callees(classes);
+    this.lambdas = new Lambdas(classes);
+    this.mayHoldData =
+        config.backend() != Config.Backend.THREADS && config.when() != Config.When.NEVER;
+    boolean promises = !config.data().isEmpty();
+    for (Rule rule : config.offload()) {
+      promises |= Role.declares(rule);
+    }
+    this.hasPromises = mayHoldData && promises;
+  }
+
+  /** From now on every gate declines, also in frames that go on running woven code. */
+  public void close() {
+    closed = true;
+    residency.close();
+  }
+
+  /** Lets go of what was kept for the methods of a class. */
+  public void forget(Class<?> type) {
+    pinned.remove(type);
+  }
+
+  /** Some code that can reach private arrays runs without guards, so none of them may stay. */
+  public void withdrawPrivateState(String site, String why) {
+    if (privateArrays.withdraw()) {
+      log.warn("private-state is off, because " + site + " " + why);
+    }
+    residency.revoke(Promise.PRIVATE_STATE, site, why);
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Makes a method live exactly as long as its class. */
+  void pin(Class<?> owner, WovenMethod method) {
+    pinned.get(owner).add(method);
+  }
+
+  /** Null if the gate could not be made. */
+  @Nullable Gate gateFor(String name, Supplier<LoopSite> site) {
+    try {
+      return offloader.gateFor(site.get());
+    } catch (RuntimeException | LinkageError e) {
+      log.warn("internal error at " + name + ", which runs as it always did: " + e);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.updraft.region;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a caller passes its region to a woven callee: it leaves a note for its thread, and the
+ * callee's first instructions pick the note up. A method that finds no note was called by unguarded
+ * code.
+ */
+final class Handoff {
+  private static final ThreadLocal<Handoff> OF_THREAD = ThreadLocal.withInitial(Handoff::new);
+
+  /** What a callee takes over. */
+  enum Terms {
+    /** The rule and the resident data. */
+    JOIN,
+    /** Only the rule. */
+    INHERIT,
+    /** Only the rule, and a class initialiser may get to the method first. */
+    INHERIT_AFTER_INITIALISER
+  }
+
+  /** A note that has had to make room for another. */
+  record Note(MethodEntry callee, Activation caller, Terms terms) {
+    void restore() {
+      Handoff handoff = caller.handoff();
+      handoff.withdraw();
+      handoff.offer(callee, caller, terms);
+    }
+  }
+
+  private @Nullable MethodEntry callee;
+  private @Nullable Activation caller;
+  private Terms terms = Terms.JOIN;
+
+  static Handoff current() {
+    return OF_THREAD.get();
+  }
+
+  void offer(MethodEntry entry, Activation from, Terms offered) {
+    if (callee != null && caller != null && caller.region != from.region) {
+      // A class's loader or initialiser has come between that caller and its callee.
+      from.region.displaced = new Note(callee, caller, terms);
+    }
+    withdraw();
+    if (!entry.staysExpected || entry.expected.getPlain() == 0) {
+      entry.expected.incrementAndGet();
+    }
+    callee = entry;
+    caller = from;
+    terms = offered;
+  }
+
+  /** Withdraws the note if this frame left it. */
+  void withdraw(Activation from) {
+    if (caller == from) {
+      withdraw();
+    }
+  }
+
+  private void withdraw() {
+    MethodEntry entry = callee;
+    if (entry != null) {
+      callee = null;
+      caller = null;
+      if (!entry.staysExpected) {
+        entry.expected.decrementAndGet();
+      }
+    }
+  }
+
+  /** Null if the note is not for this method. */
+  @Nullable Activation take(MethodEntry entry, WovenMethod method) {
+    Activation from = caller;
+    if (callee != entry || from == null) {
+      return null;
+    }
+    if (terms == Terms.INHERIT_AFTER_INITIALISER
+        && !method.environment.classes.fullyInitialised(method.owner())) {
+      return null;
+    }
+    withdraw();
+    return new Activation(method, from, terms == Terms.JOIN, this);
+  }
+}

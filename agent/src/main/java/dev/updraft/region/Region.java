@@ -1,0 +1,134 @@
+package dev.updraft.region;
+
+import dev.updraft.residency.Scope;
+import org.jspecify.annotations.Nullable;
+
+/** The state that a method and the callees that joined it share, on their one thread. */
+final class Region {
+  /** Whether the scope knows of any array. */
+  boolean holding;
+
+  /** Whether it is {@link #holding} or follows fresh arrays. */
+  boolean busy;
+
+  /** Iterations of host loops that have paid for guards since the last launch. */
+  int guardedIterations;
+
+  Handoff.@Nullable Note displaced;
+
+  private final Environment environment;
+  private @Nullable Scope scope;
+  private @Nullable FreshArrays fresh;
+  private long launches;
+
+  Region(Environment environment) {
+    this.environment = environment;
+  }
+
+  Scope scope() {
+    if (scope == null) {
+      scope = environment.residency.newScope();
+    }
+    return scope;
+  }
+
+  /** Follows whatever may have made data resident or sent it home. */
+  void refresh() {
+    holding = scope != null && (!scope.ownsNothing() || (fresh != null && fresh.anyTold()));
+    busy = holding || (fresh != null && !fresh.isEmpty());
+    if (scope != null && scope.launches() != launches) {
+      launches = scope.launches();
+      guardedIterations = 0;
+    }
+  }
+
+  Scope beforeLaunch() {
+    if (fresh != null) {
+      fresh.tell(scope());
+    }
+    return scope();
+  }
+
+  /** Ends the residency of every array that unguarded code can reach. */
+  void sync(String site, String why) {
+    if (scope != null) {
+      scope.sync(site, why);
+      refresh();
+    }
+  }
+
+  /** Code without guards may pass on any of the fresh arrays. */
+  void releaseFresh() {
+    if (fresh != null) {
+      fresh.releaseAll(scope);
+      refresh();
+    }
+  }
+
+  /** Code without guards is about to touch arrays that cannot be named. */
+  void releaseAll(boolean promisedToo, String site) {
+    releaseFresh();
+    if (promisedToo) {
+      scope().touchAll(true, site);
+    } else if (scope != null) {
+      scope.touchOwn(site);
+    }
+    sync(site, LoopPoint.ON_THE_HOST);
+  }
+
+  void close(WovenMethod opener) {
+    if (displaced != null) {
+      displaced.restore();
+    }
+    if (scope != null) {
+      scope.close(opener.site);
+    }
+  }
+
+  void born(Object array, boolean zero, Activation frame) {
+    if (fresh == null) {
+      fresh = new FreshArrays();
+    }
+    fresh.add(array, zero, frame, scope);
+    busy = true;
+  }
+
+  /** Whether the scope must hear of this store even if the array is not on the device. */
+  boolean written(@Nullable Object array) {
+    return fresh != null && array != null && fresh.written(array);
+  }
+
+  void escape(Object array) {
+    if (fresh != null) {
+      fresh.escape(array, scope);
+    }
+    if (holding) {
+      scope().escaped(array);
+    }
+    refresh();
+  }
+
+  void passBack(@Nullable Object value, Activation from, Activation to) {
+    if (fresh != null && value != null && ArrayShapes.canReside(value)) {
+      fresh.passBack(value, from, to, scope);
+    }
+  }
+
+  /** Stops following an array that only woven frames have seen. False if it is not one. */
+  boolean handOver(Object array) {
+    if (fresh == null || !fresh.contains(array)) {
+      return false;
+    }
+    fresh.handOver(array, scope);
+    refresh();
+    return true;
+  }
+
+  /** What a frame made and still has to itself dies with it. */
+  void bury(Activation frame) {
+    if (fresh != null) {
+      fresh.bury(frame, scope);
+      refresh();
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.updraft.region;
+
+import dev.updraft.classes.Code;
+import org.jspecify.annotations.Nullable;
+
+/** The method that a call runs for one class of receiver, and what has been found out about it. */
+final class Target {
+  /** Null for a call that is not virtual. */
+  final @Nullable Class<?> receiver;
+
+  final boolean dependsOnReceiver;
+
+  /** Null if it is the JDK's, native or not to be found. */
+  private final @Nullable Code code;
+
+  private final long generation;
+
+  // Threads race on these, and find the same answers.
+  private @Nullable Summary summary;
+  private @Nullable MethodEntry entry;
+  private boolean lookedUp;
+  private boolean streamsWoven;
+  private boolean initialised;
+  private int refusals;
+
+  Target(
+      @Nullable Class<?> receiver,
+      @Nullable Code code,
+      boolean dependsOnReceiver,
+      long generation) {
+    this.receiver = receiver;
+    this.code = code;
+    this.dependsOnReceiver = dependsOnReceiver;
+    this.generation = generation;
+    this.initialised = code == null || !code.isStatic();
+  }
+
+  boolean isCurrent(Environment environment) {
+    return isOf(environment.classes.generation());
+  }
+
+  boolean isOf(long classesGeneration) {
+    return generation == classesGeneration;
+  }
+
+  /** Whether a gate may be reached through it. */
+  boolean leads(Environment environment) {
+    Summary known = summary(environment);
+    if (!streamsWoven) {
+      streamsWoven = true;
+      // These may run on other threads, where no region is there to have them woven.
+      known.streamHosts().forEach(host -> environment.weaver.weave(host, true));
+    }
+    return known.leads();
+  }
+
+  boolean isHarmless(Environment environment) {
+    return summary(environment).harmless() && !mayRunInitialiser(environment);
+  }
+
+  /** Whether its usual paths call nothing that cannot be seen into. */
+  boolean isTransparent(Environment environment) {
+    return summary(environment).transparent();
+  }
+
+  boolean mayRunInitialiser(Environment environment) {
+    if (initialised || code == null) {
+      return false;
+    }
+    initialised = environment.callees.startsQuietly(code.owner());
+    return !initialised && !environment.classes.initialised(code.owner());
+  }
+
+  @Nullable MethodEntry woven(Environment environment) {
+    MethodEntry known = entry;
+    if (code != null && (known == null ? !lookedUp : !known.isCurrent())) {
+      known = environment.weaver.woven(code);
+      entry = known;
+      lookedUp = true;
+    }
+    return known;
+  }
+
+  /** After a refusal it asks again at ever longer intervals. */
+  @Nullable MethodEntry weave(Environment environment, boolean urgent) {
+    if (code == null || Integer.bitCount(++refusals) != 1) {
+      return null;
+    }
+    MethodEntry woven = environment.weaver.weave(code, urgent);
+    entry = woven;
+    return woven;
+  }
+
+  private Summary summary(Environment environment) {
+    Summary known = summary;
+    if (known == null) {
+      known = code == null ? Summary.UNKNOWN : environment.callees.summary(code);
+      summary = known;
+    }
+    return known;
+  }
+}

@@ -1,0 +1,211 @@
+package dev.updraft.rewrite;
+
+import dev.updraft.flow.Block;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.region.LoopPoint;
+import dev.updraft.region.Point;
+import dev.updraft.region.WovenMethod;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** A method while it is being woven: its original shape, and the points that it has got so far. */
+final class Body {
+  final ClassNode owner;
+  final MethodNode method;
+  final MethodFlow flow;
+  final Frames frames;
+  final WovenMethod.Source source;
+  final List<Point> points = new ArrayList<>();
+
+  /** The local that holds the context. Those after it are for operands that a guard sets aside. */
+  final int contextSlot;
+
+  /** The nodes as they were, and the position of each. */
+  final AbstractInsnNode[] original;
+
+  /** In a constructor, the call of the next one. */
+  final @Nullable AbstractInsnNode superCall;
+
+  private final Map<AbstractInsnNode, Integer> positions = new HashMap<>();
+  private final Map<AbstractInsnNode, LabelNode> allocationLabels = new HashMap<>();
+  private final List<LoopPoint> loopPoints = new ArrayList<>();
+  private final Map<Integer, Integer> pointsByLine = new HashMap<>();
+
+  Body(ClassNode owner, MethodNode method, WovenMethod.Source source) throws CannotWeave {
+    this.owner = owner;
+    this.method = method;
+    this.source = source;
+    this.contextSlot = method.maxLocals;
+    labelAllocations();
+    this.original = method.instructions.toArray();
+    for (int i = 0; i < original.length; i++) {
+      positions.put(original[i], i);
+      if (original[i].getOpcode() == Opcodes.JSR) {
+        throw new CannotWeave("subroutine", "it has a finally block that was compiled to jsr");
+      }
+    }
+    this.flow = MethodFlow.of(owner.name, method);
+    this.frames = new Frames(flow, owner.version, contextSlot);
+    this.superCall = method.name.equals("<init>") ? findSuperCall() : null;
+    // A loop's point has the loop's own number.
+    for (NaturalLoop loop : flow.loops()) {
+      String name =
+          loop.line() > 0 ? source.site(loop.line()) : source.site(0) + "@" + loop.index();
+      LoopPoint point = new LoopPoint(name, loop.index(), pointOf(loop.parent()));
+      loopPoints.add(point);
+      points.add(point);
+    }
+  }
+
+  Snippet snippet() {
+    return new Snippet(contextSlot);
+  }
+
+  int position(AbstractInsnNode node) {
+    return positions.getOrDefault(node, -1);
+  }
+
+  boolean isBeforeSuper(AbstractInsnNode instruction) {
+    return superCall != null && position(instruction) <= position(superCall);
+  }
+
+  /** Puts code after an instruction's labels and frame, and after what was put there earlier. */
+  void before(AbstractInsnNode instruction, Snippet snippet) {
+    LabelNode label = allocationLabels.get(instruction);
+    method.instructions.insertBefore(label == null ? instruction : label, snippet.code);
+  }
+
+  void after(AbstractInsnNode instruction, Snippet snippet) {
+    method.instructions.insert(instruction, snippet.code);
+  }
+
+  String site(AbstractInsnNode instruction) {
+    return source.site(flow.line(instruction));
+  }
+
+  int add(Point point) {
+    points.add(point);
+    return points.size() - 1;
+  }
+
+  /** A point that only tells the line. */
+  int pointAt(AbstractInsnNode instruction) {
+    Integer known = pointsByLine.get(flow.line(instruction));
+    if (known == null) {
+      known = add(new Point(site(instruction)));
+      pointsByLine.put(flow.line(instruction), known);
+    }
+    return known;
+  }
+
+  LoopPoint point(NaturalLoop loop) {
+    return loopPoints.get(loop.index());
+  }
+
+  @Nullable LoopPoint loopRound(AbstractInsnNode instruction) {
+    return pointOf(flow.innermostLoop(flow.blockOf(instruction)));
+  }
+
+  /** The position of the first label, line or frame that belongs to a block. */
+  int start(Block block) {
+    return block.index() == 0 ? 0 : position(flow.blocks().get(block.index() - 1).last()) + 1;
+  }
+
+  boolean hasFrame(Block block) {
+    for (int i = start(block); original[i] != block.first(); i++) {
+      if (original[i] instanceof FrameNode) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The field, if this very class declares it. */
+  @Nullable FieldNode ownField(FieldInsnNode access) {
+    if (access.owner.equals(owner.name)) {
+      for (FieldNode field : owner.fields) {
+        if (field.name.equals(access.name) && field.desc.equals(access.desc)) {
+          return field;
+        }
+      }
+    }
+    return null;
+  }
+
+  private @Nullable LoopPoint pointOf(@Nullable NaturalLoop loop) {
+    return loop == null ? null : point(loop);
+  }
+
+  /**
+   * A frame names an unconstructed object by the offset of its NEW, so no guard may come between.
+   */
+  private void labelAllocations() {
+    Map<Object, LabelNode> moved = new HashMap<>();
+    for (AbstractInsnNode instruction : method.instructions.toArray()) {
+      if (instruction.getOpcode() == Opcodes.NEW) {
+        LabelNode own = new LabelNode();
+        for (AbstractInsnNode at = instruction.getPrevious();
+            at != null && at.getOpcode() < 0;
+            at = at.getPrevious()) {
+          moved.put(at, own);
+        }
+        method.instructions.insertBefore(instruction, own);
+        allocationLabels.put(instruction, own);
+      }
+    }
+    for (AbstractInsnNode node : method.instructions) {
+      if (node instanceof FrameNode frame && !moved.isEmpty()) {
+        frame.local = relabel(frame.local, moved);
+        frame.stack = relabel(frame.stack, moved);
+      }
+    }
+  }
+
+  private static List<Object> relabel(List<Object> types, Map<Object, LabelNode> moved) {
+    List<Object> relabelled = new ArrayList<>();
+    for (Object type : types) {
+      LabelNode label = moved.get(type);
+      relabelled.add(label == null ? type : label);
+    }
+    return relabelled;
+  }
+
+  /** The one call of a constructor that no NEW is waiting for. */
+  private AbstractInsnNode findSuperCall() throws CannotWeave {
+    List<AbstractInsnNode> found = new ArrayList<>();
+    int waiting = 0;
+    for (AbstractInsnNode node : original) {
+      if (node.getOpcode() == Opcodes.NEW) {
+        waiting++;
+      } else if (node instanceof MethodInsnNode call && call.name.equals("<init>")) {
+        if (waiting == 0) {
+          found.add(call);
+        } else {
+          waiting--;
+        }
+      } else if (node instanceof FrameNode frame
+          && !found.isEmpty()
+          && frame.local.contains(Opcodes.UNINITIALIZED_THIS)) {
+        found.add(frame);
+      }
+    }
+    if (found.size() != 1) {
+      throw new CannotWeave(
+          "constructor", "it calls its superclass's constructor in several places");
+    }
+    return found.get(0);
+  }
+}

@@ -1,0 +1,133 @@
+package dev.updraft.rewrite;
+
+import dev.updraft.region.Hooks;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/**
+ * The one class of the agent that the application sees. It lies in {@code java.lang}, which every
+ * loader and every module can reach, and forwards each call to {@link Hooks} through a subclass in
+ * the agent's own loader.
+ */
+final class Bridge {
+  private static final String FRONT = "java/lang/UpdraftBridge";
+  private static final String BACK = "dev/updraft/rewrite/BridgeToHooks";
+  private static final String FRONT_TYPE = "L" + FRONT + ";";
+  private static final String TARGET = "target";
+  private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
+  private static final Map<String, String> DESCRIPTORS = descriptors();
+
+  private static volatile boolean defined;
+
+  private Bridge() {}
+
+  static MethodInsnNode call(String hook) {
+    return new MethodInsnNode(
+        Opcodes.INVOKESTATIC, FRONT, hook, Objects.requireNonNull(DESCRIPTORS.get(hook)), false);
+  }
+
+  /** Must run before any woven code does. */
+  static void define(MethodHandles.Lookup trusted) {
+    if (defined) {
+      return;
+    }
+    byte[] front = front();
+    byte[] back = back();
+    synchronized (Bridge.class) {
+      if (!defined) {
+        try {
+          trusted.in(Object.class).defineClass(front);
+          MethodHandles.lookup().defineClass(back).getConstructor().newInstance();
+        } catch (ReflectiveOperationException e) {
+          throw new IllegalStateException(e);
+        }
+        defined = true;
+      }
+    }
+  }
+
+  private static Map<String, String> descriptors() {
+    Map<String, String> descriptors = new HashMap<>();
+    for (Method hook : Hooks.class.getDeclaredMethods()) {
+      if (Modifier.isPublic(hook.getModifiers())) {
+        descriptors.put(hook.getName(), Type.getMethodDescriptor(hook));
+      }
+    }
+    return descriptors;
+  }
+
+  private static byte[] front() {
+    ClassWriter writer = start(FRONT, "java/lang/Object", Opcodes.ACC_ABSTRACT);
+    // The JIT takes a stable field for a constant, and so inlines the hooks without a check.
+    writer
+        .visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, TARGET, FRONT_TYPE, null, null)
+        .visitAnnotation("Ljdk/internal/vm/annotation/Stable;", true)
+        .visitEnd();
+    MethodVisitor constructor = constructor(writer, "java/lang/Object", Opcodes.ACC_PROTECTED);
+    constructor.visitVarInsn(Opcodes.ALOAD, 0);
+    constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
+    finish(constructor, "()V");
+    for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
+      String descriptor = hook.getValue();
+      String virtual = hook.getKey() + "$";
+      writer.visitMethod(
+          Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, virtual, descriptor, null, null);
+      MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, hook.getKey(), descriptor, null, null);
+      code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, TARGET, FRONT_TYPE);
+      loadArguments(code, descriptor, 0);
+      code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, FRONT, virtual, descriptor, false);
+      finish(code, descriptor);
+    }
+    return writer.toByteArray();
+  }
+
+  private static byte[] back() {
+    ClassWriter writer = start(BACK, FRONT, Opcodes.ACC_FINAL);
+    finish(constructor(writer, FRONT, Opcodes.ACC_PUBLIC), "()V");
+    String hooks = Type.getInternalName(Hooks.class);
+    for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
+      String descriptor = hook.getValue();
+      MethodVisitor code =
+          writer.visitMethod(Opcodes.ACC_PROTECTED, hook.getKey() + "$", descriptor, null, null);
+      loadArguments(code, descriptor, 1);
+      code.visitMethodInsn(Opcodes.INVOKESTATIC, hooks, hook.getKey(), descriptor, false);
+      finish(code, descriptor);
+    }
+    return writer.toByteArray();
+  }
+
+  private static ClassWriter start(String name, String parent, int access) {
+    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC | access, name, null, parent, null);
+    return writer;
+  }
+
+  private static MethodVisitor constructor(ClassWriter writer, String parent, int access) {
+    MethodVisitor code = writer.visitMethod(access, "<init>", "()V", null, null);
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitMethodInsn(Opcodes.INVOKESPECIAL, parent, "<init>", "()V", false);
+    return code;
+  }
+
+  private static void loadArguments(MethodVisitor code, String descriptor, int firstSlot) {
+    int slot = firstSlot;
+    for (Type argument : Type.getArgumentTypes(descriptor)) {
+      code.visitVarInsn(argument.getOpcode(Opcodes.ILOAD), slot);
+      slot += argument.getSize();
+    }
+  }
+
+  private static void finish(MethodVisitor code, String descriptor) {
+    code.visitInsn(Type.getReturnType(descriptor).getOpcode(Opcodes.IRETURN));
+    code.visitMaxs(0, 0);
+  }
+}

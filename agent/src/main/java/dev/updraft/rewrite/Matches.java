@@ -1,0 +1,128 @@
+package dev.updraft.rewrite;
+
+import dev.updraft.config.MethodPattern;
+import dev.updraft.config.NearMatches;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Keeps track of the config's method names that have matched nothing, and of what came close. */
+final class Matches {
+  private static final int MOST_CANDIDATES = 2000;
+  private static final int MOST_LISTED = 5;
+
+  private final List<MethodPattern> patterns;
+  private final BitSet matched = new BitSet();
+  private final Map<Integer, List<Candidate>> candidates = new HashMap<>();
+
+  private record Candidate(String owner, String name, String descriptor, boolean hasCode) {
+    String spell(boolean withParameters) {
+      String parameters =
+          Arrays.stream(Type.getArgumentTypes(descriptor))
+              .map(Type::getClassName)
+              .collect(Collectors.joining(", ", "(", ")"));
+      return owner.replace('/', '.') + "#" + name + (withParameters ? parameters : "");
+    }
+  }
+
+  Matches(List<MethodPattern> patterns) {
+    this.patterns = patterns;
+  }
+
+  synchronized void see(ClassNode type) {
+    for (int i = 0; i < patterns.size(); i++) {
+      if (!matched.get(i) && patterns.get(i).mayMatchClass(type.name)) {
+        candidates.putIfAbsent(i, new ArrayList<>());
+        for (MethodNode method : type.methods) {
+          see(i, type, method);
+        }
+      }
+    }
+  }
+
+  /** One message for each name without a match. */
+  synchronized List<String> unmatched(Class<?>[] loaded) {
+    List<String> messages = new ArrayList<>();
+    for (int i = matched.nextClearBit(0); i < patterns.size(); i = matched.nextClearBit(i + 1)) {
+      MethodPattern pattern = patterns.get(i);
+      List<Candidate> seen = candidates.get(i);
+      String why = seen == null ? noClass(pattern, loaded) : noMethod(pattern, seen);
+      messages.add("'" + pattern + "' matched no method" + why);
+    }
+    return messages;
+  }
+
+  synchronized boolean allMatched() {
+    return matched.cardinality() == patterns.size();
+  }
+
+  private void see(int index, ClassNode type, MethodNode method) {
+    boolean hasCode = method.instructions.size() > 0;
+    List<Candidate> seen = candidates.get(index);
+    if (hasCode && patterns.get(index).matches(type.name, method.name, method.desc)) {
+      matched.set(index);
+      candidates.remove(index);
+    } else if (seen != null
+        && seen.size() < MOST_CANDIDATES
+        && (method.access & Opcodes.ACC_SYNTHETIC) == 0) {
+      seen.add(new Candidate(type.name, method.name, method.desc, hasCode));
+    }
+  }
+
+  private static String noMethod(MethodPattern pattern, List<Candidate> seen) {
+    List<String> near = NearMatches.of(pattern.name(), seen.stream().map(Candidate::name).toList());
+    Set<String> spelt = new TreeSet<>();
+    for (Candidate candidate : seen) {
+      if (pattern.matches(candidate.owner, candidate.name, candidate.descriptor)) {
+        return " that has code: it is abstract or native there; name the class that implements it";
+      }
+      if (near.isEmpty() ? !candidate.name.startsWith("<") : near.contains(candidate.name)) {
+        spelt.add(candidate.spell(pattern.parameters() != null));
+      }
+    }
+    String lead = near.isEmpty() ? "; the class itself declares " : "; near matches: ";
+    return spelt.isEmpty() ? "" : lead + list(spelt);
+  }
+
+  private static String noClass(MethodPattern pattern, Class<?>[] loaded) {
+    String wanted = pattern.owner().glob();
+    List<String> names = new ArrayList<>();
+    Set<String> near = new TreeSet<>();
+    for (Class<?> type : loaded) {
+      if (type.isArray() || type.isHidden()) {
+        continue;
+      }
+      if (Transformer.isProgram(type)) {
+        String name = type.getName().replace('$', '.');
+        names.add(name);
+        if (lastPart(name).equalsIgnoreCase(lastPart(wanted))) {
+          near.add(name);
+        }
+      } else if (!wanted.startsWith("*") && pattern.mayMatchClass(Type.getInternalName(type))) {
+        return ": the JDK's own classes cannot be marked; mark the method that calls it";
+      }
+    }
+    near.addAll(NearMatches.of(wanted, names));
+    return ": no such class has been loaded"
+        + (near.isEmpty() ? "" : "; near matches: " + list(near));
+  }
+
+  private static String lastPart(String name) {
+    return name.substring(name.lastIndexOf('.') + 1);
+  }
+
+  private static String list(Set<String> names) {
+    return names.stream().limit(MOST_LISTED).collect(Collectors.joining(", "))
+        + (names.size() > MOST_LISTED ? " and more" : "");
+  }
+}
