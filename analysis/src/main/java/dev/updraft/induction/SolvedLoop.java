@@ -1,0 +1,227 @@
+package dev.updraft.induction;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A loop that runs until a test fails, turned into one with a counter. In
+ *
+ * <pre>{@code
+ * while (read != end) out[write++] = in[read++];
+ * }</pre>
+ *
+ * both indices become their first value plus the counter, and the trips are {@code end - read}.
+ */
+public final class SolvedLoop {
+  private final List<Statement> before = new ArrayList<>();
+  private final List<Substitution> rewrites = new ArrayList<>();
+  private final Map<Expr, Expr> lastValues = new HashMap<>();
+  private final List<TripCount> bounds = new ArrayList<>();
+  private final Substitution inRange = new Substitution();
+  private Loop loop;
+
+  /** For a loop that tests first: the values as the test fails. */
+  private @Nullable Substitution atEnd;
+
+  /**
+   * Solves a loop that has no trips yet.
+   *
+   * @param given values for variables that were taken out of the loop, which it no longer holds
+   */
+  public SolvedLoop(Loop raw, Substitution given) {
+    loop = raw;
+    rewrites.add(given);
+    boolean found = true;
+    while (found) {
+      found = removeInductions();
+    }
+    findBounds(Op.LT);
+    if (bounds.isEmpty()) {
+      findBounds(Op.EQ);
+    }
+    if (!bounds.isEmpty()) {
+      count();
+    }
+  }
+
+  /** The checks that the trip count needs. */
+  public List<Statement> before() {
+    return List.copyOf(before);
+  }
+
+  /** The loop, with what it must carry for the calls of {@link #after} so far. */
+  public Loop loop() {
+    return loop;
+  }
+
+  /** Whether a condition of the raw loop can hold in an iteration that the count lets go on. */
+  public boolean mayHoldEarly(Expr condition) {
+    Expr solved = solved(condition);
+    for (TripCount bound : bounds) {
+      solved = solved.and(bound.continues());
+    }
+    return !solved.isFalse();
+  }
+
+  /** What an expression of the raw loop was in the iteration that left it. */
+  public Expr after(Expr raw) {
+    Expr value = solved(raw);
+    if (!value.usesAny(loop.varying())) {
+      return value;
+    }
+    if (value.kind() == Kind.REF) {
+      List<Expr> operands = value.operands().stream().map(this::after).toList();
+      return value.pool().make(value.head(), Kind.REF, operands);
+    }
+    if (atEnd == null) {
+      return last(inRange.apply(value));
+    }
+    Expr ended = atEnd.apply(value);
+    return loop.again().isTrue()
+        ? ended
+        : last(loop.again().not()).choose(last(inRange.apply(value)), ended);
+  }
+
+  private Expr solved(Expr raw) {
+    Expr value = raw;
+    for (Substitution rewrite : rewrites) {
+      value = rewrite.apply(value);
+    }
+    return value;
+  }
+
+  private Expr last(Expr value) {
+    BitSet varying = loop.varying();
+    if (!value.usesAny(varying)) {
+      return value;
+    }
+    if (loop.isCounted()) {
+      Expr closed = value.replace(loop.counter(), loop.count().plus(-1));
+      if (!closed.usesAny(varying)) {
+        return closed;
+      }
+    }
+    for (Loop.Carried carried : loop.carried()) {
+      if (carried.next().equals(value) && value.kind() != Kind.BOOL) {
+        return carried.result();
+      }
+    }
+    return lastValues.computeIfAbsent(value, this::carry);
+  }
+
+  private Expr carry(Expr value) {
+    Exprs pool = value.pool();
+    Expr result = pool.variable(value.kind());
+    List<Loop.Carried> carried = new ArrayList<>(loop.carried());
+    carried.add(new Loop.Carried(pool.variable(value.kind()), value.like(0), value, result));
+    loop = loop.with(carried, loop.body());
+    return result;
+  }
+
+  private boolean removeInductions() {
+    BitSet varying = loop.varying();
+    Substitution closed = new Substitution();
+    List<Loop.Carried> rest = new ArrayList<>();
+    for (Loop.Carried value : loop.carried()) {
+      Expr form = closedForm(value, varying);
+      if (form == null) {
+        rest.add(value);
+      } else {
+        closed.put(value.current(), form);
+      }
+    }
+    rewrites.add(closed);
+    loop = loop.with(rest, loop.body()).map(closed);
+    return !closed.isEmpty();
+  }
+
+  private @Nullable Expr closedForm(Loop.Carried value, BitSet varying) {
+    Expr counter = loop.counter();
+    if (value.next().equals(value.current())) {
+      return value.first();
+    }
+    if (value.current().kind().isInteger()) {
+      Expr step = Polynomial.difference(value.next(), value.current());
+      if (!step.usesAny(varying)) {
+        return value.first().plus(counter.as(step.kind()).times(step));
+      }
+    }
+    // Such as previous = i: what the iteration before computed from its counter alone.
+    if (!value.next().replace(counter, counter.like(0)).usesAny(varying)) {
+      Expr previous = value.next().replace(counter, counter.plus(-1));
+      return counter.like(0).below(counter).choose(previous, value.first());
+    }
+    return null;
+  }
+
+  private void findBounds(Op comparison) {
+    BitSet varying = loop.varying();
+    for (Expr test : Statements.parts(List.of(loop.again()))) {
+      boolean holds = test.op() == comparison && loop.again().implies(test);
+      if (holds || (test.op() == comparison && loop.again().implies(test.not()))) {
+        TripCount.of(test, holds, loop.counter(), varying).ifPresent(bounds::add);
+      }
+      if (comparison == Op.EQ && !bounds.isEmpty()) {
+        return;
+      }
+    }
+  }
+
+  private void count() {
+    Exprs pool = loop.counter().pool();
+    Expr trips = bounds.get(0).count();
+    Expr continues = pool.truth(true);
+    Refusal wraps =
+        new Refusal(
+            Refusal.NOT_COUNTED,
+            "the counter of the loop at " + loop.origin().text() + " wraps or misses its limit");
+    for (TripCount bound : bounds) {
+      before.add(new Fault(loop.guard().and(bound.invalid()), wraps));
+      trips = trips.equals(bound.count()) ? trips : pool.apply(Op.MIN, trips, bound.count());
+      continues = continues.and(bound.continues());
+    }
+    Expr stops = continues.not();
+    boolean testsFirst = loop.body().stream().allMatch(step -> step.guard().and(stops).isFalse());
+    Expr again = loop.again().given(continues);
+    if (testsFirst) {
+      atEnd = valuesAtEnd(trips);
+      bounds.forEach(bound -> inRange.put(bound.test(), pool.truth(bound.holds())));
+    }
+    Loop counted =
+        new Loop(
+            loop.guard(),
+            loop.counter(),
+            testsFirst ? trips : trips.plus(1),
+            again,
+            loop.carried(),
+            loop.body(),
+            loop.origin());
+    loop = counted.map(inRange);
+  }
+
+  private Substitution valuesAtEnd(Expr trips) {
+    Substitution values = new Substitution().put(loop.counter(), trips);
+    loop.carried().forEach(value -> values.put(value.current(), value.result()));
+    for (Statement skipped : loop.body()) {
+      skipped.results().forEach(result -> values.put(result, result.like(0)));
+    }
+    if (bounds.size() == 1) {
+      values.put(bounds.get(0).test(), trips.pool().truth(!bounds.get(0).holds()));
+    }
+    return values;
+  }
+}

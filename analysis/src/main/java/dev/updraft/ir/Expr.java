@@ -1,0 +1,201 @@
+package dev.updraft.ir;
+
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value without side effects. Its {@link Exprs} makes each one once, so equal ones are identical.
+ * One without variables is known at loop entry.
+ */
+public final class Expr {
+  private final Exprs pool;
+  private final int id;
+  private final Head head;
+  private final Kind kind;
+  private final List<Expr> operands;
+  private final BitSet variables = new BitSet(0);
+  private final int depth;
+
+  Expr(Exprs pool, int id, Head head, Kind kind, List<Expr> operands) {
+    this.pool = pool;
+    this.id = id;
+    this.head = head;
+    this.kind = kind;
+    this.operands = operands;
+    if (head instanceof Head.Variable variable) {
+      variables.set(variable.id());
+    }
+    int deepest = 0;
+    for (Expr operand : operands) {
+      variables.or(operand.variables);
+      deepest = Math.max(deepest, operand.depth);
+    }
+    depth = deepest + 1;
+  }
+
+  public Exprs pool() {
+    return pool;
+  }
+
+  /** Counts from 0 in the order of making, so operands have smaller ones. */
+  public int id() {
+    return id;
+  }
+
+  public Head head() {
+    return head;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public List<Expr> operands() {
+    return operands;
+  }
+
+  public Expr operand(int index) {
+    return operands.get(index);
+  }
+
+  int depth() {
+    return depth;
+  }
+
+  public @Nullable Op op() {
+    return head instanceof Head.Operator operator ? operator.op() : null;
+  }
+
+  public boolean isConstant() {
+    return head instanceof Head.Constant;
+  }
+
+  public boolean isVariable() {
+    return head instanceof Head.Variable;
+  }
+
+  public boolean isChoice() {
+    return head instanceof Head.Choice;
+  }
+
+  /** The value of a constant. */
+  public long bits() {
+    return ((Head.Constant) head).bits();
+  }
+
+  public boolean is(long bits) {
+    return head instanceof Head.Constant constant && constant.bits() == bits;
+  }
+
+  public boolean isTrue() {
+    return is(1);
+  }
+
+  public boolean isFalse() {
+    return is(0);
+  }
+
+  public boolean isKnownAtEntry() {
+    return variables.isEmpty();
+  }
+
+  /** Whether it has a variable in common with another expression. */
+  public boolean uses(Expr other) {
+    return variables.intersects(other.variables);
+  }
+
+  public boolean usesAny(BitSet others) {
+    return variables.intersects(others);
+  }
+
+  public void addVariablesTo(BitSet set) {
+    set.or(variables);
+  }
+
+  public Expr plus(Expr other) {
+    return pool.apply(Op.ADD, this, other);
+  }
+
+  public Expr plus(long value) {
+    return plus(like(value));
+  }
+
+  public Expr minus(Expr other) {
+    return pool.apply(Op.SUB, this, other);
+  }
+
+  public Expr times(Expr other) {
+    return pool.apply(Op.MUL, this, other);
+  }
+
+  public Expr below(Expr other) {
+    return pool.apply(Op.LT, this, other);
+  }
+
+  public Expr equalTo(Expr other) {
+    return kind == Kind.REF
+        ? pool.make(new Head.Same(), Kind.BOOL, List.of(this, other))
+        : pool.apply(Op.EQ, this, other);
+  }
+
+  /** Whether an int is no index into so many elements. */
+  public Expr outside(Expr length) {
+    return below(like(0)).or(below(length).not());
+  }
+
+  /** An integer as one of another width. */
+  public Expr as(Kind other) {
+    return pool.apply(other == Kind.LONG ? Op.TO_LONG : Op.TO_INT, this);
+  }
+
+  /** A constant of the same kind. */
+  public Expr like(long bits) {
+    return pool.constant(kind, bits);
+  }
+
+  public Expr choose(Expr ifTrue, Expr ifFalse) {
+    return pool.choose(this, ifTrue, ifFalse);
+  }
+
+  public Expr and(Expr other) {
+    return choose(other, like(0));
+  }
+
+  public Expr or(Expr other) {
+    return choose(like(1), other);
+  }
+
+  public Expr not() {
+    return choose(like(0), like(1));
+  }
+
+  /** True only if it follows from the logic alone, whatever the comparisons mean. */
+  public boolean implies(Expr other) {
+    return and(other.not()).isFalse();
+  }
+
+  /** A condition, usually simpler, that agrees with this one wherever {@code given} holds. */
+  public Expr given(Expr given) {
+    return pool.restrict(this, given);
+  }
+
+  public Expr replace(Expr old, Expr fresh) {
+    return new Substitution().put(old, fresh).apply(this);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Expr expr && expr.id == id && expr.pool.equals(pool);
+  }
+
+  @Override
+  public int hashCode() {
+    return id;
+  }
+
+  @Override
+  public String toString() {
+    return ExprText.of(this);
+  }
+}

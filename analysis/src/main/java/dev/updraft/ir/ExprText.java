@@ -1,0 +1,88 @@
+package dev.updraft.ir;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Spells an expression for messages, in the source's names where they are known. */
+final class ExprText {
+  private static final int DEEPEST = 6;
+  private static final Map<Op, String> SUMS = Map.of(Op.ADD, "+", Op.SUB, "-");
+  private static final Map<Op, String> PRODUCTS = Map.of(Op.MUL, "*", Op.DIV, "/", Op.REM, "%");
+  private static final Map<Op, String> OTHERS =
+      Map.of(
+          Op.SHL, "<<", Op.SHR, ">>", Op.USHR, ">>>", Op.AND, "&", Op.OR, "|", Op.XOR, "^", Op.EQ,
+          "==", Op.LT, "<", Op.LE, "<=");
+
+  private ExprText() {}
+
+  static String of(Expr expr) {
+    return spell(expr, 0, 0);
+  }
+
+  /** {@code binding} is how tightly the surroundings bind: 1 in a sum, 2 in a product. */
+  private static String spell(Expr expr, int binding, int depth) {
+    String name = expr.pool().nameOf(expr);
+    if (name != null) {
+      return name;
+    }
+    if (expr.isConstant()) {
+      return constant(expr);
+    }
+    if (depth > DEEPEST) {
+      return "...";
+    }
+    Op op = expr.op();
+    return op == null ? other(expr, depth + 1) : operator(expr, op, binding, depth + 1);
+  }
+
+  private static String constant(Expr expr) {
+    return switch (expr.kind()) {
+      case REF -> "null";
+      case BOOL -> String.valueOf(expr.isTrue());
+      case FLOAT -> Arithmetic.asFloat(expr.bits()) + "f";
+      case DOUBLE -> String.valueOf(Arithmetic.asDouble(expr.bits()));
+      case INT, LONG -> String.valueOf(expr.bits());
+    };
+  }
+
+  private static String operator(Expr expr, Op op, int binding, int depth) {
+    int own = SUMS.containsKey(op) ? 1 : PRODUCTS.containsKey(op) ? 2 : 0;
+    String sign = (own == 1 ? SUMS : own == 2 ? PRODUCTS : OTHERS).get(op);
+    if (op.name().startsWith("TO_")) {
+      return spell(expr.operand(0), binding, depth);
+    }
+    if (sign == null) {
+      StringJoiner call = new StringJoiner(", ", op.name().toLowerCase(Locale.ROOT) + "(", ")");
+      expr.operands().forEach(operand -> call.add(spell(operand, 0, depth)));
+      return call.toString();
+    }
+    String right = spell(expr.operand(1), op == Op.ADD ? 1 : own + 1, depth);
+    String text =
+        spell(expr.operand(0), Math.max(own, 1), depth)
+            + (op == Op.ADD && right.startsWith("-") ? "" : sign)
+            + right;
+    return own < binding ? "(" + text + ")" : text;
+  }
+
+  private static String other(Expr expr, int depth) {
+    List<String> parts = expr.operands().stream().map(part -> spell(part, 0, depth)).toList();
+    Head head = expr.head();
+    if (head instanceof Head.Field field) {
+      boolean own = parts.isEmpty() || parts.get(0).equals("this");
+      return (own ? "" : parts.get(0) + ".") + field.member().name();
+    } else if (head instanceof Head.Extent extent) {
+      return parts.get(0) + "[0]".repeat(extent.level()) + ".length";
+    } else if (head instanceof Head.Item) {
+      return parts.get(0) + "[" + parts.get(1) + "]";
+    } else if (head instanceof Head.Choice) {
+      return "(" + parts.get(0) + " ? " + parts.get(1) + " : " + parts.get(2) + ")";
+    } else if (head instanceof Head.Local local) {
+      return "local" + local.slot();
+    } else if (head instanceof Head.Variable variable) {
+      return "v" + variable.id();
+    }
+    return "...";
+  }
+}

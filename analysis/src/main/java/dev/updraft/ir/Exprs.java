@@ -1,0 +1,112 @@
+package dev.updraft.ir;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the expressions of one loop nest, simplified. Any thread may call. */
+public final class Exprs {
+  private static final int MOST_EXPRESSIONS = 100_000;
+
+  /** Passes recurse over expressions, on the program's own threads. */
+  private static final int DEEPEST = 400;
+
+  private record Key(Head head, Kind kind, List<Expr> operands) {}
+
+  private final Map<Key, Expr> made = new HashMap<>();
+  private final Map<Expr, String> names = new HashMap<>();
+  private final Conditions conditions = new Conditions(this);
+  private int variables;
+
+  public Expr constant(Kind kind, long bits) {
+    return intern(new Head.Constant(kind == Kind.INT ? (int) bits : bits), kind, List.of());
+  }
+
+  public Expr integer(int value) {
+    return constant(Kind.INT, value);
+  }
+
+  public Expr truth(boolean value) {
+    return constant(Kind.BOOL, value ? 1 : 0);
+  }
+
+  public synchronized Expr variable(Kind kind) {
+    return intern(new Head.Variable(variables++), kind, List.of());
+  }
+
+  public Expr extent(Expr array, int level) {
+    return make(new Head.Extent(level), Kind.INT, List.of(array));
+  }
+
+  public Expr item(Kind kind, Expr array, Expr index) {
+    return make(new Head.Item(), kind, List.of(array, index));
+  }
+
+  public Expr apply(Op op, Expr... operands) {
+    Expr simpler = Folding.of(op, operands);
+    return simpler != null
+        ? simpler
+        : intern(new Head.Operator(op), op.result(operands[0].kind()), List.of(operands));
+  }
+
+  public Expr make(Head head, Kind kind, List<Expr> operands) {
+    if (head instanceof Head.Operator operator) {
+      return apply(operator.op(), operands.toArray(Expr[]::new));
+    }
+    if (head instanceof Head.Choice) {
+      return choose(operands.get(0), operands.get(1), operands.get(2));
+    }
+    if (head instanceof Head.Same && operands.get(0).equals(operands.get(1))) {
+      return truth(true);
+    }
+    return intern(head, kind, List.copyOf(operands));
+  }
+
+  /** Gives an expression the name that the source has for it, unless it has one. */
+  public synchronized Expr named(Expr expr, String name) {
+    if (!expr.isConstant()) {
+      names.putIfAbsent(expr, name);
+    }
+    return expr;
+  }
+
+  synchronized @Nullable String nameOf(Expr expr) {
+    return names.get(expr);
+  }
+
+  /** One more than the greatest {@link Expr#id}. */
+  public synchronized int size() {
+    return made.size();
+  }
+
+  synchronized Expr choose(Expr condition, Expr ifTrue, Expr ifFalse) {
+    if (condition.isConstant() || ifTrue.equals(ifFalse)) {
+      return condition.isFalse() ? ifFalse : ifTrue;
+    }
+    if (ifTrue.kind() == Kind.BOOL) {
+      return conditions.choose(condition, ifTrue, ifFalse);
+    }
+    if (condition.isChoice() && condition.operand(1).isFalse() && condition.operand(2).isTrue()) {
+      return choose(condition.operand(0), ifFalse, ifTrue);
+    }
+    return intern(new Head.Choice(), ifTrue.kind(), List.of(condition, ifTrue, ifFalse));
+  }
+
+  synchronized Expr restrict(Expr condition, Expr given) {
+    return conditions.restrict(condition, given);
+  }
+
+  synchronized Expr intern(Head head, Kind kind, List<Expr> operands) {
+    Key key = new Key(head, kind, operands);
+    Expr expr = made.get(key);
+    if (expr == null) {
+      expr = new Expr(this, made.size(), head, kind, operands);
+      if (made.size() >= MOST_EXPRESSIONS || expr.depth() > DEEPEST) {
+        throw Refused.tooLarge("its expressions pass the limit of the analysis");
+      }
+      made.put(key, expr);
+    }
+    return expr;
+  }
+}

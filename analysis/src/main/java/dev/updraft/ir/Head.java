@@ -1,0 +1,66 @@
+package dev.updraft.ir;
+
+/** What an {@link Expr} does with its operands. */
+public sealed interface Head {
+  /** A number encoded as {@link Kind} says. The only constant reference is null. */
+  record Constant(long bits) implements Head {}
+
+  /** A value that a {@link Statement} defines. */
+  record Variable(int id) implements Head {}
+
+  /** Arithmetic. */
+  record Operator(Op op) implements Head {}
+
+  /** The second operand if the first is true, else the third. */
+  record Choice() implements Head {}
+
+  /** What a local variable holds at entry. */
+  record Local(int slot) implements Head {}
+
+  /** A field of the operand, or a static field. */
+  record Field(Member member) implements Head {}
+
+  /** A string constant. */
+  record Text(String text) implements Head {}
+
+  /** The thread that reached the loop. */
+  record CurrentThread() implements Head {}
+
+  /** The length of an array; at level 1 that of its longest row, and so on. 0 for null. */
+  record Extent(int level) implements Head {}
+
+  /** Whether the arrays at a level below the operand all exist and have one length. */
+  record Regular(int level) implements Head {}
+
+  /** An element of an array; null or 0 if there is none. */
+  record Item() implements Head {}
+
+  /** Where the first operand, an array of arrays, holds the second; or -1. */
+  record Position() implements Head {}
+
+  /** Whether two references are the same. */
+  record Same() implements Head {}
+
+  /** Whether a reference is an instance of a class, or of exactly that class. */
+  record Is(ClassRef type, boolean exactly) implements Head {}
+
+  /** Whether a class can be used without running its initialiser. */
+  record Initialised(ClassRef type) implements Head {}
+
+  /** A class, as whoever resolves names knows it. */
+  interface ClassRef {
+    /** As {@link Class#getName} gives it. */
+    String name();
+  }
+
+  /** A field, as whoever resolves names knows it. */
+  interface Member {
+    String name();
+
+    Kind kind();
+
+    boolean isFinal();
+
+    boolean isVolatile();
+  }
+}

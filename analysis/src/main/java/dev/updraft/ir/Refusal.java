@@ -1,0 +1,26 @@
+package dev.updraft.ir;
+
+/**
+ * Why a loop, or one path through it, is left to the JVM.
+ *
+ * @param reason the code in the log, which never changes
+ * @param detail in the user's own names and lines
+ */
+public record Refusal(String reason, String detail) {
+  public static final String DEPENDENCE = "dependence";
+  public static final String CARRIED_VALUE = "carried-value";
+  public static final String FLOAT_ORDER = "float-order";
+  public static final String NOT_COUNTED = "not-counted";
+  public static final String CALL = "call";
+  public static final String OBJECTS = "objects";
+  public static final String FIELD_STORE = "field-store";
+  public static final String ALLOCATION = "allocation";
+  public static final String SYNCHRONIZED = "synchronized";
+  public static final String CONTROL_FLOW = "control-flow";
+  public static final String NOT_INITIALISED = "not-initialised";
+  public static final String EXCEPTION = "exception";
+  public static final String EARLY_EXIT = "early-exit";
+  public static final String TOO_LARGE = "too-large";
+  public static final String NO_EFFECT = "no-effect";
+  public static final String SEQ = "seq";
+}

@@ -1,0 +1,44 @@
+package dev.updraft.ir;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** Puts expressions in the place of others, and simplifies what follows from it. */
+public final class Substitution implements UnaryOperator<Expr> {
+  private final Map<Expr, Expr> given = new HashMap<>();
+  private final Map<Expr, Expr> done = new HashMap<>();
+  private final BitSet touched = new BitSet();
+
+  /** {@code old} must have variables. Nothing is replaced within {@code fresh}. */
+  public Substitution put(Expr old, Expr fresh) {
+    given.put(old, fresh);
+    old.addVariablesTo(touched);
+    done.clear();
+    return this;
+  }
+
+  public boolean isEmpty() {
+    return given.isEmpty();
+  }
+
+  @Override
+  public Expr apply(Expr expr) {
+    if (!expr.usesAny(touched)) {
+      return expr;
+    }
+    Expr result = given.getOrDefault(expr, done.get(expr));
+    if (result == null) {
+      List<Expr> operands = new ArrayList<>();
+      for (Expr operand : expr.operands()) {
+        operands.add(apply(operand));
+      }
+      result = expr.pool().make(expr.head(), expr.kind(), operands);
+      done.put(expr, result);
+    }
+    return result;
+  }
+}

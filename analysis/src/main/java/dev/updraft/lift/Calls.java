@@ -1,0 +1,119 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Head;
+import dev.updraft.ir.Intrinsics;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** Inlines a call, for the receiver's class at entry. */
+final class Calls {
+  private static final Set<String> BOXES =
+      Set.of("Byte", "Character", "Short", "Integer", "Long", "Float", "Double");
+
+  private final Builder builder;
+  private final Activation caller;
+  private final Frame frame;
+
+  Calls(Builder builder, Activation caller, Frame frame) {
+    this.builder = builder;
+    this.caller = caller;
+    this.frame = frame;
+  }
+
+  void run(MethodInsnNode call) {
+    boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
+    if (isStatic && runsWithoutCode(call)) {
+      return;
+    }
+    List<Expr> arguments = frame.pop(Type.getArgumentTypes(call.desc).length + (isStatic ? 0 : 1));
+    Head.ClassRef receiver = null;
+    if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
+      builder.withEach(arguments.get(0), this::requireObject);
+    } else if (!isStatic) {
+      receiver = builder.heap.classOf(arguments.get(0)).orElse(null);
+    }
+    World.Method callee;
+    try {
+      callee = builder.world.callee(caller.owner(), call, receiver);
+    } catch (Refused refused) {
+      throw builder.refuse(refused.refusal().reason(), refused.refusal().detail());
+    }
+    inline(call, callee, arguments);
+  }
+
+  private Expr requireObject(Expr object) {
+    if (!builder.heap.isNew(object)) {
+      builder.requireKnown(object);
+    }
+    return object;
+  }
+
+  private boolean runsWithoutCode(MethodInsnNode call) {
+    Optional<Op> op = Intrinsics.of(call.owner, call.name, call.desc);
+    if (op.isPresent()) {
+      Instructions.operate(builder, op.get(), frame);
+    } else if (call.owner.equals("java/lang/Thread") && call.name.equals("currentThread")) {
+      frame.push(builder.pool.make(new Head.CurrentThread(), Kind.REF, List.of()));
+    } else if (isBoxing(call)) {
+      // The JDK's caches of boxes matter only to identity, which is never asked of a new object.
+      Head.ClassRef type = builder.world.find(caller.owner(), call.owner);
+      Expr value = frame.pop();
+      Expr box = builder.heap.allocate(type, frame);
+      builder.heap.write(box, builder.world.instanceFields(type).get(0), value, frame);
+      frame.push(box);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean isBoxing(MethodInsnNode call) {
+    return call.name.equals("valueOf")
+        && call.desc.charAt(2) == ')'
+        && call.owner.startsWith("java/lang/")
+        && BOXES.contains(call.owner.substring("java/lang/".length()));
+  }
+
+  private void inline(MethodInsnNode call, World.Method callee, List<Expr> arguments) {
+    Frame start = new Frame(callee.flow().method().maxLocals, frame.cells);
+    int slot = 0;
+    for (Expr argument : arguments) {
+      start.locals[slot] = argument;
+      slot += argument.kind().slots();
+    }
+    Expr guard = builder.guard;
+    String place = builder.place;
+    Frame end;
+    try {
+      end = Region.ofMethod(builder, caller.call(call, callee), new Edge(guard, start));
+    } catch (Refused refused) {
+      builder.place = place;
+      throw blame(call, callee, refused);
+    }
+    builder.guard = guard;
+    frame.cells.putAll(end.cells);
+    Type result = Type.getReturnType(call.desc);
+    if (result.getSort() != Type.VOID) {
+      frame.push(end.pop());
+    }
+  }
+
+  /** Users know the method of the JDK that they call, and not what it does inside. */
+  private Refused blame(MethodInsnNode call, World.Method callee, Refused refused) {
+    String reason = refused.refusal().reason();
+    if (!callee.flow().owner().startsWith("java/") || reason.equals(Refusal.EXCEPTION)) {
+      return refused;
+    }
+    String owner = call.owner.substring(call.owner.lastIndexOf('/') + 1);
+    return builder.refuse(Refusal.CALL, "it calls " + owner + "." + call.name);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Reads at entry the integers that a loop keeps in arrays but never changes, as in {@code i <
+ * size[0]}, so that they can be bounds and subscripts.
+ */
+final class EntryReads {
+  final Substitution values = new Substitution();
+  final Loop loop;
+
+  EntryReads(Loop raw) {
+    Set<Memory> written = Statements.written(raw.body());
+    List<Statement> body = new ArrayList<>();
+    for (Statement statement : raw.body()) {
+      if (statement.map(values) instanceof Access load
+          && load.memory().storage() == Memory.Storage.HOST
+          && !written.contains(load.memory())
+          && load.value().kind().isInteger()
+          && load.subscripts().stream().allMatch(Expr::isKnownAtEntry)) {
+        values.put(load.value(), element(load));
+        body.add(load.check());
+      } else {
+        body.add(statement);
+      }
+    }
+    loop = raw.withBody(body).map(values);
+  }
+
+  private static Expr element(Access load) {
+    Expr value = load.memory().root();
+    for (int i = 0; i < load.subscripts().size(); i++) {
+      Kind kind = i == load.subscripts().size() - 1 ? load.value().kind() : Kind.REF;
+      value = value.pool().item(kind, value, load.subscripts().get(i));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Head;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Refusal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Fields and types. An object that the nest makes is no more than the values of its fields. */
+final class Heap {
+  private final Builder builder;
+  private final Map<Expr, Head.ClassRef> made = new HashMap<>();
+
+  Heap(Builder builder) {
+    this.builder = builder;
+  }
+
+  Expr allocate(Head.ClassRef type, Frame frame) {
+    builder.world.requireInitialised(type);
+    Expr object = builder.pool.variable(Kind.REF);
+    made.put(object, type);
+    for (Head.Member field : builder.world.instanceFields(type)) {
+      frame.cells.put(new Frame.Cell(object, field), builder.pool.constant(field.kind(), 0));
+    }
+    return object;
+  }
+
+  boolean isNew(Expr reference) {
+    return made.containsKey(reference);
+  }
+
+  /** The class of an object that is not null; empty if no program is running. */
+  Optional<Head.ClassRef> classOf(Expr reference) {
+    if (reference.isChoice()) {
+      Optional<Head.ClassRef> first = classOf(reference.operand(1));
+      if (!first.equals(classOf(reference.operand(2)))) {
+        throw builder.refuse(Refusal.OBJECTS, "the class of " + reference + " depends on the data");
+      }
+      return first;
+    }
+    if (isNew(reference)) {
+      return Optional.ofNullable(made.get(reference));
+    }
+    builder.requireKnown(reference);
+    return builder.world.classOf(reference);
+  }
+
+  Expr read(Expr holder, Head.Member field, Frame frame) {
+    return builder.withEach(
+        holder,
+        object -> {
+          if (isNew(object)) {
+            return Objects.requireNonNull(frame.cells.get(new Frame.Cell(object, field)));
+          }
+          builder.requireKnown(object);
+          return builder.pool.make(new Head.Field(field), field.kind(), List.of(object));
+        });
+  }
+
+  void write(Expr holder, Head.Member field, Expr value, Frame frame) {
+    Expr outer = builder.guard;
+    builder.withEach(
+        holder,
+        object -> {
+          if (!isNew(object)) {
+            throw builder.refuse(Refusal.FIELD_STORE, "it stores to the field " + field.name());
+          }
+          Expr here = builder.guard.given(outer);
+          frame.cells.merge(
+              new Frame.Cell(object, field), value, (old, fresh) -> here.choose(fresh, old));
+          return object;
+        });
+  }
+
+  Expr isNull(Expr reference) {
+    if (reference.isChoice()) {
+      return reference
+          .operand(0)
+          .choose(isNull(reference.operand(1)), isNull(reference.operand(2)));
+    }
+    if (reference.isKnownAtEntry()) {
+      return reference.equalTo(reference.like(0));
+    }
+    return reference.isVariable() ? builder.pool.truth(false) : builder.memories.isNull(reference);
+  }
+
+  Expr same(Expr left, Expr right) {
+    if (left.isConstant() || right.isConstant()) {
+      return isNull(left.isConstant() ? right : left);
+    }
+    if (!left.isKnownAtEntry() || !right.isKnownAtEntry()) {
+      throw builder.refuse(Refusal.OBJECTS, "it compares the identity of " + left);
+    }
+    return left.equalTo(right);
+  }
+
+  Expr isInstance(Expr reference, Head.ClassRef type) {
+    if (reference.isChoice()) {
+      return reference
+          .operand(0)
+          .choose(isInstance(reference.operand(1), type), isInstance(reference.operand(2), type));
+    }
+    Head.ClassRef own = made.get(reference);
+    if (own != null) {
+      return builder.pool.truth(builder.world.isSubtype(own, type));
+    }
+    if (!reference.isKnownAtEntry()) {
+      throw builder.refuse(Refusal.OBJECTS, "it tests the class of " + reference);
+    }
+    return builder.pool.make(new Head.Is(type, false), Kind.BOOL, List.of(reference));
+  }
+
+  /** Settles a cast now, so that no field is ever read from an object of another class. */
+  void cast(Expr reference, Head.ClassRef type) {
+    if (reference.isChoice()) {
+      cast(reference.operand(1), type);
+      cast(reference.operand(2), type);
+    } else if (!builder.holds(isInstance(reference, type).or(isNull(reference)), true)) {
+      throw builder.refuse(Refusal.EXCEPTION, reference + " is no " + type.name());
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.Block;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Refusal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.tree.AbstractInsnNode;
+
+/**
+ * What earlier attempts to lift a loop found out. A path that cannot be lifted is struck off, and
+ * the next attempt puts a fault where it branches off, so that it weighs on no other path.
+ */
+final class Lessons {
+  /** Ends an attempt that has learned something. */
+  static final class Retry extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Retry() {
+      super(null, null, false, false);
+    }
+  }
+
+  private record Way(List<AbstractInsnNode> calls, @Nullable Block from, Block to) {}
+
+  private final Map<Way, Refusal> struck = new HashMap<>();
+
+  /** Arrays known at entry that turned out to be rows of another array of the nest. */
+  final Map<Expr, Expr> parents = new HashMap<>();
+
+  final NaturalLoop root;
+
+  Lessons(NaturalLoop root) {
+    this.root = root;
+  }
+
+  /** Strikes off an edge, or with a null {@code from} every way into a block. */
+  Retry strike(Activation activation, @Nullable Block from, Block to, Refusal why) {
+    struck.put(new Way(activation.calls(), from, to), why);
+    return new Retry();
+  }
+
+  @Nullable Refusal struck(Activation activation, @Nullable Block from, Block to) {
+    Refusal why = struck.get(new Way(activation.calls(), from, to));
+    return why != null ? why : struck.get(new Way(activation.calls(), null, to));
+  }
+}

@@ -1,0 +1,151 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.LoopBoundary;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.flow.Slot;
+import dev.updraft.induction.SolvedLoop;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Head;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Nest;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.optimise.Forwarding;
+import dev.updraft.optimise.Hoisting;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Lifts the loop that a gate stands before. */
+public final class Lifter {
+  /** Over all attempts. This bounds the time that a loop's analysis takes. */
+  private static final int MOST_INSTRUCTIONS = 300_000;
+
+  private final Activation activation;
+  private final NaturalLoop loop;
+  private final LoopBoundary boundary;
+  private final Builder builder;
+
+  private Lifter(Builder builder, World.Method method, NaturalLoop loop, LoopBoundary boundary) {
+    this.builder = builder;
+    this.activation = new Activation(method, List.of());
+    this.loop = loop;
+    this.boundary = boundary;
+  }
+
+  /** Throws {@link Refused} if the loop cannot be lifted or has no trip count. */
+  public static Nest lift(
+      Exprs pool, World world, World.Method method, NaturalLoop loop, LoopBoundary boundary) {
+    Lessons lessons = new Lessons(loop);
+    int instructions = 0;
+    while (instructions < MOST_INSTRUCTIONS) {
+      Builder builder = new Builder(pool, world, lessons);
+      try {
+        return new Lifter(builder, method, loop, boundary).attempt();
+      } catch (Lessons.Retry retry) {
+        instructions += builder.instructions();
+      }
+    }
+    throw Refused.tooLarge("too many of its paths cannot be offloaded");
+  }
+
+  private Nest attempt() {
+    LoopLifter lifter =
+        new LoopLifter(builder, activation, loop, new Edge(builder.pool.truth(true), start()));
+    if (builder.memories.learnParents()) {
+      throw new Lessons.Retry();
+    }
+    EntryReads reads = new EntryReads(lifter.raw());
+    Hoisting early = new Hoisting(reads.loop).invariants(false);
+    SolvedLoop solved = new SolvedLoop(early.loop(), reads.values);
+    if (solved.loop().trips() == null) {
+      throw new Refused(
+          Refusal.NOT_COUNTED, "the number of its iterations is not known as it starts");
+    }
+    for (Region.Departure way : lifter.departures()) {
+      if (solved.mayHoldEarly(way.edge().guard()) && !lifter.raw().again().isFalse()) {
+        Origin exit = new Origin("it ends early", activation.place(way.from().last()));
+        throw builder.lessons.strike(
+            activation, way.from(), way.to(), new Refusal(Refusal.EARLY_EXIT, exit.toString()));
+      }
+    }
+    List<Nest.Exit> exits = exits(lifter.ways(solved));
+    List<Statement> checks = new ArrayList<>(early.before());
+    checks.addAll(solved.before());
+    Loop root = solved.loop();
+    if (!root.isCounted() || !root.count().isKnownAtEntry()) {
+      throw new Refused(Refusal.NOT_COUNTED, "it does not repeat a known number of times");
+    }
+    root = Forwarding.within(root.withBody(Hoisting.everywhere(root.body())));
+    Hoisting late = new Hoisting(root).invariants(false);
+    checks.addAll(late.before());
+    return new Nest(
+        Statements.all(checks, Fault.class), late.loop(), exits, builder.memories.ofTheProgram());
+  }
+
+  private Frame start() {
+    MethodFlow flow = activation.flow();
+    Frame frame = new Frame(flow.method().maxLocals, Map.of());
+    for (Slot slot : boundary.liveIns()) {
+      Expr value = builder.pool.make(new Head.Local(slot.index()), slot.kind(), List.of());
+      String name =
+          flow.localName(slot.index(), loop.header().first()).orElse(position(slot.index()));
+      frame.locals[slot.index()] = builder.pool.named(value, name);
+    }
+    return frame;
+  }
+
+  /** How a config names a local of a class without debug information. */
+  private String position(int slot) {
+    MethodNode method = activation.flow().method();
+    int at = (method.access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
+    if (slot < at) {
+      return "this";
+    }
+    Type[] parameters = Type.getArgumentTypes(method.desc);
+    for (int i = 0; i < parameters.length; at += parameters[i++].getSize()) {
+      if (at == slot) {
+        return "arg" + i;
+      }
+    }
+    return "local" + slot;
+  }
+
+  private List<Nest.Exit> exits(List<Region.Departure> ways) {
+    List<Nest.Exit> exits = new ArrayList<>();
+    for (LoopBoundary.Exit exit : boundary.exits()) {
+      List<Edge> edges =
+          ways.stream()
+              .filter(way -> way.to().equals(exit.target()))
+              .map(Region.Departure::edge)
+              .toList();
+      if (edges.isEmpty()) {
+        exits.add(new Nest.Exit(builder.pool.truth(false), Map.of()));
+        continue;
+      }
+      Edge joined = Edge.join(edges);
+      Map<Integer, Expr> outs = new LinkedHashMap<>();
+      for (Slot slot : exit.outs()) {
+        Expr value = joined.frame().local(slot.index());
+        if (Statements.parts(List.of(value)).stream()
+            .anyMatch(part -> part.isVariable() && part.kind() == Kind.REF)) {
+          throw new Refused(Refusal.ALLOCATION, value + " is made in the loop and used after it");
+        }
+        outs.put(slot.index(), value);
+      }
+      exits.add(new Nest.Exit(joined.guard(), outs));
+    }
+    return exits;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.induction.SolvedLoop;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Substitution;
+import dev.updraft.optimise.Forwarding;
+import dev.updraft.optimise.Hoisting;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lifts one loop, and says with which values control goes on after it. */
+final class LoopLifter {
+  private final List<Region.Departure> departures;
+  private final Loop raw;
+
+  LoopLifter(Builder builder, Activation activation, NaturalLoop loop, Edge entry) {
+    List<Statement> outer = builder.body;
+    builder.body = new ArrayList<>();
+    Expr counter = builder.pool.variable(Kind.INT);
+    Carrying carrying = new Carrying(builder, activation, loop, entry.frame());
+    Region iteration = Region.ofIteration(builder, activation, loop, carrying.start());
+    Edge latch =
+        iteration.latches.isEmpty()
+            ? new Edge(builder.pool.truth(false), carrying.start())
+            : Edge.join(iteration.latches);
+    builder.guard = latch.guard();
+    List<Loop.Carried> carried = carrying.close(latch.frame());
+    departures = iteration.departures;
+    if (departures.isEmpty()) {
+      throw new Refused(
+          Refusal.NOT_COUNTED, "the loop at " + activation.label(loop) + " has no usual way out");
+    }
+    Origin origin = new Origin(activation.label(loop), "");
+    Expr once = latch.guard().isFalse() ? builder.pool.integer(1) : null;
+    raw = new Loop(entry.guard(), counter, once, latch.guard(), carried, builder.body, origin);
+    builder.body = outer;
+  }
+
+  /** Adds a loop within the nest to the current body. */
+  static List<Region.Departure> inner(
+      Builder builder, Activation activation, NaturalLoop loop, Edge entry) {
+    LoopLifter lifter = new LoopLifter(builder, activation, loop, entry);
+    Hoisting early = new Hoisting(lifter.raw).invariants(true);
+    SolvedLoop solved = new SolvedLoop(early.loop(), new Substitution());
+    List<Region.Departure> ways = lifter.ways(solved);
+    builder.body.addAll(early.before());
+    builder.body.addAll(solved.before());
+    builder.body.addAll(
+        new Hoisting(Forwarding.within(solved.loop())).invariants(true).statements());
+    return ways;
+  }
+
+  /** The loop as the bytecode has it: no trips yet, and every changed local carried. */
+  Loop raw() {
+    return raw;
+  }
+
+  List<Region.Departure> departures() {
+    return departures;
+  }
+
+  /** Each departure with its condition and frame as they are once the loop has ended. */
+  List<Region.Departure> ways(SolvedLoop solved) {
+    List<Region.Departure> ways = new ArrayList<>();
+    Expr rest = raw.guard().like(1);
+    for (int i = 0; i < departures.size(); i++) {
+      Region.Departure way = departures.get(i);
+      Expr taken = i == departures.size() - 1 ? rest : rest.and(solved.after(way.edge().guard()));
+      rest = rest.and(taken.not());
+      Edge edge = new Edge(taken, way.edge().frame().map(solved::after));
+      ways.add(new Region.Departure(way.from(), way.to(), edge));
+    }
+    return ways;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Head;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/**
+ * The program around a loop: its classes, and the values at one entry. A nest is right for every
+ * entry that would have got the same answers. Methods throw {@link Refused} for what is missing.
+ */
+public interface World {
+  /** A method with code. Its flow is the same object each time. */
+  record Method(Head.ClassRef owner, MethodFlow flow) {}
+
+  /**
+   * The value of a number or a condition that is known at entry; empty if no program is running.
+   */
+  OptionalLong value(Expr known);
+
+  /** As {@link #value}, for a branch that can as well be left to the kernel. */
+  OptionalLong branch(Expr known);
+
+  /** The class of a reference that is known at entry and is not null. */
+  Optional<Head.ClassRef> classOf(Expr reference);
+
+  /** The first expression asked about that is the same array. */
+  Expr firstName(Expr array);
+
+  /** A class that the code of {@code from} names. */
+  Head.ClassRef find(Head.ClassRef from, String internalName);
+
+  boolean isSubtype(Head.ClassRef type, Head.ClassRef supertype);
+
+  /** Refuses if a use of the class would run an initialiser. */
+  void requireInitialised(Head.ClassRef type);
+
+  /** The method that a call runs. A virtual call without a receiver class runs the one it names. */
+  Method callee(Head.ClassRef from, MethodInsnNode call, Head.@Nullable ClassRef receiver);
+
+  /** A field; for a static one, as {@link #requireInitialised}. */
+  Head.Member field(Head.ClassRef from, FieldInsnNode access);
+
+  /** The fields of a new object. Refuses if the object has a finalizer. */
+  List<Head.Member> instanceFields(Head.ClassRef type);
+}

@@ -1,0 +1,8 @@
+/**
+ * Turns a loop's bytecode, and that of all it calls, into a nest. Uses flow, induction, ir and
+ * optimise.
+ */
+@NullMarked
+package dev.updraft.lift;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Rewrites that keep a nest's meaning and spare it loads and stores. Uses ir. */
+@NullMarked
+package dev.updraft.optimise;
+
+import org.jspecify.annotations.NullMarked;
