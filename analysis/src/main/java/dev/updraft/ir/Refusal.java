@@ -12,6 +12,7 @@ public record Refusal(String reason, String detail) {
   public static final String FLOAT_ORDER = "float-order";
   public static final String NOT_COUNTED = "not-counted";
   public static final String CALL = "call";
+  public static final String RECEIVER = "receiver";
   public static final String OBJECTS = "objects";
   public static final String FIELD_STORE = "field-store";
   public static final String ALLOCATION = "allocation";

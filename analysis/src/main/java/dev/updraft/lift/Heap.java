@@ -57,8 +57,17 @@ final class Heap {
             return Objects.requireNonNull(frame.cells.get(new Frame.Cell(object, field)));
           }
           builder.requireKnown(object);
-          return builder.pool.make(new Head.Field(field), field.kind(), List.of(object));
+          return atEntry(field, List.of(object));
         });
+  }
+
+  /** A field of one holder, or of none if it is static. */
+  Expr atEntry(Head.Member field, List<Expr> holder) {
+    Expr value = builder.pool.make(new Head.Field(field), field.kind(), holder);
+    if (field.isVolatile()) {
+      builder.world.readInOrder(value);
+    }
+    return value;
   }
 
   void write(Expr holder, Head.Member field, Expr value, Frame frame) {

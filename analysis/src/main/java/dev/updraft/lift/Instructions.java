@@ -96,8 +96,7 @@ final class Instructions {
     }
     Head.Member field = builder.world.field(activation.owner(), access);
     switch (access.getOpcode()) {
-      case Opcodes.GETSTATIC ->
-          frame.push(pool.make(new Head.Field(field), field.kind(), List.of()));
+      case Opcodes.GETSTATIC -> frame.push(builder.heap.atEntry(field, List.of()));
       case Opcodes.GETFIELD -> frame.push(builder.heap.read(frame.pop(), field, frame));
       default -> {
         Expr value = frame.pop();

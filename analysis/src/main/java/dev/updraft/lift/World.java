@@ -26,6 +26,9 @@ public interface World {
   /** As {@link #value}, for a branch that can as well be left to the kernel. */
   OptionalLong branch(Expr known);
 
+  /** A volatile field must be read before what is asked about later. */
+  void readInOrder(Expr known);
+
   /** The class of a reference that is known at entry and is not null. */
   Optional<Head.ClassRef> classOf(Expr reference);
 

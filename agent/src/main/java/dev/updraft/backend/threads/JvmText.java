@@ -1,0 +1,270 @@
+package dev.updraft.backend.threads;
+
+import dev.updraft.codegen.Step;
+import dev.updraft.codegen.Term;
+import dev.updraft.codegen.operators.JvmOperators;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Element;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.InstructionAdapter;
+
+/** Spells steps in bytecode, much as a Java compiler would, so that the JIT knows the shapes. */
+final class JvmText {
+  /** Where a memory's mask and offset lie, counted from the local of its elements. */
+  static final int MASK = 1;
+
+  static final int OFFSET = 2;
+
+  private static final Type OBJECT = Type.getType(Object.class);
+  private static final String ATOMIC = Type.getInternalName(AtomicInteger.class);
+
+  private final InstructionAdapter out;
+  private final int fault;
+  private final int budget;
+  private final Set<Memory> windowed;
+  private final Set<Memory> masked;
+  private final Map<Object, Integer> slots = new HashMap<>();
+  private int free;
+
+  /** {@code fault} is the local of the last parameter. */
+  JvmText(InstructionAdapter out, int fault, Set<Memory> windowed, Set<Memory> masked) {
+    this.out = out;
+    this.fault = fault;
+    this.budget = fault + 1;
+    this.free = fault + 2;
+    this.windowed = windowed;
+    this.masked = masked;
+  }
+
+  int slot(Memory memory) {
+    return slot(memory, OFFSET + 1);
+  }
+
+  int slot(Expr expr) {
+    return slot(expr, expr.kind().slots());
+  }
+
+  private int slot(Object key, int size) {
+    Integer known = slots.putIfAbsent(key, free);
+    if (known != null) {
+      return known;
+    }
+    free += size;
+    return free - size;
+  }
+
+  void load(Expr expr) {
+    out.load(slot(expr), JvmOperators.type(expr.kind()));
+  }
+
+  void store(Expr expr) {
+    out.store(slot(expr), JvmOperators.type(expr.kind()));
+  }
+
+  void constant(Expr constant) {
+    switch (constant.kind()) {
+      case LONG -> out.lconst(constant.bits());
+      case FLOAT -> out.fconst(Arithmetic.asFloat(constant.bits()));
+      case DOUBLE -> out.dconst(Arithmetic.asDouble(constant.bits()));
+      default -> out.iconst((int) constant.bits());
+    }
+  }
+
+  void renewBudget() {
+    out.iconst(Step.Poll.BUDGET / Step.Poll.INTERVAL);
+    out.store(budget, Type.INT_TYPE);
+  }
+
+  void steps(List<Step> steps) {
+    steps.forEach(this::step);
+  }
+
+  private void step(Step step) {
+    if (step instanceof Step.Assign assign) {
+      term(assign.value());
+      store(assign.target());
+    } else if (step instanceof Step.Touch touch) {
+      touch(touch);
+    } else if (step instanceof Step.When when) {
+      Label end = new Label();
+      jump(when.condition(), false, end);
+      steps(when.steps());
+      out.mark(end);
+    } else if (step instanceof Step.Repeat repeat) {
+      repeat(repeat);
+    } else if (step instanceof Step.Fail fail) {
+      out.load(fault, OBJECT);
+      out.iconst(fail.fault());
+      out.invokevirtual(ATOMIC, "set", "(I)V", false);
+      out.areturn(Type.VOID_TYPE);
+    } else if (step instanceof Step.Poll poll) {
+      poll(poll);
+    } else if (step instanceof Step.Zero zero) {
+      char element = zero.memory().element().descriptor();
+      out.load(slot(zero.memory()), OBJECT);
+      constant(zero.memory().root().pool().constant(zero.memory().element().kind(), 0));
+      out.invokestatic("java/util/Arrays", "fill", "([" + element + element + ")V", false);
+    }
+  }
+
+  private void repeat(Step.Repeat repeat) {
+    Label test = new Label();
+    Label end = new Label();
+    out.iconst(0);
+    store(repeat.counter());
+    out.mark(test);
+    load(repeat.counter());
+    term(repeat.trips());
+    out.ificmpge(end);
+    steps(repeat.steps());
+    jump(repeat.again(), false, end);
+    out.iinc(slot(repeat.counter()), 1);
+    out.goTo(test);
+    out.mark(end);
+  }
+
+  private void poll(Step.Poll poll) {
+    Label calm = new Label();
+    Label end = new Label();
+    load(poll.counter());
+    out.iconst(Step.Poll.INTERVAL - 1);
+    out.and(Type.INT_TYPE);
+    out.iconst(Step.Poll.INTERVAL - 1);
+    out.ificmpne(end);
+    out.load(fault, OBJECT);
+    out.invokevirtual(ATOMIC, "getOpaque", "()I", false);
+    out.ifeq(calm);
+    out.areturn(Type.VOID_TYPE);
+    out.mark(calm);
+    if (poll.fault() != 0) {
+      out.iinc(budget, -1);
+      out.load(budget, Type.INT_TYPE);
+      out.ifge(end);
+      step(new Step.Fail(poll.fault()));
+    }
+    out.mark(end);
+  }
+
+  private void touch(Step.Touch touch) {
+    Memory memory = touch.memory();
+    Type element =
+        memory.element() == Element.BOOLEAN
+            ? Type.BYTE_TYPE
+            : Type.getType(String.valueOf(memory.element().descriptor()));
+    address(touch, slot(memory));
+    switch (touch.mode()) {
+      case LOAD -> {
+        out.aload(element);
+        store(touch.value().node());
+      }
+      case STORE -> {
+        term(touch.value());
+        out.astore(element);
+      }
+      case ADD -> {
+        out.dup2();
+        out.aload(element);
+        term(touch.value());
+        out.add(element);
+        out.astore(element);
+      }
+    }
+    if (touch.mode() == Access.Mode.STORE && masked.contains(memory)) {
+      address(touch, slot(memory) + MASK);
+      out.iconst(1);
+      out.astore(Type.BYTE_TYPE);
+    }
+  }
+
+  private void address(Step.Touch touch, int array) {
+    out.load(array, OBJECT);
+    term(touch.place().get(0));
+    if (touch.place().size() == 2) {
+      out.aload(OBJECT);
+      term(touch.place().get(1));
+    } else if (windowed.contains(touch.memory())) {
+      out.load(slot(touch.memory()) + OFFSET, Type.INT_TYPE);
+      out.sub(Type.INT_TYPE);
+    }
+  }
+
+  private void term(Term term) {
+    Expr node = term.node();
+    Op op = node.op();
+    if (node.isConstant()) {
+      constant(node);
+    } else if (term.isLeaf()) {
+      load(node);
+    } else if (node.kind() == Kind.BOOL) {
+      choose(term, () -> out.iconst(1), () -> out.iconst(0));
+    } else if (op == null) {
+      choose(term.operand(0), () -> term(term.operand(1)), () -> term(term.operand(2)));
+    } else {
+      term.operands().forEach(this::term);
+      JvmOperators.emit(out, op, node.operand(0).kind());
+    }
+  }
+
+  private void choose(Term condition, Runnable ifTrue, Runnable ifFalse) {
+    Label otherwise = new Label();
+    Label end = new Label();
+    jump(condition, false, otherwise);
+    ifTrue.run();
+    out.goTo(end);
+    out.mark(otherwise);
+    ifFalse.run();
+    out.mark(end);
+  }
+
+  /** Jumps if a condition has this value, and else falls through. */
+  private void jump(Term condition, boolean when, Label target) {
+    Expr node = condition.node();
+    if (node.isConstant()) {
+      if (node.isTrue() == when) {
+        out.goTo(target);
+      }
+    } else if (condition.isLeaf()) {
+      load(node);
+      out.visitJumpInsn(when ? Opcodes.IFNE : Opcodes.IFEQ, target);
+    } else if (node.isChoice()) {
+      choose(
+          condition.operand(0),
+          () -> jump(condition.operand(1), when, target),
+          () -> jump(condition.operand(2), when, target));
+    } else {
+      compare(condition, when, target);
+    }
+  }
+
+  private void compare(Term comparison, boolean when, Label target) {
+    comparison.operands().forEach(this::term);
+    Op op = comparison.node().op();
+    int opcode;
+    if (op == Op.EQ) {
+      opcode = when ? Opcodes.IFEQ : Opcodes.IFNE;
+    } else if (op == Op.LT) {
+      opcode = when ? Opcodes.IFLT : Opcodes.IFGE;
+    } else {
+      opcode = when ? Opcodes.IFLE : Opcodes.IFGT;
+    }
+    Kind kind = comparison.node().operand(0).kind();
+    if (kind == Kind.INT) {
+      opcode += Opcodes.IF_ICMPEQ - Opcodes.IFEQ;
+    } else {
+      JvmOperators.emit(out, Op.CMPG, kind);
+    }
+    out.visitJumpInsn(opcode, target);
+  }
+}

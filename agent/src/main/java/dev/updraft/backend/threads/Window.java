@@ -1,0 +1,119 @@
+package dev.updraft.backend.threads;
+
+import dev.updraft.bind.Section;
+import dev.updraft.ir.Element;
+import dev.updraft.live.Data;
+import dev.updraft.live.Rows;
+import dev.updraft.section.IndexSet;
+import java.lang.reflect.Array;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A stand-in for the part of an array that a launch touches, so that the array stays as it is. */
+final class Window {
+  /** Elements that one thread copies at a time. */
+  private static final int STRIDE = 1 << 18;
+
+  /** A run of elements within one row. */
+  private interface Stretch {
+    void accept(Object row, int column, int at, int length);
+  }
+
+  final Object elements;
+  final byte @Nullable [] mask;
+  final int offset;
+
+  private final Data data;
+  private final Section section;
+  private final int size;
+
+  Window(Data data, Section section, boolean masked) {
+    this.data = data;
+    this.section = section;
+    IndexSet touched = section.copyIn().union(section.mayWrite());
+    offset = (int) touched.first();
+    size = (int) (touched.end() - touched.first());
+    elements = newArray(data.memory().element(), size);
+    mask = masked ? new byte[size] : null;
+  }
+
+  static Object newArray(Element element, int length) {
+    return switch (element) {
+      case BOOLEAN -> new boolean[length];
+      case BYTE -> new byte[length];
+      case CHAR -> new char[length];
+      case SHORT -> new short[length];
+      case INT -> new int[length];
+      case LONG -> new long[length];
+      case FLOAT -> new float[length];
+      case DOUBLE -> new double[length];
+    };
+  }
+
+  void fill(Workers workers) {
+    forEach(
+        section.copyIn(),
+        workers,
+        (row, column, at, length) -> System.arraycopy(row, column, elements, at, length));
+  }
+
+  /** Stores to the array what the launch stored here, and nothing else. */
+  void commit(Workers workers) {
+    forEach(section.mayWrite(), workers, this::store);
+  }
+
+  /** Adds to the array what the launch counted here from 0. */
+  void addUp(Workers workers) {
+    int[] counts = (int[]) elements;
+    forEach(
+        section.mayWrite(),
+        workers,
+        (row, column, at, length) -> {
+          for (int i = 0; i < length; i++) {
+            if (counts[at + i] != 0) {
+              ((int[]) row)[column + i] += counts[at + i];
+            }
+          }
+        });
+  }
+
+  private void store(Object row, int column, int at, int length) {
+    int start = 0;
+    for (int i = mask == null ? length : 0; i <= length; i++) {
+      if (i == length || Objects.requireNonNull(mask)[at + i] == 0) {
+        if (i > start) {
+          System.arraycopy(elements, at + start, row, column + start, i - start);
+        }
+        start = i + 1;
+      }
+    }
+  }
+
+  private void forEach(IndexSet set, Workers workers, Stretch action) {
+    workers.run(
+        size / STRIDE + 1,
+        (worker, chunk) -> {
+          long from = offset + (long) chunk * STRIDE;
+          set.forEachRun(
+              from, from + STRIDE, (first, end) -> split((int) first, (int) end, action));
+        });
+  }
+
+  private void split(int first, int end, Stretch action) {
+    Rows rows = data.rows();
+    if (rows == null) {
+      action.accept(data.owner(), first, first - offset, end - first);
+      return;
+    }
+    int at = first;
+    while (at < end) {
+      Object row = rows.leaves()[at / rows.pitch()];
+      int column = at % rows.pitch();
+      int length = Math.min(end - at, rows.pitch() - column);
+      if (row != null && column < Array.getLength(row)) {
+        action.accept(row, column, at - offset, Math.min(length, Array.getLength(row) - column));
+      }
+      at += length;
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Runs a bound plan as bytecode across the JVM's cores. Uses bind, codegen, codegen.operators, ir,
+ * live, plan, run, schedule and section.
+ */
+@NullMarked
+package dev.updraft.backend.threads;
+
+import org.jspecify.annotations.NullMarked;

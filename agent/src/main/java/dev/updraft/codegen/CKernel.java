@@ -1,0 +1,193 @@
+package dev.updraft.codegen;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.bind.Variant;
+import dev.updraft.codegen.operators.COperators;
+import dev.updraft.induction.Reductions;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Statements;
+import dev.updraft.schedule.Kernel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The source of one kernel. Its parameters are, in order: the status buffer; the extent of each
+ * axis; for each of {@link #memories}, the buffer, then the offset unless it is scratch, then the
+ * mask if it has one; and {@link #arguments}.
+ *
+ * <p>The status buffer holds longs: the number of a fault, and then the sums of each group.
+ */
+public final class CKernel {
+  public static final String ENTRY = "updraft_loop";
+
+  /** The most threads in a group. A group's size must be a power of two. */
+  public static final int LARGEST_GROUP = 256;
+
+  private final Kernel kernel;
+  private final Variant variant;
+  private final MathMode math;
+  private final Lowering lowering;
+  private final CText out;
+
+  /** {@code faults} gets the kernel's faults, each at its number less 1. */
+  public CKernel(
+      Kernel kernel, Variant variant, Reductions reductions, MathMode math, List<Refusal> faults) {
+    this.kernel = kernel;
+    this.variant = variant;
+    this.math = math;
+    this.lowering = new Lowering(kernel, variant, memory -> false, faults);
+    this.out = new CText(math, variant.masked());
+    List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
+    List<Step> start =
+        lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
+    List<Step> merge = lowering.assignments(results, reductions.merged());
+    out.open("KERNEL void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
+    declarations();
+    out.steps(start);
+    points();
+    if (!results.isEmpty()) {
+      gather(results, reductions.others(), merge);
+    }
+    out.close();
+  }
+
+  public Kernel kernel() {
+    return kernel;
+  }
+
+  public List<Memory> memories() {
+    return lowering.memories().stream()
+        .filter(memory -> memory.storage() != Memory.Storage.PRIVATE)
+        .toList();
+  }
+
+  public List<Expr> arguments() {
+    return lowering.arguments();
+  }
+
+  /** Without the prelude. */
+  public String text() {
+    return out.toString();
+  }
+
+  public String source(DeviceInfo.Dialect dialect) {
+    return COperators.prelude(dialect, math, text()) + text();
+  }
+
+  private List<String> parameters() {
+    List<String> parameters = new ArrayList<>(List.of("GLOBAL jlong *status"));
+    for (int i = 0; i < kernel.axes().size(); i++) {
+      parameters.add("jint extent" + i);
+    }
+    Set<Memory> written = Statements.written(kernel.body());
+    for (Memory memory : memories()) {
+      String name = out.name(memory);
+      String type = (written.contains(memory) ? "" : "const ") + COperators.type(memory.element());
+      parameters.add("GLOBAL " + type + " *RESTRICT " + name);
+      if (memory.storage() != Memory.Storage.SCRATCH) {
+        parameters.add("jlong " + name + "_offset");
+      }
+      if (variant.masked().contains(memory)) {
+        parameters.add("GLOBAL jbyte *RESTRICT " + name + "_mask");
+      }
+    }
+    arguments().forEach(value -> parameters.add(declaration(value)));
+    return parameters;
+  }
+
+  private String declaration(Expr value) {
+    return COperators.type(value.kind()) + " " + out.name(value);
+  }
+
+  private void declarations() {
+    for (int i = 0; i < kernel.sums().size(); i++) {
+      String type = COperators.type(kernel.sums().get(i).result().kind());
+      out.line("SHARED " + type + " sums" + i + "[" + LARGEST_GROUP + "];");
+    }
+    if (variant.mayFault()) {
+      out.line("volatile GLOBAL jint *fault = (volatile GLOBAL jint *) status;");
+    }
+    if (variant.mayNotEnd()) {
+      out.line("jint budget;");
+    }
+    for (Memory memory : lowering.memories()) {
+      if (memory.storage() == Memory.Storage.PRIVATE) {
+        long size = Math.max(1, memory.extents().get(0).bits());
+        out.line(COperators.type(memory.element()) + " " + out.name(memory) + "[" + size + "];");
+      }
+    }
+    lowering.variables().forEach(variable -> out.line(declaration(variable) + " = 0;"));
+  }
+
+  /** Each thread strides over the points, so any grid covers them all. */
+  private void points() {
+    List<Loop> axes = kernel.axes();
+    if (axes.size() > 2) {
+      String count = axes.size() == 3 ? "extent2" : "(juint) extent2 * extent3";
+      out.open("for (juint z = GROUP_Z; z < " + count + "; z += GROUPS_Z)");
+      if (axes.size() == 3) {
+        out.line(out.name(axes.get(2).counter()) + " = z;");
+      } else {
+        out.line(out.name(axes.get(2).counter()) + " = z % extent2;");
+        out.line(out.name(axes.get(3).counter()) + " = z / extent2;");
+      }
+    }
+    if (axes.size() > 1) {
+      axis(1, "y", "(juint) GROUP_Y * HEIGHT + LOCAL_Y", "(juint) GROUPS_Y * HEIGHT");
+    }
+    axis(0, "x", "(juint) GROUP_X * WIDTH + LOCAL_X", "(juint) GROUPS_X * WIDTH");
+    if (variant.mayNotEnd()) {
+      out.line("budget = " + Step.Poll.BUDGET / Step.Poll.INTERVAL + ";");
+    }
+    out.steps(lowering.body());
+    for (int i = 0; i < Math.min(axes.size(), 3); i++) {
+      out.close();
+    }
+    if (variant.mayFault()) {
+      out.line("done:;");
+    }
+  }
+
+  private void axis(int index, String name, String first, String step) {
+    out.open(
+        "for (juint %1$s = %2$s; %1$s < (juint) extent%3$s; %1$s += %4$s)"
+            .formatted(name, first, index, step));
+    out.line(out.name(kernel.axes().get(index).counter()) + " = " + name + ";");
+  }
+
+  /** Merges the threads' sums pairwise, in an order that depends on the grid alone. */
+  private void gather(List<Expr> results, List<Expr> others, List<Step> merge) {
+    out.line("jint lane = LOCAL_Y * WIDTH + LOCAL_X;");
+    out.open("for (jint reach = WIDTH * HEIGHT / 2; reach > 0; reach /= 2)");
+    out.open("if (lane >= reach && lane < 2 * reach)");
+    for (int i = 0; i < results.size(); i++) {
+      out.line("sums" + i + "[lane] = " + out.name(results.get(i)) + ";");
+    }
+    out.close();
+    out.line("BARRIER();");
+    out.open("if (lane < reach)");
+    for (int i = 0; i < results.size(); i++) {
+      out.line(out.name(others.get(i)) + " = sums" + i + "[lane + reach];");
+    }
+    out.steps(merge);
+    out.close();
+    out.close();
+    out.open("if (lane == 0)");
+    out.line("jint group = (GROUP_Z * GROUPS_Y + GROUP_Y) * GROUPS_X + GROUP_X;");
+    for (int i = 0; i < results.size(); i++) {
+      Expr result = results.get(i);
+      String bits = out.name(result);
+      if (result.kind().isFloating()) {
+        bits = COperators.spell(Op.TO_BITS, result.kind(), math, bits);
+      }
+      out.line("status[" + (1 + i) + " + group * " + results.size() + "] = " + bits + ";");
+    }
+    out.close();
+  }
+}

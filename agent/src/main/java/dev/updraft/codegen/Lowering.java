@@ -1,0 +1,244 @@
+package dev.updraft.codegen;
+
+import dev.updraft.bind.Variant;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Clear;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.schedule.Kernel;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Turns a kernel's guarded statements into nested steps. An expression that is needed more than
+ * once gets a variable; one that is known at entry becomes an argument.
+ */
+public final class Lowering {
+  private static final int DEEPEST_TERM = 10;
+
+  private final Variant variant;
+  private final Predicate<Memory> byRows;
+  private final List<Refusal> faults;
+  private final Set<Expr> shared = new HashSet<>();
+  private final Set<Expr> arguments = new LinkedHashSet<>();
+  private final Set<Expr> variables = new LinkedHashSet<>();
+  private final Set<Memory> memories = new LinkedHashSet<>();
+  private final BitSet counters = new BitSet();
+  private final List<Step> body;
+
+  /** The steps of one block, and the expressions that have been assigned on the way to its end. */
+  private record Scope(List<Step> steps, Set<Expr> assigned) {
+    Scope inner() {
+      return new Scope(new ArrayList<>(), new HashSet<>(assigned));
+    }
+  }
+
+  /**
+   * Lowers a kernel.
+   *
+   * @param byRows the memories whose rows stay apart
+   * @param faults gets the faults, each at its number less 1
+   */
+  public Lowering(Kernel kernel, Variant variant, Predicate<Memory> byRows, List<Refusal> faults) {
+    this.variant = variant;
+    this.byRows = byRows;
+    this.faults = faults;
+    kernel.axes().forEach(axis -> counter(axis.counter()));
+    findShared(kernel);
+    Scope scope = new Scope(new ArrayList<>(), new HashSet<>());
+    startIteration(kernel.sums(), scope);
+    block(kernel.body(), kernel.axes().get(0).guard().like(1), scope);
+    endIteration(kernel.sums(), scope);
+    body = scope.steps();
+  }
+
+  /** One point's work. It moves each sum's result on, which must have been given its start. */
+  public List<Step> body() {
+    return body;
+  }
+
+  /** Steps that give variables new values, all computed from the old ones. */
+  public List<Step> assignments(List<Expr> targets, List<Expr> values) {
+    Scope scope = new Scope(new ArrayList<>(), new HashSet<>());
+    List<Term> computed = new ArrayList<>();
+    values.forEach(value -> computed.add(assigned(term(value, scope), scope)));
+    for (int i = 0; i < targets.size(); i++) {
+      assign(targets.get(i), computed.get(i), scope);
+    }
+    return scope.steps();
+  }
+
+  public List<Expr> arguments() {
+    return List.copyOf(arguments);
+  }
+
+  /** To be declared, and set to 0, before all steps. */
+  public List<Expr> variables() {
+    return List.copyOf(variables);
+  }
+
+  public List<Memory> memories() {
+    return List.copyOf(memories);
+  }
+
+  private void counter(Expr counter) {
+    variables.add(counter);
+    counter.addVariablesTo(counters);
+  }
+
+  private void findShared(Kernel kernel) {
+    List<Expr> uses = new ArrayList<>();
+    kernel.sums().forEach(sum -> uses.add(sum.next()));
+    for (Statement statement : Statements.all(kernel.body())) {
+      if (statement instanceof Access access) {
+        uses.addAll(place(access));
+        uses.add(access.value());
+        if (variant.unproved().contains(access.origin())) {
+          uses.add(access.outOfRange());
+        }
+      } else {
+        uses.addAll(statement.inputs());
+      }
+    }
+    Statements.all(kernel.body()).stream().map(Statement::guard).distinct().forEach(uses::add);
+    Statements.parts(uses).forEach(part -> uses.addAll(part.operands()));
+    Set<Expr> seen = new HashSet<>();
+    uses.stream().filter(use -> !seen.add(use)).forEach(shared::add);
+  }
+
+  private void block(List<Statement> statements, Expr given, Scope scope) {
+    int at = 0;
+    while (at < statements.size()) {
+      Expr guard = statements.get(at).guard();
+      if (given.implies(guard)) {
+        statement(statements.get(at++), scope);
+        continue;
+      }
+      int start = at;
+      while (at < statements.size() && statements.get(at).guard().implies(guard)) {
+        at++;
+      }
+      Term condition = term(guard.given(given), scope);
+      Scope inner = scope.inner();
+      block(statements.subList(start, at), guard, inner);
+      scope.steps().add(new Step.When(condition, inner.steps()));
+    }
+  }
+
+  private void statement(Statement statement, Scope scope) {
+    if (statement instanceof Access access) {
+      access(access, scope);
+    } else if (statement instanceof Loop loop) {
+      loop(loop, scope);
+    } else if (statement instanceof Fault fault) {
+      scope.steps().add(new Step.Fail(number(fault.why())));
+    } else if (statement instanceof Clear clear) {
+      memories.add(clear.memory());
+      scope.steps().add(new Step.Zero(clear.memory()));
+    }
+  }
+
+  private void access(Access access, Scope scope) {
+    memories.add(access.memory());
+    if (variant.unproved().contains(access.origin())) {
+      Term outside = term(access.outOfRange(), scope);
+      Step fail = new Step.Fail(number(access.check().why()));
+      scope.steps().add(new Step.When(outside, List.of(fail)));
+    }
+    List<Term> place = new ArrayList<>();
+    place(access).forEach(index -> place.add(term(index, scope)));
+    Term value = term(access.value(), scope);
+    scope.steps().add(new Step.Touch(access.mode(), access.memory(), place, value));
+  }
+
+  private List<Expr> place(Access access) {
+    Memory memory = access.memory();
+    List<Expr> subscripts = access.subscripts();
+    int last = subscripts.size() - 1;
+    return last > 0 && byRows.test(memory)
+        ? List.of(memory.flatten(subscripts.subList(0, last)), subscripts.get(last))
+        : List.of(memory.flatten(subscripts));
+  }
+
+  private void loop(Loop loop, Scope scope) {
+    for (Loop.Carried value : loop.carried()) {
+      assign(value.result(), term(value.first(), scope), scope);
+    }
+    Expr bound = loop.trips();
+    Term trips = term(bound == null ? loop.counter().like(Integer.MAX_VALUE) : bound, scope);
+    trips = assigned(trips, scope);
+    Scope inner = scope.inner();
+    if (bound == null) {
+      String detail = "the loop at " + loop.origin().text() + " runs on for millions of iterations";
+      int fault = number(new Refusal(Refusal.NOT_COUNTED, detail));
+      inner.steps().add(new Step.Poll(loop.counter(), fault));
+    } else if (variant.mayFault() && comesFromData(bound)) {
+      inner.steps().add(new Step.Poll(loop.counter(), 0));
+    }
+    counter(loop.counter());
+    startIteration(loop.carried(), inner);
+    block(loop.body(), loop.guard().like(1), inner);
+    Term again = term(loop.again(), inner);
+    endIteration(loop.carried(), inner);
+    scope.steps().add(new Step.Repeat(loop.counter(), trips, inner.steps(), again));
+  }
+
+  private boolean comesFromData(Expr value) {
+    BitSet used = new BitSet();
+    value.addVariablesTo(used);
+    used.andNot(counters);
+    return !used.isEmpty();
+  }
+
+  private void startIteration(List<Loop.Carried> carried, Scope scope) {
+    carried.forEach(value -> assign(value.current(), term(value.result(), scope), scope));
+  }
+
+  private void endIteration(List<Loop.Carried> carried, Scope scope) {
+    carried.forEach(value -> assign(value.result(), term(value.next(), scope), scope));
+  }
+
+  private Term term(Expr expr, Scope scope) {
+    if (expr.isKnownAtEntry() && !expr.isConstant()) {
+      arguments.add(expr);
+    } else if (expr.isVariable()) {
+      variables.add(expr);
+    } else if (!expr.isConstant() && !scope.assigned().contains(expr)) {
+      List<Term> operands = new ArrayList<>();
+      expr.operands().forEach(operand -> operands.add(term(operand, scope)));
+      Term term = new Term(expr, operands);
+      return shared.contains(expr) || term.depth() > DEEPEST_TERM ? assigned(term, scope) : term;
+    }
+    return Term.leaf(expr);
+  }
+
+  private Term assigned(Term term, Scope scope) {
+    if (!term.isLeaf()) {
+      assign(term.node(), term, scope);
+      scope.assigned().add(term.node());
+    }
+    return Term.leaf(term.node());
+  }
+
+  private void assign(Expr target, Term value, Scope scope) {
+    variables.add(target);
+    scope.steps().add(new Step.Assign(target, value));
+  }
+
+  private int number(Refusal why) {
+    if (!faults.contains(why)) {
+      faults.add(why);
+    }
+    return faults.indexOf(why) + 1;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.updraft.codegen;
+
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Memory;
+import java.util.List;
+
+/** A statement that both C and bytecode can express directly. */
+public sealed interface Step {
+  /** Sets the variable that stands for an expression. */
+  record Assign(Expr target, Term value) implements Step {}
+
+  /**
+   * An access whose subscripts are in range.
+   *
+   * @param place one flat index, or a row's number and a column
+   * @param value what is stored or added, or the variable that is loaded
+   */
+  record Touch(Access.Mode mode, Memory memory, List<Term> place, Term value) implements Step {}
+
+  /** Zeroes a private memory. */
+  record Zero(Memory memory) implements Step {}
+
+  /** An {@code if} without an {@code else}. */
+  record When(Term condition, List<Step> steps) implements Step {}
+
+  /** Counts from 0 up to the trips, and ends early after an iteration that is not to go on. */
+  record Repeat(Expr counter, Term trips, List<Step> steps, Term again) implements Step {}
+
+  /** Reports a fault by its number, which is at least 1, and ends the thread's work. */
+  record Fail(int fault) implements Step {}
+
+  /**
+   * Now and then, ends the thread's work if another has reported a fault.
+   *
+   * @param fault if not 0, reported when the iteration has used up its budget
+   */
+  record Poll(Expr counter, int fault) implements Step {
+    /** Iterations between two looks. A power of two. */
+    public static final int INTERVAL = 256;
+
+    /** Iterations of loops without a bound, for each iteration of the outermost. */
+    public static final int BUDGET = 1 << 22;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.updraft.live;
+
+import dev.updraft.classes.Classes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** The classes and matrices of the program, for all its loops. */
+public final class Program {
+  final Classes classes;
+  final RowsCache rows = new RowsCache();
+
+  public Program(Classes classes) {
+    this.classes = classes;
+  }
+
+  /** Changes when code that was analysed is redefined. */
+  public long generation() {
+    return classes.generation();
+  }
+
+  /** Whether this thread could use a class without any initialiser starting. */
+  boolean isReady(Class<?> type) {
+    if (classes.initialised(type)) {
+      return true;
+    }
+    if (type.getClassLoader() == null && isPlainJdk(type)) {
+      // These initialisers touch nothing that the program can see.
+      try {
+        classes.trustedLookup().ensureInitialized(type);
+        return true;
+      } catch (IllegalAccessException e) {
+        return false;
+      }
+    }
+    return classes.code(type, "<clinit>", "()V").isEmpty()
+        && classes.declaration(type).isPresent()
+        && (type.getSuperclass() == null || isReady(type.getSuperclass()))
+        && Arrays.stream(type.getInterfaces()).allMatch(this::isReady);
+  }
+
+  private static boolean isPlainJdk(Class<?> type) {
+    return Number.class.isAssignableFrom(type)
+        || List.<Class<?>>of(Math.class, StrictMath.class, Objects.class, Character.class)
+            .contains(type)
+        || type.getName().equals("jdk.internal.util.Preconditions");
+  }
+}

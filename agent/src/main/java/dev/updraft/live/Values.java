@@ -1,0 +1,176 @@
+package dev.updraft.live;
+
+import dev.updraft.classes.FieldReader;
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Head;
+import dev.updraft.residency.Scope;
+import dev.updraft.weave.LiveValues;
+import java.lang.reflect.Array;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Computes expressions for one entry of a loop. Each field and element is read once. */
+public final class Values implements ToLongFunction<Expr> {
+  private final Program program;
+  private final LiveValues locals;
+  private final Scope scope;
+  private final String site;
+  private final Map<Expr, Long> numbers = new HashMap<>(64);
+  private final Map<Expr, @Nullable Object> references = new HashMap<>();
+  private final Map<Expr, Rows> matrices = new HashMap<>();
+
+  public Values(Program program, LiveValues locals, Scope scope, String site) {
+    this.program = program;
+    this.locals = locals;
+    this.scope = scope;
+    this.site = site;
+  }
+
+  /** Gives a loop's result its value. A variable that has none is 0. */
+  public void define(Expr variable, long bits) {
+    numbers.put(variable, bits);
+  }
+
+  @Override
+  public long applyAsLong(Expr expr) {
+    if (expr.isConstant()) {
+      return expr.bits();
+    }
+    if (expr.head() instanceof Head.Local local) {
+      return locals.bits(local.slot());
+    }
+    Long known = numbers.get(expr);
+    if (known == null) {
+      known = number(expr);
+      numbers.put(expr, known);
+    }
+    return known;
+  }
+
+  public boolean holds(Expr condition) {
+    return applyAsLong(condition) != 0;
+  }
+
+  public @Nullable Object reference(Expr expr) {
+    if (expr.head() instanceof Head.Local local) {
+      return locals.reference(local.slot());
+    }
+    if (!references.containsKey(expr)) {
+      references.put(expr, object(expr));
+    }
+    return references.get(expr);
+  }
+
+  /** An array that the plan's assumptions have shown not to be null. */
+  Object array(Expr root) {
+    return Objects.requireNonNull(reference(root));
+  }
+
+  Rows rows(Expr root) {
+    Rows rows = matrices.get(root);
+    if (rows == null) {
+      rows = program.rows.of(array(root));
+      matrices.put(root, rows);
+    }
+    return rows;
+  }
+
+  private long number(Expr expr) {
+    Head head = expr.head();
+    if (head instanceof Head.Operator operator) {
+      long[] operands = new long[expr.operands().size()];
+      for (int i = 0; i < operands.length; i++) {
+        operands[i] = applyAsLong(expr.operand(i));
+      }
+      return Arithmetic.apply(operator.op(), expr.operand(0).kind(), operands);
+    } else if (head instanceof Head.Choice) {
+      return applyAsLong(chosen(expr));
+    } else if (head instanceof Head.Field field) {
+      return reader(field).bits(holder(expr));
+    } else if (head instanceof Head.Extent extent) {
+      return extent(expr.operand(0), extent.level());
+    } else if (head instanceof Head.Item) {
+      return element(reference(expr.operand(0)), (int) applyAsLong(expr.operand(1)));
+    } else if (head instanceof Head.Position) {
+      return position((Object[]) array(expr.operand(0)), array(expr.operand(1)));
+    }
+    return test(expr) ? 1 : 0;
+  }
+
+  private boolean test(Expr expr) {
+    Head head = expr.head();
+    if (head instanceof Head.Same) {
+      return reference(expr.operand(0)) == reference(expr.operand(1));
+    } else if (head instanceof Head.Is is) {
+      Object object = reference(expr.operand(0));
+      Class<?> type = LoadedClass.of(is.type());
+      return type.isInstance(object)
+          && (!is.exactly() || array(expr.operand(0)).getClass() == type);
+    } else if (head instanceof Head.Regular regular) {
+      return rows(expr.operand(0)).isRegular(regular.level());
+    }
+    return head instanceof Head.Initialised initialised
+        && program.isReady(LoadedClass.of(initialised.type()));
+  }
+
+  private @Nullable Object object(Expr expr) {
+    Head head = expr.head();
+    if (head instanceof Head.Field field) {
+      return reader(field).reference(holder(expr));
+    } else if (head instanceof Head.Choice) {
+      return reference(chosen(expr));
+    } else if (head instanceof Head.Item) {
+      long index = applyAsLong(expr.operand(1));
+      return reference(expr.operand(0)) instanceof Object[] array
+              && index >= 0
+              && index < array.length
+          ? array[(int) index]
+          : null;
+    } else if (head instanceof Head.Text text) {
+      return text.text().intern();
+    }
+    return head instanceof Head.CurrentThread ? Thread.currentThread() : null;
+  }
+
+  private Expr chosen(Expr choice) {
+    return choice.operand(holds(choice.operand(0)) ? 1 : 2);
+  }
+
+  private @Nullable Object holder(Expr field) {
+    return field.operands().isEmpty() ? null : reference(field.operand(0));
+  }
+
+  private FieldReader reader(Head.Field field) {
+    FieldReader reader = ((LoadedField) field.member()).reader();
+    if (reader.isVolatile()) {
+      scope.sync(site, "the loop reads the volatile field " + reader.name());
+    }
+    return reader;
+  }
+
+  private int extent(Expr root, int level) {
+    Object array = reference(root);
+    return array == null ? 0 : level == 0 ? Array.getLength(array) : rows(root).extent(level);
+  }
+
+  private long element(@Nullable Object array, int index) {
+    if (array == null || index < 0 || index >= Array.getLength(array)) {
+      return 0;
+    }
+    scope.read(array, index, site);
+    return array instanceof boolean[] flags ? (flags[index] ? 1 : 0) : Array.getLong(array, index);
+  }
+
+  private static int position(Object[] parent, Object child) {
+    for (int i = 0; i < parent.length; i++) {
+      if (parent[i] == child) {
+        return i;
+      }
+    }
+    return -1;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Runs a bound plan on a device. Uses backend, bind, codegen, induction, ir, live, log, plan,
+ * residency and schedule.
+ */
+@NullMarked
+package dev.updraft.run;
+
+import org.jspecify.annotations.NullMarked;

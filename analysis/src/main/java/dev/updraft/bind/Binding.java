@@ -1,0 +1,94 @@
+package dev.updraft.bind;
+
+import dev.updraft.dependence.Linear;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.plan.Plan;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/**
+ * A plan proved for the values at one entry.
+ *
+ * @param extents the threads that each loop can keep busy, by its counter
+ * @param sections of the memories that are touched, but not of private ones
+ * @param work as {@link Effort} measures it
+ */
+public record Binding(
+    Variant variant, Map<Expr, Integer> extents, Map<Memory, Section> sections, double work) {
+
+  /**
+   * Binds a plan whose root has at least one trip. Takes time in proportion to the accesses, not to
+   * the iterations. Throws {@link Refused} if the original loop must run.
+   *
+   * @param entry the values of expressions that are known at entry; the binding depends on no other
+   */
+  public static Binding of(Plan plan, ToLongFunction<Expr> entry) {
+    try {
+      return prove(plan, new Affine(entry));
+    } catch (ArithmeticException e) {
+      throw Refused.tooLarge("its subscripts pass 63 bits");
+    }
+  }
+
+  public Section section(Memory memory) {
+    return sections.getOrDefault(memory, Section.NONE);
+  }
+
+  private static Binding prove(Plan plan, Affine affine) {
+    Survey survey = new Survey(plan.root(), affine);
+    Meetings meetings = new Meetings(affine.unknowns);
+    if (!plan.promises().independent()) {
+      Linear root = Objects.requireNonNull(survey.counters.get(plan.root().counter()));
+      Optional<String> dependence = meetings.across(survey.touches, List.of(), root);
+      if (dependence.isPresent()) {
+        throw new Refused(Refusal.DEPENDENCE, dependence.get());
+      }
+    }
+    Map<Memory, Sections> gathered = new LinkedHashMap<>();
+    for (Touch touch : survey.touches) {
+      Memory memory = touch.access().memory();
+      if (memory.storage() != Memory.Storage.PRIVATE) {
+        gathered.computeIfAbsent(memory, key -> new Sections(key, affine, meetings)).add(touch);
+      }
+    }
+    Map<Memory, Section> sections = new LinkedHashMap<>();
+    Set<Memory> masked = new HashSet<>();
+    gathered.forEach((memory, parts) -> sections.put(memory, parts.section()));
+    sections.forEach(
+        (memory, section) -> {
+          if (section.isMasked() && memory.storage() == Memory.Storage.HOST) {
+            masked.add(memory);
+          }
+        });
+    Set<Expr> spread = new HashSet<>();
+    plan.phases().forEach(phase -> spread.addAll(Candidates.spread(plan, phase, survey, meetings)));
+    Variant variant =
+        new Variant(survey.unproved, survey.possible, spread, masked, survey.mayNotEnd);
+    Binding binding = new Binding(variant, survey.extents, sections, survey.work);
+    plan.copies().forEach((copy, original) -> binding.checkScratch(copy, original, affine));
+    return binding;
+  }
+
+  private void checkScratch(Memory copy, Memory original, Affine affine) {
+    if (!section(copy).copyIn().isEmpty()) {
+      throw new Refused(
+          Refusal.DEPENDENCE, "an iteration may read what another left in " + copy.name());
+    }
+    long rows = affine.valueAtEntry(copy.extents().get(0));
+    long pitch = Math.max(1, affine.valueAtEntry(copy.extents().get(1)));
+    if (!section(original).mustWrite().repeat(rows, pitch).containsAll(section(copy).mayWrite())) {
+      throw new Refused(
+          Refusal.DEPENDENCE,
+          "the last iteration may not overwrite all that the others leave in " + copy.name());
+    }
+  }
+}

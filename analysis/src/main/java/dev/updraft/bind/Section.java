@@ -1,0 +1,21 @@
+package dev.updraft.bind;
+
+import dev.updraft.section.IndexSet;
+
+/**
+ * What a launch does to the elements of one memory, with its rows side by side.
+ *
+ * @param copyIn may be read before they are written
+ * @param mustWrite are written unless the launch faults
+ * @param mayWrite includes {@code mustWrite}
+ * @param guessed some index depends on data, so the sets are wide
+ */
+public record Section(IndexSet copyIn, IndexSet mustWrite, IndexSet mayWrite, boolean guessed) {
+  public static final Section NONE =
+      new Section(IndexSet.EMPTY, IndexSet.EMPTY, IndexSet.EMPTY, false);
+
+  /** Whether only the launch itself can tell which elements it wrote. */
+  public boolean isMasked() {
+    return mayWrite.size() > mustWrite.size();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.updraft.bind;
+
+import dev.updraft.dependence.Linear;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refused;
+import dev.updraft.section.Images;
+import dev.updraft.section.IndexSet;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Gathers the touches of one memory into its section. A load needs no copy of what an earlier store
+ * is sure to have written, as in {@code c[i] = 0; for (...) c[i] += x;}.
+ */
+final class Sections {
+  private record Written(Touch touch, IndexSet elements) {}
+
+  private final Meetings meetings;
+  private final long[] extents;
+  private final long length;
+  private final List<Written> certain = new ArrayList<>();
+  private IndexSet copyIn = IndexSet.EMPTY;
+  private IndexSet mustWrite = IndexSet.EMPTY;
+  private IndexSet mayWrite = IndexSet.EMPTY;
+  private boolean guessed;
+
+  Sections(Memory memory, Affine affine, Meetings meetings) {
+    this.meetings = meetings;
+    extents = memory.extents().stream().mapToLong(affine::valueAtEntry).toArray();
+    length = Arrays.stream(extents).reduce(1, Math::multiplyExact);
+    if (length > Integer.MAX_VALUE - Long.BYTES) {
+      throw Refused.tooLarge(memory.name() + " would have more than 2^31 elements in one piece");
+    }
+  }
+
+  Section section() {
+    return new Section(copyIn, mustWrite, mayWrite, guessed);
+  }
+
+  /** In the order of the code. */
+  void add(Touch touch) {
+    IndexSet may = IndexSet.EMPTY;
+    IndexSet must = IndexSet.EMPTY;
+    for (Touch.Reach reach : touch.reaches()) {
+      Linear index = Linear.ZERO;
+      for (int i = 0; i < extents.length; i++) {
+        index = index.times(extents[i]).plus(reach.subscripts().get(i));
+      }
+      Images.Image image = Images.of(reach.zone().points(), index, length);
+      may = may.union(image.set());
+      if (image.exact() && reach.zone().exact()) {
+        must = must.union(image.set());
+      } else {
+        guessed |= image.set().size() == length;
+      }
+    }
+    Access.Mode mode = touch.access().mode();
+    if (mode != Access.Mode.STORE) {
+      copyIn = copyIn.union(exposed(touch, may));
+    }
+    if (mode != Access.Mode.LOAD) {
+      mayWrite = mayWrite.union(may);
+      mustWrite = mustWrite.union(must);
+    }
+    if (mode == Access.Mode.STORE) {
+      certain.add(new Written(touch, must));
+    }
+  }
+
+  private IndexSet exposed(Touch load, IndexSet elements) {
+    IndexSet exposed = elements;
+    for (Written store : certain) {
+      if (store.elements().intersects(exposed) && comesFirst(store.touch(), load)) {
+        exposed = exposed.subtract(store.elements());
+      }
+    }
+    return exposed;
+  }
+
+  /** If they meet only within one iteration of each loop around both, the code's order holds. */
+  private boolean comesFirst(Touch store, Touch load) {
+    List<Linear> loops = store.loops();
+    for (int depth = 0; depth < Math.min(loops.size(), load.loops().size()); depth++) {
+      if (!loops.get(depth).equals(load.loops().get(depth))) {
+        break;
+      }
+      if (meetings.meet(store, load, loops.subList(0, depth), loops.get(depth))) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.updraft.bind;
+
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.plan.Phase;
+import dev.updraft.plan.Plan;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * All of a binding that shows in the code, so equal variants run the same kernels.
+ *
+ * @param unproved the accesses whose subscripts must be checked
+ * @param possible the faults that may happen
+ * @param spread the counters of the inner loops that get a thread per iteration
+ * @param masked the memories whose stores must be recorded
+ * @param mayNotEnd an inner loop has no bound
+ */
+public record Variant(
+    Set<Origin> unproved,
+    Set<Fault> possible,
+    Set<Expr> spread,
+    Set<Memory> masked,
+    boolean mayNotEnd) {
+
+  /** With every check in place and every candidate spread: the code before any value is known. */
+  public static Variant unbound(Plan plan) {
+    List<Statement> body = plan.root().body();
+    Set<Expr> spread = new HashSet<>();
+    for (Phase phase : plan.phases()) {
+      phase.candidates().stream()
+          .filter(loop -> Candidates.looksIndependent(phase, loop))
+          .limit(plan.promises().collapse() - 1L)
+          .forEach(loop -> spread.add(loop.counter()));
+    }
+    return new Variant(
+        Statements.all(body, Access.class).stream().map(Access::origin).collect(Collectors.toSet()),
+        Set.copyOf(Statements.all(body, Fault.class)),
+        spread,
+        Set.of(),
+        Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null));
+  }
+
+  public boolean mayFault() {
+    return mayNotEnd || !unproved.isEmpty() || !possible.isEmpty();
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Finishes the proof for the values at one entry: bounds, dependences and sections. Uses
+ * dependence, ir, plan and section.
+ */
+@NullMarked
+package dev.updraft.bind;
+
+import org.jspecify.annotations.NullMarked;

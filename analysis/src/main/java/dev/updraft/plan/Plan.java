@@ -1,0 +1,71 @@
+package dev.updraft.plan;
+
+import dev.updraft.induction.Reductions;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Nest;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.optimise.DeadCode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A nest whose iterations are independent for at least some values at entry.
+ *
+ * @param nest its root's carried values are those of {@code reductions}
+ * @param copies for each scratch memory, the program's array of which it holds a copy per iteration
+ */
+public record Plan(
+    Nest nest,
+    Reductions reductions,
+    Map<Memory, Memory> copies,
+    List<Phase> phases,
+    Promises promises) {
+
+  /** Throws {@link Refused} where no values can make the iterations independent. */
+  public static Plan of(Nest lifted, Promises promises) {
+    List<Statement> alive = DeadCode.remove(List.of(lifted.root()), lifted.outputs());
+    if (alive.isEmpty()) {
+      throw noEffect();
+    }
+    Reductions reductions = Reductions.of((Loop) alive.get(0), promises.reassociate());
+    Loop root = reductions.loop();
+    if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty()) {
+      throw noEffect();
+    }
+    SharedElements shared = new SharedElements(root);
+    if (!promises.independent()) {
+      SureDependences.refuse(shared.root());
+    }
+    List<Nest.Exit> exits = new ArrayList<>();
+    for (Nest.Exit exit : lifted.exits()) {
+      Map<Integer, Expr> outs = new LinkedHashMap<>(exit.outs());
+      outs.replaceAll((slot, value) -> reductions.finish(value));
+      exits.add(new Nest.Exit(reductions.finish(exit.guard()), outs));
+    }
+    Nest nest = new Nest(lifted.preconditions(), shared.root(), exits, lifted.memories());
+    return new Plan(
+        nest, reductions, shared.copies(), Fission.of(nest.root(), reductions, promises), promises);
+  }
+
+  public Loop root() {
+    return nest.root();
+  }
+
+  /** The operators that depend on the iteration, and so must be computed where the loop runs. */
+  public List<Expr> operations() {
+    return Statements.parts(Statements.inputs(List.of(root()))).stream()
+        .filter(part -> !part.isKnownAtEntry() && part.op() != null)
+        .toList();
+  }
+
+  private static Refused noEffect() {
+    return new Refused(Refusal.NO_EFFECT, "it stores nothing and computes nothing for later");
+  }
+}

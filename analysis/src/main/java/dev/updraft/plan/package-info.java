@@ -1,0 +1,5 @@
+/** All that can be decided of a nest before its values are known. Uses induction, ir, optimise. */
+@NullMarked
+package dev.updraft.plan;
+
+import org.jspecify.annotations.NullMarked;

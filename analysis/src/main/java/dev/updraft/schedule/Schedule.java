@@ -1,0 +1,107 @@
+package dev.updraft.schedule;
+
+import dev.updraft.bind.Variant;
+import dev.updraft.induction.Polynomial;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
+import dev.updraft.optimise.Hoisting;
+import dev.updraft.plan.Phase;
+import dev.updraft.plan.Plan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** Turns inner loops into axes of threads, which collapses and interchanges them in one step. */
+public final class Schedule {
+  private final Variant variant;
+  private final List<Loop> axes = new ArrayList<>();
+  private final Substitution sums = new Substitution();
+
+  private Schedule(Variant variant) {
+    this.variant = variant;
+  }
+
+  /** One kernel with the source's order within each iteration of the root, for a few cores. */
+  public static Kernel whole(Plan plan, Variant variant) {
+    Loop root = plan.root();
+    return new Kernel(List.of(root), withoutProved(root.body(), variant), root.carried());
+  }
+
+  /** Kernels with as many threads as are proved independent, to be run one after the other. */
+  public static List<Kernel> wide(Plan plan, Variant variant) {
+    return plan.phases().stream()
+        .map(phase -> new Schedule(variant).kernel(plan.root(), phase))
+        .toList();
+  }
+
+  private static List<Statement> withoutProved(List<Statement> body, Variant variant) {
+    return Statements.rewrite(
+        body,
+        statement ->
+            statement instanceof Fault && !variant.possible().contains(statement)
+                ? List.of()
+                : List.of(statement));
+  }
+
+  private Kernel kernel(Loop root, Phase phase) {
+    axes.add(root);
+    List<Statement> body = spread(withoutProved(phase.body(), variant));
+    List<Loop.Carried> carried =
+        root.carried().stream()
+            .map(sum -> new Loop.Carried(sum.current(), sum.first(), fed(sum), sum.result()))
+            .toList();
+    List<Loop> sorted = new ArrayList<>(axes);
+    Collections.reverse(sorted);
+    sorted.sort(Comparator.comparingDouble(axis -> -contiguity(phase.body(), axis.counter())));
+    return new Kernel(sorted, Hoisting.everywhere(body), carried);
+  }
+
+  private Expr fed(Loop.Carried sum) {
+    Expr next = sum.next();
+    for (int i = 1; i < axes.size(); i++) {
+      next = sums.apply(next);
+    }
+    return next;
+  }
+
+  private List<Statement> spread(List<Statement> body) {
+    List<Statement> result = new ArrayList<>();
+    for (Statement statement : body) {
+      if (!(statement instanceof Loop loop)) {
+        result.add(statement);
+      } else if (variant.spread().contains(loop.counter())) {
+        axes.add(loop);
+        Expr mine = loop.guard().and(loop.counter().below(loop.count()));
+        for (Loop.Carried sum : loop.carried()) {
+          Expr own = sum.next().replace(sum.current(), sum.first());
+          sums.put(sum.result(), mine.choose(own, sum.first()));
+        }
+        spread(loop.body()).forEach(inner -> result.add(inner.guardedBy(mine.and(inner.guard()))));
+      } else {
+        result.add(loop.withBody(spread(loop.body())));
+      }
+    }
+    return result;
+  }
+
+  /** How well neighbouring values of a counter fall on neighbouring elements. */
+  private static double contiguity(List<Statement> body, Expr counter) {
+    double score = 0;
+    for (Statement statement : body) {
+      if (statement instanceof Loop loop) {
+        score += 4 * contiguity(loop.body(), counter);
+      } else if (statement instanceof Access access) {
+        Expr stride = Polynomial.stride(access.memory().flatten(access.subscripts()), counter);
+        double weight = access.isLoad() ? 1 : 1.5;
+        score += stride.is(0) ? 0 : stride.is(1) || stride.is(-1) ? weight : -weight;
+      }
+    }
+    return score;
+  }
+}
