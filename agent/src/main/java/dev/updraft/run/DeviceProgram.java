@@ -3,6 +3,7 @@ package dev.updraft.run;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
+import dev.updraft.bind.Binding;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.ir.Arithmetic;
@@ -91,6 +92,23 @@ public final class DeviceProgram {
       }
     }
     return Optional.empty();
+  }
+
+  public DeviceInfo device() {
+    return device.info();
+  }
+
+  /** The threads that the widest kernel can keep busy. */
+  public double points(Binding binding) {
+    double most = 1;
+    for (Stage stage : stages) {
+      double points = 1;
+      for (Loop axis : stage.kernel().axes()) {
+        points *= binding.extents().getOrDefault(axis.counter(), 1);
+      }
+      most = Math.max(most, points);
+    }
+    return most;
   }
 
   /** Throws {@link Refused} if the launch was undone. */

@@ -9,16 +9,43 @@ import dev.updraft.ir.Statements;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A rough measure of work, in simple operations. */
 public final class Effort {
   private static final int DIVISION = 8;
   private static final int FUNCTION = 60;
 
-  private Effort() {}
+  private final @Nullable Expr trips;
+  private final double own;
+  private final List<Effort> inner;
+
+  public Effort(Loop loop) {
+    trips = loop.trips();
+    own = ofIteration(loop);
+    inner =
+        loop.body().stream()
+            .filter(Loop.class::isInstance)
+            .map(Loop.class::cast)
+            .map(Effort::new)
+            .toList();
+  }
+
+  /** Of the whole loop; infinite unless all trip counts are known at entry. */
+  public double atMost(ToLongFunction<Expr> entry) {
+    if (trips == null || !trips.isKnownAtEntry()) {
+      return Double.POSITIVE_INFINITY;
+    }
+    double iteration = own;
+    for (Effort loop : inner) {
+      iteration += loop.atMost(entry);
+    }
+    return Math.max(1, entry.applyAsLong(trips)) * iteration;
+  }
 
   /** Of one iteration, without the iterations of inner loops. */
-  public static double ofIteration(Loop loop) {
+  static double ofIteration(Loop loop) {
     List<Expr> inputs = new ArrayList<>();
     loop.carried().forEach(value -> inputs.add(value.next()));
     double effort = 1;

@@ -24,4 +24,7 @@ public record Refusal(String reason, String detail) {
   public static final String TOO_LARGE = "too-large";
   public static final String NO_EFFECT = "no-effect";
   public static final String SEQ = "seq";
+  public static final String SHARED_ROWS = "shared-rows";
+  public static final String NOT_PROFITABLE = "not-profitable";
+  public static final String INTERNAL_ERROR = "internal-error";
 }

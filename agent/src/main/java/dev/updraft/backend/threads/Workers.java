@@ -60,7 +60,10 @@ public final class Workers implements AutoCloseable {
     for (int spin = 0; spin < SPINS && !job.done.isDone(); spin++) {
       Thread.onSpinWait();
     }
-    job.done.join();
+    if (!job.done.join()) {
+      // Some chunks have stored their results, so running the original loop would hide the damage.
+      throw new InternalError("an offloaded loop failed halfway", job.failure);
+    }
   }
 
   @Override
@@ -89,12 +92,7 @@ public final class Workers implements AutoCloseable {
           failure = e;
         }
         if (finished.incrementAndGet() == chunks) {
-          Throwable thrown = failure;
-          if (thrown == null) {
-            done.complete(true);
-          } else {
-            done.completeExceptionally(thrown);
-          }
+          done.complete(failure == null);
         }
       }
     }

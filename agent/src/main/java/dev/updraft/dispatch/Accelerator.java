@@ -1,0 +1,101 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.threads.Workers;
+import dev.updraft.bind.Variant;
+import dev.updraft.codegen.CKernel;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Refused;
+import dev.updraft.log.Log;
+import dev.updraft.plan.Plan;
+import dev.updraft.run.DeviceProgram;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The device, opened and compiled for on threads of the agent, so that no loop has to wait. */
+final class Accelerator {
+  /** Counts every kernel that is ever compiled, since a driver keeps them all. */
+  private static final int MOST_KERNELS = 4096;
+
+  private static final Executor BACKGROUND =
+      task -> Workers.daemon("updraft-compiler", task).start();
+
+  private final Supplier<Optional<Device>> opener;
+  private final Log log;
+  private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
+  private volatile @Nullable CompletableFuture<Optional<Device>> device;
+
+  Accelerator(Supplier<Optional<Device>> opener, Log log) {
+    this.opener = opener;
+    this.log = log;
+  }
+
+  boolean isAbsent() {
+    CompletableFuture<Optional<Device>> opening = device;
+    return opening != null && opening.isDone() && opening.join().isEmpty();
+  }
+
+  /** Starts to compile. The result is empty if the plan cannot run on a device. */
+  CompletableFuture<Optional<DeviceProgram>> compile(
+      String site, Plan plan, Variant variant, MathMode math) {
+    return open()
+        .thenApplyAsync(
+            found -> found.flatMap(one -> build(one, site, plan, variant, math)), BACKGROUND);
+  }
+
+  void close() {
+    CompletableFuture<Optional<Device>> opening = device;
+    if (opening != null) {
+      opening.join().ifPresent(Device::close);
+    }
+  }
+
+  private synchronized CompletableFuture<Optional<Device>> open() {
+    if (device == null) {
+      device =
+          CompletableFuture.supplyAsync(opener, BACKGROUND)
+              .exceptionally(
+                  failure -> {
+                    log.warn("no device could be opened: " + failure.getCause());
+                    return Optional.empty();
+                  });
+    }
+    return device;
+  }
+
+  private Optional<DeviceProgram> build(
+      Device on, String site, Plan plan, Variant variant, MathMode math) {
+    Optional<String> objection = DeviceProgram.objection(plan, math, on.info());
+    if (objection.isPresent()) {
+      log.warn("loops run on threads where " + objection.get());
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          new DeviceProgram(on, plan, variant, math, source -> kernel(on, site, source)));
+    } catch (DeviceException | Refused e) {
+      log.warn(site + " runs on threads: " + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private Device.Kernel kernel(Device on, String site, String source) {
+    return kernels.computeIfAbsent(
+        source,
+        key -> {
+          if (kernels.size() >= MOST_KERNELS) {
+            throw Refused.tooLarge("the device has " + MOST_KERNELS + " kernels already");
+          }
+          long start = System.nanoTime();
+          Device.Kernel kernel = on.compile(source, CKernel.ENTRY);
+          log.compile(site, System.nanoTime() - start, kernel.cached());
+          return kernel;
+        });
+  }
+}

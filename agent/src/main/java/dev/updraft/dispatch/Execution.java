@@ -1,0 +1,104 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.threads.ThreadProgram;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.residency.Outcome;
+import dev.updraft.residency.Traffic;
+import dev.updraft.residency.Use;
+import dev.updraft.run.DeviceProgram;
+import dev.updraft.run.Launch;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs one proved entry where it is best run. */
+final class Execution {
+  private final Dispatch dispatch;
+  private final Launch launch;
+  private final Compiled code;
+  private final Costs costs;
+  private final List<Use> uses;
+  private final double work;
+
+  Execution(Dispatch dispatch, Launch launch, Compiled code, Costs costs) {
+    this.dispatch = dispatch;
+    this.launch = launch;
+    this.code = code;
+    this.costs = costs;
+    this.uses = launch.uses();
+    this.work = launch.binding().work();
+  }
+
+  /** Throws {@link Refused}, with the program's data as it was, if the original loop is to run. */
+  void run() {
+    // A sum that may be reordered must be reordered in the same way on every run.
+    if (dispatch.always()
+        || (launch.plan().reductions().isInexact() && work > 20 * Throttle.LEAST_WORK)) {
+      Optional<DeviceProgram> program = code.onDevice(dispatch.accelerator, launch.site(), true);
+      if (program.isEmpty() || !ranOnDevice(program.get())) {
+        runOnThreads();
+      }
+    } else if (launch.plan().reductions().isInexact()) {
+      throw unprofitable();
+    } else {
+      runWhereFastest();
+    }
+  }
+
+  private void runWhereFastest() {
+    int threads = dispatch.workers.count();
+    DeviceProgram program = null;
+    if (code.isSettled() || (costs.deservesDevice(work) && !dispatch.accelerator.isAbsent())) {
+      boolean waits = costs.outlastsStart(work, threads);
+      program = code.onDevice(dispatch.accelerator, launch.site(), waits).orElse(null);
+    }
+    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), uses);
+    double points = program == null ? 0 : program.points(launch.binding());
+    Costs.Place place =
+        costs.choose(work, points, traffic, threads, program == null ? null : program.device());
+    if (place == Costs.Place.ORIGINAL) {
+      throw unprofitable();
+    }
+    long start = System.nanoTime();
+    if (place == Costs.Place.DEVICE && program != null && ranOnDevice(program)) {
+      costs.measuredDevice(work, points, traffic, program.device(), System.nanoTime() - start);
+    } else {
+      costs.measuredThreads(work, threads, runOnThreads());
+    }
+  }
+
+  static Refused unprofitable() {
+    return new Refused(Refusal.NOT_PROFITABLE, "the original loop is faster at this size");
+  }
+
+  private boolean ranOnDevice(DeviceProgram program) {
+    long start = System.nanoTime();
+    Outcome outcome = program.run(launch, uses, dispatch.residency);
+    if (outcome == Outcome.DONE) {
+      DeviceInfo device = program.device();
+      dispatch.log.launch(
+          launch.site(),
+          device.backend(),
+          device.name(),
+          launch.trips(),
+          System.nanoTime() - start);
+    } else if (outcome == Outcome.FAILED) {
+      code.giveUpDevice();
+    } else if (outcome == Outcome.NO_MEMORY) {
+      dispatch.log.warn(launch.site() + " runs on threads where its data exceeds device-memory");
+    }
+    return outcome == Outcome.DONE;
+  }
+
+  private long runOnThreads() {
+    ThreadProgram program = code.onThreads();
+    dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
+    long start = System.nanoTime();
+    program.run(launch, dispatch.workers);
+    long nanos = System.nanoTime() - start;
+    String cores = dispatch.workers.count() + " threads";
+    dispatch.log.launch(launch.site(), "threads", cores, launch.trips(), nanos);
+    return nanos;
+  }
+}

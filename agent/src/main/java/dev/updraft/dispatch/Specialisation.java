@@ -1,0 +1,131 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.bind.Binding;
+import dev.updraft.bind.Effort;
+import dev.updraft.bind.Variant;
+import dev.updraft.config.Rule;
+import dev.updraft.explain.Verdict;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.live.Assumptions;
+import dev.updraft.live.Data;
+import dev.updraft.live.Values;
+import dev.updraft.plan.Plan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The verdict on a loop for some classes, aliases and flags, and the bindings of its plan. */
+final class Specialisation {
+  private static final int BINDINGS_KEPT = 12;
+  private static final int MOST_VARIANTS = 32;
+
+  /** A plan's proof for some sizes, or why there is none. */
+  private record Proof(Assumptions sizes, @Nullable Bound bound, @Nullable Refusal why) {}
+
+  /** A binding and the code for it. */
+  record Bound(Binding binding, Compiled code) {}
+
+  final Rule rule;
+  final Verdict verdict;
+  final Assumptions assumptions;
+  final long generation;
+  final Costs costs = new Costs();
+  final AtomicBoolean announced = new AtomicBoolean();
+
+  private final @Nullable Effort effort;
+  private final List<Memory> onHost = new ArrayList<>();
+  private final Set<Memory> written = new HashSet<>();
+  private final Map<Variant, Compiled> variants = new ConcurrentHashMap<>();
+  private volatile List<Proof> proofs = List.of();
+
+  Specialisation(Rule rule, Verdict verdict, Assumptions assumptions, long generation) {
+    this.rule = rule;
+    this.verdict = verdict;
+    this.assumptions = assumptions;
+    this.generation = generation;
+    this.effort = verdict instanceof Verdict.Planned one ? new Effort(one.plan().root()) : null;
+    if (verdict instanceof Verdict.Planned planned) {
+      List<Statement> body = planned.plan().root().body();
+      written.addAll(Statements.written(body));
+      onHost.addAll(planned.plan().nest().memories());
+      Statements.all(body, Access.class).stream()
+          .map(Access::memory)
+          .filter(memory -> memory.storage() == Memory.Storage.LENGTHS)
+          .distinct()
+          .forEach(onHost::add);
+    }
+  }
+
+  /** A bound on the work of an entry, found without binding it. */
+  double workAtMost(Values values) {
+    return effort == null ? 0 : effort.atMost(values);
+  }
+
+  /** Throws {@link Refused} if the plan does not hold for these sizes. */
+  Bound bind(Plan plan, Values values) {
+    Proof proof = null;
+    for (Proof known : proofs) {
+      if (known.sizes().holdFor(values)) {
+        proof = known;
+        break;
+      }
+    }
+    if (proof == null) {
+      proof = prove(plan, values);
+      proofs = Stream.concat(Stream.of(proof), proofs.stream()).limit(BINDINGS_KEPT).toList();
+    }
+    Bound bound = proof.bound();
+    if (bound == null) {
+      throw new Refused(Objects.requireNonNull(proof.why()));
+    }
+    return bound;
+  }
+
+  /** Throws {@link Refused} if an element that is written lies in two places. */
+  List<Data> gather(Values values) {
+    List<Data> all = new ArrayList<>(onHost.size());
+    onHost.forEach(memory -> all.add(Data.of(memory, values)));
+    for (int i = 0; i < all.size(); i++) {
+      Data data = all.get(i);
+      if (written.contains(data.memory())) {
+        for (int j = 0; j < all.size(); j++) {
+          if (i == j ? data.overlapsItself() : data.overlaps(all.get(j))) {
+            throw new Refused(
+                Refusal.SHARED_ROWS,
+                data.memory().name()
+                    + " shares a row with "
+                    + (i == j ? "itself" : all.get(j).memory().name()));
+          }
+        }
+      }
+    }
+    return all;
+  }
+
+  private Proof prove(Plan plan, Values values) {
+    Assumptions sizes = new Assumptions();
+    try {
+      Binding binding = Binding.of(plan, expr -> sizes.assume(expr, values));
+      if (variants.size() >= MOST_VARIANTS && !variants.containsKey(binding.variant())) {
+        throw Refused.tooLarge("it has needed " + MOST_VARIANTS + " different kernels");
+      }
+      Compiled code =
+          variants.computeIfAbsent(binding.variant(), key -> new Compiled(plan, key, rule.math()));
+      return new Proof(sizes, new Bound(binding, code), null);
+    } catch (Refused refused) {
+      return new Proof(sizes, null, refused.refusal());
+    }
+  }
+}

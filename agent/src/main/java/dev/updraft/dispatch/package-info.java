@@ -1,0 +1,8 @@
+/**
+ * Decides at each entry of a loop where it runs, and runs it there. Uses backend, backend.threads,
+ * bind, classes, config, explain, flow, ir, live, log, plan, residency, run and weave.
+ */
+@NullMarked
+package dev.updraft.dispatch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,133 @@
+package dev.updraft.explain;
+
+import dev.updraft.induction.Polynomial;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Op;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The elements of one access as a block in symbols: a span for each of its subscripts. */
+record Shape(List<Span> spans) {
+  private static final int WIDEST_HALO = 16;
+
+  /** So many steps of one size. */
+  record Run(Expr count, Expr stride) {}
+
+  /** From a start, the runs of the loops that move the subscript, the outermost first. */
+  record Span(Expr start, List<Run> runs) {
+    String text() {
+      StringBuilder text = new StringBuilder();
+      for (Run run : runs) {
+        text.append('[').append(text.length() == 1 ? start : "0");
+        text.append(':').append(run.count());
+        text.append(run.stride().is(1) ? "" : ":" + run.stride()).append(']');
+      }
+      return runs.isEmpty() ? "[" + start + ":1]" : text.toString();
+    }
+  }
+
+  static Shape of(Access access, List<Loop> loops) {
+    List<Span> spans = new ArrayList<>();
+    for (int i = 0; i < access.subscripts().size(); i++) {
+      Expr extent = access.memory().extents().get(i);
+      Span whole = new Span(extent.like(0), List.of(new Run(extent, extent.like(1))));
+      spans.add(span(access.subscripts().get(i), loops).orElse(whole));
+    }
+    return new Shape(spans);
+  }
+
+  String text() {
+    return spans.stream().map(Span::text).collect(Collectors.joining());
+  }
+
+  /** One shape for two that differ by a few elements, as those of a stencil do. */
+  Optional<Shape> join(Shape other) {
+    List<Span> joined = new ArrayList<>();
+    for (int i = 0; i < spans.size(); i++) {
+      Optional<Span> span = join(spans.get(i), other.spans.get(i));
+      if (span.isEmpty()) {
+        return Optional.empty();
+      }
+      joined.add(span.get());
+    }
+    return Optional.of(new Shape(joined));
+  }
+
+  private static Optional<Span> join(Span a, Span b) {
+    int last = a.runs().size() - 1;
+    if (a.equals(b) || last < 0 || b.runs().size() != a.runs().size()) {
+      return Optional.of(a).filter(b::equals);
+    }
+    Run own = a.runs().get(last);
+    Run other = b.runs().get(last);
+    Expr shift = Polynomial.difference(b.start(), a.start());
+    Expr growth = Polynomial.difference(other.count(), own.count());
+    if (!a.runs().subList(0, last).equals(b.runs().subList(0, last))
+        || !own.stride().is(1)
+        || !other.stride().is(1)
+        || !shift.isConstant()
+        || !growth.isConstant()
+        || Math.abs(shift.bits()) > WIDEST_HALO) {
+      return Optional.empty();
+    }
+    long before = Math.min(0, shift.bits());
+    List<Run> runs = new ArrayList<>(a.runs());
+    Expr count = own.count().plus(Math.max(0, shift.bits() + growth.bits()) - before);
+    runs.set(last, new Run(tidy(count), own.stride()));
+    return Optional.of(new Span(tidy(a.start().plus(before)), runs));
+  }
+
+  private static Optional<Span> span(Expr subscript, List<Loop> loops) {
+    Expr start = subscript;
+    List<Run> runs = new ArrayList<>();
+    for (Loop loop : loops) {
+      Expr stride = Polynomial.stride(subscript, loop.counter());
+      start = start.replace(loop.counter(), start.like(0));
+      if (stride.is(0)) {
+        continue;
+      }
+      if (loop.trips() == null || !loop.count().isKnownAtEntry() || !stride.isKnownAtEntry()) {
+        return Optional.empty();
+      }
+      Expr count = ifEntered(loop.count());
+      if (stride.isConstant() && stride.bits() < 0) {
+        start = start.plus(stride.times(count.plus(-1)));
+        stride = stride.like(-stride.bits());
+      }
+      runs.add(new Run(count, stride));
+    }
+    runs.sort(Comparator.comparing(run -> run.stride().is(1)));
+    for (int i = runs.size() - 1; i > 0; i--) {
+      Run inner = runs.get(i);
+      Run outer = runs.get(i - 1);
+      if (Polynomial.difference(outer.stride(), inner.count().times(inner.stride())).is(0)) {
+        runs.set(i - 1, new Run(outer.count().times(inner.count()), inner.stride()));
+        runs.remove(i);
+      } else if (outer.stride().is(1) && inner.stride().is(1)) {
+        runs.set(i - 1, new Run(tidy(outer.count().plus(inner.count()).plus(-1)), inner.stride()));
+        runs.remove(i);
+      }
+    }
+    return start.isKnownAtEntry() ? Optional.of(new Span(tidy(start), runs)) : Optional.empty();
+  }
+
+  /** A trip count without its case for a loop that is not entered. */
+  private static Expr ifEntered(Expr trips) {
+    if (trips.op() == Op.MAX && trips.operand(1).is(0)) {
+      return trips.operand(0);
+    }
+    if (trips.isChoice() && (trips.operand(1).is(0) || trips.operand(2).is(0))) {
+      return trips.operand(trips.operand(1).is(0) ? 2 : 1);
+    }
+    return trips;
+  }
+
+  private static Expr tidy(Expr value) {
+    return Polynomial.difference(value, value.like(0));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.updraft.explain;
+
+import dev.updraft.config.LoopRule;
+import dev.updraft.config.Rule;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Nest;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.lift.Lifter;
+import dev.updraft.lift.World;
+import dev.updraft.live.LoadedClass;
+import dev.updraft.plan.Plan;
+import dev.updraft.plan.Promises;
+import dev.updraft.weave.LoopSite;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the analysis makes of a loop. */
+public sealed interface Verdict {
+  /** The loop is offloaded wherever its values at entry allow. */
+  record Planned(Plan plan) implements Verdict {}
+
+  /** The loop stays as it is. */
+  record Stays(Refusal why) implements Verdict {}
+
+  /** Analyses a loop in a world. */
+  static Verdict of(LoopSite site, Rule rule, World world) {
+    Optional<LoopRule> keys = keys(site, rule, site.loop());
+    if (keys.filter(LoopRule::seq).isPresent()) {
+      return new Stays(new Refusal(Refusal.SEQ, "the config keeps it in order"));
+    }
+    Set<String> inOrder = new HashSet<>();
+    for (NaturalLoop loop : site.flow().loops()) {
+      if (keys(site, rule, loop).filter(LoopRule::seq).isPresent()) {
+        inOrder.add(Feedback.label(loop));
+      }
+    }
+    int collapse =
+        keys.map(own -> own.collapse().orElse(Promises.MOST_AXES)).orElse(Promises.MOST_AXES);
+    Promises promises =
+        new Promises(
+            rule.reassociate(),
+            keys.filter(LoopRule::independent).isPresent(),
+            inOrder,
+            Math.min(collapse, Promises.MOST_AXES));
+    World.Method method = new World.Method(new LoadedClass(site.owner()), site.flow());
+    try {
+      Nest nest = Lifter.lift(new Exprs(), world, method, site.loop(), site.boundary());
+      return new Planned(Plan.of(nest, promises));
+    } catch (Refused refused) {
+      return new Stays(refused.refusal());
+    }
+  }
+
+  /** What a rule says of one loop of a site's method. */
+  static Optional<LoopRule> keys(LoopSite site, Rule rule, NaturalLoop loop) {
+    return site.marked() ? rule.loopAt(loop.line(), loop.index()) : Optional.empty();
+  }
+}
