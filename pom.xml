@@ -11,6 +11,7 @@
     <module>analysis</module>
     <module>agent</module>
     <module>examples</module>
+    <module>benchmarks</module>
     <module>it</module>
   </modules>
 

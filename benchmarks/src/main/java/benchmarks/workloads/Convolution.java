@@ -1,0 +1,71 @@
+package benchmarks.workloads;
+
+import benchmarks.opencl.Gpu;
+import benchmarks.opencl.Kernel;
+import benchmarks.opencl.Mirror;
+import java.util.Arrays;
+import java.util.List;
+
+/** A 7 by 7 filter over an image. */
+final class Convolution implements Workload {
+  private static final int TAPS = 7;
+
+  private final int side;
+  private final float[] image;
+  private final float[] filter = Data.floats(TAPS * TAPS, 1);
+  private final float[] result;
+
+  Convolution(double scale) {
+    side = Data.side(4096, scale);
+    image = Data.floats((side + TAPS - 1) * (side + TAPS - 1), 2);
+    result = new float[side * side];
+  }
+
+  static void run(float[] in, float[] filter, int taps, float[] out, int side, int from, int to) {
+    int stride = side + taps - 1;
+    for (int y = from; y < to; y++) {
+      for (int x = 0; x < side; x++) {
+        float sum = 0;
+        for (int v = 0; v < taps; v++) {
+          for (int u = 0; u < taps; u++) {
+            sum += in[(y + v) * stride + x + u] * filter[v * taps + u];
+          }
+        }
+        out[y * side + x] = sum;
+      }
+    }
+  }
+
+  @Override
+  public String size() {
+    return side + "²";
+  }
+
+  @Override
+  public void reset() {
+    Arrays.fill(result, 0);
+  }
+
+  @Override
+  public void plain() {
+    run(image, filter, TAPS, result, side, 0, side);
+  }
+
+  @Override
+  public void parallel() {
+    Data.inParallel(side, (from, to) -> run(image, filter, TAPS, result, side, from, to));
+  }
+
+  @Override
+  public Runnable handTuned(Gpu gpu) {
+    List<Mirror> in = List.of(gpu.mirror(image), gpu.mirror(filter));
+    Mirror out = gpu.mirror(result);
+    Kernel kernel = gpu.kernel("blur", "TAPS=" + TAPS).with(in.get(0), in.get(1), out, side);
+    return () -> gpu.compute(in, () -> kernel.launch(side, side / 4, 64, 4), List.of(out));
+  }
+
+  @Override
+  public List<Object> results() {
+    return List.of(result);
+  }
+}
