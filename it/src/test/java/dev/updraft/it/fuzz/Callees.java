@@ -64,22 +64,48 @@ final class Callees {
     return Tree.expression(data.type, "%s(%s, %s, q)".formatted(name, data.name, from));
   }
 
+  /** An object that an inner loop changes or replaces, and that the rest of the block can read. */
+  static Tree steppedObject(Scope scope) {
+    Type type = scope.dice.of(Type.NUMBERS);
+    String pair = pairClass(scope, type);
+    String name = scope.draft.name("pair");
+    Tree x = Expressions.of(scope, type, 1);
+    Tree y = Expressions.of(scope, type, 1);
+    Tree loop =
+        Loops.of(
+            scope,
+            false,
+            inner -> {
+              Tree test = Expressions.of(inner, Type.BOOLEAN, 1);
+              String step = inner.dice.of("@ = @.step();", "@ = @.step();", "@.step();");
+              return Tree.block(List.of(statement("if (#) " + step.replace("@", name), test)));
+            });
+    scope.values.addAll(List.of(new Value(type, name + ".x"), new Value(type, name + ".y")));
+    return statement(pair + " " + name + " = new " + pair + "(#, #);\n#", x, y, loop);
+  }
+
   private static Tree smallObject(Scope scope, Type type, int depth) {
+    String use =
+        "new " + pairClass(scope, type) + "($T, $T).step()" + scope.dice.of(".x", ".step().y");
+    return Expressions.fill(scope, type, use, depth);
+  }
+
+  private static String pairClass(Scope scope, Type type) {
     Scope body = new Scope(scope.draft);
     body.values.addAll(List.of(new Value(type, "x"), new Value(type, "y")));
     String name = scope.draft.name("Pair");
     String text =
         """
-        static final class %2$s {
-        %1$s x, y;
-        %2$s(%1$s x, %1$s y) { this.x = x; this.y = y; }
-        %2$s step() { x = #; return %3$s; }
+        static final class @ {
+        %2$s%1$s x, y;
+        @(%1$s x, %1$s y) { this.x = x; this.y = y; }
+        @ step() { %3$s }
         }\
         """;
-    String result = scope.dice.of("this", "new " + name + "(y, x)");
-    Tree step = Expressions.of(body, type, 2);
-    scope.draft.members.add(statement(text.formatted(type, name, result), step));
-    String use = "new " + name + "($T, $T).step()" + scope.dice.of(".x", ".step().y");
-    return Expressions.fill(scope, type, use, depth);
+    String step =
+        scope.dice.of("x = #; return this;", "x = #; return new @(y, x);", "return new @(y, #);");
+    String members = text.formatted(type, step.startsWith("x") ? "" : "final ", step);
+    scope.draft.members.add(statement(members.replace("@", name), Expressions.of(body, type, 2)));
+    return name;
   }
 }

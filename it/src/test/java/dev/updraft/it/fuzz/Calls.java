@@ -43,12 +43,11 @@ final class Calls {
         Arrays.setAll(
             shared, d -> Math.max(shared[d], other.role == Data.Role.COUNTED ? 0 : own[d]));
         twists.add(statement("?%s ?%s %1$s = %2$s;".formatted(data.name, other.name)));
-      } else if (other.type == data.type && other.rank == 2 && data.isPlain() && free) {
-        String row = "?%s ?%s %1$s = %2$s[%2$s.length / 2];".formatted(data.name, other.name);
-        twists.add(statement(draft.dice.chance(30) ? row : ""));
+      } else if (other.type == data.type && other.rank > 1 && free && draft.dice.chance(30)) {
+        twists.add(sharedRow(data, other));
       }
-      twists.add(statement("?" + data.name + " " + flaw(draft, data)));
     }
+    draft.arrays.forEach(data -> twists.add(statement("?" + data.name + " " + flaw(draft, data))));
     for (Data data : draft.arrays) {
       String sizes =
           Arrays.stream(lengths.get(data)).mapToObj(n -> ", " + n).collect(Collectors.joining());
@@ -61,6 +60,15 @@ final class Calls {
     text.append("#\ntry {\ntrial.show(" + times + ");\n");
     text.append("} catch (RuntimeException e) {\ntrial.show(e);\n}\ntrial.showArrays();\n}");
     return statement(text.toString(), Tree.block(twists));
+  }
+
+  /** Makes an array, or its first row, a part of another. */
+  private static Tree sharedRow(Data data, Data other) {
+    int rank = Math.min(data.rank, other.rank - 1);
+    String part =
+        other.name + "[" + other.name + ".length / 2]" + "[0]".repeat(other.rank - 1 - rank);
+    String place = data.name + "[0]".repeat(data.rank - rank);
+    return statement("?%s ?%s %s = %s;".formatted(data.name, other.name, place, part));
   }
 
   /** Just enough, a little more, or at times one element too few. */
