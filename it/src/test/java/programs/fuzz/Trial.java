@@ -58,7 +58,9 @@ public final class Trial {
   }
 
   public void show(RuntimeException thrown) {
-    transcript.append(" threw ").append(thrown);
+    // A buffer's message depends on whether HotSpot has compiled its check.
+    boolean ofBuffer = thrown.getClass() == IndexOutOfBoundsException.class;
+    transcript.append(" threw ").append(ofBuffer ? thrown.getClass().getName() : thrown);
     for (StackTraceElement frame : thrown.getStackTrace()) {
       if (frame.getClassName().startsWith("generated.")) {
         transcript.append(" at ").append(frame.getLineNumber());

@@ -50,7 +50,7 @@ final class Stages {
         draft,
         scope -> {
           Tree loop = Loops.of(scope, scope.dice.chance(93), inner -> Statements.block(inner, 2));
-          String caught = "try {\n#\n} catch (RuntimeException e) {\nh = e.toString().length();\n}";
+          String caught = "try {\n#\n} catch (RuntimeException e) {\nh = e.getClass().getName().length();\n}";
           return scope.dice.chance(15) ? statement(caught, Tree.block(List.of(loop))) : loop;
         });
   }
