@@ -30,7 +30,7 @@ public final class Jvm {
         Object.class.getModule(),
         Set.of(),
         Map.of(ACCESS, agent, "jdk.internal.misc", agent),
-        Map.of(),
+        Map.of("java.lang.invoke", agent),
         Set.of(),
         Map.of());
     NativeAccess.grant(instrumentation, Jvm.class.getClassLoader(), "org.jocl");

@@ -19,7 +19,7 @@ final class Requests {
       Session session = Session.current();
       return switch (request.kind()) {
         case ATTACH -> attach(request.lines().get(0), request.lines().get(1), instrumentation);
-        case STATUS -> done(session == null ? List.of(ABSENT) : session.status());
+        case STATUS -> done(session == null ? List.of(ABSENT) : session.status(false));
         case DETACH -> session == null ? failed(ABSENT) : detach(session);
         case DONE, FAILED -> failed("an answer came in place of a request");
       };
@@ -33,7 +33,8 @@ final class Requests {
   private static Message attach(String directory, String options, Instrumentation instrumentation)
       throws ReflectiveOperationException {
     Config config = new ConfigReader(Path.of(directory), System.getenv()).read(options);
-    return done(Session.start(options, config, instrumentation).status());
+    return done(
+        Session.start(options, config, instrumentation).status(config.when() != Config.When.NEVER));
   }
 
   private static Message detach(Session session) {

@@ -54,9 +54,11 @@ final class Session {
     }
   }
 
-  List<String> status() {
+  /** {@code chooseDevice} starts the device, so that the lines name it or say what is wrong. */
+  List<String> status(boolean chooseDevice) {
     List<String> lines = new ArrayList<>();
     lines.add("attached: " + options);
+    lines.add("back end: " + parts.backend(chooseDevice));
     lines.addAll(parts.status());
     log.warnings().forEach(warning -> lines.add("warning: " + warning));
     lines.add(summary());

@@ -26,6 +26,10 @@ final class Startup {
     weaving = Weaving.install(instrumentation, config, log, classes, dispatch, residency);
   }
 
+  String backend(boolean chooseNow) {
+    return dispatch.backend(chooseNow);
+  }
+
   /** The lines that {@code status} prints about the marked methods. */
   List<String> status() {
     return weaving.status();

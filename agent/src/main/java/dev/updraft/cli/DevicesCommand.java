@@ -1,7 +1,6 @@
 package dev.updraft.cli;
 
 import dev.updraft.backend.select.Devices;
-import dev.updraft.boot.Jvm;
 import dev.updraft.config.Config;
 import dev.updraft.config.ConfigReader;
 import java.lang.instrument.Instrumentation;
@@ -27,9 +26,8 @@ final class DevicesCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws ReflectiveOperationException {
+  public Integer call() {
     Config config = options == null ? Config.DEFAULT : ConfigReader.ofThisProcess().read(options);
-    Jvm.prepare(instrumentation);
     Output.print(Devices.describe(config, instrumentation));
     return 0;
   }

@@ -1,5 +1,6 @@
 package dev.updraft.cli;
 
+import dev.updraft.boot.Jvm;
 import dev.updraft.config.ConfigException;
 import dev.updraft.log.Console;
 import java.io.IOException;
@@ -24,10 +25,14 @@ import picocli.CommandLine.ScopeType;
 public final class Updraft {
   private Updraft() {}
 
-  public static void main(String[] arguments, Instrumentation instrumentation) {
+  public static void main(String[] arguments, Instrumentation instrumentation)
+      throws ReflectiveOperationException {
+    Jvm.prepare(instrumentation);
     CommandLine line =
         new CommandLine(new Updraft())
             .addSubcommand(new DevicesCommand(instrumentation))
+            .addSubcommand(new ExplainCommand())
+            .addSubcommand(new ScanCommand())
             .addSubcommand(new AttachCommand())
             .addSubcommand(new StatusCommand())
             .addSubcommand(new DetachCommand())

@@ -49,6 +49,14 @@ final class Accelerator {
             found -> found.flatMap(one -> build(one, site, plan, variant, math)), BACKGROUND);
   }
 
+  /** Starts the device if {@code now} is set. Empty while there has been no need to choose one. */
+  Optional<String> describe(boolean now) {
+    return Optional.ofNullable(now ? open() : device)
+        .map(CompletableFuture::join)
+        .map(found -> found.map(Device::info))
+        .map(info -> info.map(on -> on.backend() + " (" + on.name() + ")").orElse("threads"));
+  }
+
   void close() {
     CompletableFuture<Optional<Device>> opening = device;
     if (opening != null) {

@@ -41,6 +41,11 @@ public final class Dispatch implements Offloader, AutoCloseable {
     return new Site(this, site);
   }
 
+  /** Where loops run, in words. {@code now} makes the choice if it has not been made. */
+  public String backend(boolean now) {
+    return accelerator.describe(now).orElse("not chosen yet, as no loop has needed a device");
+  }
+
   /** Frees the device. The residency must have been closed. */
   @Override
   public void close() {

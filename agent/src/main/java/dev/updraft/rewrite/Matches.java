@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -17,7 +18,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Keeps track of the config's method names that have matched nothing, and of what came close. */
-final class Matches {
+public final class Matches {
   private static final int MOST_CANDIDATES = 2000;
   private static final int MOST_LISTED = 5;
 
@@ -35,11 +36,11 @@ final class Matches {
     }
   }
 
-  Matches(List<MethodPattern> patterns) {
+  public Matches(List<MethodPattern> patterns) {
     this.patterns = patterns;
   }
 
-  synchronized void see(ClassNode type) {
+  public synchronized void see(ClassNode type) {
     for (int i = 0; i < patterns.size(); i++) {
       if (!matched.get(i) && patterns.get(i).mayMatchClass(type.name)) {
         candidates.putIfAbsent(i, new ArrayList<>());
@@ -51,12 +52,21 @@ final class Matches {
   }
 
   /** One message for each name without a match. */
-  synchronized List<String> unmatched(Class<?>[] loaded) {
+  List<String> unmatched(Class<?>[] loaded) {
+    return unmatched(pattern -> noClass(pattern, loaded));
+  }
+
+  /** The same for a class path, whose classes have these internal names. */
+  public List<String> unmatched(List<String> classes) {
+    return unmatched(pattern -> ": the class path has no such class" + near(pattern, classes));
+  }
+
+  private synchronized List<String> unmatched(Function<MethodPattern, String> noClass) {
     List<String> messages = new ArrayList<>();
     for (int i = matched.nextClearBit(0); i < patterns.size(); i = matched.nextClearBit(i + 1)) {
       MethodPattern pattern = patterns.get(i);
       List<Candidate> seen = candidates.get(i);
-      String why = seen == null ? noClass(pattern, loaded) : noMethod(pattern, seen);
+      String why = seen == null ? noClass.apply(pattern) : noMethod(pattern, seen);
       messages.add("'" + pattern + "' matched no method" + why);
     }
     return messages;
@@ -97,24 +107,28 @@ final class Matches {
   private static String noClass(MethodPattern pattern, Class<?>[] loaded) {
     String wanted = pattern.owner().glob();
     List<String> names = new ArrayList<>();
-    Set<String> near = new TreeSet<>();
     for (Class<?> type : loaded) {
       if (type.isArray() || type.isHidden()) {
         continue;
       }
       if (Transformer.isProgram(type)) {
-        String name = type.getName().replace('$', '.');
-        names.add(name);
-        if (lastPart(name).equalsIgnoreCase(lastPart(wanted))) {
-          near.add(name);
-        }
+        names.add(type.getName());
       } else if (!wanted.startsWith("*") && pattern.mayMatchClass(Type.getInternalName(type))) {
         return ": the JDK's own classes cannot be marked; mark the method that calls it";
       }
     }
-    near.addAll(NearMatches.of(wanted, names));
-    return ": no such class has been loaded"
-        + (near.isEmpty() ? "" : "; near matches: " + list(near));
+    return ": no such class has been loaded" + near(pattern, names);
+  }
+
+  private static String near(MethodPattern pattern, List<String> classes) {
+    String wanted = pattern.owner().glob();
+    List<String> names =
+        classes.stream().map(name -> name.replace('/', '.').replace('$', '.')).toList();
+    Set<String> near = new TreeSet<>(NearMatches.of(wanted, names));
+    names.stream()
+        .filter(name -> lastPart(name).equalsIgnoreCase(lastPart(wanted)))
+        .forEach(near::add);
+    return near.isEmpty() ? "" : "; near matches: " + list(near);
   }
 
   private static String lastPart(String name) {

@@ -2,10 +2,11 @@ package dev.updraft.scan;
 
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Refusal;
 import java.util.Optional;
 
 /** Says which loops could be offloaded. */
 public interface Judge {
   /** Why a loop stays on the JVM, or empty if it need not. */
-  Optional<String> objection(MethodFlow flow, NaturalLoop loop);
+  Optional<Refusal> objection(MethodFlow flow, NaturalLoop loop);
 }

@@ -31,6 +31,7 @@ final class StarterConfig {
             .filter(finding -> profile == null || share(finding) >= LEAST_SHARE)
             .sorted(
                 Comparator.comparingDouble(this::share)
+                    .thenComparing(Finding::certain)
                     .thenComparingInt(Finding::depth)
                     .thenComparingInt(Finding::size)
                     .reversed()
@@ -71,7 +72,8 @@ final class StarterConfig {
     String where = finding.starts().contains(0) ? "" : (one ? " at line " : " at lines ") + lines;
     String depth = finding.depth() > 1 ? ", " + finding.depth() + " deep" : "";
     String time = profile == null ? "" : percent(share(finding)) + " of the samples in ";
-    comment("  ", time + loops + where + depth);
+    String doubt = finding.certain() ? "" : ", if the code that it calls allows";
+    comment("  ", time + loops + where + depth + doubt);
     out.println("  - method: '" + finding.method().pattern().orElseThrow() + "'");
   }
 

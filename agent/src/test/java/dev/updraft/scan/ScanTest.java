@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.ConfigReader;
+import dev.updraft.ir.Refusal;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -61,7 +62,9 @@ class ScanTest {
   @Test
   void aLoopWithinOneThatStaysCounts() throws IOException {
     Path jar = write("app.jar", jar(Map.of("p/A.class", loopsNamed("p/A"))));
-    Judge onlyInner = (flow, loop) -> Optional.ofNullable(loop.parent() == null ? "no" : null);
+    Judge onlyInner =
+        (flow, loop) ->
+            Optional.ofNullable(loop.parent() == null ? new Refusal(Refusal.SEQ, "") : null);
 
     assertEquals(List.of("p.A#nested(int[][], String)"), marked(jar, onlyInner));
   }
@@ -138,7 +141,8 @@ class ScanTest {
   private List<String> marked(Object classPath, Judge judge) throws IOException {
     StringWriter config = new StringWriter();
     try (ClassPath path = new ClassPath(classPath.toString())) {
-      new Scan(path.entries(), judge, null, messages::add).writeConfig(20, new PrintWriter(config));
+      Scan scan = new Scan(new ClassWalk(path.entries(), messages::add), judge, null);
+      messages.add(scan.writeConfig(20, new PrintWriter(config)));
     }
     return ConfigReader.parse(config.toString()).offload().stream()
         .map(rule -> rule.method().toString())

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CommandLineIT extends JvmTest {
 
   @ParameterizedTest
-  @ValueSource(strings = {"devices", "attach", "status", "detach", "report"})
+  @ValueSource(strings = {"devices", "explain", "scan", "attach", "status", "detach", "report"})
   void eachCommandHasHelp(String command) throws IOException {
     updraft(command, "--help").run().succeeded().printed("updraft-agent.jar " + command);
   }

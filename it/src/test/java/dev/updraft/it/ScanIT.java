@@ -1,0 +1,79 @@
+package dev.updraft.it;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.updraft.it.harness.Jdk;
+import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.OnEachJdk;
+import dev.updraft.it.harness.Project;
+import dev.updraft.it.harness.Run;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import programs.Profiled;
+
+/** The two commands that read a class path and run nothing. */
+class ScanIT extends JvmTest {
+
+  @OnEachJdk
+  void aProfileRanksByTimeAndExplainsAHotLoopThatStays(Jdk jdk) throws IOException {
+    program(Profiled.class, "app.jfr").on(jdk).run().succeeded();
+
+    Run scan =
+        updraft("scan", "--class-path", classPath(Profiled.class), "--profile", "app.jfr")
+            .on(jdk)
+            .run()
+            .succeeded();
+
+    assertEquals(
+        List.of(
+            "  - method: 'programs.Profiled#hot(double[])'",
+            "  - method: 'programs.Profiled#warm(double[], int)'"),
+        scan.out().lines().filter(line -> line.contains("- method")).toList());
+    assertTrue(
+        scan.out().matches("(?s).*\n# +\\d+% programs.Profiled#chained.*values\\[.*"), scan.out());
+  }
+
+  @OnEachJdk
+  void theConfigFromASpringBootJarCanBeExplained(Jdk jdk) throws IOException {
+    Path boot = folder.resolve("boot.jar");
+    try (FileSystem jar = FileSystems.newFileSystem(boot, Map.of("create", true))) {
+      Files.copy(
+          Project.EXAMPLES, Files.createDirectories(jar.getPath("BOOT-INF/lib")).resolve("e.jar"));
+    }
+
+    updraft("scan", "--class-path", boot, "--output", "c.yaml").on(jdk).run().succeeded();
+    Run explained = updraft("explain", "--class-path", boot, "c.yaml").on(jdk).run().succeeded();
+
+    explained.printed("examples.MatrixMultiply#multiply", "examples.NBody#step", ": offloaded");
+    assertTrue(!explained.out().contains("RunningTotal"), explained.out());
+  }
+
+  @Test
+  void scanKeepsAFileThatExists() throws IOException {
+    Path config = write("c.yaml", "# tuned by hand");
+
+    updraft("scan", "--class-path", Project.EXAMPLES, "--output", config)
+        .run()
+        .exited(1)
+        .said("exists");
+
+    assertEquals("# tuned by hand", Files.readString(config));
+  }
+
+  @Test
+  void explainGivesSectionsReasonsAndKernels() throws IOException {
+    write("c.yaml", "offload: [examples.VectorAddition#add, examples.RunningTotal#accumulate]");
+
+    updraft("explain", "--kernel", "--class-path", Project.EXAMPLES, "c.yaml")
+        .run()
+        .succeeded()
+        .printed("copyin(a[0:n], b[0:n]) copyout(c[0:n])", "not offloaded: out[i]", "kernel");
+  }
+}
