@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
     footer = "%nThe exit status is 1 if a result was wrong or a JVM failed.",
     sortOptions = false)
 public final class Main implements Callable<Integer> {
-  private static final double LARGEST_SCALE = 16;
+  private static final double LARGEST_SCALE = 4;
 
   @Parameters(paramLabel = "WORKLOAD", description = "All by default: ${COMPLETION-CANDIDATES}.")
   private List<Suite> workloads = new ArrayList<>();
@@ -72,7 +72,7 @@ public final class Main implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (!(scale > 0 && scale <= LARGEST_SCALE && seconds >= 0)) {
-      System.err.println("--scale must be above 0 and at most 16, and --seconds at least 0");
+      System.err.println("--scale must be above 0 and at most 4, and --seconds at least 0");
       return 2;
     }
     if (!Files.isRegularFile(agent)) {

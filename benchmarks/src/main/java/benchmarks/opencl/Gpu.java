@@ -4,13 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
@@ -22,12 +19,10 @@ import org.jocl.cl_program;
 
 /** The first OpenCL GPU, or else the first device. Its resources last until the JVM ends. */
 public final class Gpu {
-  private static final int MOST_LANES = 16;
-
   private final cl_device_id device = choose();
   private final cl_context context;
   private final cl_command_queue queue;
-  private final List<Lane> lanes = new ArrayList<>();
+  private final Crew crew = new Crew();
   private long allocatedBytes;
   private long computeNanos;
 
@@ -65,83 +60,42 @@ public final class Gpu {
   }
 
   public Mirror mirror(Object array) {
-    long length =
-        array instanceof double[][] rows
-            ? (long) rows.length * rows[0].length
-            : Array.getLength(array);
+    int length =
+        array instanceof double[][] rows ? rows.length * rows[0].length : Array.getLength(array);
     int unit = array instanceof float[] || array instanceof int[] ? Integer.BYTES : Long.BYTES;
-    cl_mem memory = CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, length * unit, null, null);
-    allocatedBytes += length * unit;
-    return new Mirror(array, memory, length, unit);
+    int bytes = Math.multiplyExact(length, unit);
+    cl_mem memory = CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, bytes, null, null);
+    cl_mem host = CL.clCreateBuffer(context, CL.CL_MEM_ALLOC_HOST_PTR, bytes, null, null);
+    long access = CL.CL_MAP_READ | CL.CL_MAP_WRITE;
+    ByteBuffer pinned =
+        CL.clEnqueueMapBuffer(queue, host, true, access, 0, bytes, 0, null, null, null);
+    allocatedBytes += bytes;
+    return new Mirror(array, pinned, memory, length, unit);
   }
 
   public void upload(Mirror mirror) {
-    transfer(true, List.of(mirror));
+    new Pipeline(crew, queue).run(List.of(mirror), () -> {}, List.of());
   }
 
   /** Uploads, runs and waits for the kernels that {@code launches} queues, and downloads. */
   public void compute(List<Mirror> inputs, Runnable launches, List<Mirror> outputs) {
-    transfer(true, inputs);
-    long start = System.nanoTime();
-    launches.run();
-    CL.clFinish(queue);
-    long nanos = System.nanoTime() - start;
-    computeNanos = computeNanos == 0 ? nanos : Math.min(computeNanos, nanos);
-    transfer(false, outputs);
+    Runnable timed =
+        () -> {
+          long start = System.nanoTime();
+          launches.run();
+          CL.clFinish(queue);
+          long nanos = System.nanoTime() - start;
+          computeNanos = computeNanos == 0 ? nanos : Math.min(computeNanos, nanos);
+        };
+    new Pipeline(crew, queue).run(inputs, timed, outputs);
   }
 
   /**
-   * Runs a kernel of one thread for each element, chunk by chunk, so that the bus is busy both
-   * ways. All arrays have one length, a multiple of 256.
+   * Runs a kernel of one thread for each element, chunk by chunk, so that results come home while
+   * inputs still leave. All arrays have one type and one length, a multiple of 256.
    */
   public void stream(List<Mirror> inputs, Kernel kernel, List<Mirror> outputs) {
-    List<Consumer<Lane>> chunks = new ArrayList<>();
-    Mirror first = inputs.get(0);
-    int step = Lane.BYTES / first.elementBytes();
-    for (int at = 0; at < first.length(); at += step) {
-      int from = at;
-      int count = (int) Math.min(step, first.length() - at);
-      chunks.add(
-          lane -> {
-            inputs.forEach(input -> lane.upload(input, from, count));
-            kernel.launchRange(lane.queue(), from, count);
-            outputs.forEach(output -> lane.download(output, from, count));
-          });
-    }
-    spread(chunks);
-  }
-
-  private void transfer(boolean up, List<Mirror> mirrors) {
-    List<Consumer<Lane>> chunks = new ArrayList<>();
-    for (Mirror mirror : mirrors) {
-      int step = Lane.BYTES / mirror.elementBytes();
-      for (int at = 0; at < mirror.length(); at += step) {
-        int from = at;
-        int count = (int) Math.min(step, mirror.length() - at);
-        chunks.add(
-            up
-                ? lane -> lane.upload(mirror, from, count)
-                : lane -> lane.download(mirror, from, count));
-      }
-    }
-    spread(chunks);
-  }
-
-  private void spread(List<Consumer<Lane>> chunks) {
-    int cores = Math.min(MOST_LANES, Runtime.getRuntime().availableProcessors());
-    int wanted = Math.min(cores, chunks.size());
-    while (lanes.size() < wanted) {
-      lanes.add(Lane.of(context, createQueue()));
-    }
-    AtomicInteger next = new AtomicInteger();
-    IntStream.range(0, wanted)
-        .parallel()
-        .forEach(
-            lane -> {
-              for (int i = next.getAndIncrement(); i < chunks.size(); i = next.getAndIncrement()) {
-                chunks.get(i).accept(lanes.get(lane));
-              }
-            });
+    new Pipeline(crew, queue).stream(inputs, kernel, outputs);
   }
 
   @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2.

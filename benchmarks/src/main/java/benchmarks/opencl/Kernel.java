@@ -39,9 +39,9 @@ public record Kernel(cl_kernel handle, cl_command_queue queue) {
         queue, handle, 2, null, threads, new long[] {width, height}, 0, null, null);
   }
 
-  /** Queues one thread for each index of a range, on another queue. */
-  synchronized void launchRange(cl_command_queue on, int from, int count) {
+  /** Queues one thread for each index of a range. */
+  void launchRange(int from, int count) {
     CL.clEnqueueNDRangeKernel(
-        on, handle, 1, new long[] {from}, new long[] {count}, new long[] {256}, 0, null, null);
+        queue, handle, 1, new long[] {from}, new long[] {count}, new long[] {256}, 0, null, null);
   }
 }

@@ -1,18 +1,23 @@
 package benchmarks.opencl;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.cl_command_queue;
 import org.jocl.cl_mem;
 
 /**
- * A Java array and device memory of its size.
+ * A Java array, with pinned memory and device memory of its size.
  *
  * @param array an array of float, int, long or double, or a rectangular {@code double[][]}
  */
-public record Mirror(Object array, cl_mem memory, long length, int elementBytes) {
+public record Mirror(Object array, ByteBuffer pinned, cl_mem memory, int length, int elementBytes) {
 
-  /** Copies elements from the array into the start of a staging buffer, or back. */
-  void stage(boolean up, ByteBuffer staging, int from, int count) {
+  /** Copies elements from the array to the pinned memory, or back. */
+  void stage(boolean up, int from, int count) {
+    ByteBuffer staging = slice(from, count);
     if (array instanceof float[] floats) {
       if (up) {
         staging.asFloatBuffer().put(floats, from, count);
@@ -35,6 +40,21 @@ public record Mirror(Object array, cl_mem memory, long length, int elementBytes)
       double[][] rows = array instanceof double[] row ? new double[][] {row} : (double[][]) array;
       stageRows(up, staging.asDoubleBuffer(), rows, from, from + count);
     }
+  }
+
+  /** Copies elements from the pinned memory to the device, or back, and waits. */
+  void cross(boolean up, cl_command_queue queue, int from, int count) {
+    long unit = elementBytes;
+    Pointer host = Pointer.to(pinned).withByteOffset(from * unit);
+    if (up) {
+      CL.clEnqueueWriteBuffer(queue, memory, true, from * unit, count * unit, host, 0, null, null);
+    } else {
+      CL.clEnqueueReadBuffer(queue, memory, true, from * unit, count * unit, host, 0, null, null);
+    }
+  }
+
+  private ByteBuffer slice(int from, int count) {
+    return pinned.slice(from * elementBytes, count * elementBytes).order(ByteOrder.nativeOrder());
   }
 
   private static void stageRows(
