@@ -33,6 +33,8 @@
           <exclude>META-INF/maven/**</exclude>
           <exclude>META-INF/versions/**</exclude>
           <exclude>module-info.class</exclude>
+          <!-- JNA is used only on Linux. -->
+          <exclude>%regex[com/sun/jna/(aix|darwin|sunos|win32|[a-z]+bsd)-.*]</exclude>
         </excludes>
       </unpackOptions>
     </dependencySet>

@@ -19,7 +19,7 @@ public final class Jvm {
 
   private Jvm() {}
 
-  /** Must run before any class of JOCL is used. */
+  /** Must run before any class of JOCL or JNA is used. */
   public static synchronized void prepare(Instrumentation instrumentation)
       throws ReflectiveOperationException {
     if (prepared) {
@@ -34,6 +34,7 @@ public final class Jvm {
         Set.of(),
         Map.of());
     NativeAccess.grant(instrumentation, Jvm.class.getClassLoader(), "org.jocl");
+    NativeAccess.grant(instrumentation, Jvm.class.getClassLoader(), "com.sun.jna");
     prepared = true;
   }
 

@@ -3,6 +3,7 @@ package dev.updraft.backend.opencl;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Offer;
+import dev.updraft.backend.Signals;
 import java.util.ArrayList;
 import java.util.List;
 import org.jocl.CL;
@@ -23,13 +24,18 @@ public final class OpenCl {
    * @throws DeviceException saying what to install
    */
   public static List<Offer> offers(KernelCache cache) {
+    return Signals.preserving(() -> find(cache));
+  }
+
+  private static List<Offer> find(KernelCache cache) {
     List<Offer> offers = new ArrayList<>();
     try {
       for (cl_platform_id platform : platforms()) {
         for (cl_device_id device : devices(platform)) {
           Hardware hardware = new Hardware(platform, device);
           if (hardware.usable()) {
-            offers.add(hardware.offer(() -> new OpenClDevice(hardware, cache)));
+            offers.add(
+                hardware.offer(() -> Signals.preserving(() -> new OpenClDevice(hardware, cache))));
           }
         }
       }

@@ -8,6 +8,7 @@ import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Lifetime;
+import dev.updraft.backend.Signals;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -169,7 +170,7 @@ final class OpenClDevice implements Device {
   public Kernel compile(String source, String entry) {
     return lifetime.get(
         () -> {
-          OpenClKernel kernel = compiler.compile(source, entry);
+          OpenClKernel kernel = Signals.preserving(() -> compiler.compile(source, entry));
           kernels.add(kernel);
           return kernel;
         });

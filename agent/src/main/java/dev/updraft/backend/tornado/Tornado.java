@@ -3,6 +3,7 @@ package dev.updraft.backend.tornado;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Offer;
+import dev.updraft.backend.Signals;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +25,8 @@ public final class Tornado {
     this.sdk = sdk;
     for (Flavor flavor : sdk.flavors()) {
       try {
-        List<Target> found = Target.all(Driver.load(sdk, flavor, instrumentation));
+        List<Target> found =
+            Signals.preserving(() -> Target.all(Driver.load(sdk, flavor, instrumentation)));
         if (found.isEmpty()) {
           problems.add(
               "the %s back end of %s has no device: it needs %s"
@@ -64,7 +66,9 @@ public final class Tornado {
   /** The CUDA back end's devices, then the OpenCL back end's. */
   public List<Offer> offers(KernelCache cache) {
     return targets.stream()
-        .map(target -> target.offer(() -> TornadoDevice.open(target, cache)))
+        .map(
+            target ->
+                target.offer(() -> Signals.preserving(() -> TornadoDevice.open(target, cache))))
         .toList();
   }
 

@@ -6,6 +6,7 @@ import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Lifetime;
+import dev.updraft.backend.Signals;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -137,7 +138,7 @@ final class TornadoDevice implements Device {
   public Kernel compile(String source, String entry) {
     return lifetime.get(
         () -> {
-          TornadoKernel kernel = compiler.compile(source, entry);
+          TornadoKernel kernel = Signals.preserving(() -> compiler.compile(source, entry));
           kernels.add(kernel);
           return kernel;
         });
