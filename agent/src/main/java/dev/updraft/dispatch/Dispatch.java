@@ -7,6 +7,7 @@ import dev.updraft.config.Config;
 import dev.updraft.live.Program;
 import dev.updraft.log.Log;
 import dev.updraft.residency.Residency;
+import dev.updraft.verify.Verifier;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LoopSite;
 import dev.updraft.weave.Offloader;
@@ -19,6 +20,7 @@ public final class Dispatch implements Offloader, AutoCloseable {
   final Log log;
   final Program program;
   final Residency residency;
+  final Verifier verifier;
   final Workers workers = new Workers();
   final Accelerator accelerator;
 
@@ -33,6 +35,7 @@ public final class Dispatch implements Offloader, AutoCloseable {
     this.log = log;
     this.program = new Program(classes);
     this.residency = residency;
+    this.verifier = new Verifier(residency, log);
     this.accelerator = new Accelerator(opener, log);
   }
 

@@ -4,6 +4,7 @@ import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.threads.ThreadProgram;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.log.Log;
 import dev.updraft.residency.Outcome;
 import dev.updraft.residency.Traffic;
 import dev.updraft.residency.Use;
@@ -17,15 +18,19 @@ final class Execution {
   private final Dispatch dispatch;
   private final Launch launch;
   private final Compiled code;
+  private final Specialisation fitting;
   private final Costs costs;
+  private final Log log;
   private final List<Use> uses;
   private final double work;
 
-  Execution(Dispatch dispatch, Launch launch, Compiled code, Costs costs) {
+  Execution(Dispatch dispatch, Launch launch, Compiled code, Specialisation fitting, Log log) {
     this.dispatch = dispatch;
     this.launch = launch;
     this.code = code;
-    this.costs = costs;
+    this.fitting = fitting;
+    this.costs = fitting.costs;
+    this.log = log;
     this.uses = launch.uses();
     this.work = launch.binding().work();
   }
@@ -35,14 +40,19 @@ final class Execution {
     // A sum that may be reordered must be reordered in the same way on every run.
     if (dispatch.always()
         || (launch.plan().reductions().isInexact() && work > 20 * Throttle.LEAST_WORK)) {
-      Optional<DeviceProgram> program = code.onDevice(dispatch.accelerator, launch.site(), true);
-      if (program.isEmpty() || !ranOnDevice(program.get())) {
-        runOnThreads();
-      }
+      runOffloaded();
     } else if (launch.plan().reductions().isInexact()) {
       throw unprofitable();
     } else {
       runWhereFastest();
+    }
+  }
+
+  /** On the device if it can be done, else on threads. */
+  void runOffloaded() {
+    Optional<DeviceProgram> program = code.onDevice(dispatch.accelerator, launch.site(), true);
+    if (program.isEmpty() || !ranOnDevice(program.get())) {
+      runOnThreads();
     }
   }
 
@@ -75,9 +85,18 @@ final class Execution {
   private boolean ranOnDevice(DeviceProgram program) {
     long start = System.nanoTime();
     Outcome outcome = program.run(launch, uses, dispatch.residency);
+    if (outcome == Outcome.NO_MEMORY) {
+      Streaming chunks =
+          Streaming.of(dispatch, launch, fitting).filter(Streaming::run).orElse(null);
+      if (chunks != null && chunks.endedOnThreads()) {
+        logThreads(System.nanoTime() - start);
+        return true;
+      }
+      outcome = chunks == null ? outcome : Outcome.DONE;
+    }
     if (outcome == Outcome.DONE) {
       DeviceInfo device = program.device();
-      dispatch.log.launch(
+      log.launch(
           launch.site(),
           device.backend(),
           device.name(),
@@ -97,8 +116,12 @@ final class Execution {
     long start = System.nanoTime();
     program.run(launch, dispatch.workers);
     long nanos = System.nanoTime() - start;
-    String cores = dispatch.workers.count() + " threads";
-    dispatch.log.launch(launch.site(), "threads", cores, launch.trips(), nanos);
+    logThreads(nanos);
     return nanos;
+  }
+
+  private void logThreads(long nanos) {
+    String cores = dispatch.workers.count() + " threads";
+    log.launch(launch.site(), "threads", cores, launch.trips(), nanos);
   }
 }

@@ -80,6 +80,13 @@ final class Site implements Gate {
     return DECLINED;
   }
 
+  @Override
+  public void left(int exit, LiveValues outs) {
+    if (outs.attachment() instanceof Verifying verifying) {
+      verifying.end(exit, outs);
+    }
+  }
+
   /** One entry of the loop. */
   private final class Entry {
     private final LiveValues locals;
@@ -124,7 +131,10 @@ final class Site implements Gate {
       announce(fitting, plan, bound.binding().variant());
       Launch launch =
           new Launch(site.name(), plan, bound.binding(), values, scope, fitting.gather(values));
-      new Execution(dispatch, launch, bound.code(), fitting.costs).run();
+      if (dispatch.config.verify()) {
+        return new Verifying(dispatch, site, launch, bound.code(), fitting).begin(locals);
+      }
+      new Execution(dispatch, launch, bound.code(), fitting, dispatch.log).run();
       running = true;
       return leave(plan.nest().exits());
     }

@@ -14,12 +14,15 @@ import dev.updraft.ir.Statements;
 import dev.updraft.live.Assumptions;
 import dev.updraft.live.Data;
 import dev.updraft.live.Values;
+import dev.updraft.plan.Chunks;
 import dev.updraft.plan.Plan;
+import dev.updraft.run.Launch;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,6 +40,26 @@ final class Specialisation {
   /** A binding and the code for it. */
   record Bound(Binding binding, Compiled code) {}
 
+  /** The plan for a part of an entry's iterations, with bindings and code of its own. */
+  record Chunked(Chunks shape, Specialisation specialisation) {
+    /**
+     * Some iterations of an entry. Throws {@link Refused} if they cannot be proved on their own.
+     */
+    Part part(Launch whole, int first, int count) {
+      Values values = whole.values().copy();
+      values.define(shape.first(), first);
+      values.define(shape.count(), count);
+      Bound bound = specialisation.bind(shape.plan(), values);
+      return new Part(
+          new Launch(
+              whole.site(), shape.plan(), bound.binding(), values, whole.scope(), whole.data()),
+          bound.code());
+    }
+  }
+
+  /** A chunk of an entry, and the code for it. */
+  record Part(Launch launch, Compiled code) {}
+
   final Rule rule;
   final Verdict verdict;
   final Assumptions assumptions;
@@ -49,6 +72,7 @@ final class Specialisation {
   private final Set<Memory> written = new HashSet<>();
   private final Map<Variant, Compiled> variants = new ConcurrentHashMap<>();
   private volatile List<Proof> proofs = List.of();
+  private @Nullable Chunked chunked;
 
   Specialisation(Rule rule, Verdict verdict, Assumptions assumptions, long generation) {
     this.rule = rule;
@@ -91,6 +115,21 @@ final class Specialisation {
       throw new Refused(Objects.requireNonNull(proof.why()));
     }
     return bound;
+  }
+
+  synchronized Optional<Chunked> chunked(Plan plan) {
+    if (chunked == null) {
+      chunked =
+          Chunks.of(plan)
+              .map(
+                  shape ->
+                      new Chunked(
+                          shape,
+                          new Specialisation(
+                              rule, new Verdict.Planned(shape.plan()), assumptions, generation)))
+              .orElse(null);
+    }
+    return Optional.ofNullable(chunked);
   }
 
   /** Throws {@link Refused} if an element that is written lies in two places. */

@@ -35,12 +35,21 @@ public final class Values implements ToLongFunction<Expr> {
     numbers.put(variable, bits);
   }
 
+  /** Values that start with what these have read, and can then be defined apart from them. */
+  public Values copy() {
+    Values copy = new Values(program, locals, scope, site);
+    copy.numbers.putAll(numbers);
+    copy.references.putAll(references);
+    copy.matrices.putAll(matrices);
+    return copy;
+  }
+
   @Override
   public long applyAsLong(Expr expr) {
     if (expr.isConstant()) {
       return expr.bits();
     }
-    if (expr.head() instanceof Head.Local local) {
+    if (expr.head() instanceof Head.Local local && local.slot() < locals.slots()) {
       return locals.bits(local.slot());
     }
     Long known = numbers.get(expr);

@@ -133,7 +133,8 @@ final class Activation {
     }
     verifying = exit == Gate.VERIFY ? values : null;
     if (exit == Gate.VERIFY || !method.guarded()) {
-      region.releaseAll(watchful, site);
+      // The verifier has settled the promised arrays, and needs their copies to compare with.
+      region.releaseAll(watchful && (exit != Gate.VERIFY || !method.guarded()), site);
     }
     return exit;
   }

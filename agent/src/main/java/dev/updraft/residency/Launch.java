@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One launch, from finding its mirrors to noting what it wrote. Runs under the lock. */
@@ -136,11 +137,22 @@ final class Launch implements Workspace {
     try {
       stock(false);
     } catch (Warehouse.Full e) {
-      for (Claim claim : claims) {
+      try {
+        restock(claim -> !claim.mirror.window.containsAll(claim.hull));
+      } catch (Warehouse.Full again) {
+        restock(claim -> true);
+      }
+    }
+  }
+
+  /** Starts afresh with some of the launch's own mirrors, and no more memory than they need. */
+  private void restock(Predicate<Claim> afresh) {
+    for (Claim claim : claims) {
+      if (afresh.test(claim)) {
         warehouse.evict(claim.mirror, site, "device-memory had room only for what one loop needs");
       }
-      stock(true);
     }
+    stock(true);
   }
 
   private void stock(boolean tightly) {

@@ -95,6 +95,11 @@ public final class Residency implements AutoCloseable {
     return Traffic.of(scope, uses);
   }
 
+  /** Whether the device in use could hold the arrays of a launch, with some room to spare. */
+  public boolean fits(List<Use> uses, long scratchBytes) {
+    return warehouse.fits(uses, scratchBytes);
+  }
+
   /** Empties the device, for all threads. Promises stay in force. */
   public void bringAllHome(String site, String why) {
     warehouse.locked(() -> warehouse.evictAll(site, why));

@@ -130,6 +130,20 @@ final class Warehouse {
     }
   }
 
+  /** Needs no lock. */
+  boolean fits(List<Use> uses, long scratchBytes) {
+    Connection current = connection;
+    long total = scratchBytes;
+    for (Use use : uses) {
+      long bytes = use.hull().size() * use.array().element().bytes();
+      if (current == null || !current.pool().allows(bytes)) {
+        return false;
+      }
+      total += bytes + (use.isMasked() ? use.hull().size() : 0);
+    }
+    return current != null && total <= current.pool().limit() / 8 * 7;
+  }
+
   Bus bus() {
     return Objects.requireNonNull(connection).bus();
   }

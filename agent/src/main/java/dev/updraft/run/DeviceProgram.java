@@ -125,6 +125,21 @@ public final class DeviceProgram {
     return outcome;
   }
 
+  /** Runs and undoes a launch. Throws {@link Refused} if it faults; false if it could not run. */
+  public boolean rehearse(Launch launch, List<Use> uses, Residency residency) {
+    Run run = new Run(launch);
+    Work undone =
+        (placements, workspace) -> {
+          run.run(placements, workspace);
+          return false;
+        };
+    Outcome outcome = residency.launch(device, launch.scope(), launch.site(), uses, true, undone);
+    if (run.fault != 0) {
+      throw new Refused(faults.get(run.fault - 1));
+    }
+    return outcome == Outcome.FAULTED;
+  }
+
   /** Reads all that it needs of the program before the device is taken. */
   private final class Run implements Work {
     private final Variant variant;

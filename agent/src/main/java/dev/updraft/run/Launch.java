@@ -8,6 +8,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
+import dev.updraft.ir.Statements;
 import dev.updraft.live.Data;
 import dev.updraft.live.Values;
 import dev.updraft.plan.Plan;
@@ -66,6 +67,16 @@ public record Launch(
       size *= values.applyAsLong(extent);
     }
     return size;
+  }
+
+  /** The device memory that it needs beside its arrays. */
+  public long scratchBytes() {
+    return plan.phases().stream()
+        .flatMap(phase -> Statements.written(phase.body()).stream())
+        .filter(memory -> memory.storage() == Memory.Storage.SCRATCH)
+        .distinct()
+        .mapToLong(memory -> size(memory) * memory.element().bytes())
+        .sum();
   }
 
   /** Merges the sums of groups of iterations, group after group, and makes them the results. */

@@ -19,12 +19,6 @@ public final class Verifier {
     @Nullable Ending run(Scope scope, List<Use> uses);
   }
 
-  /** What waits for the original loop. */
-  @FunctionalInterface
-  public interface Comparison {
-    void finish(Ending original);
-  }
-
   private final Residency residency;
   private final Audit audit;
   private final Log log;
@@ -61,15 +55,17 @@ public final class Verifier {
           .breach(scope)
           .ifPresent(breach -> report(site, breach));
     }
-    return original -> {
-      shadows
-          .differenceFrom(uses, tolerance)
-          .map(Difference::describe)
-          .or(() -> original.differenceOf(offloaded, tolerance))
-          .ifPresent(difference -> report(site, difference + "; the JVM's result is kept"));
-      residency.hostAccess(scope, site, uses);
-      audit.remember(scope, site, uses);
-    };
+    return new Comparison(
+        residency,
+        uses,
+        shadows,
+        offloaded,
+        tolerance,
+        difference -> {
+          difference.ifPresent(finding -> report(site, finding + "; the JVM's result is kept"));
+          residency.hostAccess(scope, site, uses);
+          audit.remember(scope, site, uses);
+        });
   }
 
   private void report(String site, String finding) {

@@ -43,7 +43,7 @@ class VerifierTest {
             new Use(HostArray.flat(in), "in", ALL, NONE, NONE, true),
             new Use(HostArray.flat(out), "out", NONE, NONE, ALL, true));
     float[] before = out.clone();
-    Verifier.Comparison comparison =
+    Comparison comparison =
         verifier.begin(
             scope,
             SITE,

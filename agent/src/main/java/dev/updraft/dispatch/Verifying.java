@@ -1,0 +1,134 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Refused;
+import dev.updraft.live.Data;
+import dev.updraft.live.Values;
+import dev.updraft.log.Log;
+import dev.updraft.residency.Scope;
+import dev.updraft.residency.Use;
+import dev.updraft.run.Launch;
+import dev.updraft.verify.Comparison;
+import dev.updraft.verify.Ending;
+import dev.updraft.verify.Tolerance;
+import dev.updraft.weave.Gate;
+import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopSite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongBiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One entry under {@code verify: true}: it runs offloaded on copies, and then as it always did. */
+final class Verifying {
+  private static final int BACKWARD_CHUNKS = 8;
+
+  private final Dispatch dispatch;
+  private final LoopSite site;
+  private final Launch launch;
+  private final Compiled code;
+  private final Specialisation fitting;
+  private @Nullable Comparison comparison;
+  private int trials;
+
+  Verifying(
+      Dispatch dispatch, LoopSite site, Launch launch, Compiled code, Specialisation fitting) {
+    this.dispatch = dispatch;
+    this.site = site;
+    this.launch = launch;
+    this.code = code;
+    this.fitting = fitting;
+  }
+
+  /** Returns what the gate is to return. Throws {@link Refused} if the offloaded run faults. */
+  int begin(LiveValues locals) {
+    boolean exact =
+        fitting.rule.math() == MathMode.EXACT && !launch.plan().reductions().isInexact();
+    Tolerance tolerance = exact ? Tolerance.NONE : Tolerance.ROUNDING;
+    List<Use> uses = launch.uses();
+    boolean promised = launch.plan().promises().independent();
+    comparison = dispatch.verifier.begin(launch.scope(), site.name(), uses, tolerance, this::trial);
+    if (comparison != null && promised) {
+      comparison.alsoInOtherOrder(this::backwards);
+    }
+    locals.attach(this);
+    return Gate.VERIFY;
+  }
+
+  /** The original loop has ended. */
+  void end(int exit, LiveValues outs) {
+    if (comparison != null) {
+      comparison.finish(ending(exit, (slot, value) -> outs.bits(slot)));
+    }
+  }
+
+  /** Threads that race may keep the original's order by luck. These chunks surely do not. */
+  private boolean backwards(Scope scope, List<Use> uses) {
+    Specialisation.Chunked chunked = fitting.chunked(launch.plan()).orElse(null);
+    Launch whole = over(scope, uses);
+    int size = (whole.trips() - 1) / BACKWARD_CHUNKS + 1;
+    try {
+      for (int end = whole.trips(); end > 0 && chunked != null; end -= size) {
+        Specialisation.Part part =
+            chunked.part(whole, Math.max(0, end - size), Math.min(size, end));
+        part.code().onThreads().run(part.launch(), dispatch.workers);
+      }
+    } catch (Refused refused) {
+      return false;
+    }
+    return chunked != null;
+  }
+
+  private Launch over(Scope scope, List<Use> uses) {
+    List<Data> copies = new ArrayList<>();
+    for (int i = 0; i < uses.size(); i++) {
+      copies.add(launch.data().get(i).standIn(uses.get(i).array()));
+    }
+    return new Launch(
+        site.name(), launch.plan(), launch.binding(), launch.values().copy(), scope, copies);
+  }
+
+  private @Nullable Ending trial(Scope scope, List<Use> uses) {
+    Launch trial = over(scope, uses);
+    Values values = trial.values();
+    // The further trials only test the config's sections, with values that may well fault.
+    boolean isFirst = trials++ == 0;
+    try {
+      new Execution(dispatch, trial, code, fitting, isFirst ? dispatch.log : Log.none())
+          .runOffloaded();
+    } catch (Refused refused) {
+      if (isFirst) {
+        throw refused;
+      }
+      return null;
+    }
+    int exit = 0;
+    while (!values.holds(launch.plan().nest().exits().get(exit).guard())) {
+      exit++;
+    }
+    return ending(exit, (slot, value) -> values.applyAsLong(value));
+  }
+
+  private Ending ending(int exit, ToLongBiFunction<Integer, Expr> bits) {
+    List<Ending.Value> values = new ArrayList<>();
+    launch
+        .plan()
+        .nest()
+        .exits()
+        .get(exit)
+        .outs()
+        .forEach(
+            (slot, value) -> {
+              if (value.kind() != Kind.REF) {
+                String name =
+                    site.flow()
+                        .localName(slot, site.loop().header().first())
+                        .orElse("local " + slot);
+                values.add(new Ending.Value(name, value.kind(), bits.applyAsLong(slot, value)));
+              }
+            });
+    return new Ending(exit, values);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.updraft.it;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.updraft.it.harness.Backend;
+import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.Run;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import programs.Promises;
+
+class VerifyIT extends JvmTest {
+  private static final String METHOD = "  - method: " + Promises.class.getName() + "#";
+
+  @ParameterizedTest
+  @EnumSource(Backend.class)
+  void loopsThatAgreeWithTheJvmAreNotReported(Backend backend) throws IOException {
+    Run run = verified(backend, marking(Promises.class, "weigh", "pick", "scale"));
+    assertEquals("", run.err());
+    assertEquals(5, run.log().of("launch").where("backend", backend.word()).count());
+  }
+
+  @ParameterizedTest
+  @EnumSource(Backend.class)
+  void eachBrokenPromiseIsReportedWithItsElementAndSite(Backend backend) throws IOException {
+    Run run =
+        verified(
+            backend,
+            "offload:\n"
+                + METHOD
+                + "weigh\n    resident: [weights]\n"
+                + METHOD
+                + "pick\n    copyin: ['table[0:100]']\n"
+                + METHOD
+                + "follow\n    loops: [{index: 0, independent: true}]\n");
+    run.said("Promises#follow:26: a[", "so independent does not hold");
+    if (backend != Backend.THREADS) {
+      run.said("Promises#weigh:12: the host has changed weights[1234]");
+      run.said("Promises#pick:20: it reads table[777], which is outside the declared copyin");
+    }
+  }
+
+  private Run verified(Backend backend, String config) throws IOException {
+    return program(Promises.class).offloading(backend, "verify: true\n" + config).runLikePlain();
+  }
+}
