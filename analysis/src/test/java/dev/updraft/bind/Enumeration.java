@@ -1,0 +1,126 @@
+package dev.updraft.bind;
+
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Head;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/** Runs a nest iteration by iteration, and notes every element that it touches. */
+final class Enumeration {
+  private record Cell(Memory memory, long index) {}
+
+  private record Visit(Access access, Map<Expr, Long> counters) {}
+
+  /** The accesses that went out of bounds. The run goes on without them. */
+  final Set<Origin> outOfBounds = new HashSet<>();
+
+  private final List<Long> locals;
+  private final Map<Expr, Long> variables = new HashMap<>();
+  private final Map<Expr, Long> counters = new HashMap<>();
+  private final Map<Cell, Long> stored = new HashMap<>();
+  private final Map<Cell, List<Visit>> visits = new HashMap<>();
+
+  Enumeration(Loop root, List<Long> locals) {
+    this.locals = locals;
+    run(root);
+  }
+
+  long value(Expr expr) {
+    if (expr.isConstant()) {
+      return expr.bits();
+    } else if (expr.isVariable()) {
+      return variables.getOrDefault(expr, 0L);
+    } else if (expr.head() instanceof Head.Local local) {
+      return locals.get(local.slot());
+    } else if (expr.isChoice()) {
+      return value(expr.operand(value(expr.operand(0)) != 0 ? 1 : 2));
+    }
+    long[] operands = expr.operands().stream().mapToLong(this::value).toArray();
+    return Arithmetic.apply(expr.op(), expr.operand(0).kind(), operands);
+  }
+
+  Set<Long> written(Memory memory) {
+    return cells(memory, cell -> cell.stream().anyMatch(visit -> !visit.access.isLoad()));
+  }
+
+  Set<Long> readBeforeWritten(Memory memory) {
+    return cells(memory, cell -> cell.get(0).access.isLoad());
+  }
+
+  /**
+   * Whether two of some accesses meet, one to store, where one counter differs and others agree.
+   */
+  boolean conflicts(List<Access> accesses, List<Expr> same, Expr differing) {
+    for (List<Visit> cell : visits.values()) {
+      List<Visit> own = cell.stream().filter(visit -> accesses.contains(visit.access)).toList();
+      for (Visit a : own) {
+        for (Visit b : a.access.isLoad() ? List.<Visit>of() : own) {
+          if (!agree(a, b, differing) && same.stream().allMatch(counter -> agree(a, b, counter))) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean agree(Visit a, Visit b, Expr counter) {
+    return a.counters.containsKey(counter)
+        && a.counters.get(counter).equals(b.counters.get(counter));
+  }
+
+  private Set<Long> cells(Memory memory, Predicate<List<Visit>> wanted) {
+    Set<Long> indices = new TreeSet<>();
+    visits.forEach(
+        (cell, list) -> {
+          if (cell.memory.equals(memory) && wanted.test(list)) {
+            indices.add(cell.index);
+          }
+        });
+    return indices;
+  }
+
+  private void run(Statement statement) {
+    if (value(statement.guard()) == 0) {
+      return;
+    }
+    if (statement instanceof Loop loop) {
+      for (long i = 0, trips = value(loop.count()); i < trips; i++) {
+        variables.put(loop.counter(), i);
+        counters.put(loop.counter(), i);
+        loop.body().forEach(this::run);
+      }
+      counters.remove(loop.counter());
+    } else if (statement instanceof Access access) {
+      touch(access);
+    }
+  }
+
+  private void touch(Access access) {
+    if (value(access.outOfRange()) != 0) {
+      outOfBounds.add(access.origin());
+      return;
+    }
+    Cell cell = new Cell(access.memory(), value(access.memory().flatten(access.subscripts())));
+    visits
+        .computeIfAbsent(cell, key -> new ArrayList<>())
+        .add(new Visit(access, Map.copyOf(counters)));
+    if (access.isLoad()) {
+      variables.put(access.value(), stored.getOrDefault(cell, cell.index * 2654435761L >> 13));
+    } else {
+      stored.put(cell, value(access.value()));
+    }
+  }
+}
