@@ -91,9 +91,12 @@ public final class SolvedLoop {
       return last(inRange.apply(value));
     }
     Expr ended = atEnd.apply(value);
-    return loop.again().isTrue()
-        ? ended
-        : last(loop.again().not()).choose(last(inRange.apply(value)), ended);
+    if (loop.again().isTrue()) {
+      return ended;
+    }
+    // A reason to leave that is the same in every iteration may hold although there is none.
+    Expr ran = loop.count().like(0).below(loop.count());
+    return ran.and(last(loop.again().not())).choose(last(inRange.apply(value)), ended);
   }
 
   private Expr solved(Expr raw) {

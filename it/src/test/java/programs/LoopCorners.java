@@ -1,0 +1,29 @@
+package programs;
+
+import java.util.Arrays;
+
+/** Loops that are easy to get wrong, each the smallest of its kind. */
+public final class LoopCorners {
+  private LoopCorners() {}
+
+  static void breakInALoopThatNeverStarts(int[] out, int inner) {
+    for (int i = 0; i < out.length; i++) {
+      int value = 100;
+      for (int k = 0; k < inner; k++) {
+        if (i % 2 == 0) {
+          break;
+        }
+        value = value / 2 - 1;
+      }
+      out[i] = value;
+    }
+  }
+
+  public static void main(String[] args) {
+    int[] out = new int[12];
+    for (int inner = 0; inner < 3; inner++) {
+      breakInALoopThatNeverStarts(out, inner);
+      System.out.println(Arrays.toString(out));
+    }
+  }
+}
