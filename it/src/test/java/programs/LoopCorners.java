@@ -19,10 +19,22 @@ public final class LoopCorners {
     }
   }
 
+  static void uncountedLoopThatNoIterationReaches(int[] out, int inner) {
+    for (int i = 0; i < out.length; i++) {
+      out[i] += i;
+      if (i < inner) {
+        while (out[i] > 9) {
+          out[i] /= 2;
+        }
+      }
+    }
+  }
+
   public static void main(String[] args) {
     int[] out = new int[12];
     for (int inner = 0; inner < 3; inner++) {
       breakInALoopThatNeverStarts(out, inner);
+      uncountedLoopThatNoIterationReaches(out, inner);
       System.out.println(Arrays.toString(out));
     }
   }

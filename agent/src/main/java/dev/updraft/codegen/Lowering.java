@@ -178,11 +178,11 @@ public final class Lowering {
     Term trips = term(bound == null ? loop.counter().like(Integer.MAX_VALUE) : bound, scope);
     trips = assigned(trips, scope);
     Scope inner = scope.inner();
-    if (bound == null) {
+    if (bound == null && variant.mayNotEnd()) {
       String detail = "the loop at " + loop.origin().text() + " runs on for millions of iterations";
       int fault = number(new Refusal(Refusal.NOT_COUNTED, detail));
       inner.steps().add(new Step.Poll(loop.counter(), fault));
-    } else if (variant.mayFault() && comesFromData(bound)) {
+    } else if (bound != null && variant.mayFault() && comesFromData(bound)) {
       inner.steps().add(new Step.Poll(loop.counter(), 0));
     }
     counter(loop.counter());

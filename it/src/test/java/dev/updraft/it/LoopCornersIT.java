@@ -1,5 +1,6 @@
 package dev.updraft.it;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.it.harness.Backend;
@@ -26,6 +27,7 @@ class LoopCornersIT extends JvmTest {
         program(LoopCorners.class)
             .offloading(backend, marking(LoopCorners.class, corners))
             .runLikePlain();
+    assertEquals("", run.err());
     String sites = run.log().of("launch").values("site").toString();
     for (String corner : corners) {
       assertTrue(sites.contains("#" + corner + ":"), corner + " is not among " + sites);
