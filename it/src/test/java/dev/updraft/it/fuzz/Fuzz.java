@@ -28,8 +28,11 @@ public final class Fuzz {
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     Path folder = Files.createDirectories(Path.of(arguments[4]));
     Compiler compiler = Compiler.valueOf(System.getProperty("compiler", "JAVAC"));
-    Bench bench =
-        new Bench(compiler, java, Path.of(arguments[0]).toAbsolutePath(), arguments[1], folder);
+    Path agent = Path.of(arguments[0]).toAbsolutePath();
+    if (Boolean.getBoolean("backwards")) {
+      agent = Patch.BACKWARDS.apply(Path.of(""), agent, folder);
+    }
+    Bench bench = new Bench(compiler, java, agent, arguments[1], folder);
     long first = Long.parseLong(arguments[2]);
     long end = first + Long.parseLong(arguments[3]);
     int toShrink = arguments.length > 5 ? Integer.parseInt(arguments[5]) : 3;

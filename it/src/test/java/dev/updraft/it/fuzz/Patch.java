@@ -11,27 +11,38 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A wrong line in a copy of the agent, which the generated programs must notice.
+ * Changes some text in a copy of the agent, such as to plant a bug that the programs must find.
  *
  * @param file a source file or a resource, from the project's root
  */
-record PlantedBug(String file, String right, String wrong) {
+record Patch(String file, String old, String fresh) {
+  /**
+   * Has {@code threads} start at a loop's end. A short loop is often over before a second thread
+   * wakes, and in its own order a dependence that was overlooked does no harm.
+   */
+  static final Patch BACKWARDS =
+      new Patch(
+          "agent/src/main/java/dev/updraft/backend/threads/Workers.java",
+          "work.run(worker, chunk)",
+          "work.run(worker, chunks - 1 - chunk)");
+
   private static final String CLASSES = "META-INF/updraft";
 
-  /** Writes the copy into an empty folder. */
-  Path plant(Path root, Path agent, Path folder) throws IOException {
+  /** Returns the copy, which lies somewhere below {@code scratch}. */
+  Path apply(Path root, Path agent, Path scratch) throws IOException {
+    Path folder = Files.createTempDirectory(scratch, "patch").toAbsolutePath();
     String text = Files.readString(root.resolve(file));
-    if (!text.contains(right)) {
-      throw new IllegalStateException(file + " no longer holds '" + right + "': plant another bug");
+    if (!text.contains(old)) {
+      throw new IllegalStateException(file + " no longer holds '" + old + "'");
     }
-    Path jar = Files.copy(agent, folder.resolve("planted.jar"));
+    Path jar = Files.copy(agent, folder.resolve("patched.jar"));
     try (FileSystem zip = FileSystems.newFileSystem(jar)) {
       Path classes = zip.getPath(CLASSES);
       String name = file.substring(file.indexOf("dev/updraft/"));
       if (name.endsWith(".java")) {
-        copy(compile(text.replace(right, wrong), classes, folder), classes);
+        copy(compile(text.replace(old, fresh), classes, folder), classes);
       } else {
-        Files.writeString(classes.resolve(name), text.replace(right, wrong));
+        Files.writeString(classes.resolve(name), text.replace(old, fresh));
       }
     }
     return jar;
