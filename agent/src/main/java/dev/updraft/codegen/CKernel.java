@@ -139,9 +139,15 @@ public final class CKernel {
       }
     }
     if (axes.size() > 1) {
-      axis(1, "y", "(juint) GROUP_Y * HEIGHT + LOCAL_Y", "(juint) GROUPS_Y * HEIGHT");
+      String rows = times(kernel.tile().rows());
+      axis(
+          1,
+          "y",
+          "((juint) GROUP_Y * HEIGHT + LOCAL_Y)" + rows,
+          "(juint) GROUPS_Y * HEIGHT" + rows);
     }
-    axis(0, "x", "(juint) GROUP_X * WIDTH + LOCAL_X", "(juint) GROUPS_X * WIDTH");
+    String width = "WIDTH" + times(kernel.tile().columns());
+    axis(0, "x", "(juint) GROUP_X * " + width + " + LOCAL_X", "(juint) GROUPS_X * " + width);
     if (variant.mayNotEnd()) {
       out.line("budget = " + Step.Poll.BUDGET / Step.Poll.INTERVAL + ";");
     }
@@ -152,6 +158,10 @@ public final class CKernel {
     if (variant.mayFault()) {
       out.line("done:;");
     }
+  }
+
+  private static String times(int factor) {
+    return factor == 1 ? "" : " * " + factor;
   }
 
   private void axis(int index, String name, String first, String step) {

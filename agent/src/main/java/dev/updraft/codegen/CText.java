@@ -83,6 +83,7 @@ final class CText {
 
   private void repeat(Step.Repeat repeat) {
     String counter = name(repeat.counter());
+
     open("for (%1$s = 0; %1$s < %2$s; %1$s++)".formatted(counter, term(repeat.trips())));
     steps(repeat.steps());
     if (!repeat.again().node().isTrue()) {

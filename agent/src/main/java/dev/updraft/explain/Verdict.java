@@ -44,7 +44,9 @@ public sealed interface Verdict {
             rule.reassociate(),
             keys.filter(LoopRule::independent).isPresent(),
             inOrder,
-            Math.min(collapse, Promises.MOST_AXES));
+            Math.min(collapse, Promises.MOST_AXES),
+            keys.map(own -> new Promises.Group(own.tile(), own.vectorLength().orElse(0)))
+                .orElse(Promises.Group.ANY));
     World.Method method = new World.Method(new LoadedClass(site.owner()), site.flow());
     try {
       Nest nest = Lifter.lift(new Exprs(), world, method, site.loop(), site.boundary());

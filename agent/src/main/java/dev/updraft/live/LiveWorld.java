@@ -32,7 +32,6 @@ public final class LiveWorld implements World {
   private static final List<String> HOPELESS =
       List.of("java/io/", "java/lang/StringB", "java/text/", "java/util/logging/");
 
-  private final Program program;
   private final Classes classes;
   private final @Nullable Values values;
   private final boolean settlesBranches;
@@ -49,7 +48,7 @@ public final class LiveWorld implements World {
    *     takes
    */
   public LiveWorld(Program program, @Nullable Values values, boolean settlesBranches) {
-    this.program = program;
+
     this.classes = program.classes;
     this.values = values;
     this.settlesBranches = settlesBranches;

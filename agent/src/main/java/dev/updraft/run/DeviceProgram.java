@@ -164,7 +164,8 @@ public final class DeviceProgram {
           boxed.add(sizes[i]);
         }
         extents.add(boxed);
-        grids.add(Geometry.of(sizes, sumCount > 0, device.info()));
+        grids.add(
+            Geometry.of(stage.kernel(), sizes, launch.plan().promises().group(), device.info()));
         List<Object> own = new ArrayList<>();
         stage.arguments().forEach(value -> own.add(box(value, launch.values())));
         scalars.add(own);

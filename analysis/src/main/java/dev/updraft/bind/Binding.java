@@ -5,7 +5,9 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +26,8 @@ import java.util.function.ToLongFunction;
  */
 public record Binding(
     Variant variant, Map<Expr, Integer> extents, Map<Memory, Section> sections, double work) {
+  private static final int BUSY_THREADS = 50_000;
+  private static final int LARGEST_TILE = 64;
 
   /**
    * Binds a plan whose root has at least one trip. Takes time in proportion to the accesses, not to
@@ -70,9 +74,27 @@ public record Binding(
           }
         });
     Set<Expr> spread = new HashSet<>();
-    plan.phases().forEach(phase -> spread.addAll(Candidates.spread(plan, phase, survey, meetings)));
+    double points = 1;
+    for (Phase phase : plan.phases()) {
+      List<Expr> axes = new ArrayList<>(Candidates.spread(plan, phase, survey, meetings));
+      spread.addAll(axes);
+      axes.add(plan.root().counter());
+      points =
+          Math.max(
+              points,
+              axes.stream()
+                  .mapToDouble(axis -> survey.extents.getOrDefault(axis, 1))
+                  .reduce(1, (a, b) -> a * b));
+    }
+    int pointsPerThread = 1;
+    while (!spread.isEmpty()
+        && pointsPerThread < LARGEST_TILE
+        && points >= 4 * pointsPerThread * BUSY_THREADS) {
+      pointsPerThread *= 4;
+    }
     Variant variant =
-        new Variant(survey.unproved, survey.possible, spread, masked, survey.mayNotEnd);
+        new Variant(
+            survey.unproved, survey.possible, spread, masked, survey.mayNotEnd, pointsPerThread);
     Binding binding = new Binding(variant, survey.extents, sections, survey.work);
     plan.copies().forEach((copy, original) -> binding.checkScratch(copy, original, affine));
     return binding;

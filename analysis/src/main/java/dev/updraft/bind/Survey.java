@@ -55,7 +55,8 @@ final class Survey {
     if (zones.isEmpty() || most < 0) {
       return;
     }
-    most = Math.min(most, Integer.MAX_VALUE - 1);
+    boolean fixed = trips != null && trips.isKnownAtEntry();
+    most = fixed ? affine.valueAtEntry(loop.count()) - 1 : Math.min(most, Integer.MAX_VALUE - 1);
     affine.unknowns.narrow(counter, new Interval(0, most));
     affine.define(loop.counter(), List.of(new Piece(Zone.ALL, counter)));
     counters.put(loop.counter(), counter);

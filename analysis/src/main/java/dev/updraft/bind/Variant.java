@@ -23,13 +23,15 @@ import java.util.stream.Collectors;
  * @param spread the counters of the inner loops that get a thread per iteration
  * @param masked the memories whose stores must be recorded
  * @param mayNotEnd an inner loop has no bound
+ * @param pointsPerThread how many a thread can take and still leave a GPU busy: a power of 4
  */
 public record Variant(
     Set<Origin> unproved,
     Set<Fault> possible,
     Set<Expr> spread,
     Set<Memory> masked,
-    boolean mayNotEnd) {
+    boolean mayNotEnd,
+    int pointsPerThread) {
 
   /** With every check in place and every candidate spread: the code before any value is known. */
   public static Variant unbound(Plan plan) {
@@ -46,7 +48,8 @@ public record Variant(
         Set.copyOf(Statements.all(body, Fault.class)),
         spread,
         Set.of(),
-        Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null));
+        Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null),
+        1);
   }
 
   public boolean mayFault() {

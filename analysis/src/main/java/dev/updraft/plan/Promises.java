@@ -1,5 +1,6 @@
 package dev.updraft.plan;
 
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -10,7 +11,17 @@ import java.util.Set;
  * @param collapse the most loops to spread over threads
  */
 public record Promises(
-    boolean reassociate, boolean independent, Set<String> inOrder, int collapse) {
+    boolean reassociate, boolean independent, Set<String> inOrder, int collapse, Group group) {
   public static final int MOST_AXES = 4;
-  public static final Promises NONE = new Promises(false, false, Set.of(), MOST_AXES);
+  public static final Promises NONE = new Promises(false, false, Set.of(), MOST_AXES, Group.ANY);
+
+  /**
+   * The groups of threads that the user asks for.
+   *
+   * @param tile the threads along each loop, in the order written; empty for any
+   * @param size the threads in all; 0 for any
+   */
+  public record Group(List<Integer> tile, int size) {
+    public static final Group ANY = new Group(List.of(), 0);
+  }
 }

@@ -10,4 +10,4 @@ import java.util.List;
  * @param axes the loops that are spread over threads; neighbouring threads differ in the first
  * @param sums the reductions, whose {@code next} is computed after the body
  */
-public record Kernel(List<Loop> axes, List<Statement> body, List<Loop.Carried> sums) {}
+public record Kernel(List<Loop> axes, List<Statement> body, List<Loop.Carried> sums, Tile tile) {}

@@ -12,6 +12,7 @@ import dev.updraft.ir.Substitution;
 import dev.updraft.optimise.Hoisting;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
+import dev.updraft.plan.Promises;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -19,6 +20,8 @@ import java.util.List;
 
 /** Turns inner loops into axes of threads, which collapses and interchanges them in one step. */
 public final class Schedule {
+  private static final List<Tile> TILES = List.of(new Tile(8, 8), new Tile(4, 4), new Tile(2, 2));
+
   private final Variant variant;
   private final List<Loop> axes = new ArrayList<>();
   private final Substitution sums = new Substitution();
@@ -30,13 +33,14 @@ public final class Schedule {
   /** One kernel with the source's order within each iteration of the root, for a few cores. */
   public static Kernel whole(Plan plan, Variant variant) {
     Loop root = plan.root();
-    return new Kernel(List.of(root), withoutProved(root.body(), variant), root.carried());
+    return new Kernel(
+        List.of(root), withoutProved(root.body(), variant), root.carried(), Tile.POINT);
   }
 
   /** Kernels with as many threads as are proved independent, to be run one after the other. */
   public static List<Kernel> wide(Plan plan, Variant variant) {
     return plan.phases().stream()
-        .map(phase -> new Schedule(variant).kernel(plan.root(), phase))
+        .map(phase -> new Schedule(variant).kernel(plan.root(), phase, plan.promises()))
         .toList();
   }
 
@@ -49,7 +53,7 @@ public final class Schedule {
                 : List.of(statement));
   }
 
-  private Kernel kernel(Loop root, Phase phase) {
+  private Kernel kernel(Loop root, Phase phase, Promises promises) {
     axes.add(root);
     List<Statement> body = spread(withoutProved(phase.body(), variant));
     List<Loop.Carried> carried =
@@ -59,7 +63,16 @@ public final class Schedule {
     List<Loop> sorted = new ArrayList<>(axes);
     Collections.reverse(sorted);
     sorted.sort(Comparator.comparingDouble(axis -> -contiguity(phase.body(), axis.counter())));
-    return new Kernel(sorted, Hoisting.everywhere(body), carried);
+    Kernel kernel = new Kernel(sorted, Hoisting.everywhere(body), carried, Tile.POINT);
+    return variant.mayFault() || !promises.group().equals(Promises.Group.ANY)
+        ? kernel
+        : Jam.of(kernel, tiles());
+  }
+
+  /** Larger tiles leave fewer threads, of which a GPU needs tens of thousands. */
+  private List<Tile> tiles() {
+
+    return TILES.stream().filter(tile -> tile.size() <= variant.pointsPerThread()).toList();
   }
 
   private Expr fed(Loop.Carried sum) {
@@ -77,7 +90,11 @@ public final class Schedule {
         result.add(statement);
       } else if (variant.spread().contains(loop.counter())) {
         axes.add(loop);
-        Expr mine = loop.guard().and(loop.counter().below(loop.count()));
+        // The axis is as long as the loop's longest run.
+        Expr mine =
+            loop.count().isKnownAtEntry()
+                ? loop.guard()
+                : loop.guard().and(loop.counter().below(loop.count()));
         for (Loop.Carried sum : loop.carried()) {
           Expr own = sum.next().replace(sum.current(), sum.first());
           sums.put(sum.result(), mine.choose(own, sum.first()));
