@@ -1,9 +1,22 @@
 package dev.updraft.backend;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.Function;
+import com.sun.jna.Library;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +26,21 @@ import org.jspecify.annotations.Nullable;
  * whole process.
  *
  * <p>LLVM installs its handlers once and is not told that they are gone, so putting the JVM's back
- * is final. That cannot wait for the end of the call, as the program's threads run meanwhile.
+ * is final. As the program's threads run meanwhile, the gap must be short. So a shared LLVM is made
+ * to install them before it compiles, and a thread watches for any other driver.
  */
 public final class Signals {
-  /** Linux's SIGQUIT, SIGILL, SIGBUS, SIGFPE, SIGSEGV, SIGUSR2, SIGPIPE and SIGXFSZ. */
-  private static final int[] RESERVED = {3, 4, 7, 8, 11, 12, 13, 25};
+  /** Linux's SIGSEGV, SIGFPE, SIGBUS, SIGILL, SIGQUIT, SIGUSR2, SIGPIPE and SIGXFSZ. */
+  private static final int[] RESERVED = {11, 8, 7, 4, 3, 12, 13, 25};
 
   private static final int MORE_THAN_A_SIGACTION = 256;
+  private static final String LLVM_INSTALL = "_ZN4llvm3sys20SetInterruptFunctionEPFvvE";
+
+  /**
+   * A signal within the gap makes LLVM withdraw its handlers, and install them at the next call.
+   */
+  private static final int LLVM_ATTEMPTS = 16;
+
   private static final long PERIOD_NANOS = 100_000;
   private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
@@ -27,6 +48,7 @@ public final class Signals {
 
   private final Function sigaction = function("sigaction");
   private final byte[][] handlers = new byte[RESERVED.length][MORE_THAN_A_SIGACTION];
+  private final Set<String> libraries = new HashSet<>();
   private int calls;
   private boolean watched;
 
@@ -75,6 +97,36 @@ public final class Signals {
       for (int i = 0; i < RESERVED.length; i++) {
         sigaction.invokeInt(new Object[] {RESERVED[i], null, handlers[i]});
       }
+    }
+    for (String library : llvmLibraries()) {
+      if (libraries.add(library)) {
+        provoke(library);
+      }
+    }
+  }
+
+  private void provoke(String llvm) {
+    try {
+      // JNA's own flags would show this LLVM's symbols to every other driver.
+      Map<String, Integer> lazyAndLocal = Map.of(Library.OPTION_OPEN_FLAGS, 1);
+      Function install = NativeLibrary.getInstance(llvm, lazyAndLocal).getFunction(LLVM_INSTALL);
+      restore(); // Once before, so that none of it is slow for being the first time.
+      for (int attempt = 0; attempt < LLVM_ATTEMPTS; attempt++) {
+        install.invokeInt(new Object[] {null});
+        restore();
+      }
+    } catch (UnsatisfiedLinkError e) {
+      // This build hides the function, which leaves it to the watching thread.
+    }
+  }
+
+  private static List<String> llvmLibraries() {
+    try (Stream<String> maps = Files.lines(Path.of("/proc/self/maps"), ISO_8859_1)) {
+      return maps.filter(line -> line.contains("/libLLVM"))
+          .map(line -> line.substring(line.indexOf('/')))
+          .toList();
+    } catch (IOException | UncheckedIOException e) {
+      return List.of();
     }
   }
 
