@@ -15,8 +15,16 @@ public class OwnTornado {
 
   public static void task(IntArray counts) {
     for (@Parallel int i = 0; i < counts.getSize(); i++) {
-      counts.set(i, counts.get(i) + i);
+      counts.set(i, counts.get(i) + steps(i));
     }
+  }
+
+  static int steps(int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += i & 1;
+    }
+    return sum;
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -26,6 +34,7 @@ public class OwnTornado {
     System.setProperty("tornado.printKernel", "true");
     System.setProperty("tornado.recover.bailout", "false");
     IntArray counts = new IntArray(1024);
+    task(counts);
     TaskGraph graph =
         new TaskGraph("own")
             .transferToDevice(DataTransferMode.FIRST_EXECUTION, counts)

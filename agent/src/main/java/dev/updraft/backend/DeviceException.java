@@ -6,12 +6,26 @@ import org.jspecify.annotations.Nullable;
 public final class DeviceException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final boolean ofOneKernel;
+
   public DeviceException(String message) {
-    super(message);
+    this(message, null, false);
   }
 
   public DeviceException(String message, @Nullable Throwable cause) {
+    this(message, cause, false);
+  }
+
+  private DeviceException(String message, @Nullable Throwable cause, boolean ofOneKernel) {
     super(message, cause);
+    this.ofOneKernel = ofOneKernel;
+  }
+
+  /** The same for every loop that meets one failure of the device, so that it is shown once. */
+  public String warning(String site) {
+    return ofOneKernel
+        ? site + " runs on threads: " + getMessage()
+        : getMessage() + "; loops that the device fails run on the JVM";
   }
 
   /** Tells a failed compile by the first error of the compiler's output. */
@@ -22,6 +36,7 @@ public final class DeviceException extends RuntimeException {
             .filter(line -> line.contains("error"))
             .findFirst()
             .orElseGet(() -> output.lines().findFirst().orElse("no reason given"));
-    return new DeviceException(runtime + " could not compile " + entry + ": " + first.strip());
+    return new DeviceException(
+        runtime + " could not compile " + entry + ": " + first.strip(), null, true);
   }
 }

@@ -87,7 +87,10 @@ final class Accelerator {
     try {
       return Optional.of(
           new DeviceProgram(on, plan, variant, math, source -> kernel(on, site, source)));
-    } catch (DeviceException | Refused e) {
+    } catch (DeviceException e) {
+      log.warn(e.warning(site));
+      return Optional.empty();
+    } catch (Refused e) {
       log.warn(site + " runs on threads: " + e.getMessage());
       return Optional.empty();
     }

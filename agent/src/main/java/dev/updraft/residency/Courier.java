@@ -163,7 +163,7 @@ final class Courier {
   void warn(DeviceException failure) {
     if (!warned) {
       warned = true;
-      log.warn(failure.getMessage() + "; loops that the device fails run on the JVM");
+      log.warn(failure.warning("a loop"));
     }
   }
 

@@ -69,9 +69,13 @@ final class ClassWeaver {
 
   /** Null if no method could be woven. */
   byte @Nullable [] weave(Map<MethodNode, Role> roles) {
+    Set<MethodNode> tasks = TornadoTasks.in(type);
     for (Map.Entry<MethodNode, Role> chosen : roles.entrySet()) {
       MethodNode method = chosen.getKey();
       try {
+        if (tasks.contains(method)) {
+          throw new CannotWeave("tornado-task", "the application's own TornadoVM may compile it");
+        }
         woven.put(method.name + method.desc, weave(method, chosen.getValue()));
       } catch (CannotWeave e) {
         leaveAlone(method, chosen.getValue(), e);

@@ -9,6 +9,7 @@ import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Events;
 import dev.updraft.it.harness.Jvm;
 import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.Project;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +56,7 @@ class DeviceFaultIT extends JvmTest {
   @Test
   void aDeviceThatIsLostWithTheOnlyCopyNamesTheArraysAndEndsTheProgram() throws IOException {
     Run run = stages(Backend.OPENCL, "launch:2:lost").run().exited(1);
-    run.said(LOST, "only current copy of to");
+    run.said(LOST, "only current copy of values");
     assertEquals("", run.out());
   }
 
@@ -103,10 +104,10 @@ class DeviceFaultIT extends JvmTest {
   @Test
   @EnabledOnOs(OS.LINUX)
   void aLogOnAFullDiskIsOneWarning() throws IOException {
-    Run run =
-        program(Scale.class)
-            .agent(marking(Scale.class, "scale"), "backend=opencl", "when=always", "log=/dev/full")
-            .runLikePlain();
+    Path config = write("full.yaml", "log: /dev/full\n" + marking(Scale.class, "scale"));
+    String agent = "-javaagent:" + Project.AGENT + "=" + config + ",backend=opencl,when=always";
+    Run run = program(Scale.class).flags(agent).run().succeeded();
+    assertEquals(program(Scale.class).run().out(), run.out());
     assertEquals(1, warnings(run.said("/dev/full")).size(), run::toString);
   }
 

@@ -77,7 +77,7 @@ class TornadoIT extends JvmTest {
               .flags("@" + argfile)
               .agent("offload:\n  - method: OwnTornado#marked\n", "when=always")
               .runLikePlain();
-      run.printed("void task(", "count 3000");
+      run.printed("void task(", "count 2000");
       assertEquals(5, run.log().of("launch").where("backend", "tornado").count());
     }
   }
