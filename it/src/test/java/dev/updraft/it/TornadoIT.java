@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Jdk;
+import dev.updraft.it.harness.Jvm;
 import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
@@ -71,13 +72,11 @@ class TornadoIT extends JvmTest {
           .succeeded();
       String template = Files.readString(Path.of(home, "tornado-argfile.template"));
       Path argfile = write("argfile", template.replace("${TORNADOVM_HOME}", home));
-      Run run =
-          java("-cp", "classes", "OwnTornado")
-              .on(Jdk.NEWEST)
-              .flags("@" + argfile)
-              .agent("offload:\n  - method: OwnTornado#marked\n", "when=always")
-              .runLikePlain();
-      run.printed("void task(", "count 2000");
+      Jvm jvm = java("-cp", "classes", "OwnTornado").on(Jdk.NEWEST).flags("@" + argfile);
+      // The kernel that it prints first lists its variables in no fixed order.
+      String plain = jvm.run().succeeded().out();
+      Run run = jvm.agent("offload:\n  - method: OwnTornado#marked\n", "when=always").run();
+      run.succeeded().printed("void task(", plain.substring(plain.indexOf("count 1000")));
       assertEquals(5, run.log().of("launch").where("backend", "tornado").count());
     }
   }
