@@ -144,7 +144,7 @@ final class Specialisation {
             throw new Refused(
                 Refusal.SHARED_ROWS,
                 data.memory().name()
-                    + " shares a row with "
+                    + (data.span() == null ? " shares a row with " : " may share memory with ")
                     + (i == j ? "itself" : all.get(j).memory().name()));
           }
         }

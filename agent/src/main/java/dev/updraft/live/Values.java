@@ -4,9 +4,11 @@ import dev.updraft.classes.FieldReader;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Head;
+import dev.updraft.ir.Memory;
+import dev.updraft.residency.Elements;
 import dev.updraft.residency.Scope;
 import dev.updraft.weave.LiveValues;
-import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -79,6 +81,10 @@ public final class Values implements ToLongFunction<Expr> {
     return Objects.requireNonNull(reference(root));
   }
 
+  NativeSpan span(Memory direct) {
+    return NativeSpan.of((Buffer) array(direct.root()), direct.element(), program.classes);
+  }
+
   Rows rows(Expr root) {
     Rows rows = matrices.get(root);
     if (rows == null) {
@@ -139,6 +145,8 @@ public final class Values implements ToLongFunction<Expr> {
               && index < array.length
           ? array[(int) index]
           : null;
+    } else if (head instanceof Head.Contents) {
+      return reference(expr.operand(0));
     } else if (head instanceof Head.Text text) {
       return text.text().intern();
     }
@@ -163,15 +171,15 @@ public final class Values implements ToLongFunction<Expr> {
 
   private int extent(Expr root, int level) {
     Object array = reference(root);
-    return array == null ? 0 : level == 0 ? Array.getLength(array) : rows(root).extent(level);
+    return array == null ? 0 : level == 0 ? Elements.length(array) : rows(root).extent(level);
   }
 
   private long element(@Nullable Object array, int index) {
-    if (array == null || index < 0 || index >= Array.getLength(array)) {
+    if (array == null || index < 0 || index >= Elements.length(array)) {
       return 0;
     }
     scope.read(array, index, site);
-    return array instanceof boolean[] flags ? (flags[index] ? 1 : 0) : Array.getLong(array, index);
+    return Elements.integerAt(array, index);
   }
 
   private static int position(Object[] parent, Object child) {

@@ -2,8 +2,6 @@ package dev.updraft.residency;
 
 import dev.updraft.section.IndexSet;
 import java.lang.ref.ReferenceQueue;
-import java.lang.reflect.Array;
-import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** The place of one primitive array in a {@link Mirror}. A flat array is its mirror's only row. */
@@ -22,7 +20,7 @@ final class Row extends IdentityTable.Entry {
     this.mirror = mirror;
     this.position = position;
     base = position * mirror.pitch;
-    int own = array instanceof Buffer buffer ? buffer.capacity() : Array.getLength(array);
+    int own = Elements.length(array);
     length = (int) Math.min(own, mirror.pitch);
   }
 

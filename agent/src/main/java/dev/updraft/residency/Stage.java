@@ -55,9 +55,9 @@ final class Stage {
         continue;
       } else if (host instanceof Buffer buffer) {
         if (toStage) {
-          copyBuffers(buffer, start, view, here, count);
+          Elements.copy(buffer, start, view, here, count);
         } else {
-          copyBuffers(view, here, buffer, start, count);
+          Elements.copy(view, here, buffer, start, count);
         }
       } else if (toStage) {
         load(host, start, here, count);
@@ -100,18 +100,6 @@ final class Stage {
           flags[start + i] = (((ByteBuffer) view).get(at + i) & 1) != 0;
         }
       }
-    }
-  }
-
-  private void copyBuffers(Buffer from, int start, Buffer to, int at, int count) {
-    switch (element) {
-      case BOOLEAN, BYTE -> ((ByteBuffer) to).put(at, (ByteBuffer) from, start, count);
-      case CHAR -> ((CharBuffer) to).put(at, (CharBuffer) from, start, count);
-      case SHORT -> ((ShortBuffer) to).put(at, (ShortBuffer) from, start, count);
-      case INT -> ((IntBuffer) to).put(at, (IntBuffer) from, start, count);
-      case LONG -> ((LongBuffer) to).put(at, (LongBuffer) from, start, count);
-      case FLOAT -> ((FloatBuffer) to).put(at, (FloatBuffer) from, start, count);
-      case DOUBLE -> ((DoubleBuffer) to).put(at, (DoubleBuffer) from, start, count);
     }
   }
 

@@ -73,7 +73,10 @@ final class ExprText {
       boolean own = parts.isEmpty() || parts.get(0).equals("this");
       return (own ? "" : parts.get(0) + ".") + field.member().name();
     } else if (head instanceof Head.Extent extent) {
-      return parts.get(0) + "[0]".repeat(extent.level()) + ".length";
+      boolean ofBuffer = expr.operand(0).head() instanceof Head.Contents;
+      return parts.get(0) + "[0]".repeat(extent.level()) + (ofBuffer ? ".limit()" : ".length");
+    } else if (head instanceof Head.Contents) {
+      return parts.get(0);
     } else if (head instanceof Head.Item) {
       return parts.get(0) + "[" + parts.get(1) + "]";
     } else if (head instanceof Head.Choice) {

@@ -32,6 +32,9 @@ public sealed interface Head {
   /** Whether the arrays at a level below the operand all exist and have one length. */
   record Regular(int level) implements Head {}
 
+  /** A direct buffer's elements up to its limit, as an array. */
+  record Contents() implements Head {}
+
   /** An element of an array; null or 0 if there is none. */
   record Item() implements Head {}
 

@@ -22,6 +22,11 @@ public record Memory(String name, Storage storage, Expr root, Element element, L
     SCRATCH
   }
 
+  /** Whether the program has it in a direct buffer. */
+  public boolean isDirect() {
+    return root.head() instanceof Head.Contents;
+  }
+
   /** The index of an element if the rows lay side by side. */
   public Expr flatten(List<Expr> subscripts) {
     Expr index = subscripts.get(0);

@@ -41,6 +41,9 @@ final class Calls {
     } else if (!isStatic) {
       receiver = builder.heap.classOf(arguments.get(0)).orElse(null);
     }
+    if (receiver != null && new Buffers(builder, frame).run(call, receiver, arguments)) {
+      return;
+    }
     World.Method callee;
     try {
       callee = builder.world.callee(caller.owner(), call, receiver);

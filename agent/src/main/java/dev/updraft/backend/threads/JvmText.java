@@ -12,7 +12,9 @@ import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.objectweb.asm.Label;
@@ -63,6 +65,16 @@ final class JvmText {
     }
     free += size;
     return free - size;
+  }
+
+  /** The type of the buffer through which the code reaches a memory, if it is not an array. */
+  Optional<Type> buffer(Memory memory) {
+    if (!memory.isDirect() || windowed.contains(memory)) {
+      return Optional.empty();
+    }
+    String name = memory.element().name();
+    String type = name.charAt(0) + name.substring(1).toLowerCase(Locale.ROOT);
+    return Optional.of(Type.getObjectType("java/nio/" + type + "Buffer"));
   }
 
   void load(Expr expr) {
@@ -164,6 +176,11 @@ final class JvmText {
             ? Type.BYTE_TYPE
             : Type.getType(String.valueOf(memory.element().descriptor()));
     address(touch, slot(memory));
+    Optional<Type> buffer = buffer(memory);
+    if (buffer.isPresent()) {
+      touch(touch, buffer.get(), element);
+      return;
+    }
     switch (touch.mode()) {
       case LOAD -> {
         out.aload(element);
@@ -185,6 +202,19 @@ final class JvmText {
       address(touch, slot(memory) + MASK);
       out.iconst(1);
       out.astore(Type.BYTE_TYPE);
+    }
+  }
+
+  private void touch(Step.Touch touch, Type buffer, Type element) {
+    String owner = buffer.getInternalName();
+    if (touch.mode() == Access.Mode.LOAD) {
+      out.invokevirtual(owner, "get", Type.getMethodDescriptor(element, Type.INT_TYPE), false);
+      store(touch.value().node());
+    } else {
+      term(touch.value());
+      out.invokevirtual(
+          owner, "put", Type.getMethodDescriptor(buffer, Type.INT_TYPE, element), false);
+      out.pop();
     }
   }
 

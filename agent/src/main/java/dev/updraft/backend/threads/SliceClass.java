@@ -89,7 +89,8 @@ final class SliceClass {
           memory.storage() == Memory.Storage.HOST
               && memory.extents().size() > 1
               && !windowed.contains(memory);
-      array(2 * i, (byRows ? "[[" : "[") + memory.element().descriptor(), text.slot(memory));
+      String type = (byRows ? "[[" : "[") + memory.element().descriptor();
+      array(2 * i, text.buffer(memory).map(Type::getDescriptor).orElse(type), text.slot(memory));
       if (masked.contains(memory)) {
         array(2 * i + 1, "[B", text.slot(memory) + JvmText.MASK);
       }

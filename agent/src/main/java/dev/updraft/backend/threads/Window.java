@@ -4,8 +4,10 @@ import dev.updraft.bind.Section;
 import dev.updraft.ir.Element;
 import dev.updraft.live.Data;
 import dev.updraft.live.Rows;
+import dev.updraft.residency.Elements;
 import dev.updraft.section.IndexSet;
 import java.lang.reflect.Array;
+import java.nio.IntBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,7 @@ final class Window {
     forEach(
         section.copyIn(),
         workers,
-        (row, column, at, length) -> System.arraycopy(row, column, elements, at, length));
+        (row, column, at, length) -> Elements.copy(row, column, elements, at, length));
   }
 
   /** Stores to the array what the launch stored here, and nothing else. */
@@ -70,7 +72,9 @@ final class Window {
         workers,
         (row, column, at, length) -> {
           for (int i = 0; i < length; i++) {
-            if (counts[at + i] != 0) {
+            if (counts[at + i] != 0 && row instanceof IntBuffer buffer) {
+              buffer.put(column + i, buffer.get(column + i) + counts[at + i]);
+            } else if (counts[at + i] != 0) {
               ((int[]) row)[column + i] += counts[at + i];
             }
           }
@@ -82,7 +86,7 @@ final class Window {
     for (int i = mask == null ? length : 0; i <= length; i++) {
       if (i == length || Objects.requireNonNull(mask)[at + i] == 0) {
         if (i > start) {
-          System.arraycopy(elements, at + start, row, column + start, i - start);
+          Elements.copy(elements, at + start, row, column + start, i - start);
         }
         start = i + 1;
       }
