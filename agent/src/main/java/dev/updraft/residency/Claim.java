@@ -69,8 +69,8 @@ final class Claim {
     int width = mirror.element.bytes();
     boolean withMask = mirror.marked.intersects(range);
     try {
-      savedData = warehouse.take(range.size() * width, null, site);
-      savedMask = withMask ? warehouse.take(range.size(), null, site) : null;
+      savedData = warehouse.take(range.size() * width, site);
+      savedMask = withMask ? warehouse.take(range.size(), site) : null;
     } catch (Warehouse.Full e) {
       warehouse.courier.fetch(
           mirror,

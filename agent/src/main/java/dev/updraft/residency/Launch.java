@@ -243,7 +243,7 @@ final class Launch implements Workspace {
 
   @Override
   public Device.Buffer scratch(long bytes) {
-    Pool.Block block = warehouse.take(bytes, null, site);
+    Pool.Block block = warehouse.take(bytes, site);
     scratch.add(block);
     return block.buffer();
   }

@@ -4,11 +4,12 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.log.Log;
 import java.util.ArrayDeque;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Device memory up to a limit. Buffers that are given back are kept for the next launch. */
@@ -37,7 +38,8 @@ final class Pool {
   private final Device device;
   private final Log log;
   private final long limit;
-  private final Map<Long, ArrayDeque<Block>> idleBySize = new HashMap<>();
+  private final NavigableMap<Long, ArrayDeque<Block>> idleArrays = new TreeMap<>();
+  private final NavigableMap<Long, ArrayDeque<Block>> idleScratch = new TreeMap<>();
   private final Set<Block> idleByAge = new LinkedHashSet<>();
   private long idleBytes;
   private long takenBytes;
@@ -63,16 +65,17 @@ final class Pool {
     return allows(bytes) && takenBytes + bytes <= limit;
   }
 
-  /** A buffer for which there is room, for an array or else for the agent's own ends. */
-  Block take(long bytes, @Nullable String array, String site) {
-    long size = sizeClass(bytes);
-    // Near the limit, rounding up would take room that the next array of the launch needs.
-    if (!allows(size) || takenBytes + size > limit / 2) {
-      size = Math.max(1, bytes);
-    }
-    long key = key(size, array);
-    ArrayDeque<Block> fitting = idleBySize.get(key);
-    Block block = fitting == null ? null : fitting.peekLast();
+  /**
+   * A buffer for which there is room, for an array or else for the agent's own ends.
+   *
+   * @param tightly not even a little larger, as the launch needs all the room there is
+   */
+  Block take(long bytes, @Nullable String array, boolean tightly, String site) {
+    long least = Math.max(1, bytes);
+    long size = tightly || !hasRoom(sizeClass(bytes)) ? least : sizeClass(bytes);
+    long most = tightly ? least : Math.max(size, least + least / 8);
+    Map.Entry<Long, ArrayDeque<Block>> fitting = idle(array).ceilingEntry(least);
+    Block block = fitting == null || fitting.getKey() > most ? null : fitting.getValue().getLast();
     if (block == null) {
       trim(Math.min(limit - takenBytes - size, 2 * Math.max(peakBytes, size)), site);
       block = new Block(allocate(size, site), size);
@@ -83,7 +86,7 @@ final class Pool {
       wake(block);
     }
     block.array = array;
-    takenBytes += size;
+    takenBytes += block.bytes;
     peakBytes = Math.max(peakBytes, takenBytes);
     return block;
   }
@@ -92,7 +95,7 @@ final class Pool {
     takenBytes -= block.bytes;
     idleBytes += block.bytes;
     idleByAge.add(block);
-    idleBySize.computeIfAbsent(key(block.bytes, block.array), key -> new ArrayDeque<>()).add(block);
+    idle(block.array).computeIfAbsent(block.bytes, key -> new ArrayDeque<>()).add(block);
     if (idleByAge.size() > MOST_IDLE) {
       freeOldest(site);
     }
@@ -132,15 +135,14 @@ final class Pool {
   }
 
   private void wake(Block block) {
-    long key = key(block.bytes, block.array);
-    ArrayDeque<Block> fitting = Objects.requireNonNull(idleBySize.get(key));
+    ArrayDeque<Block> fitting = Objects.requireNonNull(idle(block.array).get(block.bytes));
     if (fitting.peekLast() == block) {
       fitting.removeLast();
     } else {
       fitting.remove(block);
     }
     if (fitting.isEmpty()) {
-      idleBySize.remove(key);
+      idle(block.array).remove(block.bytes);
     }
     idleByAge.remove(block);
     idleBytes -= block.bytes;
@@ -158,8 +160,8 @@ final class Pool {
   }
 
   /** Arrays and scratch do not share buffers, so that the log's allocs and frees add up. */
-  private static long key(long size, @Nullable String array) {
-    return array == null ? -size : size;
+  private NavigableMap<Long, ArrayDeque<Block>> idle(@Nullable String array) {
+    return array == null ? idleScratch : idleArrays;
   }
 
   /** Sixteen sizes to an octave. */

@@ -95,7 +95,7 @@ final class Shelf {
     if (row.isSeated()) {
       remove(row);
       if (mirror.rowCount == 0) {
-        warehouse.release(mirror, Warehouse.COLLECTOR, true);
+        warehouse.bury(mirror);
         discard(mirror, Warehouse.COLLECTOR);
       }
     }

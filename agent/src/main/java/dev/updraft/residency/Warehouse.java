@@ -35,6 +35,11 @@ final class Warehouse {
   /** Windows start at multiples of this, which keeps a kernel's accesses aligned. */
   private static final long ALIGNMENT = 64;
 
+  /** A program that loses more arrays in a row will make new ones, which can have their memory. */
+  private static final int FEW_BURIALS = 64;
+
+  private static final long QUIET_MILLIS = 2000;
+
   final Shelf shared = new Shelf(this);
   final Courier courier;
   final Log log;
@@ -50,6 +55,9 @@ final class Warehouse {
   private volatile @Nullable Connection connection;
   private @Nullable Thread reaper;
   private long lastId;
+
+  /** The mirrors whose arrays were collected since the last quiet spell. */
+  private volatile long burials;
 
   Warehouse(Config config, Log log) {
     this.config = config;
@@ -185,21 +193,43 @@ final class Warehouse {
   /** Gives a stocked mirror a mask. */
   void stockMask(Mirror mirror, String site) {
     if (mirror.mask == null) {
-      mirror.mask = take(mirror.window.size(), null, site);
+      mirror.mask = take(mirror.window.size(), site);
     }
   }
 
   /** Takes memory, for which mirrors that are not pinned may have to go home. */
-  Pool.Block take(long bytes, @Nullable String array, String site) {
+  Pool.Block take(long bytes, String site) {
+    return take(bytes, null, false, site);
+  }
+
+  private Pool.Block take(long bytes, @Nullable String array, boolean tightly, String site) {
     Pool pool = pool();
-    while (!pool.hasRoom(bytes)) {
+    if (!pool.hasRoom(bytes) && pool.allows(bytes)) {
+      // Small arrays make room for several of their kind, so that the pool has sizes to offer.
+      makeRoom(bytes < pool.limit() / 256 ? 16 * bytes : bytes, site);
+    }
+    if (!pool.hasRoom(bytes)) {
+      throw new Full();
+    }
+    return pool.take(bytes, array, tightly, site);
+  }
+
+  private void makeRoom(long bytes, String site) {
+    while (!pool().hasRoom(bytes)) {
       Mirror oldest = stocked.stream().filter(mirror -> !mirror.pinned).findFirst().orElse(null);
-      if (oldest == null || !pool.allows(bytes)) {
-        throw new Full();
+      if (oldest == null) {
+        return;
       }
       evict(oldest, site, "device-memory was full, and it had been used least recently");
     }
-    return pool.take(bytes, array, site);
+  }
+
+  /** Takes the memory of a mirror whose arrays are gone. */
+  void bury(Mirror mirror) {
+    if (mirror.data != null) {
+      burials = burials + 1;
+      release(mirror, COLLECTOR, burials <= FEW_BURIALS);
+    }
   }
 
   /** Brings a mirror home and takes its memory. Throws a DeviceException if it cannot come. */
@@ -249,12 +279,12 @@ final class Warehouse {
     IndexSet roomy = roomy(mirror, needed);
     // A generous window is worth neither an eviction nor the room of the launch's other arrays.
     IndexSet window = !tightly && pool().hasRoom(2 * roomy.size() * width) ? roomy : needed;
-    Pool.Block data = take(window.size() * width, mirror.name, site);
+    Pool.Block data = take(window.size() * width, mirror.name, tightly, site);
     Pool.Block mask = null;
     try {
       carry(mirror.data, mirror.window, data, window, kept, width);
       if (!mirror.marked.isEmpty()) {
-        mask = take(window.size(), null, site);
+        mask = take(window.size(), site);
         carry(mirror.mask, mirror.window, mask, window, Sets.hull(mirror.marked), 1);
       }
     } catch (RuntimeException e) {
@@ -295,11 +325,24 @@ final class Warehouse {
     }
   }
 
+  private void endChurn() {
+    if (burials > FEW_BURIALS && connection != null) {
+      pool().trim(0, COLLECTOR);
+    }
+    burials = 0;
+  }
+
   /** Frees the memory of collected arrays while the program makes no launch. */
   private void reap() {
     try {
       while (true) {
-        locked(((IdentityTable.Entry) graves.remove())::collected);
+        long before = burials;
+        Reference<?> grave = graves.remove(QUIET_MILLIS);
+        if (grave != null) {
+          locked(((IdentityTable.Entry) grave)::collected);
+        } else if (before > 0 && burials == before) {
+          locked(this::endChurn);
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -66,6 +67,24 @@ class MemoryLimitTest {
         Thread.sleep(10);
       }
       rig.assertMoved(11_000, 0);
+    }
+  }
+
+  @Test
+  @Timeout(60)
+  void arraysThatDieInOneRegionPassOnTheirMemoryAndInTheEndFreeIt() throws InterruptedException {
+    try (Rig rig = new Rig(1 << 30, false)) {
+      for (int round = 0; round < 5; round++) {
+        Stream.generate(() -> new int[1000]).limit(200).forEach(a -> rig.run(Sweep.of(a, a)));
+        while (!rig.scope.isIdle()) {
+          System.gc();
+          Thread.sleep(10);
+        }
+      }
+      assertTrue(rig.device.count("allocate") < 500, rig.device.count("allocate") + " buffers");
+      while (rig.device.bytesInUse() > 0) {
+        Thread.sleep(50);
+      }
     }
   }
 
