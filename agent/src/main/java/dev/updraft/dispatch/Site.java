@@ -150,7 +150,9 @@ final class Site implements Gate {
 
     private void announce(Specialisation fitting, Plan plan, Variant variant) {
       if (dispatch.config.info() && fitting.announced.compareAndSet(false, true)) {
-        String lines = Feedback.offloaded(Feedback.label(site), plan, variant, fitting.rule.math());
+        String lines =
+            Feedback.offloaded(
+                Feedback.label(site), site.flow(), site.loop(), plan, variant, fitting.rule.math());
         dispatch.log.info(Feedback.method(site) + "\n" + lines);
       }
     }

@@ -24,10 +24,14 @@ final class Clauses {
   private final Map<Memory, Set<Shape>> read = new LinkedHashMap<>();
   private final Map<Memory, Set<Shape>> written = new LinkedHashMap<>();
 
-  private Clauses() {}
+  private final Starts starts;
 
-  static String of(Plan plan) {
-    Clauses clauses = new Clauses();
+  private Clauses(Starts starts) {
+    this.starts = starts;
+  }
+
+  static String of(Plan plan, Starts starts) {
+    Clauses clauses = new Clauses(starts);
     clauses.walk(plan.root(), List.of());
     Map<String, List<String>> lists = new LinkedHashMap<>();
     List.of("copyin", "copyout", "copy").forEach(name -> lists.put(name, new ArrayList<>()));
@@ -63,7 +67,7 @@ final class Clauses {
       if (statement instanceof Loop inner) {
         walk(inner, loops);
       } else if (statement instanceof Access access) {
-        Shape shape = Shape.of(access, loops);
+        Shape shape = Shape.of(access, loops, starts);
         if (access.mode() != Access.Mode.STORE
             && !written.getOrDefault(access.memory(), Set.of()).contains(shape)) {
           add(read, access.memory(), shape);

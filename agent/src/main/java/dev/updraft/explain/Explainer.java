@@ -131,7 +131,7 @@ public final class Explainer implements AutoCloseable {
       if (verdict instanceof Verdict.Planned planned) {
         offloaded.add(loop);
         Variant variant = Variant.unbound(planned.plan());
-        lines.add(Feedback.offloaded(label, planned.plan(), variant, rule.math()));
+        lines.add(Feedback.offloaded(label, flow, loop, planned.plan(), variant, rule.math()));
         if (kernels && DeviceProgram.objection(planned.plan(), rule.math(), null).isEmpty()) {
           lines.addAll(kernels(planned.plan(), variant, rule.math()));
         }

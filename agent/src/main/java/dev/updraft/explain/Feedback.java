@@ -1,6 +1,7 @@
 package dev.updraft.explain;
 
 import dev.updraft.bind.Variant;
+import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
@@ -37,12 +38,13 @@ public final class Feedback {
     return "  " + label + ": not offloaded: " + why.detail();
   }
 
-  public static String offloaded(String label, Plan plan, Variant variant, MathMode math) {
+  public static String offloaded(
+      String label, MethodFlow flow, NaturalLoop loop, Plan plan, Variant variant, MathMode math) {
     StringBuilder text = new StringBuilder("  " + label + ": offloaded");
     text.append(loops(plan, variant));
     DeviceProgram.objection(plan, math, null)
         .ifPresent(why -> text.append(INDENT).append("on threads only: ").append(why));
-    String clauses = Clauses.of(plan);
+    String clauses = Clauses.of(plan, new Starts(flow, loop, plan.root().counter().pool()));
     if (!clauses.isEmpty()) {
       text.append(INDENT).append(clauses).append(" [if not already present]");
     }

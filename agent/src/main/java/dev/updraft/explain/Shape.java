@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The elements of one access as a block in symbols: a span for each of its subscripts. */
 record Shape(List<Span> spans) {
@@ -31,12 +32,12 @@ record Shape(List<Span> spans) {
     }
   }
 
-  static Shape of(Access access, List<Loop> loops) {
+  static Shape of(Access access, List<Loop> loops, Starts starts) {
     List<Span> spans = new ArrayList<>();
     for (int i = 0; i < access.subscripts().size(); i++) {
       Expr extent = access.memory().extents().get(i);
       Span whole = new Span(extent.like(0), List.of(new Run(extent, extent.like(1))));
-      spans.add(span(access.subscripts().get(i), loops).orElse(whole));
+      spans.add(span(starts.apply(access.subscripts().get(i)), loops, starts).orElse(whole));
     }
     return new Shape(spans);
   }
@@ -59,30 +60,37 @@ record Shape(List<Span> spans) {
   }
 
   private static Optional<Span> join(Span a, Span b) {
-    int last = a.runs().size() - 1;
-    if (a.equals(b) || last < 0 || b.runs().size() != a.runs().size()) {
+    if (a.equals(b) || a.runs().size() != b.runs().size()) {
       return Optional.of(a).filter(b::equals);
     }
-    Run own = a.runs().get(last);
-    Run other = b.runs().get(last);
-    Expr shift = Polynomial.difference(b.start(), a.start());
-    Expr growth = Polynomial.difference(other.count(), own.count());
-    if (!a.runs().subList(0, last).equals(b.runs().subList(0, last))
-        || !own.stride().is(1)
-        || !other.stride().is(1)
-        || !shift.isConstant()
-        || !growth.isConstant()
-        || Math.abs(shift.bits()) > WIDEST_HALO) {
-      return Optional.empty();
-    }
-    long before = Math.min(0, shift.bits());
-    List<Run> runs = new ArrayList<>(a.runs());
-    Expr count = own.count().plus(Math.max(0, shift.bits() + growth.bits()) - before);
-    runs.set(last, new Run(tidy(count), own.stride()));
-    return Optional.of(new Span(tidy(a.start().plus(before)), runs));
+    return IntStream.range(0, a.runs().size())
+        .mapToObj(level -> join(a, b, level))
+        .flatMap(Optional::stream)
+        .findFirst();
   }
 
-  private static Optional<Span> span(Expr subscript, List<Loop> loops) {
+  /** Joins spans that differ only by a few steps of one run. */
+  private static Optional<Span> join(Span a, Span b, int level) {
+    Run own = a.runs().get(level);
+    List<Run> runs = new ArrayList<>(b.runs());
+    Run other = runs.set(level, own);
+    Expr growth = Polynomial.difference(other.count(), own.count());
+    if (!runs.equals(a.runs()) || !own.stride().equals(other.stride()) || !growth.isConstant()) {
+      return Optional.empty();
+    }
+    Expr shift = Polynomial.difference(b.start(), a.start());
+    for (long steps = -WIDEST_HALO; steps <= WIDEST_HALO; steps++) {
+      if (Polynomial.difference(shift, own.stride().times(shift.like(steps))).is(0)) {
+        long before = Math.min(0, steps);
+        Expr count = own.count().plus(Math.max(0, steps + growth.bits()) - before);
+        runs.set(level, new Run(tidy(count), own.stride()));
+        return Optional.of(new Span(tidy(before < 0 ? b.start() : a.start()), runs));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<Span> span(Expr subscript, List<Loop> loops, Starts starts) {
     Expr start = subscript;
     List<Run> runs = new ArrayList<>();
     for (Loop loop : loops) {
@@ -94,7 +102,7 @@ record Shape(List<Span> spans) {
       if (loop.trips() == null || !loop.count().isKnownAtEntry() || !stride.isKnownAtEntry()) {
         return Optional.empty();
       }
-      Expr count = ifEntered(loop.count());
+      Expr count = tidy(starts.apply(ifEntered(loop.count())));
       if (stride.isConstant() && stride.bits() < 0) {
         start = start.plus(stride.times(count.plus(-1)));
         stride = stride.like(-stride.bits());
