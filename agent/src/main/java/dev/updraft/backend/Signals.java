@@ -87,10 +87,7 @@ public final class Signals {
 
   private synchronized void enter() {
     if (!watched) {
-      Thread watcher = new Thread(null, this::watch, "updraft-signals", 0, false);
-      watcher.setDaemon(true);
-      watcher.setContextClassLoader(null);
-      watcher.start();
+      Daemons.of("updraft-signals", this::watch).start();
       watched = true;
     }
     if (calls++ == 0) {

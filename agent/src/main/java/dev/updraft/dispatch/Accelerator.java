@@ -1,8 +1,8 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
-import dev.updraft.backend.threads.Workers;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.ir.MathMode;
@@ -23,8 +23,7 @@ final class Accelerator {
   /** Counts every kernel that is ever compiled, since a driver keeps them all. */
   private static final int MOST_KERNELS = 4096;
 
-  private static final Executor BACKGROUND =
-      task -> Workers.daemon("updraft-compiler", task).start();
+  private static final Executor BACKGROUND = task -> Daemons.of("updraft-compiler", task).start();
 
   private final Supplier<Optional<Device>> opener;
   private final Log log;

@@ -1,5 +1,6 @@
 package dev.updraft.residency;
 
+import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
@@ -120,9 +121,7 @@ final class Warehouse {
     disconnect(site, "another device took over");
     long limit = config.deviceMemory().bytes(device.info().memoryBytes());
     connection = new Connection(new Bus(device, limit), new Pool(device, limit, log));
-    reaper = new Thread(null, this::reap, "updraft-reaper", 0, false);
-    reaper.setDaemon(true);
-    reaper.setContextClassLoader(Warehouse.class.getClassLoader());
+    reaper = Daemons.of("updraft-reaper", this::reap);
     reaper.start();
   }
 

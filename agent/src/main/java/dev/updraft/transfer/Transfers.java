@@ -1,5 +1,6 @@
 package dev.updraft.transfer;
 
+import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.Device.Buffer;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -160,9 +161,6 @@ public final class Transfers implements AutoCloseable {
   }
 
   private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(null, task, "updraft-transfer", 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(Transfers.class.getClassLoader());
-    return thread;
+    return Daemons.of("updraft-transfer", task);
   }
 }

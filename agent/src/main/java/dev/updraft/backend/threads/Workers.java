@@ -1,5 +1,6 @@
 package dev.updraft.backend.threads;
 
+import dev.updraft.backend.Daemons;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -31,17 +32,9 @@ public final class Workers implements AutoCloseable {
             IDLE_SECONDS,
             TimeUnit.SECONDS,
             new ArrayBlockingQueue<>(4 * count),
-            task -> daemon("updraft-worker", task),
+            task -> Daemons.of("updraft-worker", task),
             new ThreadPoolExecutor.DiscardPolicy());
     pool.allowCoreThreadTimeOut(true);
-  }
-
-  /** A thread that takes nothing from the one that makes it. */
-  public static Thread daemon(String name, Runnable task) {
-    Thread thread = new Thread(null, task, name, 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(null);
-    return thread;
   }
 
   /** The threads that a job can have, the caller included. */
