@@ -28,6 +28,7 @@ final class Site implements Gate {
   private final Throttle throttle;
   private final Specialisations specialisations;
   private boolean shut;
+  private int retries = 2;
 
   /** Of the entry that was last wanted, on whichever thread. */
   private long span;
@@ -65,6 +66,11 @@ final class Site implements Gate {
         return exit;
       }
     } catch (Refused refused) {
+      // The first iteration may well run the initialiser that stands in the way.
+      if (refused.refusal().reason().equals(Refusal.NOT_INITIALISED) && retries > 0) {
+        retries--;
+        return AFTER_ONE;
+      }
       dispatch.log.fallback(site.name(), refused.refusal().reason(), refused.refusal().detail());
     } catch (RuntimeException | LinkageError e) {
       if (entry.running) {
@@ -106,6 +112,11 @@ final class Site implements Gate {
 
     int offload(Rule rule) {
       Specialisation fitting = specialisations.matching(values, rule);
+      if (fitting != null
+          && fitting.verdict instanceof Verdict.Stays stays
+          && stays.why().reason().equals(Refusal.NOT_INITIALISED)) {
+        throw new Refused(stays.why());
+      }
       if (fitting == null || !(fitting.verdict instanceof Verdict.Planned planned)) {
         shut |= specialisations.isHopeless() || dispatch.config.when() == Config.When.NEVER;
         return DECLINED;

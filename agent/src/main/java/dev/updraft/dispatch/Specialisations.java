@@ -93,7 +93,8 @@ final class Specialisations {
                   known.stream().filter(one -> one.generation >= generation), Stream.of(fresh))
               .toList();
     }
-    if (verdict instanceof Verdict.Stays stays) {
+    if (verdict instanceof Verdict.Stays stays
+        && !stays.why().reason().equals(Refusal.NOT_INITIALISED)) {
       dispatch.log.refuse(site.name(), stays.why().reason(), stays.why().detail());
       dispatch.log.info(
           Feedback.method(site) + "\n" + Feedback.stays(Feedback.label(site), stays.why()));

@@ -40,6 +40,9 @@ final class Activation {
 
   @Nullable LiveValues verifying;
 
+  /** A bit for each loop whose gate is to be asked again after this iteration. */
+  long retries;
+
   private @Nullable Handoff handoff;
   private @Nullable Map<String, @Nullable Object> variables;
 

@@ -263,6 +263,12 @@ public final class Hooks {
     return Objects.requireNonNull(((Activation) context).verifying);
   }
 
+  public static boolean retries(@Nullable Object context, int point) {
+    return context instanceof Activation frame
+        && frame.retries != 0
+        && loop(frame, point).retries(frame);
+  }
+
   public static boolean dull(@Nullable Object context, int point) {
     return !(context instanceof Activation frame) || loop(frame, point).isDull(frame);
   }

@@ -80,6 +80,11 @@ public final class LoopPoint extends Point {
     hidesArrays = true;
   }
 
+  /** Whether it holds a call, or uses another class. */
+  public boolean mayInitialiseClasses() {
+    return !inside.isEmpty();
+  }
+
   public boolean leads() {
     return leads;
   }
@@ -118,7 +123,20 @@ public final class LoopPoint extends Point {
   }
 
   int run(Activation frame, LiveValues values) {
-    return frame.launch(gate(), values, Objects.requireNonNull(frame.rule), site);
+    int exit = frame.launch(gate(), values, Objects.requireNonNull(frame.rule), site);
+    if (exit == Gate.AFTER_ONE) {
+      frame.retries |= 1L << index;
+    }
+    return exit;
+  }
+
+  /**
+   * Whether the iteration that the gate asked for has run. Loops that share a bit only ask more.
+   */
+  boolean retries(Activation frame) {
+    boolean asked = (frame.retries & (1L << index)) != 0;
+    frame.retries &= ~(1L << index);
+    return asked;
   }
 
   Gate gate() {

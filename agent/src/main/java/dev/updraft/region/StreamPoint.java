@@ -78,6 +78,10 @@ public final class StreamPoint extends Point {
     }
     LoopPoint.rouse(frame, loop);
     int exit = frame.launch(gate, values, rule, gates.site);
+    // The JDK's loop cannot be stopped after one iteration. Asking again lets the gate say why.
+    while (exit == Gate.AFTER_ONE) {
+      exit = frame.launch(gate, values, rule, gates.site);
+    }
     if (exit == Gate.VERIFY) {
       frame.afterCall = nothing -> gate.left(0, values);
     }

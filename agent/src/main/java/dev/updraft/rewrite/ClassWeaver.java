@@ -123,8 +123,10 @@ final class ClassWeaver {
       if (known != null) {
         return body.method;
       }
-      if (size(body.method, limit) <= limit) {
-        boolean guarded = depth != Depth.GATES_ONLY;
+      boolean guarded = depth != Depth.GATES_ONLY;
+      // Beyond the reach of a plain jump the size can no longer be told beforehand.
+      int room = guarded ? Math.min(limit, Short.MAX_VALUE) : limit;
+      if (size(body.method, room) <= room) {
         MethodEntry entry =
             MethodEntry.register(
                 id, new WovenMethod(environment, source, role, guarded, body.points));

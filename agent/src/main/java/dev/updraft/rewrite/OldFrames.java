@@ -34,9 +34,11 @@ final class OldFrames {
 
   synchronized List<String> status() {
     List<String> lines = new ArrayList<>();
+    Map<Thread, StackTraceElement[]> stacks = Thread.getAllStackTraces();
     for (Call call : List.copyOf(calls)) {
       Thread thread = call.thread.get();
-      if (thread != null && isRunning(call.path, thread.getStackTrace())) {
+      StackTraceElement[] now = stacks.get(thread);
+      if (thread != null && now != null && isRunning(call.path, now)) {
         lines.add(
             site(call.path[0])
                 + ": still runs in an old frame on thread "

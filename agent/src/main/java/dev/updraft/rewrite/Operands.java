@@ -219,15 +219,42 @@ final class Operands {
         || (divisor instanceof IntInsnNode number && number.operand != 0);
   }
 
-  /** A duplicate has the source of its original. */
+  /**
+   * A duplicate has the source of its original. Locals and merged values have none, since sets of
+   * sources take seconds to settle in a long method.
+   */
   private static final class ThroughCopies extends SourceInterpreter {
+    private static final SourceValue NARROW = new SourceValue(1);
+    private static final SourceValue WIDE = new SourceValue(2);
+
     ThroughCopies() {
       super(Opcodes.ASM9);
     }
 
     @Override
     public SourceValue copyOperation(AbstractInsnNode instruction, SourceValue value) {
-      return instruction instanceof VarInsnNode ? super.copyOperation(instruction, value) : value;
+      if (instruction.getOpcode() <= Opcodes.ALOAD) {
+        boolean wide =
+            instruction.getOpcode() == Opcodes.LLOAD || instruction.getOpcode() == Opcodes.DLOAD;
+        return new SourceValue(wide ? 2 : 1, instruction);
+      }
+      return instruction instanceof VarInsnNode ? unknown(value.size) : value;
+    }
+
+    @Override
+    public SourceValue unaryOperation(AbstractInsnNode instruction, SourceValue value) {
+      return instruction instanceof IincInsnNode
+          ? NARROW
+          : super.unaryOperation(instruction, value);
+    }
+
+    @Override
+    public SourceValue merge(SourceValue first, SourceValue second) {
+      return first.equals(second) ? first : unknown(Math.min(first.size, second.size));
+    }
+
+    private static SourceValue unknown(int size) {
+      return size == 2 ? WIDE : NARROW;
     }
   }
 }

@@ -38,6 +38,7 @@ final class WovenLoop {
   final NaturalLoop loop;
   final LabelNode again = new LabelNode();
 
+  private final LabelNode guarded = new LabelNode();
   private final Body body;
   private final LoopBoundary boundary;
   private final Block header;
@@ -80,24 +81,26 @@ final class WovenLoop {
   Snippet head(
       Function<Block, LabelNode> targets, @Nullable LabelNode plain, @Nullable LabelNode verified) {
     Snippet code = body.snippet();
-    LabelNode guarded = new LabelNode();
+    LabelNode start = new LabelNode();
     boolean leads = body.point(loop).leads();
-    LabelNode declined = leads && plain != null ? guarded : again;
+    LabelNode declined = leads ? guarded : again;
     if (canHaveGate()) {
-      gate(code, declined, targets, verified);
+      gate(code.add(start), declined, targets, verified);
     } else {
       code.jump(Opcodes.GOTO, declined);
     }
-    code.target(again, body.frames.at(header));
+    code.target(again, body.frames.at(header)).op(Opcodes.NOP);
+    if (canHaveGate() && body.point(loop).mayInitialiseClasses()) {
+      code.call("retries", loop.index()).jump(Opcodes.IFNE, start);
+    }
     if (plain != null) {
       if (leads) {
         code.call("dull", loop.index()).jump(Opcodes.IFEQ, guarded);
       }
       nameArrays(code);
       code.call("plain", loop.index()).jump(Opcodes.IFNE, plain);
-      code.target(guarded, body.frames.at(header));
     }
-    return code;
+    return code.target(guarded, body.frames.at(header));
   }
 
   /** Where the verified copy goes on its way to an exit. */
@@ -118,21 +121,26 @@ final class WovenLoop {
     code.op(Opcodes.DUP).call("run", loop.index());
     LabelNode other = new LabelNode();
     LabelNode verify = verified == null ? other : new LabelNode();
-    List<LabelNode> cases = new ArrayList<>(List.of(verify, other));
+    LabelNode once = body.point(loop).mayInitialiseClasses() ? new LabelNode() : other;
+    List<LabelNode> cases = new ArrayList<>(List.of(once, verify, other));
     for (int i = 0; i < exits().size(); i++) {
       cases.add(new LabelNode());
     }
     code.add(
         new TableSwitchInsnNode(
-            Gate.VERIFY, exits().size() - 1, other, cases.toArray(new LabelNode[0])));
+            Gate.AFTER_ONE, exits().size() - 1, other, cases.toArray(new LabelNode[0])));
     for (int i = 0; i < exits().size(); i++) {
-      code.target(cases.get(i - Gate.VERIFY), body.frames.at(header, Frames.OBJECT));
+      code.target(cases.get(i - Gate.AFTER_ONE), body.frames.at(header, Frames.OBJECT));
       take(code, exits().get(i));
       code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(exits().get(i).target()));
     }
     if (verified != null) {
       code.target(verify, body.frames.at(header, Frames.OBJECT));
       code.op(Opcodes.POP).jump(Opcodes.GOTO, verified);
+    }
+    if (once != other) {
+      code.target(once, body.frames.at(header, Frames.OBJECT));
+      code.op(Opcodes.POP).jump(Opcodes.GOTO, guarded);
     }
     code.target(other, body.frames.at(header, Frames.OBJECT)).op(Opcodes.POP);
     if (declined != again) {

@@ -11,6 +11,9 @@ public interface Gate {
   /** As {@link #DECLINED}, and {@link #left} is to be called. Only under {@code verify: true}. */
   int VERIFY = -2;
 
+  /** As {@link #DECLINED}, and the gate is to be asked again after the loop's first iteration. */
+  int AFTER_ONE = -3;
+
   /** The span of a loop whose exit test gives no estimate. */
   long UNKNOWN_SPAN = -1;
 
@@ -33,7 +36,7 @@ public interface Gate {
    *
    * @param values the live-ins, and afterwards the outs of the exit taken
    * @param rule of the innermost marked method that the thread is in
-   * @return the index of the exit taken, {@link #DECLINED} or {@link #VERIFY}
+   * @return the index of the exit taken, {@link #DECLINED}, {@link #VERIFY} or {@link #AFTER_ONE}
    */
   int enter(LiveValues values, Rule rule, Scope scope);
 
