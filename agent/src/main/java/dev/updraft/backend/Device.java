@@ -70,6 +70,15 @@ public interface Device extends AutoCloseable {
    */
   void launch(Kernel kernel, List<Object> arguments, Grid grid);
 
+  /**
+   * This device for {@link #pin} and {@link #read} only, with reads that need not wait for its
+   * queue, and so can cross the bus while that writes. The caller sees to it that no queued work
+   * writes what it reads.
+   */
+  default Device lane() {
+    return this;
+  }
+
   /** Waits for all queued work. Once queued work has failed, this throws for good. */
   void finish();
 

@@ -84,15 +84,16 @@ final class Execution {
 
   private boolean ranOnDevice(DeviceProgram program) {
     long start = System.nanoTime();
-    Outcome outcome = program.run(launch, uses, dispatch.residency);
+    Optional<Streaming> chunks = Streaming.overlapped(dispatch, launch, uses, fitting);
+    Outcome outcome =
+        chunks.isPresent() ? Outcome.DONE : program.run(launch, uses, dispatch.residency);
     if (outcome == Outcome.NO_MEMORY) {
-      Streaming chunks =
-          Streaming.of(dispatch, launch, fitting).filter(Streaming::run).orElse(null);
-      if (chunks != null && chunks.endedOnThreads()) {
-        logThreads(System.nanoTime() - start);
-        return true;
-      }
-      outcome = chunks == null ? outcome : Outcome.DONE;
+      chunks = Streaming.of(dispatch, launch, fitting).filter(Streaming::run);
+      outcome = chunks.isPresent() ? Outcome.DONE : outcome;
+    }
+    if (chunks.isPresent() && chunks.get().endedOnThreads()) {
+      logThreads(System.nanoTime() - start);
+      return true;
     }
     if (outcome == Outcome.DONE) {
       DeviceInfo device = program.device();

@@ -12,11 +12,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Runs an entry whose data exceeds {@code device-memory} as chunks of consecutive iterations. What
- * one chunk leaves on the device goes home as the next needs the room.
+ * Runs an entry as chunks of consecutive iterations: because its data exceeds {@code
+ * device-memory}, or so that the results of one chunk go home while the next is uploaded.
  */
 final class Streaming {
   private static final int MOST_CHUNKS = 4096;
+
+  private static final int OVERLAPPED_CHUNKS = 8;
 
   private record Chunk(Launch launch, List<Use> uses, DeviceProgram program, ThreadProgram spare) {}
 
@@ -25,6 +27,7 @@ final class Streaming {
   private final Specialisation.Chunked chunked;
   private final List<Chunk> chunks = new ArrayList<>();
   private boolean onThreads;
+  private boolean ran;
 
   private Streaming(Dispatch dispatch, Launch whole, Specialisation.Chunked chunked) {
     this.dispatch = dispatch;
@@ -37,7 +40,24 @@ final class Streaming {
     return fitting
         .chunked(whole.plan())
         .map(chunked -> new Streaming(dispatch, whole, chunked))
-        .filter(Streaming::cut);
+        .filter(streaming -> streaming.cut(2, true));
+  }
+
+  /** Runs an entry with its copies overlapped, or returns empty with nothing done. */
+  static Optional<Streaming> overlapped(
+      Dispatch dispatch, Launch whole, List<Use> uses, Specialisation fitting) {
+    if (!dispatch.residency.paysToOverlap(whole.scope(), whole.site(), uses)
+        || whole.binding().variant().mayFault()
+        || !whole.plan().root().carried().isEmpty()) {
+      return Optional.empty();
+    }
+    return fitting
+        .chunked(whole.plan())
+        .map(chunked -> new Streaming(dispatch, whole, chunked))
+        .filter(
+            streaming ->
+                streaming.cut(OVERLAPPED_CHUNKS, dispatch.always())
+                    && streaming.runOverlapped(uses));
   }
 
   /** Whether the device failed on the way, so that threads ran the rest. */
@@ -76,6 +96,10 @@ final class Streaming {
     return true;
   }
 
+  private boolean runOverlapped(List<Use> uses) {
+    return dispatch.residency.overlap(whole.scope(), whole.site(), uses, () -> ran = run()) && ran;
+  }
+
   private void runAnywhere(Chunk chunk) {
     onThreads = onThreads || !ranOnDevice(chunk);
     if (onThreads) {
@@ -88,10 +112,14 @@ final class Streaming {
     return chunk.program().run(chunk.launch(), chunk.uses(), dispatch.residency) == Outcome.DONE;
   }
 
-  /** Halves the size of the chunks whenever one does not fit. */
-  private boolean cut() {
+  /**
+   * Starts with so many chunks, and halves their size whenever one does not fit.
+   *
+   * @param waits for the compiler
+   */
+  private boolean cut(int pieces, boolean waits) {
     int trips = whole.trips();
-    int size = trips - trips / 2;
+    int size = (trips - 1) / pieces + 1;
     for (int first = 0; first < trips; ) {
       if (size == 0 || chunks.size() + (trips - first) / size > MOST_CHUNKS) {
         return false;
@@ -110,7 +138,7 @@ final class Streaming {
         continue;
       }
       Optional<DeviceProgram> program =
-          part.code().onDevice(dispatch.accelerator, whole.site(), true);
+          part.code().onDevice(dispatch.accelerator, whole.site(), waits);
       if (program.isEmpty()) {
         return false;
       }

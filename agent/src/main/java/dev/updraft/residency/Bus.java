@@ -20,9 +20,20 @@ final class Bus {
   private final Packer packer;
 
   Bus(Device device, long limit) {
+    this(device, new Transfers(device), limit);
+  }
+
+  private Bus(Device device, Transfers transfers, long limit) {
     this.device = device;
-    transfers = new Transfers(device);
+    this.transfers = transfers;
     packer = new Packer(device, transfers, limit);
+  }
+
+  /** A bus for plain downloads beside this one's uploads, with fewer threads. */
+  Bus lane() {
+    Device lane = device.lane();
+    int threads = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+    return new Bus(lane, new Transfers(lane, threads), 0);
   }
 
   Device device() {

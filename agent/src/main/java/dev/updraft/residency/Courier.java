@@ -32,6 +32,7 @@ final class Courier {
    * gaps are uploaded, and which elements the host lacks is left to the mask.
    */
   void defragment(Mirror mirror, String site) {
+    warehouse.returns().settle();
     String why = "loops had used it in too many pieces to follow";
     try {
       warehouse.stockMask(mirror, site);
@@ -109,9 +110,10 @@ final class Courier {
 
   /** Makes a section current on the host, or throws a DeviceException and still owes it. */
   void fetch(Mirror mirror, IndexSet section, String site, String why) {
-    if (!mirror.owes()) {
+    if (!mirror.owes() || !mirror.owes(section)) {
       return;
     }
+    warehouse.returns().settle();
     IndexSet dirty = mirror.dirty.intersect(section);
     IndexSet marked = mirror.marked.intersect(section);
     if (dirty.isEmpty() && marked.isEmpty()) {
@@ -120,16 +122,22 @@ final class Courier {
     requireIntact(mirror);
     long start = System.nanoTime();
     long bytes = download(mirror, dirty, false) + download(mirror, marked, true);
-    IndexSet fetched = dirty.union(marked);
-    if (mirror.shelf != warehouse.shared && !warehouse.shared.isEmpty()) {
-      outdateKeptCopies(mirror, fetched);
+    if (2 * dirty.size() > mirror.dirty.size()) {
+      warehouse.returns().noteFate(mirror, true);
     }
-    mirror.dirty = mirror.dirty.subtract(dirty);
-    mirror.marked = mirror.marked.subtract(marked);
+    arrived(mirror, dirty.union(marked), site, bytes, System.nanoTime() - start, why);
+  }
+
+  /** Notes that the host has a section which it lacked. */
+  void arrived(Mirror mirror, IndexSet section, String site, long bytes, long nanos, String why) {
+    if (mirror.shelf != warehouse.shared && !warehouse.shared.isEmpty()) {
+      outdateKeptCopies(mirror, section);
+    }
+    mirror.dirty = mirror.dirty.subtract(section);
+    mirror.marked = mirror.marked.subtract(section);
     if (log.recording()) {
-      long nanos = System.nanoTime() - start;
       log.download(
-          site, mirror.name, mirror.biography.id, mirror.describe(fetched), bytes, nanos, why);
+          site, mirror.name, mirror.biography.id, mirror.describe(section), bytes, nanos, why);
     }
   }
 

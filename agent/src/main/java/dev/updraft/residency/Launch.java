@@ -43,7 +43,7 @@ final class Launch implements Workspace {
     try {
       Outcome outcome = attempt(uses, mayFault, waits, work);
       if (outcome == Outcome.DONE) {
-        claims.forEach(Claim::commit);
+        commit();
         warehouse.courier.bringHome(seating.loose(), site, LOOSE);
       }
       return outcome;
@@ -55,6 +55,41 @@ final class Launch implements Workspace {
       scratch.forEach(block -> warehouse.pool().give(block, site));
       seating.end();
       Reference.reachabilityFence(uses);
+    }
+  }
+
+  /** Takes all the memory that chunks of a loop will need, so that no window has to grow. */
+  boolean reserve(List<Use> uses) {
+    try {
+      Seating.@Nullable Seat[] seats = seating.seat(uses);
+      if (seats == null || !seating.loose().isEmpty()) {
+        return false;
+      }
+      claim(uses, seats);
+      stock();
+      return true;
+    } catch (Warehouse.Full e) {
+      return false;
+    } catch (DeviceException e) {
+      warehouse.courier.warn(e);
+      return false;
+    } finally {
+      seating.end();
+    }
+  }
+
+  private void commit() {
+    EarlyReturns returns = warehouse.returns();
+    for (Claim claim : claims) {
+      claim.commit();
+      if (returns.isOpen()) {
+        returns.offer(claim.mirror, claim.mustWrite, site);
+      } else {
+        returns.noteFate(claim.mirror, false);
+      }
+      if (!claim.mayWrite.isEmpty()) {
+        claim.mirror.writer = site;
+      }
     }
   }
 
@@ -166,6 +201,9 @@ final class Launch implements Workspace {
 
   private void prepare(boolean mayFault) {
     for (Claim claim : claims) {
+      if (warehouse.returns().isOpen()) {
+        warehouse.returns().keepClear(claim.mirror, claim.mayWrite);
+      }
       claim.mirror.richest = Math.max(claim.mirror.richest, claim.complexity());
       if (claim.mirror.isFragmented()) {
         warehouse.courier.defragment(claim.mirror, site);

@@ -34,8 +34,7 @@ record Leg(IndexSet wanted, boolean packed) {
     if (section.isEmpty()) {
       return List.of();
     } else if (gaps == 0
-        || (gaps <= section.size() / SLACK
-            && !precious.test(Sets.hull(section).subtract(section)))) {
+        || (isDense(section) && !precious.test(Sets.hull(section).subtract(section)))) {
       return List.of(new Leg(section, false));
     }
     List<Leg> legs = new ArrayList<>();
@@ -46,6 +45,11 @@ record Leg(IndexSet wanted, boolean packed) {
       Sets.parts(section, capacity / width).forEach(part -> legs.add(new Leg(part, true)));
     }
     return legs;
+  }
+
+  /** Whether a section is best copied with its gaps. */
+  static boolean isDense(IndexSet section) {
+    return section.end() - section.first() - section.size() <= section.size() / SLACK;
   }
 
   /** The number of elements on the bus. */

@@ -64,6 +64,9 @@ final class Mirror {
   /** The greatest complexity of a launch's own sections. */
   long richest;
 
+  /** The site that wrote it last, until it is known where the results went. */
+  @Nullable String writer;
+
   int rowCount;
 
   /** Why what it owes the host is no longer on the device, or null. */

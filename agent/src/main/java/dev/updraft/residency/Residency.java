@@ -13,6 +13,11 @@ public final class Residency implements AutoCloseable {
   /** After so many launches one waits, so that the driver's queue cannot grow without end. */
   private static final int MOST_QUEUED = 512;
 
+  private static final boolean OVERLAPS = !"false".equals(System.getProperty("updraft.overlap"));
+
+  /** Below this in either direction, the launches of the chunks cost more than they save. */
+  private static final long LEAST_OVERLAPPED_BYTES = 32 << 20;
+
   private static final int MOST_SITES = 4096;
   private static final String NO_REGION = "the loop ran outside any region";
 
@@ -71,6 +76,44 @@ public final class Residency implements AutoCloseable {
           scope.leave(site, NO_REGION, true);
         }
       }
+    } finally {
+      warehouse.unlock();
+    }
+  }
+
+  /**
+   * Whether a loop had better run as chunks, so that its results go home while later inputs arrive:
+   * if there is much of both, and the host wanted its last results before any other loop did.
+   */
+  public boolean paysToOverlap(Scope scope, String site, List<Use> uses) {
+    if (!OVERLAPS || !scope.isRegion() || !warehouse.isHomebound(site)) {
+      return false;
+    }
+    long written = 0;
+    for (Use use : uses) {
+      written += use.mustWrite().size() * use.array().element().bytes();
+    }
+    if (written < LEAST_OVERLAPPED_BYTES) {
+      return false;
+    }
+    Traffic traffic = Traffic.of(scope, uses);
+    return Math.min(traffic.up(), traffic.down()) >= LEAST_OVERLAPPED_BYTES;
+  }
+
+  /**
+   * Runs the launches of a loop's chunks, and brings home what each writes beside the next.
+   *
+   * @param uses of the whole loop
+   * @return false, and runs nothing, if the device has no room for them
+   */
+  public boolean overlap(Scope scope, String site, List<Use> uses, Runnable chunks) {
+    warehouse.lock();
+    try {
+      if (closed || !new Launch(warehouse, pledges, scope, site).reserve(uses)) {
+        return false;
+      }
+      warehouse.returns().during(chunks);
+      return true;
     } finally {
       warehouse.unlock();
     }

@@ -31,7 +31,7 @@ final class Warehouse {
     }
   }
 
-  private record Connection(Bus bus, Pool pool) {}
+  private record Connection(Bus bus, Pool pool, EarlyReturns returns) {}
 
   /** Windows start at multiples of this, which keeps a kernel's accesses aligned. */
   private static final long ALIGNMENT = 64;
@@ -120,7 +120,8 @@ final class Warehouse {
     }
     disconnect(site, "another device took over");
     long limit = config.deviceMemory().bytes(device.info().memoryBytes());
-    connection = new Connection(new Bus(device, limit), new Pool(device, limit, log));
+    Bus bus = new Bus(device, limit);
+    connection = new Connection(bus, new Pool(device, limit, log), new EarlyReturns(this, bus));
     reaper = Daemons.of("updraft-reaper", this::reap);
     reaper.start();
   }
@@ -133,6 +134,7 @@ final class Warehouse {
       connection = null;
       Objects.requireNonNull(reaper).interrupt();
       old.pool().trim(0, site);
+      old.returns().close();
       old.bus().close();
     }
   }
@@ -153,6 +155,16 @@ final class Warehouse {
 
   Bus bus() {
     return Objects.requireNonNull(connection).bus();
+  }
+
+  EarlyReturns returns() {
+    return Objects.requireNonNull(connection).returns();
+  }
+
+  /** Needs no lock. */
+  boolean isHomebound(String site) {
+    Connection current = connection;
+    return current != null && current.returns().isHomebound(site);
   }
 
   Pool pool() {
@@ -250,6 +262,9 @@ final class Warehouse {
    * @param forGood the memory goes back to the device and not to the pool
    */
   void release(Mirror mirror, String site, boolean forGood) {
+    if (mirror.data != null) {
+      returns().settle();
+    }
     mirror.dirty = IndexSet.EMPTY;
     mirror.marked = IndexSet.EMPTY;
     mirror.valid = IndexSet.EMPTY;
@@ -272,6 +287,7 @@ final class Warehouse {
   }
 
   private void widen(Mirror mirror, IndexSet range, boolean tightly, String site) {
+    returns().settle();
     int width = mirror.element.bytes();
     IndexSet kept = Sets.hull(mirror.valid, mirror.marked);
     IndexSet needed = Sets.hull(kept, range);

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.LargeSums;
 import programs.Oversize;
 
 class StreamingIT extends JvmTest {
@@ -26,5 +27,16 @@ class StreamingIT extends JvmTest {
     assertEquals(4_000_000, log.of("upload").where("array", "m").sum("bytes"));
     assertEquals(4_000, log.of("upload").where("array", "x").sum("bytes"));
     assertTrue(log.of("alloc").sum("bytes") - log.of("free").sum("bytes") <= 1 << 20);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPENCL", "TORNADO"})
+  void fromTheSecondCallOnResultsGoHomeWhileInputsStillArrive(Backend backend) throws IOException {
+    String config = marking(LargeSums.class, "add");
+    Events log = program(LargeSums.class).offloading(backend, config).runLikePlain().log();
+
+    assertEquals(3, log.of("launch").where("backend", backend.word()).count());
+    assertEquals(1 + 8 + 8, log.of("download").count());
+    assertEquals(3 * 8 * 4_200_002L, log.of("download").sum("bytes"));
   }
 }

@@ -1,0 +1,156 @@
+package dev.updraft.residency;
+
+import dev.updraft.backend.Daemons;
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
+import dev.updraft.section.IndexSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings home what one chunk of a loop has written while the next is uploaded, so that the bus
+ * works in both directions. The elements count as dirty until {@link #settle}, which must come
+ * before their mirror changes in any other way than by another chunk. Runs under the lock, but for
+ * the copies themselves.
+ */
+final class EarlyReturns {
+  private static final String WHY = "the host has needed this loop's results before any other loop";
+  private static final int MOST_SITES = 4096;
+
+  private record Copied(long bytes, long nanos) {}
+
+  private record Return(
+      Mirror mirror, IndexSet section, String site, CompletableFuture<Copied> copy) {}
+
+  private final Warehouse warehouse;
+  private final Bus main;
+  private final List<Return> underWay = new ArrayList<>();
+
+  /** The sites whose last results went to the host, and not to another launch. */
+  private final Set<String> homebound = ConcurrentHashMap.newKeySet();
+
+  private @Nullable Lane lane;
+  private boolean open;
+
+  /** A second way to the host, and the thread that takes it. */
+  private record Lane(Bus bus, Device.Pinned signal, ExecutorService thread) {}
+
+  EarlyReturns(Warehouse warehouse, Bus main) {
+    this.warehouse = warehouse;
+    this.main = main;
+  }
+
+  /** Needs no lock. */
+  boolean isHomebound(String site) {
+    return homebound.contains(site);
+  }
+
+  /** Notes where the results that a mirror holds have gone. */
+  void noteFate(Mirror mirror, boolean wentHome) {
+    String writer = mirror.writer;
+    mirror.writer = null;
+    if (writer != null && !wentHome) {
+      homebound.remove(writer);
+    } else if (writer != null && homebound.size() < MOST_SITES) {
+      homebound.add(writer);
+    }
+  }
+
+  /** Runs launches whose results start for home at once. They have arrived when it returns. */
+  void during(Runnable chunks) {
+    open = true;
+    try {
+      chunks.run();
+    } finally {
+      open = false;
+      settle();
+    }
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  /** Takes a section that the kernels queued so far write. It stays dirty if it cannot be taken. */
+  void offer(Mirror mirror, IndexSet section, String site) {
+    if (section.isEmpty() || !Leg.isDense(section) || mirror.pledge != null || mirror.confined) {
+      return;
+    }
+    try {
+      Lane way = lane();
+      // The queue is in order, so this tiny copy ends when the kernels have.
+      Device.Pending kernels = main.device().read(mirror.buffer(), 0, way.signal(), 1);
+      Supplier<Copied> copy =
+          () -> {
+            kernels.await();
+            long start = System.nanoTime();
+            long bytes = way.bus().download(mirror, section, false, true);
+            return new Copied(bytes, System.nanoTime() - start);
+          };
+      underWay.add(
+          new Return(mirror, section, site, CompletableFuture.supplyAsync(copy, way.thread())));
+    } catch (DeviceException e) {
+      warehouse.courier.warn(e);
+    }
+  }
+
+  /** Before a launch may write a section. */
+  void keepClear(Mirror mirror, IndexSet section) {
+    if (underWay.stream()
+        .anyMatch(one -> one.mirror() == mirror && one.section().intersects(section))) {
+      settle();
+    }
+  }
+
+  /** Waits for all copies. What did not arrive is still dirty, and comes home as usual. */
+  void settle() {
+    if (underWay.isEmpty()) {
+      return;
+    }
+    List<Return> all = List.copyOf(underWay);
+    underWay.clear();
+    try {
+      CompletableFuture.allOf(all.stream().map(Return::copy).toArray(CompletableFuture[]::new))
+          .join();
+      main.confirm();
+    } catch (CompletionException | DeviceException e) {
+      Throwable cause = e instanceof DeviceException ? e : e.getCause();
+      warehouse.courier.warn(
+          cause instanceof DeviceException failure
+              ? failure
+              : new DeviceException("a copy failed: " + cause, cause));
+      return;
+    }
+    for (Return one : all) {
+      Copied copied = one.copy().join();
+      warehouse.courier.arrived(
+          one.mirror(), one.section(), one.site(), copied.bytes(), copied.nanos(), WHY);
+    }
+  }
+
+  void close() {
+    if (lane != null) {
+      lane.thread().shutdown();
+      lane.bus().close();
+    }
+  }
+
+  private Lane lane() {
+    if (lane == null) {
+      lane =
+          new Lane(
+              main.lane(),
+              main.device().pin(Long.BYTES),
+              Executors.newSingleThreadExecutor(task -> Daemons.of("updraft-returns", task)));
+    }
+    return lane;
+  }
+}
