@@ -18,9 +18,12 @@ public final class FieldReader {
   private final int access;
   private final Kind kind;
   private final MethodHandle getter;
+  private final MethodHandles.Lookup trusted;
+  private volatile @Nullable MethodHandle setter;
 
   FieldReader(MethodHandles.Lookup trusted, Class<?> owner, String name, Class<?> type, int access)
       throws ReflectiveOperationException {
+    this.trusted = trusted;
     this.owner = owner;
     this.name = name;
     this.type = type;
@@ -80,6 +83,33 @@ public final class FieldReader {
         case DOUBLE -> Double.doubleToRawLongBits((double) getter.invokeExact(holder));
         case REF -> throw new IllegalStateException(this + " is not a number");
       };
+    } catch (Throwable e) {
+      throw Internals.unexpected(e);
+    }
+  }
+
+  /** Stores a number, encoded as {@link Kind} says, to a field that is not final. */
+  public void setBits(@Nullable Object holder, long bits) {
+    try {
+      MethodHandle store = setter;
+      if (store == null) {
+        store =
+            isStatic()
+                ? MethodHandles.dropArguments(
+                    trusted.findStaticSetter(owner, name, type), 0, Object.class)
+                : trusted.findSetter(owner, name, type);
+        Class<?> carrier = getter.type().returnType();
+        store =
+            MethodHandles.explicitCastArguments(
+                store, MethodType.methodType(void.class, Object.class, carrier));
+        setter = store;
+      }
+      switch (kind) {
+        case LONG -> store.invokeExact(holder, bits);
+        case FLOAT -> store.invokeExact(holder, Float.intBitsToFloat((int) bits));
+        case DOUBLE -> store.invokeExact(holder, Double.longBitsToDouble(bits));
+        default -> store.invokeExact(holder, (int) bits);
+      }
     } catch (Throwable e) {
       throw Internals.unexpected(e);
     }

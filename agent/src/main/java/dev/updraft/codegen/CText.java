@@ -117,7 +117,7 @@ final class CText {
         switch (touch.mode()) {
           case LOAD -> value + " = " + element + ";";
           case STORE -> element + " = (" + COperators.type(memory.element()) + ") " + value + ";";
-          case ADD -> "ATOMIC_ADD_INT(&" + element + ", " + value + ");";
+          case ADD -> "ATOMIC_ADD_" + memory.element() + "(&" + element + ", " + value + ");";
         });
     if (touch.mode() != Access.Mode.LOAD && masked.contains(memory)) {
       line(name + "_mask[" + index + "] = 1;");

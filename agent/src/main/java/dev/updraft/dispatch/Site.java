@@ -184,6 +184,7 @@ final class Site implements Gate {
               outs.setBits(slot, values.applyAsLong(value));
             }
           });
+      values.store(exits.get(taken).stores());
       for (int slot : changed.keySet()) {
         locals.setBits(slot, outs.bits(slot));
         locals.setReference(slot, outs.reference(slot));

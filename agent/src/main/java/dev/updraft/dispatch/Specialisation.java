@@ -6,7 +6,9 @@ import dev.updraft.bind.Variant;
 import dev.updraft.config.Rule;
 import dev.updraft.explain.Verdict;
 import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
@@ -84,6 +86,13 @@ final class Specialisation {
       List<Statement> body = planned.plan().root().body();
       written.addAll(Statements.written(body));
       onHost.addAll(planned.plan().nest().memories());
+      for (Nest.Exit exit : planned.plan().nest().exits()) {
+        for (Expr place : exit.stores().keySet()) {
+          onHost.stream()
+              .filter(one -> place.operands().contains(one.root()))
+              .forEach(written::add);
+        }
+      }
       Statements.all(body, Access.class).stream()
           .map(Access::memory)
           .filter(memory -> memory.storage() == Memory.Storage.LENGTHS)

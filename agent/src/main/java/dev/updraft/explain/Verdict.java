@@ -14,6 +14,7 @@ import dev.updraft.plan.Plan;
 import dev.updraft.plan.Promises;
 import dev.updraft.weave.LoopSite;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -48,8 +49,21 @@ public sealed interface Verdict {
             keys.map(own -> new Promises.Group(own.tile(), own.vectorLength().orElse(0)))
                 .orElse(Promises.Group.ANY));
     World.Method method = new World.Method(new LoadedClass(site.owner()), site.flow());
+    Verdict verdict = attempt(site, promises, world, method, true);
+    // A field that is no reduction may be stored on a rare path only.
+    if (verdict instanceof Stays stays
+        && List.of(Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER).contains(stays.why().reason())
+        && attempt(site, promises, world, method, false) instanceof Planned planned) {
+      return planned;
+    }
+    return verdict;
+  }
+
+  private static Verdict attempt(
+      LoopSite site, Promises promises, World world, World.Method method, boolean carriesPlaces) {
     try {
-      Nest nest = Lifter.lift(new Exprs(), world, method, site.loop(), site.boundary());
+      Nest nest =
+          Lifter.lift(new Exprs(), world, method, site.loop(), site.boundary(), carriesPlaces);
       return new Planned(Plan.of(nest, promises));
     } catch (Refused refused) {
       return new Stays(refused.refusal());

@@ -76,6 +76,33 @@ public final class Values implements ToLongFunction<Expr> {
     return references.get(expr);
   }
 
+  /**
+   * Stores to fields and elements the values that a loop left for them. One that keeps its value is
+   * not stored to, since the original loop may never have.
+   */
+  public void store(Map<Expr, Expr> stores) {
+    // Reading everything first keeps the stores out of each other's values.
+    stores.keySet().forEach(this::applyAsLong);
+    stores.values().forEach(this::applyAsLong);
+    stores.forEach(
+        (place, value) -> {
+          if (applyAsLong(value) != applyAsLong(place)) {
+            store(place, applyAsLong(value));
+          }
+        });
+  }
+
+  private void store(Expr place, long bits) {
+    if (place.head() instanceof Head.Field field) {
+      reader(field).setBits(holder(place), bits);
+    } else {
+      Object array = array(place.operand(0));
+      int index = (int) applyAsLong(place.operand(1));
+      scope.write(array, index, site);
+      Elements.setBits(array, index, bits);
+    }
+  }
+
   /** An array that the plan's assumptions have shown not to be null. */
   Object array(Expr root) {
     return Objects.requireNonNull(reference(root));
@@ -179,7 +206,7 @@ public final class Values implements ToLongFunction<Expr> {
       return 0;
     }
     scope.read(array, index, site);
-    return Elements.integerAt(array, index);
+    return Elements.bitsAt(array, index);
   }
 
   private static int position(Object[] parent, Object child) {

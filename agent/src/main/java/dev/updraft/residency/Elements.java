@@ -1,5 +1,7 @@
 package dev.updraft.residency;
 
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Element;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -49,6 +51,34 @@ public final class Elements {
       case LONG -> ((LongBuffer) target).put(at, (LongBuffer) source, start, count);
       case FLOAT -> ((FloatBuffer) target).put(at, (FloatBuffer) source, start, count);
       case DOUBLE -> ((DoubleBuffer) target).put(at, (DoubleBuffer) source, start, count);
+    }
+  }
+
+  /** An element of any type, encoded as {@link Kind} says. */
+  public static long bitsAt(Object array, int index) {
+    if (array instanceof float[] floats) {
+      return Arithmetic.bits(floats[index]);
+    } else if (array instanceof double[] doubles) {
+      return Arithmetic.bits(doubles[index]);
+    } else if (array instanceof FloatBuffer floats) {
+      return Arithmetic.bits(floats.get(index));
+    } else if (array instanceof DoubleBuffer doubles) {
+      return Arithmetic.bits(doubles.get(index));
+    }
+    return integerAt(array, index);
+  }
+
+  /** For arrays only. */
+  public static void setBits(Object array, int index, long bits) {
+    switch (Element.ofDescriptor(array.getClass().getName().charAt(1))) {
+      case BOOLEAN -> Array.setBoolean(array, index, bits != 0);
+      case BYTE -> Array.setByte(array, index, (byte) bits);
+      case CHAR -> Array.setChar(array, index, (char) bits);
+      case SHORT -> Array.setShort(array, index, (short) bits);
+      case INT -> Array.setInt(array, index, (int) bits);
+      case LONG -> Array.setLong(array, index, bits);
+      case FLOAT -> Array.setFloat(array, index, Arithmetic.asFloat(bits));
+      case DOUBLE -> Array.setDouble(array, index, Arithmetic.asDouble(bits));
     }
   }
 

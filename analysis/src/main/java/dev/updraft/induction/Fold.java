@@ -22,13 +22,17 @@ sealed interface Fold {
   /** What two groups give together, in whichever order their iterations lay. */
   List<Expr> merge(List<Expr> left, List<Expr> right);
 
-  /** As in {@code sum += a[i]}. */
-  record Operator(Op op, Loop.Carried original, Loop.Carried own) implements Fold {
-    static Operator of(Op op, Loop.Carried value) {
+  /**
+   * As in {@code sum += a[i]}. A sum that is cut to a byte or a short is cut once, at the end.
+   *
+   * @param entered where the loop runs at all
+   */
+  record Operator(Op op, Loop.Carried original, Loop.Carried own, Expr entered) implements Fold {
+    static Operator of(Op op, Loop.Carried value, Expr chain, Expr entered) {
       Expr current = value.current();
       Expr result = current.pool().variable(current.kind());
       return new Operator(
-          op, value, new Loop.Carried(current, neutral(op, current), value.next(), result));
+          op, value, new Loop.Carried(current, neutral(op, current), chain, result), entered);
     }
 
     @Override
@@ -38,7 +42,13 @@ sealed interface Fold {
 
     @Override
     public void finish(Substitution results) {
-      results.put(original.result(), own.result().pool().apply(op, original.first(), own.result()));
+      Exprs pool = entered.pool();
+      Expr whole = pool.apply(op, original.first(), own.result());
+      if (!own.next().equals(original.next())) {
+        Expr cut = pool.make(original.next().head(), whole.kind(), List.of(whole));
+        whole = entered.choose(cut, original.first());
+      }
+      results.put(original.result(), whole);
     }
 
     @Override

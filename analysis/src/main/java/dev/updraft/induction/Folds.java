@@ -35,19 +35,23 @@ final class Folds {
     this.counter = counter;
   }
 
-  static List<Fold> of(List<Loop.Carried> values, Expr counter) {
-    Folds folds = new Folds(values, counter);
+  static List<Fold> of(List<Loop.Carried> values, Loop loop) {
+    Folds folds = new Folds(values, loop.counter());
     List<Fold> found = new ArrayList<>();
     Map<Expr, List<Loop.Carried>> together = new LinkedHashMap<>();
     for (Loop.Carried value : values) {
+      Op top = value.next().op();
+      boolean narrows = top == Op.TO_BYTE || top == Op.TO_CHAR || top == Op.TO_SHORT;
+      Expr chain = narrows ? value.next().operand(0) : value.next();
       Optional<Op> op =
           OPERATORS.stream()
+              .filter(one -> !narrows || (one != Op.MIN && one != Op.MAX))
               .filter(one -> value.current().kind() != Kind.BOOL)
               .filter(one -> one.accepts(value.current().kind()))
-              .filter(one -> folds.isChain(value.next(), value.current(), one, new HashSet<>()))
+              .filter(one -> folds.isChain(chain, value.current(), one, new HashSet<>()))
               .findFirst();
       if (op.isPresent()) {
-        found.add(Fold.Operator.of(op.get(), value));
+        found.add(Fold.Operator.of(op.get(), value, chain, loop.entered()));
       } else {
         together.computeIfAbsent(folds.update(value).taken(), key -> new ArrayList<>()).add(value);
       }

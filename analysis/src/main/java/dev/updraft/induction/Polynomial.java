@@ -3,6 +3,7 @@ package dev.updraft.induction;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Op;
+import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,7 +34,9 @@ public final class Polynomial {
 
   /** How much a value grows with each step of a counter. */
   public static Expr stride(Expr value, Expr counter) {
-    return difference(value.replace(counter, counter.plus(1)), value);
+    Expr wide = counter.as(Kind.LONG);
+    Substitution next = new Substitution().put(counter, counter.plus(1)).put(wide, wide.plus(1));
+    return difference(next.apply(value), value);
   }
 
   private static Polynomial of(Expr expr, Map<Expr, Polynomial> known) {

@@ -37,17 +37,23 @@ public final class Reductions {
     this.reassociate = reassociate;
     BitSet currents = new BitSet();
     wanted.forEach(value -> value.current().addVariablesTo(currents));
-    loop = detachInner(whole, currents);
+    loop = Speculation.of(detachInner(whole, currents), currents);
     List<Loop.Carried> own = new ArrayList<>();
     List<Loop.Carried> kept = new ArrayList<>();
-    loop.carried().forEach(value -> (value.current().usesAny(currents) ? own : kept).add(value));
+    for (Loop.Carried value : loop.carried()) {
+      if (value.current().usesAny(currents)) {
+        own.add(Flags.simplify(value, loop));
+      } else {
+        kept.add(value);
+      }
+    }
     BitSet used = Statements.used(List.of(loop.with(kept, loop.body())));
     for (Loop.Carried value : own) {
       if (value.current().usesAny(used)) {
         throw Folds.carried(value.current());
       }
     }
-    folds = Folds.of(own, loop.counter());
+    folds = Folds.of(own, loop);
     for (Fold fold : folds) {
       requireExact(fold);
       kept.addAll(fold.partial());

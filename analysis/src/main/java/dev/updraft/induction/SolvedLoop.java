@@ -43,7 +43,7 @@ public final class SolvedLoop {
    * @param given values for variables that were taken out of the loop, which it no longer holds
    */
   public SolvedLoop(Loop raw, Substitution given) {
-    loop = raw;
+    loop = withoutNarrowing(raw);
     rewrites.add(given);
     boolean found = true;
     while (found) {
@@ -133,6 +133,28 @@ public final class SolvedLoop {
     carried.add(new Loop.Carried(pool.variable(value.kind()), value.like(0), value, result));
     loop = loop.with(carried, loop.body());
     return result;
+  }
+
+  /** A short or a byte that counts is an int, as long as it does not wrap around. */
+  private static Loop withoutNarrowing(Loop raw) {
+    List<Loop.Carried> carried = new ArrayList<>();
+    List<Statement> body = new ArrayList<>(raw.body());
+    for (Loop.Carried value : raw.carried()) {
+      Expr next = value.next();
+      Op op = next.op();
+      boolean tested =
+          Statements.parts(List.of(raw.again())).stream()
+              .anyMatch(test -> test.op() == Op.LT && test.operands().contains(value.current()));
+      if ((op == Op.TO_BYTE || op == Op.TO_CHAR || op == Op.TO_SHORT)
+          && tested
+          && Polynomial.difference(next.operand(0), value.current()).isConstant()) {
+        Refusal wraps = new Refusal(Refusal.NOT_COUNTED, value.current() + " wraps around");
+        body.add(new Fault(raw.again().and(next.equalTo(next.operand(0)).not()), wraps));
+        next = next.operand(0);
+      }
+      carried.add(new Loop.Carried(value.current(), value.first(), next, value.result()));
+    }
+    return raw.with(carried, body);
   }
 
   private boolean removeInductions() {

@@ -23,18 +23,26 @@ import java.util.Optional;
 record TripCount(Expr test, boolean holds, Expr count, Expr invalid) {
   private static final long LARGEST_LONG = 1L << 61;
 
-  /** A value that is {@code first + counter * stride}. */
-  private record Line(Expr first, Expr stride) {
+  /**
+   * A value that is {@code first + counter * stride}.
+   *
+   * @param widened it is an int, compared as a long
+   */
+  private record Line(Expr first, Expr stride, boolean widened) {
     static Optional<Line> of(Expr value, Expr counter, BitSet varying) {
+      if (value.op() == Op.TO_LONG && value.operand(0).kind() == Kind.INT) {
+        return of(value.operand(0), counter, varying)
+            .map(line -> new Line(line.first.as(Kind.LONG), line.stride.as(Kind.LONG), true));
+      }
       Expr stride = Polynomial.stride(value, counter);
       Expr first = value.replace(counter, counter.like(0));
       return stride.usesAny(varying) || first.usesAny(varying)
           ? Optional.empty()
-          : Optional.of(new Line(first, stride));
+          : Optional.of(new Line(first, stride, false));
     }
 
     Expr wraps(Expr count) {
-      if (first.kind() == Kind.LONG) {
+      if (first.kind() == Kind.LONG && !widened) {
         return beyond(first, LARGEST_LONG).or(beyond(stride, Integer.MAX_VALUE / 2));
       }
       return stride.is(0)

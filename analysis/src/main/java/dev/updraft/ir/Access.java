@@ -17,7 +17,7 @@ public record Access(
   public enum Mode {
     LOAD,
     STORE,
-    /** Adds an int in one step, so that additions can come in any order. */
+    /** Adds an int or a long in one step, so that additions can come in any order. */
     ADD
   }
 
@@ -41,6 +41,16 @@ public record Access(
   public Fault check() {
     return new Fault(
         guard.and(outOfRange()), new Refusal(Refusal.EXCEPTION, origin + " is out of bounds"));
+  }
+
+  /** The element as it is when the loop is entered. Its subscripts must be known then. */
+  public Expr atEntry() {
+    Expr element = memory.root();
+    for (int i = 0; i < subscripts.size(); i++) {
+      Kind kind = i == subscripts.size() - 1 ? memory.element().kind() : Kind.REF;
+      element = element.pool().item(kind, element, subscripts.get(i));
+    }
+    return element;
   }
 
   public Access withValue(Expr other) {

@@ -1,8 +1,10 @@
 package dev.updraft.ir;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * A counted loop with all that it calls, ready to run in the original's place.
@@ -13,8 +15,21 @@ import java.util.Map;
  */
 public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<Memory> memories) {
 
-  /** The values of the locals, by slot, where the loop ends this way. */
-  public record Exit(Expr guard, Map<Integer, Expr> outs) {}
+  /**
+   * One way for the loop to end.
+   *
+   * @param outs the values of the locals, by slot
+   * @param stores the values of the fields and single elements that the loop uses as variables
+   */
+  public record Exit(Expr guard, Map<Integer, Expr> outs, Map<Expr, Expr> stores) {
+    public Exit map(UnaryOperator<Expr> mapping) {
+      Exit mapped =
+          new Exit(mapping.apply(guard), new LinkedHashMap<>(outs), new LinkedHashMap<>(stores));
+      mapped.outs.replaceAll((slot, value) -> mapping.apply(value));
+      mapped.stores.replaceAll((place, value) -> mapping.apply(value));
+      return mapped;
+    }
+  }
 
   public Nest withRoot(Loop other) {
     return new Nest(preconditions, other, exits, memories);
@@ -26,6 +41,7 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
     for (Exit exit : exits) {
       outputs.add(exit.guard());
       outputs.addAll(exit.outs().values());
+      outputs.addAll(exit.stores().values());
     }
     return outputs;
   }

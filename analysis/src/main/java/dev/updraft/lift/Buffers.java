@@ -103,12 +103,12 @@ final class Buffers {
 
   private Expr load(Place place, Element element) {
     if (place.element() == element) {
-      return builder.memories.load(place.array(), place.index(), element);
+      return builder.memories.load(place.array(), place.index(), element, frame);
     }
     Exprs pool = builder.pool;
     Expr bits = pool.constant(element.bytes() == Long.BYTES ? Kind.LONG : Kind.INT, 0);
     for (int i = 0; i < element.bytes(); i++) {
-      Expr one = builder.memories.load(place.array(), place.index().plus(i), Element.BYTE);
+      Expr one = builder.memories.load(place.array(), place.index().plus(i), Element.BYTE, frame);
       one = pool.apply(Op.AND, one, one.like(0xff));
       one = bits.kind() == Kind.LONG ? pool.apply(Op.TO_LONG, one) : one;
       bits = pool.apply(Op.OR, bits, pool.apply(Op.SHL, one, shift(place, element, i)));
@@ -120,7 +120,7 @@ final class Buffers {
 
   private void store(Place place, Element element, Expr value) {
     if (place.element() == element) {
-      builder.memories.store(place.array(), place.index(), element, value);
+      builder.memories.store(place.array(), place.index(), element, value, frame);
       return;
     }
     Exprs pool = builder.pool;
@@ -128,7 +128,7 @@ final class Buffers {
     for (int i = 0; i < element.bytes(); i++) {
       Expr one = pool.apply(Op.USHR, bits, shift(place, element, i));
       one = one.kind() == Kind.LONG ? pool.apply(Op.TO_INT, one) : one;
-      builder.memories.store(place.array(), place.index().plus(i), Element.BYTE, one);
+      builder.memories.store(place.array(), place.index().plus(i), Element.BYTE, one, frame);
     }
   }
 

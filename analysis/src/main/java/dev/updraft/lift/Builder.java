@@ -20,6 +20,8 @@ final class Builder {
   final Lessons lessons;
   final Heap heap = new Heap(this);
   final Memories memories = new Memories(this);
+  final Closures closures = new Closures(this);
+  final Places places;
 
   /** The body of the innermost loop. */
   List<Statement> body = new ArrayList<>();
@@ -36,6 +38,7 @@ final class Builder {
     this.pool = pool;
     this.world = world;
     this.lessons = lessons;
+    this.places = new Places(this);
     this.guard = pool.truth(true);
   }
 

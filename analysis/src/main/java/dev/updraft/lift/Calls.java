@@ -35,6 +35,27 @@ final class Calls {
       return;
     }
     List<Expr> arguments = frame.pop(Type.getArgumentTypes(call.desc).length + (isStatic ? 0 : 1));
+    Closures.Closure closure = isStatic ? null : builder.closures.of(arguments.get(0));
+    if (closure == null) {
+      invoke(call, call, caller.owner(), arguments);
+      return;
+    }
+    MethodInsnNode target =
+        closure
+            .target(call)
+            .orElseThrow(() -> builder.refuse(Refusal.CALL, "it converts the values of a lambda"));
+    closure.captured().forEach(frame::push);
+    arguments.subList(1, arguments.size()).forEach(frame::push);
+    if (target.getOpcode() != Opcodes.INVOKESTATIC || !runsWithoutCode(target)) {
+      int count = closure.captured().size() + arguments.size() - 1;
+      invoke(call, target, closure.host(), frame.pop(count));
+    }
+  }
+
+  /** {@code at} is the instruction in the caller's code that leads to the call. */
+  private void invoke(
+      MethodInsnNode at, MethodInsnNode call, Head.ClassRef from, List<Expr> arguments) {
+    boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
     Head.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
       builder.withEach(arguments.get(0), this::requireObject);
@@ -46,11 +67,11 @@ final class Calls {
     }
     World.Method callee;
     try {
-      callee = builder.world.callee(caller.owner(), call, receiver);
+      callee = builder.world.callee(from, call, receiver);
     } catch (Refused refused) {
       throw builder.refuse(refused.refusal().reason(), refused.refusal().detail());
     }
-    inline(call, callee, arguments);
+    inline(at, callee, arguments);
   }
 
   private Expr requireObject(Expr object) {
@@ -66,6 +87,8 @@ final class Calls {
       Instructions.operate(builder, op.get(), frame);
     } else if (call.owner.equals("java/lang/Thread") && call.name.equals("currentThread")) {
       frame.push(builder.pool.make(new Head.CurrentThread(), Kind.REF, List.of()));
+    } else if (call.owner.equals("java/lang/System") && call.name.equals("arraycopy")) {
+      ArrayCopy.lift(builder, frame);
     } else if (isBoxing(call)) {
       // The JDK's caches of boxes matter only to identity, which is never asked of a new object.
       Head.ClassRef type = builder.world.find(caller.owner(), call.owner);

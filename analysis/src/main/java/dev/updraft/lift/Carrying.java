@@ -106,7 +106,10 @@ final class Carrying {
   private void carry(Frame.Cell cell, Expr first, Function<Frame, Expr> next) {
     Expr current = first;
     if (first.kind() != Kind.REF) {
-      current = builder.pool.named(builder.pool.variable(first.kind()), cell.field().name());
+      current =
+          builder.pool.named(
+              builder.pool.variable(first.kind()),
+              (cell.field() == null ? cell.object().toString() : cell.field().name()));
     }
     start.cells.put(cell, current);
     variables.add(new Variable(current, first, next));

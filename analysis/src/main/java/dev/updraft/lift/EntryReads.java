@@ -2,7 +2,6 @@ package dev.updraft.lift;
 
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
@@ -29,21 +28,12 @@ final class EntryReads {
           && !written.contains(load.memory())
           && load.value().kind().isInteger()
           && load.subscripts().stream().allMatch(Expr::isKnownAtEntry)) {
-        values.put(load.value(), element(load));
+        values.put(load.value(), load.atEntry());
         body.add(load.check());
       } else {
         body.add(statement);
       }
     }
     loop = raw.withBody(body).map(values);
-  }
-
-  private static Expr element(Access load) {
-    Expr value = load.memory().root();
-    for (int i = 0; i < load.subscripts().size(); i++) {
-      Kind kind = i == load.subscripts().size() - 1 ? load.value().kind() : Kind.REF;
-      value = value.pool().item(kind, value, load.subscripts().get(i));
-    }
-    return value;
   }
 }

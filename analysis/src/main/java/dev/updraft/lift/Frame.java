@@ -15,8 +15,8 @@ import org.objectweb.asm.Opcodes;
 
 /** The locals, operands and new objects' fields at one point of one path. */
 final class Frame {
-  /** A field of an object that the nest made. */
-  record Cell(Expr object, Head.Member field) {}
+  /** A field of an object that the nest made; or, without a field, one of the {@link Places}. */
+  record Cell(Expr object, Head.@Nullable Member field) {}
 
   final @Nullable Expr[] locals;
   final Map<Cell, Expr> cells;
@@ -61,6 +61,11 @@ final class Frame {
       values.add(0, pop());
     }
     return values;
+  }
+
+  /** Gives a cell a value where a condition holds. */
+  void store(Cell cell, Expr where, Expr value) {
+    cells.merge(cell, value, (old, fresh) -> where.choose(fresh, old));
   }
 
   /** Runs an instruction from {@code pop} to {@code swap}. */

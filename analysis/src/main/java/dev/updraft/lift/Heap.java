@@ -57,17 +57,8 @@ final class Heap {
             return Objects.requireNonNull(frame.cells.get(new Frame.Cell(object, field)));
           }
           builder.requireKnown(object);
-          return atEntry(field, List.of(object));
+          return builder.places.read(field, List.of(object), frame);
         });
-  }
-
-  /** A field of one holder, or of none if it is static. */
-  Expr atEntry(Head.Member field, List<Expr> holder) {
-    Expr value = builder.pool.make(new Head.Field(field), field.kind(), holder);
-    if (field.isVolatile()) {
-      builder.world.readInOrder(value);
-    }
-    return value;
   }
 
   void write(Expr holder, Head.Member field, Expr value, Frame frame) {
@@ -75,12 +66,12 @@ final class Heap {
     builder.withEach(
         holder,
         object -> {
+          Frame.Cell cell = new Frame.Cell(object, field);
           if (!isNew(object)) {
-            throw builder.refuse(Refusal.FIELD_STORE, "it stores to the field " + field.name());
+            builder.requireKnown(object);
+            cell = builder.places.forStore(field, List.of(object));
           }
-          Expr here = builder.guard.given(outer);
-          frame.cells.merge(
-              new Frame.Cell(object, field), value, (old, fresh) -> here.choose(fresh, old));
+          frame.store(cell, builder.guard.given(outer), value);
           return object;
         });
   }

@@ -14,6 +14,7 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
@@ -91,19 +92,21 @@ final class Instructions {
   }
 
   private void field(FieldInsnNode access) {
-    if (access.getOpcode() == Opcodes.PUTSTATIC) {
-      throw builder.refuse(Refusal.FIELD_STORE, "it stores to the field " + access.name);
-    }
+
     Head.Member field = builder.world.field(activation.owner(), access);
     switch (access.getOpcode()) {
-      case Opcodes.GETSTATIC -> frame.push(builder.heap.atEntry(field, List.of()));
+      case Opcodes.GETSTATIC -> frame.push(builder.places.read(field, List.of(), frame));
       case Opcodes.GETFIELD -> frame.push(builder.heap.read(frame.pop(), field, frame));
       default -> {
         Expr value = frame.pop();
         if (value.kind() == Kind.INT) {
           value = Memories.narrow(value, Element.ofDescriptor(access.desc.charAt(0)));
         }
-        builder.heap.write(frame.pop(), field, value, frame);
+        if (access.getOpcode() == Opcodes.PUTSTATIC) {
+          frame.cells.put(builder.places.forStore(field, List.of()), value);
+        } else {
+          builder.heap.write(frame.pop(), field, value, frame);
+        }
       }
     }
   }
@@ -167,9 +170,10 @@ final class Instructions {
     } else if (opcode == Opcodes.AALOAD) {
       frame.push(builder.memories.item(array, index));
     } else if (loads) {
-      frame.push(builder.memories.load(array, index, Element.ofDescriptor(descriptor)));
+      frame.push(builder.memories.load(array, index, Element.ofDescriptor(descriptor), frame));
     } else {
-      builder.memories.store(array, index, Element.ofDescriptor(descriptor), operands.get(2));
+      builder.memories.store(
+          array, index, Element.ofDescriptor(descriptor), operands.get(2), frame);
     }
   }
 
@@ -202,7 +206,7 @@ final class Instructions {
           throw builder.refuse(Refusal.ALLOCATION, "it makes an array of references");
       case Opcodes.MONITORENTER, Opcodes.MONITOREXIT ->
           throw builder.refuse(Refusal.SYNCHRONIZED, "it takes a lock");
-      default -> throw builder.refuse(Refusal.CALL, "it builds a string or a lambda");
+      default -> builder.closures.make(activation, (InvokeDynamicInsnNode) instruction, frame);
     }
   }
 }

@@ -3,10 +3,14 @@ package dev.updraft.lift;
 import dev.updraft.flow.Block;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Head;
 import dev.updraft.ir.Refusal;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AbstractInsnNode;
 
@@ -31,10 +35,17 @@ final class Lessons {
   /** Arrays known at entry that turned out to be rows of another array of the nest. */
   final Map<Expr, Expr> parents = new HashMap<>();
 
-  final NaturalLoop root;
+  /** See {@link Places}. */
+  final Set<Expr> places = new LinkedHashSet<>();
 
-  Lessons(NaturalLoop root) {
+  final Set<Head.Member> changedFields = new HashSet<>();
+  final Set<Expr> keptArrays = new HashSet<>();
+  final NaturalLoop root;
+  final boolean carriesPlaces;
+
+  Lessons(NaturalLoop root, boolean carriesPlaces) {
     this.root = root;
+    this.carriesPlaces = carriesPlaces;
   }
 
   /** Strikes off an edge, or with a null {@code from} every way into a block. */

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodNode;
@@ -44,10 +45,20 @@ public final class Lifter {
     this.boundary = boundary;
   }
 
-  /** Throws {@link Refused} if the loop cannot be lifted or has no trip count. */
+  /**
+   * Throws {@link Refused} if the loop cannot be lifted or has no trip count.
+   *
+   * @param carriesPlaces whether fields and single elements that it stores to become variables; if
+   *     not, a path that stores to a field is left to the original loop
+   */
   public static Nest lift(
-      Exprs pool, World world, World.Method method, NaturalLoop loop, LoopBoundary boundary) {
-    Lessons lessons = new Lessons(loop);
+      Exprs pool,
+      World world,
+      World.Method method,
+      NaturalLoop loop,
+      LoopBoundary boundary,
+      boolean carriesPlaces) {
+    Lessons lessons = new Lessons(loop, carriesPlaces);
     int instructions = 0;
     while (instructions < MOST_INSTRUCTIONS) {
       Builder builder = new Builder(pool, world, lessons);
@@ -63,7 +74,7 @@ public final class Lifter {
   private Nest attempt() {
     LoopLifter lifter =
         new LoopLifter(builder, activation, loop, new Edge(builder.pool.truth(true), start()));
-    if (builder.memories.learnParents()) {
+    if (builder.memories.learnParents() || builder.places.learnElements()) {
       throw new Lessons.Retry();
     }
     EntryReads reads = new EntryReads(lifter.raw());
@@ -97,6 +108,7 @@ public final class Lifter {
   private Frame start() {
     MethodFlow flow = activation.flow();
     Frame frame = new Frame(flow.method().maxLocals, Map.of());
+    builder.lessons.places.forEach(place -> frame.cells.put(Places.cell(place), place));
     for (Slot slot : boundary.liveIns()) {
       Expr value = builder.pool.make(new Head.Local(slot.index()), slot.kind(), List.of());
       String name =
@@ -131,7 +143,7 @@ public final class Lifter {
               .map(Region.Departure::edge)
               .toList();
       if (edges.isEmpty()) {
-        exits.add(new Nest.Exit(builder.pool.truth(false), Map.of()));
+        exits.add(new Nest.Exit(builder.pool.truth(false), Map.of(), Map.of()));
         continue;
       }
       Edge joined = Edge.join(edges);
@@ -144,7 +156,11 @@ public final class Lifter {
         }
         outs.put(slot.index(), value);
       }
-      exits.add(new Nest.Exit(joined.guard(), outs));
+      Map<Expr, Expr> stores = new LinkedHashMap<>();
+      for (Expr place : builder.lessons.places) {
+        stores.put(place, Objects.requireNonNull(joined.frame().cells.get(Places.cell(place))));
+      }
+      exits.add(new Nest.Exit(joined.guard(), outs, stores));
     }
     return exits;
   }

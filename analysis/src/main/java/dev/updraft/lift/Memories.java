@@ -98,25 +98,63 @@ final class Memories {
         });
   }
 
-  Expr load(Expr reference, Expr index, Element element) {
+  Expr load(Expr reference, Expr index, Element element, Frame frame) {
     return builder.withEach(
         reference,
         array -> {
           Expr value = builder.pool.variable(element.kind());
           Access access = access(Access.Mode.LOAD, array, index, element, value);
+          Optional<Frame.Cell> cell = builder.places.of(access);
+          if (cell.isPresent()) {
+            return Objects.requireNonNull(frame.cells.get(cell.get()));
+          }
           builder.body.add(access);
           return builder.pool.named(value, access.origin().text());
         });
   }
 
-  void store(Expr reference, Expr index, Element element, Expr value) {
+  void store(Expr reference, Expr index, Element element, Expr value, Frame frame) {
+    Expr outer = builder.guard;
     builder.withEach(
         reference,
         array -> {
           Access access = access(Access.Mode.STORE, array, index, element, value);
-          builder.body.add(access.withValue(narrow(value, access.memory().element())));
+          Expr stored = narrow(value, access.memory().element());
+          builder
+              .places
+              .of(access)
+              .ifPresentOrElse(
+                  cell -> frame.store(cell, builder.guard.given(outer), stored),
+                  () -> builder.body.add(access.withValue(stored)));
           return array;
         });
+  }
+
+  /** The element type of an array of primitives; empty if no program is running. */
+  Optional<Element> element(Expr array) {
+    if (array.isVariable()) {
+      return Optional.of(privateMemory(array).element());
+    }
+    Route route = route(array);
+    Optional<String> name = builder.world.classOf(route.root()).map(Head.ClassRef::name);
+    if (name.isPresent() && name.get().length() != route.subscripts().size() + 2) {
+      throw builder.refuse(Refusal.OBJECTS, array + " is no array of primitives");
+    }
+    return name.map(type -> Element.ofDescriptor(type.charAt(type.length() - 1)));
+  }
+
+  /** Where two arrays are the same. */
+  Expr same(Expr left, Expr right) {
+    if (left.isVariable() || right.isVariable()) {
+      return builder.pool.truth(left.equals(right));
+    }
+    Route a = route(left);
+    Route b = route(right);
+    Expr same = builder.pool.truth(a.root().equals(b.root()));
+    for (int i = 0; i < a.subscripts().size() && !same.isFalse(); i++) {
+      same = same.and(a.subscripts().get(i).equalTo(b.subscripts().get(i)));
+    }
+    return same;
   }
 
   /** Notes each array that is a row of another, and says whether any was news. */

@@ -1,5 +1,6 @@
 package dev.updraft.optimise;
 
+import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
@@ -35,13 +36,13 @@ public final class Forwarding {
           continue;
         }
       } else if (statement instanceof Fault fault) {
-        if (checked.contains(fault.guard())) {
+        if (checked.stream().anyMatch(fault.guard()::implies)) {
           continue;
         }
         checked.add(fault.guard());
       } else {
         Set<Memory> written = Statements.written(List.of(statement));
-        known.removeIf(access -> written.contains(access.memory()));
+        known.removeIf(access -> written.contains(access.memory()) && !areApart(access, statement));
       }
       if (statement instanceof Access access && access.mode() != Access.Mode.ADD) {
         known.add(access);
@@ -49,5 +50,18 @@ public final class Forwarding {
       body.add(statement);
     }
     return loop.withBody(List.of()).map(values).withBody(body);
+  }
+
+  private static boolean areApart(Access known, Statement statement) {
+    if (!(statement instanceof Access store)) {
+      return false;
+    }
+    for (int i = 0; i < known.subscripts().size(); i++) {
+      Expr gap = Polynomial.difference(known.subscripts().get(i), store.subscripts().get(i));
+      if (gap.isConstant() && !gap.is(0)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -1,4 +1,4 @@
-/** Rewrites that keep a nest's meaning and spare it loads and stores. Uses ir. */
+/** Rewrites that keep a nest's meaning and spare it loads and stores. Uses induction and ir. */
 @NullMarked
 package dev.updraft.optimise;
 

@@ -1,7 +1,9 @@
 package dev.updraft.plan;
 
 import dev.updraft.induction.Reductions;
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
@@ -10,8 +12,7 @@ import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.optimise.DeadCode;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 
@@ -29,26 +30,23 @@ public record Plan(
     Promises promises) {
 
   /** Throws {@link Refused} where no values can make the iterations independent. */
-  public static Plan of(Nest lifted, Promises promises) {
+  public static Plan of(Nest original, Promises promises) {
+    Nest lifted = BestElements.carry(original);
     List<Statement> alive = DeadCode.remove(List.of(lifted.root()), lifted.outputs());
     if (alive.isEmpty()) {
       throw noEffect();
     }
     Reductions reductions = Reductions.of((Loop) alive.get(0), promises.reassociate());
     Loop root = reductions.loop();
-    if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty()) {
+    if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty() && !searches(root)) {
       throw noEffect();
     }
     SharedElements shared = new SharedElements(root);
     if (!promises.independent()) {
       SureDependences.refuse(shared.root());
     }
-    List<Nest.Exit> exits = new ArrayList<>();
-    for (Nest.Exit exit : lifted.exits()) {
-      Map<Integer, Expr> outs = new LinkedHashMap<>(exit.outs());
-      outs.replaceAll((slot, value) -> reductions.finish(value));
-      exits.add(new Nest.Exit(reductions.finish(exit.guard()), outs));
-    }
+    List<Nest.Exit> exits =
+        lifted.exits().stream().map(exit -> exit.map(reductions::finish)).toList();
     Nest nest = new Nest(lifted.preconditions(), shared.root(), exits, lifted.memories());
     return new Plan(
         nest, reductions, shared.copies(), Fission.of(nest.root(), reductions, promises), promises);
@@ -63,6 +61,14 @@ public record Plan(
     return Statements.parts(Statements.inputs(List.of(root()))).stream()
         .filter(part -> !part.isKnownAtEntry() && part.op() != null)
         .toList();
+  }
+
+  /** Whether it looks at the data for a reason to end, which the original loop then finds again. */
+  private static boolean searches(Loop root) {
+    BitSet loaded = new BitSet();
+    Statements.all(root.body(), Access.class).forEach(load -> load.value().addVariablesTo(loaded));
+    return Statements.all(root.body(), Fault.class).stream()
+        .anyMatch(fault -> fault.guard().usesAny(loaded));
   }
 
   private static Refused noEffect() {

@@ -38,7 +38,8 @@ final class SharedElements {
       }
       if (isScratch(memory, accesses)) {
         expand(memory);
-      } else if (memory.element() == Element.INT && !accesses.stream().allMatch(this::moves)) {
+      } else if ((memory.element() == Element.INT || memory.element() == Element.LONG)
+          && !accesses.stream().allMatch(this::moves)) {
         addInAnyOrder(accesses);
       }
     }

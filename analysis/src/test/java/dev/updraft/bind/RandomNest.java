@@ -55,7 +55,12 @@ final class RandomNest {
     memories.add(memory("b", local(600)));
     memories.add(memory("m", local(random.nextInt(6, 12)), local(600)));
     Loop root = loop(pool.truth(true), List.of(), List.of());
-    nest = new Nest(List.of(), root, List.of(new Nest.Exit(pool.truth(true), Map.of())), memories);
+    nest =
+        new Nest(
+            List.of(),
+            root,
+            List.of(new Nest.Exit(pool.truth(true), Map.of(), Map.of())),
+            memories);
   }
 
   private Memory memory(String name, Expr... extents) {

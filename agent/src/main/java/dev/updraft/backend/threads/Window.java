@@ -8,6 +8,7 @@ import dev.updraft.residency.Elements;
 import dev.updraft.section.IndexSet;
 import java.lang.reflect.Array;
 import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -66,19 +67,31 @@ final class Window {
 
   /** Adds to the array what the launch counted here from 0. */
   void addUp(Workers workers) {
-    int[] counts = (int[]) elements;
+
     forEach(
         section.mayWrite(),
         workers,
         (row, column, at, length) -> {
           for (int i = 0; i < length; i++) {
-            if (counts[at + i] != 0 && row instanceof IntBuffer buffer) {
-              buffer.put(column + i, buffer.get(column + i) + counts[at + i]);
-            } else if (counts[at + i] != 0) {
-              ((int[]) row)[column + i] += counts[at + i];
+            long count =
+                elements instanceof int[] ints ? ints[at + i] : ((long[]) elements)[at + i];
+            if (count != 0) {
+              add(row, column + i, count);
             }
           }
         });
+  }
+
+  private static void add(Object row, int column, long count) {
+    if (row instanceof int[] ints) {
+      ints[column] += (int) count;
+    } else if (row instanceof long[] longs) {
+      longs[column] += count;
+    } else if (row instanceof IntBuffer ints) {
+      ints.put(column, ints.get(column) + (int) count);
+    } else if (row instanceof LongBuffer longs) {
+      longs.put(column, longs.get(column) + count);
+    }
   }
 
   private void store(Object row, int column, int at, int length) {

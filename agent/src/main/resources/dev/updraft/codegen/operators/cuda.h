@@ -25,6 +25,7 @@ typedef double jdouble;
 #define WIDTH ((jint) blockDim.x)
 #define HEIGHT ((jint) blockDim.y)
 #define ATOMIC_ADD_INT(address, value) atomicAdd(address, value)
+#define ATOMIC_ADD_LONG(address, value) atomicAdd((julong *) (address), (julong) (value))
 #define BITS_OF_float(x) __float_as_int(x)
 #define BITS_OF_double(x) __double_as_longlong(x)
 #define FROM_int(x) __int_as_float(x)

@@ -7,6 +7,9 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double jdouble;
 #endif
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
 typedef char jbyte;
 typedef ushort jchar;
 typedef short jshort;
@@ -33,6 +36,7 @@ typedef float jfloat;
 #define WIDTH ((jint) get_local_size(0))
 #define HEIGHT ((jint) get_local_size(1))
 #define ATOMIC_ADD_INT(address, value) atomic_add(address, value)
+#define ATOMIC_ADD_LONG(address, value) atom_add(address, value)
 #define BITS_OF_float(x) as_int(x)
 #define BITS_OF_double(x) as_long(x)
 #define FROM_int(x) as_float(x)

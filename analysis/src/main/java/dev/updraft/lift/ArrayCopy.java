@@ -1,0 +1,63 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Element;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@code System.arraycopy} within a nest, as one more inner loop. */
+final class ArrayCopy {
+  private ArrayCopy() {}
+
+  static void lift(Builder builder, Frame frame) {
+    List<Expr> arguments = frame.pop(5);
+    Expr from = arguments.get(0);
+    Expr start = arguments.get(1);
+    Expr to = arguments.get(2);
+    Expr target = arguments.get(3);
+    Expr length = arguments.get(4);
+    Memories memories = builder.memories;
+    Element element =
+        memories
+            .element(from)
+            .orElseThrow(() -> builder.refuse(Refusal.RECEIVER, "it copies arrays of any type"));
+    if (memories.element(to).orElse(null) != element) {
+      throw builder.refuse(Refusal.EXCEPTION, "it copies between arrays of different types");
+    }
+    builder.throwsIf(
+        length
+            .below(length.like(0))
+            .or(exceeds(start, length, memories.length(from)))
+            .or(exceeds(target, length, memories.length(to))),
+        "System.arraycopy is out of bounds");
+    builder.fault(
+        builder
+            .guard
+            .and(memories.same(from, to))
+            .and(start.below(target))
+            .and(target.minus(start).below(length)),
+        builder.refuse(Refusal.CALL, "System.arraycopy overtakes its source").refusal());
+    Expr guard = builder.guard;
+    List<Statement> outer = builder.body;
+    Expr counter = builder.pool.variable(Kind.INT);
+    builder.guard = guard.like(1);
+    builder.body = new ArrayList<>();
+    Expr value = memories.load(from, start.plus(counter), element, frame);
+    memories.store(to, target.plus(counter), element, value, frame);
+    Expr trips = builder.pool.apply(Op.MAX, length, length.like(0));
+    Origin origin = new Origin("System.arraycopy", "");
+    outer.add(new Loop(guard, counter, trips, guard.like(1), List.of(), builder.body, origin));
+    builder.body = outer;
+    builder.guard = guard;
+  }
+
+  private static Expr exceeds(Expr start, Expr length, Expr size) {
+    return start.below(start.like(0)).or(size.minus(length).below(start));
+  }
+}
