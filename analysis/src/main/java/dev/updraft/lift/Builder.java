@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
 
 /** What one attempt to lift a loop shares: where it is, and the statements so far. */
 final class Builder {
-  private static final int MOST_INSTRUCTIONS = 20_000;
+  private static final int MOST_INSTRUCTIONS = 6_000;
 
   final Exprs pool;
   final World world;

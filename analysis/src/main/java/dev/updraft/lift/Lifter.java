@@ -31,7 +31,7 @@ import org.objectweb.asm.tree.MethodNode;
 /** Lifts the loop that a gate stands before. */
 public final class Lifter {
   /** Over all attempts. This bounds the time that a loop's analysis takes. */
-  private static final int MOST_INSTRUCTIONS = 300_000;
+  private static final int MOST_INSTRUCTIONS = 60_000;
 
   private final Activation activation;
   private final NaturalLoop loop;
