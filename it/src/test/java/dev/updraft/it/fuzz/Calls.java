@@ -14,6 +14,8 @@ import java.util.stream.Collectors;
  * if the method does not use that parameter.
  */
 final class Calls {
+  private static final long MOST_ELEMENTS = 150_000;
+
   private Calls() {}
 
   static Tree method(Draft draft) {
@@ -80,6 +82,10 @@ final class Calls {
       slack += data.view.contains("slice") ? 1 : 0;
       lengths[d] =
           Math.max(1, Math.max(lengths[d], twin) + (data.role == Data.Role.COUNTED ? 0 : slack));
+    }
+    // The loop will run off the end of such an array, but making it takes no time.
+    for (int d = 0; Arrays.stream(lengths).reduce(1, (a, b) -> a * b) > MOST_ELEMENTS; d++) {
+      lengths[d % data.rank] = (lengths[d % data.rank] + 1) / 2;
     }
     return lengths;
   }

@@ -16,7 +16,7 @@ public final class Fuzz {
       Each program that fails is written to FOLDER; the first 3 are shrunk.
       -Dcompiler= is JAVAC, JAVAC_WITHOUT_DEBUG, or ECJ with its jar on the class path.\
       """;
-  private static final int PER_JVM = 500;
+  private static final int PER_JVM = Integer.getInteger("batch", 500);
 
   private Fuzz() {}
 
