@@ -1,0 +1,87 @@
+package dev.updraft.it.fuzz;
+
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.updraft.it.fuzz.Bench.Result;
+import dev.updraft.it.harness.Jdk;
+import dev.updraft.it.harness.Project;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A quick sample of what {@link Fuzz} runs at length. */
+class FuzzIT {
+  @TempDir private Path folder;
+
+  @Test
+  void threadsAgreeWithTheJvm() throws IOException {
+    assertAgree(bench(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"), "threads", 0, 100);
+  }
+
+  @Test
+  void threadsAgreeInAnyOrderOnEcjsBytecode() throws IOException {
+    assertAgree(bench(Compiler.ECJ, Jdk.NEWEST, backwards(), "threads"), "threads", 100, 100);
+  }
+
+  @Test
+  void openClAgreesWithTheJvm() throws IOException {
+    Bench bench = bench(Compiler.JAVAC_WITHOUT_DEBUG, Jdk.CURRENT, Project.AGENT, "opencl");
+    assertAgree(bench, "opencl", 200, 16);
+  }
+
+  @Test
+  void tornadoAgreesWithTheJvm() throws IOException {
+    assumeTrue(System.getenv("TORNADOVM_HOME") != null, "TORNADOVM_HOME is not set");
+    assertAgree(bench(Compiler.JAVAC, Jdk.NEWEST, Project.AGENT, "tornado"), "tornado", 300, 16);
+  }
+
+  @Test
+  void aDependenceTestThatMissesNeighboursIsCaught() throws IOException {
+    String file = "analysis/src/main/java/dev/updraft/bind/Meetings.java";
+    assertCaught(new Patch(file, ".minus(1))", ".minus(2))"), "threads", 60);
+  }
+
+  @Test
+  void aSectionThatLacksItsLastElementIsCaught() throws IOException {
+    String file = "analysis/src/main/java/dev/updraft/section/Images.java";
+    assertCaught(
+        new Patch(file, "new Image(set,", "new Image(set.within(0, set.end() - 1),"), "opencl", 2);
+  }
+
+  @Test
+  void anEmitterThatSubtractsForAddingIsCaught() throws IOException {
+    String file = "agent/src/main/resources/dev/updraft/codegen/operators/floats.c";
+    assertCaught(new Patch(file, "(add, +,", "(sub, -,"), "opencl", 6);
+  }
+
+  private void assertCaught(Patch bug, String backend, int programs) throws IOException {
+    Path agent = bug.apply(Project.ROOT, backwards(), folder);
+    List<Result> results =
+        bench(Compiler.JAVAC, Jdk.CURRENT, agent, backend)
+            .run(Fuzz.programs(0, programs), new Tally());
+    assertTrue(results.stream().anyMatch(r -> r.differs() && !r.offloaded().contains("updraft:")));
+  }
+
+  private static void assertAgree(Bench bench, String backend, long firstSeed, int programs)
+      throws IOException {
+    Tally tally = new Tally();
+    for (Result result : bench.run(Fuzz.programs(firstSeed, firstSeed + programs), tally)) {
+      assertNull(result.error(), result::report);
+      assertFalse(result.differs(), result::report);
+    }
+    assertTrue(tally.offloadedTo(backend) > programs / 2, tally::toString);
+  }
+
+  private Path backwards() throws IOException {
+    return Patch.BACKWARDS.apply(Project.ROOT, Project.AGENT, folder);
+  }
+
+  private Bench bench(Compiler compiler, Jdk jdk, Path agent, String backend) {
+    return new Bench(compiler, jdk.tool("java"), agent, "backend=" + backend, folder);
+  }
+}
