@@ -30,6 +30,16 @@
       <artifactId>ejml-ddense</artifactId>
       <version>0.46.1</version>
     </dependency>
+    <dependency>
+      <groupId>gov.nist.math</groupId>
+      <artifactId>jama</artifactId>
+      <version>1.0.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.boofcv</groupId>
+      <artifactId>boofcv-ip</artifactId>
+      <version>1.2.2</version>
+    </dependency>
   </dependencies>
 
   <build>

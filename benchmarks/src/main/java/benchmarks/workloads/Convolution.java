@@ -6,18 +6,19 @@ import benchmarks.opencl.Mirror;
 import java.util.Arrays;
 import java.util.List;
 
-/** A 7 by 7 filter over an image. */
-final class Convolution implements Workload {
-  private static final int TAPS = 7;
+/** A square filter over an image. */
+class Convolution implements Workload {
+  final int taps;
+  final int side;
+  final float[] image;
+  final float[] filter;
+  final float[] result;
 
-  private final int side;
-  private final float[] image;
-  private final float[] filter = Data.floats(TAPS * TAPS, 1);
-  private final float[] result;
-
-  Convolution(double scale) {
+  Convolution(double scale, int taps) {
+    this.taps = taps;
+    filter = Data.floats(taps * taps, 1);
     side = Data.side(4096, scale);
-    image = Data.floats((side + TAPS - 1) * (side + TAPS - 1), 2);
+    image = Data.floats((side + taps - 1) * (side + taps - 1), 2);
     result = new float[side * side];
   }
 
@@ -48,19 +49,19 @@ final class Convolution implements Workload {
 
   @Override
   public void plain() {
-    run(image, filter, TAPS, result, side, 0, side);
+    run(image, filter, taps, result, side, 0, side);
   }
 
   @Override
   public void parallel() {
-    Data.inParallel(side, (from, to) -> run(image, filter, TAPS, result, side, from, to));
+    Data.inParallel(side, (from, to) -> run(image, filter, taps, result, side, from, to));
   }
 
   @Override
   public Runnable handTuned(Gpu gpu) {
     List<Mirror> in = List.of(gpu.mirror(image), gpu.mirror(filter));
     Mirror out = gpu.mirror(result);
-    Kernel kernel = gpu.kernel("blur", "TAPS=" + TAPS).with(in.get(0), in.get(1), out, side);
+    Kernel kernel = gpu.kernel("blur", "TAPS=" + taps).with(in.get(0), in.get(1), out, side);
     return () -> gpu.compute(in, () -> kernel.launch(side, side / 4, 64, 4), List.of(out));
   }
 

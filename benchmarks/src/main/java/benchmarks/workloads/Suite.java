@@ -12,7 +12,7 @@ public enum Suite {
   NBODY(NBody::new, 4, "benchmarks.workloads.NBody#run"),
   GEMM(Gemm::new, 4, "benchmarks.workloads.Gemm#run"),
   MATVEC(MatVec::new, 1, "benchmarks.workloads.MatVec#run", "resident: [this.weights]"),
-  CONVOLUTION(Convolution::new, 4, "benchmarks.workloads.Convolution#run"),
+  CONVOLUTION(scale -> new Convolution(scale, 7), 4, "benchmarks.workloads.Convolution#run"),
   STENCIL3D(Stencil3d::new, 8, "benchmarks.workloads.Stencil3d#run"),
   BLACK_SCHOLES(BlackScholes::new, 1, "benchmarks.workloads.BlackScholes#run", "math: spec"),
   KMEANS(KMeans::new, 4, "benchmarks.workloads.KMeans#run"),
@@ -20,8 +20,15 @@ public enum Suite {
   REDUCTION(Reduction::new, 1, "benchmarks.workloads.Reduction#run"),
   EJML_MULT(EjmlMultiply::new, 4, "org.ejml.dense.row.mult.MatrixMatrixMult_DDRM#mult_reorder"),
   COMMONS_MULTIPLY(
-      CommonsMultiply::new, 16, "org.apache.commons.math3.linear.Array2DRowRealMatrix#multiply"),
-  COMMONS_CONVOLVE(CommonsConvolve::new, 4, "org.apache.commons.math3.util.MathArrays#convolve");
+      RowsMultiply::ofCommonsMath,
+      16,
+      "org.apache.commons.math3.linear.Array2DRowRealMatrix#multiply"),
+  COMMONS_CONVOLVE(CommonsConvolve::new, 4, "org.apache.commons.math3.util.MathArrays#convolve"),
+  JAMA_TIMES(RowsMultiply::ofJama, 16, "Jama.Matrix#times"),
+  BOOF_CONVOLVE(
+      BoofConvolve::new,
+      8,
+      "boofcv.alg.filter.convolve.noborder.ConvolveImageStandard_SB#convolve");
 
   private final DoubleFunction<Workload> factory;
   private final int plainDivisor;
