@@ -7,6 +7,8 @@ import java.lang.instrument.Instrumentation;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.ProtectionDomain;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
@@ -70,6 +72,26 @@ final class IsolatedLoader extends ClassLoader {
       } catch (IOException e) {
         throw new ClassNotFoundException(name, e);
       }
+    }
+  }
+
+  /**
+   * Gives this loader a private copy of a native library. Left to itself, JOCL unpacks to a fixed
+   * name that any user could write first, and that an application's own JOCL then cannot load.
+   */
+  @Override
+  protected @Nullable String findLibrary(String name) {
+    String file = System.mapLibraryName(name);
+    ZipEntry entry = jar.getEntry(FOLDER + "lib/" + file);
+    if (entry == null) {
+      return null;
+    }
+    try (InputStream in = jar.getInputStream(entry)) {
+      Path copy = Files.createTempFile("updraft-", file);
+      copy.toFile().deleteOnExit();
+      return Files.write(copy, in.readAllBytes()).toAbsolutePath().toString();
+    } catch (IOException e) {
+      throw new LinkageError("cannot unpack " + file + ": " + e, e);
     }
   }
 

@@ -106,6 +106,7 @@ public final class ClassPath implements AutoCloseable {
   }
 
   private void addJar(Path path, JarFile jar) throws IOException {
+    int before = entries.size();
     List<JarEntry> all = Collections.list(jar.entries());
     for (String nest : NESTS) {
       unpackClasses(jar, all, nest + "classes/");
@@ -117,7 +118,10 @@ public final class ClassPath implements AutoCloseable {
         }
       }
     }
-    entries.add(path);
+    // Beside nested classes, a jar has only its launcher.
+    if (entries.size() == before) {
+      entries.add(path);
+    }
     Manifest manifest = jar.getManifest();
     String links =
         manifest == null ? null : manifest.getMainAttributes().getValue(Attributes.Name.CLASS_PATH);

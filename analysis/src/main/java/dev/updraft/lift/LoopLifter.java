@@ -34,6 +34,9 @@ final class LoopLifter {
     List<Loop.Carried> carried = carrying.close(latch.frame());
     departures = iteration.departures;
     if (departures.isEmpty()) {
+      if (!iteration.obstacle.reason().equals(Refusal.NO_EFFECT)) {
+        throw new Refused(iteration.obstacle);
+      }
       throw new Refused(
           Refusal.NOT_COUNTED, "the loop at " + activation.label(loop) + " has no usual way out");
     }

@@ -31,7 +31,7 @@ final class Region {
   private final Map<Block, List<Edge>> arriving = new HashMap<>();
   private final Set<Block> visited = new HashSet<>();
   private final List<Edge> returns = new ArrayList<>();
-  private Refusal obstacle = new Refusal(Refusal.NO_EFFECT, "it never repeats");
+  Refusal obstacle = new Refusal(Refusal.NO_EFFECT, "it never repeats");
 
   private Region(Builder builder, Activation activation, @Nullable NaturalLoop loop) {
     this.builder = builder;

@@ -15,6 +15,7 @@ import dev.updraft.optimise.DeadCode;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A nest whose iterations are independent for at least some values at entry.
@@ -34,12 +35,17 @@ public record Plan(
     Nest lifted = BestElements.carry(original);
     List<Statement> alive = DeadCode.remove(List.of(lifted.root()), lifted.outputs());
     if (alive.isEmpty()) {
-      throw noEffect();
+      throw noEffect(lifted);
     }
     Reductions reductions = Reductions.of((Loop) alive.get(0), promises.reassociate());
     Loop root = reductions.loop();
+<<<<<<< Updated upstream
     if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty() && !searches(root)) {
       throw noEffect();
+=======
+    if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty()) {
+      throw noEffect(lifted);
+>>>>>>> Stashed changes
     }
     SharedElements shared = new SharedElements(root);
     if (!promises.independent()) {
@@ -63,6 +69,7 @@ public record Plan(
         .toList();
   }
 
+<<<<<<< Updated upstream
   /** Whether it looks at the data for a reason to end, which the original loop then finds again. */
   private static boolean searches(Loop root) {
     BitSet loaded = new BitSet();
@@ -73,5 +80,19 @@ public record Plan(
 
   private static Refused noEffect() {
     return new Refused(Refusal.NO_EFFECT, "it stores nothing and computes nothing for later");
+=======
+  /** Often all of a loop's effects lie on paths that were struck off, and those are the reason. */
+  private static Refused noEffect(Nest lifted) {
+    return new Refused(
+        Stream.concat(
+                Statements.all(lifted.root().body(), Fault.class).stream(),
+                lifted.preconditions().stream())
+            .map(Fault::why)
+            .filter(why -> !List.of(Refusal.EXCEPTION, Refusal.NOT_COUNTED).contains(why.reason()))
+            .findFirst()
+            .orElse(
+                new Refusal(
+                    Refusal.NO_EFFECT, "it stores nothing and computes nothing for later")));
+>>>>>>> Stashed changes
   }
 }
