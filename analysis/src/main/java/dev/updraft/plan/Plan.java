@@ -39,13 +39,8 @@ public record Plan(
     }
     Reductions reductions = Reductions.of((Loop) alive.get(0), promises.reassociate());
     Loop root = reductions.loop();
-<<<<<<< Updated upstream
     if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty() && !searches(root)) {
-      throw noEffect();
-=======
-    if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty()) {
       throw noEffect(lifted);
->>>>>>> Stashed changes
     }
     SharedElements shared = new SharedElements(root);
     if (!promises.independent()) {
@@ -69,7 +64,6 @@ public record Plan(
         .toList();
   }
 
-<<<<<<< Updated upstream
   /** Whether it looks at the data for a reason to end, which the original loop then finds again. */
   private static boolean searches(Loop root) {
     BitSet loaded = new BitSet();
@@ -78,9 +72,6 @@ public record Plan(
         .anyMatch(fault -> fault.guard().usesAny(loaded));
   }
 
-  private static Refused noEffect() {
-    return new Refused(Refusal.NO_EFFECT, "it stores nothing and computes nothing for later");
-=======
   /** Often all of a loop's effects lie on paths that were struck off, and those are the reason. */
   private static Refused noEffect(Nest lifted) {
     return new Refused(
@@ -93,6 +84,5 @@ public record Plan(
             .orElse(
                 new Refusal(
                     Refusal.NO_EFFECT, "it stores nothing and computes nothing for later")));
->>>>>>> Stashed changes
   }
 }
