@@ -2,7 +2,6 @@ package dev.updraft.residency;
 
 import dev.updraft.backend.Device;
 import dev.updraft.section.IndexSet;
-import java.lang.reflect.Array;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -34,22 +33,6 @@ final class Bulk {
     scope.readRange(from, fromStart, (long) fromStart + length, site);
     scope.overwrite(to, toStart, toStart + length, site);
     return false;
-  }
-
-  /** Makes a copy of a range that starts within a primitive array, padded with zeros. */
-  @Nullable Object copyOfRange(Object array, int from, int to) {
-    int length = Math.min(to, Array.getLength(array)) - from;
-    Row source = scope.holdings.find(array);
-    if (source != null && length > 0 && isBetterOnDevice(source, from, length, source)) {
-      Object copy = Array.newInstance(array.getClass().getComponentType(), to - from);
-      scope.born(copy, false);
-      if (copyOnDevice(source, array, from, copy, 0, length)) {
-        return copy;
-      }
-      scope.dead(copy);
-    }
-    scope.readRange(array, from, to, site);
-    return null;
   }
 
   /** Fills a range that lies within a primitive array. */

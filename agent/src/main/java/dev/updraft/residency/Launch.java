@@ -4,7 +4,6 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
 import dev.updraft.transfer.Sink;
-import dev.updraft.transfer.Source;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -263,8 +262,7 @@ final class Launch implements Workspace {
     return false;
   }
 
-  @Override
-  public Device device() {
+  Device device() {
     return warehouse.bus().device();
   }
 
@@ -284,14 +282,6 @@ final class Launch implements Workspace {
     Pool.Block block = warehouse.take(bytes, site);
     scratch.add(block);
     return block.buffer();
-  }
-
-  @Override
-  public void write(Device.Buffer to, ByteBuffer from) {
-    int start = from.position();
-    Source source =
-        (staging, offset) -> staging.put(0, from, start + (int) offset, staging.limit());
-    warehouse.bus().transfers().upload(source, to, 0, from.remaining());
   }
 
   @Override

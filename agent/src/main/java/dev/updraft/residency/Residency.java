@@ -143,11 +143,6 @@ public final class Residency implements AutoCloseable {
     return warehouse.fits(uses, scratchBytes);
   }
 
-  /** Empties the device, for all threads. Promises stay in force. */
-  public void bringAllHome(String site, String why) {
-    warehouse.locked(() -> warehouse.evictAll(site, why));
-  }
-
   /** Brings home the arrays that are kept under a promise, and keeps them no longer. */
   public void revoke(Promise promise, String site, String why) {
     pledges.revoke(promise, site, why);

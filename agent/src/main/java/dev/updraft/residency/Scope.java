@@ -34,11 +34,11 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Whether guards have nothing to do until the next launch or birth. */
-  public boolean isIdle() {
+  boolean isIdle() {
     return holdings.isEmpty();
   }
 
-  /** As {@link #isIdle}, for code that no promised array concerns unless it has launched on it. */
+  /** Whether guards have nothing to do, in code that no promised array concerns. */
   public boolean ownsNothing() {
     return !holdings.ownsAny() && !holdings.isExposed();
   }
@@ -49,11 +49,6 @@ public final class Scope implements AutoCloseable {
       warehouse.locked(
           () -> holdings.own().mirrors().forEach(each -> guards().write(each, each.all(), site)));
     }
-  }
-
-  /** The site of this scope's last launch. */
-  public @Nullable String lastLaunch() {
-    return lastLaunch;
   }
 
   /** Changes whenever what a guard has settled may have to be settled again. */
@@ -108,16 +103,9 @@ public final class Scope implements AutoCloseable {
     }
   }
 
-  public void readRange(@Nullable Object array, long from, long to, String site) {
+  void readRange(@Nullable Object array, long from, long to, String site) {
     for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
       guards().read(row.mirror, row.indices(from, to), site);
-    }
-  }
-
-  /** Before reads and stores of any elements in a range. */
-  public void writeRange(@Nullable Object array, long from, long to, String site) {
-    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
-      guards().write(row.mirror, row.indices(from, to), site);
     }
   }
 
@@ -208,13 +196,6 @@ public final class Scope implements AutoCloseable {
         && from < to
         && isWithin(array, from, to)
         && new Bulk(residency, this, site).fill(array, from, to, bits);
-  }
-
-  /** Runs {@code Arrays.copyOfRange} on the device, or returns null with the host ready for it. */
-  public @Nullable Object copyOfRange(@Nullable Object array, int from, int to, String site) {
-    return array != null && holdings.find(array) != null && from < to && isWithin(array, from, from)
-        ? new Bulk(residency, this, site).copyOfRange(array, from, to)
-        : null;
   }
 
   /** Lets an array stay on the device beyond regions, for as long as it lives. */

@@ -250,6 +250,7 @@ final class Warehouse {
     release(mirror, site, false);
   }
 
+  /** Empties the device, for all threads. */
   void evictAll(String site, String why) {
     List<Mirror> all = List.copyOf(stocked);
     courier.bringHome(all, site, why);

@@ -10,17 +10,11 @@ import java.util.List;
  * launch turns them into an {@link Outcome}.
  */
 public interface Workspace {
-  /** For its description, and to compile. */
-  Device device();
-
   /** Queues a kernel. Going through here tells a failed launch whether any array was changed. */
   void launch(Device.Kernel kernel, List<Object> arguments, Grid grid);
 
   /** At least so many bytes of any content, until the launch ends. Best taken before any kernel. */
   Device.Buffer scratch(long bytes);
-
-  /** Copies the remaining bytes of {@code from} to the start of a buffer. */
-  void write(Device.Buffer to, ByteBuffer from);
 
   /** Waits for the queued kernels, and returns the first bytes of a buffer in native order. */
   ByteBuffer read(Device.Buffer from, int bytes);

@@ -7,7 +7,6 @@ import static dev.updraft.residency.Rig.swept;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.ir.Element;
@@ -82,7 +81,6 @@ class RegionTest {
     assertFalse(scope.arraycopy(a, 0, new long[9], 0, 9, HOST));
     assertFalse(scope.arraycopy(a, Integer.MAX_VALUE, a, 0, Integer.MAX_VALUE, HOST));
     assertFalse(scope.fill(a, 5, 4, 0, HOST));
-    assertNull(scope.copyOfRange(a, -1, 4, HOST));
     rig.run(Sweep.of(a, a));
     rig.assertMoved(a.length, 0);
   }
@@ -95,7 +93,8 @@ class RegionTest {
     rig.run(Sweep.of(a, a));
     assertTrue(scope.arraycopy(a, 0, a, 10, 5000, HOST));
     assertTrue(scope.fill(a, 7, 99, -3, HOST));
-    int[] longer = (int[]) scope.copyOfRange(a, 0, a.length + 5, HOST);
+    int[] longer = new int[a.length + 5];
+    assertTrue(scope.arraycopy(a, 0, longer, 0, a.length, HOST));
     rig.assertMoved(a.length, 0);
     scope.close();
     assertArrayEquals(expected, a);

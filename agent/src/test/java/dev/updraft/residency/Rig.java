@@ -80,6 +80,11 @@ final class Rig implements AutoCloseable {
     return outcome;
   }
 
+  /** As if another thread needed all the room. */
+  void evictAll() {
+    residency.warehouse.locked(() -> residency.warehouse.evictAll(HOST, "the test says so"));
+  }
+
   void assertMoved(long elementsUp, long elementsDown) {
     assertEquals(elementsUp * Integer.BYTES, memory.bytesUploaded(), "bytes up");
     assertEquals(elementsDown * Integer.BYTES, memory.bytesDownloaded(), "bytes down");

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -76,7 +77,7 @@ final class Scenario {
     }
     confined.forEach(scope::escaped);
     scope.close();
-    rig.residency.bringAllHome(HOST, "the test ends");
+    rig.evictAll();
     hidden.clear();
     confined.clear();
     compare();
@@ -145,7 +146,9 @@ final class Scenario {
         assertTrue(Arrays.equals(twin, from, to, array, from, to));
       }
       default -> {
-        scope.writeRange(array, from, to, HOST);
+        IndexSet range = IndexSet.range(from, to);
+        Use use = new Use(HostArray.flat(array), "flat", range, IndexSet.EMPTY, range, false);
+        rig.residency.hostAccess(scope, HOST, List.of(use));
         for (int i = from; i < to; i += 2) {
           array[i]++;
           twin[i]++;
@@ -172,10 +175,12 @@ final class Scenario {
       Arrays.fill(twin(array), from, from + length, value);
     } else {
       int end = from + ROWS * width;
-      int[] copy = (int[]) scope.copyOfRange(array, from, end, HOST);
-      replaceFlat(
-          copy != null ? copy : Arrays.copyOfRange(array, from, end),
-          Arrays.copyOfRange(twin(array), from, end));
+      int[] copy = Arrays.copyOfRange(array, from, end);
+      int copied = Math.min(end, array.length) - from;
+      if (!scope.arraycopy(array, from, copy, 0, copied, HOST)) {
+        System.arraycopy(array, from, copy, 0, copied);
+      }
+      replaceFlat(copy, Arrays.copyOfRange(twin(array), from, end));
     }
   }
 
@@ -239,7 +244,7 @@ final class Scenario {
         scope.revoke(array, HOST);
         hidden.remove(array);
       }
-      case 6 -> rig.residency.bringAllHome(HOST, "another thread needs the room");
+      case 6 -> rig.evictAll();
       default -> {
         scope.readAll(matrix, HOST);
         assertArrayEquals((int[][]) twins.get(matrix), matrix);

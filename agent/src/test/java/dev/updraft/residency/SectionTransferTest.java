@@ -199,14 +199,8 @@ class SectionTransferTest {
             new Use(to, "to", IndexSet.EMPTY, section, section, false));
     Work work =
         (at, workspace) -> {
-          workspace
-              .device()
-              .copy(
-                  at.get(0).buffer(),
-                  0,
-                  at.get(1).buffer(),
-                  0,
-                  from.length() * from.element().bytes());
+          rig.device.copy(
+              at.get(0).buffer(), 0, at.get(1).buffer(), 0, from.length() * from.element().bytes());
           return true;
         };
     assertEquals(
