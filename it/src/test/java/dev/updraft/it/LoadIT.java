@@ -1,0 +1,73 @@
+package dev.updraft.it;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.updraft.it.harness.Backend;
+import dev.updraft.it.harness.Events;
+import dev.updraft.it.harness.Jdk;
+import dev.updraft.it.harness.Jvm;
+import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.Run;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import programs.Churn;
+import programs.Crowd;
+
+/** {@code -Dupdraft.load=100} makes each test so many times as long. */
+class LoadIT extends JvmTest {
+  private static final int LOAD = Integer.getInteger("updraft.load", 1);
+  private static final String CROWD =
+      "device-memory: 256k\n"
+          + marking(Crowd.class, "mix", "raise", "gather")
+          + "  - method: '"
+          + Crowd.Tally.class.getName()
+          + "#add'\n    private-state: true\n";
+
+  @ParameterizedTest
+  @CsvSource({"OPENCL,G1", "OPENCL,Z", "OPENCL,Parallel", "THREADS,G1", "TORNADO,G1"})
+  void sixtyFourInterruptedThreadsShareLittleDeviceMemory(Backend backend, String collector)
+      throws IOException {
+    Jvm jvm = program(Crowd.class, "platform", 64, 2 * LOAD).flags("-XX:+Use" + collector + "GC");
+    assertLikePlain(jvm, backend, 64 * 2 * LOAD);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OPENCL", "THREADS"})
+  void virtualThreadsShareLittleDeviceMemory(Backend backend) throws IOException {
+    assumeTrue(Jdk.NEWEST.release() >= 21, "no JDK with virtual threads is installed");
+    int threads = Math.min(10_000, 300 * LOAD);
+    assertLikePlain(program(Crowd.class, "virtual", threads, 1).on(Jdk.NEWEST), backend, threads);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void callsOnFreshArraysLeaveMemoryFlat() throws IOException {
+    String config =
+        "device-memory: 4m\n" + marking(Churn.class, "add") + "    resident: [weights]\n";
+    Run run =
+        program(Churn.class, 10_000 * LOAD)
+            .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1")
+            .offloading(Backend.OPENCL, config)
+            .run()
+            .succeeded();
+    String[] growth = run.out().strip().split(" ", -1);
+    assertTrue(Long.parseLong(growth[0]) < 256, () -> "heap grew by " + growth[0] + " KB");
+    assertTrue(Long.parseLong(growth[1]) < 8192, () -> "process grew by " + growth[1] + " KB");
+    Events log = run.log();
+    assertEquals(10_000 * LOAD, log.of("launch").where("backend", "opencl").count());
+    assertTrue(log.of("alloc").sum("bytes") - log.of("free").sum("bytes") <= 4 << 20);
+  }
+
+  private static void assertLikePlain(Jvm jvm, Backend backend, int rounds) throws IOException {
+    Run run = jvm.offloading(backend, CROWD).runLikePlain();
+    assertEquals("", run.err());
+    assertTrue(run.log().of("launch").where("backend", backend.word()).count() >= 13 * rounds);
+  }
+}
