@@ -36,6 +36,15 @@ public final class Promises {
     }
   }
 
+  static void tally(int[] values, short[] sum) {
+    for (int value : values) {
+      sum[1] += (short) value;
+      odd += value & 1;
+    }
+  }
+
+  private static long odd;
+
   public static void main(String[] args) {
     Random random = new Random(1);
     float[] x = new float[weights.length];
@@ -50,6 +59,9 @@ public final class Promises {
     where[4000] = 777;
     pick(random.ints(1000).toArray(), where, out);
     System.out.println(Arrays.hashCode(out));
+    short[] sum = new short[2];
+    tally(out, sum);
+    System.out.println(sum[1] + " " + odd);
     int[] chain = new int[50_000];
     int[] next = new int[chain.length];
     Arrays.setAll(next, i -> Math.min(i + 1, next.length - 1));

@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refused;
 import dev.updraft.live.Data;
 import dev.updraft.live.Values;
@@ -18,6 +19,7 @@ import dev.updraft.weave.LiveValues;
 import dev.updraft.weave.LoopSite;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongBiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,9 @@ final class Verifying {
     if (comparison != null && promised) {
       comparison.alsoInOtherOrder(this::backwards);
     }
+    for (Nest.Exit exit : launch.plan().nest().exits()) {
+      exit.stores().keySet().forEach(launch.values()::release);
+    }
     locals.attach(this);
     return Gate.VERIFY;
   }
@@ -60,7 +65,11 @@ final class Verifying {
   /** The original loop has ended. */
   void end(int exit, LiveValues outs) {
     if (comparison != null) {
-      comparison.finish(ending(exit, (slot, value) -> outs.bits(slot)));
+      comparison.finish(
+          ending(
+              exit,
+              (slot, value) -> outs.bits(slot),
+              (place, value) -> launch.values().current(place)));
     }
   }
 
@@ -108,27 +117,30 @@ final class Verifying {
     while (!values.holds(launch.plan().nest().exits().get(exit).guard())) {
       exit++;
     }
-    return ending(exit, (slot, value) -> values.applyAsLong(value));
+    return ending(
+        exit,
+        (slot, value) -> values.applyAsLong(value),
+        (place, value) -> values.applyAsLong(value));
   }
 
-  private Ending ending(int exit, ToLongBiFunction<Integer, Expr> bits) {
+  private Ending ending(
+      int exit, ToLongBiFunction<Integer, Expr> inLocal, ToLongBiFunction<Expr, Expr> inPlace) {
+    Nest.Exit taken = launch.plan().nest().exits().get(exit);
     List<Ending.Value> values = new ArrayList<>();
-    launch
-        .plan()
-        .nest()
-        .exits()
-        .get(exit)
-        .outs()
-        .forEach(
-            (slot, value) -> {
-              if (value.kind() != Kind.REF) {
-                String name =
-                    site.flow()
-                        .localName(slot, site.loop().header().first())
-                        .orElse("local " + slot);
-                values.add(new Ending.Value(name, value.kind(), bits.applyAsLong(slot, value)));
-              }
-            });
+    for (Map.Entry<Integer, Expr> out : taken.outs().entrySet()) {
+      int slot = out.getKey();
+      Expr value = out.getValue();
+      if (value.kind() != Kind.REF) {
+        String name =
+            site.flow().localName(slot, site.loop().header().first()).orElse("local " + slot);
+        values.add(new Ending.Value(name, value.kind(), inLocal.applyAsLong(slot, value)));
+      }
+    }
+    for (Map.Entry<Expr, Expr> store : taken.stores().entrySet()) {
+      Expr place = store.getKey();
+      long bits = inPlace.applyAsLong(place, store.getValue());
+      values.add(new Ending.Value(place.toString(), place.kind(), bits));
+    }
     return new Ending(exit, values);
   }
 }

@@ -92,6 +92,21 @@ public final class Values implements ToLongFunction<Expr> {
         });
   }
 
+  /** Makes the host ready for code without guards to read and store a field or an element. */
+  public void release(Expr place) {
+    if (place.head() instanceof Head.Item) {
+      Object array = reference(place.operand(0));
+      int index = (int) applyAsLong(place.operand(1));
+      scope.read(array, index, site);
+      scope.write(array, index, site);
+    }
+  }
+
+  /** What a field or an element holds now, and not at entry. */
+  public long current(Expr place) {
+    return number(place);
+  }
+
   private void store(Expr place, long bits) {
     if (place.head() instanceof Head.Field field) {
       reader(field).setBits(holder(place), bits);

@@ -16,9 +16,9 @@ class VerifyIT extends JvmTest {
   @ParameterizedTest
   @EnumSource(Backend.class)
   void loopsThatAgreeWithTheJvmAreNotReported(Backend backend) throws IOException {
-    Run run = verified(backend, marking(Promises.class, "weigh", "pick", "scale"));
+    Run run = verified(backend, marking(Promises.class, "weigh", "pick", "scale", "tally"));
     assertEquals("", run.err());
-    assertEquals(5, run.log().of("launch").where("backend", backend.word()).count());
+    assertEquals(6, run.log().of("launch").where("backend", backend.word()).count());
   }
 
   @ParameterizedTest
