@@ -1,9 +1,14 @@
 package programs.fuzz;
 
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Gives a generated program its data, and prints all that the program could observe. */
@@ -12,6 +17,23 @@ public final class Trial {
   private static final double[] REAL = {
     0, -0.0, 0.5, -2.5, 1e-42, 1e-310, 3e38, 1e300, Double.NaN, Double.NEGATIVE_INFINITY
   };
+
+  private static final Map<Class<?>, Integer> BYTES =
+      Map.of(
+          byte[].class,
+          1,
+          char[].class,
+          2,
+          short[].class,
+          2,
+          int[].class,
+          4,
+          float[].class,
+          4,
+          long[].class,
+          8,
+          double[].class,
+          8);
 
   private final List<Object> arrays = new ArrayList<>();
   private final StringBuilder transcript = new StringBuilder();
@@ -32,6 +54,23 @@ public final class Trial {
     int[] indices = new SplittableRandom(seed).ints(length, 0, 16).toArray();
     keep(indices);
     return indices;
+  }
+
+  /** A buffer of bytes that is as large as an array. It is shown as numbers of the array's type. */
+  public ByteBuffer bytes(Object like) {
+    int length = Array.getLength(like);
+    int size = length * BYTES.get(like.getClass());
+    ByteBuffer buffer =
+        length % 3 > 0 ? ByteBuffer.allocateDirect(size) : ByteBuffer.allocate(size);
+    for (int i = 0; i < size; i++) {
+      buffer.put(i, (byte) (0x3c + (i * 0x9e3779b1 >> 29)));
+    }
+    buffer.order(length % 2 == 0 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+    keep(
+        like instanceof float[]
+            ? buffer.asFloatBuffer()
+            : like instanceof double[] ? buffer.asDoubleBuffer() : buffer.duplicate());
+    return buffer;
   }
 
   /** Has an array shown after the call. */
@@ -84,6 +123,14 @@ public final class Trial {
       for (Object row : rows) {
         hash = mix(hash, hash(row));
       }
+    } else if (array instanceof FloatBuffer buffer) {
+      float[] floats = new float[buffer.capacity()];
+      buffer.get(0, floats);
+      return hash(floats);
+    } else if (array instanceof DoubleBuffer buffer) {
+      double[] doubles = new double[buffer.capacity()];
+      buffer.get(0, doubles);
+      return hash(doubles);
     } else if (array instanceof int[] ints) {
       for (int value : ints) {
         hash = mix(hash, value);

@@ -93,6 +93,8 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
       Process process = builder.redirectErrorStream(true).start();
       String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
       int status = process.onExit().join().exitValue();
+      // A campaign with little device memory asks for this warning.
+      printed = printed.replaceAll("updraft: warning: .* exceeds device-memory\\R", "");
       String[] parts = printed.split("(?m)^" + Batch.HEADING, -1);
       if (parts.length == 1 || !parts[0].isEmpty()) {
         throw new IOException("the JVM did not start cleanly: " + parts[0]);

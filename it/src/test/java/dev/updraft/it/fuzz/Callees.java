@@ -11,10 +11,11 @@ final class Callees {
 
   static Tree call(Scope scope, Type type, int depth) {
     Tree call =
-        switch (scope.dice.below(6)) {
+        switch (scope.dice.below(7)) {
           case 0 -> Expressions.fill(scope, Type.FLOAT, "curve.at($F)", depth);
           case 1 -> sumOfSlice(scope);
           case 2 -> smallObject(scope, type, depth);
+          case 3 -> lambda(scope, depth);
           default -> function(scope, type, depth);
         };
     return Expressions.converted(call, type);
@@ -40,6 +41,17 @@ final class Callees {
     scope.draft.members.add(
         statement(head + " {\n#\nreturn #;\n}", first, Expressions.of(body, type, 2)));
     return Expressions.fill(scope, type, name + "($T, $" + y.type().letter + ")", depth);
+  }
+
+  /** A lambda that the body makes, and calls at once. */
+  private static Tree lambda(Scope scope, int depth) {
+    String name = scope.draft.name("twice");
+    Scope body = new Scope(scope.draft);
+    body.values.addAll(List.of(new Value(Type.FLOAT, "x"), new Value(Type.INT, "k")));
+    String text = "static float @(float y, int k) {\nCurve f = x -> #;\nreturn f.at(f.at(y));\n}";
+    scope.draft.members.add(
+        statement(text.replace("@", name), Expressions.of(body, Type.FLOAT, 2)));
+    return Expressions.fill(scope, Type.FLOAT, name + "($F, $I)", depth);
   }
 
   private static Tree integer(Scope scope) {

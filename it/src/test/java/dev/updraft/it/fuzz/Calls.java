@@ -101,7 +101,7 @@ final class Calls {
     } else if (data.rank > 1 && dice.chance(15)) {
       String resized = "Arrays.copyOf(@[0], @[0].length " + dice.of("- 1)", "+ 2)");
       flaw = middle + " = " + dice.of("@[0]", "@[0]", "null", resized) + ";";
-    } else if (data.holder != Data.Holder.BUFFER && dice.chance(1)) {
+    } else if (!data.hasMethods() && dice.chance(1)) {
       flaw = "@ = null;";
     }
     return flaw.replace("@", data.name);

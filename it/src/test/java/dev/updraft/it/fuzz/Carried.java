@@ -28,7 +28,7 @@ final class Carried {
       case 0, 1 -> extreme(scope);
       case 2 -> histogram(scope);
       case 3, 4 -> runningIndex(scope);
-      case 5 -> scope.dice.chance(50) ? flag(scope) : field(scope);
+      case 5 -> scope.dice.chance(60) ? flag(scope) : bestIndex(scope);
       default -> reduction(scope);
     };
   }
@@ -47,10 +47,10 @@ final class Carried {
     Dice dice = scope.dice;
     Type type = dice.chance(80) ? dice.of(Type.INT, Type.LONG) : dice.of(Type.NUMBERS);
     Type held = type == Type.INT && dice.chance(10) ? dice.of(Type.BYTE, Type.CHAR) : type;
-    String name = scope.nest.carry(held, scope.draft.name("r"), dice.of(held.literals));
+    String name = variable(scope, held, "r");
     String template = dice.of(type.isFloating() || dice.chance(65) ? ON_NUMBERS : ON_INTEGERS);
     if (held != type) {
-      template = dice.of("@ += #;", "@ ^= #;");
+      template = dice.of("@ += #;", "@ ^= #;", "@ *= #;", "@ >>= #;");
     }
     Tree update = Tree.statement(template.replace("@", name), Expressions.of(scope, type));
     if (dice.chance(20)) {
@@ -66,15 +66,17 @@ final class Carried {
   /** The first or the last place of a least or greatest value. */
   private static Tree extreme(Scope scope) {
     Type type = scope.dice.of(Type.NUMBERS);
-    String best = scope.nest.carry(type, scope.draft.name("best"), scope.dice.of(type.literals));
+    String best = variable(scope, type, "best");
     String where = scope.nest.carry(Type.INT, scope.draft.name("where"), "-1");
     String value = scope.draft.name("v");
     String order = scope.dice.of("<", "<", ">", "<=", ">=");
     String text = "%s %s = #;\nif (%2$s %s %s) {\n%4$s = %2$s;\n#\n}";
+    Tree label =
+        scope.dice.chance(70)
+            ? Tree.statement(where + " = " + scope.index() + ";")
+            : Tree.statement(where + " = #;", Expressions.of(scope, Type.INT));
     return Tree.statement(
-        text.formatted(type, value, order, best),
-        Expressions.of(scope, type, 1),
-        Tree.statement(where + " = " + scope.index() + ";"));
+        text.formatted(type, value, order, best), Expressions.of(scope, type, 1), label);
   }
 
   private static Tree histogram(Scope scope) {
@@ -99,15 +101,52 @@ final class Carried {
   }
 
   private static Tree flag(Scope scope) {
-    String name = scope.nest.carry(Type.BOOLEAN, scope.draft.name("seen"), "false");
-    String text = scope.dice.of("if (#) @ = true;", "@ |= #;", "@ = @ || #;", "@ ^= #;");
+    String name = variable(scope, Type.BOOLEAN, "seen");
+    String text =
+        scope.dice.of(
+            "if (#) @ = true;", "@ |= #;", "@ = @ || #;", "@ = @ && !#;", "@ &= !#;", "@ ^= #;");
     return Tree.statement(text.replace("@", name), Expressions.rare(scope));
   }
 
-  private static Tree field(Scope scope) {
-    String name = scope.draft.name("total");
-    scope.draft.members.add(Tree.statement("static int " + name + ";"));
-    scope.nest.after.add(Tree.statement("h = h * 31 + " + name + ";"));
-    return Tree.statement(name + scope.dice.of(" += #;", " = #;"), Expressions.of(scope, Type.INT));
+  /** Where the best element so far is, with no variable for the element itself. */
+  private static Tree bestIndex(Scope scope) {
+    Data data = scope.draft.plainArray(scope.dice.of(Type.NUMBERS));
+    data.role = Data.Role.RESERVED;
+    String best =
+        scope.nest.carry(Type.INT, scope.draft.name("best"), scope.dice.of("0", "0", "q"));
+    Term index = scope.index();
+    data.makeRoom(List.of(scope.draft.q));
+    String order = scope.dice.of(" < ", " > ", " <= ", " >= ");
+    String test = data.element(List.of(index)) + order + data.name + "[" + best + "]";
+    return Tree.statement("if (" + test + ") " + best + " = " + index + ";");
+  }
+
+  /** A local, a field or an element. An object may have two names, and so may an array. */
+  private static String variable(Scope scope, Type type, String stem) {
+    Dice dice = scope.dice;
+    String name = scope.draft.name(stem);
+    String first = dice.of(type.literals);
+    int choice = dice.below(10);
+    if (choice > 2) {
+      return scope.nest.carry(type, name, first);
+    }
+    String place = name;
+    if (choice == 0) {
+      scope.draft.members.add(Tree.statement("static " + type + " " + name + " = " + first + ";"));
+    } else if (choice == 1) {
+      scope.draft.members.add(Tree.statement("static class Of" + name + " { " + type + " x; }"));
+      String two = "Of@ @ = new Of@(), @Too = flag ? @ : new Of@();";
+      scope.nest.before.add(Tree.statement(two.replace("@", name)));
+      place = name + ".x";
+      if (dice.chance(40)) {
+        scope.values.add(new Value(type, name + "Too.x"));
+      }
+    } else {
+      Data data = scope.draft.plainArray(type);
+      data.role = Data.Role.RESERVED;
+      return data.element(List.of(dice.of(Term.ZERO, Term.ONE, scope.draft.q)));
+    }
+    scope.nest.after.add(Tree.statement("h = h * 31 + " + type.bits(place) + ";"));
+    return place;
   }
 }

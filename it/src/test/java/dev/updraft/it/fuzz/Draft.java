@@ -80,10 +80,13 @@ final class Draft {
     Type type = dice.of(elements);
     int rank = dice.chance(75) ? 1 : dice.chance(88) ? 2 : 3;
     Holder holder = rank > 1 || dice.chance(85) ? Holder.NONE : dice.of(Holder.values());
-    boolean noBuffer = holder == Holder.BUFFER && type == Type.BOOLEAN;
+    boolean noBuffer = (holder == Holder.BUFFER || holder == Holder.BYTES) && type == Type.BOOLEAN;
     Data data = add(new Data(name("a"), type, rank, noBuffer ? Holder.NONE : holder));
-    if (data.holder == Holder.BUFFER && dice.chance(50)) {
-      data.view =
+    if (data.holder == Holder.BYTES && type != Type.BYTE) {
+      data.view = ".as" + type.title() + "Buffer()";
+    }
+    if (data.parameterType().endsWith("Buffer") && dice.chance(40)) {
+      data.view +=
           dice.of(".position(1)", ".position(1).slice()", ".asReadOnlyBuffer()", ".limit(1)");
     }
     return data;

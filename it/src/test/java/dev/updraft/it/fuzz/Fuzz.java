@@ -29,8 +29,8 @@ public final class Fuzz {
     Path folder = Files.createDirectories(Path.of(arguments[4]));
     Compiler compiler = Compiler.valueOf(System.getProperty("compiler", "JAVAC"));
     Path agent = Path.of(arguments[0]).toAbsolutePath();
-    if (Boolean.getBoolean("backwards")) {
-      agent = Patch.BACKWARDS.apply(Path.of(""), agent, folder);
+    if (Boolean.getBoolean("stress")) {
+      agent = Patch.stressed(Path.of(""), agent, folder);
     }
     Bench bench = new Bench(compiler, java, agent, arguments[1], folder);
     long first = Long.parseLong(arguments[2]);

@@ -25,7 +25,7 @@ class FuzzIT {
 
   @Test
   void threadsAgreeInAnyOrderOnEcjsBytecode() throws IOException {
-    assertAgree(bench(Compiler.ECJ, Jdk.NEWEST, backwards(), "threads"), "threads", 100, 100);
+    assertAgree(bench(Compiler.ECJ, Jdk.NEWEST, stressed(), "threads"), "threads", 100, 100);
   }
 
   @Test
@@ -60,7 +60,7 @@ class FuzzIT {
   }
 
   private void assertCaught(Patch bug, String backend, int programs) throws IOException {
-    Path agent = bug.apply(Project.ROOT, backwards(), folder);
+    Path agent = bug.apply(Project.ROOT, stressed(), folder);
     List<Result> results =
         bench(Compiler.JAVAC, Jdk.CURRENT, agent, backend)
             .run(Fuzz.programs(0, programs), new Tally());
@@ -77,8 +77,8 @@ class FuzzIT {
     assertTrue(tally.offloadedTo(backend) > programs / 2, tally::toString);
   }
 
-  private Path backwards() throws IOException {
-    return Patch.BACKWARDS.apply(Project.ROOT, Project.AGENT, folder);
+  private Path stressed() throws IOException {
+    return Patch.stressed(Project.ROOT, Project.AGENT, folder);
   }
 
   private Bench bench(Compiler compiler, Jdk jdk, Path agent, String backend) {

@@ -31,6 +31,12 @@ final class Loops {
           "@L for (int @i = @a, @iC = @b; @iC > 0 && @i < @b; @iC -= 2, @i++) {\n#\n}",
           "@L for (int @i = @a; @i < @b; @i += @i == stop ? 2 : 1) {\n#\n}",
           "@L for (short @i = (short) @a; @i < @b; @i += @s) {\n#\n}",
+          "@L for (byte @iB = (byte) @a; @iB < @b; @iB += 3) {\n"
+              + "if (@iB < 0) break;\n"
+              + "int @i = @iB;\n"
+              + "#\n"
+              + "}",
+          "@L for (int @i = @a; @i < (long) @b; @i += @s) {\n#\n}",
           "@L for (int @i = 1; @i < @b; @i *= 2) {\n#\n}",
           "@L for (long @iL = @a; @iL < @b; @iL += @s) {\nint @i = (int) @iL;\n#\n}",
           "@L for (int @i = @a, @iR = @b - 1; @i < @iR; @i++, @iR--) {\n#\n}",

@@ -20,13 +20,22 @@ record Patch(String file, String old, String fresh) {
    * Has {@code threads} start at a loop's end. A short loop is often over before a second thread
    * wakes, and in its own order a dependence that was overlooked does no harm.
    */
-  static final Patch BACKWARDS =
+  private static final Patch BACKWARDS =
       new Patch(
           "agent/src/main/java/dev/updraft/backend/threads/Workers.java",
           "work.run(worker, chunk)",
           "work.run(worker, chunks - 1 - chunk)");
 
+  /** Has kernels tiled at sizes that a test can afford. */
+  private static final Patch EARLY_TILES =
+      new Patch("analysis/src/main/java/dev/updraft/bind/Binding.java", "* BUSY_THREADS", "* 4");
+
   private static final String CLASSES = "META-INF/updraft";
+
+  /** A copy of the agent that must be just as right, and in which more bugs would show. */
+  static Path stressed(Path root, Path agent, Path scratch) throws IOException {
+    return EARLY_TILES.apply(root, BACKWARDS.apply(root, agent, scratch), scratch);
+  }
 
   /** Returns the copy, which lies somewhere below {@code scratch}. */
   Path apply(Path root, Path agent, Path scratch) throws IOException {

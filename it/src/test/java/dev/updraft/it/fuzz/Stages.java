@@ -41,6 +41,8 @@ final class Stages {
       return withOwnArray(draft);
     } else if (choice < 36) {
       return nest(draft, Stages::stream);
+    } else if (choice < 44) {
+      return nest(draft, s -> Loops.of(s, true, rows -> Loops.of(rows, true, Stages::product)));
     }
     return nest(draft);
   }
@@ -50,7 +52,8 @@ final class Stages {
         draft,
         scope -> {
           Tree loop = Loops.of(scope, scope.dice.chance(93), inner -> Statements.block(inner, 2));
-          String caught = "try {\n#\n} catch (RuntimeException e) {\nh = e.getClass().getName().length();\n}";
+          String caught =
+              "try {\n#\n} catch (RuntimeException e) {\nh = e.getClass().getName().length();\n}";
           return scope.dice.chance(15) ? statement(caught, Tree.block(List.of(loop))) : loop;
         });
   }
@@ -126,6 +129,37 @@ final class Stages {
     Tree store = statement(text, Expressions.of(scope, from.type, 1));
     Tree test = Expressions.of(scope, Type.BOOLEAN, 1);
     return scope.dice.chance(25) ? statement("if (#) {\n#\n}", test, store) : store;
+  }
+
+  /** A sum whose terms are shared along rows and along columns, as in a product of matrices. */
+  private static Tree product(Scope outer) {
+    Scope scope = outer.inner();
+    Type type = scope.dice.of(Type.NUMBERS);
+    Function<Scope, Tree> term =
+        inner -> {
+          List<Tree> factors = new ArrayList<>();
+          for (int dropped = 0; dropped < 2; dropped++) {
+            Scope narrow = inner.inner();
+            narrow.axes.remove(dropped);
+            Subscripts.Place place = Subscripts.toRead(narrow);
+            Tree load =
+                Tree.expression(place.data().type, place.data().element(place.subscripts()));
+            factors.add(Expressions.converted(load, type));
+          }
+          factors.add(Expressions.of(inner, type, 0));
+          String sum = scope.variables.get(scope.variables.size() - 1).text();
+          return Tree.block(
+              List.of(statement(sum + " += # * # + #;", factors.toArray(Tree[]::new))));
+        };
+    String sum = scope.declare(type, "sum").text();
+    Tree loop = Loops.of(scope, false, term);
+    Subscripts.Place place = Subscripts.toWrite(scope);
+    Tree value = Expressions.converted(Tree.expression(type, sum), place.data().type);
+    return Tree.block(
+        List.of(
+            statement(type + " " + sum + " = 1;"),
+            loop,
+            place.data().assignment(place.subscripts(), value)));
   }
 
   private static Tree stream(Scope scope) {

@@ -29,7 +29,7 @@ final class Statements {
     String element = data.element(place.subscripts());
     Tree value = Expressions.of(scope, data.type);
     if (data.hasMethods()) {
-      return statement(data.name + ".put(" + place.subscripts().get(0) + ", #);", value);
+      return data.assignment(place.subscripts(), value);
     }
     String operator = data.type == Type.BOOLEAN ? "^=" : scope.dice.of("+=", "+=", "-=", "*=");
     String assignment = " " + (scope.dice.chance(60) ? "=" : operator) + " #;";
@@ -51,6 +51,8 @@ final class Statements {
       return branch(scope, depth - 1);
     } else if (choice >= 86 && !scope.inLambda) {
       return Carried.statement(scope);
+    } else if (choice >= 83 && !scope.axes.isEmpty() && Loops.fits(scope)) {
+      return inBulk(scope);
     }
     return store(scope);
   }
@@ -83,6 +85,26 @@ final class Statements {
       return statement(text, block(scope, 0), block(scope, 0));
     }
     return effect(scope, depth);
+  }
+
+  /** Copies or fills a slice for each iteration. The slices may overlap. */
+  private static Tree inBulk(Scope scope) {
+    Draft draft = scope.draft;
+    Data to = draft.plainArray();
+    to.role = Data.Role.RESERVED;
+    Term start = scope.axes.get(0).index().times(draft.q.plus(scope.dice.of(Term.ONE, draft.pad)));
+    start = start.plus(Term.of(Math.max(0, -start.lowest())));
+    List<Term> slice = List.of(Term.between("", start, start.plus(draft.q).plus(Term.ONE)));
+    to.makeRoom(slice);
+    if (scope.dice.chance(40)) {
+      String text = "Arrays.fill(%s, %s, %2$s + q, #);".formatted(to.name, start);
+      return statement(text, Expressions.of(scope, to.type, 1));
+    }
+    Data from = scope.dice.chance(25) ? to : draft.plainArray(to.type);
+    from.makeRoom(slice);
+    String source = start + scope.dice.of("", " + 1", " / 2");
+    return statement(
+        "System.arraycopy(%s, %s, %s, %s, q);".formatted(from.name, source, to.name, start));
   }
 
   private static Tree branch(Scope scope, int depth) {
