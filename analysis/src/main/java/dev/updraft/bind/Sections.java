@@ -36,7 +36,8 @@ final class Sections {
   }
 
   Section section() {
-    return new Section(copyIn, mustWrite, mayWrite, guessed);
+    boolean isOpen = !copyIn.isEmpty() || mayWrite.size() > mustWrite.size();
+    return new Section(copyIn, mustWrite, mayWrite, guessed && isOpen);
   }
 
   /** In the order of the code. */

@@ -1,0 +1,33 @@
+package dev.updraft.ir;
+
+import java.util.Map;
+import java.util.Random;
+
+/** The value of an expression of numbers, for given variables. */
+public final class Evaluator {
+  private Evaluator() {}
+
+  public static long value(Expr expr, Map<Expr, Long> given) {
+    if (given.containsKey(expr)) {
+      return given.get(expr);
+    }
+    if (expr.isConstant()) {
+      return expr.bits();
+    }
+    if (expr.isChoice()) {
+      return value(expr.operand(value(expr.operand(0), given) != 0 ? 1 : 2), given);
+    }
+    long[] operands = expr.operands().stream().mapToLong(part -> value(part, given)).toArray();
+    return Arithmetic.apply(expr.op(), expr.operand(0).kind(), operands);
+  }
+
+  /** An int near 0, near either end of the range, or anywhere. */
+  public static int corner(Random random) {
+    int small = random.nextInt(13) - 6;
+    return switch (random.nextInt(4)) {
+      case 0 -> Integer.MAX_VALUE + small;
+      case 1 -> random.nextInt();
+      default -> small;
+    };
+  }
+}
