@@ -91,7 +91,8 @@ public final class Explainer implements AutoCloseable {
       Set<NaturalLoop> offloaded = new HashSet<>();
       List<String> lines = loops(flow, rule, flow == marked, kernels, offloaded);
       for (Block block : flow.order()) {
-        if (offloaded.contains(flow.innermostLoop(block))) {
+        if (offloaded.contains(flow.innermostLoop(block))
+            || block.last().getOpcode() == Opcodes.ATHROW) {
           continue;
         }
         for (AbstractInsnNode instruction : block.instructions()) {

@@ -1,0 +1,63 @@
+package dev.updraft.it;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.updraft.it.harness.Events;
+import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.Project;
+import dev.updraft.it.harness.Run;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+@EnabledIfSystemProperty(
+    named = "updraft.spark",
+    matches = "true",
+    disabledReason = "needs -Pspark")
+class SparkIT extends JvmTest {
+  private static final Path EXAMPLE = Project.ROOT.resolve("examples/spark");
+
+  @Test
+  void eachExecutorOffloadsAndLogsAndOneReportMergesThem() throws IOException {
+    Path logs = Files.createDirectory(folder.resolve("logs"));
+    // The environment's device must win over this one, which no machine has.
+    Path config =
+        write("c.yaml", "device: absent\n" + Files.readString(EXAMPLE.resolve("Nearest.yaml")));
+    String agent =
+        "-javaagent:%s=%s,backend=opencl,when=always,log=%s/{{EXECUTOR_ID}}.jsonl"
+            .formatted(Project.AGENT, config, logs);
+
+    Run plain = submit("--master", "local[1]");
+    Run cluster =
+        submit(
+            "--conf",
+            "spark.executor.extraJavaOptions=\"" + agent + "\"",
+            "--conf",
+            "spark.executorEnv.UPDRAFT_DEVICE=0");
+
+    assertEquals(plain.printed("checksum").out(), cluster.out());
+    try (Stream<Path> files = Files.list(logs)) {
+      assertEquals(2, files.count());
+    }
+    for (String executor : List.of("0", "1")) {
+      Events launches = Events.read(logs.resolve(executor + ".jsonl")).of("launch");
+      assertEquals(List.of("opencl"), launches.values("backend"));
+    }
+    Run report = updraft("report", "logs").run().succeeded();
+    assertTrue(report.out().startsWith("8 launches"), report.out());
+    report.printed("logs/0.jsonl (process ", "logs/1.jsonl (process ", "Nearest#assign");
+  }
+
+  private Run submit(String... arguments) throws IOException {
+    List<String> command = new ArrayList<>(List.of(EXAMPLE.resolve("submit").toString()));
+    command.addAll(List.of(arguments));
+    return start(command, Map.of()).finish().succeeded();
+  }
+}
