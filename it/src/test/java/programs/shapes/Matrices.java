@@ -72,6 +72,24 @@ public final class Matrices {
     }
   }
 
+  public static void longRows(float[] a, float[] x, float[] y, int[] nearest) {
+    for (int i = 0; i < 45; i++) { // expect launch
+      float sum = y[i];
+      float least = 9;
+      int at = -1;
+      for (int j = 0; j < x.length - 51; j++) {
+        float product = a[i + j] * x[j];
+        sum += product;
+        if (product < least) {
+          least = product;
+          at = j;
+        }
+      }
+      y[i] = sum;
+      nearest[i] += at;
+    }
+  }
+
   public static void prefixSumsOfRows(int[][] m) {
     for (int[] row : m) { // expect launch
       for (int j = 1; j < row.length; j++) {

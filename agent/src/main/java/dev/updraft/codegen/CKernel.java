@@ -62,9 +62,7 @@ public final class CKernel {
   }
 
   public List<Memory> memories() {
-    return lowering.memories().stream()
-        .filter(memory -> memory.storage() != Memory.Storage.PRIVATE)
-        .toList();
+    return lowering.memories().stream().filter(memory -> !isDeclared(memory)).toList();
   }
 
   public List<Expr> arguments() {
@@ -78,6 +76,10 @@ public final class CKernel {
 
   public String source(DeviceInfo.Dialect dialect) {
     return COperators.prelude(dialect, math, text()) + text();
+  }
+
+  private static boolean isDeclared(Memory memory) {
+    return memory.storage() == Memory.Storage.PRIVATE || memory.storage() == Memory.Storage.GROUP;
   }
 
   private List<String> parameters() {
@@ -117,9 +119,11 @@ public final class CKernel {
       out.line("jint budget;");
     }
     for (Memory memory : lowering.memories()) {
-      if (memory.storage() == Memory.Storage.PRIVATE) {
+      if (isDeclared(memory)) {
         long size = Math.max(1, memory.extents().get(0).bits());
-        out.line(COperators.type(memory.element()) + " " + out.name(memory) + "[" + size + "];");
+        String space = memory.storage() == Memory.Storage.GROUP ? "SHARED " : "";
+        out.line(
+            space + COperators.type(memory.element()) + " " + out.name(memory) + "[" + size + "];");
       }
     }
     lowering.variables().forEach(variable -> out.line(declaration(variable) + " = 0;"));

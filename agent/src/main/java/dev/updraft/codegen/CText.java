@@ -75,6 +75,8 @@ final class CText {
       line("goto done;");
     } else if (step instanceof Step.Poll poll) {
       poll(poll);
+    } else if (step instanceof Step.Wait) {
+      line("BARRIER();");
     } else if (step instanceof Step.Zero zero) {
       long size = zero.memory().extents().get(0).bits();
       line("for (jint at = 0; at < " + size + "; at++) " + name(zero.memory()) + "[at] = 0;");

@@ -2,6 +2,7 @@ package dev.updraft.codegen;
 
 import dev.updraft.bind.Variant;
 import dev.updraft.ir.Access;
+import dev.updraft.ir.Barrier;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
@@ -142,6 +143,8 @@ public final class Lowering {
       loop(loop, scope);
     } else if (statement instanceof Fault fault) {
       scope.steps().add(new Step.Fail(number(fault.why())));
+    } else if (statement instanceof Barrier) {
+      scope.steps().add(new Step.Wait());
     } else if (statement instanceof Clear clear) {
       memories.add(clear.memory());
       scope.steps().add(new Step.Zero(clear.memory()));

@@ -21,6 +21,9 @@ public sealed interface Step {
   /** Zeroes a private memory. */
   record Zero(Memory memory) implements Step {}
 
+  /** Waits for the other threads of the group. */
+  record Wait() implements Step {}
+
   /** An {@code if} without an {@code else}. */
   record When(Term condition, List<Step> steps) implements Step {}
 

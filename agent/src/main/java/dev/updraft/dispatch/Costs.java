@@ -5,8 +5,8 @@ import dev.updraft.residency.Traffic;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long a plan takes in each place, in nanoseconds: first guessed, then measured. Updates race,
- * which costs at most a poor choice.
+ * Chooses where a plan runs, from how long it takes in each place: first guessed, then measured.
+ * Times are nanoseconds. Updates race, which costs at most a poor choice.
  */
 final class Costs {
   /** Where an entry runs. */
@@ -16,7 +16,6 @@ final class Costs {
     DEVICE
   }
 
-  private static final double WAKING_THREADS = 25_000;
   private static final double LAUNCH = 20_000;
   private static final double PER_COPY = 15_000;
   private static final double BYTES_PER_NANO = 20;
@@ -29,12 +28,10 @@ final class Costs {
   /** What starting a driver and compiling take. */
   private static final double START = 600_000_000;
 
-  /** Nanoseconds per unit of work. */
-  private double serial = 0.15;
+  /** Caches make a small loop quicker for its work, so each power of two is measured apart. */
+  private final @Nullable HostTimes[] bySize = new HostTimes[Long.SIZE];
 
-  private double parallel = Double.NaN;
   private double deviceFactor = 1;
-  private int threadRuns;
   private int deviceRuns;
 
   /** Time on the host that the device would have saved had the data been there. */
@@ -46,57 +43,45 @@ final class Costs {
   private boolean invested;
   private double spentOnHost;
 
-  double original(double work) {
-    return work * serial;
+  HostTimes host(double work) {
+    int size = Math.min(Math.getExponent(Math.max(1, work)), bySize.length - 1);
+    HostTimes times = bySize[size];
+    if (times == null) {
+      times = new HostTimes();
+      bySize[size] = times;
+    }
+    return times;
   }
 
   /** Whether the loop has cost enough, or will now, to start the device in the background. */
   boolean deservesDevice(double work) {
-    return spentOnHost + original(work) > START / 10;
+    return spentOnHost + host(work).original(work) > START / 10;
   }
 
   /** Whether this one entry takes longer than waiting for the device. */
   boolean outlastsStart(double work, int threads) {
-    return threads(work, threads) > START;
+    return host(work).original(work) / threads > START;
   }
 
   /** {@code device} is null if there is no compiled kernel; {@code points} are its threads. */
   Place choose(
       double work, double points, Traffic traffic, int threads, @Nullable DeviceInfo device) {
-    double home = transfer(traffic.forHost());
-    double original = original(work);
-    double shared = threads(work, threads);
-    Place host = shared < 0.9 * original ? Place.THREADS : Place.ORIGINAL;
-    double onHost = Math.min(original, shared) + home;
-    if (device != null) {
-      double kernel = kernel(work, points, device) * deviceFactor;
-      double copies = transfer(traffic.up()) + transfer(traffic.down());
-      if (invested) {
-        invested = false;
-        patience = kernel + copies < onHost ? 1 : patience * 8;
-      }
-      if (kernel + copies < onHost) {
-        return Place.DEVICE;
-      }
-      missed += Math.max(0, onHost - kernel);
-      if (missed > 4 * patience * copies) {
-        missed = 0;
-        invested = true;
-        return Place.DEVICE;
-      }
+    HostTimes times = host(work);
+    if (traffic.forHost() == 0 && times.wantsSample(work)) {
+      return Place.ORIGINAL;
+    }
+    double original = times.original(work);
+    double shared = times.threads(work, threads);
+    double onHost = Math.min(original, shared) + transfer(traffic.forHost());
+    if (device != null && beats(onHost, kernel(work, points, device) * deviceFactor, traffic)) {
+      return Place.DEVICE;
     }
     spentOnHost += onHost;
-    return host;
-  }
-
-  /** The first runs are the interpreter's and the JIT's, and tell nothing. */
-  void measuredThreads(double work, int threads, long nanos) {
-    if (++threadRuns > 3 || nanos > START / 2) {
-      double rate = Math.max(nanos - WAKING_THREADS, nanos / 4.0) / work;
-      parallel = rate < parallel || Double.isNaN(parallel) ? rate : 0.9 * parallel + 0.1 * rate;
-      // One core is at best as fast as all, when memory is the limit; that is seldom so on few.
-      serial = Math.max(serial, Math.min(parallel * Math.sqrt(threads), 4 * serial));
+    if (shared < 0.85 * original) {
+      return Place.THREADS;
     }
+    times.passedOverThreads();
+    return Place.ORIGINAL;
   }
 
   /** Only a launch that waited for its kernel shows how long that took. */
@@ -108,16 +93,26 @@ final class Costs {
     }
   }
 
-  private double threads(double work, int threads) {
-    double rate = Double.isNaN(parallel) ? serial / threads : parallel;
-    return threads == 1 ? Double.MAX_VALUE : WAKING_THREADS + work * rate;
+  private boolean beats(double onHost, double kernel, Traffic traffic) {
+    double copies = transfer(traffic.up()) + transfer(traffic.down());
+    boolean pays = kernel + copies < 0.85 * onHost;
+    if (invested) {
+      invested = false;
+      patience = pays ? 1 : patience * 8;
+    }
+    missed += pays ? 0 : Math.max(0, 0.85 * onHost - kernel);
+    if (!pays && missed > 4 * patience * copies) {
+      missed = 0;
+      invested = true;
+    }
+    return pays || invested;
   }
 
   private double kernel(double work, double points, DeviceInfo device) {
     return LAUNCH
         + (device.gpu()
             ? work * Math.max(GPU, GPU_THREAD / points)
-            : 2 * work * serial / device.computeUnits());
+            : 2 * host(work).original(work) / Math.min(points, device.computeUnits()));
   }
 
   private static double transfer(long bytes) {

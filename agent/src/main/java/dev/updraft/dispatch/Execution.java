@@ -74,7 +74,7 @@ final class Execution {
     if (place == Costs.Place.DEVICE && program != null && ranOnDevice(program)) {
       costs.measuredDevice(work, points, traffic, program.device(), System.nanoTime() - start);
     } else {
-      costs.measuredThreads(work, threads, runOnThreads());
+      runOnThreads();
     }
   }
 
@@ -111,14 +111,14 @@ final class Execution {
     return outcome == Outcome.DONE;
   }
 
-  private long runOnThreads() {
+  private void runOnThreads() {
     ThreadProgram program = code.onThreads();
     dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
     long start = System.nanoTime();
-    program.run(launch, dispatch.workers);
+    long busy = program.run(launch, dispatch.workers);
     long nanos = System.nanoTime() - start;
     logThreads(nanos);
-    return nanos;
+    costs.host(work).measuredThreads(work, nanos, busy);
   }
 
   private void logThreads(long nanos) {

@@ -20,6 +20,7 @@ import dev.updraft.weave.LiveValues;
 import dev.updraft.weave.LoopSite;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The gate of one loop: finds the plan that fits an entry, finishes its proof and runs it. */
 final class Site implements Gate {
@@ -72,6 +73,11 @@ final class Site implements Gate {
         return AFTER_ONE;
       }
       dispatch.log.fallback(site.name(), refused.refusal().reason(), refused.refusal().detail());
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      // The original loop may need neither the stack nor the heap that the agent ran out of.
+      if (entry.executing) {
+        throw e;
+      }
     } catch (RuntimeException | LinkageError e) {
       if (entry.running) {
         throw e;
@@ -80,7 +86,8 @@ final class Site implements Gate {
       dispatch.log.warn(site.name() + " stays as it is after an internal error: " + e);
       dispatch.log.fallback(site.name(), Refusal.INTERNAL_ERROR, e.toString());
     }
-    if (!dispatch.always()) {
+    // A sample of the original loop ends with the very next entry.
+    if (!dispatch.always() && (entry.times == null || !entry.times.isSampling())) {
       throttle.declined(entered, System.nanoTime() - start, entry.loopNanos);
     }
     return DECLINED;
@@ -103,6 +110,10 @@ final class Site implements Gate {
     boolean running;
 
     double loopNanos;
+    @Nullable HostTimes times;
+
+    /** Set once stores may have begun. */
+    boolean executing;
 
     Entry(LiveValues locals, Scope scope) {
       this.locals = locals;
@@ -139,12 +150,15 @@ final class Site implements Gate {
         requireEnoughWork(fitting);
       }
       Specialisation.Bound bound = fitting.bind(plan, values);
+      times = fitting.costs.host(bound.binding().work());
+      loopNanos = times.original(bound.binding().work());
       announce(fitting, plan, bound.binding().variant());
       Launch launch =
           new Launch(site.name(), plan, bound.binding(), values, scope, fitting.gather(values));
       if (dispatch.config.verify()) {
         return new Verifying(dispatch, site, launch, bound.code(), fitting).begin(locals);
       }
+      executing = true;
       new Execution(dispatch, launch, bound.code(), fitting, dispatch.log).run();
       running = true;
       return leave(plan.nest().exits());
@@ -153,7 +167,7 @@ final class Site implements Gate {
     /** Spares the binding where the trip counts alone show that the entry is small. */
     private void requireEnoughWork(Specialisation fitting) {
       double work = fitting.workAtMost(values);
-      loopNanos = Double.isFinite(work) ? fitting.costs.original(work) : 0;
+      loopNanos = Double.isFinite(work) ? fitting.costs.host(work).original(work) : 0;
       if (work < Throttle.LEAST_WORK) {
         throw Execution.unprofitable();
       }

@@ -10,7 +10,6 @@ import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
 import dev.updraft.ir.Kind;
-import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
@@ -103,8 +102,8 @@ public final class DeviceProgram {
     double most = 1;
     for (Stage stage : stages) {
       double points = 1;
-      for (Loop axis : stage.kernel().axes()) {
-        points *= binding.extents().getOrDefault(axis.counter(), 1);
+      for (int extent : Geometry.extents(stage.kernel(), binding)) {
+        points *= extent;
       }
       most = Math.max(most, points);
     }
@@ -156,12 +155,10 @@ public final class DeviceProgram {
       variant = launch.binding().variant();
       sumCount = launch.plan().root().carried().size();
       for (Stage stage : stages) {
-        List<Loop> axes = stage.kernel().axes();
-        int[] sizes = new int[axes.size()];
+        int[] sizes = Geometry.extents(stage.kernel(), launch.binding());
         List<Object> boxed = new ArrayList<>();
-        for (int i = 0; i < sizes.length; i++) {
-          sizes[i] = launch.binding().extents().getOrDefault(axes.get(i).counter(), 1);
-          boxed.add(sizes[i]);
+        for (int size : sizes) {
+          boxed.add(size);
         }
         extents.add(boxed);
         grids.add(

@@ -2,9 +2,11 @@ package dev.updraft.run;
 
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
+import dev.updraft.bind.Binding;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.plan.Promises;
 import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.Relay;
 import dev.updraft.schedule.Tile;
 
 /** Chooses the threads for a kernel's axes. Groups are powers of two along each axis. */
@@ -19,7 +21,23 @@ final class Geometry {
 
   private Geometry() {}
 
+  /** The points along each axis. */
+  static int[] extents(Kernel kernel, Binding binding) {
+    int[] extents = new int[kernel.axes().size()];
+    for (int i = 0; i < extents.length; i++) {
+      extents[i] = binding.extents().getOrDefault(kernel.axes().get(i).counter(), 1);
+    }
+    if (kernel.relays()) {
+      extents[0] = (int) kernel.axes().get(0).count().bits();
+      extents[1] = (int) ceilDiv(extents[1], Relay.BATCH) * Relay.BATCH;
+    }
+    return extents;
+  }
+
   static Grid of(Kernel kernel, int[] extents, Promises.Group asked, DeviceInfo device) {
+    if (kernel.relays()) {
+      return new Grid(1, (int) ceilDiv(extents[1], Relay.BATCH), 1, extents[0], Relay.BATCH);
+    }
     Tile tile = kernel.tile();
     long x = ceilDiv(extents[0], tile.columns());
     long y = extents.length > 1 ? ceilDiv(extents[1], tile.rows()) : 1;

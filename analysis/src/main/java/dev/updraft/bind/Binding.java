@@ -5,16 +5,12 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /**
@@ -26,8 +22,6 @@ import java.util.function.ToLongFunction;
  */
 public record Binding(
     Variant variant, Map<Expr, Integer> extents, Map<Memory, Section> sections, double work) {
-  private static final int BUSY_THREADS = 50_000;
-  private static final int LARGEST_TILE = 64;
 
   /**
    * Binds a plan whose root has at least one trip. Takes time in proportion to the accesses, not to
@@ -65,36 +59,8 @@ public record Binding(
       }
     }
     Map<Memory, Section> sections = new LinkedHashMap<>();
-    Set<Memory> masked = new HashSet<>();
     gathered.forEach((memory, parts) -> sections.put(memory, parts.section()));
-    sections.forEach(
-        (memory, section) -> {
-          if (section.isMasked() && memory.storage() == Memory.Storage.HOST) {
-            masked.add(memory);
-          }
-        });
-    Set<Expr> spread = new HashSet<>();
-    double points = 1;
-    for (Phase phase : plan.phases()) {
-      List<Expr> axes = new ArrayList<>(Candidates.spread(plan, phase, survey, meetings));
-      spread.addAll(axes);
-      axes.add(plan.root().counter());
-      points =
-          Math.max(
-              points,
-              axes.stream()
-                  .mapToDouble(axis -> survey.extents.getOrDefault(axis, 1))
-                  .reduce(1, (a, b) -> a * b));
-    }
-    int pointsPerThread = 1;
-    while (!spread.isEmpty()
-        && pointsPerThread < LARGEST_TILE
-        && points >= 4 * pointsPerThread * BUSY_THREADS) {
-      pointsPerThread *= 4;
-    }
-    Variant variant =
-        new Variant(
-            survey.unproved, survey.possible, spread, masked, survey.mayNotEnd, pointsPerThread);
+    Variant variant = Variants.of(plan, survey, meetings, sections);
     Binding binding = new Binding(variant, survey.extents, sections, survey.work);
     plan.copies().forEach((copy, original) -> binding.checkScratch(copy, original, affine));
     return binding;

@@ -45,7 +45,7 @@ public final class Effort {
   }
 
   /** Of one iteration, without the iterations of inner loops. */
-  static double ofIteration(Loop loop) {
+  public static double ofIteration(Loop loop) {
     List<Expr> inputs = new ArrayList<>();
     loop.carried().forEach(value -> inputs.add(value.next()));
     double effort = 1;

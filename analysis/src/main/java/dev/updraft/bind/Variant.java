@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
  * @param masked the memories whose stores must be recorded
  * @param mayNotEnd an inner loop has no bound
  * @param pointsPerThread how many a thread can take and still leave a GPU busy: a power of 4
+ * @param longLoops the counters of long inner loops, if the root alone cannot keep a GPU busy
  */
 public record Variant(
     Set<Origin> unproved,
@@ -31,7 +32,8 @@ public record Variant(
     Set<Expr> spread,
     Set<Memory> masked,
     boolean mayNotEnd,
-    int pointsPerThread) {
+    int pointsPerThread,
+    Set<Expr> longLoops) {
 
   /** With every check in place and every candidate spread: the code before any value is known. */
   public static Variant unbound(Plan plan) {
@@ -49,7 +51,8 @@ public record Variant(
         spread,
         Set.of(),
         Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null),
-        1);
+        1,
+        Set.of());
   }
 
   public boolean mayFault() {

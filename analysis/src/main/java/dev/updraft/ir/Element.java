@@ -32,6 +32,11 @@ public enum Element {
     return Kind.ofDescriptor(descriptor);
   }
 
+  /** The element that keeps a number or a truth value as it is. */
+  public static Element holding(Kind kind) {
+    return kind == Kind.BOOL ? INT : valueOf(kind.name());
+  }
+
   public static Element ofDescriptor(char descriptor) {
     for (Element element : values()) {
       if (element.descriptor == descriptor) {

@@ -18,6 +18,8 @@ public record Memory(String name, Storage storage, Expr root, Element element, L
     LENGTHS,
     /** A small array that one iteration makes for itself. */
     PRIVATE,
+    /** Shared by the threads of one group on a device. */
+    GROUP,
     /** Made by the agent for one launch. */
     SCRATCH
   }

@@ -7,7 +7,7 @@ import java.util.function.UnaryOperator;
  * A step that is taken where its guard holds. Elsewhere, the variables that it defines have any
  * value. A guard speaks only of the innermost loop's current iteration.
  */
-public sealed interface Statement permits Access, Fault, Clear, Loop {
+public sealed interface Statement permits Access, Fault, Clear, Loop, Barrier {
   Expr guard();
 
   Statement guardedBy(Expr guard);

@@ -115,8 +115,7 @@ final class Fission {
     List<Expr> place = List.of(root.counter());
     Origin origin = new Origin(variable.toString(), "");
     if (memory == null) {
-      Element element =
-          variable.kind() == Kind.BOOL ? Element.INT : Element.valueOf(variable.kind().name());
+      Element element = Element.holding(variable.kind());
       memory =
           new Memory(
               "kept",

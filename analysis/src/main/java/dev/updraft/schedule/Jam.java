@@ -66,7 +66,7 @@ final class Jam {
         List<Statement> body = jam.block(kernel.body());
         if (!jam.diverges
             && innerLoads(body) <= WORTHWHILE * tile.size() * innerLoads(kernel.body())) {
-          return new Kernel(axes, body, List.of(), tile);
+          return new Kernel(axes, body, List.of(), tile, false);
         }
       }
     }

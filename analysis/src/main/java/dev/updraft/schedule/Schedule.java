@@ -34,7 +34,7 @@ public final class Schedule {
   public static Kernel whole(Plan plan, Variant variant) {
     Loop root = plan.root();
     return new Kernel(
-        List.of(root), withoutProved(root.body(), variant), root.carried(), Tile.POINT);
+        List.of(root), withoutProved(root.body(), variant), root.carried(), Tile.POINT, false);
   }
 
   /** Kernels with as many threads as are proved independent, to be run one after the other. */
@@ -63,10 +63,10 @@ public final class Schedule {
     List<Loop> sorted = new ArrayList<>(axes);
     Collections.reverse(sorted);
     sorted.sort(Comparator.comparingDouble(axis -> -contiguity(phase.body(), axis.counter())));
-    Kernel kernel = new Kernel(sorted, Hoisting.everywhere(body), carried, Tile.POINT);
+    Kernel kernel = new Kernel(sorted, Hoisting.everywhere(body), carried, Tile.POINT, false);
     return variant.mayFault() || !promises.group().equals(Promises.Group.ANY)
         ? kernel
-        : Jam.of(kernel, tiles());
+        : Relay.of(Jam.of(kernel, tiles()), variant.longLoops());
   }
 
   /** Larger tiles leave fewer threads, of which a GPU needs tens of thousands. */

@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,8 +71,10 @@ public final class ThreadProgram {
   /**
    * Runs a launch whose arrays are current on the host. Throws {@link Refused}, with the arrays as
    * they were, if it faults or there is no room for its windows.
+   *
+   * @return the nanoseconds that all threads together spent in the loop
    */
-  public void run(Launch launch, Workers workers) {
+  public long run(Launch launch, Workers workers) {
     int trips = launch.trips();
     double worthwhile = Math.max(workers.count(), launch.binding().work() / LEAST_WORK_PER_CHUNK);
     int chunks = (int) Math.min(Math.min(trips, worthwhile), workers.count() * CHUNKS_PER_THREAD);
@@ -85,13 +88,16 @@ public final class ThreadProgram {
     int sumCount = launch.plan().root().carried().size();
     long[] sums = new long[chunks * sumCount];
     AtomicInteger fault = new AtomicInteger();
+    AtomicLong busy = new AtomicLong();
     workers.run(
         chunks,
         (worker, chunk) -> {
           if (fault.get() == 0) {
             int from = (int) ((long) trips * chunk / chunks);
             int to = (int) ((long) trips * (chunk + 1) / chunks);
+            long start = System.nanoTime();
             slice.run(from, to, run.arrays[worker], run.numbers, sums, chunk * sumCount, fault);
+            busy.addAndGet(System.nanoTime() - start);
           }
         });
     if (fault.get() != 0) {
@@ -100,6 +106,7 @@ public final class ThreadProgram {
     run.shadows.forEach(window -> window.commit(workers));
     run.counts.forEach(window -> window.addUp(workers));
     launch.finish(sums);
+    return busy.get();
   }
 
   /** All that a launch allocates, taken before its first store. */

@@ -1,0 +1,64 @@
+package dev.updraft.bind;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Statement;
+import dev.updraft.plan.Phase;
+import dev.updraft.plan.Plan;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Makes the choices that depend on sizes but show in the code. */
+final class Variants {
+  /** About as many threads as keep a large GPU busy. */
+  private static final int BUSY_THREADS = 50_000;
+
+  private static final int LARGEST_TILE = 64;
+  private static final int LONG_LOOP = 256;
+
+  private Variants() {}
+
+  static Variant of(Plan plan, Survey survey, Meetings meetings, Map<Memory, Section> sections) {
+    Set<Memory> masked = new HashSet<>();
+    sections.forEach(
+        (memory, section) -> {
+          if (section.isMasked() && memory.storage() == Memory.Storage.HOST) {
+            masked.add(memory);
+          }
+        });
+    int trips = survey.extents.getOrDefault(plan.root().counter(), 1);
+    Set<Expr> spread = new HashSet<>();
+    double mostPoints = 0;
+    for (Phase phase : plan.phases()) {
+      double points = trips;
+      for (Expr axis : Candidates.spread(plan, phase, survey, meetings)) {
+        spread.add(axis);
+        points *= survey.extents.getOrDefault(axis, 1);
+        mostPoints = Math.max(mostPoints, points);
+      }
+    }
+    int pointsPerThread = 1;
+    while (pointsPerThread < LARGEST_TILE && mostPoints >= 4 * pointsPerThread * BUSY_THREADS) {
+      pointsPerThread *= 4;
+    }
+    Set<Expr> longLoops = new HashSet<>();
+    for (Statement statement : plan.root().body()) {
+      if (statement instanceof Loop loop
+          && !loop.carried().isEmpty()
+          && trips <= 2 * BUSY_THREADS
+          && survey.extents.getOrDefault(loop.counter(), 0) >= LONG_LOOP) {
+        longLoops.add(loop.counter());
+      }
+    }
+    return new Variant(
+        survey.unproved,
+        survey.possible,
+        spread,
+        masked,
+        survey.mayNotEnd,
+        pointsPerThread,
+        longLoops);
+  }
+}
