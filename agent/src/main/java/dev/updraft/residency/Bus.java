@@ -29,11 +29,9 @@ final class Bus {
     packer = new Packer(device, transfers, limit);
   }
 
-  /** A bus for plain downloads beside this one's uploads, with fewer threads. */
+  /** A bus for plain downloads beside this one's uploads. */
   Bus lane() {
-    Device lane = device.lane();
-    int threads = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
-    return new Bus(lane, new Transfers(lane, threads), 0);
+    return new Bus(device.lane(), transfers.lane(), 0);
   }
 
   Device device() {

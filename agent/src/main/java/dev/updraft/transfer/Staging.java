@@ -2,11 +2,9 @@ package dev.updraft.transfer;
 
 import dev.updraft.backend.Device.Pinned;
 import java.nio.ByteBuffer;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +13,13 @@ import org.jspecify.annotations.Nullable;
  * of the open chunks, also in order, so that all threads work on the chunk that the bus needs next.
  */
 final class Staging {
-  static final int SLICE = 128 << 10;
+  private static final int SLICE = 128 << 10;
 
-  /** A wait longer than this is for a kernel and not for the bus, so spinning would be a waste. */
-  private static final long SPIN_NANOS = 300_000;
+  /** Smaller chunks would start the bus sooner, but leave the threads too little to share. */
+  private static final int FEWEST_CHUNKS = 4;
+
+  private static final int FEWEST_SLICES_PER_CHUNK = 4;
+  private static final int SPINS_PER_YIELD = 1024;
 
   private final long bytes;
   private final int slicesPerChunk;
@@ -37,7 +38,10 @@ final class Staging {
     this.bytes = bytes;
     this.work = work;
     slices = (bytes + SLICE - 1) / SLICE;
-    slicesPerChunk = (int) Math.max(4, Math.min(largestChunk / SLICE, slices / 8));
+    slicesPerChunk =
+        (int)
+            Math.max(
+                FEWEST_SLICES_PER_CHUNK, Math.min(largestChunk / SLICE, slices / FEWEST_CHUNKS));
     chunks = new Pinned[window];
     unfinished = new AtomicLongArray(window);
   }
@@ -62,24 +66,18 @@ final class Staging {
     opened = end;
   }
 
-  /** Calls in up to so many threads. Each wakes others, since waking a thread takes a while. */
-  void recruit(Executor crew, int threads) {
-    int wanted = (int) Math.min(threads, (slices - claimed.get()) / 2);
-    if (wanted > 0 && !ended) {
-      crew.execute(
-          () -> {
-            recruit(crew, wanted / 2);
-            recruit(crew, (wanted - 1) / 2);
-            assist();
-          });
-    }
+  /** How many threads beside the owner would find enough to do. */
+  int assistants() {
+    return (int) Math.min(Integer.MAX_VALUE, slices / 2);
   }
 
   /** Works until an open chunk is finished. Throws what the work threw on any thread. */
   void complete(long chunk) {
-    while (unfinished.get(slot(chunk)) > 0) {
-      if (!workOnSlice()) {
+    for (int spins = 1; unfinished.get(slot(chunk)) > 0; spins++) {
+      if (spins % SPINS_PER_YIELD == 0) {
         Thread.yield();
+      } else if (!workOnSlice()) {
+        Thread.onSpinWait();
       }
     }
     Throwable thrown = failure;
@@ -99,21 +97,8 @@ final class Staging {
     }
   }
 
-  private void assist() {
-    long lastWork = System.nanoTime();
-    while (!ended && claimed.get() < slices) {
-      if (claimed.get() < opened) {
-        workOnSlice();
-        lastWork = System.nanoTime();
-      } else if (System.nanoTime() - lastWork < SPIN_NANOS) {
-        Thread.yield();
-      } else {
-        LockSupport.parkNanos(SPIN_NANOS);
-      }
-    }
-  }
-
-  private boolean workOnSlice() {
+  /** Returns false if there is no slice to be had just now. */
+  boolean workOnSlice() {
     long slice = claimed.get();
     if (slice >= opened || !claimed.compareAndSet(slice, slice + 1)) {
       return false;

@@ -1,11 +1,7 @@
 package dev.updraft.transfer;
 
-import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.Device.Buffer;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -17,7 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * A source or sink is never called after its copy has returned or thrown.
  */
 public final class Transfers implements AutoCloseable {
-  private static final int SMALL_BYTES = 2 * Staging.SLICE;
+  private static final int SMALL_BYTES = 256 << 10;
   private static final int SMALL_CHUNKS = 8;
   private static final int LARGE_BYTES = 4 << 20;
   private static final int LARGE_CHUNKS = 8;
@@ -27,34 +23,39 @@ public final class Transfers implements AutoCloseable {
 
   private static final int MOST_THREADS = 16;
 
+  /** Long enough to span a short kernel. Where kernels run on these same cores, far shorter. */
+  private static final long GPU_LINGER_NANOS = 2_000_000;
+
+  private static final long CPU_LINGER_NANOS = 100_000;
+
   private final ReentrantLock lock = new ReentrantLock();
+  private final Device device;
   private final Ring small;
   private final Ring large;
-  private final ThreadPoolExecutor crew;
-  private final int assistants;
+  private final Crew crew;
   private long smallTurn;
   private long largeTurn;
 
   /** Pins nothing and starts no thread before it is needed. */
   public Transfers(Device device) {
-    this(device, Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors()));
+    this(device, defaultThreads());
   }
 
   /** With so many staging threads, the caller's included. */
   public Transfers(Device device, int threads) {
+    this(device, new Crew(threads - 1, device.info().gpu() ? GPU_LINGER_NANOS : CPU_LINGER_NANOS));
+  }
+
+  private Transfers(Device device, Crew crew) {
+    this.device = device;
+    this.crew = crew;
     small = new Ring(device, SMALL_CHUNKS, SMALL_BYTES);
     large = new Ring(device, LARGE_CHUNKS, LARGE_BYTES);
-    assistants = threads - 1;
-    crew =
-        new ThreadPoolExecutor(
-            Math.max(1, assistants),
-            Math.max(1, assistants),
-            30,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            Transfers::daemon,
-            new ThreadPoolExecutor.DiscardPolicy());
-    crew.allowCoreThreadTimeOut(true);
+  }
+
+  /** Downloads on the device's {@link Device#lane}, which the same threads stage. */
+  public Transfers lane() {
+    return new Transfers(device.lane(), crew);
   }
 
   /**
@@ -110,7 +111,7 @@ public final class Transfers implements AutoCloseable {
   /** Ends the threads. The pinned memory goes with the device. */
   @Override
   public void close() {
-    crew.shutdown();
+    crew.close();
   }
 
   private void uploadInChunks(Source source, Buffer to, long offset, long bytes) {
@@ -118,18 +119,20 @@ public final class Transfers implements AutoCloseable {
     long count = staging.chunkCount();
     long first = largeTurn;
     largeTurn += count;
+    crew.add(staging);
     try {
-      staging.open(0, large.take(first));
-      staging.recruit(crew, assistants);
-      long opened = 1;
+      crew.call(staging.assistants());
+      long opened = 0;
       for (long chunk = 0; chunk < count; chunk++) {
         for (; opened < Math.min(count, chunk + WINDOW); opened++) {
           staging.open(opened, large.take(first + opened));
+          crew.call(staging.assistants());
         }
         staging.complete(chunk);
         large.write(first + chunk, to, offset + staging.start(chunk), staging.length(chunk));
       }
     } finally {
+      crew.remove(staging);
       staging.end();
     }
   }
@@ -139,7 +142,9 @@ public final class Transfers implements AutoCloseable {
     large.settle();
     Staging staging = new Staging(bytes, LARGE_BYTES, WINDOW, sink::drain);
     long count = staging.chunkCount();
+    crew.add(staging);
     try {
+      crew.call(staging.assistants());
       long queued = 0;
       for (long chunk = 0; chunk < count + WINDOW; chunk++) {
         if (chunk >= WINDOW) {
@@ -150,17 +155,18 @@ public final class Transfers implements AutoCloseable {
         }
         if (chunk < count) {
           staging.open(chunk, large.take(chunk));
-        }
-        if (chunk == 0) {
-          staging.recruit(crew, assistants);
+          crew.call(staging.assistants());
         }
       }
     } finally {
+      crew.remove(staging);
       staging.end();
     }
   }
 
-  private static Thread daemon(Runnable task) {
-    return Daemons.of("updraft-transfer", task);
+  /** Leaves a few cores free: a copy stalls when a compiler thread displaces one of its own. */
+  private static int defaultThreads() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    return Math.min(MOST_THREADS, cores - cores / 8);
   }
 }

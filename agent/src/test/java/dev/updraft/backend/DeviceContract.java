@@ -177,6 +177,26 @@ public abstract class DeviceContract {
   }
 
   @Test
+  void aLaneDownloadsOneRangeWhileAnotherIsUploaded() {
+    int half = 12_000_000;
+    byte[] expected = random(2 * half, 6);
+    Buffer buffer = holding(expected);
+    transfers.settle();
+    Transfers lane = transfers.lane();
+    byte[] back = new byte[half];
+    CompletableFuture<Void> download =
+        CompletableFuture.runAsync(
+            () ->
+                lane.download(
+                    buffer, 0, half, (from, at) -> from.get(back, (int) at, from.remaining())),
+            NEW_THREAD);
+    transfers.upload((to, at) -> to.put(expected, (int) at, to.remaining()), buffer, half, half);
+    download.join();
+    assertArrayEquals(Arrays.copyOf(expected, half), back);
+    assertArrayEquals(back, Arrays.copyOfRange(contents(buffer).array(), half, 2 * half));
+  }
+
+  @Test
   void anInterruptNeitherEndsACallNorIsLost() {
     Thread.currentThread().interrupt();
     byte[] data = random(2_000_000, 5);

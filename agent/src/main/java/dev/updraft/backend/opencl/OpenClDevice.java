@@ -7,6 +7,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Lane;
 import dev.updraft.backend.Lifetime;
 import dev.updraft.backend.Signals;
 import java.nio.ByteBuffer;
@@ -34,6 +35,7 @@ final class OpenClDevice implements Device {
   private final DeviceInfo info;
   private final cl_context context;
   private final cl_command_queue queue;
+  private final cl_command_queue laneQueue;
   private final Compiler compiler;
   private final Lifetime lifetime = new Lifetime();
   private final Set<OpenClBuffer> buffers = ConcurrentHashMap.newKeySet();
@@ -50,6 +52,8 @@ final class OpenClDevice implements Device {
         CL.clCreateContext(properties, 1, new cl_device_id[] {hardware.id()}, null, null, status);
     check(status[0], "open " + info.name());
     queue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
+    check(status[0], "make a queue on " + info.name());
+    laneQueue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
     check(status[0], "make a queue on " + info.name());
     compiler = new Compiler(context, hardware, cache);
   }
@@ -111,15 +115,23 @@ final class OpenClDevice implements Device {
 
   @Override
   public Pending write(Pinned from, Buffer to, long offset, int bytes) {
-    return transfer(true, (Mapped) from, to, offset, bytes);
+    return transfer(queue, true, (Mapped) from, to, offset, bytes);
   }
 
   @Override
   public Pending read(Buffer from, long offset, Pinned to, int bytes) {
-    return transfer(false, (Mapped) to, from, offset, bytes);
+    return transfer(queue, false, (Mapped) to, from, offset, bytes);
   }
 
-  private Pending transfer(boolean up, Mapped host, Buffer buffer, long offset, int bytes) {
+  @Override
+  public Device lane() {
+    return new Lane(
+        this,
+        (from, offset, to, bytes) -> transfer(laneQueue, false, (Mapped) to, from, offset, bytes));
+  }
+
+  private Pending transfer(
+      cl_command_queue on, boolean up, Mapped host, Buffer buffer, long offset, int bytes) {
     if (bytes > host.bytes().capacity()) {
       throw new DeviceException("a copy is larger than its pinned memory");
     }
@@ -128,9 +140,8 @@ final class OpenClDevice implements Device {
     }
     return lifetime.get(
         () -> {
-          cl_event event =
-              Calls.queueCopy(up, queue, memory(buffer), offset, bytes, host.pointer());
-          CL.clFlush(queue);
+          cl_event event = Calls.queueCopy(up, on, memory(buffer), offset, bytes, host.pointer());
+          CL.clFlush(on);
           return () -> lifetime.await(() -> await(event));
         });
   }
@@ -196,6 +207,7 @@ final class OpenClDevice implements Device {
   public void close() {
     lifetime.end(
         () -> {
+          CL.clFinish(laneQueue);
           for (Mapped mapped : pinned) {
             CL.clEnqueueUnmapMemObject(queue, mapped.memory(), mapped.bytes(), 0, null, null);
           }
@@ -203,6 +215,7 @@ final class OpenClDevice implements Device {
           pinned.forEach(mapped -> CL.clReleaseMemObject(mapped.memory()));
           buffers.forEach(this::free);
           kernels.forEach(OpenClKernel::release);
+          CL.clReleaseCommandQueue(laneQueue);
           CL.clReleaseCommandQueue(queue);
           CL.clReleaseContext(context);
         });

@@ -5,6 +5,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Lane;
 import dev.updraft.backend.Lifetime;
 import dev.updraft.backend.Signals;
 import java.util.List;
@@ -17,6 +18,7 @@ final class TornadoDevice implements Device {
   private final boolean cuda;
   private final Context context;
   private final Queue queue;
+  private final Queue laneQueue;
   private final Compiler compiler;
   private final Mover mover;
   private final Lifetime lifetime = new Lifetime();
@@ -28,6 +30,7 @@ final class TornadoDevice implements Device {
     info = target.info();
     cuda = target.driver().isCuda();
     queue = new Queue(context);
+    laneQueue = new Queue(context);
     compiler = new Compiler(context, target, cache);
     mover = new Mover(queue, compiler, info);
   }
@@ -84,16 +87,27 @@ final class TornadoDevice implements Device {
 
   @Override
   public Pending write(Pinned from, Buffer to, long offset, int bytes) {
-    return transfer(Call.WRITE, (Context.Host) from, range(to, offset, bytes), offset, bytes);
+    return transfer(
+        queue, Call.WRITE, (Context.Host) from, range(to, offset, bytes), offset, bytes);
   }
 
   @Override
   public Pending read(Buffer from, long offset, Pinned to, int bytes) {
-    return transfer(Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
+    return transfer(queue, Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
+  }
+
+  /** On the OpenCL back end copies are not pinned, so they could not overlap anyway. */
+  @Override
+  public Device lane() {
+    Lane.Reader reader =
+        (from, offset, to, bytes) ->
+            transfer(
+                laneQueue, Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
+    return cuda ? new Lane(this, reader) : this;
   }
 
   private Pending transfer(
-      Call direction, Context.Host host, TornadoBuffer buffer, long offset, int bytes) {
+      Queue on, Call direction, Context.Host host, TornadoBuffer buffer, long offset, int bytes) {
     if (bytes > host.bytes().capacity()) {
       throw new DeviceException("a copy is larger than its pinned memory");
     }
@@ -102,9 +116,9 @@ final class TornadoDevice implements Device {
     }
     return lifetime.get(
         () -> {
-          Queue.Mark copy = queue.copy(direction, host, buffer.handle(), offset, bytes);
+          Queue.Mark copy = on.copy(direction, host, buffer.handle(), offset, bytes);
           if (cuda) {
-            return () -> lifetime.await(() -> queue.await(copy));
+            return () -> lifetime.await(() -> on.await(copy));
           }
           // The copy's event is safe to touch only once later work shows that the device is alive.
           Queue.Mark after = mover.touch(buffer);
@@ -161,6 +175,7 @@ final class TornadoDevice implements Device {
     lifetime.end(
         () -> {
           context.enter();
+          laneQueue.close();
           queue.close();
           buffers.forEach(this::release);
           kernels.forEach(TornadoKernel::release);
