@@ -44,6 +44,14 @@ public sealed interface Event {
     }
   }
 
+  /** The host waited for kernels that earlier launches had only queued. */
+  record Wait(String site, long nanos) implements Event {
+    @Override
+    public String name() {
+      return "wait";
+    }
+  }
+
   /** A copy was not needed. */
   record Present(String site, String array, String section, long bytes) implements Event {
     @Override

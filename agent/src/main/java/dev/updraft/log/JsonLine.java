@@ -20,6 +20,8 @@ final class JsonLine {
       if (transfer.arrayId() != 0) {
         add("id", transfer.arrayId());
       }
+    } else if (event instanceof Event.Wait) {
+      add("nanos", event.nanos());
     } else if (event instanceof Event.Present present) {
       add("array", present.array()).add("section", present.section()).add("bytes", present.bytes());
     } else if (event instanceof Event.Memory memory) {

@@ -56,6 +56,11 @@ public abstract class Log {
     add(new Event.Transfer(site, false, array, arrayId, section, bytes, nanos, why));
   }
 
+  /** {@code site} is that of the last launch that was queued. */
+  public final void waited(String site, long nanos) {
+    add(new Event.Wait(site, nanos));
+  }
+
   public final void present(String site, String array, String section, long bytes) {
     add(new Event.Present(site, array, section, bytes));
   }

@@ -35,6 +35,8 @@ public final class Totals {
       uploads = uploads.plus(transfer.bytes(), transfer.nanos());
     } else if (event instanceof Event.Transfer transfer) {
       downloads = downloads.plus(transfer.bytes(), transfer.nanos());
+    } else if (event instanceof Event.Wait) {
+      launches = new Sum(launches.count(), 0, launches.nanos() + event.nanos());
     } else if (event instanceof Event.Present present) {
       saved = saved.plus(present.bytes(), 0);
     } else if (event instanceof Event.Compile compile) {

@@ -21,6 +21,9 @@ enum Lane {
     if (event instanceof Event.Transfer transfer) {
       return transfer.up() ? UPLOAD : DOWNLOAD;
     }
-    return event instanceof Event.Launch ? LAUNCH : event instanceof Event.Compile ? COMPILE : null;
+    if (event instanceof Event.Launch || event instanceof Event.Wait) {
+      return LAUNCH;
+    }
+    return event instanceof Event.Compile ? COMPILE : null;
   }
 }

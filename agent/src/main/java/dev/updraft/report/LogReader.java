@@ -30,6 +30,7 @@ final class LogReader implements AutoCloseable {
   private final Path file;
   private final JsonParser parser;
   private final Map<String, Object> fields = new HashMap<>();
+  private final Nesting nesting = new Nesting();
   private boolean atEnd;
   private boolean cut;
   private long pid;
@@ -52,7 +53,7 @@ final class LogReader implements AutoCloseable {
       }
       Event event = event();
       if (event != null) {
-        return new Entry(number("t"), text("thread"), event);
+        return nesting.exclusive(new Entry(number("t"), text("thread"), event));
       }
     }
     return null;
@@ -132,6 +133,7 @@ final class LogReader implements AutoCloseable {
               number("bytes"),
               number("nanos"),
               text("why"));
+      case "wait" -> new Event.Wait(site, number("nanos"));
       case "present" -> new Event.Present(site, text("array"), text("section"), number("bytes"));
       case "alloc", "free" ->
           new Event.Memory(site, name.equals("alloc"), text("array"), number("bytes"));

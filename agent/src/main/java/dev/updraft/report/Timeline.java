@@ -42,6 +42,8 @@ final class Timeline {
         what +=
             ", %s, %s: %s"
                 .formatted(transfer.section(), Units.bytes(transfer.bytes()), transfer.why());
+      } else if (first instanceof Event.Wait) {
+        what += ", waiting for its queued kernels";
       } else if (first instanceof Event.Launch launch) {
         what +=
             ", %s iterations on %s".formatted(Units.number(launch.iterations()), launch.device());

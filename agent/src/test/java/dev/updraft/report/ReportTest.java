@@ -59,6 +59,19 @@ class ReportTest {
   }
 
   @Test
+  void aCopyWithinALaunchCountsOnceAndAWaitCountsAsRunning() throws IOException {
+    String wait =
+        "{'v':1,'t':200000000,'thread':'main','event':'wait','site':'A#f:3','nanos':7000000}";
+    String log =
+        Files.readString(FIRST_FORMAT).replace("\"nanos\":2000000", "\"nanos\":3000000")
+            + wait.replace('\'', '"');
+
+    String text = text(Files.writeString(folder.resolve("nested"), log));
+
+    assertTrue(text.startsWith("2 launches in 12.0 ms"), text);
+  }
+
+  @Test
   void aLogCutAnywhereInItsLastLineIsReadUpToThatLine() throws IOException {
     String whole = Files.readString(FIRST_FORMAT);
     String compile = whole.lines().findFirst().orElseThrow();
@@ -98,7 +111,7 @@ class ReportTest {
                     log.upload("A#f:3", "fresh", 10 + i, "fresh[0:9]", 72, 10, "read");
                     log.upload("A#f:3", "chunked", 2, "chunked[" + i + ":1]", 8, 10, "read");
                     log.upload("A#f:3", "state", 3, "state[0:9]", 72, 10, "read");
-                    log.launch("A#f:3", "opencl", "H100", 9, 1_000);
+                    log.launch("A#f:3", "opencl", "H100", 9, 1_000_000);
                     log.download("A#f:4", "state", 3, "state[0:9]", 72, 10, "a call to B#g");
                   }
                 }));
