@@ -38,6 +38,9 @@ final class Activation {
   /** What is left to do once the JDK call under way has returned. */
   @Nullable Consumer<@Nullable Object> afterCall;
 
+  /** Of the loop whose gate is being entered. */
+  long span;
+
   @Nullable LiveValues verifying;
 
   /** A bit for each loop whose gate is to be asked again after this iteration. */
@@ -47,13 +50,17 @@ final class Activation {
   private @Nullable Map<String, @Nullable Object> variables;
 
   Activation(
-      WovenMethod method, @Nullable Activation caller, boolean joins, @Nullable Handoff handoff) {
+      WovenMethod method,
+      @Nullable Activation caller,
+      boolean joins,
+      @Nullable Rule inherited,
+      @Nullable Handoff handoff) {
     this.method = method;
     this.caller = caller;
     this.handoff = handoff;
     this.region = joins && caller != null ? caller.region : new Region(method.environment);
     Rule own = method.role().rule();
-    this.rule = own != null || caller == null ? own : caller.rule;
+    this.rule = own != null ? own : inherited;
     this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
     this.watchful = keepsState || (rule != null && method.environment.hasPromises);
     if (method.source.locks() && region.holding) {
@@ -133,6 +140,11 @@ final class Activation {
         scope.undeclare(mark);
       }
       region.refresh();
+    }
+    for (Activation at = this; at != null && exit != Gate.DECLINED; at = at.caller) {
+      if (at.method.maySleep && at.method.entry != null) {
+        at.method.entry.launched();
+      }
     }
     verifying = exit == Gate.VERIFY ? values : null;
     if (exit == Gate.VERIFY || !method.guarded()) {

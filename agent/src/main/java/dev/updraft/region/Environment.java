@@ -9,6 +9,7 @@ import dev.updraft.residency.Residency;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LoopSite;
 import dev.updraft.weave.Offloader;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
@@ -30,6 +31,7 @@ public final class Environment {
   /** Whether the config declares anything of arrays, which a marked loop must then heed. */
   final boolean hasPromises;
 
+  final Sleepers sleepers = new Sleepers();
   final PrivateArrays privateArrays = new PrivateArrays();
 
   private final Offloader offloader;
@@ -87,6 +89,18 @@ public final class Environment {
 
   public boolean isClosed() {
     return closed;
+  }
+
+  /** The rule of the innermost marked method on this thread's stack. */
+  @Nullable Rule ruleOnStack() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(frames -> frames.flatMap(frame -> ruleOf(frame).stream()).findFirst())
+        .orElse(null);
+  }
+
+  private Optional<Rule> ruleOf(StackWalker.StackFrame frame) {
+    return config.ruleFor(
+        frame.getClassName().replace('.', '/'), frame.getMethodName(), frame.getDescriptor());
   }
 
   /** Makes a method live exactly as long as its class. */

@@ -43,7 +43,7 @@ final class Handoff {
       from.region.displaced = new Note(callee, caller, terms);
     }
     withdraw();
-    if (!entry.staysExpected || entry.expected.getPlain() == 0) {
+    if (!entry.staysExpected) {
       entry.expected.incrementAndGet();
     }
     callee = entry;
@@ -80,6 +80,6 @@ final class Handoff {
       return null;
     }
     withdraw();
-    return new Activation(method, from, terms == Terms.JOIN, this);
+    return new Activation(method, from, terms == Terms.JOIN, from.rule, this);
   }
 }

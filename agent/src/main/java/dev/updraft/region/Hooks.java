@@ -1,5 +1,6 @@
 package dev.updraft.region;
 
+import dev.updraft.config.Rule;
 import dev.updraft.weave.LiveValues;
 import java.lang.reflect.Array;
 import java.util.Objects;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Hooks {
   private Hooks() {}
 
-  /** Whether some thread may be handing its region to a method. */
+  /** Whether some thread may be handing its region to a method, or it opens one itself. */
   public static boolean expects(int method) {
     MethodEntry entry = MethodEntry.of(method);
     return entry != null && entry.expected.getPlain() != 0;
@@ -26,12 +27,37 @@ public final class Hooks {
     if (entry == null || method == null) {
       return null;
     }
-    Handoff handoff = entry.expected.getPlain() == 0 ? null : Handoff.current();
-    Activation frame = handoff == null ? null : handoff.take(entry, method);
-    if (frame == null && method.role().opensRegion()) {
-      return new Activation(method, null, false, handoff);
+    Handoff handoff = Handoff.current();
+    Activation frame = handoff.take(entry, method);
+    if (!method.role().opensRegion()) {
+      return frame;
     }
-    return frame;
+    entry.called(method.environment);
+    return frame != null ? frame : new Activation(method, null, false, null, handoff);
+  }
+
+  /** Whether a loop in a method's plain version is longer than any that was of no interest. */
+  public static boolean alarms(long span, int method, int loop) {
+    MethodEntry entry = MethodEntry.of(method);
+    return entry != null && span > entry.quietSpans[loop];
+  }
+
+  /**
+   * Returns the context in which to go to the loop's gate, or null to stay in the plain version.
+   */
+  public static @Nullable Object wake(long span, int id, int loop) {
+    MethodEntry entry = MethodEntry.of(id);
+    WovenMethod method = entry == null ? null : entry.linked();
+    if (method == null) {
+      return null;
+    }
+    Rule rule = method.role().rule();
+    rule = rule != null ? rule : method.environment.ruleOnStack();
+    if (rule == null) {
+      method.quietSpans[loop] = span + Math.min(span, Long.MAX_VALUE - span);
+    }
+    boolean opens = rule != null || method.role().opensRegion();
+    return opens ? new Activation(method, null, false, rule, null) : null;
   }
 
   public static void variable(@Nullable Object value, @Nullable Object context, int point) {
@@ -222,9 +248,7 @@ public final class Hooks {
   }
 
   public static boolean wants(long span, @Nullable Object context, int point) {
-    return context instanceof Activation frame
-        && frame.rule != null
-        && loop(frame, point).wants(frame, span);
+    return context instanceof Activation frame && loop(frame, point).wants(frame, span);
   }
 
   public static Object values(int slots) {

@@ -27,7 +27,7 @@ public final class LoopPoint extends Point {
   /** How many iterations in a row must offer no work before inner gates are given up. */
   private static final int PATIENCE = 1 << 12;
 
-  private static final int PATIENCE_IF_ALWAYS = 1 << 20;
+  private static final int PATIENCE_IF_ALWAYS = 1 << 15;
 
   /** Guarded iterations that are always paid for, and the bytes that each further one must save. */
   private static final int FREE_ITERATIONS = 512;
@@ -46,7 +46,9 @@ public final class LoopPoint extends Point {
   private volatile @Nullable Gate published;
   private volatile boolean broken;
   private long widestSpan = Gate.UNKNOWN_SPAN;
+  private long lastSpan;
   private int dullIterations;
+  private boolean offloads;
 
   public LoopPoint(String site, int index, @Nullable LoopPoint parent) {
     super(site);
@@ -89,19 +91,36 @@ public final class LoopPoint extends Point {
     return leads;
   }
 
+  /**
+   * Whether the loop has never led to an offload, and is so long that its guards would cost more
+   * than bringing everything home.
+   */
+  boolean outlastsGuards(Region region) {
+    return !offloads
+        && lastSpan > FREE_ITERATIONS
+        && lastSpan > region.scope().heldBytes() / BYTES_PER_ITERATION;
+  }
+
   boolean wants(Activation frame, long span) {
+    if (frame.region.holding) {
+      lastSpan = span;
+    }
+    if (frame.rule == null) {
+      return false;
+    }
     Gate known = gate;
     if (known == null) {
       known = open(frame.method);
     }
-    if (known == null) {
-      return false;
-    }
-    if (known.wants(span)) {
+    if (known != null && known.wants(span)) {
       rouse(frame, this);
+      frame.span = span;
       return true;
     }
-    if (span > widestSpan && !known.isShut()) {
+    if (span > frame.method.quietSpans[index]) {
+      frame.method.quietSpans[index] = span;
+    }
+    if (span > widestSpan && known != null && !known.isShut()) {
       // It is growing, as the rows of a triangle do, and may yet become worth it.
       widestSpan = span;
       rouse(frame, this);
@@ -116,6 +135,7 @@ public final class LoopPoint extends Point {
     while (at != null) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
         loop.dullIterations = 0;
+        loop.offloads = true;
       }
       at = at.caller;
       start = at == null ? null : at.callingFrom;
@@ -126,6 +146,8 @@ public final class LoopPoint extends Point {
     int exit = frame.launch(gate(), values, Objects.requireNonNull(frame.rule), site);
     if (exit == Gate.AFTER_ONE) {
       frame.retries |= 1L << index;
+    } else if (exit >= 0 && frame.method.environment.config.when() != Config.When.ALWAYS) {
+      frame.method.quietSpans[index] = Math.min(frame.method.quietSpans[index], frame.span - 1);
     }
     return exit;
   }

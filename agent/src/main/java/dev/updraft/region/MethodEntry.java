@@ -10,28 +10,43 @@ import org.jspecify.annotations.Nullable;
  * Once the method has run it refers to classes, so from then on only its class keeps it alive.
  */
 public final class MethodEntry extends WeakReference<WovenMethod> {
+  /** How many calls in a row may offload nothing before the method sleeps. */
+  private static final int PATIENCE = 1 << 12;
+
+  private static final int PATIENCE_AFTER_A_NAP = 1 << 6;
+
   // Plain, so that the JIT can hoist the read. Defining a class publishes the numbers that it uses.
   private static @Nullable MethodEntry[] table = new MethodEntry[64];
   private static int taken;
 
-  /** How many threads are handing their region to this method. */
+  /** How many threads are handing their region to this method, and one more while it is awake. */
   final AtomicInteger expected = new AtomicInteger();
 
-  /** Whether {@link #expected} stays above zero, which saves two atomic updates on each call. */
+  /** Whether it never sleeps, which saves a caller two atomic updates. */
   final boolean staysExpected;
+
+  /** For each loop, the span up to which it is not worth leaving the method's plain version. */
+  final long[] quietSpans;
 
   final boolean guarded;
 
   private final int id;
   private @Nullable WovenMethod unpinned;
   private volatile boolean current = true;
+  private boolean awake;
+
+  // Threads race on it, which only makes the method sleep a little sooner or later.
+  private int idleCalls;
 
   private MethodEntry(int id, WovenMethod method) {
     super(method);
     this.id = id;
     this.unpinned = method;
     this.guarded = method.guarded();
-    this.staysExpected = method.role().opensRegion() || method.hasLoops();
+    this.awake = method.role().opensRegion();
+    this.staysExpected = awake && !method.maySleep;
+    this.quietSpans = method.quietSpans;
+    expected.set(awake ? 1 : 0);
   }
 
   /** A number for code that is about to be written. */
@@ -41,6 +56,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
 
   public static synchronized MethodEntry register(int id, WovenMethod method) {
     MethodEntry entry = new MethodEntry(id, method);
+    method.entry = entry;
     @Nullable MethodEntry[] entries = id < table.length ? table : Arrays.copyOf(table, 2 * id);
     entries[id] = entry;
     table = entries;
@@ -67,6 +83,37 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     synchronized (MethodEntry.class) {
       table[id] = null;
     }
+  }
+
+  /** Counts a call of a method that opens a region. */
+  void called(Environment environment) {
+    if (!staysExpected && idleCalls <= PATIENCE && ++idleCalls > PATIENCE && setAwake(false)) {
+      environment.sleepers.add(this);
+    }
+  }
+
+  /** A loop was offloaded during one of its calls. */
+  void launched() {
+    if (idleCalls > PATIENCE) {
+      setAwake(true);
+    }
+    idleCalls = 0;
+  }
+
+  void wakeBriefly() {
+    if (setAwake(true)) {
+      idleCalls = PATIENCE - PATIENCE_AFTER_A_NAP;
+    }
+  }
+
+  /** False if it was so already. */
+  private synchronized boolean setAwake(boolean wanted) {
+    if (awake == wanted) {
+      return false;
+    }
+    awake = wanted;
+    expected.addAndGet(wanted ? 1 : -1);
+    return true;
   }
 
   boolean isCurrent() {

@@ -79,6 +79,11 @@ public final class ProgramCallPoint extends CallPoint {
       frame.callee = Reach.HARMLESS;
       return;
     }
+    // Once an accessor has joined a region, the JIT compiles the loops that call it less well.
+    if (!leads && !frame.watchful && loop != null && loop.outlastsGuards(frame.region)) {
+      frame.region.sync(site, LoopPoint.ON_THE_HOST);
+      return;
+    }
     MethodEntry callee = callee(frame, target);
     if (callee == null) {
       syncs += frame.region.holding && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;

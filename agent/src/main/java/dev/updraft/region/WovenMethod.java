@@ -1,7 +1,9 @@
 package dev.updraft.region;
 
+import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
 import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -15,10 +17,14 @@ public final class WovenMethod {
   final Point[] points;
   final boolean keepsState;
   final boolean hasLifetimes;
+  final boolean maySleep;
+  final long[] quietSpans;
+
+  /** Set before the code can run. */
+  @Nullable MethodEntry entry;
 
   private final Role role;
   private final boolean guarded;
-  private final boolean hasLoops;
   private volatile @Nullable Class<?> owner;
   private volatile @Nullable MethodFlow flow;
 
@@ -52,9 +58,19 @@ public final class WovenMethod {
     this.role = role;
     this.guarded = guarded;
     this.points = points.toArray(new Point[0]);
-    this.hasLoops = points.stream().anyMatch(LoopPoint.class::isInstance);
+    boolean always = environment.config.when() == Config.When.ALWAYS;
+    int loops = 0;
+    while (loops < this.points.length && this.points[loops] instanceof LoopPoint) {
+      loops++;
+    }
+    this.quietSpans = new long[loops];
+    Arrays.fill(quietSpans, always ? Long.MAX_VALUE : 0);
     this.hasLifetimes = environment.mayHoldData && !role.data().isEmpty();
     this.keepsState = environment.mayHoldData && role.keepsPrivateState();
+    // Without its guards a method could miss what a promise has left on the device.
+    boolean watches =
+        keepsState || hasLifetimes || (environment.hasPromises && role.rule() != null);
+    this.maySleep = role.opensRegion() && !always && !watches;
   }
 
   Role role() {
@@ -63,10 +79,6 @@ public final class WovenMethod {
 
   boolean guarded() {
     return guarded;
-  }
-
-  boolean hasLoops() {
-    return hasLoops;
   }
 
   Class<?> owner() {

@@ -7,6 +7,7 @@ import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -25,6 +26,10 @@ final class Bridge {
   private static final String TARGET = "target";
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
   private static final Map<String, String> DESCRIPTORS = descriptors();
+
+  /** The other hooks would make a method's machine code too large for its callers to inline. */
+  private static final Set<String> INLINED =
+      Set.of("expects", "alarms", "span", "read", "write", "barrier", "retries", "row");
 
   private static volatile boolean defined;
 
@@ -82,6 +87,9 @@ final class Bridge {
       writer.visitMethod(
           Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, virtual, descriptor, null, null);
       MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, hook.getKey(), descriptor, null, null);
+      if (!INLINED.contains(hook.getKey())) {
+        code.visitAnnotation("Ljdk/internal/vm/annotation/DontInline;", true).visitEnd();
+      }
       code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, TARGET, FRONT_TYPE);
       loadArguments(code, descriptor, 0);
       code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, FRONT, virtual, descriptor, false);

@@ -77,6 +77,14 @@ final class Loops {
     }
   }
 
+  void addAlarms(PlainVersion version, int id) {
+    for (WovenLoop woven : byHeader.values()) {
+      if (woven.canHaveAlarm()) {
+        version.addAlarm(woven, id);
+      }
+    }
+  }
+
   /** Returns the copies, which belong at the end of the method. */
   InsnList finish() {
     for (WovenLoop woven : byHeader.values()) {

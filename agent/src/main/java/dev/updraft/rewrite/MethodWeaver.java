@@ -7,6 +7,7 @@ import dev.updraft.region.Instructions;
 import dev.updraft.region.Role;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -46,6 +47,7 @@ final class MethodWeaver {
 
   void weave(int id, Depth depth, boolean verifies, MarkedCalls marked) {
     MethodNode method = body.method;
+    PlainVersion plain = depth == Depth.ALL_COPIES ? new PlainVersion(body) : null;
     method.maxStack += EXTRA_STACK;
     method.maxLocals = body.contextSlot + 3;
     for (AbstractInsnNode node : body.original) {
@@ -67,24 +69,28 @@ final class MethodWeaver {
     }
     variables.watchStores();
     InsnList copies = loops.finish();
-    LabelNode covered = enter(id, depth);
+    LabelNode covered = enter(id, depth, plain);
     method.instructions.add(copies);
     catchAll(covered);
+    if (plain != null) {
+      loops.addAlarms(plain, id);
+      plain.append();
+    }
   }
 
   /** Returns the label from which a handler may cover the code. */
-  private LabelNode enter(int id, Depth depth) {
+  private LabelNode enter(int id, Depth depth, @Nullable PlainVersion plain) {
     Type object = Snippet.typeOf(Kind.REF);
     Snippet code = body.snippet();
-    if (role.opensRegion()) {
-      code.number(id).call("enter").store(object, body.contextSlot);
-    } else {
-      // With the branch in this method's own profile, the JIT drops all guards until it is taken.
-      LabelNode alone = new LabelNode();
-      code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot);
-      code.number(id).call("expects").jump(Opcodes.IFEQ, alone);
-      code.number(id).call("enter").store(object, body.contextSlot);
+    // With the branch in this method's own profile, the JIT drops the version that never runs.
+    LabelNode alone = plain == null ? new LabelNode() : plain.start;
+    code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot);
+    code.number(id).call("expects").jump(Opcodes.IFEQ, alone);
+    code.number(id).call("enter").store(object, body.contextSlot);
+    if (plain == null) {
       code.target(alone, body.frames.atEntry()).op(Opcodes.NOP);
+    } else {
+      code.context().jump(Opcodes.IFNULL, alone);
     }
     variables.passParameters(code);
     LabelNode covered = new LabelNode();

@@ -38,6 +38,7 @@ final class WovenLoop {
   final NaturalLoop loop;
   final LabelNode again = new LabelNode();
 
+  private final LabelNode start = new LabelNode();
   private final LabelNode guarded = new LabelNode();
   private final Body body;
   private final LoopBoundary boundary;
@@ -81,7 +82,6 @@ final class WovenLoop {
   Snippet head(
       Function<Block, LabelNode> targets, @Nullable LabelNode plain, @Nullable LabelNode verified) {
     Snippet code = body.snippet();
-    LabelNode start = new LabelNode();
     boolean leads = body.point(loop).leads();
     LabelNode declined = leads ? guarded : again;
     if (canHaveGate()) {
@@ -103,9 +103,25 @@ final class WovenLoop {
     return code.target(guarded, body.frames.at(header));
   }
 
+  /** Whether {@link #alarm} can tell a long loop from a short one. */
+  boolean canHaveAlarm() {
+    return loop.parent() == null && canHaveGate() && !exitTest.isEmpty();
+  }
+
+  /** Code for the method's plain version, which goes on to its loop or comes to this gate. */
+  Snippet alarm(int id, LabelNode plain) {
+    Snippet code = body.snippet();
+    int aside = body.contextSlot + 1;
+    span(code, plain);
+    code.op(Opcodes.DUP2).store(Type.LONG_TYPE, aside).number(id).number(loop.index());
+    code.call("alarms").jump(Opcodes.IFEQ, plain);
+    code.load(Type.LONG_TYPE, aside).number(id).number(loop.index()).call("wake").op(Opcodes.DUP);
+    return code.store(Snippet.typeOf(Kind.REF), body.contextSlot).jump(Opcodes.IFNONNULL, start);
+  }
+
   /** Where the verified copy goes on its way to an exit. */
-  Snippet report(int exit, LabelNode start, LabelNode target) {
-    Snippet code = body.snippet().target(start, body.frames.at(exits().get(exit).target()));
+  Snippet report(int exit, LabelNode from, LabelNode target) {
+    Snippet code = body.snippet().target(from, body.frames.at(exits().get(exit).target()));
     put(code.context().call("verified"), exits().get(exit).outs());
     return code.number(exit).call("left", loop.index()).jump(Opcodes.GOTO, target);
   }
