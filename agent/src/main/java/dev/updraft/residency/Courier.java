@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes sections current on one side, and logs what it moved and why. Runs under the lock. */
 final class Courier {
+  /** The site of the last kernel, if nothing has waited for it since. */
+  @Nullable String running;
+
   private final Warehouse warehouse;
   private final Log log;
   private boolean warned;
@@ -120,10 +123,11 @@ final class Courier {
       return;
     }
     requireIntact(mirror);
+    long waited = awaitKernels();
     long start = System.nanoTime();
     long bytes = download(mirror, dirty, false) + download(mirror, marked, true);
     if (2 * dirty.size() > mirror.dirty.size()) {
-      warehouse.returns().noteFate(mirror, true);
+      warehouse.returns().wentHome(mirror, System.nanoTime() - start + waited);
     }
     arrived(mirror, dirty.union(marked), site, bytes, System.nanoTime() - start, why);
   }
@@ -173,6 +177,24 @@ final class Courier {
       warned = true;
       log.warn(failure.warning("a loop"));
     }
+  }
+
+  /** A download would wait anyway, but the log would blame the kernels' time on it. */
+  private long awaitKernels() {
+    String site = running;
+    running = null;
+    if (site == null || !log.recording()) {
+      return 0;
+    }
+    long start = System.nanoTime();
+    try {
+      warehouse.bus().confirm();
+    } catch (DeviceException e) {
+      warn(e);
+    }
+    long nanos = System.nanoTime() - start;
+    log.waited(site, nanos);
+    return nanos;
   }
 
   private static void requireIntact(Mirror mirror) {

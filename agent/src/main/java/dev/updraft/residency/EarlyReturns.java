@@ -6,7 +6,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,7 +35,7 @@ final class EarlyReturns {
   private final List<Return> underWay = new ArrayList<>();
 
   /** The sites whose last results went to the host, and not to another launch. */
-  private final Set<String> homebound = ConcurrentHashMap.newKeySet();
+  private final Map<String, Pace> homebound = new ConcurrentHashMap<>();
 
   private @Nullable Lane lane;
   private boolean open;
@@ -48,19 +48,33 @@ final class EarlyReturns {
     this.main = main;
   }
 
-  /** Needs no lock. */
-  boolean isHomebound(String site) {
-    return homebound.contains(site);
+  /** Null unless the site's last results went to the host. Needs no lock. */
+  @Nullable Pace paceOf(String site) {
+    return homebound.get(site);
   }
 
-  /** Notes where the results that a mirror holds have gone. */
-  void noteFate(Mirror mirror, boolean wentHome) {
+  /** Notes that the results which a mirror holds have gone to the host. */
+  void wentHome(Mirror mirror, long nanos) {
     String writer = mirror.writer;
     mirror.writer = null;
-    if (writer != null && !wentHome) {
-      homebound.remove(writer);
-    } else if (writer != null && homebound.size() < MOST_SITES) {
-      homebound.add(writer);
+    if (writer != null && homebound.size() < MOST_SITES) {
+      homebound.computeIfAbsent(writer, key -> new Pace()).add(nanos, false);
+    }
+  }
+
+  /** Notes that another launch has come to a mirror before the host did. */
+  void stayed(Mirror mirror) {
+    if (mirror.writer != null) {
+      homebound.remove(mirror.writer);
+      mirror.writer = null;
+    }
+  }
+
+  /** Counts the time of a launch, or of all chunks of one. */
+  void took(String site, long nanos, boolean withOverlap) {
+    Pace pace = open ? null : homebound.get(site);
+    if (pace != null) {
+      pace.add(nanos, withOverlap);
     }
   }
 
@@ -121,6 +135,7 @@ final class EarlyReturns {
       CompletableFuture.allOf(all.stream().map(Return::copy).toArray(CompletableFuture[]::new))
           .join();
       main.confirm();
+      warehouse.courier.running = null;
     } catch (CompletionException | DeviceException e) {
       Throwable cause = e instanceof DeviceException ? e : e.getCause();
       warehouse.courier.warn(

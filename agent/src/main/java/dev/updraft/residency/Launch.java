@@ -84,7 +84,7 @@ final class Launch implements Workspace {
       if (returns.isOpen()) {
         returns.offer(claim.mirror, claim.mustWrite, site);
       } else {
-        returns.noteFate(claim.mirror, false);
+        returns.stayed(claim.mirror);
       }
       if (!claim.mayWrite.isEmpty()) {
         claim.mirror.writer = site;
@@ -107,6 +107,7 @@ final class Launch implements Workspace {
       }
       if (waits || !seating.loose().isEmpty()) {
         warehouse.bus().confirm();
+        warehouse.courier.running = null;
       }
       return Outcome.DONE;
     } catch (Warehouse.Full e) {
@@ -275,6 +276,7 @@ final class Launch implements Workspace {
   void change(Runnable command) {
     command.run();
     started = true;
+    warehouse.courier.running = site;
   }
 
   @Override
@@ -295,6 +297,7 @@ final class Launch implements Workspace {
       warehouse.courier.warn(e);
       warehouse.bus().transfers().download(from, 0, bytes, sink);
     }
+    warehouse.courier.running = null;
     return result;
   }
 

@@ -62,9 +62,11 @@ public final class Residency implements AutoCloseable {
       scope.launched(site);
       // A kernel that the device cannot run shows at its first launch, while that can be undone.
       boolean waits = !scope.isRegion() || !proven.contains(site) || ++queued >= MOST_QUEUED;
+      long start = System.nanoTime();
       try {
         Outcome outcome =
             new Launch(warehouse, pledges, scope, site).run(uses, mayFault, waits, work);
+        warehouse.returns().took(site, System.nanoTime() - start, false);
         if (outcome == Outcome.DONE && waits) {
           confirmed(site);
         } else if (outcome != Outcome.DONE && !scope.isRegion()) {
@@ -83,21 +85,25 @@ public final class Residency implements AutoCloseable {
 
   /**
    * Whether a loop had better run as chunks, so that its results go home while later inputs arrive:
-   * if there is much of both, and the host wanted its last results before any other loop did.
+   * if there is much of both, the host wanted its last results before any other loop did, and it
+   * has not proved slower. To be asked once for each launch.
    */
   public boolean paysToOverlap(Scope scope, String site, List<Use> uses) {
-    if (!OVERLAPS || !scope.isRegion() || !warehouse.isHomebound(site)) {
+    Pace pace = OVERLAPS && scope.isRegion() ? warehouse.paceOf(site) : null;
+    if (pace == null) {
       return false;
     }
     long written = 0;
     for (Use use : uses) {
       written += use.mustWrite().size() * use.array().element().bytes();
     }
-    if (written < LEAST_OVERLAPPED_BYTES) {
+    Traffic traffic = written < LEAST_OVERLAPPED_BYTES ? null : Traffic.of(scope, uses);
+    if (traffic == null || Math.min(traffic.up(), traffic.down()) < LEAST_OVERLAPPED_BYTES) {
+      pace.start(0);
       return false;
     }
-    Traffic traffic = Traffic.of(scope, uses);
-    return Math.min(traffic.up(), traffic.down()) >= LEAST_OVERLAPPED_BYTES;
+    pace.start(traffic.up() + traffic.down());
+    return pace.favoursOverlap();
   }
 
   /**
@@ -112,7 +118,9 @@ public final class Residency implements AutoCloseable {
       if (closed || !new Launch(warehouse, pledges, scope, site).reserve(uses)) {
         return false;
       }
+      long start = System.nanoTime();
       warehouse.returns().during(chunks);
+      warehouse.returns().took(site, System.nanoTime() - start, true);
       return true;
     } finally {
       warehouse.unlock();

@@ -162,9 +162,9 @@ final class Warehouse {
   }
 
   /** Needs no lock. */
-  boolean isHomebound(String site) {
+  @Nullable Pace paceOf(String site) {
     Connection current = connection;
-    return current != null && current.returns().isHomebound(site);
+    return current == null ? null : current.returns().paceOf(site);
   }
 
   Pool pool() {

@@ -39,6 +39,7 @@ class RegionTest {
     scope.close();
     assertArrayEquals(expected, a);
     rig.assertMoved(a.length, a.length);
+    assertEquals(1, rig.memory.events("wait").size());
     assertEquals(49, rig.memory.events("present").size());
     assertEquals(1, rig.memory.events("alloc").size());
     assertTrue(scope.isIdle());

@@ -31,12 +31,13 @@ class StreamingIT extends JvmTest {
 
   @ParameterizedTest
   @EnumSource(names = {"OPENCL", "TORNADO"})
-  void fromTheSecondCallOnResultsGoHomeWhileInputsStillArrive(Backend backend) throws IOException {
+  void theSecondCallTriesToBringResultsHomeWhileInputsStillArrive(Backend backend)
+      throws IOException {
     String config = marking(LargeSums.class, "add");
     Events log = program(LargeSums.class).offloading(backend, config).runLikePlain().log();
 
     assertEquals(3, log.of("launch").where("backend", backend.word()).count());
-    assertEquals(1 + 8 + 8, log.of("download").count());
+    assertEquals(1 + 8 + 1, log.of("download").count());
     assertEquals(3 * 8 * 4_200_002L, log.of("download").sum("bytes"));
   }
 }
