@@ -1,5 +1,6 @@
 package benchmarks;
 
+import benchmarks.overhead.Overhead;
 import benchmarks.workloads.Suite;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -50,6 +51,11 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--fast", description = "Gives the agent math: fast and reassociate: true.")
   private boolean fast;
 
+  @Option(
+      names = "--sizes",
+      description = "Times small calls and start-up instead, against the agent's defaults.")
+  private boolean sizes;
+
   @Option(names = "--chart", paramLabel = "SVG", description = "Also draws the warm times.")
   private @Nullable Path chart;
 
@@ -80,11 +86,15 @@ public final class Main implements Callable<Integer> {
       return 2;
     }
     Path folder = keep != null ? Files.createDirectories(keep) : Files.createTempDirectory("bench");
+    PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+    if (sizes) {
+      out.println(setting(List.of()));
+      return new Overhead(agent.toAbsolutePath(), folder, seconds, jvmFlags).run(out) ? 0 : 1;
+    }
     Runner runner = new Runner(agent.toAbsolutePath(), folder, seconds, fast, jvmFlags);
     List<Result> full = measure(runner, scale);
     List<Result> tenth = noGrowth ? List.of() : measure(runner, scale / 10);
 
-    PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
     out.println(setting(full));
     List.of(Tables.warm(full), Tables.cold(full), Tables.memory(full)).forEach(out::println);
     if (!noGrowth) {

@@ -1,0 +1,99 @@
+package benchmarks.overhead;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Compares the plain JVM with the agent's defaults, for calls of every size and for start-up.
+ *
+ * @param seconds for each size of each loop
+ */
+public record Overhead(Path agent, Path folder, double seconds, List<String> jvmFlags) {
+  private static final List<String> LOOPS = List.of("saxpy", "matmul", "stencil", "sum");
+  private static final int STARTS = 5;
+
+  /** Prints Markdown, and returns whether all results were the same. */
+  public boolean run(PrintStream out) throws IOException, InterruptedException {
+    Files.writeString(folder.resolve("loops.yaml"), "offload: ['" + Loops.class.getName() + "#*']");
+    out.println("| Loop | Elements | Plain JVM, ns | Agent, ns | Difference, ns | Ratio |");
+    out.println("|---|--:|--:|--:|--:|--:|");
+    boolean right = true;
+    for (String loop : LOOPS) {
+      String most = loop.equals("matmul") ? "100000" : "10000000";
+      List<String> plain = java(false, Sweep.class, loop, most, "" + seconds);
+      List<String> offloaded = java(true, Sweep.class, loop, most, "" + seconds);
+      for (int i = 0; i < plain.size(); i++) {
+        right &= row(loop, plain.get(i).split(" "), offloaded.get(i).split(" "), out);
+      }
+    }
+    startUp(out);
+    return right;
+  }
+
+  private static boolean row(String loop, String[] plain, String[] offloaded, PrintStream out) {
+    double before = Double.parseDouble(plain[1]);
+    double after = Double.parseDouble(offloaded[1]);
+    boolean right = plain[2].equals(offloaded[2]);
+    out.printf(
+        Locale.ROOT,
+        "| `%s` | %,d | %,.0f | %,.0f | %+,.0f | %.2f%s |%n",
+        loop,
+        Integer.parseInt(plain[0]),
+        before,
+        after,
+        after - before,
+        after / before,
+        right ? "" : " WRONG RESULT");
+    return right;
+  }
+
+  private void startUp(PrintStream out) throws IOException, InterruptedException {
+    ManyClasses.writeJar(folder.resolve("many.jar"));
+    long[][] millis = new long[2][STARTS];
+    for (int i = 0; i < 2 * STARTS; i++) {
+      long start = System.nanoTime();
+      java(i % 2 == 1, ManyClasses.class);
+      millis[i % 2][i / 2] = (System.nanoTime() - start) / 1_000_000;
+    }
+    Arrays.stream(millis).forEach(Arrays::sort);
+    out.printf(
+        Locale.ROOT,
+        "%nA JVM that loads %,d classes and offloads nothing runs for %d ms, and with the agent for"
+            + " %d ms (medians of %d).%n",
+        ManyClasses.COUNT,
+        millis[0][STARTS / 2],
+        millis[1][STARTS / 2],
+        STARTS);
+  }
+
+  private List<String> java(boolean withAgent, Class<?> main, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(jvmFlags);
+    command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    if (withAgent) {
+      command.add("-javaagent:" + agent + "=loops.yaml");
+    }
+    Path own = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+    command.addAll(List.of("-cp", own + File.pathSeparator + "many.jar", main.getName()));
+    command.addAll(List.of(arguments));
+    Process process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    List<String> lines = process.inputReader(UTF_8).lines().toList();
+    if (process.waitFor() != 0) {
+      throw new IOException("this JVM failed: " + String.join(" ", command));
+    }
+    return lines;
+  }
+}
