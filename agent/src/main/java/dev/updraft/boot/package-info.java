@@ -1,4 +1,7 @@
-/** Starts and stops the agent in a JVM. May use every package but the command line. */
+/**
+ * Starts and stops the agent in a JVM. Uses backend, backend.select, classes, config, dispatch,
+ * log, residency and rewrite.
+ */
 @NullMarked
 package dev.updraft.boot;
 

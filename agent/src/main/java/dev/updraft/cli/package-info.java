@@ -1,4 +1,7 @@
-/** The commands of {@code java -jar}. May use every package; none uses it. */
+/**
+ * The commands of {@code java -jar}. Uses backend.select, boot, config, explain, log, report,
+ * rewrite and scan.
+ */
 @NullMarked
 package dev.updraft.cli;
 

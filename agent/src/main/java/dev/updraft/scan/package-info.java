@@ -1,6 +1,6 @@
 /**
- * Finds the methods of an application that are worth marking, without running it. Uses {@code
- * config} and {@code explain}.
+ * Finds the methods of an application that are worth marking, without running it. Uses config,
+ * flow, ir, log and region.
  */
 @NullMarked
 package dev.updraft.scan;

@@ -1,6 +1,6 @@
 /**
  * Spells each operator of the IR with Java's meaning, in C for devices and in bytecode for threads.
- * Uses {@code ir} and the names of the dialects.
+ * Uses backend and ir.
  */
 @NullMarked
 package dev.updraft.codegen.operators;
