@@ -2,6 +2,8 @@ package programs.shapes;
 
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -114,6 +116,42 @@ public final class Callees {
     List<float[]> bands = List.of(red, grey, red);
     for (int i = 0; i < red.length; i++) { // expect launch
       bands.get(1)[i] = bands.get(0)[i] / 3;
+    }
+  }
+
+  private record Band(float[] data, float weight) {}
+
+  public static void fewObjects(float[] red, float[] green, float[] grey) {
+    Band[] bands = {new Band(red, 0.3f), null, new Band(green, 0.6f), new Band(red, 0.1f)};
+    bands[1] = bands[2];
+    for (int i = 0; i < grey.length; i++) { // expect launch
+      float sum = 0;
+      for (Band band : bands) {
+        if (sum > 0.2f) {
+          break;
+        }
+        sum += band.weight() * band.data()[i];
+      }
+      grey[i] = sum;
+    }
+  }
+
+  public static void listOfFunctions(double[] a) {
+    List<DoubleUnaryOperator> steps = new ArrayList<>(List.of(Math::abs, x -> x + 1, Math::sqrt));
+    for (int i = 0; i < a.length; i++) { // expect launch
+      for (DoubleUnaryOperator step : steps) {
+        a[i] = step.applyAsDouble(a[i]);
+      }
+    }
+  }
+
+  public static void manyObjects(float[] a, float[] out) {
+    Band[] bands = new Band[99];
+    Arrays.setAll(bands, b -> new Band(a, b));
+    for (int i = 0; i < out.length; i++) { // expect objects
+      for (Band band : bands) {
+        out[i] += band.weight();
+      }
     }
   }
 

@@ -76,7 +76,11 @@ final class Branches {
   private void add(Block target, Expr condition) {
     Expr settled = condition;
     if (condition.isKnownAtEntry() && !condition.isConstant()) {
-      OptionalLong value = builder.world.branch(condition);
+      boolean must = builder.unrolling.isActive();
+      OptionalLong value = must ? builder.world.value(condition) : builder.world.branch(condition);
+      if (must && value.isEmpty()) {
+        throw builder.refuse(Refusal.RECEIVER, "it walks over objects, which must be few");
+      }
       settled = value.isPresent() ? condition.like(value.getAsLong()) : condition;
     }
     Expr taken = rest.and(settled);

@@ -21,6 +21,7 @@ final class Builder {
   final Heap heap = new Heap(this);
   final Memories memories = new Memories(this);
   final Closures closures = new Closures(this);
+  final Unrolling unrolling = new Unrolling(this);
   final Places places;
 
   /** The body of the innermost loop. */
@@ -98,6 +99,7 @@ final class Builder {
   /** Refuses the path unless a reference is known at entry and is not null. */
   void requireKnown(Expr reference) {
     if (!reference.isKnownAtEntry()) {
+      unrolling.consider(reference);
       throw refuse(Refusal.OBJECTS, reference + " is another object in each iteration");
     }
     if (holds(reference.equalTo(reference.like(0)), false)) {

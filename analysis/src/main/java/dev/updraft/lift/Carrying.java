@@ -51,6 +51,12 @@ final class Carrying {
     return start;
   }
 
+  BitSet variables() {
+    BitSet currents = new BitSet();
+    variables.forEach(variable -> variable.current().addVariablesTo(currents));
+    return currents;
+  }
+
   List<Loop.Carried> close(Frame end) {
     references.forEach((slot, name) -> requireSame(name, start.local(slot), end.local(slot)));
     List<Loop.Carried> carried = new ArrayList<>();

@@ -109,6 +109,7 @@ final class Heap {
       return builder.pool.truth(builder.world.isSubtype(own, type));
     }
     if (!reference.isKnownAtEntry()) {
+      builder.unrolling.consider(reference);
       throw builder.refuse(Refusal.OBJECTS, "it tests the class of " + reference);
     }
     return builder.pool.make(new Head.Is(type, false), Kind.BOOL, List.of(reference));

@@ -40,6 +40,10 @@ final class Lessons {
 
   final Set<Head.Member> changedFields = new HashSet<>();
   final Set<Expr> keptArrays = new HashSet<>();
+
+  /** True for the loops to be written out, false for those that proved too long. */
+  final Map<Unrolling.Key, Boolean> unrolled = new HashMap<>();
+
   final NaturalLoop root;
   final boolean carriesPlaces;
 

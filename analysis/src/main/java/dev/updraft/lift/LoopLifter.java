@@ -25,7 +25,9 @@ final class LoopLifter {
     builder.body = new ArrayList<>();
     Expr counter = builder.pool.variable(Kind.INT);
     Carrying carrying = new Carrying(builder, activation, loop, entry.frame());
+    builder.unrolling.enter(activation, loop, carrying.variables());
     Region iteration = Region.ofIteration(builder, activation, loop, carrying.start());
+    builder.unrolling.leave();
     Edge latch =
         iteration.latches.isEmpty()
             ? new Edge(builder.pool.truth(false), carrying.start())

@@ -49,10 +49,16 @@ final class Region {
     return Edge.join(region.returns).frame();
   }
 
+  /** One pass from a loop's header to its end or out of it. */
+  static Region ofPass(Builder builder, Activation activation, NaturalLoop loop, Edge start) {
+    Region region = new Region(builder, activation, loop);
+    region.walk(loop.blocks(), start);
+    return region;
+  }
+
   /** Refuses if the iteration can never be followed by another. */
   static Region ofIteration(Builder builder, Activation activation, NaturalLoop loop, Frame start) {
-    Region region = new Region(builder, activation, loop);
-    region.walk(loop.blocks(), new Edge(builder.pool.truth(true), start));
+    Region region = ofPass(builder, activation, loop, new Edge(builder.pool.truth(true), start));
     if (region.latches.isEmpty() && !region.obstacle.reason().equals(Refusal.NO_EFFECT)) {
       throw new Refused(region.obstacle);
     }
@@ -86,7 +92,7 @@ final class Region {
     NaturalLoop innermost = flow.innermostLoop(block);
     builder.guard = edge.guard();
     if (innermost != null && !innermost.equals(loop)) {
-      leave(edge.guard(), LoopLifter.inner(builder, activation, innermost, edge));
+      leave(edge.guard(), builder.unrolling.lift(activation, innermost, edge));
       return;
     }
     Frame frame = edge.frame().copy();

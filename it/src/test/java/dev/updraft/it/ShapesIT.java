@@ -25,6 +25,7 @@ import programs.shapes.Callees;
 import programs.shapes.Counters;
 import programs.shapes.Gallery;
 import programs.shapes.Matrices;
+import programs.shapes.Moves;
 import programs.shapes.Sums;
 
 /**
@@ -32,9 +33,10 @@ import programs.shapes.Sums;
  * which it is not.
  */
 class ShapesIT extends JvmTest {
-  private static final Pattern EXPECTATION = Pattern.compile("(do \\{)?\\s*// expect (\\S+)");
+  private static final Pattern EXPECTATION =
+      Pattern.compile("(do \\{)?\\s*// expect ([\\w-]+)(?:, up (\\d+), down (\\d+))?");
   private static final List<Class<?>> SHAPES =
-      List.of(Counters.class, Matrices.class, Callees.class, Sums.class);
+      List.of(Counters.class, Matrices.class, Callees.class, Sums.class, Moves.class);
 
   @ParameterizedTest
   @EnumSource(Backend.class)
@@ -57,11 +59,22 @@ class ShapesIT extends JvmTest {
           // The first instruction of a do loop is on its second line.
           int line = i + (comment.group(1) == null ? 1 : 2);
           checks.add(() -> assertFate(log, shapes, line, comment.group(2)));
+          if (comment.group(3) != null && backend != Backend.THREADS) {
+            String method = lines.get(i - 1).replaceAll(".* (\\w+)\\(.*", "#$1:");
+            checks.add(() -> assertMoved(log.of("upload"), method, comment.group(3)));
+            checks.add(() -> assertMoved(log.of("download"), method, comment.group(4)));
+          }
         }
       }
     }
     assertTrue(checks.size() > SHAPES.size());
     assertAll(checks);
+  }
+
+  private static void assertMoved(Events copies, String method, String ints) {
+    List<JsonNode> own =
+        copies.list().stream().filter(copy -> copy.get("site").asText().contains(method)).toList();
+    assertEquals(Integer.BYTES * Long.parseLong(ints), new Events(own).sum("bytes"), own::toString);
   }
 
   private static void assertFate(Events log, Class<?> shapes, int line, String expected) {

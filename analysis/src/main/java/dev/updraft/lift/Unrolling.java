@@ -1,0 +1,90 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Expr;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.List;
+import org.objectweb.asm.tree.AbstractInsnNode;
+
+/**
+ * Writes out an inner loop that walks over a few of the program's objects. In
+ *
+ * <pre>{@code
+ * for (int b = 0; b < bands.length; b++) sum += bands[b].data[i];
+ * }</pre>
+ *
+ * each band is then an object that is known at entry.
+ */
+final class Unrolling {
+  private static final int MOST_ITERATIONS = 32;
+
+  /** One loop as reached through some calls. */
+  record Key(List<AbstractInsnNode> calls, NaturalLoop loop) {}
+
+  /** A loop that is being lifted as a loop, and the variables that it carries. */
+  private record Open(Key key, BitSet carried) {}
+
+  private final Builder builder;
+  private final Deque<Open> open = new ArrayDeque<>();
+  private int depth;
+
+  Unrolling(Builder builder) {
+    this.builder = builder;
+  }
+
+  /** Whether an unrolled iteration is being lifted, whose tests must be settled. */
+  boolean isActive() {
+    return depth > 0;
+  }
+
+  void enter(Activation activation, NaturalLoop loop, BitSet carried) {
+    open.push(new Open(new Key(activation.calls(), loop), carried));
+  }
+
+  void leave() {
+    open.pop();
+  }
+
+  /** Starts the lifting again if an inner loop alone makes this reference vary. */
+  void consider(Expr reference) {
+    BitSet unexplained = new BitSet();
+    reference.addVariablesTo(unexplained);
+    List<Open> inner = List.copyOf(open).subList(0, Math.max(0, open.size() - 1));
+    inner.forEach(loop -> unexplained.andNot(loop.carried()));
+    for (Open loop : inner) {
+      if (unexplained.isEmpty()
+          && reference.usesAny(loop.carried())
+          && builder.lessons.unrolled.putIfAbsent(loop.key(), true) == null) {
+        throw new Lessons.Retry();
+      }
+    }
+  }
+
+  /** Lifts a loop into the current body, written out if that is called for. */
+  List<Region.Departure> lift(Activation activation, NaturalLoop loop, Edge entry) {
+    Key key = new Key(activation.calls(), loop);
+    if (!builder.lessons.unrolled.getOrDefault(key, false)) {
+      return LoopLifter.inner(builder, activation, loop, entry);
+    }
+    List<Region.Departure> ways = new ArrayList<>();
+    List<Edge> next = List.of(entry);
+    depth++;
+    for (int count = 0; !next.isEmpty(); count++) {
+      if (count > MOST_ITERATIONS) {
+        builder.lessons.unrolled.put(key, false);
+        throw new Lessons.Retry();
+      }
+      Region iteration = Region.ofPass(builder, activation, loop, Edge.join(next));
+      for (Region.Departure way : iteration.departures) {
+        Edge edge = new Edge(way.edge().guard().given(entry.guard()), way.edge().frame());
+        ways.add(new Region.Departure(way.from(), way.to(), edge));
+      }
+      next = iteration.latches;
+    }
+    depth--;
+    return ways;
+  }
+}
