@@ -60,7 +60,7 @@ class ShapesIT extends JvmTest {
           int line = i + (comment.group(1) == null ? 1 : 2);
           checks.add(() -> assertFate(log, shapes, line, comment.group(2)));
           if (comment.group(3) != null && backend != Backend.THREADS) {
-            String method = lines.get(i - 1).replaceAll(".* (\\w+)\\(.*", "#$1:");
+            String method = lines.get(i - 1).replaceAll(".* (\\w+)\\(.*", "#$1");
             checks.add(() -> assertMoved(log.of("upload"), method, comment.group(3)));
             checks.add(() -> assertMoved(log.of("download"), method, comment.group(4)));
           }
