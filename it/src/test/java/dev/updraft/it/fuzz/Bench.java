@@ -77,9 +77,8 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
       List<String> command = new ArrayList<>(List.of(java.toString(), flag));
       // More threads than cores split a loop at more places.
       command.addAll(List.of("-XX:ActiveProcessorCount=5", "-XX:+UseSerialGC", "-Xmx2g"));
-      // Compiled code loses some exception messages, with or without the agent.
-      command.add("-XX:CompileCommand=quiet");
-      command.add("-XX:CompileCommand=exclude," + Program.PACKAGE + ".*::*");
+      // The interpreter's fused load from a char array loses a NullPointerException's message.
+      command.add("-XX:-RewriteFrequentPairs");
       command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash"));
       command.addAll(
           List.of("-cp", folder + File.pathSeparator + support(), Batch.class.getName()));
