@@ -30,11 +30,24 @@ public final class LoopCorners {
     }
   }
 
+  static void valueSetOnlyInSomeIterationsAndTheFirst(int[] out, int inner) {
+    for (int i = 0; i < out.length; i++) {
+      int value = i;
+      for (int k = 0; k < inner; k++) {
+        if (k % 2 == 0) {
+          value = 7;
+        }
+      }
+      out[i] += value;
+    }
+  }
+
   public static void main(String[] args) {
     int[] out = new int[12];
     for (int inner = 0; inner < 3; inner++) {
       breakInALoopThatNeverStarts(out, inner);
       uncountedLoopThatNoIterationReaches(out, inner);
+      valueSetOnlyInSomeIterationsAndTheFirst(out, inner);
       System.out.println(Arrays.toString(out));
     }
   }

@@ -186,7 +186,8 @@ public final class SolvedLoop {
       }
     }
     // Such as previous = i: what the iteration before computed from its counter alone.
-    if (!value.next().replace(counter, counter.like(0)).usesAny(varying)) {
+    Expr any = counter.pool().variable(Kind.INT);
+    if (!value.next().replace(counter, any).usesAny(varying)) {
       Expr previous = value.next().replace(counter, counter.plus(-1));
       return counter.like(0).below(counter).choose(previous, value.first());
     }
