@@ -43,20 +43,22 @@ class FuzzIT {
   @Test
   void aDependenceTestThatMissesNeighboursIsCaught() throws IOException {
     String file = "analysis/src/main/java/dev/updraft/bind/Meetings.java";
-    assertCaught(new Patch(file, ".minus(1))", ".minus(2))"), "threads", 60);
+    assertCaught(new Patch(file, "\\.minus\\(1\\)\\)", ".minus(2))"), "threads", 60);
   }
 
   @Test
   void aSectionThatLacksItsLastElementIsCaught() throws IOException {
     String file = "analysis/src/main/java/dev/updraft/section/Images.java";
     assertCaught(
-        new Patch(file, "new Image(set,", "new Image(set.within(0, set.end() - 1),"), "opencl", 2);
+        new Patch(file, "new Image\\(set,", "new Image(set.within(0, set.end() - 1),"),
+        "opencl",
+        2);
   }
 
   @Test
   void anEmitterThatSubtractsForAddingIsCaught() throws IOException {
     String file = "agent/src/main/resources/dev/updraft/codegen/operators/floats.c";
-    assertCaught(new Patch(file, "(add, +,", "(sub, -,"), "opencl", 6);
+    assertCaught(new Patch(file, "\\(add, \\+,", "(sub, -,"), "opencl", 6);
   }
 
   private void assertCaught(Patch bug, String backend, int programs) throws IOException {

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * Changes some text in a copy of the agent, such as to plant a bug that the programs must find.
  *
  * @param file a source file or a resource, from the project's root
+ * @param old a regular expression
  */
 record Patch(String file, String old, String fresh) {
   /**
@@ -23,25 +24,28 @@ record Patch(String file, String old, String fresh) {
   private static final Patch BACKWARDS =
       new Patch(
           "agent/src/main/java/dev/updraft/backend/threads/Workers.java",
-          "work.run(worker, chunk)",
+          "work.run\\(worker, chunk\\)",
           "work.run(worker, chunks - 1 - chunk)");
 
-  /** Has kernels tiled at sizes that a test can afford. */
-  private static final Patch EARLY_TILES =
-      new Patch("analysis/src/main/java/dev/updraft/bind/Binding.java", "* BUSY_THREADS", "* 4");
+  private static final String VARIANTS = "analysis/src/main/java/dev/updraft/bind/Variants.java";
+
+  /** Has kernels tiled and relayed at sizes that a test can afford. */
+  private static final Patch EARLY_SCHEDULES =
+      new Patch(VARIANTS, "(?<=pointsPerThread \\* )BUSY_THREADS|(?<=>= )LONG_LOOP", "4");
 
   private static final String CLASSES = "META-INF/updraft";
 
   /** A copy of the agent that must be just as right, and in which more bugs would show. */
   static Path stressed(Path root, Path agent, Path scratch) throws IOException {
-    return EARLY_TILES.apply(root, BACKWARDS.apply(root, agent, scratch), scratch);
+    return EARLY_SCHEDULES.apply(root, BACKWARDS.apply(root, agent, scratch), scratch);
   }
 
   /** Returns the copy, which lies somewhere below {@code scratch}. */
   Path apply(Path root, Path agent, Path scratch) throws IOException {
     Path folder = Files.createTempDirectory(scratch, "patch").toAbsolutePath();
     String text = Files.readString(root.resolve(file));
-    if (!text.contains(old)) {
+    String changed = text.replaceAll(old, fresh);
+    if (changed.equals(text)) {
       throw new IllegalStateException(file + " no longer holds '" + old + "'");
     }
     Path jar = Files.copy(agent, folder.resolve("patched.jar"));
@@ -49,9 +53,9 @@ record Patch(String file, String old, String fresh) {
       Path classes = zip.getPath(CLASSES);
       String name = file.substring(file.indexOf("dev/updraft/"));
       if (name.endsWith(".java")) {
-        copy(compile(text.replace(old, fresh), classes, folder), classes);
+        copy(compile(changed, classes, folder), classes);
       } else {
-        Files.writeString(classes.resolve(name), text.replace(old, fresh));
+        Files.writeString(classes.resolve(name), changed);
       }
     }
     return jar;

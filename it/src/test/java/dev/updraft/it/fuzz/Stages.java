@@ -41,6 +41,8 @@ final class Stages {
       return withOwnArray(draft);
     } else if (choice < 36) {
       return nest(draft, Stages::stream);
+    } else if (choice >= 88) {
+      return nest(draft, Recurrences::nest);
     } else if (choice < 44) {
       return nest(draft, s -> Loops.of(s, true, rows -> Loops.of(rows, true, Stages::product)));
     }

@@ -70,7 +70,9 @@ final class Statements {
       Tree value = Expressions.of(scope, variable.type());
       return statement("if (#) " + variable.text() + " = #;", test, value);
     } else if (choice < 47 && Loops.fits(scope)) {
-      return choice < 45 ? accumulation(scope) : Callees.steppedObject(scope);
+      return choice < 41
+          ? accumulation(scope)
+          : choice < 45 ? Recurrences.inner(scope) : Callees.steppedObject(scope);
     } else if (choice < 52) {
       return privateArray(scope);
     } else if (choice < 55 && Loops.fits(scope)) {
