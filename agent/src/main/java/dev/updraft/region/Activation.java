@@ -129,9 +129,7 @@ final class Activation {
     }
     Scope scope = region.beforeLaunch();
     int mark =
-        method.environment.hasPromises
-            ? Declarations.apply(this, scope, site)
-            : Declarations.NO_MARK;
+        method.environment.hasPromises ? Declarations.apply(this, scope) : Declarations.NO_MARK;
     int exit;
     try {
       exit = gate.enter(values, inForce, scope);

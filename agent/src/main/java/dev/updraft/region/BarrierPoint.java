@@ -47,7 +47,7 @@ public final class BarrierPoint extends Point {
     if (!frame.method.keepsState || !isPrivateState(frame)) {
       frame.escape(value, site);
     } else if (frame.region.handOver(value)) {
-      frame.method.environment.privateArrays.keep(frame.region.scope(), value, name, site);
+      frame.method.environment.privateArrays.keep(frame.region.scope(), value, site);
     } else {
       frame.region.escape(value);
     }

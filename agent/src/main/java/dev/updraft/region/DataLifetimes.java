@@ -37,7 +37,7 @@ final class DataLifetimes {
       for (ArrayName name : enters || updates ? rule.arrays() : List.<ArrayName>of()) {
         Object array = Declarations.find(frame, name);
         if (enters) {
-          scope.enterData(array, name.toString(), frame.site());
+          scope.enterData(array);
         }
         if (updates) {
           scope.updateDevice(array, frame.site());

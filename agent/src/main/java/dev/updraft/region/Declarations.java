@@ -17,17 +17,15 @@ final class Declarations {
   static final int NO_MARK = -1;
 
   private final Scope scope;
-  private final String site;
   private int mark = NO_MARK;
 
-  private Declarations(Scope scope, String site) {
+  private Declarations(Scope scope) {
     this.scope = scope;
-    this.site = site;
   }
 
   /** Returns the mark with which the declared sections are withdrawn, or {@link #NO_MARK}. */
-  static int apply(Activation innermost, Scope scope, String site) {
-    Declarations declarations = new Declarations(scope, site);
+  static int apply(Activation innermost, Scope scope) {
+    Declarations declarations = new Declarations(scope);
     for (Activation frame = innermost; frame != null; frame = frame.caller) {
       Rule rule = frame.method.role().rule();
       if (rule != null && frame.method.role().declares()) {
@@ -57,7 +55,7 @@ final class Declarations {
 
   private void keep(Activation frame, List<ArrayName> names, Promise promise) {
     for (ArrayName name : names) {
-      scope.keep(find(frame, name), promise, name.toString(), site);
+      scope.keep(find(frame, name), promise);
     }
   }
 

@@ -17,7 +17,7 @@ final class PrivateArrays {
   private volatile boolean anyMatrix;
   private volatile boolean withdrawn;
 
-  void keep(Scope scope, Object array, String name, String site) {
+  void keep(Scope scope, Object array, String site) {
     if (array instanceof Object[] rows) {
       anyMatrix = true;
       WeakReference<Object> matrix = new WeakReference<>(array);
@@ -25,7 +25,7 @@ final class PrivateArrays {
         matrixOfRow.put(row, matrix);
       }
     }
-    scope.keep(array, Promise.PRIVATE_STATE, name, site);
+    scope.keep(array, Promise.PRIVATE_STATE);
     // Asked afterwards, so that a withdrawal on another thread cannot miss this array.
     if (withdrawn) {
       scope.revoke(array, site);

@@ -199,7 +199,7 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Lets an array stay on the device beyond regions, for as long as it lives. */
-  public void keep(@Nullable Object array, Promise promise, String name, String site) {
+  public void keep(@Nullable Object array, Promise promise) {
     // An array is offered as private state only once, maybe before the device has started.
     if (array != null && (promise == Promise.PRIVATE_STATE || warehouse.expectsLaunches())) {
       residency.pledges.keep(array, promise);
@@ -212,7 +212,7 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Starts a declared lifetime, or counts one more start. */
-  public void enterData(@Nullable Object array, String name, String site) {
+  public void enterData(@Nullable Object array) {
     if (array != null) {
       residency.pledges.enter(array);
     }

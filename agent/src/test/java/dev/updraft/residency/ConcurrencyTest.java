@@ -57,7 +57,7 @@ class ConcurrencyTest {
             for (int call = 0; call < 20; call++) {
               try (Scope scope = rig.residency.newScope()) {
                 if (kept && call > id) {
-                  scope.keep(shared, Promise.PRIVATE_STATE, "a", HOST);
+                  scope.keep(shared, Promise.PRIVATE_STATE);
                 }
                 for (int step = 0; step < 3; step++) {
                   Sweep sweep = Sweep.of(shared, shared, from, from + part);

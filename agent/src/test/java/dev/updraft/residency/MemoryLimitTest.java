@@ -1,6 +1,5 @@
 package dev.updraft.residency;
 
-import static dev.updraft.residency.Rig.HOST;
 import static dev.updraft.residency.Rig.ints;
 import static dev.updraft.residency.Rig.matrix;
 import static dev.updraft.residency.Rig.swept;
@@ -56,7 +55,7 @@ class MemoryLimitTest {
   void aCollectedArrayFreesItsBufferWithoutAnotherLaunch() throws InterruptedException {
     try (Rig rig = new Rig()) {
       int[][] m = matrix(10, 1000);
-      rig.scope.keep(m, Promise.PRIVATE_STATE, "m", HOST);
+      rig.scope.keep(m, Promise.PRIVATE_STATE);
       rig.run(Sweep.of(m, m));
       int[] a = ints(1000);
       rig.run(Sweep.of(a, a));

@@ -32,7 +32,7 @@ class PromiseTest {
   private void sweepKept(Promise promise, int[] in, int[] out) {
     inRegion(
         scope -> {
-          scope.keep(in, promise, "a", HOST);
+          scope.keep(in, promise);
           assertEquals(Outcome.DONE, rig.run(scope, Sweep.of(in, out)));
         });
   }
@@ -83,8 +83,8 @@ class PromiseTest {
   @Test
   void entersAreCountedAndTheLastExitFreesTheMemory() {
     int[] expected = swept(a, 2);
-    rig.scope.enterData(a, "a", HOST);
-    rig.scope.enterData(a, "a", HOST);
+    rig.scope.enterData(a);
+    rig.scope.enterData(a);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
     rig.scope.exitData(a, false, HOST);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
@@ -96,8 +96,8 @@ class PromiseTest {
 
   @Test
   void finalizeIgnoresTheCount() {
-    rig.scope.enterData(a, "a", HOST);
-    rig.scope.enterData(a, "a", HOST);
+    rig.scope.enterData(a);
+    rig.scope.enterData(a);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
     rig.scope.exitData(a, true, HOST);
     assertArrayEquals(swept(ints(a.length), 1), a);
@@ -105,7 +105,7 @@ class PromiseTest {
 
   @Test
   void updatesLetUnguardedCodeReadAndWrite() {
-    rig.scope.enterData(a, "a", HOST);
+    rig.scope.enterData(a);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
     rig.scope.updateHost(a, HOST);
     assertArrayEquals(swept(ints(a.length), 1), a);

@@ -232,13 +232,13 @@ final class Scenario {
       }
       case 3 -> {
         if (!confined.contains(array) && hidden.add(array)) {
-          scope.keep(array, Promise.PRIVATE_STATE, "flat", HOST);
+          scope.keep(array, Promise.PRIVATE_STATE);
         }
       }
       case 4 -> {
         hidden.add(matrix);
         hidden.addAll(List.of(matrix));
-        scope.keep(matrix, Promise.PRIVATE_STATE, "rows", HOST);
+        scope.keep(matrix, Promise.PRIVATE_STATE);
       }
       case 5 -> {
         scope.revoke(array, HOST);
