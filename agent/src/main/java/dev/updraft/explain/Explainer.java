@@ -16,6 +16,7 @@ import dev.updraft.live.LiveWorld;
 import dev.updraft.live.Program;
 import dev.updraft.plan.Plan;
 import dev.updraft.region.StreamPoint;
+import dev.updraft.rewrite.PrivateStateHint;
 import dev.updraft.run.DeviceProgram;
 import dev.updraft.schedule.Schedule;
 import dev.updraft.weave.LoopSite;
@@ -72,18 +73,24 @@ public final class Explainer implements AutoCloseable {
    * @param kernels whether to add the source of the kernels
    */
   public void explain(ClassNode type, Config config, boolean kernels, Consumer<String> out) {
+    PrivateStateHint hint = new PrivateStateHint(type);
     for (MethodNode method : type.methods) {
       Rule rule = config.ruleFor(type.name, method.name, method.desc).orElse(null);
       if (rule != null
           && method.instructions.size() > 0
           && (method.access & Opcodes.ACC_BRIDGE) == 0) {
-        explainRegion(MethodFlow.of(type.name, method), rule, config, kernels, out);
+        explainRegion(MethodFlow.of(type.name, method), rule, config, kernels, hint, out);
       }
     }
   }
 
   private void explainRegion(
-      MethodFlow marked, Rule rule, Config config, boolean kernels, Consumer<String> out) {
+      MethodFlow marked,
+      Rule rule,
+      Config config,
+      boolean kernels,
+      PrivateStateHint hint,
+      Consumer<String> out) {
     Deque<MethodFlow> open = new ArrayDeque<>(List.of(marked));
     int reached = 0;
     while (!open.isEmpty()) {
@@ -110,6 +117,9 @@ public final class Explainer implements AutoCloseable {
       }
       if (flow == marked && lines.isEmpty()) {
         lines.add("  no loop of its own");
+      }
+      if (flow == marked) {
+        hint.of(flow.method(), rule).ifPresent(lines::add);
       }
       if (!lines.isEmpty()) {
         String from = flow == marked ? "" : " (reached from " + name(marked) + ")";

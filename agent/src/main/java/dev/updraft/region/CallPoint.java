@@ -14,6 +14,9 @@ public abstract class CallPoint extends Point {
   abstract void argument(Activation frame, @Nullable Object value);
 
   static String cannotBeSeenInto(String callee) {
-    return "the call of " + callee + " cannot be seen into";
+    return "the call of "
+        + callee
+        + " cannot be seen into; list the array under resident, create or data, or set"
+        + " private-state, to keep it";
   }
 }

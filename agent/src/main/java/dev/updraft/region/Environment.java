@@ -9,8 +9,11 @@ import dev.updraft.residency.Residency;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LoopSite;
 import dev.updraft.weave.Offloader;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,9 @@ public final class Environment {
 
   /** Whether the config declares anything of arrays, which a marked loop must then heed. */
   final boolean hasPromises;
+
+  /** By site, the threads that were in a method as it was woven and have not entered it since. */
+  final Map<String, Set<Long>> oldCalls = new ConcurrentHashMap<>();
 
   final Sleepers sleepers = new Sleepers();
   final PrivateArrays privateArrays = new PrivateArrays();
@@ -72,6 +78,23 @@ public final class Environment {
   public void close() {
     closed = true;
     residency.close();
+  }
+
+  /** The thread is in the code that a method had before it was woven. */
+  public void noteOldCall(String site, Thread thread) {
+    oldCalls.computeIfAbsent(site, key -> ConcurrentHashMap.newKeySet()).add(thread.getId());
+  }
+
+  /** Whether the thread has not entered the woven method since {@link #noteOldCall}. */
+  public boolean mayBeInOldCall(String site, Thread thread) {
+    return oldCalls.getOrDefault(site, Set.of()).contains(thread.getId());
+  }
+
+  void entered(WovenMethod method) {
+    Set<Long> threads = oldCalls.isEmpty() ? null : oldCalls.get(method.site);
+    if (threads != null) {
+      threads.remove(Thread.currentThread().getId());
+    }
   }
 
   /** Lets go of what was kept for the methods of a class. */

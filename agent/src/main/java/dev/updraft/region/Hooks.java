@@ -32,6 +32,7 @@ public final class Hooks {
     if (!method.role().opensRegion()) {
       return frame;
     }
+    method.environment.entered(method);
     entry.called(method.environment);
     return frame != null ? frame : new Activation(method, null, false, null, handoff);
   }

@@ -39,6 +39,7 @@ final class ClassWeaver {
   private final MarkedCalls marked;
   private final ClassReader reader;
   private final ClassNode type = new ClassNode();
+  private final PrivateStateHint hint = new PrivateStateHint(type);
   private final Map<String, MethodNode> woven = new HashMap<>();
 
   ClassWeaver(
@@ -114,7 +115,10 @@ final class ClassWeaver {
             ? LEGAL_BYTES
             : COMPILED_BYTES;
     for (Depth depth : Depth.values()) {
-      if (known != null && known.depth() != depth) {
+      boolean guarded = depth != Depth.GATES_ONLY;
+      // Beyond the reach of a plain jump the size can no longer be told beforehand.
+      int room = guarded ? Math.min(limit, Short.MAX_VALUE) : limit;
+      if (known == null ? size(method, room) > room : known.depth() != depth) {
         continue;
       }
       Body body = new Body(type, read(reader, key, ClassReader.EXPAND_FRAMES), source);
@@ -123,15 +127,15 @@ final class ClassWeaver {
       if (known != null) {
         return body.method;
       }
-      boolean guarded = depth != Depth.GATES_ONLY;
-      // Beyond the reach of a plain jump the size can no longer be told beforehand.
-      int room = guarded ? Math.min(limit, Short.MAX_VALUE) : limit;
       if (size(body.method, room) <= room) {
         MethodEntry entry =
             MethodEntry.register(
                 id, new WovenMethod(environment, source, role, guarded, body.points));
         record.add(key, new Version(entry, depth, role, body.flow.loops().size()));
         tell(source, role, weaver, guarded);
+        if (config.info() && role.named() && role.rule() != null) {
+          hint.of(method, role.rule()).ifPresent(line -> log.info(source.site(0) + "\n" + line));
+        }
         return body.method;
       }
     }

@@ -1,5 +1,6 @@
 package dev.updraft.rewrite;
 
+import dev.updraft.region.Environment;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,19 +11,26 @@ import java.util.Set;
 /**
  * The calls of marked methods that were under way when their classes were woven. They go on in the
  * old code. The JVM does not tell one frame from another, so a call counts as still running while
- * its thread is in that method by way of the same lines.
+ * its thread is in that method by way of the same lines, and has not entered the woven version.
  */
 final class OldFrames {
   private final List<Call> calls = new ArrayList<>();
 
+  private final Environment environment;
+
   /** The path starts with the marked method's frame and ends with the thread's first. */
   private record Call(WeakReference<Thread> thread, StackTraceElement[] path) {}
+
+  OldFrames(Environment environment) {
+    this.environment = environment;
+  }
 
   synchronized void note(Set<String> markedSites) {
     for (Map.Entry<Thread, StackTraceElement[]> stack : Thread.getAllStackTraces().entrySet()) {
       StackTraceElement[] frames = stack.getValue();
       for (int i = 0; i < frames.length; i++) {
         if (markedSites.contains(site(frames[i]))) {
+          environment.noteOldCall(site(frames[i]), stack.getKey());
           calls.add(
               new Call(
                   new WeakReference<>(stack.getKey()),
@@ -38,7 +46,10 @@ final class OldFrames {
     for (Call call : List.copyOf(calls)) {
       Thread thread = call.thread.get();
       StackTraceElement[] now = stacks.get(thread);
-      if (thread != null && now != null && isRunning(call.path, now)) {
+      if (thread != null
+          && now != null
+          && environment.mayBeInOldCall(site(call.path[0]), thread)
+          && isRunning(call.path, now)) {
         lines.add(
             site(call.path[0])
                 + ": still runs in an old frame on thread "

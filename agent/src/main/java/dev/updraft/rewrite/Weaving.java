@@ -19,7 +19,7 @@ public final class Weaving {
   private final Log log;
   private final Classes classes;
   private final Transformer transformer;
-  private final OldFrames oldFrames = new OldFrames();
+  private final OldFrames oldFrames;
 
   private Weaving(
       Instrumentation instrumentation, Log log, Classes classes, Transformer transformer) {
@@ -27,6 +27,7 @@ public final class Weaving {
     this.log = log;
     this.classes = classes;
     this.transformer = transformer;
+    this.oldFrames = new OldFrames(transformer.environment);
   }
 
   /** Weaves the classes that are loaded already, and those that load from now on. */

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.ConfigException;
 import fixtures.State;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +34,17 @@ class PromisesTest {
   void withoutTheKeyItTravelsOnEachCall() throws ConfigException {
     program.attach(marking("State#step")).runsLikePlain(State.class, "acrossThreads");
     program.assertMoved(4 * N, 4 * N);
+  }
+
+  @Test
+  void theFeedbackSuggestsTheKeyWhereItWouldHold() throws ConfigException {
+    program.attach("info: true\n" + marking("State#count", "State#stepGiven"));
+    program.call(State.class, "givenFromOutside");
+    assertEquals(
+        List.of(
+            "fixtures.State#count\n"
+                + "  'private-state: true' would keep counts on the device between calls"),
+        program.log.infos());
   }
 
   @Test

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RegionTest {
   private static final String SWEEP = marking("Kernels#sweep");
@@ -107,6 +108,14 @@ class RegionTest {
   void aLongHostLoopTakesOnlyTheArraysThatItTouches() throws ConfigException {
     program.attach(SWEEP).runsLikePlain(Regions.class, "longHostLoop");
     program.assertMoved(2 * N, 4 * N);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Kernels#sweep", "Helpers#twice"})
+  void aLongLoopIsOffloadedAtOnceAfterManyShortOnes(String marked) throws ConfigException {
+    program.attach(marking(marked).replace("always", "profitable"));
+    program.runsLikePlain(Regions.class, "smallThenLarge");
+    assertEquals(2, program.launches.size());
   }
 
   @Test

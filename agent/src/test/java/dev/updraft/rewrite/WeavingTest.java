@@ -68,6 +68,24 @@ class WeavingTest {
   }
 
   @Test
+  void aLaterCallFromTheSameLineIsNoOldFrame() {
+    List<String> statuses = new ArrayList<>();
+    Runnable pause =
+        () -> {
+          if (statuses.isEmpty()) {
+            attachOrFail(marking("Shapes#waiting"));
+          }
+          statuses.add(program.weaving.status().toString());
+        };
+    for (int call = 0; call < 2; call++) {
+      program.call(Shapes.class, "waiting", pause, Kernels.input());
+    }
+    assertEquals(
+        List.of(true, true, false, false),
+        statuses.stream().map(status -> status.contains("old frame")).toList());
+  }
+
+  @Test
   void gatesInAFrameThatOutlivesTheDetachDecline() throws ConfigException {
     int[] array = Kernels.input();
     program.attach(marking("Shapes#waiting"));
