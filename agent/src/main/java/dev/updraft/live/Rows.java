@@ -63,6 +63,17 @@ public final class Rows {
     return extent(levels.size() - 1);
   }
 
+  /** For each level but the last, the elements below one of its entries, padding included. */
+  long[] pitches() {
+    long[] pitches = new long[levels.size() - 1];
+    long below = 1;
+    for (int level = pitches.length; level > 0; level--) {
+      below *= extent(level);
+      pitches[level - 1] = below;
+    }
+    return pitches;
+  }
+
   int extent(int level) {
     return extents.get(level);
   }

@@ -63,8 +63,7 @@ public final class Audit {
     }
     mirror.forgetCopies();
     Promise lasting = Objects.requireNonNull(mirror.pledge).lasting;
-    String row = mirror.isMatrix ? "[" + index / mirror.pitch + "]" : "";
-    String element = mirror.name + row + "[" + index % mirror.pitch + "]";
+    String element = mirror.notation.element(mirror.name, index);
     return Optional.of(new Breach(lasting == null ? Promise.DATA : lasting, element));
   }
 }

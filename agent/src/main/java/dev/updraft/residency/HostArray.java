@@ -24,17 +24,21 @@ public final class HostArray {
   private final @Nullable Object[] rows;
   private final long pitch;
   private final Element element;
+  private final Notation notation;
 
-  private HostArray(Object owner, @Nullable Object[] rows, long pitch, Element element) {
+  private HostArray(
+      Object owner, @Nullable Object[] rows, long pitch, Element element, Notation notation) {
     this.owner = owner;
     this.rows = rows;
     this.pitch = pitch;
     this.element = element;
+    this.notation = notation;
   }
 
   /** A primitive array. A heap buffer is the array behind it. */
   public static HostArray flat(Object array) {
-    return new HostArray(array, new Object[] {array}, Array.getLength(array), elementOf(array));
+    return new HostArray(
+        array, new Object[] {array}, Array.getLength(array), elementOf(array), Notation.FLAT);
   }
 
   /**
@@ -47,7 +51,17 @@ public final class HostArray {
    *     and the number of rows stay the same
    */
   public static HostArray rows(Object owner, @Nullable Object[] rows, long pitch, Element element) {
-    return new HostArray(owner, rows, pitch, element);
+    return new HostArray(owner, rows, pitch, element, new Notation(pitch));
+  }
+
+  /**
+   * As {@link #rows}, for the innermost arrays at any depth.
+   *
+   * @param pitches for each subscript but the last, how much a step of it adds to the index
+   */
+  public static HostArray nested(
+      Object owner, @Nullable Object[] rows, long[] pitches, Element element) {
+    return new HostArray(owner, rows, pitches[pitches.length - 1], element, new Notation(pitches));
   }
 
   /**
@@ -56,7 +70,7 @@ public final class HostArray {
    */
   public static HostArray direct(Buffer buffer) {
     Object[] whole = {buffer.duplicate().clear()};
-    return new HostArray(buffer, whole, buffer.capacity(), elementOf(buffer));
+    return new HostArray(buffer, whole, buffer.capacity(), elementOf(buffer), Notation.FLAT);
   }
 
   public Object owner() {
@@ -72,14 +86,13 @@ public final class HostArray {
     return rows.length * pitch;
   }
 
-  /** A section in the notation of the log. */
-  public String describe(String name, IndexSet section) {
-    return isRows() ? section.describeRows(name, pitch) : section.describe(name);
+  Notation notation() {
+    return notation;
   }
 
   /** One element as the source would name it. */
   public String describe(String name, long index) {
-    return name + (isRows() ? "[" + index / pitch + "][" + index % pitch + "]" : "[" + index + "]");
+    return notation.element(name, index);
   }
 
   /** Every index. */

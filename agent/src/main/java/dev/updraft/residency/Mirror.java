@@ -50,6 +50,8 @@ final class Mirror {
   /** The name under which a loop last used it. */
   String name = "an array";
 
+  Notation notation;
+
   @Nullable Pledge pledge;
 
   /** Only guarded code of its scope can reach it. */
@@ -81,6 +83,7 @@ final class Mirror {
     this.biography = biography;
     element = shape.element();
     pitch = shape.pitch();
+    notation = shape.notation();
     isMatrix = shape.isRows();
     rows = new Row[shape.rowCount()];
   }
@@ -179,6 +182,6 @@ final class Mirror {
   }
 
   String describe(IndexSet section) {
-    return isMatrix ? section.describeRows(name, pitch) : section.describe(name);
+    return notation.section(name, section);
   }
 }

@@ -13,8 +13,6 @@ public final class Residency implements AutoCloseable {
   /** After so many launches one waits, so that the driver's queue cannot grow without end. */
   private static final int MOST_QUEUED = 512;
 
-  private static final boolean OVERLAPS = !"false".equals(System.getProperty("updraft.overlap"));
-
   /** Below this in either direction, the launches of the chunks cost more than they save. */
   private static final long LEAST_OVERLAPPED_BYTES = 32 << 20;
 
@@ -27,10 +25,20 @@ public final class Residency implements AutoCloseable {
   /** The sites of which the device has confirmed a launch. */
   private final Set<String> proven = new HashSet<>();
 
+  /**
+   * Off unless asked for: where the host's memory is the limit, trying costs more than it saves.
+   */
+  private final boolean overlaps;
+
   private int queued;
   private boolean closed;
 
   public Residency(Config config, Log log) {
+    this(config, log, Boolean.getBoolean("updraft.overlap"));
+  }
+
+  Residency(Config config, Log log, boolean overlaps) {
+    this.overlaps = overlaps;
     warehouse = new Warehouse(config, log);
     pledges = new Pledges(warehouse);
   }
@@ -89,7 +97,7 @@ public final class Residency implements AutoCloseable {
    * has not proved slower. To be asked once for each launch.
    */
   public boolean paysToOverlap(Scope scope, String site, List<Use> uses) {
-    Pace pace = OVERLAPS && scope.isRegion() ? warehouse.paceOf(site) : null;
+    Pace pace = overlaps && scope.isRegion() ? warehouse.paceOf(site) : null;
     if (pace == null) {
       return false;
     }

@@ -108,6 +108,7 @@ final class Seating {
       pinned.add(mirror);
       if (mirror.isMatrix == array.isRows()) {
         mirror.name = use.name();
+        mirror.notation = array.notation();
       }
     }
     return seat;

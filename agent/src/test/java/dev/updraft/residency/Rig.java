@@ -42,7 +42,7 @@ final class Rig implements AutoCloseable {
             null,
             List.of(),
             List.of());
-    residency = new Residency(config, logs ? memory : Log.none());
+    residency = new Residency(config, logs ? memory : Log.none(), true);
     scope = residency.newScope();
   }
 

@@ -211,9 +211,13 @@ public final class IndexSet {
     return SectionText.flat(this, name);
   }
 
-  /** The set as a section of rows, where element (r, c) has the index {@code r * pitch + c}. */
-  public String describeRows(String name, long pitch) {
-    return SectionText.rows(this, name, pitch);
+  /**
+   * The set as a section of an array of arrays.
+   *
+   * @param pitches for each subscript but the last, how much a step of it adds to the index
+   */
+  public String describeRows(String name, long... pitches) {
+    return SectionText.rows(this, name, pitches);
   }
 
   @Override

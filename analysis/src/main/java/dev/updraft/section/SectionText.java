@@ -31,10 +31,17 @@ final class SectionText {
     return set.isEmpty() ? name + "[0:0]" : join(name, boxes(set).stream().map(Box::text).toList());
   }
 
-  static String rows(IndexSet set, String name, long pitch) {
-    if (set.isEmpty()) {
-      return name + "[0:0][0:0]";
+  static String rows(IndexSet set, String name, long[] pitches) {
+    return set.isEmpty()
+        ? name + "[0:0]".repeat(pitches.length + 1)
+        : join(name, parts(set, pitches, 0));
+  }
+
+  private static List<String> parts(IndexSet set, long[] pitches, int level) {
+    if (level == pitches.length) {
+      return boxes(set).stream().map(Box::text).toList();
     }
+    long pitch = pitches[level];
     List<String> parts = new ArrayList<>();
     IndexSet rest = set;
     while (!rest.isEmpty() && parts.size() <= MOST_PARTS) {
@@ -44,10 +51,10 @@ final class SectionText {
       long stride = below.isEmpty() ? 1 : below.first() / pitch - top;
       long count = equalRows(rest, row, pitch, stride);
       String band = "[" + top + ":" + count + (count > 1 && stride > 1 ? ":" + stride : "") + "]";
-      boxes(row.shift(-top * pitch)).forEach(box -> parts.add(band + box.text()));
+      parts(row.shift(-top * pitch), pitches, level + 1).forEach(part -> parts.add(band + part));
       rest = rest.within((top + (count - 1) * stride + 1) * pitch, rest.end());
     }
-    return join(name, parts);
+    return parts;
   }
 
   /** Counts the leading rows, {@code stride} apart, that have the columns of the first. */

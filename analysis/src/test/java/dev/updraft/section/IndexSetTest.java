@@ -12,6 +12,12 @@ class IndexSetTest {
   private static final IndexSet INTERIOR = range(N + 1, 2 * N - 1).repeat(N - 2, N);
 
   @Test
+  void aBlockOfACubeHasOneRangeForEachSubscript() {
+    IndexSet block = IndexSet.range(7, 12).repeat(4, 24).repeat(3, 576).shift(2 * 576 + 10 * 24);
+    assertEquals("cube[2:3][10:4][7:5]", block.describeRows("cube", 576, 24));
+  }
+
+  @Test
   void hugeStridedBoxesAreFewWords() {
     IndexSet everyOther = range(1, 2).repeat(1 << 25, 2);
     IndexSet block = range(5, 105).repeat(200, 1000).repeat(300, 1_000_000);

@@ -34,7 +34,12 @@ class StreamingIT extends JvmTest {
   void theSecondCallTriesToBringResultsHomeWhileInputsStillArrive(Backend backend)
       throws IOException {
     String config = marking(LargeSums.class, "add");
-    Events log = program(LargeSums.class).offloading(backend, config).runLikePlain().log();
+    Events log =
+        program(LargeSums.class)
+            .flags("-Dupdraft.overlap=true")
+            .offloading(backend, config)
+            .runLikePlain()
+            .log();
 
     assertEquals(3, log.of("launch").where("backend", backend.word()).count());
     assertEquals(1 + 8 + 1, log.of("download").count());
