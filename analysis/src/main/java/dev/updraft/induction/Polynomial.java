@@ -121,10 +121,8 @@ public final class Polynomial {
   }
 
   private void add(List<Expr> factors, long coefficient) {
-    long sum = terms.getOrDefault(factors, 0L) + coefficient;
-    if (zero.kind() == Kind.INT) {
-      sum = (int) sum;
-    }
+    long wide = terms.getOrDefault(factors, 0L) + coefficient;
+    long sum = zero.kind() == Kind.INT ? (int) wide : wide;
     if (sum == 0) {
       terms.remove(factors);
     } else {
