@@ -82,8 +82,9 @@ final class Activation {
     return watchful || region.holding;
   }
 
+  /** Of the method's first line. */
   String site() {
-    return method.site;
+    return method.start;
   }
 
   Handoff handoff() {
@@ -152,14 +153,14 @@ final class Activation {
     return exit;
   }
 
-  void leave() {
+  void leave(String site) {
     if (region.busy) {
       region.bury(this);
     }
     if (!isJoined()) {
-      region.close(method);
+      region.close(site);
     } else if (method.source.publishes()) {
-      region.sync(site(), "its end makes its stores visible to other threads");
+      region.sync(site, "its end makes its stores visible to other threads");
     }
   }
 

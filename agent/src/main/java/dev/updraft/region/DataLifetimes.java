@@ -29,7 +29,7 @@ final class DataLifetimes {
     frame.region.refresh();
   }
 
-  static void end(Activation frame, boolean returns) {
+  static void end(Activation frame, boolean returns, String site) {
     Scope scope = frame.region.scope();
     for (DataRule rule : frame.method.role().data()) {
       boolean enters = returns && names(rule.enter(), frame);
@@ -40,7 +40,7 @@ final class DataLifetimes {
           scope.enterData(array);
         }
         if (updates) {
-          scope.updateDevice(array, frame.site());
+          scope.updateDevice(array, site);
         }
       }
     }

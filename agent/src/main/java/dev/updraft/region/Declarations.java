@@ -113,6 +113,6 @@ final class Declarations {
 
   private static void ignore(Activation frame, Object what, String why) {
     frame.method.environment.log.warn(
-        "the declaration of " + what + " in " + frame.site() + " is ignored: " + why);
+        "the declaration of " + what + " in " + frame.method.site + " is ignored: " + why);
   }
 }

@@ -85,12 +85,12 @@ public final class Hooks {
     }
   }
 
-  public static void leave(@Nullable Object context) {
+  public static void leave(@Nullable Object context, int point) {
     if (context instanceof Activation frame) {
       if (frame.method.hasLifetimes) {
-        DataLifetimes.end(frame, true);
+        DataLifetimes.end(frame, true, site(frame, point));
       }
-      frame.leave();
+      frame.leave(site(frame, point));
     }
   }
 
@@ -98,10 +98,11 @@ public final class Hooks {
   public static void abandon(@Nullable Object context) {
     if (context instanceof Activation frame) {
       frame.withdrawHandoff();
+      String site = frame.region.lastLaunchOr(frame.site());
       if (frame.method.hasLifetimes) {
-        DataLifetimes.end(frame, false);
+        DataLifetimes.end(frame, false, site);
       }
-      frame.leave();
+      frame.leave(site);
     }
   }
 

@@ -76,12 +76,17 @@ final class Region {
     sync(site, LoopPoint.ON_THE_HOST);
   }
 
-  void close(WovenMethod opener) {
+  String lastLaunchOr(String site) {
+    String last = scope == null ? null : scope.lastLaunch();
+    return last == null ? site : last;
+  }
+
+  void close(String site) {
     if (displaced != null) {
       displaced.restore();
     }
     if (scope != null) {
-      scope.close(opener.site);
+      scope.close(site);
     }
   }
 

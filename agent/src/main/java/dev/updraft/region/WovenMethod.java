@@ -14,6 +14,7 @@ public final class WovenMethod {
   final Environment environment;
   final Source source;
   final String site;
+  final String start;
   final Point[] points;
   final boolean keepsState;
   final boolean hasLifetimes;
@@ -39,6 +40,7 @@ public final class WovenMethod {
       String owner,
       String name,
       String descriptor,
+      int firstLine,
       boolean locks,
       boolean publishes,
       Supplier<MethodFlow> flow) {
@@ -55,6 +57,7 @@ public final class WovenMethod {
     this.environment = environment;
     this.source = source;
     this.site = source.site(0);
+    this.start = source.site(source.firstLine());
     this.role = role;
     this.guarded = guarded;
     this.points = points.toArray(new Point[0]);

@@ -21,7 +21,9 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.CodeSizeEvaluator;
+import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Weaves one class once. A method that was woven before comes out the same as it did then. */
@@ -189,9 +191,19 @@ final class ClassWeaver {
         owner.replace('/', '.'),
         method.name,
         method.desc,
+        firstLine(method),
         locks,
         publishes,
         () -> MethodFlow.of(owner, read(new ClassReader(bytes), key, ClassReader.SKIP_FRAMES)));
+  }
+
+  private static int firstLine(MethodNode method) {
+    for (AbstractInsnNode node : method.instructions) {
+      if (node instanceof LineNumberNode number) {
+        return number.line;
+      }
+    }
+    return 0;
   }
 
   private static MethodNode read(ClassReader reader, String key, int options) {

@@ -114,7 +114,7 @@ final class MethodWeaver {
         code.op(Opcodes.DUP).call("result", body.pointAt(exit));
       }
     }
-    body.before(exit, code.context().call("leave"));
+    body.before(exit, code.call("leave", body.pointAt(exit)));
   }
 
   private void catchAll(LabelNode from) {
