@@ -54,7 +54,7 @@ class ResidencyIT extends JvmTest {
     }
     Events up = log.of("upload");
     assertEquals(4L * N, up.where("array", "state").sum("bytes"));
-    assertEquals(4L * N, in(log.of("download"), "#show").sum("bytes"));
+    assertEquals(4L * N, log.of("download").where("array", "copy of state").sum("bytes"));
     assertEquals(4L * 100, up.where("array", "table").sum("bytes"));
     assertEquals(4L * N, in(up, "#smooth").sum("bytes"));
     assertEquals(4L * (N - 2 + 9), in(log.of("download"), "#solveAndExit").sum("bytes"), 8);
