@@ -15,6 +15,8 @@ import java.util.Set;
 
 /** Spells steps in C. Every name is the agent's own, so no text of the program gets in. */
 final class CText {
+  private static final int LONGEST_UNROLLED = 32;
+
   private final StringBuilder text = new StringBuilder();
   private final Map<Object, String> names = new HashMap<>();
   private final MathMode math;
@@ -85,6 +87,10 @@ final class CText {
 
   private void repeat(Step.Repeat repeat) {
     String counter = name(repeat.counter());
+    Expr trips = repeat.trips().node();
+    if (trips.isConstant() && trips.bits() <= LONGEST_UNROLLED && isInnermost(repeat.steps())) {
+      line("#pragma unroll");
+    }
 
     open("for (%1$s = 0; %1$s < %2$s; %1$s++)".formatted(counter, term(repeat.trips())));
     steps(repeat.steps());
@@ -92,6 +98,15 @@ final class CText {
       line("if (!" + term(repeat.again()) + ") break;");
     }
     close();
+  }
+
+  private static boolean isInnermost(List<Step> steps) {
+    return steps.stream()
+        .allMatch(
+            step ->
+                step instanceof Step.When when
+                    ? isInnermost(when.steps())
+                    : !(step instanceof Step.Repeat));
   }
 
   private void poll(Step.Poll poll) {
@@ -109,7 +124,7 @@ final class CText {
   private void touch(Step.Touch touch) {
     Memory memory = touch.memory();
     String name = name(memory);
-    String index = term(touch.place().get(0));
+    String index = touch.affine() ? index(touch.place().get(0)) : term(touch.place().get(0));
     if (memory.storage() == Memory.Storage.HOST || memory.storage() == Memory.Storage.LENGTHS) {
       index += " - " + name + "_offset";
     }
@@ -124,6 +139,16 @@ final class CText {
     if (touch.mode() != Access.Mode.LOAD && masked.contains(memory)) {
       line(name + "_mask[" + index + "] = 1;");
     }
+  }
+
+  /** C's own operators promise not to wrap, which lets the compiler step pointers instead. */
+  private String index(Term term) {
+    Op op = term.node().op();
+    if (term.isLeaf() || (op != Op.ADD && op != Op.SUB && op != Op.MUL)) {
+      return term(term);
+    }
+    String sign = op == Op.ADD ? " + " : op == Op.SUB ? " - " : " * ";
+    return "(" + index(term.operand(0)) + sign + index(term.operand(1)) + ")";
   }
 
   private String term(Term term) {

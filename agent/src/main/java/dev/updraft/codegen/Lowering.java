@@ -161,7 +161,10 @@ public final class Lowering {
     List<Term> place = new ArrayList<>();
     place(access).forEach(index -> place.add(term(index, scope)));
     Term value = term(access.value(), scope);
-    scope.steps().add(new Step.Touch(access.mode(), access.memory(), place, value));
+    boolean affine =
+        variant.affine().contains(access.origin())
+            || access.memory().storage() == Memory.Storage.GROUP;
+    scope.steps().add(new Step.Touch(access.mode(), access.memory(), place, value, affine));
   }
 
   private List<Expr> place(Access access) {

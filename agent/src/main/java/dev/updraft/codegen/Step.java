@@ -15,8 +15,10 @@ public sealed interface Step {
    *
    * @param place one flat index, or a row's number and a column
    * @param value what is stored or added, or the variable that is loaded
+   * @param affine the sums and products that make up the place do not wrap around
    */
-  record Touch(Access.Mode mode, Memory memory, List<Term> place, Term value) implements Step {}
+  record Touch(Access.Mode mode, Memory memory, List<Term> place, Term value, boolean affine)
+      implements Step {}
 
   /** Zeroes a private memory. */
   record Zero(Memory memory) implements Step {}

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class Specialisation {
   private static final int BINDINGS_KEPT = 12;
   private static final int MOST_VARIANTS = 32;
+  private static final int MOST_BY_TRIPS = 4;
 
   /** A plan's proof for some sizes, or why there is none. */
   private record Proof(Assumptions sizes, @Nullable Bound bound, @Nullable Refusal why) {}
@@ -166,11 +167,15 @@ final class Specialisation {
     Assumptions sizes = new Assumptions();
     try {
       Binding binding = Binding.of(plan, expr -> sizes.assume(expr, values));
-      if (variants.size() >= MOST_VARIANTS && !variants.containsKey(binding.variant())) {
+      Variant variant = binding.variant();
+      if (variants.size() >= MOST_BY_TRIPS && !variants.containsKey(variant)) {
+        variant = variant.withoutShortLoops();
+      }
+      if (variants.size() >= MOST_VARIANTS && !variants.containsKey(variant)) {
         throw Refused.tooLarge("it has needed " + MOST_VARIANTS + " different kernels");
       }
       Compiled code =
-          variants.computeIfAbsent(binding.variant(), key -> new Compiled(plan, key, rule.math()));
+          variants.computeIfAbsent(variant, key -> new Compiled(plan, key, rule.math()));
       return new Proof(sizes, new Bound(binding, code), null);
     } catch (Refused refused) {
       return new Proof(sizes, null, refused.refusal());

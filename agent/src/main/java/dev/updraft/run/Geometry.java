@@ -29,14 +29,14 @@ final class Geometry {
     }
     if (kernel.relays()) {
       extents[0] = (int) kernel.axes().get(0).count().bits();
-      extents[1] = (int) ceilDiv(extents[1], Relay.BATCH) * Relay.BATCH;
+      extents[1] = (int) ceilDiv(extents[1], Relay.POINTS) * Relay.POINTS;
     }
     return extents;
   }
 
   static Grid of(Kernel kernel, int[] extents, Promises.Group asked, DeviceInfo device) {
     if (kernel.relays()) {
-      return new Grid(1, (int) ceilDiv(extents[1], Relay.BATCH), 1, extents[0], Relay.BATCH);
+      return new Grid(1, (int) ceilDiv(extents[1], Relay.POINTS), 1, extents[0], Relay.POINTS);
     }
     Tile tile = kernel.tile();
     long x = ceilDiv(extents[0], tile.columns());

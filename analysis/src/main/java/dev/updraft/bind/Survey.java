@@ -31,6 +31,7 @@ final class Survey {
   /** The most trips of each loop whose trips are affine, by its counter. */
   final Map<Expr, Integer> extents = new HashMap<>();
 
+  private final Set<Origin> irregular = new HashSet<>();
   final Affine affine;
   boolean mayNotEnd;
   double work;
@@ -39,6 +40,15 @@ final class Survey {
   Survey(Loop root, Affine affine) {
     this.affine = affine;
     loop(root, List.of(Zone.ALL), List.of(), 1);
+  }
+
+  /** The accesses whose subscripts are proved to be affine and in range. */
+  Set<Origin> affineOrigins() {
+    Set<Origin> origins = new HashSet<>();
+    touches.forEach(touch -> origins.add(touch.access().origin()));
+    origins.removeAll(irregular);
+    origins.removeAll(unproved);
+    return origins;
   }
 
   private void loop(Loop loop, List<Zone> entered, List<Linear> outer, double entries) {
@@ -127,6 +137,9 @@ final class Survey {
       List<Piece> pieces = affine.of(access.subscripts().get(i));
       if (pieces.size() > 1 && reaches.size() * pieces.size() > MOST_REACHES) {
         pieces = affine.unknowns.opaque(affine.unknowns.range(pieces));
+      }
+      if (pieces.stream().anyMatch(piece -> !piece.zone().exact())) {
+        irregular.add(access.origin());
       }
       long extent = affine.valueAtEntry(access.memory().extents().get(i));
       List<Touch.Reach> longer = new ArrayList<>();

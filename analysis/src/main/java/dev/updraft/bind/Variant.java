@@ -12,6 +12,7 @@ import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -25,6 +26,8 @@ import java.util.stream.Collectors;
  * @param mayNotEnd an inner loop has no bound
  * @param pointsPerThread how many a thread can take and still leave a GPU busy: a power of 4
  * @param longLoops the counters of long inner loops, if the root alone cannot keep a GPU busy
+ * @param shortLoops the trips of the inner loops that are worth unrolling, by their counters
+ * @param affine the accesses in whose subscripts nothing wraps around
  */
 public record Variant(
     Set<Origin> unproved,
@@ -33,7 +36,9 @@ public record Variant(
     Set<Memory> masked,
     boolean mayNotEnd,
     int pointsPerThread,
-    Set<Expr> longLoops) {
+    Set<Expr> longLoops,
+    Map<Expr, Integer> shortLoops,
+    Set<Origin> affine) {
 
   /** With every check in place and every candidate spread: the code before any value is known. */
   public static Variant unbound(Plan plan) {
@@ -52,7 +57,23 @@ public record Variant(
         Set.of(),
         Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null),
         1,
+        Set.of(),
+        Map.of(),
         Set.of());
+  }
+
+  /** A variant that serves more sizes. */
+  public Variant withoutShortLoops() {
+    return new Variant(
+        unproved,
+        possible,
+        spread,
+        masked,
+        mayNotEnd,
+        pointsPerThread,
+        longLoops,
+        Map.of(),
+        affine);
   }
 
   public boolean mayFault() {

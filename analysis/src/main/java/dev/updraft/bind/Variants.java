@@ -4,8 +4,10 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +19,9 @@ final class Variants {
 
   private static final int LARGEST_TILE = 64;
   private static final int LONG_LOOP = 256;
+
+  private static final int SHORT_LOOP = 32;
+  private static final double WORTH_ANOTHER_KERNEL = 1e9;
 
   private Variants() {}
 
@@ -59,6 +64,23 @@ final class Variants {
         masked,
         survey.mayNotEnd,
         pointsPerThread,
-        longLoops);
+        longLoops,
+        shortLoops(plan, survey, spread),
+        survey.affineOrigins());
+  }
+
+  private static Map<Expr, Integer> shortLoops(Plan plan, Survey survey, Set<Expr> spread) {
+    Map<Expr, Integer> trips = new HashMap<>();
+    for (Loop loop : Statements.all(plan.root().body(), Loop.class)) {
+      Integer extent = survey.extents.get(loop.counter());
+      if (survey.work >= WORTH_ANOTHER_KERNEL
+          && extent != null
+          && extent <= SHORT_LOOP
+          && loop.count().isKnownAtEntry()
+          && !spread.contains(loop.counter())) {
+        trips.put(loop.counter(), extent);
+      }
+    }
+    return trips;
   }
 }

@@ -71,6 +71,10 @@ public record Loop(
         guard, counter, trips, again, List.copyOf(otherCarried), List.copyOf(otherBody), origin);
   }
 
+  public Loop withTrips(Expr other) {
+    return new Loop(guard, counter, other, again, carried, body, origin);
+  }
+
   public Loop withBody(List<Statement> other) {
     return with(carried, other);
   }

@@ -31,8 +31,10 @@ import java.util.Set;
  * each adds the whole batch in the loop's own order, so the sum rounds as it always did.
  */
 public final class Relay {
-  /** The points of a group, and the iterations of a batch. */
-  public static final int BATCH = 32;
+  /** The points of a group. */
+  public static final int POINTS = 32;
+
+  private static final int SHORTEST_BATCH = 32;
 
   /** Keeps a group's local memory within the 32 kB that OpenCL promises. */
   private static final int MOST_BYTES_PER_ITERATION = 28;
@@ -49,12 +51,15 @@ public final class Relay {
   private final Expr row;
   private final int lanes;
 
-  private Relay(Expr point, int lanes) {
+  private final int batchLength;
+
+  private Relay(Expr point, int lanes, int batchLength) {
+    this.batchLength = batchLength;
     this.pool = point.pool();
     this.always = pool.truth(true);
     this.lane = pool.variable(Kind.INT);
     // Rows one longer than a batch fall into different banks of local memory.
-    this.row = pool.apply(Op.AND, point, point.like(BATCH - 1)).times(point.like(BATCH + 1));
+    this.row = pool.apply(Op.AND, point, point.like(POINTS - 1)).times(point.like(batchLength + 1));
     this.lanes = lanes;
   }
 
@@ -74,14 +79,18 @@ public final class Relay {
       return kernel;
     }
     boolean cheap = Effort.ofIteration(chosen.get(0)) <= CHEAP;
-    Relay relay = new Relay(point, cheap ? LANES_IF_CHEAP : LANES_IF_COSTLY);
+    int bytes = chosen.stream().mapToInt(Relay::bytes).sum();
+    // Cheap terms wait for memory, so a thread should have many loads under way.
+    int batchLength =
+        SHORTEST_BATCH * (cheap ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes) : 1);
+    Relay relay = new Relay(point, cheap ? LANES_IF_CHEAP : LANES_IF_COSTLY, batchLength);
     Expr leads = relay.lane.equalTo(point.like(0)).and(point.below(root.count()));
     List<Statement> relayed = new ArrayList<>();
     boolean shared = true;
     for (Statement statement : body) {
       shared &= Statements.written(List.of(statement)).isEmpty();
       if (chosen.contains(statement)) {
-        relayed.add(relay.batches((Loop) statement));
+        relayed.addAll(relay.batches((Loop) statement));
       } else {
         relayed.add(shared ? statement : statement.guardedBy(statement.guard().and(leads)));
       }
@@ -104,7 +113,7 @@ public final class Relay {
           && loop.guard().isKnownAtEntry()
           && loop.count().isKnownAtEntry()) {
         BitSet used = Statements.used(loop.body());
-        bytes += terms(loop).stream().mapToInt(term -> Integer.BYTES * term.kind().slots()).sum();
+        bytes += bytes(loop);
         if (bytes <= MOST_BYTES_PER_ITERATION
             && !terms(loop).isEmpty()
             && loop.carried().stream().noneMatch(value -> value.current().usesAny(used))) {
@@ -113,6 +122,10 @@ public final class Relay {
       }
     }
     return chosen;
+  }
+
+  private static int bytes(Loop loop) {
+    return terms(loop).stream().mapToInt(term -> Integer.BYTES * term.kind().slots()).sum();
   }
 
   /** The largest parts of the next values that need nothing of the iteration before. */
@@ -129,14 +142,14 @@ public final class Relay {
     return terms;
   }
 
-  private Loop batches(Loop loop) {
+  /** The loop's whole batches, and then the few iterations that are left, as they were. */
+  private List<Loop> batches(Loop loop) {
     Expr batch = pool.variable(Kind.INT);
     Expr turn = pool.variable(Kind.INT);
     Expr step = pool.variable(Kind.INT);
-    Expr first = batch.times(batch.like(BATCH));
-    Expr left = loop.count().minus(first);
     Expr column = turn.times(turn.like(lanes)).plus(lane);
-    Substitution own = new Substitution().put(loop.counter(), first.plus(column));
+    Expr length = batch.like(batchLength);
+    Substitution own = new Substitution().put(loop.counter(), batch.times(length).plus(column));
     List<Statement> compute = new ArrayList<>(Statements.map(loop.body(), own));
     List<Statement> fetch = new ArrayList<>();
     Substitution fetched = new Substitution();
@@ -147,23 +160,31 @@ public final class Relay {
       fetch.add(access(Access.Mode.LOAD, local, step, value));
       fetched.put(term, value);
     }
-    compute.replaceAll(one -> one.guardedBy(column.below(left).and(one.guard())));
+    Expr batches = pool.apply(Op.DIV, loop.count(), length);
+    Expr done = batches.times(length);
+    Loop rest = loop.map(part -> part.replace(loop.counter(), loop.counter().plus(done)));
     List<Loop.Carried> inner = new ArrayList<>();
     List<Loop.Carried> outer = new ArrayList<>();
+    List<Loop.Carried> last = new ArrayList<>();
     for (Loop.Carried value : loop.carried()) {
       Expr before = pool.variable(value.current().kind());
       Expr after = pool.variable(before.kind());
+      Expr sofar = pool.variable(before.kind());
+      Expr next = rest.carried().get(last.size()).next();
       inner.add(new Loop.Carried(value.current(), before, fetched.apply(value.next()), after));
-      outer.add(new Loop.Carried(before, value.first(), after, value.result()));
+      outer.add(new Loop.Carried(before, value.first(), after, sofar));
+      last.add(new Loop.Carried(value.current(), sofar, next, value.result()));
     }
     List<Statement> body =
         List.of(
-            counted(turn, turn.like(BATCH / lanes), List.of(), compute, loop),
+            counted(turn, turn.like(batchLength / lanes), List.of(), compute, loop),
             new Barrier(always),
-            counted(step, pool.apply(Op.MIN, left, left.like(BATCH)), inner, fetch, loop),
+            counted(step, length, inner, fetch, loop),
             new Barrier(always));
-    Expr batches = pool.apply(Op.FLOOR_DIV, loop.count().plus(-1), left.like(BATCH)).plus(1);
-    return counted(batch, batches, outer, body, loop).guardedBy(loop.guard());
+    return List.of(
+        counted(batch, batches, outer, body, loop).guardedBy(loop.guard()),
+        counted(loop.counter(), loop.count().minus(done), last, rest.body(), loop)
+            .guardedBy(loop.guard()));
   }
 
   private Loop counted(
@@ -172,7 +193,7 @@ public final class Relay {
   }
 
   private Memory local(Kind kind) {
-    List<Expr> size = List.of(pool.integer(BATCH * (BATCH + 1)));
+    List<Expr> size = List.of(pool.integer(POINTS * (batchLength + 1)));
     return new Memory(
         "terms", Memory.Storage.GROUP, pool.variable(Kind.REF), Element.holding(kind), size);
   }

@@ -20,7 +20,8 @@ import java.util.List;
 
 /** Turns inner loops into axes of threads, which collapses and interchanges them in one step. */
 public final class Schedule {
-  private static final List<Tile> TILES = List.of(new Tile(8, 8), new Tile(4, 4), new Tile(2, 2));
+  private static final List<Tile> TILES =
+      List.of(new Tile(8, 8), new Tile(4, 8), new Tile(4, 4), new Tile(2, 2));
 
   private final Variant variant;
   private final List<Loop> axes = new ArrayList<>();
@@ -101,7 +102,9 @@ public final class Schedule {
         }
         spread(loop.body()).forEach(inner -> result.add(inner.guardedBy(mine.and(inner.guard()))));
       } else {
-        result.add(loop.withBody(spread(loop.body())));
+        Integer fixed = variant.shortLoops().get(loop.counter());
+        Loop whole = fixed == null ? loop : loop.withTrips(loop.counter().like(fixed));
+        result.add(whole.withBody(spread(loop.body())));
       }
     }
     return result;
