@@ -2,7 +2,10 @@ package dev.updraft.region;
 
 import dev.updraft.residency.Scope;
 import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +24,17 @@ final class FreshArrays {
 
   private static final int MOST = 16;
 
+  private static final int MOST_RETIRED = 1024;
+
   private final List<Fresh> arrays = new ArrayList<>();
+
+  /**
+   * Flat arrays that newer ones have pushed off the list, as in a loop that makes one for each
+   * step. Whether they have escaped is left to the scope. They are here only to die with a frame.
+   */
+  private final Deque<Fresh> retired = new ArrayDeque<>(0);
+
+  private boolean anyRetired;
 
   private static final class Fresh extends WeakReference<Object> {
     final @Nullable Class<?> rowType;
@@ -66,7 +79,7 @@ final class FreshArrays {
   void add(Object array, boolean zero, Activation frame, @Nullable Scope scope) {
     arrays.removeIf(fresh -> fresh.refersTo(null));
     if (arrays.size() == MOST) {
-      release(0, scope);
+      retireOldest(scope);
     }
     arrays.add(new Fresh(array, zero, frame));
   }
@@ -116,12 +129,25 @@ final class FreshArrays {
   }
 
   void releaseAll(@Nullable Scope scope) {
+    if (anyRetired && scope != null) {
+      scope.allEscaped();
+      retired.clear();
+      anyRetired = false;
+    }
     for (int i = arrays.size() - 1; i >= 0; i--) {
       release(i, scope);
     }
   }
 
   void passBack(Object array, Activation from, Activation to, @Nullable Scope scope) {
+    for (Iterator<Fresh> newest = retired.descendingIterator(); newest.hasNext(); ) {
+      Fresh fresh = newest.next();
+      if (fresh.frame != from) {
+        break;
+      } else if (fresh.refersTo(array)) {
+        newest.remove();
+      }
+    }
     for (int i = arrays.size() - 1; i >= 0; i--) {
       Fresh fresh = arrays.get(i);
       if (fresh.frame == from && fresh.refersTo(array)) {
@@ -133,6 +159,9 @@ final class FreshArrays {
   }
 
   void bury(Activation frame, @Nullable Scope scope) {
+    while (scope != null && !retired.isEmpty() && retired.getLast().frame == frame) {
+      scope.deadIfConfined(retired.removeLast().get());
+    }
     for (int i = arrays.size() - 1; i >= 0; i--) {
       Fresh fresh = arrays.get(i);
       if (fresh.frame == frame) {
@@ -142,6 +171,20 @@ final class FreshArrays {
         }
       }
     }
+  }
+
+  private void retireOldest(@Nullable Scope scope) {
+    Fresh oldest = arrays.get(0);
+    if (!oldest.told || oldest.rowType != null || scope == null) {
+      release(0, scope);
+      return;
+    }
+    if (retired.size() == MOST_RETIRED) {
+      scope.escaped(retired.removeFirst().get());
+    }
+    scope.noLongerBlank(oldest.get());
+    retired.add(arrays.remove(0));
+    anyRetired = true;
   }
 
   private void release(int index, @Nullable Scope scope) {

@@ -166,10 +166,33 @@ public final class Scope implements AutoCloseable {
     }
   }
 
+  /** Before any confined array may become reachable by other code. */
+  public void allEscaped() {
+    if (holdings.ownsAny()) {
+      warehouse.locked(() -> holdings.own().mirrors().forEach(holdings::expose));
+    }
+  }
+
+  /** Before stores to a {@link #born} array that no guard may report. */
+  public void noLongerBlank(@Nullable Object array) {
+    holdings.forEachWhole(array, mirror -> warehouse.locked(() -> mirror.uniform = IndexSet.EMPTY));
+  }
+
   /** Once nothing can read an array or its rows again. */
   public void dead(@Nullable Object array) {
     holdings.forEachWhole(
         array, mirror -> warehouse.locked(() -> mirror.shelf.discard(mirror, site())));
+  }
+
+  /** As {@link #dead}, where the caller does not know whether the array has escaped. */
+  public void deadIfConfined(@Nullable Object array) {
+    holdings.forEachWhole(
+        array,
+        mirror -> {
+          if (mirror.confined) {
+            warehouse.locked(() -> mirror.shelf.discard(mirror, site()));
+          }
+        });
   }
 
   /** Runs {@code System.arraycopy} on the device, or returns false with the host ready for it. */

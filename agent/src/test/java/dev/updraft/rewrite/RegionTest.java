@@ -87,6 +87,15 @@ class RegionTest {
   }
 
   @Test
+  void ofAnArrayForEachStepOnlyThoseTravelThatAreUsedLater() throws ConfigException {
+    program
+        .attach(marking("Regions#anArrayForEachStep"))
+        .runsLikePlain(Regions.class, "anArrayForEachStep");
+    assertEquals(40, program.launches.size());
+    program.assertMoved(N, 2 * N);
+  }
+
+  @Test
   void norDoTheirRows() throws ConfigException {
     program.attach(SWEEP).runsLikePlain(Regions.class, "temporaryMatrix");
     program.assertMoved(0, 1);
