@@ -51,6 +51,11 @@ public final class Scope implements AutoCloseable {
     }
   }
 
+  /** The site of this scope's last launch. */
+  public @Nullable String lastLaunch() {
+    return lastLaunch;
+  }
+
   /** Changes whenever what a guard has settled may have to be settled again. */
   public long launches() {
     return launches;
