@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HostTimes {
   private static final double GUESSED_RATE = 0.15;
-  private static final double WAKING_THREADS = 25_000;
+  private static final double WAKING_THREADS = 100_000;
 
   /** A longer loop is not left to the original just to time it. */
   private static final double LONGEST_SAMPLE = 5_000_000;

@@ -1,5 +1,6 @@
 package dev.updraft.transfer;
 
+import dev.updraft.backend.Crew;
 import dev.updraft.backend.Device.Pinned;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The host's side of one large copy. The owner opens chunks in order; it and the crew claim slices
  * of the open chunks, also in order, so that all threads work on the chunk that the bus needs next.
  */
-final class Staging {
+final class Staging implements Crew.Job {
   private static final int SLICE = 128 << 10;
 
   /** Smaller chunks would start the bus sooner, but leave the threads too little to share. */
@@ -98,7 +99,8 @@ final class Staging {
   }
 
   /** Returns false if there is no slice to be had just now. */
-  boolean workOnSlice() {
+  @Override
+  public boolean workOnSlice() {
     long slice = claimed.get();
     if (slice >= opened || !claimed.compareAndSet(slice, slice + 1)) {
       return false;

@@ -1,5 +1,6 @@
 package dev.updraft.transfer;
 
+import dev.updraft.backend.Crew;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.Device.Buffer;
 import java.util.concurrent.locks.ReentrantLock;
@@ -43,7 +44,12 @@ public final class Transfers implements AutoCloseable {
 
   /** With so many staging threads, the caller's included. */
   public Transfers(Device device, int threads) {
-    this(device, new Crew(threads - 1, device.info().gpu() ? GPU_LINGER_NANOS : CPU_LINGER_NANOS));
+    this(
+        device,
+        new Crew(
+            "updraft-transfer",
+            threads - 1,
+            device.info().gpu() ? GPU_LINGER_NANOS : CPU_LINGER_NANOS));
   }
 
   private Transfers(Device device, Crew crew) {

@@ -1,16 +1,13 @@
 package dev.updraft.backend.threads;
 
-import dev.updraft.backend.Daemons;
-import java.util.concurrent.ArrayBlockingQueue;
+import dev.updraft.backend.Crew;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The agent's threads. They never keep the JVM from exiting, and end when idle. */
+/** The threads that run loops. They never keep the JVM from exiting. */
 public final class Workers implements AutoCloseable {
-  private static final int IDLE_SECONDS = 10;
+  private static final long LINGER_NANOS = 100_000;
 
   /** Waking a parked thread takes longer than many loops' last chunk. */
   private static final int SPINS = 20_000;
@@ -21,21 +18,7 @@ public final class Workers implements AutoCloseable {
   }
 
   private final int count = Runtime.getRuntime().availableProcessors();
-  private final ThreadPoolExecutor pool;
-
-  public Workers() {
-    int helpers = Math.max(1, count - 1);
-    pool =
-        new ThreadPoolExecutor(
-            helpers,
-            helpers,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(4 * count),
-            task -> Daemons.of("updraft-worker", task),
-            new ThreadPoolExecutor.DiscardPolicy());
-    pool.allowCoreThreadTimeOut(true);
-  }
+  private final Crew crew = new Crew("updraft-worker", count - 1, LINGER_NANOS);
 
   /** The threads that a job can have, the caller included. */
   public int count() {
@@ -44,12 +27,17 @@ public final class Workers implements AutoCloseable {
 
   /** Runs all chunks. The caller works too, and waits for no thread that has not begun. */
   void run(int chunks, Chunk work) {
-    Job job = new Job(chunks, work);
-    for (int worker = 1; worker < Math.min(count, chunks); worker++) {
-      int own = worker;
-      pool.execute(() -> job.work(own));
+    Job job = new Job(chunks, Math.min(count, chunks), work);
+    crew.add(job);
+    try {
+      if (chunks > 1) {
+        crew.call(chunks - 1);
+      }
+    } catch (OutOfMemoryError e) {
+      // No more threads can be started. Those that run have begun, so the job must be finished.
     }
     job.work(0);
+    crew.remove(job);
     for (int spin = 0; spin < SPINS && !job.done.isDone(); spin++) {
       Thread.onSpinWait();
     }
@@ -61,20 +49,33 @@ public final class Workers implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.shutdown();
+    crew.close();
   }
 
-  private static final class Job {
+  private static final class Job implements Crew.Job {
     final CompletableFuture<Boolean> done = new CompletableFuture<>();
     private final int chunks;
+    private final int workers;
     private final Chunk work;
+    private final AtomicInteger joined = new AtomicInteger();
     private final AtomicInteger taken = new AtomicInteger();
     private final AtomicInteger finished = new AtomicInteger();
     private volatile @Nullable Throwable failure;
 
-    Job(int chunks, Chunk work) {
+    Job(int chunks, int workers, Chunk work) {
       this.chunks = chunks;
+      this.workers = workers;
       this.work = work;
+    }
+
+    @Override
+    public boolean workOnSlice() {
+      int worker =
+          taken.get() < chunks && joined.get() < workers ? joined.incrementAndGet() : workers;
+      if (worker < workers) {
+        work(worker);
+      }
+      return worker < workers;
     }
 
     void work(int worker) {

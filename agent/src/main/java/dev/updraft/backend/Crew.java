@@ -1,17 +1,22 @@
-package dev.updraft.transfer;
+package dev.updraft.backend;
 
-import dev.updraft.backend.Daemons;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that assist with staging. Waking them all takes about as long as copying 16 MB, and
- * copies come in bursts, so they stay awake for a moment after each. A copy never waits for one
- * that has not begun.
+ * Threads that assist a caller. Waking them all takes about as long as copying 16 MB, and work
+ * comes in bursts, so they stay awake for a moment after each job. They end when they have long
+ * been idle.
  */
-final class Crew {
+public final class Crew {
+  /** Work that any number of threads can join. */
+  public interface Job {
+    /** Does some of it, and says whether there was any. */
+    boolean workOnSlice();
+  }
+
   private static final int ABSENT = 0;
   private static final int ASLEEP = 1;
   private static final int AWAKE = 2;
@@ -26,28 +31,30 @@ final class Crew {
 
   private final @Nullable Thread[] threads;
   private final AtomicIntegerArray states;
+  private final String name;
   private final long lingerNanos;
-  private volatile Staging[] jobs = {};
+  private volatile Job[] jobs = {};
   private volatile int wanted;
   private volatile long called;
   private volatile boolean closed;
 
-  Crew(int size, long lingerNanos) {
+  public Crew(String name, int size, long lingerNanos) {
+    this.name = name;
     threads = new Thread[size];
     states = new AtomicIntegerArray(size);
     this.lingerNanos = lingerNanos;
   }
 
-  synchronized void add(Staging job) {
-    Staging[] more = Arrays.copyOf(jobs, jobs.length + 1);
+  public synchronized void add(Job job) {
+    Job[] more = Arrays.copyOf(jobs, jobs.length + 1);
     more[jobs.length] = job;
     jobs = more;
   }
 
-  synchronized void remove(Staging job) {
-    Staging[] fewer = new Staging[jobs.length - 1];
+  public synchronized void remove(Job job) {
+    Job[] fewer = new Job[jobs.length - 1];
     int count = 0;
-    for (Staging other : jobs) {
+    for (Job other : jobs) {
       if (other != job) {
         fewer[count++] = other;
       }
@@ -56,13 +63,13 @@ final class Crew {
   }
 
   /** Has up to so many threads look for work. Cheap if they already do. */
-  void call(int count) {
+  public void call(int count) {
     wanted = Math.min(count, threads.length);
     called = System.nanoTime();
     wakeFrom(0);
   }
 
-  void close() {
+  public void close() {
     closed = true;
     for (Thread thread : threads) {
       LockSupport.unpark(thread);
@@ -82,7 +89,7 @@ final class Crew {
   }
 
   private void start(int index) {
-    Thread thread = Daemons.of("updraft-transfer", () -> serve(index));
+    Thread thread = Daemons.of(name, () -> serve(index));
     threads[index] = thread;
     thread.start();
   }
@@ -114,7 +121,7 @@ final class Crew {
 
   private boolean step() {
     boolean worked = false;
-    for (Staging job : jobs) {
+    for (Job job : jobs) {
       worked |= job.workOnSlice();
     }
     Thread.onSpinWait();
