@@ -42,7 +42,43 @@ public final class LoopCorners {
     }
   }
 
+  /** Leaves large numbers in the device memory that hands a value from one kernel to the next. */
+  static void valueHandedToAnInnerLoop(int[] values, int[] out, int width) {
+    for (int i = 0; i < values.length; i++) {
+      int value = values[i]++;
+      for (int j = 0; j < width; j++) {
+        out[i * width + j] = value;
+      }
+    }
+  }
+
+  /** A byte needs no bounds check here, so nothing else may take its place after a fault. */
+  static void faultBeforeAValueIsHandedOn(byte[] values, int[] table, int[] out, int width) {
+    for (int i = 0; i < values.length; i++) {
+      int value = values[i];
+      values[i] = (byte) (1 / value);
+      for (int j = 0; j < width; j++) {
+        out[i * width + j] = table[value + 128];
+      }
+    }
+  }
+
+  private static void handValuesOn(byte[] values) {
+    int[] large = new int[values.length];
+    Arrays.fill(large, 1 << 30);
+    int[] out = new int[values.length * 8];
+    valueHandedToAnInnerLoop(large, out, 8);
+    try {
+      faultBeforeAValueIsHandedOn(values, new int[256], out, 8);
+    } catch (ArithmeticException e) {
+      System.out.println(e);
+    }
+    System.out.println(Arrays.toString(out));
+  }
+
   public static void main(String[] args) {
+    handValuesOn(new byte[] {1, 2, 3});
+    handValuesOn(new byte[] {1, 0, 3});
     int[] out = new int[12];
     for (int inner = 0; inner < 3; inner++) {
       breakInALoopThatNeverStarts(out, inner);

@@ -132,6 +132,10 @@ public final class CKernel {
   /** Each thread strides over the points, so any grid covers them all. */
   private void points() {
     List<Loop> axes = kernel.axes();
+    if (variant.mayFault()) {
+      // An earlier kernel that faulted has not handed on the values that this one's proofs rest on.
+      out.line("if (status[0] != 0) goto done;");
+    }
     if (axes.size() > 2) {
       String count = axes.size() == 3 ? "extent2" : "(juint) extent2 * extent3";
       out.open("for (juint z = GROUP_Z; z < " + count + "; z += GROUPS_Z)");
