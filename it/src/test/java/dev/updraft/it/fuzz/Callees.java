@@ -76,6 +76,40 @@ final class Callees {
     return Tree.expression(data.type, "%s(%s, %s, q)".formatted(name, data.name, from));
   }
 
+  /** An inner loop over a few objects of several classes, each with an array. */
+  static Tree overObjects(Scope scope) {
+    Draft draft = scope.draft;
+    String name = draft.name("bands");
+    Data first = draft.plainArray();
+    Data second = draft.plainArray(first.type);
+    List<Term> at = List.of(scope.index());
+    List.of(first, second).forEach(data -> data.makeRoom(at));
+    scope.nest.read.addAll(List.of(first, second));
+    draft.members.add(
+        statement("record Of" + name + "(" + first.arrayType() + " data, Curve f) {}"));
+    String all =
+        "Of@[] @ = {new Of@(%s, curve), new Of@(%s, new Half()), flag ? null : new Of@(%1$s,"
+            + " curve)};";
+    scope.nest.before.add(statement(all.formatted(first.name, second.name).replace("@", name)));
+    Tree test = Expressions.of(scope, Type.BOOLEAN, 1);
+    Tree element = Tree.expression(first.type, name + "[" + name + "B].data[" + at.get(0) + "]");
+    String sum = scope.declare(Type.FLOAT, "sum").text();
+    String text =
+        """
+        float %s = 1;
+        for (int @B = 0; @B < %s; @B++) {
+        if (%s) %s;
+        %1$s = %1$s / 2 + @[@B].f.at(#);
+        }\
+        """
+            .formatted(
+                sum,
+                scope.dice.of("2", "@.length", "q % 3"),
+                scope.dice.of("@[@B] == null || #", "@B == 1 && #"),
+                scope.dice.of("break", "continue"));
+    return statement(text.replace("@", name), test, Expressions.converted(element, Type.FLOAT));
+  }
+
   /** An object that an inner loop changes or replaces, and that the rest of the block can read. */
   static Tree steppedObject(Scope scope) {
     Type type = scope.dice.of(Type.NUMBERS);

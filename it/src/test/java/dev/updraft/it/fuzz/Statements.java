@@ -73,6 +73,8 @@ final class Statements {
       return choice < 41
           ? accumulation(scope)
           : choice < 45 ? Recurrences.inner(scope) : Callees.steppedObject(scope);
+    } else if (choice < 49) {
+      return Callees.overObjects(scope);
     } else if (choice < 52) {
       return privateArray(scope);
     } else if (choice < 55 && Loops.fits(scope)) {
