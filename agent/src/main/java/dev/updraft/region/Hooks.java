@@ -1,6 +1,7 @@
 package dev.updraft.region;
 
 import dev.updraft.config.Rule;
+import dev.updraft.residency.DeviceLostError;
 import dev.updraft.weave.LiveValues;
 import java.lang.reflect.Array;
 import java.util.Objects;
@@ -124,6 +125,19 @@ public final class Hooks {
   public static void barrier(@Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.seesDevice()) {
       ((BarrierPoint) frame.method.points[point]).pass(frame);
+    }
+  }
+
+  /**
+   * As {@link #barrier}, where an exception is on its way out of a synchronized block. That handler
+   * covers itself, so an error from here would bring it back for ever. Data that could not come
+   * home fails the next guard instead.
+   */
+  public static void unwind(@Nullable Object context, int point) {
+    try {
+      barrier(context, point);
+    } catch (DeviceLostError | VirtualMachineError again) {
+      return;
     }
   }
 

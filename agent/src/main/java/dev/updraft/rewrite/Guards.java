@@ -1,5 +1,6 @@
 package dev.updraft.rewrite;
 
+import dev.updraft.flow.Block;
 import dev.updraft.region.BarrierPoint;
 import dev.updraft.region.Instructions;
 import dev.updraft.region.JdkCalls;
@@ -110,7 +111,10 @@ final class Guards {
   }
 
   private void barrier(AbstractInsnNode instruction, BarrierPoint point) {
-    body.before(instruction, body.snippet().call("barrier", body.add(point)));
+    Block block = body.flow.blockOf(instruction);
+    boolean retried =
+        instruction.getOpcode() == Opcodes.MONITOREXIT && block.handlers().contains(block);
+    body.before(instruction, body.snippet().call(retried ? "unwind" : "barrier", body.add(point)));
     LoopPoint loop = body.loopRound(instruction);
     if (loop != null) {
       loop.add(point);

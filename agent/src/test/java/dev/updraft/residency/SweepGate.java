@@ -21,6 +21,11 @@ public final class SweepGate implements Gate {
       return new SweepGate(residency, device, site, launches);
     }
 
+    /** From now on every call of the device fails. */
+    public void loseDevice() {
+      device.failWhen(call -> true);
+    }
+
     @Override
     public void close() {
       device.close();

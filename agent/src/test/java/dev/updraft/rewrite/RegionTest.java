@@ -4,9 +4,11 @@ import static dev.updraft.rewrite.WovenProgram.marking;
 import static fixtures.Kernels.N;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.ConfigException;
+import dev.updraft.residency.DeviceLostError;
 import fixtures.Readers;
 import fixtures.Regions;
 import java.lang.reflect.Method;
@@ -128,10 +130,21 @@ class RegionTest {
   }
 
   @Test
+  void aDeviceThatIsLostInsideASynchronizedBlockIsAnError() throws ConfigException {
+    program.gates =
+        site -> {
+          program.sweeps.loseDevice();
+          return WovenProgram.SHUT;
+        };
+    program.attach(marking("Regions#locked"));
+    assertThrows(DeviceLostError.class, () -> program.call(Regions.class, "locked"));
+  }
+
+  @Test
   void theLogNamesTheCallThatCouldNotBeSeenInto() throws ConfigException {
     program.attach(SWEEP).runsLikePlain(Readers.class, "view");
     String why = program.reasonsForDownloads().get(0);
-    assertTrue(why.contains("java.nio.IntBuffer#get"), why);
+    assertTrue(why.contains("java.nio.IntBuffer#get") && why.contains("private-state"), why);
   }
 
   static Stream<Arguments> readers() {

@@ -58,7 +58,7 @@ final class WovenProgram implements AutoCloseable {
   ClassLoader loader = new FixtureLoader();
   Weaving weaving;
 
-  private final SweepGate.Factory sweeps = new SweepGate.Factory();
+  final SweepGate.Factory sweeps = new SweepGate.Factory();
   private final Classes classes = Classes.of(ByteBuddyAgent.install());
 
   /** A config that marks methods of fixtures, each followed by any lines of keys. */
