@@ -9,6 +9,9 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Calls, objects and paths that are seldom taken. */
 public final class Callees {
@@ -187,6 +190,33 @@ public final class Callees {
         System.out.println("odd value " + a[i]);
       }
       a[i] = -a[i];
+    }
+  }
+
+  public static void asksALogger(float[] a) {
+    Logger log = Logger.getLogger("shapes");
+    for (int i = 0; i < a.length; i++) { // expect launch
+      if (log.isLoggable(Level.FINE)) {
+        log.fine("at " + i);
+      }
+      log.finest("next");
+      if (a[i] > 5) {
+        log.warning("odd value");
+      }
+      a[i] = "digits".charAt(i % 6);
+    }
+  }
+
+  public static void tellsAListener(float[] a) {
+    IntConsumer listener = a.length > 9999 ? System.out::println : null;
+    for (int i = 0; i < a.length; i++) { // expect launch
+      if (Thread.interrupted()) {
+        throw new IllegalStateException("interrupted at " + i);
+      }
+      if (listener != null && i % 10 == 0) {
+        listener.accept(i);
+      }
+      a[i] = i;
     }
   }
 

@@ -30,7 +30,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 public final class LiveWorld implements World {
   /** The JDK's text and streams never end in arithmetic, and take long to find that out. */
   private static final List<String> HOPELESS =
-      List.of("java/io/", "java/lang/StringB", "java/text/", "java/util/logging/");
+      List.of("java/io/", "java/lang/StringB", "java/text/");
 
   private final Classes classes;
   private final @Nullable Values values;
