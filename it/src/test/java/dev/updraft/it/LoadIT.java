@@ -5,12 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.updraft.it.harness.Backend;
-import dev.updraft.it.harness.Events;
 import dev.updraft.it.harness.Jdk;
 import dev.updraft.it.harness.Jvm;
 import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.Project;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -46,23 +47,24 @@ class LoadIT extends JvmTest {
     assertLikePlain(program(Crowd.class, "virtual", threads, 1).on(Jdk.NEWEST), backend, threads);
   }
 
+  /** The memory of a CPU device is the process's. There is no log, which would take gigabytes. */
   @Test
   @EnabledOnOs(OS.LINUX)
   void callsOnFreshArraysLeaveMemoryFlat() throws IOException {
     String config =
-        "device-memory: 4m\n" + marking(Churn.class, "add") + "    resident: [weights]\n";
+        "backend: opencl\nwhen: always\ninfo: true\ndevice-memory: 4m\n"
+            + marking(Churn.class, "add")
+            + "    resident: [weights]\n";
     Run run =
         program(Churn.class, 10_000 * LOAD)
             .flags("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1")
-            .offloading(Backend.OPENCL, config)
+            .flags("-javaagent:" + Project.AGENT + "=" + write("offload.yaml", config))
             .run()
             .succeeded();
     String[] growth = run.out().strip().split(" ", -1);
     assertTrue(Long.parseLong(growth[0]) < 256, () -> "heap grew by " + growth[0] + " KB");
     assertTrue(Long.parseLong(growth[1]) < 8192, () -> "process grew by " + growth[1] + " KB");
-    Events log = run.log();
-    assertEquals(10_000 * LOAD, log.of("launch").where("backend", "opencl").count());
-    assertTrue(log.of("alloc").sum("bytes") - log.of("free").sum("bytes") <= 4 << 20);
+    run.said(String.format(Locale.ROOT, "%,d launches", 10_000 * LOAD), "on opencl");
   }
 
   private static void assertLikePlain(Jvm jvm, Backend backend, int rounds) throws IOException {
