@@ -122,9 +122,10 @@ final class Pool {
       if (idleByAge.isEmpty()) {
         throw e;
       }
-      log.warn(e.getMessage() + "; a lower device-memory would leave the device more room");
       trim(0, site);
-      return device.allocate(bytes);
+      Device.Buffer buffer = device.allocate(bytes);
+      log.warn(e.getMessage() + "; a lower device-memory would leave the device more room");
+      return buffer;
     }
   }
 
