@@ -56,7 +56,7 @@ final class Enumeration {
   }
 
   Set<Long> readBeforeWritten(Memory memory) {
-    return cells(memory, cell -> cell.get(0).access.isLoad());
+    return cells(memory, cell -> cell.get(0).access.mode() != Access.Mode.STORE);
   }
 
   /**
@@ -67,7 +67,11 @@ final class Enumeration {
       List<Visit> own = cell.stream().filter(visit -> accesses.contains(visit.access)).toList();
       for (Visit a : own) {
         for (Visit b : a.access.isLoad() ? List.<Visit>of() : own) {
-          if (!agree(a, b, differing) && same.stream().allMatch(counter -> agree(a, b, counter))) {
+          boolean commute =
+              a.access.mode() == Access.Mode.ADD && b.access.mode() == Access.Mode.ADD;
+          if (!commute
+              && !agree(a, b, differing)
+              && same.stream().allMatch(counter -> agree(a, b, counter))) {
             return true;
           }
         }
@@ -117,10 +121,11 @@ final class Enumeration {
     visits
         .computeIfAbsent(cell, key -> new ArrayList<>())
         .add(new Visit(access, Map.copyOf(counters)));
+    long old = stored.getOrDefault(cell, cell.index * 2654435761L >> 13);
     if (access.isLoad()) {
-      variables.put(access.value(), stored.getOrDefault(cell, cell.index * 2654435761L >> 13));
+      variables.put(access.value(), old);
     } else {
-      stored.put(cell, value(access.value()));
+      stored.put(cell, value(access.value()) + (access.mode() == Access.Mode.ADD ? old : 0));
     }
   }
 }

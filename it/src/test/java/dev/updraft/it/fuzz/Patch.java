@@ -29,9 +29,10 @@ record Patch(String file, String old, String fresh) {
 
   private static final String VARIANTS = "analysis/src/main/java/dev/updraft/bind/Variants.java";
 
-  /** Has kernels tiled and relayed at sizes that a test can afford. */
+  /** Has kernels tiled, relayed and unrolled at sizes that a test can afford. */
   private static final Patch EARLY_SCHEDULES =
-      new Patch(VARIANTS, "(?<=pointsPerThread \\* )BUSY_THREADS|(?<=>= )LONG_LOOP", "4");
+      new Patch(
+          VARIANTS, "(?<=pointsPerThread \\* )BUSY_THREADS|(?<=>= )(LONG_LOOP|WORTH_\\w+)", "4");
 
   private static final String CLASSES = "META-INF/updraft";
 
