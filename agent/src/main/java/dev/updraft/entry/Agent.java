@@ -13,6 +13,7 @@ public final class Agent {
   /** For {@code -javaagent}. */
   public static void premain(@Nullable String options, Instrumentation instrumentation)
       throws IOException, ReflectiveOperationException {
+    Prefetch.start(IsolatedLoader.instance());
     IsolatedLoader.call(BOOT, "premain", options == null ? "" : options, instrumentation);
   }
 

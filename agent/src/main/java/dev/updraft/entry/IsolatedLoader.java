@@ -10,6 +10,11 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +53,31 @@ final class IsolatedLoader extends ClassLoader {
         .invoke(null, argument, instrumentation);
   }
 
-  private static synchronized IsolatedLoader instance() throws IOException {
+  static synchronized IsolatedLoader instance() throws IOException {
     if (instance == null) {
       instance = new IsolatedLoader();
     }
     return instance;
+  }
+
+  /** The binary names of the classes of some packages, package by package. */
+  List<String> classesIn(List<String> packages) {
+    Map<String, List<String>> found = new LinkedHashMap<>();
+    for (String name : packages) {
+      found.put(FOLDER + name.replace('.', '/') + "/", new ArrayList<>());
+    }
+    for (ZipEntry entry : Collections.list(jar.entries())) {
+      String path = entry.getName();
+      List<String> names = found.get(path.substring(0, path.lastIndexOf('/') + 1));
+      if (names != null && path.endsWith(".class")) {
+        names.add(path.substring(FOLDER.length(), path.lastIndexOf('.')).replace('/', '.'));
+      }
+    }
+    List<String> all = new ArrayList<>();
+    for (List<String> names : found.values()) {
+      all.addAll(names);
+    }
+    return all;
   }
 
   @Override

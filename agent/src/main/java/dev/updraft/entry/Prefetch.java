@@ -1,0 +1,44 @@
+package dev.updraft.entry;
+
+import java.util.List;
+
+/** Loads and verifies the weaver's classes on another core, while the first reads the config. */
+final class Prefetch implements Runnable {
+  /** In the order in which they are needed. */
+  private static final List<String> PACKAGES =
+      List.of(
+          "dev.updraft.classes",
+          "dev.updraft.rewrite",
+          "dev.updraft.region",
+          "org.objectweb.asm",
+          "org.objectweb.asm.tree",
+          "dev.updraft.flow",
+          "org.objectweb.asm.tree.analysis");
+
+  private final IsolatedLoader loader;
+
+  private Prefetch(IsolatedLoader loader) {
+    this.loader = loader;
+  }
+
+  static void start(IsolatedLoader loader) {
+    if (Runtime.getRuntime().availableProcessors() > 1) {
+      Thread thread = new Thread(new Prefetch(loader), "updraft-prefetch");
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      for (String name : loader.classesIn(PACKAGES)) {
+        // Reflection links a class without initialising it.
+        var unused = loader.loadClass(name).getConstructors();
+      }
+    } catch (ClassNotFoundException | LinkageError | OutOfMemoryError e) {
+      // The thread that needs the class will meet the same error, and report it.
+      return;
+    }
+  }
+}
