@@ -146,8 +146,7 @@ class HostsIT extends JvmTest {
 
     assertEquals(alone, both);
     assertEquals(coverage("alone.exec"), coverage("both.exec"));
-    // JaCoCo's probes are stores that every iteration makes to the same element.
-    assertEquals(List.of("dependence"), Events.read(folder.resolve("run.jsonl")).values("reason"));
+    assertEquals(1, Events.read(folder.resolve("run.jsonl")).of("launch").count());
   }
 
   @Test

@@ -74,6 +74,6 @@ class ScanIT extends JvmTest {
     updraft("explain", "--kernel", "--class-path", Project.EXAMPLES, "c.yaml")
         .run()
         .succeeded()
-        .printed("copyin(a[0:n], b[0:n]) copyout(c[0:n])", "not offloaded: out[i]", "kernel");
+        .printed("copyin(a[0:n], b[0:n]) copyout(c[0:n])", "not offloaded: out[i]", "KERNEL void");
   }
 }
