@@ -89,6 +89,27 @@ public final class Counters {
     }
   }
 
+  public static int slidingWindow(byte[] in, int[] out) {
+    int middle = -7;
+    int right = in[0];
+    for (int i = 0; i + 1 < in.length; i++) { // expect launch
+      int left = middle;
+      middle = right;
+      right = in[i + 1] * 2;
+      out[i] = left - 3 * middle + right;
+    }
+    return middle;
+  }
+
+  public static void slidingWindowInPlace(int[] a) {
+    int previous = 0;
+    for (int i = 0; i < a.length; i++) { // expect carried-value
+      int own = a[i];
+      a[i] -= previous;
+      previous = own;
+    }
+  }
+
   public static int indexThroughInnerLoops(byte[] in, int[] out, int n) {
     int at = 7;
     for (int y = 0; y < n / 2; y++) { // expect launch

@@ -32,7 +32,7 @@ public record Plan(
 
   /** Throws {@link Refused} where no values can make the iterations independent. */
   public static Plan of(Nest original, Promises promises) {
-    Nest lifted = BestElements.carry(original);
+    Nest lifted = BestElements.carry(original.withRoot(SlidingWindows.reload(original.root())));
     List<Statement> alive = DeadCode.remove(List.of(lifted.root()), lifted.outputs());
     if (alive.isEmpty()) {
       throw noEffect(lifted);
