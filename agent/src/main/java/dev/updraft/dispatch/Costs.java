@@ -18,6 +18,7 @@ final class Costs {
 
   private static final double LAUNCH = 20_000;
   private static final double PER_COPY = 15_000;
+  private static final double PER_ROW = 400;
   private static final double BYTES_PER_NANO = 20;
 
   /** What one GPU thread needs for a unit of work, and what a full GPU does. */
@@ -87,14 +88,14 @@ final class Costs {
   /** Only a launch that waited for its kernel shows how long that took. */
   void measuredDevice(double work, double points, Traffic moved, DeviceInfo device, long nanos) {
     double kernel = kernel(work, points, device);
-    double rest = nanos - 2 * (transfer(moved.up()) + transfer(moved.down()));
+    double rest = nanos - 2 * copies(moved);
     if (++deviceRuns > 2) {
       deviceFactor = 0.75 * deviceFactor + 0.25 * Math.max(1, rest / kernel);
     }
   }
 
   private boolean beats(double onHost, double kernel, Traffic traffic) {
-    double copies = transfer(traffic.up()) + transfer(traffic.down());
+    double copies = copies(traffic);
     boolean pays = kernel + copies < 0.85 * onHost;
     if (invested) {
       invested = false;
@@ -113,6 +114,10 @@ final class Costs {
         + (device.gpu()
             ? work * Math.max(GPU, GPU_THREAD / points)
             : 2 * host(work).original(work) / Math.min(points, device.computeUnits()));
+  }
+
+  private static double copies(Traffic traffic) {
+    return transfer(traffic.up()) + transfer(traffic.down()) + traffic.newRows() * PER_ROW;
   }
 
   private static double transfer(long bytes) {

@@ -6,8 +6,10 @@ import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.Lifetimes;
 import programs.Promises;
 
 class VerifyIT extends JvmTest {
@@ -39,6 +41,28 @@ class VerifyIT extends JvmTest {
       run.said("Promises#weigh:12: the host has changed weights[1234]");
       run.said("Promises#pick:20: it reads table[777], which is outside the declared copyin");
     }
+  }
+
+  @Test
+  void anArrayThatTheHostFillsBehindADeclarationIsReported() throws IOException {
+    String type = Lifetimes.class.getName();
+    String config =
+        """
+        verify: true
+        offload:
+          - {method: 'T#add', create: [scratch]}
+          - {method: 'T#step'}
+          - {method: 'T#advance', private-state: true}
+        data:
+          - {arrays: ['T#state'], enter: 'T#<init>'}
+        """;
+
+    Run run =
+        program(Lifetimes.class)
+            .offloading(Backend.OPENCL, config.replace("T#", type + "#"))
+            .runLikePlain();
+
+    run.said("scratch[11]", "state[22]", "hidden[33]");
   }
 
   private Run verified(Backend backend, String config) throws IOException {
