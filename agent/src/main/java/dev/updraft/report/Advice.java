@@ -50,10 +50,7 @@ final class Advice {
     String remedy =
         history.cameHome().isEmpty()
             ? ": if it never changes, declare it resident"
-            : " and came home in between ("
-                + history.cameHome()
-                + "): to keep it on the device, mark the method that repeats this one, or use"
-                + " private-state or data";
+            : " and came home in between: " + history.cameHome();
     tips.add(new Tip(history.nanos(), fact + remedy));
   }
 

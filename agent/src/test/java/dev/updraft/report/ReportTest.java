@@ -122,7 +122,7 @@ class ReportTest {
         "  - A#f:3: weights was uploaded 400 times from the same array (28.8 kB in 4.0 us): if it"
             + " never changes, declare it resident",
         advice.get(0));
-    assertTrue(advice.get(1).matches(".*state was .* came home in between \\(a call to B#g.*"));
+    assertTrue(advice.get(1).matches(".*state was .* came home in between: a call to B#g"));
   }
 
   @Test
