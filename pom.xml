@@ -20,6 +20,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <asm.version>9.11.1</asm.version>
     <jackson.version>2.23.0</jackson.version>
+    <test.forks>2</test.forks>
+    <!-- For the JVMs that run JUnit, which end before the optimising compiler would pay off. -->
+    <test.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.flags>
   </properties>
 
   <dependencies>
@@ -75,6 +78,8 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>${test.forks}</forkCount>
+            <argLine>${test.flags}</argLine>
             <properties>
               <configurationParameters>jqwik.reporting.onlyfailures = true</configurationParameters>
             </properties>
@@ -83,6 +88,10 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <forkCount>${test.forks}</forkCount>
+            <argLine>${test.flags}</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-assembly-plugin</artifactId>

@@ -57,7 +57,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--add-opens java.base/java.lang.invoke=ALL-UNNAMED</argLine>
+          <argLine>${test.flags} --add-opens java.base/java.lang.invoke=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -24,7 +25,7 @@ class DocsIT extends JvmTest {
 
   @Test
   void theReadmeWorksInAFreshCheckout() throws IOException {
-    for (Path file : sources()) {
+    for (Path file : sources(Project.ROOT)) {
       Path copy = folder.resolve(Project.ROOT.relativize(file));
       Files.createDirectories(copy.getParent());
       Files.copy(file, copy, StandardCopyOption.COPY_ATTRIBUTES);
@@ -49,7 +50,7 @@ class DocsIT extends JvmTest {
 
   @Test
   void everyLinkBetweenFilesLeadsSomewhere() throws IOException {
-    for (Path page : sources()) {
+    for (Path page : sources(Project.ROOT)) {
       if (page.toString().endsWith(".md")) {
         matches("]\\((?!http|#)([^)#\\s]+)", Files.readString(page))
             .forEach(
@@ -76,14 +77,16 @@ class DocsIT extends JvmTest {
     return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1));
   }
 
-  private static List<Path> sources() throws IOException {
-    try (Stream<Path> files = Files.walk(Project.ROOT)) {
-      return files
-          .filter(
-              file ->
-                  !Project.ROOT.relativize(file).toString().matches("(.*/)?(target|\\.git)(/.*)?"))
-          .filter(Files::isRegularFile)
-          .toList();
+  /** It never looks into a build folder, where other tests are making and deleting files. */
+  private static List<Path> sources(Path folder) throws IOException {
+    List<Path> found = new ArrayList<>();
+    try (Stream<Path> entries = Files.list(folder)) {
+      for (Path entry : entries.toList()) {
+        if (!entry.endsWith("target") && !entry.endsWith(".git")) {
+          found.addAll(Files.isDirectory(entry) ? sources(entry) : List.of(entry));
+        }
+      }
     }
+    return found;
   }
 }
