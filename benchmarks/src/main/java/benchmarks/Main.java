@@ -56,6 +56,9 @@ public final class Main implements Callable<Integer> {
       description = "Times small calls and start-up instead, against the agent's defaults.")
   private boolean sizes;
 
+  @Option(names = "--guards", description = "Times host loops with and without guards instead.")
+  private boolean guards;
+
   @Option(names = "--chart", paramLabel = "SVG", description = "Also draws the warm times.")
   private @Nullable Path chart;
 
@@ -87,9 +90,13 @@ public final class Main implements Callable<Integer> {
     }
     Path folder = keep != null ? Files.createDirectories(keep) : Files.createTempDirectory("bench");
     PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
-    if (sizes) {
+    if (sizes || guards) {
       out.println(setting(List.of()));
-      return new Overhead(agent.toAbsolutePath(), folder, seconds, jvmFlags).run(out) ? 0 : 1;
+      Overhead overhead = new Overhead(agent.toAbsolutePath(), folder, seconds, jvmFlags);
+      if (guards) {
+        overhead.guards(out);
+      }
+      return !sizes || overhead.sizes(out) ? 0 : 1;
     }
     Runner runner = new Runner(agent.toAbsolutePath(), folder, seconds, fast, jvmFlags);
     List<Result> full = measure(runner, scale);

@@ -13,17 +13,19 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Compares the plain JVM with the agent's defaults, for calls of every size and for start-up.
+ * Compares the plain JVM with the agent, for calls of every size, start-up and guarded loops.
  *
  * @param seconds for each size of each loop
  */
 public record Overhead(Path agent, Path folder, double seconds, List<String> jvmFlags) {
   private static final List<String> LOOPS = List.of("saxpy", "matmul", "stencil", "sum");
+  private static final List<String> HOST_LOOPS =
+      List.of("locals", "fields", "nest", "rows", "accessors", "random", "callee", "sum");
   private static final int STARTS = 5;
 
   /** Prints Markdown, and returns whether all results were the same. */
-  public boolean run(PrintStream out) throws IOException, InterruptedException {
-    Files.writeString(folder.resolve("loops.yaml"), "offload: ['" + Loops.class.getName() + "#*']");
+  public boolean sizes(PrintStream out) throws IOException, InterruptedException {
+    configure("");
     out.println("| Loop | Elements | Plain JVM, ns | Agent, ns | Difference, ns | Ratio |");
     out.println("|---|--:|--:|--:|--:|--:|");
     boolean right = true;
@@ -37,6 +39,36 @@ public record Overhead(Path agent, Path folder, double seconds, List<String> jvm
     }
     startUp(out);
     return right;
+  }
+
+  /** Prints Markdown. Each ratio is from a JVM of its own, as the JIT's choices vary. */
+  public void guards(PrintStream out) throws IOException, InterruptedException {
+    configure("backend: opencl\nwhen: always\n");
+    out.println("| Host loop | Without guards, µs | With guards: median ratio | Least | Most |");
+    out.println("|---|--:|--:|--:|--:|");
+    for (String loop : HOST_LOOPS) {
+      double[] ratios = new double[STARTS];
+      double plain = 0;
+      for (int i = 0; i < STARTS; i++) {
+        String[] nanos = java(true, Guarded.class, loop, "" + seconds).get(0).split(" ");
+        plain += Double.parseDouble(nanos[0]) / STARTS;
+        ratios[i] = Double.parseDouble(nanos[1]) / Double.parseDouble(nanos[0]);
+      }
+      Arrays.sort(ratios);
+      out.printf(
+          Locale.ROOT,
+          "| `%s` | %.0f | %.2f | %.2f | %.2f |%n",
+          loop,
+          plain / 1e3,
+          ratios[STARTS / 2],
+          ratios[0],
+          ratios[STARTS - 1]);
+    }
+  }
+
+  private void configure(String keys) throws IOException {
+    Files.writeString(
+        folder.resolve("loops.yaml"), keys + "offload: ['" + Loops.class.getName() + "#*']");
   }
 
   private static boolean row(String loop, String[] plain, String[] offloaded, PrintStream out) {

@@ -1,4 +1,4 @@
-/** What the agent's defaults cost where there is little or nothing to gain. */
+/** What the agent costs where there is little or nothing to gain. */
 @NullMarked
 package benchmarks.overhead;
 
