@@ -12,9 +12,15 @@ import java.util.function.ToLongFunction;
 final class Guarded {
   private Guarded() {}
 
-  /** Takes the loop's name and the seconds. Prints the nanoseconds without and with guards. */
+  /** Takes the loop's name, the seconds and the rounds. Prints the nanoseconds of both. */
   public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
-    List<ToLongFunction<String>> versions = List.of(unwoven(), new HostLoops());
+    // They share their arrays, whose alignment is worth a tenth of a vectorised loop's time.
+    float[] in = new float[HostLoops.CELLS];
+    float[] out = new float[HostLoops.CELLS];
+    float[][] rows = new float[HostLoops.SIDE][HostLoops.SIDE];
+    int rounds = Integer.parseInt(arguments[2]);
+    List<ToLongFunction<String>> versions =
+        List.of(unwoven(in, out, rows, rounds), new HostLoops(in, out, rows, rounds));
     List<List<Long>> times = List.of(new ArrayList<>(), new ArrayList<>());
     // The first call starts the driver.
     round(versions, arguments[0], times);
@@ -39,12 +45,13 @@ final class Guarded {
 
   /** No agent is shown a hidden class. */
   @SuppressWarnings("unchecked")
-  private static ToLongFunction<String> unwoven() throws IOException, ReflectiveOperationException {
+  private static ToLongFunction<String> unwoven(Object... arguments)
+      throws IOException, ReflectiveOperationException {
     try (InputStream in =
         Objects.requireNonNull(Guarded.class.getResourceAsStream("HostLoops.class"))) {
       Class<?> twin =
           MethodHandles.lookup().defineHiddenClass(in.readAllBytes(), true).lookupClass();
-      return (ToLongFunction<String>) twin.getDeclaredConstructor().newInstance();
+      return (ToLongFunction<String>) twin.getDeclaredConstructors()[0].newInstance(arguments);
     }
   }
 }

@@ -9,18 +9,25 @@ import java.util.function.ToLongFunction;
  * own loop.
  */
 final class HostLoops implements ToLongFunction<String> {
-  private static final int SIDE = 128;
-  private static final int CELLS = SIDE * SIDE;
-  private static final int ROUNDS = 32;
+  static final int SIDE = 128;
+  static final int CELLS = SIDE * SIDE;
 
   private final float[] onDevice = new float[1 << 16];
-  private final float[] in = new float[CELLS];
-  private final float[] out = new float[CELLS];
-  private final float[][] rows = new float[SIDE][SIDE];
+  private final float[] in;
+  private final float[] out;
+  private final float[][] rows;
+  private final int rounds;
   private final Random random = new Random(1);
 
   /** Uses the results, so that the JIT keeps the code that computes them. */
   float total;
+
+  HostLoops(float[] in, float[] out, float[][] rows, int rounds) {
+    this.in = in;
+    this.out = out;
+    this.rows = rows;
+    this.rounds = rounds;
+  }
 
   @Override
   public long applyAsLong(String loop) {
@@ -41,7 +48,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < y.length; i++) {
         y[i] += 2 * x[i];
       }
@@ -53,7 +60,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < out.length; i++) {
         out[i] += 2 * in[i];
       }
@@ -65,7 +72,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int row = 1; row < n - 1; row++) {
         for (int column = 1; column < n - 1; column++) {
           int at = row * n + column;
@@ -80,7 +87,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int row = 0; row < matrix.length; row++) {
         for (int column = 0; column < matrix[row].length; column++) {
           matrix[row][column] += 1;
@@ -94,7 +101,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < CELLS; i++) {
         set(i, get(i) + 1);
       }
@@ -106,7 +113,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (int i = 0; i < y.length; i++) {
         y[i] = random.nextFloat();
       }
@@ -118,7 +125,7 @@ final class HostLoops implements ToLongFunction<String> {
     Loops.saxpy(1, onDevice, onDevice);
     total += onDevice[0];
     long start = System.nanoTime();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       add(in, out);
     }
     return System.nanoTime() - start;
@@ -129,7 +136,7 @@ final class HostLoops implements ToLongFunction<String> {
     total += onDevice[0];
     long start = System.nanoTime();
     float sum = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       for (float value : x) {
         sum += value;
       }

@@ -21,6 +21,7 @@ public record Overhead(Path agent, Path folder, double seconds, List<String> jvm
   private static final List<String> LOOPS = List.of("saxpy", "matmul", "stencil", "sum");
   private static final List<String> HOST_LOOPS =
       List.of("locals", "fields", "nest", "rows", "accessors", "random", "callee", "sum");
+  private static final List<Integer> ROUNDS = List.of(32, 2048);
   private static final int STARTS = 5;
 
   /** Prints Markdown, and returns whether all results were the same. */
@@ -44,26 +45,34 @@ public record Overhead(Path agent, Path folder, double seconds, List<String> jvm
   /** Prints Markdown. Each ratio is from a JVM of its own, as the JIT's choices vary. */
   public void guards(PrintStream out) throws IOException, InterruptedException {
     configure("backend: opencl\nwhen: always\n");
-    out.println("| Host loop | Without guards, µs | With guards: median ratio | Least | Most |");
-    out.println("|---|--:|--:|--:|--:|");
+    out.println("| Host loop | Passes | Without guards, µs | Median ratio | Least | Most |");
+    out.println("|---|--:|--:|--:|--:|--:|");
     for (String loop : HOST_LOOPS) {
-      double[] ratios = new double[STARTS];
-      double plain = 0;
-      for (int i = 0; i < STARTS; i++) {
-        String[] nanos = java(true, Guarded.class, loop, "" + seconds).get(0).split(" ");
-        plain += Double.parseDouble(nanos[0]) / STARTS;
-        ratios[i] = Double.parseDouble(nanos[1]) / Double.parseDouble(nanos[0]);
+      for (int rounds : ROUNDS) {
+        guarded(loop, rounds, out);
       }
-      Arrays.sort(ratios);
-      out.printf(
-          Locale.ROOT,
-          "| `%s` | %.0f | %.2f | %.2f | %.2f |%n",
-          loop,
-          plain / 1e3,
-          ratios[STARTS / 2],
-          ratios[0],
-          ratios[STARTS - 1]);
     }
+  }
+
+  private void guarded(String loop, int rounds, PrintStream out)
+      throws IOException, InterruptedException {
+    double[] ratios = new double[STARTS];
+    double plain = 0;
+    for (int i = 0; i < STARTS; i++) {
+      String[] nanos = java(true, Guarded.class, loop, "" + seconds, "" + rounds).get(0).split(" ");
+      plain += Double.parseDouble(nanos[0]) / STARTS;
+      ratios[i] = Double.parseDouble(nanos[1]) / Double.parseDouble(nanos[0]);
+    }
+    Arrays.sort(ratios);
+    out.printf(
+        Locale.ROOT,
+        "| `%s` | %,d | %,.0f | %.2f | %.2f | %.2f |%n",
+        loop,
+        rounds,
+        plain / 1e3,
+        ratios[STARTS / 2],
+        ratios[0],
+        ratios[STARTS - 1]);
   }
 
   private void configure(String keys) throws IOException {
