@@ -44,7 +44,7 @@ final class Handoff {
     }
     withdraw();
     if (!entry.staysExpected) {
-      entry.expected.incrementAndGet();
+      entry.expect(1);
     }
     callee = entry;
     caller = from;
@@ -64,7 +64,7 @@ final class Handoff {
       callee = null;
       caller = null;
       if (!entry.staysExpected) {
-        entry.expected.decrementAndGet();
+        entry.expect(-1);
       }
     }
   }

@@ -17,9 +17,12 @@ public final class Hooks {
   private Hooks() {}
 
   /** Whether some thread may be handing its region to a method, or it opens one itself. */
-  public static boolean expects(int method) {
+  public static boolean expects(int method, @Nullable Object[] switches) {
+    if (Switches.isOff(switches, method)) {
+      return false;
+    }
     MethodEntry entry = MethodEntry.of(method);
-    return entry != null && entry.expected.getPlain() != 0;
+    return entry != null && entry.isExpected();
   }
 
   public static @Nullable Object enter(int id) {

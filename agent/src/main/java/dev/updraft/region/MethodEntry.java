@@ -1,8 +1,10 @@
 package dev.updraft.region;
 
+import java.lang.invoke.ConstantBootstraps;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +17,19 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
 
   private static final int PATIENCE_AFTER_A_NAP = 1 << 6;
 
+  private static final VarHandle EXPECTED =
+      ConstantBootstraps.fieldVarHandle(
+          MethodHandles.lookup(), "expected", VarHandle.class, MethodEntry.class, int.class);
+
   // Plain, so that the JIT can hoist the read. Defining a class publishes the numbers that it uses.
   private static @Nullable MethodEntry[] table = new MethodEntry[64];
   private static int taken;
 
-  /** How many threads are handing their region to this method, and one more while it is awake. */
-  final AtomicInteger expected = new AtomicInteger();
+  /**
+   * How many threads are handing their region to this method, and one more while it is awake. It is
+   * read as a plain field, since the JIT hoists even {@code getPlain} out of few loops.
+   */
+  private int expected;
 
   /** Whether it never sleeps, which saves a caller two atomic updates. */
   final boolean staysExpected;
@@ -33,6 +42,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   private final int id;
   private @Nullable WovenMethod unpinned;
   private volatile boolean current = true;
+  private volatile boolean switchedOn;
   private boolean awake;
 
   // Threads race on it, which only makes the method sleep a little sooner or later.
@@ -46,7 +56,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     this.awake = method.role().opensRegion();
     this.staysExpected = awake && !method.maySleep;
     this.quietSpans = method.quietSpans;
-    expected.set(awake ? 1 : 0);
+    this.expected = awake ? 1 : 0;
   }
 
   /** A number for code that is about to be written. */
@@ -57,6 +67,10 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   public static synchronized MethodEntry register(int id, WovenMethod method) {
     MethodEntry entry = new MethodEntry(id, method);
     method.entry = entry;
+    Switches.add(id);
+    if (entry.awake) {
+      entry.switchOn();
+    }
     @Nullable MethodEntry[] entries = id < table.length ? table : Arrays.copyOf(table, 2 * id);
     entries[id] = entry;
     table = entries;
@@ -70,6 +84,22 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
 
   public int id() {
     return id;
+  }
+
+  boolean isExpected() {
+    return expected != 0;
+  }
+
+  void expect(int more) {
+    if (!switchedOn) {
+      switchOn();
+    }
+    EXPECTED.getAndAdd(this, more);
+  }
+
+  private void switchOn() {
+    Switches.turnOn(id);
+    switchedOn = true;
   }
 
   /** New calls no longer run this version. One that is just starting still may. */
@@ -112,7 +142,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
       return false;
     }
     awake = wanted;
-    expected.addAndGet(wanted ? 1 : -1);
+    expect(wanted ? 1 : -1);
     return true;
   }
 

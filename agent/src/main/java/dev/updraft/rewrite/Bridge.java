@@ -1,6 +1,7 @@
 package dev.updraft.rewrite;
 
 import dev.updraft.region.Hooks;
+import dev.updraft.region.Switches;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -24,6 +25,9 @@ final class Bridge {
   private static final String BACK = "dev/updraft/rewrite/BridgeToHooks";
   private static final String FRONT_TYPE = "L" + FRONT + ";";
   private static final String TARGET = "target";
+  private static final String SWITCHES = "switches";
+  private static final String SWITCHES_TYPE = "[Ljava/lang/Object;";
+  private static final String CONSTRUCTOR = "(" + SWITCHES_TYPE + ")V";
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
   private static final Map<String, String> DESCRIPTORS = descriptors();
 
@@ -37,7 +41,16 @@ final class Bridge {
 
   static MethodInsnNode call(String hook) {
     return new MethodInsnNode(
-        Opcodes.INVOKESTATIC, FRONT, hook, Objects.requireNonNull(DESCRIPTORS.get(hook)), false);
+        Opcodes.INVOKESTATIC,
+        FRONT,
+        hook,
+        asCalled(Objects.requireNonNull(DESCRIPTORS.get(hook))),
+        false);
+  }
+
+  /** The bridge supplies a last parameter that takes the switches. */
+  private static String asCalled(String descriptor) {
+    return descriptor.replace(SWITCHES_TYPE + ")", ")");
   }
 
   /** Must run before any woven code does. */
@@ -51,7 +64,10 @@ final class Bridge {
       if (!defined) {
         try {
           trusted.in(Object.class).defineClass(front);
-          MethodHandles.lookup().defineClass(back).getConstructor().newInstance();
+          MethodHandles.lookup()
+              .defineClass(back)
+              .getConstructor(Object[].class)
+              .newInstance((Object) Switches.table());
         } catch (ReflectiveOperationException e) {
           throw new IllegalStateException(e);
         }
@@ -72,12 +88,12 @@ final class Bridge {
 
   private static byte[] front() {
     ClassWriter writer = start(FRONT, "java/lang/Object", Opcodes.ACC_ABSTRACT);
-    // The JIT takes a stable field for a constant, and so inlines the hooks without a check.
-    writer
-        .visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, TARGET, FRONT_TYPE, null, null)
-        .visitAnnotation("Ljdk/internal/vm/annotation/Stable;", true)
-        .visitEnd();
-    MethodVisitor constructor = constructor(writer, "java/lang/Object", Opcodes.ACC_PROTECTED);
+    stable(writer, TARGET, FRONT_TYPE);
+    stable(writer, SWITCHES, SWITCHES_TYPE);
+    MethodVisitor constructor =
+        constructor(writer, "java/lang/Object", "()V", Opcodes.ACC_PROTECTED);
+    constructor.visitVarInsn(Opcodes.ALOAD, 1);
+    constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, SWITCHES, SWITCHES_TYPE);
     constructor.visitVarInsn(Opcodes.ALOAD, 0);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
     finish(constructor, "()V");
@@ -86,12 +102,16 @@ final class Bridge {
       String virtual = hook.getKey() + "$";
       writer.visitMethod(
           Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, virtual, descriptor, null, null);
-      MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, hook.getKey(), descriptor, null, null);
+      String called = asCalled(descriptor);
+      MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, hook.getKey(), called, null, null);
       if (!INLINED.contains(hook.getKey())) {
         code.visitAnnotation("Ljdk/internal/vm/annotation/DontInline;", true).visitEnd();
       }
       code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, TARGET, FRONT_TYPE);
-      loadArguments(code, descriptor, 0);
+      loadArguments(code, called, 0);
+      if (!called.equals(descriptor)) {
+        code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, SWITCHES, SWITCHES_TYPE);
+      }
       code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, FRONT, virtual, descriptor, false);
       finish(code, descriptor);
     }
@@ -100,7 +120,7 @@ final class Bridge {
 
   private static byte[] back() {
     ClassWriter writer = start(BACK, FRONT, Opcodes.ACC_FINAL);
-    finish(constructor(writer, FRONT, Opcodes.ACC_PUBLIC), "()V");
+    finish(constructor(writer, FRONT, CONSTRUCTOR, Opcodes.ACC_PUBLIC), "()V");
     String hooks = Type.getInternalName(Hooks.class);
     for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
       String descriptor = hook.getValue();
@@ -119,10 +139,20 @@ final class Bridge {
     return writer;
   }
 
-  private static MethodVisitor constructor(ClassWriter writer, String parent, int access) {
-    MethodVisitor code = writer.visitMethod(access, "<init>", "()V", null, null);
+  /** The JIT takes such a field for a constant, and so inlines the hooks without a check. */
+  private static void stable(ClassWriter writer, String name, String type) {
+    writer
+        .visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, name, type, null, null)
+        .visitAnnotation("Ljdk/internal/vm/annotation/Stable;", true)
+        .visitEnd();
+  }
+
+  private static MethodVisitor constructor(
+      ClassWriter writer, String parent, String ofParent, int access) {
+    MethodVisitor code = writer.visitMethod(access, "<init>", CONSTRUCTOR, null, null);
     code.visitVarInsn(Opcodes.ALOAD, 0);
-    code.visitMethodInsn(Opcodes.INVOKESPECIAL, parent, "<init>", "()V", false);
+    loadArguments(code, ofParent, 1);
+    code.visitMethodInsn(Opcodes.INVOKESPECIAL, parent, "<init>", ofParent, false);
     return code;
   }
 

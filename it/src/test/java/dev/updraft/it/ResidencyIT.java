@@ -8,6 +8,7 @@ import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Events;
 import dev.updraft.it.harness.Jdk;
 import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.OnEachJdk;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.HotAccessor;
 import programs.Resident;
 
 class ResidencyIT extends JvmTest {
@@ -40,6 +42,19 @@ class ResidencyIT extends JvmTest {
     check(
         program(Resident.class).on(Jdk.NEWEST).offloading(Backend.OPENCL, CONFIG).runLikePlain(),
         Backend.OPENCL);
+  }
+
+  @OnEachJdk
+  void anAccessorCompiledOutsideAnyRegionStillSeesCurrentData(Jdk jdk) throws IOException {
+    Events log =
+        program(HotAccessor.class)
+            .on(jdk)
+            .offloading(Backend.OPENCL, "offload: [{method: programs.HotAccessor#solve}]")
+            .runLikePlain()
+            .log();
+    assertEquals(4, log.of("launch").count());
+    assertEquals(2 * 4L * HotAccessor.N, log.of("upload").sum("bytes"));
+    assertEquals(2 * 4L * HotAccessor.N + 4, log.of("download").sum("bytes"));
   }
 
   private static void check(Run run, Backend backend) throws IOException {
