@@ -12,6 +12,7 @@ import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statements;
 import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.Team;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +48,9 @@ public final class CKernel {
     List<Step> start =
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
     List<Step> merge = lowering.assignments(results, reductions.merged());
-    out.open("KERNEL void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
+    Team team = kernel.team();
+    String head = team == null ? "KERNEL" : "KERNEL GROUPS_OF(" + team.size() + ")";
+    out.open(head + " void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
     declarations();
     out.steps(start);
     points();
@@ -146,16 +149,20 @@ public final class CKernel {
         out.line(out.name(axes.get(3).counter()) + " = z / extent2;");
       }
     }
+    Team team = kernel.team();
+    String rows = times(kernel.tile().rows());
+    String columns = times(kernel.tile().columns());
     if (axes.size() > 1) {
-      String rows = times(kernel.tile().rows());
-      axis(
-          1,
-          "y",
-          "((juint) GROUP_Y * HEIGHT + LOCAL_Y)" + rows,
-          "(juint) GROUPS_Y * HEIGHT" + rows);
+      String row = team == null ? "((juint) GROUP_Y * HEIGHT + LOCAL_Y)" : "(juint) GROUP_Y";
+      axis(1, "y", row + rows, "(juint) GROUPS_Y" + (team == null ? " * HEIGHT" : "") + rows);
     }
-    String width = "WIDTH" + times(kernel.tile().columns());
-    axis(0, "x", "(juint) GROUP_X * " + width + " + LOCAL_X", "(juint) GROUPS_X * " + width);
+    if (team == null) {
+      String width = " * WIDTH" + columns;
+      axis(0, "x", "(juint) GROUP_X" + width + " + LOCAL_X", "(juint) GROUPS_X" + width);
+    } else {
+      axis(0, "x", "(juint) GROUP_X" + columns, "(juint) GROUPS_X" + columns);
+      out.line(out.name(team.member()) + " = LOCAL_X;");
+    }
     if (variant.mayNotEnd()) {
       out.line("budget = " + Step.Poll.BUDGET / Step.Poll.INTERVAL + ";");
     }

@@ -164,6 +164,12 @@ final class CText {
     if (radicand.isPresent()) {
       return "sqrt(" + term(radicand.get()) + ")";
     }
+    if (op == Op.DIV && math == MathMode.FAST) {
+      Optional<Term> under = radicand(term.operand(1));
+      if (under.isPresent()) {
+        return "(" + term(term.operand(0)) + " * rsqrt(" + term(under.get()) + "))";
+      }
+    }
     String[] operands = term.operands().stream().map(this::term).toArray(String[]::new);
     return COperators.spell(op, node.operand(0).kind(), math, operands);
   }
@@ -179,6 +185,11 @@ final class CText {
       return "(" + (high.node().isTrue() ? test + " || " : "!" + test + " && ") + term(low) + ")";
     }
     return "(" + test + " ? " + term(high) + " : " + term(low) + ")";
+  }
+
+  private static Optional<Term> radicand(Term term) {
+    boolean isRoot = !term.isLeaf() && term.node().op() == Op.SQRT;
+    return isRoot ? Optional.of(term.operand(0)) : floatRadicand(term);
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
 import dev.updraft.run.DeviceProgram;
+import dev.updraft.run.FusingDevice;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -27,16 +28,19 @@ final class Accelerator {
 
   private final Supplier<Optional<Device>> opener;
   private final Log log;
+  private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private volatile @Nullable CompletableFuture<Optional<Device>> device;
+  private volatile @Nullable CompletableFuture<Optional<FusingDevice>> device;
 
-  Accelerator(Supplier<Optional<Device>> opener, Log log) {
+  /** With {@code waits}, a loop waits even for a kernel that it could do without. */
+  Accelerator(Supplier<Optional<Device>> opener, Log log, boolean waits) {
+    this.waits = waits;
     this.opener = opener;
     this.log = log;
   }
 
   boolean isAbsent() {
-    CompletableFuture<Optional<Device>> opening = device;
+    CompletableFuture<Optional<FusingDevice>> opening = device;
     return opening != null && opening.isDone() && opening.join().isEmpty();
   }
 
@@ -57,16 +61,17 @@ final class Accelerator {
   }
 
   void close() {
-    CompletableFuture<Optional<Device>> opening = device;
+    CompletableFuture<Optional<FusingDevice>> opening = device;
     if (opening != null) {
       opening.join().ifPresent(Device::close);
     }
   }
 
-  private synchronized CompletableFuture<Optional<Device>> open() {
+  private synchronized CompletableFuture<Optional<FusingDevice>> open() {
     if (device == null) {
       device =
           CompletableFuture.supplyAsync(opener, BACKGROUND)
+              .thenApply(found -> found.map(one -> new FusingDevice(one, this::notFused)))
               .exceptionally(
                   failure -> {
                     log.warn("no device could be opened: " + failure.getCause());
@@ -77,7 +82,7 @@ final class Accelerator {
   }
 
   private Optional<DeviceProgram> build(
-      Device on, String site, Plan plan, Variant variant, MathMode math) {
+      FusingDevice on, String site, Plan plan, Variant variant, MathMode math) {
     Optional<String> objection = DeviceProgram.objection(plan, math, on.info());
     if (objection.isPresent()) {
       log.warn("loops run on threads where " + objection.get());
@@ -85,7 +90,8 @@ final class Accelerator {
     }
     try {
       return Optional.of(
-          new DeviceProgram(on, plan, variant, math, source -> kernel(on, site, source)));
+          new DeviceProgram(
+              on, plan, variant, math, source -> kernel(on, site, source), this::fuse));
     } catch (DeviceException e) {
       log.warn(e.warning(site));
       return Optional.empty();
@@ -93,6 +99,26 @@ final class Accelerator {
       log.warn(site + " runs on threads: " + e.getMessage());
       return Optional.empty();
     }
+  }
+
+  private void fuse(Runnable compiling) {
+    Runnable task =
+        () -> {
+          try {
+            compiling.run();
+          } catch (DeviceException | Refused e) {
+            notFused(e);
+          }
+        };
+    if (waits) {
+      CompletableFuture.runAsync(task, BACKGROUND).join();
+    } else {
+      BACKGROUND.execute(task);
+    }
+  }
+
+  private void notFused(RuntimeException why) {
+    log.warn("sweeps run one by one: " + why.getMessage());
   }
 
   private Device.Kernel kernel(Device on, String site, String source) {

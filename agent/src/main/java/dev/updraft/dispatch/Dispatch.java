@@ -36,7 +36,7 @@ public final class Dispatch implements Offloader, AutoCloseable {
     this.program = new Program(classes);
     this.residency = residency;
     this.verifier = new Verifier(residency, log);
-    this.accelerator = new Accelerator(opener, log);
+    this.accelerator = new Accelerator(opener, log, always());
   }
 
   @Override

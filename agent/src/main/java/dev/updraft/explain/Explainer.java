@@ -203,7 +203,7 @@ public final class Explainer implements AutoCloseable {
   }
 
   private static List<String> kernels(Plan plan, Variant variant, MathMode math) {
-    return Schedule.wide(plan, variant).stream()
+    return Schedule.wide(plan, variant, math, true).stream()
         .map(kernel -> new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>()))
         .map(kernel -> kernel.text().indent(6).stripTrailing())
         .toList();

@@ -6,7 +6,6 @@ import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
-import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
 import dev.updraft.ir.Kind;
@@ -16,7 +15,6 @@ import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
-import dev.updraft.live.Values;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.Outcome;
 import dev.updraft.residency.Placement;
@@ -35,37 +33,51 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The compiled kernels of one variant of a plan. */
 public final class DeviceProgram {
-  /** OpenCL promises 1,024 bytes of parameters. */
-  private static final int MOST_PARAMETERS = 120;
 
-  private record Stage(
-      Kernel kernel, List<Memory> memories, List<Expr> arguments, Device.Kernel compiled) {}
+  /** Gives a CPU the kernels of a GPU, which it takes many seconds to compile. */
+  private static final boolean AS_FOR_GPU = Boolean.getBoolean("updraft.gpu-kernels");
 
   private final Device device;
   private final List<Stage> stages = new ArrayList<>();
   private final List<Refusal> faults = new ArrayList<>();
 
-  /** Compiles. Throws {@link DeviceException} or {@link Refused} if that fails. */
+  private final @Nullable Sweeps sweeps;
+
+  /**
+   * Compiles. Throws {@link DeviceException} or {@link Refused} if that fails.
+   *
+   * @param later compiles the kernels that only make it faster, and deals with their failures
+   */
   public DeviceProgram(
-      Device device,
+      FusingDevice device,
       Plan plan,
       Variant variant,
       MathMode math,
-      Function<String, Device.Kernel> compiler) {
+      Function<String, Device.Kernel> compiler,
+      Executor later) {
     this.device = device;
-    for (Kernel kernel : Schedule.wide(plan, variant)) {
-      CKernel text = new CKernel(kernel, variant, plan.reductions(), math, faults);
-      if (text.arguments().size() + 3 * text.memories().size() > MOST_PARAMETERS) {
-        throw Refused.tooLarge("its kernel would need over " + MOST_PARAMETERS + " parameters");
-      }
-      Device.Kernel compiled = compiler.apply(text.source(device.info().dialect()));
-      stages.add(new Stage(kernel, text.memories(), text.arguments(), compiled));
-    }
+    Function<Kernel, Stage> compile =
+        kernel ->
+            Stage.of(
+                new CKernel(kernel, variant, plan.reductions(), math, faults),
+                device.info(),
+                compiler);
+    boolean fastLocal =
+        (device.info().gpu() || AS_FOR_GPU)
+            && device.info().largestGroup() >= CKernel.LARGEST_GROUP;
+    List<Kernel> kernels = Schedule.wide(plan, variant, math, fastLocal);
+    kernels.forEach(kernel -> stages.add(compile.apply(kernel)));
+    sweeps =
+        Schedule.fusion(plan, variant, kernels)
+            .filter(fusion -> fastLocal)
+            .map(fusion -> new Sweeps(fusion, compile, later))
+            .orElse(null);
   }
 
   /** Why a device, or with null every device, cannot compute a plan as Java does. */
@@ -101,11 +113,7 @@ public final class DeviceProgram {
   public double points(Binding binding) {
     double most = 1;
     for (Stage stage : stages) {
-      double points = 1;
-      for (int extent : Geometry.extents(stage.kernel(), binding)) {
-        points *= extent;
-      }
-      most = Math.max(most, points);
+      most = Math.max(most, stage.points(binding));
     }
     return most;
   }
@@ -143,10 +151,8 @@ public final class DeviceProgram {
   private final class Run implements Work {
     private final Variant variant;
     private final int sumCount;
-    private final List<Grid> grids = new ArrayList<>();
-    private final List<List<Object>> extents = new ArrayList<>();
-    private final List<List<Object>> scalars = new ArrayList<>();
-    private final Map<Memory, Integer> places = new HashMap<>();
+    private final List<Stage.Call> calls = new ArrayList<>();
+    private final Optional<Sweeps.Entry> sweep;
     private final Map<Memory, Long> scratchBytes = new HashMap<>();
     private int fault;
     private long[] sums = {};
@@ -155,30 +161,19 @@ public final class DeviceProgram {
       variant = launch.binding().variant();
       sumCount = launch.plan().root().carried().size();
       for (Stage stage : stages) {
-        int[] sizes = Geometry.extents(stage.kernel(), launch.binding());
-        List<Object> boxed = new ArrayList<>();
-        for (int size : sizes) {
-          boxed.add(size);
-        }
-        extents.add(boxed);
-        grids.add(
-            Geometry.of(stage.kernel(), sizes, launch.plan().promises().group(), device.info()));
-        List<Object> own = new ArrayList<>();
-        stage.arguments().forEach(value -> own.add(box(value, launch.values())));
-        scalars.add(own);
+        calls.add(stage.call(launch, device.info()));
         for (Memory memory : stage.memories()) {
           if (memory.storage() == Memory.Storage.SCRATCH) {
             scratchBytes.put(memory, Math.max(1, launch.size(memory)) * memory.element().bytes());
-          } else {
-            places.put(memory, launch.indexOf(memory));
           }
         }
       }
+      sweep = sweeps == null ? Optional.empty() : sweeps.entry(launch, calls.get(0), device.info());
     }
 
     @Override
     public boolean run(List<Placement> placements, Workspace workspace) {
-      Grid last = grids.get(grids.size() - 1);
+      Grid last = calls.get(calls.size() - 1).grid();
       int count = sumCount == 0 ? 0 : sumCount * last.groupsX() * last.groupsY() * last.groupsZ();
       Device.Buffer status = workspace.scratch((1L + count) * Long.BYTES);
       Map<Memory, Device.Buffer> scratch = new HashMap<>();
@@ -186,20 +181,13 @@ public final class DeviceProgram {
       if (variant.mayFault()) {
         workspace.zero(status, Long.BYTES);
       }
-      for (int i = 0; i < stages.size(); i++) {
-        List<Object> arguments = new ArrayList<>();
-        arguments.add(status);
-        arguments.addAll(extents.get(i));
-        for (Memory memory : stages.get(i).memories()) {
-          Integer place = places.get(memory);
-          if (place == null) {
-            arguments.add(Objects.requireNonNull(scratch.get(memory)));
-          } else {
-            addPlacement(arguments, placements.get(place));
-          }
+      for (Stage.Call call : calls) {
+        if (sweep.isPresent()) {
+          workspace.launch(sweep.get().placed(status, placements), List.of(), call.grid());
+        } else {
+          List<Object> arguments = call.arguments(status, placements, scratch);
+          workspace.launch(call.stage().compiled(), arguments, call.grid());
         }
-        arguments.addAll(scalars.get(i));
-        workspace.launch(stages.get(i).compiled(), arguments, grids.get(i));
       }
       if (variant.mayFault() || count > 0) {
         ByteBuffer answer = workspace.read(status, (1 + count) * Long.BYTES);
@@ -209,24 +197,5 @@ public final class DeviceProgram {
       }
       return fault == 0;
     }
-  }
-
-  private static void addPlacement(List<Object> arguments, Placement placement) {
-    arguments.add(placement.buffer());
-    arguments.add(placement.offset());
-    Device.Buffer mask = placement.mask();
-    if (mask != null) {
-      arguments.add(mask);
-    }
-  }
-
-  private static Object box(Expr value, Values values) {
-    long bits = values.applyAsLong(value);
-    return switch (value.kind()) {
-      case LONG -> Long.valueOf(bits);
-      case FLOAT -> Float.valueOf(Arithmetic.asFloat(bits));
-      case DOUBLE -> Double.valueOf(Arithmetic.asDouble(bits));
-      default -> Integer.valueOf((int) bits);
-    };
   }
 }

@@ -6,7 +6,7 @@ import dev.updraft.bind.Binding;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.plan.Promises;
 import dev.updraft.schedule.Kernel;
-import dev.updraft.schedule.Relay;
+import dev.updraft.schedule.Team;
 import dev.updraft.schedule.Tile;
 
 /** Chooses the threads for a kernel's axes. Groups are powers of two along each axis. */
@@ -27,23 +27,23 @@ final class Geometry {
     for (int i = 0; i < extents.length; i++) {
       extents[i] = binding.extents().getOrDefault(kernel.axes().get(i).counter(), 1);
     }
-    if (kernel.relays()) {
-      extents[0] = (int) kernel.axes().get(0).count().bits();
-      extents[1] = (int) ceilDiv(extents[1], Relay.POINTS) * Relay.POINTS;
-    }
+
     return extents;
   }
 
   static Grid of(Kernel kernel, int[] extents, Promises.Group asked, DeviceInfo device) {
-    if (kernel.relays()) {
-      return new Grid(1, (int) ceilDiv(extents[1], Relay.POINTS), 1, extents[0], Relay.POINTS);
-    }
+
     Tile tile = kernel.tile();
     long x = ceilDiv(extents[0], tile.columns());
     long y = extents.length > 1 ? ceilDiv(extents[1], tile.rows()) : 1;
     long z = 1;
     for (int i = 2; i < extents.length; i++) {
       z *= extents[i];
+    }
+    Team team = kernel.team();
+    if (team != null) {
+      return new Grid(
+          groups(x, MOST_GROUPS), groups(y, MOST_GROUPS), groups(z, MOST_GROUPS), team.size(), 1);
     }
     int largest = Integer.highestOneBit(Math.min(CKernel.LARGEST_GROUP, device.largestGroup()));
     int size = asked.size() > 0 ? fit(asked.size(), largest) : largest;

@@ -18,6 +18,7 @@ import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
@@ -177,7 +178,7 @@ class PassesTest {
   }
 
   private List<Kernel> kernels(Plan plan) {
-    return Schedule.wide(plan, Binding.of(plan, values).variant());
+    return Schedule.wide(plan, Binding.of(plan, values).variant(), MathMode.EXACT, true);
   }
 
   private Plan plan(String name, Object... arguments) {

@@ -1,9 +1,11 @@
 package dev.updraft.schedule;
 
 import dev.updraft.ir.Access;
+import dev.updraft.ir.Barrier;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Gives each thread a tile of points, and runs their inner loops as one, so that a loaded element
@@ -33,19 +36,13 @@ final class Jam {
   /**
    * One point of the tile. One that lies past the edge repeats another's loads and stores nothing.
    */
-  private record Point(Substitution names, Expr exists) {}
+  record Point(Substitution names, Expr exists) {}
 
-  private final List<Point> points = new ArrayList<>();
+  private final List<Point> points;
   private boolean diverges;
 
-  private Jam(Loop across, Loop down, Tile tile) {
-    for (int row = 0; row < tile.rows(); row++) {
-      for (int column = 0; column < tile.columns(); column++) {
-        Substitution names = new Substitution();
-        Expr exists = shift(down, row, names).and(shift(across, column * Tile.WIDTH, names));
-        points.add(new Point(names, exists));
-      }
-    }
+  private Jam(List<Point> points) {
+    this.points = points;
   }
 
   /** The kernel with the largest of the tiles that pays, or as it is. It must not fault. */
@@ -59,18 +56,42 @@ final class Jam {
       return kernel;
     }
     for (Tile tile : tiles) {
-      if (Statements.all(kernel.body()).size() * tile.size() <= MOST_STATEMENTS
-          && carriedSlots(kernel.body()) * tile.size() <= MOST_CARRIED_SLOTS
-          && innerLoads(kernel.body()) > 0) {
-        Jam jam = new Jam(axes.get(0), axes.get(1), tile);
-        List<Statement> body = jam.block(kernel.body());
-        if (!jam.diverges
-            && innerLoads(body) <= WORTHWHILE * tile.size() * innerLoads(kernel.body())) {
-          return new Kernel(axes, body, List.of(), tile, false);
+      if (fits(kernel.body(), tile) && innerLoads(kernel.body()) > 0) {
+        Optional<List<Statement>> body =
+            of(kernel.body(), points(axes.get(0), axes.get(1), tile))
+                .filter(
+                    jammed ->
+                        innerLoads(jammed) <= WORTHWHILE * tile.size() * innerLoads(kernel.body()));
+        if (body.isPresent()) {
+          return new Kernel(axes, body.get(), List.of(), tile, null);
         }
       }
     }
     return kernel;
+  }
+
+  /** A body for all of the points at once. Empty if their loops do not run alike. */
+  static Optional<List<Statement>> of(List<Statement> body, List<Point> points) {
+    Jam jam = new Jam(points);
+    List<Statement> jammed = jam.block(body);
+    return jam.diverges ? Optional.empty() : Optional.of(jammed);
+  }
+
+  private static boolean fits(List<Statement> body, Tile tile) {
+    return Statements.all(body).size() * tile.size() <= MOST_STATEMENTS
+        && carriedSlots(body) * tile.size() <= MOST_CARRIED_SLOTS;
+  }
+
+  private static List<Point> points(Loop across, Loop down, Tile tile) {
+    List<Point> points = new ArrayList<>();
+    for (int row = 0; row < tile.rows(); row++) {
+      for (int column = 0; column < tile.columns(); column++) {
+        Substitution names = new Substitution();
+        Expr exists = shift(down, row, names).and(shift(across, column * Tile.WIDTH, names));
+        points.add(new Point(names, exists));
+      }
+    }
+    return points;
   }
 
   private static Expr shift(Loop axis, int distance, Substitution names) {
@@ -102,6 +123,8 @@ final class Jam {
         jammed.add(loop(loop));
       } else if (statement instanceof Access load && load.isLoad()) {
         jammed.addAll(loads(load));
+      } else if (isForTheTeam(statement)) {
+        jammed.add(statement.map(points.get(0).names()));
       } else {
         for (Point point : points) {
           Statement own = statement.map(point.names());
@@ -110,6 +133,11 @@ final class Jam {
       }
     }
     return jammed;
+  }
+
+  private static boolean isForTheTeam(Statement statement) {
+    return statement instanceof Barrier
+        || (statement instanceof Access store && store.memory().storage() == Memory.Storage.GROUP);
   }
 
   private Collection<Access> loads(Access load) {

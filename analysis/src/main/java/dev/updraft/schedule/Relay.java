@@ -1,8 +1,8 @@
 package dev.updraft.schedule;
 
 import dev.updraft.bind.Effort;
+import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
-import dev.updraft.ir.Barrier;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
@@ -10,7 +10,6 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
-import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -27,76 +26,67 @@ import java.util.Set;
  * for (int j = 0; j < n; j++) sum += a[i * n + j] * x[j];
  * }</pre>
  *
- * the threads of a point compute neighbouring products into local memory, a batch at a time. Then
- * each adds the whole batch in the loop's own order, so the sum rounds as it always did.
+ * the lanes of a point compute neighbouring products into local memory, a batch at a time. Then the
+ * batch is added in the loop's own order, so the sum rounds as it always did. Where the order is
+ * free, each lane keeps a sum of its own instead.
  */
-public final class Relay {
-  /** The points of a group. */
-  public static final int POINTS = 32;
+final class Relay {
+  /** The points of a team. */
+  private static final int POINTS = 32;
 
   private static final int SHORTEST_BATCH = 32;
 
-  /** Keeps a group's local memory within the 32 kB that OpenCL promises. */
+  /** Keeps a team within {@link Team#LOCAL_BYTES}. */
   private static final int MOST_BYTES_PER_ITERATION = 28;
 
-  /** Adding is repeated by every lane, so costly terms get fewer. Eight floats fill a sector. */
-  private static final int LANES_IF_COSTLY = 4;
+  /** Eight floats fill a sector of memory. */
+  private static final int LANES = Integer.getInteger("x.lanes", 8);
 
-  private static final int LANES_IF_CHEAP = 8;
   private static final int CHEAP = 16;
 
+  private final Team team;
   private final Exprs pool;
-  private final Expr always;
-  private final Expr lane;
-  private final Expr row;
-  private final int lanes;
-
+  private final boolean anyOrder;
   private final int batchLength;
+  private final Expr lane;
+  private final Expr place;
 
-  private Relay(Expr point, int lanes, int batchLength) {
+  /** Neighbouring threads are the lanes of one point if that makes them load neighbours. */
+  private Relay(Exprs pool, boolean alongRows, boolean anyOrder, int batchLength) {
+    this.pool = pool;
+    this.anyOrder = anyOrder;
     this.batchLength = batchLength;
-    this.pool = point.pool();
-    this.always = pool.truth(true);
-    this.lane = pool.variable(Kind.INT);
-    // Rows one longer than a batch fall into different banks of local memory.
-    this.row = pool.apply(Op.AND, point, point.like(POINTS - 1)).times(point.like(batchLength + 1));
-    this.lanes = lanes;
+    this.team = Team.of(pool, POINTS * LANES);
+    this.lane = alongRows ? team.column(LANES) : team.row(POINTS);
+    this.place = alongRows ? team.row(LANES) : team.column(POINTS);
   }
 
-  /** The kernel with those of the long loops relayed that can be. It must not fault. */
-  static Kernel of(Kernel kernel, Set<Expr> longLoops) {
+  /**
+   * The kernel with those of the long loops relayed that can be. It must not fault.
+   *
+   * @param anyOrder floating-point sums may be reordered
+   */
+  static Kernel of(Kernel kernel, Set<Expr> longLoops, boolean anyOrder) {
     if (kernel.axes().size() > 1 || !kernel.sums().isEmpty()) {
       return kernel;
     }
-    Loop root = kernel.axes().get(0);
-    Expr point = root.counter();
-    // A group's last threads may lie past the end. They repeat the last point and store nothing.
-    Substitution clamp =
-        new Substitution().put(point, point.pool().apply(Op.MIN, point, root.count().plus(-1)));
-    List<Statement> body = Statements.map(kernel.body(), clamp);
-    List<Loop> chosen = choose(body, longLoops);
+    List<Loop> chosen = choose(kernel.body(), longLoops);
     if (chosen.isEmpty()) {
       return kernel;
     }
+    Loop root = kernel.axes().get(0);
     boolean cheap = Effort.ofIteration(chosen.get(0)) <= CHEAP;
     int bytes = chosen.stream().mapToInt(Relay::bytes).sum();
     // Cheap terms wait for memory, so a thread should have many loads under way.
     int batchLength =
-        SHORTEST_BATCH * (cheap ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes) : 1);
-    Relay relay = new Relay(point, cheap ? LANES_IF_CHEAP : LANES_IF_COSTLY, batchLength);
-    Expr leads = relay.lane.equalTo(point.like(0)).and(point.below(root.count()));
-    List<Statement> relayed = new ArrayList<>();
-    boolean shared = true;
-    for (Statement statement : body) {
-      shared &= Statements.written(List.of(statement)).isEmpty();
-      if (chosen.contains(statement)) {
-        relayed.addAll(relay.batches((Loop) statement));
-      } else {
-        relayed.add(shared ? statement : statement.guardedBy(statement.guard().and(leads)));
-      }
-    }
-    Loop across = relay.counted(relay.lane, point.like(relay.lanes), List.of(), List.of(), root);
-    return new Kernel(List.of(across, root), relayed, List.of(), Tile.POINT, true);
+        SHORTEST_BATCH
+            * (cheap || Boolean.getBoolean("x.long")
+                ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes)
+                : 1);
+    boolean alongRows = walksRows(chosen.get(0), root.counter());
+    Relay relay = new Relay(root.counter().pool(), alongRows, anyOrder, batchLength);
+    List<Statement> body = relay.body(root, kernel.body(), chosen);
+    return new Kernel(List.of(root), body, List.of(), new Tile(POINTS, 1), relay.team);
   }
 
   /** The loops that all threads run alike, before anything is stored. */
@@ -124,14 +114,19 @@ public final class Relay {
     return chosen;
   }
 
+  private static boolean walksRows(Loop loop, Expr point) {
+    return Statements.all(loop.body(), Access.class).stream()
+        .map(load -> Polynomial.stride(load.memory().flatten(load.subscripts()), point))
+        .anyMatch(stride -> !stride.isConstant() || Math.abs(stride.bits()) > 1);
+  }
+
   private static int bytes(Loop loop) {
     return terms(loop).stream().mapToInt(term -> Integer.BYTES * term.kind().slots()).sum();
   }
 
   /** The largest parts of the next values that need nothing of the iteration before. */
   private static Set<Expr> terms(Loop loop) {
-    BitSet currents = new BitSet();
-    loop.carried().forEach(value -> value.current().addVariablesTo(currents));
+    BitSet currents = currents(loop);
     List<Expr> nexts = loop.carried().stream().map(Loop.Carried::next).toList();
     Set<Expr> terms = new LinkedHashSet<>(nexts);
     Statements.parts(nexts).stream()
@@ -142,63 +137,110 @@ public final class Relay {
     return terms;
   }
 
-  /** The loop's whole batches, and then the few iterations that are left, as they were. */
-  private List<Loop> batches(Loop loop) {
-    Expr batch = pool.variable(Kind.INT);
+  private static BitSet currents(Loop loop) {
+    BitSet currents = new BitSet();
+    loop.carried().forEach(value -> value.current().addVariablesTo(currents));
+    return currents;
+  }
+
+  /** All lanes go along up to the last chosen loop. From there, only the first lane matters. */
+  private List<Statement> body(Loop root, List<Statement> body, List<Loop> chosen) {
+    Substitution own = new Substitution().put(root.counter(), Team.nearest(root, place));
+    Expr leads = lane.equalTo(lane.like(0)).and(Team.has(root, place));
+    Expr matters = pool.truth(true);
+    List<Statement> relayed = new ArrayList<>();
+    for (Statement statement : body) {
+      Statement mine = statement.map(own);
+      if (chosen.contains(statement)) {
+        matters = statement.equals(chosen.get(chosen.size() - 1)) ? leads : matters;
+        Loop loop = (Loop) mine;
+        relayed.addAll(hasFreeOrder(loop) ? apart(loop) : inOrder(loop, matters));
+      } else {
+        relayed.add(mine.guardedBy(mine.guard().and(matters)));
+      }
+    }
+    return relayed;
+  }
+
+  private List<Statement> inOrder(Loop loop, Expr adds) {
+    Batches batches = new Batches(team, loop, batchLength);
     Expr turn = pool.variable(Kind.INT);
     Expr step = pool.variable(Kind.INT);
-    Expr column = turn.times(turn.like(lanes)).plus(lane);
-    Expr length = batch.like(batchLength);
-    Substitution own = new Substitution().put(loop.counter(), batch.times(length).plus(column));
+    // Rows one longer than a batch fall into different banks of local memory.
+    Expr row = place.times(place.like(batchLength + 1));
+    Expr column = turn.times(turn.like(LANES)).plus(lane);
+    Substitution own =
+        new Substitution().put(loop.counter(), batches.start(batches.batch).plus(column));
     List<Statement> compute = new ArrayList<>(Statements.map(loop.body(), own));
     List<Statement> fetch = new ArrayList<>();
     Substitution fetched = new Substitution();
     for (Expr term : terms(loop)) {
-      Memory local = local(term.kind());
+      Memory local = team.local(Element.holding(term.kind()), POINTS * (batchLength + 1));
       Expr value = pool.variable(term.kind());
-      compute.add(access(Access.Mode.STORE, local, column, own.apply(term)));
-      fetch.add(access(Access.Mode.LOAD, local, step, value));
+      compute.add(team.store(local, row.plus(column), own.apply(term)));
+      fetch.add(team.load(local, row.plus(step)).withValue(value));
       fetched.put(term, value);
     }
-    Expr batches = pool.apply(Op.DIV, loop.count(), length);
-    Expr done = batches.times(length);
-    Loop rest = loop.map(part -> part.replace(loop.counter(), loop.counter().plus(done)));
-    List<Loop.Carried> inner = new ArrayList<>();
-    List<Loop.Carried> outer = new ArrayList<>();
-    List<Loop.Carried> last = new ArrayList<>();
-    for (Loop.Carried value : loop.carried()) {
-      Expr before = pool.variable(value.current().kind());
-      Expr after = pool.variable(before.kind());
-      Expr sofar = pool.variable(before.kind());
-      Expr next = rest.carried().get(last.size()).next();
-      inner.add(new Loop.Carried(value.current(), before, fetched.apply(value.next()), after));
-      outer.add(new Loop.Carried(before, value.first(), after, sofar));
-      last.add(new Loop.Carried(value.current(), sofar, next, value.result()));
+    List<Loop.Carried> sums = loop.carried().stream().map(value -> value.map(fetched)).toList();
+    List<Loop> loops =
+        batches.loops(
+            team.repeat(step, step, sums, fetch),
+            adding ->
+                List.of(
+                    team.repeat(turn, turn.like(batchLength / LANES), List.of(), compute),
+                    team.barrier(),
+                    adding.guardedBy(adds),
+                    team.barrier()),
+            batches.from(batches.start(batches.count())));
+    return List.of(loops.get(0), loops.get(1).guardedBy(loop.guard().and(adds)));
+  }
+
+  private boolean hasFreeOrder(Loop loop) {
+    Set<Expr> terms = terms(loop);
+    return terms.size() == loop.carried().size()
+        && loop.carried().stream()
+            .allMatch(
+                sum ->
+                    (anyOrder || sum.current().kind().isInteger())
+                        && sum.next().op() == Op.ADD
+                        && sum.next().operand(0).equals(sum.current())
+                        && terms.contains(sum.next().operand(1)));
+  }
+
+  /** Each lane adds every so many terms, and then the sums of all lanes. */
+  private List<Statement> apart(Loop loop) {
+    Expr count = loop.count();
+    Expr more = lane.below(pool.apply(Op.REM, count, count.like(LANES)));
+    Expr trips =
+        pool.apply(Op.DIV, count, count.like(LANES))
+            .plus(more.choose(count.like(1), count.like(0)));
+    Expr counter = loop.counter();
+    Substitution own = new Substitution().put(counter, counter.times(count.like(LANES)).plus(lane));
+    Expr other = pool.variable(Kind.INT);
+    Expr row = place.times(place.like(LANES + 1));
+    List<Loop.Carried> parts = new ArrayList<>();
+    List<Loop.Carried> totals = new ArrayList<>();
+    List<Statement> publish = new ArrayList<>();
+    List<Statement> fetch = new ArrayList<>();
+    for (Loop.Carried sum : loop.carried()) {
+      Kind kind = sum.current().kind();
+      Expr part = pool.variable(kind);
+      Expr total = pool.variable(kind);
+      // Only -0.0 leaves every floating-point value as it is.
+      Expr nothing = pool.apply(Op.NEG, part.like(0));
+      Memory local = team.local(Element.holding(kind), POINTS * (LANES + 1));
+      Access load = team.load(local, row.plus(other));
+      parts.add(new Loop.Carried(sum.current(), nothing, own.apply(sum.next()), part));
+      publish.add(team.store(local, row.plus(lane), part));
+      fetch.add(load);
+      totals.add(new Loop.Carried(total, sum.first(), total.plus(load.value()), sum.result()));
     }
-    List<Statement> body =
-        List.of(
-            counted(turn, turn.like(batchLength / lanes), List.of(), compute, loop),
-            new Barrier(always),
-            counted(step, length, inner, fetch, loop),
-            new Barrier(always));
-    return List.of(
-        counted(batch, batches, outer, body, loop).guardedBy(loop.guard()),
-        counted(loop.counter(), loop.count().minus(done), last, rest.body(), loop)
-            .guardedBy(loop.guard()));
-  }
-
-  private Loop counted(
-      Expr counter, Expr trips, List<Loop.Carried> carried, List<Statement> body, Loop source) {
-    return new Loop(always, counter, trips, always, carried, body, source.origin());
-  }
-
-  private Memory local(Kind kind) {
-    List<Expr> size = List.of(pool.integer(POINTS * (batchLength + 1)));
-    return new Memory(
-        "terms", Memory.Storage.GROUP, pool.variable(Kind.REF), Element.holding(kind), size);
-  }
-
-  private Access access(Access.Mode mode, Memory local, Expr column, Expr value) {
-    return new Access(mode, always, local, List.of(row.plus(column)), value, new Origin("", ""));
+    List<Statement> all = new ArrayList<>();
+    all.add(team.repeat(counter, trips, parts, Statements.map(loop.body(), own)));
+    all.addAll(publish);
+    all.add(team.barrier());
+    all.add(team.repeat(other, other.like(LANES), totals, fetch));
+    all.add(team.barrier());
+    return all.stream().map(step -> step.guardedBy(loop.guard())).toList();
   }
 }

@@ -6,6 +6,7 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Turns inner loops into axes of threads, which collapses and interchanges them in one step. */
 public final class Schedule {
@@ -35,14 +37,31 @@ public final class Schedule {
   public static Kernel whole(Plan plan, Variant variant) {
     Loop root = plan.root();
     return new Kernel(
-        List.of(root), withoutProved(root.body(), variant), root.carried(), Tile.POINT, false);
+        List.of(root), withoutProved(root.body(), variant), root.carried(), Tile.POINT, null);
   }
 
-  /** Kernels with as many threads as are proved independent, to be run one after the other. */
-  public static List<Kernel> wide(Plan plan, Variant variant) {
+  /**
+   * Kernels with as many threads as are proved independent, to be run one after the other.
+   *
+   * @param fastLocal the device's local memory is much faster than the rest, as on a GPU
+   */
+  public static List<Kernel> wide(Plan plan, Variant variant, MathMode math, boolean fastLocal) {
     return plan.phases().stream()
-        .map(phase -> new Schedule(variant).kernel(plan.root(), phase, plan.promises()))
+        .map(phase -> new Schedule(variant).kernel(plan, phase, math, fastLocal))
         .toList();
+  }
+
+  /** How launches of those kernels can be fused, if they are one stencil. */
+  public static Optional<Fusion> fusion(Plan plan, Variant variant, List<Kernel> wide) {
+    boolean plain = plan.copies().isEmpty() && variant.masked().isEmpty() && isFree(plan, variant);
+    return plain && wide.size() == 1
+        ? Stencil.of(wide.get(0)).flatMap(Fusion::of)
+        : Optional.empty();
+  }
+
+  /** Whether threads can be arranged at will: none ends early, and the user has not chosen. */
+  private static boolean isFree(Plan plan, Variant variant) {
+    return !variant.mayFault() && plan.promises().group().equals(Promises.Group.ANY);
   }
 
   private static List<Statement> withoutProved(List<Statement> body, Variant variant) {
@@ -54,7 +73,8 @@ public final class Schedule {
                 : List.of(statement));
   }
 
-  private Kernel kernel(Loop root, Phase phase, Promises promises) {
+  private Kernel kernel(Plan plan, Phase phase, MathMode math, boolean fastLocal) {
+    Loop root = plan.root();
     axes.add(root);
     List<Statement> body = spread(withoutProved(phase.body(), variant));
     List<Loop.Carried> carried =
@@ -64,10 +84,17 @@ public final class Schedule {
     List<Loop> sorted = new ArrayList<>(axes);
     Collections.reverse(sorted);
     sorted.sort(Comparator.comparingDouble(axis -> -contiguity(phase.body(), axis.counter())));
-    Kernel kernel = new Kernel(sorted, Hoisting.everywhere(body), carried, Tile.POINT, false);
-    return variant.mayFault() || !promises.group().equals(Promises.Group.ANY)
-        ? kernel
-        : Relay.of(Jam.of(kernel, tiles()), variant.longLoops());
+    Kernel kernel = new Kernel(sorted, Hoisting.everywhere(body), carried, Tile.POINT, null);
+    if (!isFree(plan, variant)) {
+      return kernel;
+    }
+    Kernel jammed = Jam.of(kernel, tiles());
+    if (jammed.tile().equals(Tile.POINT)) {
+      // Only math: fast lets a result depend on whether a device or the host computed it.
+      boolean anyOrder = plan.promises().reassociate() && math == MathMode.FAST;
+      return Relay.of(kernel, variant.longLoops(), anyOrder);
+    }
+    return fastLocal ? Slabs.of(kernel, jammed.tile()).orElse(jammed) : jammed;
   }
 
   /** Larger tiles leave fewer threads, of which a GPU needs tens of thousands. */

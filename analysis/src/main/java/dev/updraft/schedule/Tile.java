@@ -1,13 +1,13 @@
 package dev.updraft.schedule;
 
 /**
- * The points that one thread computes together: so many along the first axis, a group's width
- * apart, in so many neighbouring rows.
+ * The points that are computed together: so many along the first axis, in so many neighbouring
+ * rows. The columns of a single thread are a group's width apart; those of a {@link Team} adjoin.
  */
 public record Tile(int columns, int rows) {
   public static final Tile POINT = new Tile(1, 1);
 
-  /** The width of the groups of a kernel whose tile has several columns. */
+  /** The width of a group in which each thread has several columns. */
   public static final int WIDTH = 32;
 
   int size() {

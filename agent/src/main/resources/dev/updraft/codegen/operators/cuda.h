@@ -9,7 +9,8 @@ typedef float jfloat;
 typedef double jdouble;
 #define KERNEL extern "C" __global__
 #define GLOBAL
-#define SHARED __shared__
+#define GROUPS_OF(size) __launch_bounds__(size)
+#define SHARED __shared__ __align__(16)
 #define TABLE static __device__ const
 #define RESTRICT __restrict__
 #define FUNCTION static __device__ inline

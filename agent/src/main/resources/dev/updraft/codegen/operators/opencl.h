@@ -20,7 +20,8 @@ typedef ulong julong;
 typedef float jfloat;
 #define KERNEL __kernel
 #define GLOBAL __global
-#define SHARED __local
+#define GROUPS_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#define SHARED __local __attribute__((aligned(16)))
 #define TABLE __constant
 #define RESTRICT restrict
 #define FUNCTION static inline

@@ -1,0 +1,33 @@
+package dev.updraft.run;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.Grid;
+import dev.updraft.residency.Placement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One launch of a stencil, which stands in for its kernel so that a {@link FusingDevice} can hold
+ * it back.
+ *
+ * @param shape all but the two grids that decides what it computes
+ * @param fused does this sweep and some that follow it, once that has been compiled
+ */
+record Sweep(
+    Sweeps kind, Placement from, Placement to, Object shape, Command alone, @Nullable Command fused)
+    implements Device.Kernel {
+  /** A launch that is ready to be queued. */
+  record Command(Device.Kernel kernel, List<Object> arguments, Grid grid) {
+    void queue(Device device) {
+      device.launch(kernel, arguments, grid);
+    }
+  }
+
+  /** Whether it is the same sweep with the grids swapped. */
+  boolean follows(Sweep before) {
+    return alone.kernel().equals(before.alone.kernel())
+        && from.equals(before.to)
+        && to.equals(before.from)
+        && shape.equals(before.shape);
+  }
+}

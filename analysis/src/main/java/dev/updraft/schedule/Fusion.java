@@ -1,0 +1,228 @@
+package dev.updraft.schedule;
+
+import dev.updraft.bind.Effort;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Head;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Runs several sweeps of a {@link Stencil} in one kernel, where the grids swap roles after each. A
+ * team keeps a patch of both grids in local memory. Each sweep spoils more of the patch's rim, so
+ * patches overlap, and only their cores are stored.
+ *
+ * <p>The number of sweeps is odd, and the kernel stores only the grid that the last one writes. The
+ * other grid is left as it was, and is right again after one more sweep.
+ */
+public final class Fusion {
+  private static final int COLUMNS = 64;
+  private static final int STRIPS = 4;
+  private static final int MOST_SWEEPS = Integer.getInteger("x.sweeps", 5);
+
+  /** The rim is computed by several teams, which pays only where a cell is cheap. */
+  private static final int MOST_EFFORT = 100;
+
+  /** Room before and after a patch, for the loads of its outermost cells. */
+  private static final int MARGIN = 2 * COLUMNS + 2;
+
+  /** A frame has fewer slots, and those of {@link Chunks} come before. */
+  private static final int SPARE_SLOT = (1 << 16) + 2;
+
+  /** A cell of the patch: its index in local memory and in both grids, and its point. */
+  private record Cell(Expr local, Expr index, Substitution point, Expr isPoint) {}
+
+  private final Stencil stencil;
+  private final Exprs pool;
+  private final Team team;
+  private final int sweeps;
+  private final int rowsPerStrip;
+  private final int half;
+  private final Memory patch;
+
+  private Fusion(Stencil stencil, int sweeps) {
+    this.stencil = stencil;
+    this.sweeps = sweeps;
+    pool = stencil.cell().pool();
+    team = Team.of(pool, COLUMNS * STRIPS);
+    int bytes = Math.max(Integer.BYTES, stencil.to().element().bytes());
+    rowsPerStrip = (Team.LOCAL_BYTES / bytes - 3 * MARGIN) / 2 / team.size();
+    half = rowsPerStrip * team.size() + MARGIN;
+    patch = team.local(stencil.to().element(), 2 * half + MARGIN);
+  }
+
+  /** With as many sweeps as leave half of a patch for its core. */
+  static Optional<Fusion> of(Stencil stencil) {
+    if (Effort.ofIteration(stencil.across().withBody(stencil.kernel().body())) > MOST_EFFORT) {
+      return Optional.empty();
+    }
+    for (int sweeps = MOST_SWEEPS; sweeps > 1; sweeps -= 2) {
+      Fusion fusion = new Fusion(stencil, sweeps);
+      if (2 * fusion.core().size() >= fusion.rowsPerStrip * fusion.team.size()) {
+        return Optional.of(fusion);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public Stencil stencil() {
+    return stencil;
+  }
+
+  public int sweeps() {
+    return sweeps;
+  }
+
+  /** The first index that a sweep may read, which is to be defined at entry. */
+  public Expr firstRead() {
+    return pool.make(new Head.Local(SPARE_SLOT), Kind.INT, List.of());
+  }
+
+  /** The last index that a sweep may read, likewise. */
+  public Expr lastRead() {
+    return pool.make(new Head.Local(SPARE_SLOT + 1), Kind.INT, List.of());
+  }
+
+  /** What must hold at entry: both grids have one shape, in which no two cells share an index. */
+  public Expr precondition() {
+    Expr pitch = stencil.pitch(stencil.cell());
+    Expr origin = stencil.origin(stencil.cell());
+    Expr rows = stencil.down().count().as(Kind.LONG).plus(2L * COLUMNS);
+    return pitch
+        .equalTo(stencil.pitch(stencil.centre()))
+        .and(origin.equalTo(stencil.origin(stencil.centre())))
+        .and(pitch.below(stencil.across().count()).not())
+        .and(pitch.below(pitch.like(COLUMNS)).not())
+        .and(rows.times(pitch.as(Kind.LONG)).below(rows.like(Integer.MAX_VALUE)));
+  }
+
+  public Kernel kernel() {
+    List<Cell> strip = IntStream.range(0, rowsPerStrip).mapToObj(this::cell).toList();
+    List<Statement> body = new ArrayList<>(fill(strip));
+    Expr sweep = pool.variable(Kind.INT);
+    body.add(team.repeat(sweep, sweep.like(sweeps), List.of(), sweep(strip, sweep)));
+    for (int row = 0; row < rowsPerStrip; row++) {
+      Cell cell = strip.get(row);
+      Access result = team.load(patch, cell.local().plus(half));
+      Expr isOwn =
+          isInCore(column(), core().columns(), stencil.across())
+              .and(isInCore(row(row), core().rows(), stencil.down()));
+      body.add(result);
+      body.add(
+          team.store(stencil.to(), cell.index(), result.value())
+              .guardedBy(isOwn.and(isStored(cell))));
+    }
+    body.add(team.barrier());
+    return new Kernel(stencil.kernel().axes(), body, List.of(), core(), team);
+  }
+
+  private Tile core() {
+    return new Tile(
+        COLUMNS - 2 * sweeps * stencil.reach(Stencil.Offset::columns),
+        rowsPerStrip * STRIPS - 2 * sweeps * stencil.reach(Stencil.Offset::rows));
+  }
+
+  /** A thread's distance from the core's first column. */
+  private Expr column() {
+    return team.column(COLUMNS).plus(-sweeps * stencil.reach(Stencil.Offset::columns));
+  }
+
+  private Expr row(int inStrip) {
+    Expr first = team.row(COLUMNS).times(pool.integer(rowsPerStrip));
+    return first.plus(inStrip - sweeps * stencil.reach(Stencil.Offset::rows));
+  }
+
+  private static Expr isInCore(Expr distance, int length, Loop axis) {
+    return distance.outside(distance.like(length)).not().and(Team.has(axis, distance));
+  }
+
+  /** A column past either end of a row is a cell of the neighbouring row, as in the array. */
+  private Cell cell(int inStrip) {
+    Expr pitch = stencil.pitch(stencil.cell());
+    Expr column = stencil.across().counter().plus(column());
+    Expr wraps =
+        column
+            .below(column.like(0))
+            .choose(column.like(-1), column.below(pitch).choose(column.like(0), column.like(1)));
+    Expr x = column.minus(wraps.times(pitch));
+    Expr y = stencil.down().counter().plus(row(0)).plus(wraps).plus(inStrip);
+    Expr top = team.row(COLUMNS).times(x.like(rowsPerStrip * COLUMNS)).plus(team.column(COLUMNS));
+    return new Cell(
+        top.plus(MARGIN + inStrip * COLUMNS),
+        stencil.origin(stencil.cell()).plus(x).plus(y.times(pitch)),
+        new Substitution().put(stencil.across().counter(), x).put(stencil.down().counter(), y),
+        x.below(stencil.across().count()).and(y.outside(stencil.down().count()).not()));
+  }
+
+  private Expr isStored(Cell cell) {
+    Expr stored = pool.truth(false);
+    for (Statement statement : stencil.kernel().body()) {
+      stored = statement.results().isEmpty() ? stored.or(statement.guard()) : stored;
+    }
+    return cell.isPoint().and(cell.point().apply(stored));
+  }
+
+  /** Cells that no sweep stores to keep a value of their own in each grid. */
+  private List<Statement> fill(List<Cell> strip) {
+    List<Statement> loads = new ArrayList<>();
+    List<Statement> stores = new ArrayList<>();
+    for (Cell cell : strip) {
+      Expr isRead = cell.index().below(firstRead()).or(lastRead().below(cell.index())).not();
+      Access even = team.load(stencil.from(), cell.index()).guardedBy(isRead);
+      Expr isFixed = isRead.and(isStored(cell).not());
+      Access odd = team.load(stencil.to(), cell.index()).guardedBy(isFixed);
+      loads.add(even);
+      stores.add(team.store(patch, cell.local(), even.value()));
+      stores.add(odd);
+      stores.add(team.store(patch, cell.local().plus(half), odd.value()).guardedBy(isFixed));
+    }
+    loads.addAll(stores);
+    loads.add(team.barrier());
+    return loads;
+  }
+
+  /** A thread loads each cell around its strip once, and before it stores any. */
+  private List<Statement> sweep(List<Cell> strip, Expr sweep) {
+    Expr source = pool.apply(Op.AND, sweep, sweep.like(1)).times(sweep.like(half));
+    Expr top = strip.get(0).local();
+    Expr from = top.plus(source);
+    Expr to = top.plus(half).minus(source);
+    Map<Integer, Access> loads = new TreeMap<>();
+    List<Statement> rest = new ArrayList<>();
+    for (int row = 0; row < rowsPerStrip; row++) {
+      Cell cell = cell(row);
+      Substitution own = cell.point();
+      for (Access access : Statements.all(stencil.kernel().body(), Access.class)) {
+        Stencil.Offset offset = access.isLoad() ? stencil.neighbours().get(access.value()) : null;
+        Expr guard = cell.isPoint().and(own.apply(access.guard()));
+        if (offset != null) {
+          int distance = (row + offset.rows()) * COLUMNS + offset.columns();
+          Access load = loads.computeIfAbsent(distance, at -> team.load(patch, from.plus(at)));
+          own.put(access.value(), load.value());
+        } else if (access.isLoad()) {
+          own.put(access.value(), pool.variable(access.value().kind()));
+          rest.add(access.map(own).guardedBy(guard));
+        } else {
+          Expr value = own.apply(access.value());
+          rest.add(team.store(patch, to.plus(row * COLUMNS), value).guardedBy(guard));
+        }
+      }
+    }
+    List<Statement> all = new ArrayList<>(loads.values());
+    all.addAll(rest);
+    all.add(team.barrier());
+    return all;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.updraft.it;
+
+import dev.updraft.it.harness.Backend;
+import dev.updraft.it.harness.Events;
+import java.io.IOException;
+import dev.updraft.it.harness.JvmTest;
+import java.util.List;
+import dev.updraft.it.harness.Run;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import programs.Grids;
+import programs.Teams;
+
+/** The kernels that work through local memory. */
+class TeamsIT extends JvmTest {
+  private static final String AS_FOR_GPU = "-Dupdraft.gpu-kernels=true";
+
+  @Test
+  void chainsOfSweepsGetAFusedKernelThatLeavesBothGridsAsTheJvmDoes() throws IOException {
+    String config = marking(Grids.class, "floats", "interrupted", "doubles", "ints", "bytes");
+
+    Run run =
+        program(Grids.class).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();
+
+    Events compiled = run.log().of("compile");
+    assertEquals(List.of("opencl"), run.log().of("launch").values("backend"));
+    assertEquals(4, compiled.values("site").size());
+    compiled.values("site").forEach(site -> assertEquals(2, compiled.where("site", site).count()));
+  }
+
+  @Test
+  void productsAndLongSumsKeepTheirOrder() throws IOException {
+    String config = marking(Teams.class, "product", "scaled", "distances", "spread", "pull", "count");
+
+    Run run =
+        program(Teams.class).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();
+
+    assertEquals(8, run.log().of("launch").where("backend", "opencl").count());
+  }
+
+  @Test
+  void fastMathWithAnyOrderStaysCloseToTheJvm() throws IOException {
+    String config = marking(Teams.class, "pull") + "    math: fast\n    reassociate: true\n";
+
+    Run plain = program(Teams.class, "values").run().succeeded();
+    Run fast = program(Teams.class, "values").offloading(Backend.OPENCL, config).run().succeeded();
+
+    assertNotEquals(plain.out(), fast.out());
+    assertArrayEquals(numbers(plain), numbers(fast), 0.05);
+  }
+
+  private static double[] numbers(Run run) {
+    return Stream.of(run.out().replaceAll("[\\[\\]]", "").split(","))
+        .mapToDouble(Double::parseDouble)
+        .toArray();
+  }
+}
