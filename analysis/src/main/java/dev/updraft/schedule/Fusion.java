@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
 public final class Fusion {
   private static final int COLUMNS = 64;
   private static final int STRIPS = 4;
-  private static final int MOST_SWEEPS = Integer.getInteger("x.sweeps", 5);
+  private static final int MOST_SWEEPS = 5;
 
   /** The rim is computed by several teams, which pays only where a cell is cheap. */
   private static final int MOST_EFFORT = 100;

@@ -40,7 +40,7 @@ final class Relay {
   private static final int MOST_BYTES_PER_ITERATION = 28;
 
   /** Eight floats fill a sector of memory. */
-  private static final int LANES = Integer.getInteger("x.lanes", 8);
+  private static final int LANES = 8;
 
   private static final int CHEAP = 16;
 
@@ -79,8 +79,7 @@ final class Relay {
     int bytes = chosen.stream().mapToInt(Relay::bytes).sum();
     // Cheap terms wait for memory, so a thread should have many loads under way.
     int batchLength =
-        SHORTEST_BATCH
-            * (cheap || Boolean.getBoolean("x.long")
+        SHORTEST_BATCH * (cheap
                 ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes)
                 : 1);
     boolean alongRows = walksRows(chosen.get(0), root.counter());
