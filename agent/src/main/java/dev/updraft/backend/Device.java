@@ -71,9 +71,9 @@ public interface Device extends AutoCloseable {
   void launch(Kernel kernel, List<Object> arguments, Grid grid);
 
   /**
-   * This device for {@link #pin} and {@link #read} only, with reads that need not wait for its
-   * queue, and so can cross the bus while that writes. The caller sees to it that no queued work
-   * writes what it reads.
+   * This device for {@link #pin}, {@link #read} and {@link #write} only, with copies that need not
+   * wait for its queue. The caller sees to it that no queued work writes what it reads, or touches
+   * what it writes.
    */
   default Device lane() {
     return this;

@@ -1,9 +1,15 @@
 package dev.updraft.backend;
 
+import java.nio.Buffer;
 import java.util.List;
 
-/** A device whose reads go to a second queue. See {@link Device#lane}. */
-public record Lane(Device device, Reader reader) implements Device {
+/** A device whose reads and writes go to a second queue. See {@link Device#lane}. */
+public record Lane(Device device, Reader reader, Writer writer) implements Device {
+  /** Queues a write that waits for nothing in the device's own queue. */
+  public interface Writer {
+    Pending write(Pinned from, Buffer to, long offset, int bytes);
+  }
+
   /** Queues a read that waits for nothing in the device's own queue. */
   public interface Reader {
     Pending read(Buffer from, long offset, Pinned to, int bytes);
@@ -36,7 +42,7 @@ public record Lane(Device device, Reader reader) implements Device {
 
   @Override
   public Pending write(Pinned from, Buffer to, long offset, int bytes) {
-    return device.write(from, to, offset, bytes);
+    return writer.write(from, to, offset, bytes);
   }
 
   @Override

@@ -52,8 +52,12 @@ final class Bus {
     device.finish();
   }
 
-  /** Returns the bytes that travelled. */
-  long upload(Mirror mirror, IndexSet section) {
+  /**
+   * Returns the bytes that travelled.
+   *
+   * @param landing takes the large parts, if a kernel may be running
+   */
+  long upload(Mirror mirror, IndexSet section, @Nullable Landing landing) {
     int width = mirror.element.bytes();
     long origin = mirror.window.first();
     long moved = 0;
@@ -64,7 +68,10 @@ final class Bus {
         transfers.upload(source, packer.packed(bytes), 0, bytes);
         packer.scatter(mirror.buffer(), origin, width, leg.wanted());
       } else {
-        transfers.upload(source, mirror.buffer(), (leg.wanted().first() - origin) * width, bytes);
+        long offset = (leg.wanted().first() - origin) * width;
+        if (landing == null || !landing.upload(source, mirror.buffer(), offset, bytes)) {
+          transfers.upload(source, mirror.buffer(), offset, bytes);
+        }
       }
       moved += bytes;
     }

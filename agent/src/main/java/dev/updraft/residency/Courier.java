@@ -72,7 +72,9 @@ final class Courier {
       return missing;
     }
     long start = System.nanoTime();
-    long bytes = warehouse.bus().upload(mirror, missing);
+    // Chunks that go home early have the lane to themselves.
+    boolean overlaps = running != null && !warehouse.returns().isOpen();
+    long bytes = warehouse.bus().upload(mirror, missing, overlaps ? warehouse.landing() : null);
     mirror.valid = mirror.valid.union(missing);
     mirror.uploads = mirror.uploads + 1;
     if (log.recording()) {

@@ -216,6 +216,7 @@ final class Launch implements Workspace {
         claim.prepareMask(warehouse);
       }
     }
+    warehouse.landing().turn(site);
   }
 
   private List<Placement> placements(List<Use> uses, Seating.@Nullable Seat[] seats) {

@@ -31,7 +31,7 @@ final class Warehouse {
     }
   }
 
-  private record Connection(Bus bus, Pool pool, EarlyReturns returns) {}
+  private record Connection(Bus bus, Pool pool, EarlyReturns returns, Landing landing) {}
 
   /** Windows start at multiples of this, which keeps a kernel's accesses aligned. */
   private static final long ALIGNMENT = 64;
@@ -121,7 +121,9 @@ final class Warehouse {
     disconnect(site, "another device took over");
     long limit = config.deviceMemory().bytes(device.info().memoryBytes());
     Bus bus = new Bus(device, limit);
-    connection = new Connection(bus, new Pool(device, limit, log), new EarlyReturns(this, bus));
+    Pool pool = new Pool(device, limit, log);
+    connection =
+        new Connection(bus, pool, new EarlyReturns(this, bus), new Landing(courier, bus, pool));
     reaper = Daemons.of("updraft-reaper", this::reap);
     reaper.start();
   }
@@ -133,6 +135,7 @@ final class Warehouse {
       evictAll(site, why);
       connection = null;
       Objects.requireNonNull(reaper).interrupt();
+      old.landing().release(site);
       old.pool().trim(0, site);
       old.returns().close();
       old.bus().close();
@@ -159,6 +162,10 @@ final class Warehouse {
 
   EarlyReturns returns() {
     return Objects.requireNonNull(connection).returns();
+  }
+
+  Landing landing() {
+    return Objects.requireNonNull(connection).landing();
   }
 
   /** Needs no lock. */
@@ -226,6 +233,7 @@ final class Warehouse {
   }
 
   private void makeRoom(long bytes, String site) {
+    landing().release(site);
     while (!pool().hasRoom(bytes)) {
       Mirror oldest = stocked.stream().filter(mirror -> !mirror.pinned).findFirst().orElse(null);
       if (oldest == null) {

@@ -48,8 +48,11 @@ public final class FusingDevice implements Device {
     if (last == null || !sweep.follows(last)) {
       release();
     }
-    boolean isOwed = held.size() >= sweep.kind().together() && queueFused();
-    if (isOwed || !held.isEmpty() || (sweep.fused() != null && length >= NEVER_HELD)) {
+    boolean holds =
+        held.size() >= sweep.kind().together()
+            ? queueFused()
+            : !held.isEmpty() || (sweep.fused() != null && length >= NEVER_HELD);
+    if (holds) {
       held.add(sweep);
     } else {
       sweep.alone().queue(device);

@@ -14,8 +14,20 @@ import org.jspecify.annotations.Nullable;
  * @param fused does this sweep and some that follow it, once that has been compiled
  */
 record Sweep(
-    Sweeps kind, Placement from, Placement to, Object shape, Command alone, @Nullable Command fused)
+    Kind kind, Placement from, Placement to, Object shape, Command alone, @Nullable Command fused)
     implements Device.Kernel {
+  /** What all launches of one stencil share. */
+  interface Kind {
+    /** The sweeps that the fused kernel does. */
+    int together();
+
+    /** Notes a sweep that ran alone, though it came after enough others to have been fused. */
+    void missed();
+
+    /** The device has refused the fused kernel. */
+    void giveUp();
+  }
+
   /** A launch that is ready to be queued. */
   record Command(Device.Kernel kernel, List<Object> arguments, Grid grid) {
     void queue(Device device) {

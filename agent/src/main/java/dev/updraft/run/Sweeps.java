@@ -19,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The launches of a stencil. Its fused kernel is compiled once they have come in long chains. */
-final class Sweeps {
+final class Sweeps implements Sweep.Kind {
   /** The points that chains must have computed for another kernel to be worth compiling. */
   private static final double WORTH_FUSING = 1 << 24;
 
@@ -76,8 +76,8 @@ final class Sweeps {
     lastRead = fusion.lastRead();
   }
 
-  /** The sweeps that the fused kernel does. */
-  int together() {
+  @Override
+  public int together() {
     return fusion.sweeps();
   }
 
@@ -95,13 +95,13 @@ final class Sweeps {
     return Optional.of(new Entry(launch, alone, read, device));
   }
 
-  /** Notes a sweep that ran alone, though it came after enough others to have been fused. */
-  void missed() {
+  @Override
+  public void missed() {
     chained.incrementAndGet();
   }
 
-  /** The device has refused the fused kernel. */
-  void giveUp() {
+  @Override
+  public void giveUp() {
     fused = null;
   }
 

@@ -59,7 +59,7 @@ public final class Transfers implements AutoCloseable {
     large = new Ring(device, LARGE_CHUNKS, LARGE_BYTES);
   }
 
-  /** Downloads on the device's {@link Device#lane}, which the same threads stage. */
+  /** Copies on the device's {@link Device#lane}, which the same threads stage. */
   public Transfers lane() {
     return new Transfers(device.lane(), crew);
   }

@@ -5,6 +5,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Lane;
 import dev.updraft.backend.opencl.OpenCl;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.ir.MathMode;
@@ -148,6 +149,21 @@ final class TestDevice implements Device {
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     enter("launch");
     REAL.launch(kernel, arguments, grid);
+  }
+
+  @Override
+  public Device lane() {
+    Device lane = REAL.lane();
+    return new Lane(
+        this,
+        (from, offset, to, bytes) -> {
+          enter("read");
+          return lane.read(from, offset, to, bytes);
+        },
+        (from, to, offset, bytes) -> {
+          enter("write beside the queue");
+          return lane.write(from, to, offset, bytes);
+        });
   }
 
   @Override

@@ -79,9 +79,7 @@ final class Relay {
     int bytes = chosen.stream().mapToInt(Relay::bytes).sum();
     // Cheap terms wait for memory, so a thread should have many loads under way.
     int batchLength =
-        SHORTEST_BATCH * (cheap
-                ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes)
-                : 1);
+        SHORTEST_BATCH * (cheap ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes) : 1);
     boolean alongRows = walksRows(chosen.get(0), root.counter());
     Relay relay = new Relay(root.counter().pool(), alongRows, anyOrder, batchLength);
     List<Statement> body = relay.body(root, kernel.body(), chosen);

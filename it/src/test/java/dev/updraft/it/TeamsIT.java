@@ -1,17 +1,17 @@
 package dev.updraft.it;
 
-import dev.updraft.it.harness.Backend;
-import dev.updraft.it.harness.Events;
-import java.io.IOException;
-import dev.updraft.it.harness.JvmTest;
-import java.util.List;
-import dev.updraft.it.harness.Run;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+
+import dev.updraft.it.harness.Backend;
+import dev.updraft.it.harness.Events;
+import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.Run;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import programs.Grids;
 import programs.Teams;
 
@@ -34,7 +34,8 @@ class TeamsIT extends JvmTest {
 
   @Test
   void productsAndLongSumsKeepTheirOrder() throws IOException {
-    String config = marking(Teams.class, "product", "scaled", "distances", "spread", "pull", "count");
+    String config =
+        marking(Teams.class, "product", "scaled", "distances", "spread", "pull", "count");
 
     Run run =
         program(Teams.class).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();

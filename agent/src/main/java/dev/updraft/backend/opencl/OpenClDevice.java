@@ -10,6 +10,7 @@ import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Lane;
 import dev.updraft.backend.Lifetime;
 import dev.updraft.backend.Signals;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -127,7 +128,8 @@ final class OpenClDevice implements Device {
   public Device lane() {
     return new Lane(
         this,
-        (from, offset, to, bytes) -> transfer(laneQueue, false, (Mapped) to, from, offset, bytes));
+        (from, offset, to, bytes) -> transfer(laneQueue, false, (Mapped) to, from, offset, bytes),
+        (from, to, offset, bytes) -> transfer(laneQueue, true, (Mapped) from, to, offset, bytes));
   }
 
   private Pending transfer(

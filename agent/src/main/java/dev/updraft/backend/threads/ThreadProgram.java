@@ -14,10 +14,14 @@ import dev.updraft.plan.Plan;
 import dev.updraft.run.Launch;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.Schedule;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,10 @@ public final class ThreadProgram {
   private final Set<Memory> windowed = new HashSet<>();
   private final Set<Memory> masked = new HashSet<>();
   private final List<Refusal> faults = new ArrayList<>();
+
+  /** The elements of each memory's last shadow. One thread would have to clear new ones. */
+  private final Map<Memory, Reference<Object>> spares = new ConcurrentHashMap<>();
+
   private final List<Memory> memories;
   private final List<Expr> arguments;
   private final Slice slice;
@@ -103,7 +111,10 @@ public final class ThreadProgram {
     if (fault.get() != 0) {
       throw new Refused(faults.get(fault.get() - 1));
     }
-    run.shadows.forEach(window -> window.commit(workers));
+    for (Window shadow : run.shadows) {
+      shadow.commit(workers);
+      spares.put(shadow.memory(), new WeakReference<>(shadow.elements));
+    }
     run.counts.forEach(window -> window.addUp(workers));
     launch.finish(sums);
     return busy.get();
@@ -145,7 +156,13 @@ public final class ThreadProgram {
       Data data = launch.data().get(launch.indexOf(memory));
       Rows rows = data.rows();
       if (windowed.contains(memory)) {
-        Window window = new Window(data, launch.binding().section(memory), masked.contains(memory));
+        Reference<Object> spare = spares.remove(memory);
+        Window window =
+            new Window(
+                data,
+                launch.binding().section(memory),
+                masked.contains(memory),
+                spare == null ? null : spare.get());
         (counted.contains(memory) ? counts : shadows).add(window);
         own[2 * index] = window.elements;
         own[2 * index + 1] = window.mask;

@@ -2,6 +2,7 @@ package dev.updraft.backend.threads;
 
 import dev.updraft.bind.Section;
 import dev.updraft.ir.Element;
+import dev.updraft.ir.Memory;
 import dev.updraft.live.Data;
 import dev.updraft.live.Rows;
 import dev.updraft.residency.Elements;
@@ -30,13 +31,17 @@ final class Window {
   private final Section section;
   private final int size;
 
-  Window(Data data, Section section, boolean masked) {
+  /** {@code used} are the elements of an earlier window, which may serve again, or null. */
+  Window(Data data, Section section, boolean masked, @Nullable Object used) {
     this.data = data;
     this.section = section;
     IndexSet touched = section.copyIn().union(section.mayWrite());
     offset = (int) touched.first();
     size = (int) (touched.end() - touched.first());
-    elements = newArray(data.memory().element(), size);
+    elements =
+        used != null && Array.getLength(used) == size
+            ? used
+            : newArray(data.memory().element(), size);
     mask = masked ? new byte[size] : null;
   }
 
@@ -51,6 +56,10 @@ final class Window {
       case FLOAT -> new float[length];
       case DOUBLE -> new double[length];
     };
+  }
+
+  Memory memory() {
+    return data.memory();
   }
 
   void fill(Workers workers) {

@@ -8,6 +8,7 @@ import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Lane;
 import dev.updraft.backend.Lifetime;
 import dev.updraft.backend.Signals;
+import java.nio.Buffer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -103,7 +104,16 @@ final class TornadoDevice implements Device {
         (from, offset, to, bytes) ->
             transfer(
                 laneQueue, Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
-    return cuda ? new Lane(this, reader) : this;
+    Lane.Writer writer =
+        (from, to, offset, bytes) ->
+            transfer(
+                laneQueue,
+                Call.WRITE,
+                (Context.Host) from,
+                range(to, offset, bytes),
+                offset,
+                bytes);
+    return cuda ? new Lane(this, reader, writer) : this;
   }
 
   private Pending transfer(

@@ -79,7 +79,7 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
       command.addAll(List.of("-XX:ActiveProcessorCount=5", "-XX:+UseSerialGC", "-Xmx2g"));
       // The interpreter's fused load from a char array loses a NullPointerException's message.
       command.add("-XX:-RewriteFrequentPairs");
-command.add("-Dupdraft.gpu-kernels=true");
+      command.add("-Dupdraft.gpu-kernels=true");
       command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash"));
       command.addAll(
           List.of("-cp", folder + File.pathSeparator + support(), Batch.class.getName()));
