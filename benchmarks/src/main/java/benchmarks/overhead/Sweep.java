@@ -10,14 +10,18 @@ final class Sweep {
   private static final long BATCH_NANOS = 1_000_000;
   private static final int LEAST_BATCHES = 8;
 
+  /** Vector code is as quick as two arrays' places in a cache line let it be. These are all. */
+  private static final int LAYOUTS = 8;
+
   private final int[] integers;
   private final float[] in;
   private final float[] out;
   private final int side;
 
-  private Sweep(int elements) {
+  private Sweep(int elements, int layout) {
     integers = new SplittableRandom(1).ints(elements, 0, 1_000).toArray();
-    in = new float[elements];
+    // The loops end with 'out', so the tail only moves that along the heap.
+    in = new float[elements + 2 * layout];
     for (int i = 0; i < elements; i++) {
       in[i] = integers[i] / 1_000f;
     }
@@ -29,9 +33,14 @@ final class Sweep {
   public static void main(String[] arguments) {
     long budget = (long) (Double.parseDouble(arguments[2]) * 1e9);
     for (int elements = 10; elements <= Integer.parseInt(arguments[1]); elements *= 10) {
-      Sweep sweep = new Sweep(elements);
+      Sweep sweep = new Sweep(elements, 0);
       Runnable call = sweep.call(arguments[0]);
-      double nanos = nanosPerCall(call, budget);
+      nanosPerCall(call, budget / 2);
+      double nanos = 0;
+      for (int layout = 0; layout < LAYOUTS; layout++) {
+        Runnable laidOut = new Sweep(elements, layout).call(arguments[0]);
+        nanos += nanosPerCall(laidOut, budget / 2 / LAYOUTS) / LAYOUTS;
+      }
       Arrays.fill(sweep.out, 0);
       call.run();
       System.out.println(elements + " " + nanos + " " + Arrays.hashCode(sweep.out));
