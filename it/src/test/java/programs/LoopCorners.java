@@ -42,6 +42,18 @@ public final class LoopCorners {
     }
   }
 
+  /** NVIDIA's compilers end this inner loop after one iteration if they can see its test. */
+  static void breakThatOnlyAnOverflowTakes(int[] out, int start) {
+    for (int i = 0; i < out.length / 3; i++) {
+      for (int k = 0; k < 3; k++) {
+        if (start + k < start) {
+          break;
+        }
+        out[i * 3 + k] += k + 1;
+      }
+    }
+  }
+
   /** Leaves large numbers in the device memory that hands a value from one kernel to the next. */
   static void valueHandedToAnInnerLoop(int[] values, int[] out, int width) {
     for (int i = 0; i < values.length; i++) {
@@ -84,6 +96,7 @@ public final class LoopCorners {
       breakInALoopThatNeverStarts(out, inner);
       uncountedLoopThatNoIterationReaches(out, inner);
       valueSetOnlyInSomeIterationsAndTheFirst(out, inner);
+      breakThatOnlyAnOverflowTakes(out, Integer.MAX_VALUE - inner);
       System.out.println(Arrays.toString(out));
     }
   }

@@ -67,7 +67,9 @@ final class CText {
     } else if (step instanceof Step.Touch touch) {
       touch(touch);
     } else if (step instanceof Step.When when) {
-      open("if (" + term(when.condition()) + ")");
+      String test = term(when.condition());
+      boolean fails = when.steps().stream().anyMatch(Step.Fail.class::isInstance);
+      open("if (" + (fails ? exit(test) : test) + ")");
       steps(when.steps());
       close();
     } else if (step instanceof Step.Repeat repeat) {
@@ -95,9 +97,17 @@ final class CText {
     open("for (%1$s = 0; %1$s < %2$s; %1$s++)".formatted(counter, term(repeat.trips())));
     steps(repeat.steps());
     if (!repeat.again().node().isTrue()) {
-      line("if (!" + term(repeat.again()) + ") break;");
+      line("if (" + exit("!" + term(repeat.again())) + ") break;");
     }
     close();
+  }
+
+  /**
+   * Hides the test of an early exit from NVIDIA's compilers. They derive trip counts from such
+   * tests, and end a loop with {@code if (p + i < p) break} after one iteration.
+   */
+  private static String exit(String test) {
+    return "leaves(" + test + ")";
   }
 
   private static boolean isInnermost(List<Step> steps) {

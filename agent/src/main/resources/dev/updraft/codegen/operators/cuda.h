@@ -38,3 +38,4 @@ typedef double jdouble;
 #define MULTIPLY_HIGH(a, b) __mul64hi(a, b)
 #define ROUNDED_float(name, sign, a, b) __f##name##_rn(a, b)
 #define ROUNDED_double(name, sign, a, b) __d##name##_rn(a, b)
+FUNCTION jint leaves(jint test) { asm("" : "+r"(test)); return test; }

@@ -54,7 +54,9 @@ typedef float jfloat;
 #define NVIDIA_mul(type, a, b) (a * b)
 #define ROUNDED_float(name, sign, a, b) NVIDIA_##name(f, a, b)
 #define ROUNDED_double(name, sign, a, b) NVIDIA_##name(d, a, b)
+FUNCTION jint leaves(jint test) { asm("" : "+r"(test)); return test; }
 #else
+#define leaves(test) (test)
 #define ROUNDED_float(name, sign, a, b) (a sign b)
 #define ROUNDED_double(name, sign, a, b) (a sign b)
 #endif
