@@ -1,6 +1,6 @@
 /**
  * Runs a bound plan on a device. Uses backend, bind, codegen, induction, ir, live, log, plan,
- * residency and schedule.
+ * residency, schedule and section.
  */
 @NullMarked
 package dev.updraft.run;

@@ -16,6 +16,7 @@ import dev.updraft.config.Rule;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
@@ -38,6 +39,7 @@ import dev.updraft.section.IndexSet;
 import dev.updraft.weave.LiveValues;
 import dev.updraft.weave.LoopSite;
 import fixtures.Nests;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -68,10 +70,24 @@ class PassesTest {
   @Test
   void aLargeProductIsTiledSoThatSixteenLoadsServeSixtyFourPoints() {
     float[] matrix = new float[LARGE * LARGE];
-    Kernel kernel = kernels(plan("ikj", matrix, matrix, matrix.clone(), LARGE)).get(0);
+    Kernel kernel = kernels(plan("ikj", matrix, matrix, matrix.clone(), LARGE), false).get(0);
 
     assertEquals(new Tile(8, 8), kernel.tile());
     assertEquals(16, Statements.all(kernel.body(), Loop.class).get(0).body().size());
+  }
+
+  @Test
+  void withFastLocalMemoryATeamSharesThoseLoads() {
+    float[] matrix = new float[LARGE * LARGE];
+    Kernel kernel = kernels(plan("ikj", matrix, matrix, matrix.clone(), LARGE), true).get(0);
+
+    List<Loop> loops = Statements.all(kernel.body(), Loop.class);
+    List<Access> loads = Statements.all(loops.get(loops.size() - 1).body(), Access.class);
+    assertEquals(new Tile(128, 128), kernel.tile());
+    assertEquals(256, kernel.team().size());
+    assertEquals(
+        Collections.nCopies(16, Memory.Storage.GROUP),
+        loads.stream().map(load -> load.memory().storage()).toList());
   }
 
   @Test
@@ -178,7 +194,11 @@ class PassesTest {
   }
 
   private List<Kernel> kernels(Plan plan) {
-    return Schedule.wide(plan, Binding.of(plan, values).variant(), MathMode.EXACT, true);
+    return kernels(plan, true);
+  }
+
+  private List<Kernel> kernels(Plan plan, boolean fastLocal) {
+    return Schedule.wide(plan, Binding.of(plan, values).variant(), MathMode.EXACT, fastLocal);
   }
 
   private Plan plan(String name, Object... arguments) {

@@ -99,7 +99,6 @@ public final class Schedule {
 
   /** Larger tiles leave fewer threads, of which a GPU needs tens of thousands. */
   private List<Tile> tiles() {
-
     return TILES.stream().filter(tile -> tile.size() <= variant.pointsPerThread()).toList();
   }
 
