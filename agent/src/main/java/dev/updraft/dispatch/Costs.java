@@ -68,9 +68,6 @@ final class Costs {
   Place choose(
       double work, double points, Traffic traffic, int threads, @Nullable DeviceInfo device) {
     HostTimes times = host(work);
-    if (traffic.forHost() == 0 && times.wantsSample(work)) {
-      return Place.ORIGINAL;
-    }
     double original = times.original(work);
     double shared = times.threads(work, threads);
     double onHost = Math.min(original, shared) + transfer(traffic.forHost());

@@ -35,8 +35,12 @@ final class Execution {
     this.work = launch.binding().work();
   }
 
-  /** Throws {@link Refused}, with the program's data as it was, if the original loop is to run. */
-  void run() {
+  /**
+   * Throws {@link Refused}, with the program's data as it was, if the original loop is to run.
+   *
+   * @param entered when the entry reached the gate
+   */
+  void run(long entered) {
     // A sum that may be reordered must be reordered in the same way on every run.
     if (dispatch.always()
         || (launch.plan().reductions().isInexact() && work > 20 * Throttle.LEAST_WORK)) {
@@ -44,7 +48,7 @@ final class Execution {
     } else if (launch.plan().reductions().isInexact()) {
       throw unprofitable();
     } else {
-      runWhereFastest();
+      runWhereFastest(entered);
     }
   }
 
@@ -52,11 +56,12 @@ final class Execution {
   void runOffloaded() {
     Optional<DeviceProgram> program = code.onDevice(dispatch.accelerator, launch.site(), true);
     if (program.isEmpty() || !ranOnDevice(program.get())) {
-      runOnThreads();
+      runOnThreads(0);
     }
   }
 
-  private void runWhereFastest() {
+  private void runWhereFastest(long entered) {
+    long proving = System.nanoTime() - entered;
     int threads = dispatch.workers.count();
     DeviceProgram program = null;
     if (code.isSettled() || (costs.deservesDevice(work) && !dispatch.accelerator.isAbsent())) {
@@ -64,6 +69,9 @@ final class Execution {
       program = code.onDevice(dispatch.accelerator, launch.site(), waits).orElse(null);
     }
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), uses);
+    if (traffic.forHost() == 0 && costs.host(work).wantsSample(work, entered, System.nanoTime())) {
+      throw unprofitable();
+    }
     double points = program == null ? 0 : program.points(launch.binding());
     Costs.Place place =
         costs.choose(work, points, traffic, threads, program == null ? null : program.device());
@@ -72,9 +80,10 @@ final class Execution {
     }
     long start = System.nanoTime();
     if (place == Costs.Place.DEVICE && program != null && ranOnDevice(program)) {
-      costs.measuredDevice(work, points, traffic, program.device(), System.nanoTime() - start);
+      long nanos = proving + System.nanoTime() - start;
+      costs.measuredDevice(work, points, traffic, program.device(), nanos);
     } else {
-      runOnThreads();
+      runOnThreads(proving);
     }
   }
 
@@ -111,14 +120,14 @@ final class Execution {
     return outcome == Outcome.DONE;
   }
 
-  private void runOnThreads() {
+  private void runOnThreads(long proving) {
     ThreadProgram program = code.onThreads();
     dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
     long start = System.nanoTime();
     long busy = program.run(launch, dispatch.workers);
     long nanos = System.nanoTime() - start;
     logThreads(nanos);
-    costs.host(work).measuredThreads(work, nanos, busy);
+    costs.host(work).measuredThreads(work, proving + nanos, busy);
   }
 
   private void logThreads(long nanos) {

@@ -49,18 +49,22 @@ final class HostTimes {
         : WAKING_THREADS + original(work) / threads;
   }
 
-  /** Ends a sample, and says whether this entry is to be the next. They grow ever rarer. */
-  boolean wantsSample(double work) {
+  /**
+   * Ends a sample, and says whether this entry is to be the next. They grow ever rarer, and come in
+   * pairs, since the first finds the data in the workers' caches.
+   *
+   * @param entered when the entry reached the gate. The gate's own time is no part of a sample
+   */
+  boolean wantsSample(double work, long entered, long now) {
     Sample sample = open;
     if (sample != null && sample.thread() == Thread.currentThread().getId()) {
-      untilNextEntry =
-          Math.min(untilNextEntry, (System.nanoTime() - sample.start()) / sample.work());
+      untilNextEntry = Math.min(untilNextEntry, (entered - sample.start()) / sample.work());
     }
     open = null;
     looks++;
-    boolean due = looks <= FIRST_SAMPLES || (looks > 32 && Long.bitCount(looks) == 1);
+    boolean due = looks <= FIRST_SAMPLES || (looks >= 64 && Long.bitCount(looks / 2) == 1);
     if (due && original(work) < LONGEST_SAMPLE) {
-      open = new Sample(Thread.currentThread().getId(), System.nanoTime(), work);
+      open = new Sample(Thread.currentThread().getId(), now, work);
     }
     return open != null;
   }
@@ -69,7 +73,12 @@ final class HostTimes {
     return open != null;
   }
 
-  /** {@code busy} is the sum of the times that the workers spent in the loop. */
+  /**
+   * Notes an entry that ran on threads.
+   *
+   * @param nanos includes the gate's own time, which an entry that is passed over does not pay
+   * @param busy the sum of the times that the workers spent in the loop
+   */
   void measuredThreads(double work, long nanos, long busy) {
     if (threadRuns++ == 0) {
       firstThreadRun = System.nanoTime() - nanos;

@@ -61,7 +61,7 @@ final class Site implements Gate {
     long entered = span;
     Entry entry = new Entry(locals, scope);
     try {
-      int exit = entry.offload(rule);
+      int exit = entry.offload(rule, start);
       if (exit != DECLINED) {
         throttle.taken();
         return exit;
@@ -121,7 +121,7 @@ final class Site implements Gate {
       this.values = new Values(dispatch.program, locals, scope, site.name());
     }
 
-    int offload(Rule rule) {
+    int offload(Rule rule, long start) {
       Specialisation fitting = specialisations.matching(values, rule);
       if (fitting != null
           && fitting.verdict instanceof Verdict.Stays stays
@@ -159,7 +159,7 @@ final class Site implements Gate {
         return new Verifying(dispatch, site, launch, bound.code(), fitting).begin(locals);
       }
       executing = true;
-      new Execution(dispatch, launch, bound.code(), fitting, dispatch.log).run();
+      new Execution(dispatch, launch, bound.code(), fitting, dispatch.log).run(start);
       running = true;
       return leave(plan.nest().exits());
     }
