@@ -28,7 +28,7 @@ public final class Lowering {
   private static final int DEEPEST_TERM = 10;
 
   private final Variant variant;
-  private final Predicate<Memory> byRows;
+  private final Predicate<Memory> inPlace;
   private final List<Refusal> faults;
   private final Set<Expr> shared = new HashSet<>();
   private final Set<Expr> arguments = new LinkedHashSet<>();
@@ -47,12 +47,12 @@ public final class Lowering {
   /**
    * Lowers a kernel.
    *
-   * @param byRows the memories whose rows stay apart
+   * @param inPlace the memories that stay Java arrays or buffers, and whose rows stay apart
    * @param faults gets the faults, each at its number less 1
    */
-  public Lowering(Kernel kernel, Variant variant, Predicate<Memory> byRows, List<Refusal> faults) {
+  public Lowering(Kernel kernel, Variant variant, Predicate<Memory> inPlace, List<Refusal> faults) {
     this.variant = variant;
-    this.byRows = byRows;
+    this.inPlace = inPlace;
     this.faults = faults;
     kernel.axes().forEach(axis -> counter(axis.counter()));
     findShared(kernel);
@@ -153,10 +153,11 @@ public final class Lowering {
 
   private void access(Access access, Scope scope) {
     memories.add(access.memory());
-    if (variant.unproved().contains(access.origin())) {
+    int fault = variant.unproved().contains(access.origin()) ? number(access.check().why()) : 0;
+    if (fault != 0 && !checksItself(access)) {
       Term outside = term(access.outOfRange(), scope);
-      Step fail = new Step.Fail(number(access.check().why()));
-      scope.steps().add(new Step.When(outside, List.of(fail)));
+      scope.steps().add(new Step.When(outside, List.of(new Step.Fail(fault))));
+      fault = 0;
     }
     List<Term> place = new ArrayList<>();
     place(access).forEach(index -> place.add(term(index, scope)));
@@ -164,14 +165,22 @@ public final class Lowering {
     boolean affine =
         variant.affine().contains(access.origin())
             || access.memory().storage() == Memory.Storage.GROUP;
-    scope.steps().add(new Step.Touch(access.mode(), access.memory(), place, value, affine));
+    scope.steps().add(new Step.Touch(access.mode(), access.memory(), place, value, affine, fault));
+  }
+
+  private boolean checksItself(Access access) {
+    Memory memory = access.memory();
+    return access.isLoad()
+        && inPlace.test(memory)
+        && !memory.isDirect()
+        && access.subscripts().size() == 1;
   }
 
   private List<Expr> place(Access access) {
     Memory memory = access.memory();
     List<Expr> subscripts = access.subscripts();
     int last = subscripts.size() - 1;
-    return last > 0 && byRows.test(memory)
+    return last > 0 && inPlace.test(memory)
         ? List.of(memory.flatten(subscripts.subList(0, last)), subscripts.get(last))
         : List.of(memory.flatten(subscripts));
   }

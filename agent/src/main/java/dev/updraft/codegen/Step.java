@@ -11,13 +11,16 @@ public sealed interface Step {
   record Assign(Expr target, Term value) implements Step {}
 
   /**
-   * An access whose subscripts are in range.
+   * An access to one element.
    *
    * @param place one flat index, or a row's number and a column
    * @param value what is stored or added, or the variable that is loaded
    * @param affine the sums and products that make up the place do not wrap around
+   * @param fault 0 if the place is in range. Else this is a load from a Java array, and the fault
+   *     is reported if the JVM's own check fails
    */
-  record Touch(Access.Mode mode, Memory memory, List<Term> place, Term value, boolean affine)
+  record Touch(
+      Access.Mode mode, Memory memory, List<Term> place, Term value, boolean affine, int fault)
       implements Step {}
 
   /** Zeroes a private memory. */

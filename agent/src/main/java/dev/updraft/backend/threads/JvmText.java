@@ -29,6 +29,7 @@ final class JvmText {
 
   static final int OFFSET = 2;
 
+  private static final int FEW_STEPS = 24;
   private static final Type OBJECT = Type.getType(Object.class);
   private static final String ATOMIC = Type.getInternalName(AtomicInteger.class);
 
@@ -107,6 +108,8 @@ final class JvmText {
     if (step instanceof Step.Assign assign) {
       term(assign.value());
       store(assign.target());
+    } else if (step instanceof Step.Touch touch && touch.fault() != 0) {
+      checkedLoad(touch);
     } else if (step instanceof Step.Touch touch) {
       touch(touch);
     } else if (step instanceof Step.When when) {
@@ -115,7 +118,7 @@ final class JvmText {
       steps(when.steps());
       out.mark(end);
     } else if (step instanceof Step.Repeat repeat) {
-      repeat(repeat);
+      repeatPollingIfLong(repeat);
     } else if (step instanceof Step.Fail fail) {
       out.load(fault, OBJECT);
       out.iconst(fail.fault());
@@ -129,6 +132,29 @@ final class JvmText {
       constant(zero.memory().root().pool().constant(zero.memory().element().kind(), 0));
       out.invokestatic("java/util/Arrays", "fill", "([" + element + element + ")V", false);
     }
+  }
+
+  /** A poll slows a loop of few steps by a third, and a short run would never reach it. */
+  private void repeatPollingIfLong(Step.Repeat repeat) {
+    List<Step> rest = repeat.steps().stream().filter(step -> !(step instanceof Step.Poll)).toList();
+    boolean isSmall =
+        rest.size() <= FEW_STEPS
+            && rest.stream()
+                .allMatch(one -> one instanceof Step.Assign || one instanceof Step.Touch);
+    if (!isSmall || rest.size() == repeat.steps().size()) {
+      repeat(repeat);
+      return;
+    }
+    Label polling = new Label();
+    Label end = new Label();
+    term(repeat.trips());
+    out.iconst(Step.Poll.INTERVAL);
+    out.ificmpge(polling);
+    repeat(new Step.Repeat(repeat.counter(), repeat.trips(), rest, repeat.again()));
+    out.goTo(end);
+    out.mark(polling);
+    repeat(repeat);
+    out.mark(end);
   }
 
   private void repeat(Step.Repeat repeat) {
@@ -166,6 +192,21 @@ final class JvmText {
       out.ifge(end);
       step(new Step.Fail(poll.fault()));
     }
+    out.mark(end);
+  }
+
+  private void checkedLoad(Step.Touch load) {
+    Label start = new Label();
+    Label failed = new Label();
+    Label end = new Label();
+    // Any type, as the array may be null, and the heap too full for an exception.
+    out.visitTryCatchBlock(start, failed, failed, null);
+    out.mark(start);
+    touch(load);
+    out.goTo(end);
+    out.mark(failed);
+    out.pop();
+    step(new Step.Fail(load.fault()));
     out.mark(end);
   }
 
