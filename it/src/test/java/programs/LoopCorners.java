@@ -75,6 +75,34 @@ public final class LoopCorners {
     }
   }
 
+  /** Threads have one copy of the inner loop for short rows and one for long rows. */
+  static void gatherOverRowsOfAnyLength(int[] starts, int[] columns, int[] table, int[] out) {
+    for (int row = 0; row < out.length; row++) {
+      int sum = 0;
+      for (int at = starts[row]; at < starts[row + 1]; at++) {
+        sum += table[columns[at]];
+      }
+      out[row] += sum;
+    }
+  }
+
+  /** Runs once without a fault, then with one in a long row, and then in a short row. */
+  private static void gatherRows() {
+    int[] starts = {0, 0, 3, 258, 514, 1200};
+    int[] columns = new int[1200];
+    Arrays.setAll(columns, at -> at % 7);
+    int[] out = new int[starts.length - 1];
+    for (int wrong : new int[] {1000, 100, 0}) {
+      try {
+        gatherOverRowsOfAnyLength(starts, columns, new int[] {3, 1, 4, 1, 5, 9, 2}, out);
+      } catch (ArrayIndexOutOfBoundsException e) {
+        System.out.println(e);
+      }
+      System.out.println(Arrays.toString(out));
+      columns[wrong] = wrong == 1000 ? 7 : -1;
+    }
+  }
+
   private static void handValuesOn(byte[] values) {
     int[] large = new int[values.length];
     Arrays.fill(large, 1 << 30);
@@ -99,5 +127,6 @@ public final class LoopCorners {
       breakThatOnlyAnOverflowTakes(out, Integer.MAX_VALUE - inner);
       System.out.println(Arrays.toString(out));
     }
+    gatherRows();
   }
 }
