@@ -89,17 +89,16 @@ public final class LoopCorners {
   /** Runs once without a fault, then with one in a long row, and then in a short row. */
   private static void gatherRows() {
     int[] starts = {0, 0, 3, 258, 514, 1200};
-    int[] columns = new int[1200];
-    Arrays.setAll(columns, at -> at % 7);
     int[] out = new int[starts.length - 1];
-    for (int wrong : new int[] {1000, 100, 0}) {
+    for (int[] change : new int[][] {{0, 0}, {1000, 7}, {100, -1}}) {
+      int[] columns = new int[1200];
+      Arrays.setAll(columns, at -> at == change[0] ? change[1] : at % 7);
       try {
         gatherOverRowsOfAnyLength(starts, columns, new int[] {3, 1, 4, 1, 5, 9, 2}, out);
       } catch (ArrayIndexOutOfBoundsException e) {
         System.out.println(e);
       }
       System.out.println(Arrays.toString(out));
-      columns[wrong] = wrong == 1000 ? 7 : -1;
     }
   }
 
