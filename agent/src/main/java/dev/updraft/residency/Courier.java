@@ -125,13 +125,17 @@ final class Courier {
       return;
     }
     requireIntact(mirror);
-    long waited = awaitKernels();
+    long begun = System.nanoTime();
+    // A download would wait anyway, but the log would blame the kernels' time on it.
+    long waited = log.recording() ? awaitKernels() : 0;
+    running = null;
     long start = System.nanoTime();
     long bytes = download(mirror, dirty, false) + download(mirror, marked, true);
     if (2 * dirty.size() > mirror.dirty.size()) {
       warehouse.returns().wentHome(mirror, System.nanoTime() - start + waited);
     }
     arrived(mirror, dirty.union(marked), site, bytes, System.nanoTime() - start, why);
+    mirror.shelf.addDownloadNanos(System.nanoTime() - begun);
   }
 
   /** Notes that the host has a section which it lacked. */
@@ -181,11 +185,11 @@ final class Courier {
     }
   }
 
-  /** A download would wait anyway, but the log would blame the kernels' time on it. */
-  private long awaitKernels() {
+  /** Waits until the queued kernels have run, and returns how long that took. */
+  long awaitKernels() {
     String site = running;
     running = null;
-    if (site == null || !log.recording()) {
+    if (site == null || !warehouse.isConnected()) {
       return 0;
     }
     long start = System.nanoTime();

@@ -129,6 +129,16 @@ final class Holdings {
     }
   }
 
+  /** Keeps of the arrays that other threads can reach only what the host lacks. Needs the lock. */
+  void invalidateCopies(String site, String why) {
+    for (Mirror mirror : own().mirrors()) {
+      if (!mirror.confined) {
+        mirror.forgetCopies();
+        mirror.biography.lostCopy(site, why);
+      }
+    }
+  }
+
   void expose(Mirror mirror) {
     mirror.confined = false;
     exposed = true;

@@ -26,6 +26,11 @@ public final class Scope implements AutoCloseable {
   private @Nullable String lastLaunch;
   private long launches;
 
+  /** Whether kernels that this scope has launched may still be queued. */
+  private boolean queued;
+
+  private long waitedNanos;
+
   Scope(Residency residency, boolean isRegion) {
     this.residency = residency;
     this.isRegion = isRegion;
@@ -40,7 +45,7 @@ public final class Scope implements AutoCloseable {
 
   /** Whether guards have nothing to do, in code that no promised array concerns. */
   public boolean ownsNothing() {
-    return !holdings.ownsAny() && !holdings.isExposed();
+    return !queued && !holdings.ownsAny() && !holdings.isExposed();
   }
 
   /** As {@link #touchAll} for stores, but leaves alone the arrays that a promise keeps. */
@@ -143,6 +148,30 @@ public final class Scope implements AutoCloseable {
   public void sync(String site, String why) {
     if (holdings.isExposed() || hasStores()) {
       warehouse.locked(() -> leave(site, why, false));
+    }
+    awaitKernels();
+  }
+
+  /**
+   * Waits for the kernels that this scope has queued, so that a clock which is read next counts
+   * them.
+   */
+  public void awaitKernels() {
+    if (queued) {
+      warehouse.locked(() -> waitedNanos += warehouse.courier.awaitKernels());
+      queued = false;
+    }
+  }
+
+  /** The time that the host has spent waiting for this scope's kernels and downloads. */
+  public long waitedNanos() {
+    return waitedNanos + holdings.own().downloadNanos();
+  }
+
+  /** Drops the device's copies of elements that another thread may have written on the host. */
+  public void invalidateCopies(String site, String why) {
+    if (holdings.isExposed()) {
+      warehouse.locked(() -> holdings.invalidateCopies(site, why));
     }
   }
 
@@ -297,6 +326,7 @@ public final class Scope implements AutoCloseable {
     if (holdings.isExposed() || holdings.ownsAny() || hasStores()) {
       warehouse.locked(() -> leave(site, LEFT, true));
     }
+    awaitKernels();
   }
 
   @Override
@@ -322,6 +352,7 @@ public final class Scope implements AutoCloseable {
 
   void launched(String site) {
     lastLaunch = site;
+    queued = isRegion;
     launches++;
     if (guards != null) {
       guards.settleStores();

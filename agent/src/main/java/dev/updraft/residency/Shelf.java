@@ -20,9 +20,19 @@ final class Shelf {
   private final Warehouse warehouse;
   private final IdentityTable<Row> table = new IdentityTable<>();
   private final Set<Mirror> mirrors = new LinkedHashSet<>();
+  private long downloadNanos;
 
   Shelf(Warehouse warehouse) {
     this.warehouse = warehouse;
+  }
+
+  void addDownloadNanos(long nanos) {
+    downloadNanos += nanos;
+  }
+
+  /** The time that the host has spent on downloads from these mirrors. */
+  long downloadNanos() {
+    return downloadNanos;
   }
 
   boolean isEmpty() {
