@@ -32,7 +32,7 @@ public final class Crew {
   private final @Nullable Thread[] threads;
   private final AtomicIntegerArray states;
   private final String name;
-  private final long lingerNanos;
+  private volatile long lingerNanos;
   private volatile Job[] jobs = {};
   private volatile int wanted;
   private volatile long called;
@@ -67,6 +67,11 @@ public final class Crew {
     wanted = Math.min(count, threads.length);
     called = System.nanoTime();
     wakeFrom(0);
+  }
+
+  /** Sets how long the threads stay awake after a job. */
+  public void lingerFor(long nanos) {
+    lingerNanos = nanos;
   }
 
   public void close() {

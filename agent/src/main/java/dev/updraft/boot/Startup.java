@@ -3,7 +3,9 @@ package dev.updraft.boot;
 import dev.updraft.backend.select.Devices;
 import dev.updraft.classes.Classes;
 import dev.updraft.config.Config;
+import dev.updraft.dispatch.Clock;
 import dev.updraft.dispatch.Dispatch;
+import dev.updraft.dispatch.Profile;
 import dev.updraft.log.Log;
 import dev.updraft.residency.Residency;
 import dev.updraft.rewrite.Weaving;
@@ -22,7 +24,13 @@ final class Startup {
     Residency residency = new Residency(config, log);
     dispatch =
         new Dispatch(
-            config, log, classes, residency, () -> Devices.open(config, log, instrumentation));
+            config,
+            log,
+            classes,
+            residency,
+            () -> Devices.open(config, log, instrumentation),
+            Clock.ofThisProcess(),
+            new Profile(null));
     weaving = Weaving.install(instrumentation, config, log, classes, dispatch, residency);
   }
 
@@ -46,5 +54,6 @@ final class Startup {
   /** The JVM is exiting. Other shutdown hooks may still run marked methods. */
   void exit() {
     weaving.reportUnmatched();
+    dispatch.saveProfile();
   }
 }

@@ -25,6 +25,7 @@ public final class Classes implements AutoCloseable {
   private final Internals internals = new Internals();
   private final LambdaClasses lambdas = new LambdaClasses(this, internals);
   private final Resolution resolution = new Resolution(this);
+  private final Initialisers initialisers = new Initialisers(this);
   private final AtomicLong generation = new AtomicLong();
   private final @Nullable LiveClassFiles live;
   private final ClassValue<Facts> facts =
@@ -85,7 +86,19 @@ public final class Classes implements AutoCloseable {
 
   /** Whether a class's initialiser has finished, which holds for every thread and for good. */
   public boolean fullyInitialised(Class<?> type) {
-    return internals.fullyInitialised(type);
+    boolean finished = internals.fullyInitialised(type);
+    if (finished) {
+      initialisers.noteFinished(type);
+    }
+    return finished;
+  }
+
+  /**
+   * Grows whenever {@link #fullyInitialised} first finds that an initialiser of the program's has
+   * finished.
+   */
+  public long initialisersSeen() {
+    return initialisers.count();
   }
 
   /** The class or the array class that a name in the code of {@code from} means. May load it. */

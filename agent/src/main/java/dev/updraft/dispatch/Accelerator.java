@@ -13,9 +13,7 @@ import dev.updraft.run.DeviceProgram;
 import dev.updraft.run.FusingDevice;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +22,11 @@ final class Accelerator {
   /** Counts every kernel that is ever compiled, since a driver keeps them all. */
   private static final int MOST_KERNELS = 4096;
 
-  private static final Executor BACKGROUND = task -> Daemons.of("updraft-compiler", task).start();
-
   private final Supplier<Optional<Device>> opener;
   private final Log log;
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private volatile @Nullable CompletableFuture<Optional<FusingDevice>> device;
+  private volatile @Nullable Task<Optional<FusingDevice>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
   Accelerator(Supplier<Optional<Device>> opener, Log log, boolean waits) {
@@ -40,45 +36,70 @@ final class Accelerator {
   }
 
   boolean isAbsent() {
-    CompletableFuture<Optional<FusingDevice>> opening = device;
+    Task<Optional<FusingDevice>> opening = device;
     return opening != null && opening.isDone() && opening.join().isEmpty();
   }
 
+  /** Whether the driver has been asked for, and has not turned out to have no device. */
+  boolean isStarted() {
+    return device != null && !isAbsent();
+  }
+
+  boolean isOpen() {
+    Task<Optional<FusingDevice>> opening = device;
+    return opening != null && opening.isDone();
+  }
+
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
-  CompletableFuture<Optional<DeviceProgram>> compile(
-      String site, Plan plan, Variant variant, MathMode math) {
-    return open()
-        .thenApplyAsync(
-            found -> found.flatMap(one -> build(one, site, plan, variant, math)), BACKGROUND);
+  Task<Optional<DeviceProgram>> compile(String site, Plan plan, Variant variant, MathMode math) {
+    Task<Optional<FusingDevice>> opening = open();
+    return inBackground(
+        () -> opening.join().flatMap(found -> build(found, site, plan, variant, math)),
+        site + " runs on threads: ");
   }
 
   /** Starts the device if {@code now} is set. Empty while there has been no need to choose one. */
   Optional<String> describe(boolean now) {
     return Optional.ofNullable(now ? open() : device)
-        .map(CompletableFuture::join)
+        .map(Task::join)
         .map(found -> found.map(Device::info))
         .map(info -> info.map(on -> on.backend() + " (" + on.name() + ")").orElse("threads"));
   }
 
   void close() {
-    CompletableFuture<Optional<FusingDevice>> opening = device;
+    Task<Optional<FusingDevice>> opening = device;
     if (opening != null) {
       opening.join().ifPresent(Device::close);
     }
   }
 
-  private synchronized CompletableFuture<Optional<FusingDevice>> open() {
+  /** Starts the driver in the background, once. */
+  synchronized Task<Optional<FusingDevice>> open() {
     if (device == null) {
       device =
-          CompletableFuture.supplyAsync(opener, BACKGROUND)
-              .thenApply(found -> found.map(one -> new FusingDevice(one, this::notFused)))
-              .exceptionally(
-                  failure -> {
-                    log.warn("no device could be opened: " + failure.getCause());
-                    return Optional.empty();
-                  });
+          inBackground(
+              () -> opener.get().map(one -> new FusingDevice(one, this::notFused)),
+              "no device could be opened: ");
     }
     return device;
+  }
+
+  private <T> Task<Optional<T>> inBackground(Supplier<Optional<T>> work, String failure) {
+    Task<Optional<T>> task = new Task<>();
+    Daemons.of(
+            "updraft-compiler",
+            () -> {
+              Optional<T> result = Optional.empty();
+              try {
+                result = work.get();
+              } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+                log.warn(failure + e);
+              } finally {
+                task.complete(result);
+              }
+            })
+        .start();
+    return task;
   }
 
   private Optional<DeviceProgram> build(
@@ -102,18 +123,19 @@ final class Accelerator {
   }
 
   private void fuse(Runnable compiling) {
-    Runnable task =
-        () -> {
-          try {
-            compiling.run();
-          } catch (DeviceException | Refused e) {
-            notFused(e);
-          }
-        };
+    Task<Optional<Boolean>> task =
+        inBackground(
+            () -> {
+              try {
+                compiling.run();
+              } catch (DeviceException | Refused e) {
+                notFused(e);
+              }
+              return Optional.empty();
+            },
+            "sweeps run one by one: ");
     if (waits) {
-      CompletableFuture.runAsync(task, BACKGROUND).join();
-    } else {
-      BACKGROUND.execute(task);
+      task.join();
     }
   }
 

@@ -3,10 +3,12 @@ package dev.updraft.dispatch;
 import dev.updraft.backend.threads.ThreadProgram;
 import dev.updraft.bind.Variant;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
 import dev.updraft.run.DeviceProgram;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The code of one variant for each back end, made when it is first wanted. */
@@ -14,8 +16,9 @@ final class Compiled {
   private final Plan plan;
   private final Variant variant;
   private final MathMode math;
-  private volatile @Nullable CompletableFuture<Optional<DeviceProgram>> onDevice;
+  private volatile @Nullable Task<Optional<DeviceProgram>> onDevice;
   private @Nullable ThreadProgram onThreads;
+  private @Nullable Refusal notOnThreads;
 
   Compiled(Plan plan, Variant variant, MathMode math) {
     this.plan = plan;
@@ -26,34 +29,51 @@ final class Compiled {
     }
   }
 
-  /** Whether compiling has ended, well or not. */
-  boolean isSettled() {
-    CompletableFuture<Optional<DeviceProgram>> compiling = onDevice;
-    return compiling != null && compiling.isDone();
+  /**
+   * Null until {@link #compile} has been called. The result is empty if the variant cannot run on a
+   * device.
+   */
+  @Nullable Task<Optional<DeviceProgram>> compiling() {
+    return onDevice;
+  }
+
+  /** Starts to compile for the device, once. */
+  Task<Optional<DeviceProgram>> compile(Accelerator accelerator, String site) {
+    Task<Optional<DeviceProgram>> compiling = onDevice;
+    return compiling != null ? compiling : start(accelerator, site);
   }
 
   /** Starts compiling if need be. Empty if it failed, or has not ended and is not waited for. */
   Optional<DeviceProgram> onDevice(Accelerator accelerator, String site, boolean waits) {
-    CompletableFuture<Optional<DeviceProgram>> compiling = onDevice;
-    if (compiling == null) {
-      compiling = start(accelerator, site);
-    }
-    return waits ? compiling.join() : compiling.getNow(Optional.empty());
+    Task<Optional<DeviceProgram>> compiling = compile(accelerator, site);
+    return waits || compiling.isDone() ? compiling.join() : Optional.empty();
   }
 
   void giveUpDevice() {
-    onDevice = CompletableFuture.completedFuture(Optional.empty());
+    onDevice = Task.completed(Optional.empty());
   }
 
+  /** False once {@link #onThreads} has refused. */
+  synchronized boolean mayRunOnThreads() {
+    return notOnThreads == null;
+  }
+
+  /** Throws {@link Refused} if the JVM would not compile the code. */
   synchronized ThreadProgram onThreads() {
+    if (onThreads == null && notOnThreads == null) {
+      try {
+        onThreads = new ThreadProgram(plan, variant);
+      } catch (Refused refused) {
+        notOnThreads = refused.refusal();
+      }
+    }
     if (onThreads == null) {
-      onThreads = new ThreadProgram(plan, variant);
+      throw new Refused(Objects.requireNonNull(notOnThreads));
     }
     return onThreads;
   }
 
-  private synchronized CompletableFuture<Optional<DeviceProgram>> start(
-      Accelerator accelerator, String site) {
+  private synchronized Task<Optional<DeviceProgram>> start(Accelerator accelerator, String site) {
     if (onDevice == null) {
       onDevice = accelerator.compile(site, plan, variant, math);
     }

@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.backend.Device;
+import dev.updraft.backend.HeapBudget;
 import dev.updraft.backend.threads.Workers;
 import dev.updraft.classes.Classes;
 import dev.updraft.config.Config;
@@ -9,20 +10,43 @@ import dev.updraft.log.Log;
 import dev.updraft.residency.Residency;
 import dev.updraft.verify.Verifier;
 import dev.updraft.weave.Gate;
-import dev.updraft.weave.LoopSite;
+import dev.updraft.weave.LoopOutline;
+import dev.updraft.weave.LoopWeight;
 import dev.updraft.weave.Offloader;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** What the gates of all loops share. */
 public final class Dispatch implements Offloader, AutoCloseable {
+  /** The operations below which no back end can beat a loop whose data is on the host. */
+  static final double LEAST_WORK = 150_000;
+
   final Config config;
   final Log log;
+  final Clock clock;
   final Program program;
   final Residency residency;
   final Verifier verifier;
-  final Workers workers = new Workers();
+  final Profile profile;
   final Accelerator accelerator;
+  final Workers workers = new Workers();
+  final Analyst analyst = new Analyst();
+  final HeapBudget heap = new HeapBudget();
+  final PlanCache plans = new PlanCache(HeapBudget.forPlans());
+  final BusyThreads busyThreads = new BusyThreads();
+
+  /**
+   * The time spent on analyses that ended in no plan. Each makes the next wait for a hotter loop.
+   */
+  final AtomicLong fruitlessNanos = new AtomicLong();
+
+  /** The time that loops have taken on the host beyond what their kernels probably would. */
+  final AtomicLong missedNanos = new AtomicLong();
+
+  private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
 
   /** {@code opener} is called at most once, when a device is first needed. */
   public Dispatch(
@@ -30,23 +54,56 @@ public final class Dispatch implements Offloader, AutoCloseable {
       Log log,
       Classes classes,
       Residency residency,
-      Supplier<Optional<Device>> opener) {
+      Supplier<Optional<Device>> opener,
+      Clock clock,
+      Profile profile) {
     this.config = config;
     this.log = log;
+    this.clock = clock;
+    this.profile = profile;
     this.program = new Program(classes);
     this.residency = residency;
     this.verifier = new Verifier(residency, log);
     this.accelerator = new Accelerator(opener, log, always());
+    if (profile.wantedDevice() && mayUseDevice()) {
+      accelerator.open();
+    }
   }
 
   @Override
-  public Gate gateFor(LoopSite site) {
-    return new Site(this, site);
+  public Gate gateFor(LoopOutline loop) {
+    return new Site(this, loop);
+  }
+
+  @Override
+  public long leastSpan(LoopWeight weight) {
+    if (always() || !clock.isReal()) {
+      return 0;
+    }
+    return weight.flat() ? (long) (LEAST_WORK / weight.operations()) : 2;
+  }
+
+  @Override
+  public boolean expectsDevice() {
+    return always() || accelerator.isStarted();
+  }
+
+  @Override
+  public void charge(String region, long nanos) {
+    RegionPlacement placement = regions.get(region);
+    if (placement != null) {
+      placement.charge(nanos);
+    }
   }
 
   /** Where loops run, in words. {@code now} makes the choice if it has not been made. */
   public String backend(boolean now) {
     return accelerator.describe(now).orElse("not chosen yet, as no loop has needed a device");
+  }
+
+  /** Keeps what this run has measured for the next. */
+  public void saveProfile() {
+    profile.save(accelerator.isStarted());
   }
 
   /** Frees the device. The residency must have been closed. */
@@ -58,5 +115,13 @@ public final class Dispatch implements Offloader, AutoCloseable {
 
   boolean always() {
     return config.when() != Config.When.PROFITABLE;
+  }
+
+  boolean mayUseDevice() {
+    return config.backend() != Config.Backend.THREADS && !accelerator.isAbsent();
+  }
+
+  RegionPlacement region(String name) {
+    return regions.computeIfAbsent(name, key -> new RegionPlacement());
   }
 }

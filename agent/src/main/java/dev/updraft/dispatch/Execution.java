@@ -2,96 +2,68 @@ package dev.updraft.dispatch;
 
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.threads.ThreadProgram;
-import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.residency.Outcome;
-import dev.updraft.residency.Traffic;
 import dev.updraft.residency.Use;
 import dev.updraft.run.DeviceProgram;
 import dev.updraft.run.Launch;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs one proved entry where it is best run. */
+/** Runs one proved entry on a back end, and logs it. */
 final class Execution {
+  /**
+   * The heap has no room for the working copies that a launch on threads needs. Nothing has run.
+   */
+  static final class NoHeap extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    /** How many times as much it needs as it could have. */
+    final double excess;
+
+    NoHeap(double excess) {
+      super(null, null, false, false);
+      this.excess = excess;
+    }
+
+    Refused refused() {
+      return Refused.tooLarge("the agent's share of the heap has no room for copies of its arrays");
+    }
+  }
+
+  final Launch launch;
+  final Compiled code;
+  final List<Use> uses;
   private final Dispatch dispatch;
-  private final Launch launch;
-  private final Compiled code;
   private final Specialisation fitting;
-  private final Costs costs;
   private final Log log;
-  private final List<Use> uses;
-  private final double work;
 
   Execution(Dispatch dispatch, Launch launch, Compiled code, Specialisation fitting, Log log) {
     this.dispatch = dispatch;
     this.launch = launch;
     this.code = code;
     this.fitting = fitting;
-    this.costs = fitting.costs;
     this.log = log;
     this.uses = launch.uses();
-    this.work = launch.binding().work();
+    launch.scope().acquire(dispatch.program.initialisersSeen(), launch.site());
   }
 
   /**
-   * Throws {@link Refused}, with the program's data as it was, if the original loop is to run.
-   *
-   * @param entered when the entry reached the gate
+   * On the device if it can be done, else on threads. Throws {@link Refused}, with the data as it
+   * was, if it faults.
    */
-  void run(long entered) {
-    // A sum that may be reordered must be reordered in the same way on every run.
-    if (dispatch.always()
-        || (launch.plan().reductions().isInexact() && work > 20 * Throttle.LEAST_WORK)) {
-      runOffloaded();
-    } else if (launch.plan().reductions().isInexact()) {
-      throw unprofitable();
-    } else {
-      runWhereFastest(entered);
-    }
-  }
-
-  /** On the device if it can be done, else on threads. */
   void runOffloaded() {
-    Optional<DeviceProgram> program = code.onDevice(dispatch.accelerator, launch.site(), true);
+    Optional<DeviceProgram> program =
+        dispatch.mayUseDevice()
+            ? code.onDevice(dispatch.accelerator, launch.site(), true)
+            : Optional.empty();
     if (program.isEmpty() || !ranOnDevice(program.get())) {
-      runOnThreads(0);
+      runOnThreads(dispatch.workers.count());
     }
   }
 
-  private void runWhereFastest(long entered) {
-    long proving = System.nanoTime() - entered;
-    int threads = dispatch.workers.count();
-    DeviceProgram program = null;
-    if (code.isSettled() || (costs.deservesDevice(work) && !dispatch.accelerator.isAbsent())) {
-      boolean waits = costs.outlastsStart(work, threads);
-      program = code.onDevice(dispatch.accelerator, launch.site(), waits).orElse(null);
-    }
-    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), uses);
-    if (traffic.forHost() == 0 && costs.host(work).wantsSample(work, entered, System.nanoTime())) {
-      throw unprofitable();
-    }
-    double points = program == null ? 0 : program.points(launch.binding());
-    Costs.Place place =
-        costs.choose(work, points, traffic, threads, program == null ? null : program.device());
-    if (place == Costs.Place.ORIGINAL) {
-      throw unprofitable();
-    }
-    long start = System.nanoTime();
-    if (place == Costs.Place.DEVICE && program != null && ranOnDevice(program)) {
-      long nanos = proving + System.nanoTime() - start;
-      costs.measuredDevice(work, points, traffic, program.device(), nanos);
-    } else {
-      runOnThreads(proving);
-    }
-  }
-
-  static Refused unprofitable() {
-    return new Refused(Refusal.NOT_PROFITABLE, "the original loop is faster at this size");
-  }
-
-  private boolean ranOnDevice(DeviceProgram program) {
+  boolean ranOnDevice(DeviceProgram program) {
     long start = System.nanoTime();
     Optional<Streaming> chunks = Streaming.overlapped(dispatch, launch, uses, fitting);
     Outcome outcome =
@@ -101,7 +73,7 @@ final class Execution {
       outcome = chunks.isPresent() ? Outcome.DONE : outcome;
     }
     if (chunks.isPresent() && chunks.get().endedOnThreads()) {
-      logThreads(System.nanoTime() - start);
+      logThreads(dispatch.workers.count(), System.nanoTime() - start);
       return true;
     }
     if (outcome == Outcome.DONE) {
@@ -120,18 +92,24 @@ final class Execution {
     return outcome == Outcome.DONE;
   }
 
-  private void runOnThreads(long proving) {
+  /** Throws {@link NoHeap} if the launch needs too much of the heap. */
+  void runOnThreads(int threads) {
     ThreadProgram program = code.onThreads();
-    dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
-    long start = System.nanoTime();
-    long busy = program.run(launch, dispatch.workers);
-    long nanos = System.nanoTime() - start;
-    logThreads(nanos);
-    costs.host(work).measuredThreads(work, proving + nanos, busy);
+    long bytes = program.heapBytes(launch, threads);
+    if (bytes > 0 && !dispatch.heap.reserve(bytes)) {
+      throw new NoHeap((double) bytes / Math.max(1, dispatch.heap.available()));
+    }
+    try {
+      dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
+      long start = System.nanoTime();
+      program.run(launch, dispatch.workers, threads);
+      logThreads(threads, System.nanoTime() - start);
+    } finally {
+      dispatch.heap.release(bytes);
+    }
   }
 
-  private void logThreads(long nanos) {
-    String cores = dispatch.workers.count() + " threads";
-    log.launch(launch.site(), "threads", cores, launch.trips(), nanos);
+  private void logThreads(int threads, long nanos) {
+    log.launch(launch.site(), "threads", threads + " threads", launch.trips(), nanos);
   }
 }

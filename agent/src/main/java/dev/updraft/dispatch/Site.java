@@ -1,209 +1,260 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.bind.Variant;
-import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
-import dev.updraft.explain.Feedback;
-import dev.updraft.explain.Verdict;
-import dev.updraft.ir.Expr;
-import dev.updraft.ir.Fault;
-import dev.updraft.ir.Kind;
-import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.live.Values;
-import dev.updraft.plan.Plan;
 import dev.updraft.residency.Scope;
-import dev.updraft.run.Launch;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
-import dev.updraft.weave.LoopSite;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.updraft.weave.LoopEntry;
+import dev.updraft.weave.LoopOutline;
 
-/** The gate of one loop: finds the plan that fits an entry, finishes its proof and runs it. */
+/**
+ * The gate of one loop. It times the original loop, and makes an {@link Attempt} at those visits at
+ * which that may pay. Its fields are read and written without order, since a lost update only
+ * changes where an entry runs.
+ */
 final class Site implements Gate {
-  private final Dispatch dispatch;
-  private final LoopSite site;
-  private final Throttle throttle;
-  private final Specialisations specialisations;
+  /** A floating-point sum of fewer operations keeps its order. */
+  static final double LEAST_REORDERED_WORK = 20 * Dispatch.LEAST_WORK;
+
+  /**
+   * An entry that cannot hand over later waits for its analysis if it probably has more operations.
+   */
+  private static final double WORK_WORTH_WAITING = 4e9;
+
+  /** The same for a stream's loop whose function has loops, of which nothing is known. */
+  private static final double NEST_WORTH_WAITING = 3e7;
+
+  final Dispatch dispatch;
+  final LoopOutline loop;
+  final Specialisations specialisations;
+  final Hotness hotness = new Hotness();
+  final LoopTimes times = new LoopTimes();
+
+  /** The time that it has taken on the host beyond what a kernel probably would. */
+  double missedNanos;
+
+  /** The {@link RegionPlacement#stays} at its last launch on the device. */
+  int lastStay;
+
+  /** How often it may still run one iteration, in the hope that this initialises a class. */
+  int retries = 2;
+
+  private final long leastSpan;
+
+  /** From this span on, a sum may be reordered, which must not depend on any timing. */
+  private final long reorderedSpan;
+
   private boolean shut;
-  private int retries = 2;
+  private boolean offloaded;
 
-  /** Of the entry that was last wanted, on whichever thread. */
-  private long span;
-
-  Site(Dispatch dispatch, LoopSite site) {
+  Site(Dispatch dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
-    this.site = site;
-    this.throttle = new Throttle(site, dispatch.always());
-    this.specialisations = new Specialisations(dispatch, site);
+    this.loop = loop;
+    this.specialisations = new Specialisations(dispatch, loop);
+    this.leastSpan = dispatch.leastSpan(loop.weight());
+    boolean reassociates = false;
+    for (Rule rule : dispatch.config.offload()) {
+      reassociates |= rule.reassociate();
+    }
+    double trips = LEAST_REORDERED_WORK / loop.weight().operations();
+    this.reorderedSpan =
+        reassociates && loop.weight().sumsFloats()
+            ? (long) (loop.weight().flat() ? trips : Math.sqrt(trips))
+            : NEVER;
+    dispatch.profile.restore(this);
   }
 
   @Override
-  public boolean wants(long span) {
-    if (shut || !throttle.wants(span) || !throttle.warms(span)) {
+  public boolean wants(long span, boolean holding) {
+    return !isShut()
+        && (holding || span >= leastSpan)
+        && (span >= hotness.backOffSpan() || span >= reorderedSpan);
+  }
+
+  @Override
+  public long leastSpan() {
+    return isShut() ? NEVER : Math.max(leastSpan, Math.min(hotness.backOffSpan(), reorderedSpan));
+  }
+
+  @Override
+  public boolean isBackedOff() {
+    return hotness.backOffSpan() > 0 && !isShut();
+  }
+
+  @Override
+  public void reconsider() {
+    hotness.reconsider();
+  }
+
+  @Override
+  public boolean observe(LoopEntry entry) {
+    if (dispatch.analyst.isCurrentThread() || isShut()) {
       return false;
     }
-    this.span = span;
-    return true;
+    if (dispatch.always()) {
+      return true;
+    }
+    long now = dispatch.clock.now();
+    dispatch.busyThreads.note(now);
+    Progress progress = (Progress) entry.attachment();
+    if (progress == null) {
+      progress = new Progress(entry.span(), hotness.expected(entry.span()), now);
+      entry.attach(progress);
+    } else {
+      long nanos = progress.pause(now);
+      progress.resume(now);
+      hotness.add(nanos);
+      progress.advance(entry, nanos);
+      hotness.foresee(progress.firstSpan, progress.totalNanos() + progress.remainingNanos());
+    }
+    if (mustDecideNow(entry) || isWorthAnAttempt(entry, progress)) {
+      return true;
+    }
+    entry.revisitAfter(progress.nextVisit());
+    if (!specialisations.latest().isDone()) {
+      entry.awaitAnalysis();
+    }
+    return false;
   }
 
   @Override
-  public boolean isShut() {
-    return shut;
-  }
-
-  @Override
-  public int enter(LiveValues locals, Rule rule, Scope scope) {
-    long start = System.nanoTime();
-    long entered = span;
-    Entry entry = new Entry(locals, scope);
+  public int enter(LoopEntry entry, LiveValues locals, Rule rule, Scope scope) {
+    long start = dispatch.clock.now();
+    Progress progress = entry.attachment() instanceof Progress timed ? timed : null;
+    Attempt attempt = new Attempt(this, entry, progress, locals, rule, scope);
     try {
-      int exit = entry.offload(rule, start);
+      int exit = attempt.run(start);
       if (exit != DECLINED) {
-        throttle.taken();
+        hotness.offloaded();
+        offloaded = true;
         return exit;
       }
     } catch (Refused refused) {
-      // The first iteration may well run the initialiser that stands in the way.
-      if (refused.refusal().reason().equals(Refusal.NOT_INITIALISED) && retries > 0) {
+      String reason = refused.refusal().reason();
+      if (reason.equals(Refusal.NOT_INITIALISED) && retries > 0 && entry.canRevisit()) {
+        // The first iteration may well run the initialiser that stands in the way.
         retries--;
-        return AFTER_ONE;
+        entry.revisitAfter(1);
+        return DECLINED;
       }
-      dispatch.log.fallback(site.name(), refused.refusal().reason(), refused.refusal().detail());
+      dispatch.log.fallback(loop.name(), reason, refused.refusal().detail());
+      if (progress != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
+        hotness.refused(entry.span());
+      }
     } catch (StackOverflowError | OutOfMemoryError e) {
       // The original loop may need neither the stack nor the heap that the agent ran out of.
-      if (entry.executing) {
+      if (attempt.mayHaveStored()) {
         throw e;
       }
     } catch (RuntimeException | LinkageError e) {
-      if (entry.running) {
+      if (attempt.hasStored()) {
         throw e;
       }
-      shut = true;
-      dispatch.log.warn(site.name() + " stays as it is after an internal error: " + e);
-      dispatch.log.fallback(site.name(), Refusal.INTERNAL_ERROR, e.toString());
+      specialisations.fail(e);
     }
-    // A sample of the original loop ends with the very next entry.
-    if (!dispatch.always() && (entry.times == null || !entry.times.isSampling())) {
-      throttle.declined(entered, System.nanoTime() - start, entry.loopNanos);
+    if (progress != null) {
+      resume(entry, progress, start);
     }
     return DECLINED;
   }
 
   @Override
-  public void left(int exit, LiveValues outs) {
-    if (outs.attachment() instanceof Verifying verifying) {
+  public void ended(LoopEntry entry) {
+    if (entry.attachment() instanceof Progress progress) {
+      hotness.add(progress.pause(dispatch.clock.now()));
+      hotness.measured(progress.firstSpan, progress.totalNanos());
+      LoopTimes.Size sample = progress.sample;
+      if (sample != null) {
+        sample.measured(Place.ORIGINAL, progress.sampleWork, progress.totalNanos());
+      }
+    }
+  }
+
+  @Override
+  public void verified(LoopEntry entry, int exit, LiveValues outs) {
+    if (entry.attachment() instanceof Verifying verifying) {
       verifying.end(exit, outs);
     }
   }
 
-  /** One entry of the loop. */
-  private final class Entry {
-    private final LiveValues locals;
-    private final Scope scope;
-    private final Values values;
+  /**
+   * Whether the loop has been offloaded, or might have been had its plan or its kernels come
+   * sooner.
+   */
+  boolean isPromising() {
+    return offloaded || missedNanos > 0 || !specialisations.latest().isDone();
+  }
 
-    /** The loop's stores have been made, so the original must not run. */
-    boolean running;
+  /** No later entry is looked at. */
+  void shut() {
+    shut = true;
+  }
 
-    double loopNanos;
-    @Nullable HostTimes times;
+  /** Whether the entry may be one whose sum is reordered. */
+  boolean mayReorder(LoopEntry entry) {
+    return entry.iterations() == 0 && entry.span() >= reorderedSpan;
+  }
 
-    /** Set once stores may have begun. */
-    boolean executing;
-
-    Entry(LiveValues locals, Scope scope) {
-      this.locals = locals;
-      this.scope = scope;
-      this.values = new Values(dispatch.program, locals, scope, site.name());
+  /**
+   * Whether the entry waits for its analysis: it cannot hand over later, and is long or may be
+   * reordered.
+   */
+  boolean mustDecideNow(LoopEntry entry) {
+    if (mayReorder(entry)) {
+      return true;
     }
-
-    int offload(Rule rule, long start) {
-      Specialisation fitting = specialisations.matching(values, rule);
-      if (fitting != null
-          && fitting.verdict instanceof Verdict.Stays stays
-          && stays.why().reason().equals(Refusal.NOT_INITIALISED)) {
-        throw new Refused(stays.why());
-      }
-      if (fitting == null || !(fitting.verdict instanceof Verdict.Planned planned)) {
-        shut |= specialisations.isHopeless() || dispatch.config.when() == Config.When.NEVER;
-        return DECLINED;
-      }
-      Plan plan = planned.plan();
-      if (dispatch.config.when() == Config.When.NEVER) {
-        announce(fitting, plan, Variant.unbound(plan));
-        shut = true;
-        return DECLINED;
-      }
-      for (Fault precondition : plan.nest().preconditions()) {
-        if (values.holds(precondition.guard())) {
-          throw new Refused(precondition.why());
-        }
-      }
-      if (values.applyAsLong(plan.root().count()) == 0) {
-        return DECLINED;
-      }
-      if (!dispatch.always()) {
-        requireEnoughWork(fitting);
-      }
-      Specialisation.Bound bound = fitting.bind(plan, values);
-      times = fitting.costs.host(bound.binding().work());
-      loopNanos = times.original(bound.binding().work());
-      announce(fitting, plan, bound.binding().variant());
-      Launch launch =
-          new Launch(site.name(), plan, bound.binding(), values, scope, fitting.gather(values));
-      if (dispatch.config.verify()) {
-        return new Verifying(dispatch, site, launch, bound.code(), fitting).begin(locals);
-      }
-      executing = true;
-      new Execution(dispatch, launch, bound.code(), fitting, dispatch.log).run(start);
-      running = true;
-      return leave(plan.nest().exits());
+    if (entry.canRevisit()
+        || loop.isParallel()
+        || entry.iterations() > 0
+        || !specialisations.isEmpty()
+        || !Double.isNaN(hotness.expected(entry.span()))) {
+      return false;
     }
+    return loop.weight().guess(entry.span())
+        >= (loop.weight().flat() || loop.form() == LoopOutline.Form.BYTECODE
+            ? WORK_WORTH_WAITING
+            : NEST_WORTH_WAITING);
+  }
 
-    /** Spares the binding where the trip counts alone show that the entry is small. */
-    private void requireEnoughWork(Specialisation fitting) {
-      double work = fitting.workAtMost(values);
-      loopNanos = Double.isFinite(work) ? fitting.costs.host(work).original(work) : 0;
-      if (work < Throttle.LEAST_WORK) {
-        throw Execution.unprofitable();
-      }
+  /** Whether another analysis is due. */
+  boolean deservesAnalysis(LoopEntry entry, Progress progress) {
+    return specialisations.latest().isDone()
+        && !entry.isEnclosedByAnalysis()
+        && hotness.deservesAnalysis(
+            progress.remainingNanos(),
+            (double) dispatch.fruitlessNanos.get() + dispatch.profile.reluctance(this));
+  }
+
+  private boolean isShut() {
+    return shut || specialisations.isHopeless();
+  }
+
+  private boolean isWorthAnAttempt(LoopEntry entry, Progress progress) {
+    Task<?> awaited = progress.awaited;
+    if (awaited != null && !awaited.isDone()) {
+      return false;
     }
-
-    private void announce(Specialisation fitting, Plan plan, Variant variant) {
-      if (dispatch.config.info() && fitting.announced.compareAndSet(false, true)) {
-        String lines =
-            Feedback.offloaded(
-                Feedback.label(site), site.flow(), site.loop(), plan, variant, fitting.rule.math());
-        dispatch.log.info(Feedback.method(site) + "\n" + lines);
-      }
+    if (specialisations.isEmpty()) {
+      return deservesAnalysis(entry, progress);
     }
+    return !dispatch.clock.isReal() || hotness.deservesAttempt(progress.remainingNanos());
+  }
 
-    private int leave(List<Nest.Exit> exits) {
-      int taken = 0;
-      while (!values.holds(exits.get(taken).guard())) {
-        taken++;
+  /**
+   * The original loop goes on after an attempt, and comes back if something is being prepared for
+   * it.
+   */
+  private void resume(LoopEntry entry, Progress progress, long start) {
+    long now = dispatch.clock.now();
+    hotness.wasted((double) (now - start));
+    progress.resume(now);
+    if (progress.awaited != null) {
+      entry.revisitAfter(progress.nextVisit());
+      if (!specialisations.latest().isDone()) {
+        entry.awaitAnalysis();
       }
-      // The outs are computed from the locals at entry, so none is stored until all are known.
-      LiveValues outs = locals.copy();
-      Map<Integer, Expr> changed = exits.get(taken).outs();
-      changed.forEach(
-          (slot, value) -> {
-            if (value.kind() == Kind.REF) {
-              outs.setReference(slot, values.reference(value));
-            } else {
-              outs.setBits(slot, values.applyAsLong(value));
-            }
-          });
-      values.store(exits.get(taken).stores());
-      for (int slot : changed.keySet()) {
-        locals.setBits(slot, outs.bits(slot));
-        locals.setReference(slot, outs.reference(slot));
-      }
-      return taken;
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
-import dev.updraft.bind.Effort;
 import dev.updraft.bind.Variant;
 import dev.updraft.config.Rule;
 import dev.updraft.explain.Verdict;
@@ -67,10 +66,20 @@ final class Specialisation {
   final Verdict verdict;
   final Assumptions assumptions;
   final long generation;
-  final Costs costs = new Costs();
+
+  /** The plan for the first iterations of an entry, if the loop has to run in slices and can. */
+  @Nullable Slicing slicing;
+
+  /**
+   * Whether the loop reads a volatile field, and so must not run for long without reading it again.
+   */
+  boolean polls;
+
+  /** Of {@link System#nanoTime}. */
+  long lastUse = System.nanoTime();
+
   final AtomicBoolean announced = new AtomicBoolean();
 
-  private final @Nullable Effort effort;
   private final List<Memory> onHost = new ArrayList<>();
   private final Set<Memory> written = new HashSet<>();
   private final Map<Variant, Compiled> variants = new ConcurrentHashMap<>();
@@ -82,7 +91,7 @@ final class Specialisation {
     this.verdict = verdict;
     this.assumptions = assumptions;
     this.generation = generation;
-    this.effort = verdict instanceof Verdict.Planned one ? new Effort(one.plan().root()) : null;
+
     if (verdict instanceof Verdict.Planned planned) {
       List<Statement> body = planned.plan().root().body();
       written.addAll(Statements.written(body));
@@ -102,9 +111,15 @@ final class Specialisation {
     }
   }
 
-  /** A bound on the work of an entry, found without binding it. */
-  double workAtMost(Values values) {
-    return effort == null ? 0 : effort.atMost(values);
+  /** How many expressions' worth of heap it keeps alive. */
+  int footprint() {
+    int own =
+        verdict instanceof Verdict.Planned planned
+            ? planned.plan().root().counter().pool().footprint()
+            : 0;
+    return own
+        + assumptions.footprint()
+        + (slicing == null ? 0 : slicing.specialisation.footprint());
   }
 
   /** Throws {@link Refused} if the plan does not hold for these sizes. */

@@ -3,19 +3,22 @@ package dev.updraft.dispatch;
 import dev.updraft.config.Rule;
 import dev.updraft.explain.Feedback;
 import dev.updraft.explain.Verdict;
+import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.lift.Lifter;
+import dev.updraft.live.Assumptions;
 import dev.updraft.live.LiveWorld;
 import dev.updraft.live.Values;
+import dev.updraft.weave.LoopOutline;
 import dev.updraft.weave.LoopSite;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verdicts on one loop. Analysis loads classes, and so runs the program's class loaders: it
- * holds no lock, and two threads may do the same analysis at once.
+ * The verdicts on one loop. They are made on the analyst's thread, and checked against each entry.
  */
 final class Specialisations {
   /** Past this many, flags that are numbers are left to the kernel. */
@@ -23,17 +26,19 @@ final class Specialisations {
 
   private static final int MOST = 32;
 
-  private static final ThreadLocal<Boolean> ANALYSING = ThreadLocal.withInitial(() -> false);
+  /** With less heap than for so many expressions, an analysis is put off. */
+  private static final int FEWEST_EXPRESSIONS = 1000;
 
   private final Dispatch dispatch;
-  private final LoopSite site;
-  private final AtomicInteger busy = new AtomicInteger();
+  private final LoopOutline loop;
   private volatile List<Specialisation> known = List.of();
+  private volatile Task<Boolean> latest = Task.completed(true);
   private volatile boolean hopeless;
+  private volatile boolean needsSlices;
 
-  Specialisations(Dispatch dispatch, LoopSite site) {
+  Specialisations(Dispatch dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
-    this.site = site;
+    this.loop = loop;
   }
 
   /** Whether no values can get the loop offloaded. */
@@ -41,60 +46,138 @@ final class Specialisations {
     return hopeless;
   }
 
-  /** Null if none fits and none can be made now. */
-  @Nullable Specialisation matching(Values values, Rule rule) {
-    Specialisation found = find(known, values, rule);
-    if (found != null || ANALYSING.get() || (busy.get() > 0 && !dispatch.always())) {
-      return found;
-    }
-    if (known.size() >= MOST) {
-      throw Refused.tooLarge("it has met " + MOST + " combinations of classes, aliases and flags");
-    }
-    ANALYSING.set(true);
-    busy.incrementAndGet();
-    try {
-      return analyse(values, rule);
-    } finally {
-      busy.decrementAndGet();
-      ANALYSING.remove();
-    }
+  boolean isEmpty() {
+    return known.isEmpty();
   }
 
-  private @Nullable Specialisation find(List<Specialisation> among, Values values, Rule rule) {
+  boolean wasAnalysed() {
+    return !known.isEmpty() || !latest.isDone();
+  }
+
+  /** The analysis that was last asked for. */
+  Task<Boolean> latest() {
+    return latest;
+  }
+
+  @Nullable Specialisation find(Values values, Rule rule) {
     long generation = dispatch.program.generation();
-    for (Specialisation one : among) {
+    for (Specialisation one : known) {
       if (one.generation == generation
-          && one.rule.equals(rule)
+          && (one.rule == rule || one.rule.equals(rule))
           && one.assumptions.holdFor(values)) {
+        one.lastUse = System.nanoTime();
         return one;
       }
     }
     return null;
   }
 
-  private @Nullable Specialisation analyse(Values values, Rule rule) {
+  /**
+   * Has the loop analysed for the values of an entry.
+   *
+   * @param prepare does on the analyst's thread what the plan's first entry would otherwise wait
+   *     for
+   */
+  Task<Boolean> request(Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
     long generation = dispatch.program.generation();
-    LiveWorld world = new LiveWorld(dispatch.program, values, known.size() < MOST_BY_FLAGS);
-    Verdict verdict;
+    if (known.stream().filter(one -> one.generation == generation).count() >= MOST) {
+      throw Refused.tooLarge("it has met " + MOST + " combinations of classes, aliases and flags");
+    }
+    Values snapshot = values.snapshot();
+    Task<Boolean> task =
+        dispatch.analyst.submit(() -> analyseWithinBudget(snapshot, rule, prepare));
+    latest = task;
+    return task;
+  }
+
+  /**
+   * Has later analyses plan slices too, and drops a verdict that lacks them. False if that was so
+   * already.
+   */
+  boolean requireSlices(Specialisation without) {
+    boolean first = !needsSlices;
+    needsSlices = true;
+    if (first) {
+      drop(without);
+    }
+    return first;
+  }
+
+  synchronized void drop(@Nullable Specialisation verdict) {
+    known = known.stream().filter(one -> one != verdict).toList();
+  }
+
+  /** The agent has failed at this loop, which runs as it always did from now on. */
+  @SuppressWarnings("removal")
+  void fail(Throwable cause) {
+    hopeless = true;
+    // A security manager that came in the meantime has a warning of its own.
+    if (System.getSecurityManager() == null) {
+      dispatch.log.warn(loop.name() + " stays as it is after an internal error: " + cause);
+      dispatch.log.fallback(loop.name(), Refusal.INTERNAL_ERROR, cause.toString());
+    }
+  }
+
+  private void analyseWithinBudget(
+      Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
+    // An analysis has up to two pools alive, for the whole loop and for a slice.
+    int capacity =
+        (int)
+            Math.min(
+                Exprs.MOST_EXPRESSIONS,
+                dispatch.heap.available() / 2 / PlanCache.BYTES_PER_EXPRESSION);
+    long bytes = 2L * capacity * PlanCache.BYTES_PER_EXPRESSION;
+    if (capacity < FEWEST_EXPRESSIONS || !dispatch.heap.reserve(bytes)) {
+      dispatch.log.fallback(
+          loop.name(), Refusal.TOO_LARGE, "the heap has no room for its analysis");
+      return;
+    }
     try {
-      verdict = Verdict.of(site, rule, world);
-    } catch (StackOverflowError e) {
-      return null;
+      if (find(values, rule) == null) {
+        analyse(values, rule, capacity, prepare);
+      }
+    } catch (Refused refused) {
+      dispatch.log.fallback(loop.name(), refused.refusal().reason(), refused.refusal().detail());
+    } catch (OutOfMemoryError e) {
+      // The program has filled the heap meanwhile. A later entry asks again.
+    } catch (RuntimeException | LinkageError | StackOverflowError e) {
+      fail(e);
+    } finally {
+      dispatch.heap.release(bytes);
     }
-    List<Specialisation> before = known;
-    Specialisation rival = find(before, values, rule);
-    if (rival != null) {
-      return rival;
+  }
+
+  private void analyse(
+      Values values, Rule rule, int capacity, BiConsumer<Specialisation, Values> prepare) {
+    long start = System.nanoTime();
+    long generation = dispatch.program.generation();
+    LoopSite site = loop.site().get();
+    LiveWorld world = new LiveWorld(dispatch.program, values, known.size() < MOST_BY_FLAGS);
+    Verdict verdict = Verdict.of(site, rule, world, Lifter.Extent.WHOLE, capacity);
+    Verdict slice =
+        verdict instanceof Verdict.Planned && (world.polls() || needsSlices)
+            ? Verdict.of(site, rule, world, Lifter.Extent.SLICE, capacity)
+            : null;
+    Specialisation fresh =
+        new Specialisation(rule, verdict, world.assumptions().compact(), generation);
+    fresh.polls = world.polls();
+    if (slice instanceof Verdict.Planned planned) {
+      Specialisation ofSlice = new Specialisation(rule, slice, new Assumptions(), generation);
+      fresh.slicing = new Slicing(planned.plan(), ofSlice, world.pollsInInnerLoop());
     }
-    Specialisation fresh = new Specialisation(rule, verdict, world.assumptions(), generation);
+    if (verdict instanceof Verdict.Planned) {
+      prepare.accept(fresh, values);
+    }
     synchronized (this) {
       known =
           Stream.concat(
                   known.stream().filter(one -> one.generation >= generation), Stream.of(fresh))
               .toList();
     }
+    dispatch.plans.add(this, fresh);
     if (verdict instanceof Verdict.Stays stays
         && !stays.why().reason().equals(Refusal.NOT_INITIALISED)) {
+      dispatch.fruitlessNanos.addAndGet(System.nanoTime() - start);
       dispatch.log.refuse(site.name(), stays.why().reason(), stays.why().detail());
       dispatch.log.info(
           Feedback.method(site) + "\n" + Feedback.stays(Feedback.label(site), stays.why()));
@@ -102,6 +185,5 @@ final class Specialisations {
       boolean byRule = !site.marked() && stays.why().reason().equals(Refusal.FLOAT_ORDER);
       hopeless = known.size() == 1 && !world.isParticular() && !byRule;
     }
-    return fresh;
   }
 }

@@ -104,7 +104,7 @@ final class Streaming {
     onThreads = onThreads || !ranOnDevice(chunk);
     if (onThreads) {
       dispatch.residency.hostAccess(whole.scope(), whole.site(), chunk.uses());
-      chunk.spare().run(chunk.launch(), dispatch.workers);
+      chunk.spare().run(chunk.launch(), dispatch.workers, dispatch.workers.count());
     }
   }
 

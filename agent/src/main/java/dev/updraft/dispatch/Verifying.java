@@ -16,6 +16,7 @@ import dev.updraft.verify.Ending;
 import dev.updraft.verify.Tolerance;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
 import dev.updraft.weave.LoopSite;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,7 @@ final class Verifying {
   }
 
   /** Returns what the gate is to return. Throws {@link Refused} if the offloaded run faults. */
-  int begin(LiveValues locals) {
+  int begin(LoopEntry entry) {
     boolean exact =
         fitting.rule.math() == MathMode.EXACT && !launch.plan().reductions().isInexact();
     Tolerance tolerance = exact ? Tolerance.NONE : Tolerance.ROUNDING;
@@ -58,7 +59,7 @@ final class Verifying {
     for (Nest.Exit exit : launch.plan().nest().exits()) {
       exit.stores().keySet().forEach(launch.values()::release);
     }
-    locals.attach(this);
+    entry.attach(this);
     return Gate.VERIFY;
   }
 
@@ -82,7 +83,7 @@ final class Verifying {
       for (int end = whole.trips(); end > 0 && chunked != null; end -= size) {
         Specialisation.Part part =
             chunked.part(whole, Math.max(0, end - size), Math.min(size, end));
-        part.code().onThreads().run(part.launch(), dispatch.workers);
+        part.code().onThreads().run(part.launch(), dispatch.workers, dispatch.workers.count());
       }
     } catch (Refused refused) {
       return false;

@@ -1,7 +1,7 @@
 /**
  * Decides at each entry of a loop where it runs, and runs it there. Uses backend, backend.threads,
- * bind, classes, config, explain, flow, induction, ir, live, log, plan, residency, run, verify and
- * weave.
+ * bind, classes, config, explain, flow, induction, ir, lift, live, log, plan, residency, run,
+ * verify and weave.
  */
 @NullMarked
 package dev.updraft.dispatch;

@@ -28,6 +28,11 @@ public sealed interface Verdict {
 
   /** Analyses a loop in a world. */
   static Verdict of(LoopSite site, Rule rule, World world) {
+    return of(site, rule, world, Lifter.Extent.WHOLE, Exprs.MOST_EXPRESSIONS);
+  }
+
+  /** Analyses all of a loop or a slice of it, with a limit on the expressions that it may make. */
+  static Verdict of(LoopSite site, Rule rule, World world, Lifter.Extent extent, int capacity) {
     Optional<LoopRule> keys = keys(site, rule, site.loop());
     if (keys.filter(LoopRule::seq).isPresent()) {
       return new Stays(new Refusal(Refusal.SEQ, "the config keeps it in order"));
@@ -48,22 +53,35 @@ public sealed interface Verdict {
             Math.min(collapse, Promises.MOST_AXES),
             keys.map(own -> new Promises.Group(own.tile(), own.vectorLength().orElse(0)))
                 .orElse(Promises.Group.ANY));
-    World.Method method = new World.Method(new LoadedClass(site.owner()), site.flow());
-    Verdict verdict = attempt(site, promises, world, method, true);
+
+    Verdict verdict = attempt(site, promises, world, extent, capacity, true);
     // A field that is no reduction may be stored on a rare path only.
     if (verdict instanceof Stays stays
         && List.of(Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER).contains(stays.why().reason())
-        && attempt(site, promises, world, method, false) instanceof Planned planned) {
+        && attempt(site, promises, world, extent, capacity, false) instanceof Planned planned) {
       return planned;
     }
     return verdict;
   }
 
   private static Verdict attempt(
-      LoopSite site, Promises promises, World world, World.Method method, boolean carriesPlaces) {
+      LoopSite site,
+      Promises promises,
+      World world,
+      Lifter.Extent extent,
+      int capacity,
+      boolean carriesPlaces) {
+    World.Method method = new World.Method(new LoadedClass(site.owner()), site.flow());
     try {
       Nest nest =
-          Lifter.lift(new Exprs(), world, method, site.loop(), site.boundary(), carriesPlaces);
+          Lifter.lift(
+              new Exprs(capacity),
+              world,
+              method,
+              site.loop(),
+              site.boundary(),
+              carriesPlaces,
+              extent);
       return new Planned(Plan.of(nest, promises));
     } catch (Refused refused) {
       return new Stays(refused.refusal());

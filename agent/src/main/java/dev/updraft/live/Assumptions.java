@@ -1,10 +1,13 @@
 package dev.updraft.live;
 
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +46,25 @@ public final class Assumptions {
       }
     }
     return true;
+  }
+
+  /**
+   * The same assumptions in a pool of their own, so that they keep no other expression of the
+   * analysis alive.
+   */
+  public Assumptions compact() {
+    Assumptions compact = new Assumptions();
+    Exprs pool = new Exprs();
+    Map<Expr, Expr> copies = new HashMap<>();
+    for (int i = 0; i < asked.size(); i++) {
+      compact.add(pool.copy(asked.get(i), copies), answers.get(i));
+    }
+    return compact;
+  }
+
+  /** How many expressions' worth of heap they keep alive, if they are {@link #compact}. */
+  public int footprint() {
+    return asked.isEmpty() ? 0 : asked.size() + asked.get(0).pool().footprint();
   }
 
   private void add(Expr expr, @Nullable Long answer) {

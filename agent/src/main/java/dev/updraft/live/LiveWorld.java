@@ -39,6 +39,8 @@ public final class LiveWorld implements World {
   private final Map<Code, Method> methods = new HashMap<>();
   private final Map<Expr, Expr> firstNames = new LinkedHashMap<>();
   private boolean particular;
+  private boolean polls;
+  private boolean pollsInInnerLoop;
 
   /**
    * Makes a world for one attempt to plan a loop.
@@ -63,6 +65,15 @@ public final class LiveWorld implements World {
     return particular;
   }
 
+  /** Whether the loop reads a volatile field, by which another thread may want to stop it. */
+  public boolean polls() {
+    return polls;
+  }
+
+  public boolean pollsInInnerLoop() {
+    return pollsInInnerLoop;
+  }
+
   @Override
   public OptionalLong value(Expr known) {
     if (values == null) {
@@ -84,7 +95,9 @@ public final class LiveWorld implements World {
   }
 
   @Override
-  public void readInOrder(Expr known) {
+  public void readInOrder(Expr known, boolean inInnerLoop) {
+    polls = true;
+    pollsInInnerLoop |= inInnerLoop;
     assumptions.read(known);
   }
 

@@ -2,8 +2,10 @@ package dev.updraft.live;
 
 import dev.updraft.classes.Classes;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** The classes and matrices of the program, for all its loops. */
 public final class Program {
@@ -17,6 +19,24 @@ public final class Program {
   /** Changes when code that was analysed is redefined. */
   public long generation() {
     return classes.generation();
+  }
+
+  /** See {@link Classes#initialisersSeen}. */
+  public long initialisersSeen() {
+    return classes.initialisersSeen();
+  }
+
+  /** The classes whose initialisers are on this thread's stack. */
+  static Set<Class<?>> classesBeingInitialised() {
+    Set<Class<?>> found = new HashSet<>();
+    StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .forEach(
+            frame -> {
+              if (frame.getMethodName().equals("<clinit>")) {
+                found.add(frame.getDeclaringClass());
+              }
+            });
+    return found;
   }
 
   /** Whether this thread could use a class without any initialiser starting. */

@@ -1,5 +1,6 @@
 package dev.updraft.live;
 
+import dev.updraft.backend.HeapBudget;
 import dev.updraft.ir.Refused;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -16,7 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** An array of arrays as it was at one entry. Shorter arrays are padded with null. */
 public final class Rows {
-  private static final int MOST_ROWS = 1 << 26;
+  /**
+   * Roughly what the agent allocates for each row: here, to find shared rows, and to follow it on a
+   * device.
+   */
+  private static final int BYTES_PER_ROW = 128;
+
+  private static final long MOST_ROWS = Math.min(1 << 26, HeapBudget.total() / BYTES_PER_ROW);
+
   private static final AtomicLong SERIALS = new AtomicLong();
   private static final int REMEMBERED = 64;
 
@@ -39,8 +47,10 @@ public final class Rows {
       if (!type.getComponentType().isArray()) {
         break;
       }
-      if ((long) level.length * extent > MOST_ROWS) {
-        throw Refused.tooLarge("an array has more than " + MOST_ROWS + " rows");
+      long rows = (long) level.length * extent;
+      if (rows > MOST_ROWS || !HeapBudget.heapHasRoomFor(rows * BYTES_PER_ROW)) {
+        throw Refused.tooLarge(
+            "the agent's share of the heap has no room to follow " + rows + " rows");
       }
       @Nullable Object[] below =
           (Object[]) Array.newInstance(type.getComponentType(), level.length * extent);

@@ -12,6 +12,7 @@ import java.nio.Buffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +20,37 @@ import org.jspecify.annotations.Nullable;
 public final class Values implements ToLongFunction<Expr> {
   private final Program program;
   private final LiveValues locals;
-  private final Scope scope;
   private final String site;
+
+  /** Null in a snapshot, which reads the host's elements as they are. */
+  private final @Nullable Scope scope;
+
+  /** In a snapshot, the thread that reached the loop. */
+  private @Nullable Thread thread;
+
+  /** In a snapshot, the classes whose initialisers that thread was running. */
+  private Set<Class<?>> initialising = Set.of();
+
   private final Map<Expr, Long> numbers = new HashMap<>(64);
   private final Map<Expr, @Nullable Object> references = new HashMap<>();
   private final Map<Expr, Rows> matrices = new HashMap<>();
 
-  public Values(Program program, LiveValues locals, Scope scope, String site) {
+  public Values(Program program, LiveValues locals, @Nullable Scope scope, String site) {
     this.program = program;
     this.locals = locals;
     this.scope = scope;
     this.site = site;
+  }
+
+  /**
+   * Values that another thread can read while this one goes on. It may then find the heap in any
+   * later state, so what it learns holds for no entry until that has been checked.
+   */
+  public Values snapshot() {
+    Values snapshot = new Values(program, locals.copy(), null, site);
+    snapshot.thread = Thread.currentThread();
+    snapshot.initialising = Program.classesBeingInitialised();
+    return snapshot;
   }
 
   /** Gives a loop's result its value. A variable that has none is 0. */
@@ -97,7 +118,7 @@ public final class Values implements ToLongFunction<Expr> {
     if (place.head() instanceof Head.Item) {
       Object array = reference(place.operand(0));
       int index = (int) applyAsLong(place.operand(1));
-      scope.read(array, index, site);
+      Objects.requireNonNull(scope).read(array, index, site);
       scope.write(array, index, site);
     }
   }
@@ -113,7 +134,7 @@ public final class Values implements ToLongFunction<Expr> {
     } else {
       Object array = array(place.operand(0));
       int index = (int) applyAsLong(place.operand(1));
-      scope.write(array, index, site);
+      Objects.requireNonNull(scope).write(array, index, site);
       Elements.setBits(array, index, bits);
     }
   }
@@ -171,7 +192,8 @@ public final class Values implements ToLongFunction<Expr> {
       return rows(expr.operand(0)).isRegular(regular.level());
     }
     return head instanceof Head.Initialised initialised
-        && program.isReady(LoadedClass.of(initialised.type()));
+        && (initialising.contains(LoadedClass.of(initialised.type()))
+            || program.isReady(LoadedClass.of(initialised.type())));
   }
 
   private @Nullable Object object(Expr expr) {
@@ -192,7 +214,9 @@ public final class Values implements ToLongFunction<Expr> {
     } else if (head instanceof Head.Text text) {
       return text.text().intern();
     }
-    return head instanceof Head.CurrentThread ? Thread.currentThread() : null;
+    return head instanceof Head.CurrentThread
+        ? Objects.requireNonNullElseGet(thread, Thread::currentThread)
+        : null;
   }
 
   private Expr chosen(Expr choice) {
@@ -205,7 +229,7 @@ public final class Values implements ToLongFunction<Expr> {
 
   private FieldReader reader(Head.Field field) {
     FieldReader reader = ((LoadedField) field.member()).reader();
-    if (reader.isVolatile()) {
+    if (reader.isVolatile() && scope != null) {
       scope.sync(site, "the loop reads the volatile field " + reader.name());
     }
     return reader;
@@ -220,7 +244,9 @@ public final class Values implements ToLongFunction<Expr> {
     if (array == null || index < 0 || index >= Elements.length(array)) {
       return 0;
     }
-    scope.read(array, index, site);
+    if (scope != null) {
+      scope.read(array, index, site);
+    }
     return Elements.bitsAt(array, index);
   }
 

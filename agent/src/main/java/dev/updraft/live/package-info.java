@@ -1,6 +1,6 @@
 /**
  * The running program as the analysis sees it: its classes, and the values at a loop's entry. Uses
- * classes, flow, ir, lift, residency and weave.
+ * backend, classes, flow, ir, lift, residency and weave.
  */
 @NullMarked
 package dev.updraft.live;

@@ -4,6 +4,7 @@ import dev.updraft.config.Rule;
 import dev.updraft.residency.Scope;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -32,19 +33,19 @@ final class Activation {
   /** Of the call whose arguments are being looked at. */
   ProgramCallPoint.@Nullable Reach callee;
 
-  /** Whether an array that the loop's header has just named keeps the loop in its guards. */
-  boolean blocked;
+  /** Whether its guards let data stay on a device after a launch. */
+  final boolean keepsData;
+
+  /** Whether {@link #leave} will be called for it. */
+  final boolean ends;
 
   /** What is left to do once the JDK call under way has returned. */
   @Nullable Consumer<@Nullable Object> afterCall;
 
-  /** Of the loop whose gate is being entered. */
-  long span;
+  /** The first element that the {@code setAll} under way still has to set. */
+  int resumeFrom;
 
-  @Nullable LiveValues verifying;
-
-  /** A bit for each loop whose gate is to be asked again after this iteration. */
-  long retries;
+  private @Nullable RunningLoop @Nullable [] loops;
 
   private @Nullable Handoff handoff;
   private @Nullable Map<String, @Nullable Object> variables;
@@ -55,10 +56,28 @@ final class Activation {
       boolean joins,
       @Nullable Rule inherited,
       @Nullable Handoff handoff) {
+    this(method, caller, joins, inherited, handoff, true);
+  }
+
+  /** A frame that lasts for one entry of a loop, in a call that has no context. Nothing ends it. */
+  static Activation ofOneLoop(WovenMethod method, Rule rule) {
+    return new Activation(method, null, false, rule, null, false);
+  }
+
+  private Activation(
+      WovenMethod method,
+      @Nullable Activation caller,
+      boolean joins,
+      @Nullable Rule inherited,
+      @Nullable Handoff handoff,
+      boolean ends) {
     this.method = method;
+    this.ends = ends;
+    this.keepsData = ends && method.guarded() && method.isOwnerInitialised();
     this.caller = caller;
     this.handoff = handoff;
-    this.region = joins && caller != null ? caller.region : new Region(method.environment);
+    this.region =
+        joins && caller != null ? caller.region : new Region(method.environment, method.site);
     Rule own = method.role().rule();
     this.rule = own != null ? own : inherited;
     this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
@@ -66,6 +85,21 @@ final class Activation {
     if (method.source.locks() && region.holding) {
       region.sync(site(), "the method is synchronized");
     }
+    if (!keepsData && region.holding) {
+      region.sync(site(), "another thread is initialising its class");
+    }
+  }
+
+  RunningLoop running(LoopPoint point, int number) {
+    if (loops == null) {
+      loops = new RunningLoop[method.loops];
+    }
+    RunningLoop running = loops[number];
+    if (running == null) {
+      running = new RunningLoop(point, this);
+      loops[number] = running;
+    }
+    return running;
   }
 
   boolean isJoined() {
@@ -113,10 +147,7 @@ final class Activation {
 
   /** The method is about to return a value that may be an array. */
   void result(@Nullable Object value, String site) {
-    if (caller != null
-        && isJoined()
-        && caller.keepsState == keepsState
-        && !method.source.publishes()) {
+    if (caller != null && isJoined() && caller.keepsState == keepsState && !method.publishes()) {
       region.passBack(value, this, caller);
     } else {
       escape(value, site);
@@ -124,16 +155,16 @@ final class Activation {
   }
 
   /** Runs a loop through its gate. */
-  int launch(Gate gate, LiveValues values, Rule inForce, String site) {
-    if (method.environment.isClosed()) {
+  int launch(Gate gate, LoopEntry entry, LiveValues values, Rule inForce, String site) {
+    if (method.environment.isClosed() || !method.environment.mayWork()) {
       return Gate.DECLINED;
     }
-    Scope scope = region.beforeLaunch();
+    Scope scope = region.beforeLaunch(site);
     int mark =
         method.environment.hasPromises ? Declarations.apply(this, scope) : Declarations.NO_MARK;
     int exit;
     try {
-      exit = gate.enter(values, inForce, scope);
+      exit = gate.enter(entry, values, inForce, scope);
     } finally {
       if (mark != Declarations.NO_MARK) {
         scope.undeclare(mark);
@@ -145,10 +176,9 @@ final class Activation {
         at.method.entry.launched();
       }
     }
-    verifying = exit == Gate.VERIFY ? values : null;
-    if (exit == Gate.VERIFY || !method.guarded()) {
+    if (exit == Gate.VERIFY || !keepsData) {
       // The verifier has settled the promised arrays, and needs their copies to compare with.
-      region.releaseAll(watchful && (exit != Gate.VERIFY || !method.guarded()), site);
+      region.releaseAll(watchful && (exit != Gate.VERIFY || !keepsData), site);
     }
     return exit;
   }
@@ -159,7 +189,7 @@ final class Activation {
     }
     if (!isJoined()) {
       region.close(site);
-    } else if (method.source.publishes()) {
+    } else if (method.publishes()) {
       region.sync(site, "its end makes its stores visible to other threads");
     }
   }

@@ -32,7 +32,10 @@ public final class BarrierPoint extends Point {
 
   void pass(Activation frame) {
     if (!harmless) {
-      String danger = danger(frame.method);
+      String danger =
+          frame.method.environment.mayWork()
+              ? danger(frame.method)
+              : "the agent cannot look into the instruction";
       if (danger != null) {
         frame.region.sync(site, danger);
       }

@@ -68,12 +68,12 @@ public final class BulkAccess {
       frame.escape(to, site);
       return false;
     }
-    if (!frame.seesDevice()) {
+    if (!frame.seesDevice() || !mayQueue(frame, site, from, to)) {
       frame.region.written(to);
       return false;
     }
     boolean done =
-        frame.region.beforeLaunch().arraycopy(from, fromStart, to, toStart, length, site);
+        frame.region.beforeLaunch(site).arraycopy(from, fromStart, to, toStart, length, site);
     frame.region.refresh();
     return done;
   }
@@ -81,11 +81,11 @@ public final class BulkAccess {
   /** Whether the elements have been set. */
   static boolean fill(
       Activation frame, @Nullable Object array, int from, int to, long bits, String site) {
-    if (!frame.seesDevice()) {
+    if (!frame.seesDevice() || !mayQueue(frame, site, null, array)) {
       frame.region.written(array);
       return false;
     }
-    boolean done = frame.region.beforeLaunch().fill(array, from, to, bits, site);
+    boolean done = frame.region.beforeLaunch(site).fill(array, from, to, bits, site);
     frame.region.refresh();
     return done;
   }
@@ -93,7 +93,10 @@ public final class BulkAccess {
   /** The JDK is about to copy from the host's elements, which may be stale. */
   static void beforeCopy(Activation frame, @Nullable Object source, int from, String site) {
     frame.afterCall = null;
-    if (source != null && frame.seesDevice() && frame.region.scope().holds(source)) {
+    if (source != null
+        && frame.seesDevice()
+        && frame.region.scope().holds(source)
+        && mayQueue(frame, site, source, null)) {
       frame.afterCall =
           copy -> {
             if (copy != null) {
@@ -103,10 +106,25 @@ public final class BulkAccess {
     }
   }
 
+  /**
+   * Whether the frame can queue work on the device. If not, this makes the host ready to do the
+   * work itself.
+   */
+  private static boolean mayQueue(
+      Activation frame, String site, @Nullable Object source, @Nullable Object target) {
+    Scope scope = frame.region.scope();
+    if (!(scope.holds(source) || scope.holds(target)) || frame.method.environment.mayWork()) {
+      return true;
+    }
+    scope.readAll(source, site);
+    scope.writeAll(target, site);
+    return false;
+  }
+
   private static void copyAgain(
       Activation frame, Object source, int from, Object copy, String site) {
     int length = Math.min(Array.getLength(copy), Array.getLength(source) - from);
-    Scope scope = frame.region.beforeLaunch();
+    Scope scope = frame.region.beforeLaunch(site);
     if (!scope.arraycopy(source, from, copy, 0, length, site)) {
       System.arraycopy(source, from, copy, 0, length);
     }

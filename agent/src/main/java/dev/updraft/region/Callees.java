@@ -28,6 +28,10 @@ public final class Callees {
       return new Call(call.getOpcode(), call.owner, call.name, call.desc);
     }
 
+    private String key() {
+      return opcode + owner + "." + name + descriptor;
+    }
+
     public boolean isVirtual() {
       return opcode == Opcodes.INVOKEVIRTUAL || opcode == Opcodes.INVOKEINTERFACE;
     }
@@ -42,16 +46,16 @@ public final class Callees {
     this.classes = classes;
   }
 
+  /** The answer of {@link #target} if it needs no work, and else null. */
+  @Nullable Target knownTarget(Class<?> caller, Call call, @Nullable Class<?> receiver) {
+    Target target = targets.get(receiver == null ? caller : receiver).get(call.key());
+    return target != null && target.isOf(classes.generation()) ? target : null;
+  }
+
   /** The receiver's class keeps the answer alive, or for a call without one the caller's. */
   Target target(Class<?> caller, Call call, @Nullable Class<?> receiver) {
-    Map<String, Target> known = targets.get(receiver == null ? caller : receiver);
-    String key = call.opcode() + call.owner() + "." + call.name() + call.descriptor();
-    Target target = known.get(key);
-    long generation = classes.generation();
-    if (target == null || !target.isOf(generation)) {
-      target = resolve(caller, call, receiver, generation);
-      known.put(key, target);
-    }
+    Target target = resolve(caller, call, receiver, classes.generation());
+    targets.get(receiver == null ? caller : receiver).put(call.key(), target);
     return target;
   }
 
@@ -73,6 +77,19 @@ public final class Callees {
       }
     }
     return type.getSuperclass() == null || startsQuietly(type.getSuperclass());
+  }
+
+  /**
+   * The end of such an object's constructor happens before its finalizer, on another thread (JLS
+   * 17.4.5).
+   */
+  boolean hasFinalizer(Class<?> type) {
+    for (Class<?> at = type; at != null && !JdkCalls.isJdk(at); at = at.getSuperclass()) {
+      if (classes.declaration(at).isEmpty() || classes.code(at, "finalize", "()V").isPresent()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** What a call runs if it is not virtual, and otherwise the declaration that it names. */
@@ -110,7 +127,9 @@ public final class Callees {
     }
     return new Target(
         receiver,
-        code.filter(found -> found.hasBody() && !JdkCalls.isJdk(found.owner())).orElse(null),
+        code.filter(found -> found.hasBody() && !JdkCalls.isJdk(found.owner()))
+            .map(MethodName::of)
+            .orElse(null),
         dependsOnReceiver,
         generation);
   }

@@ -1,5 +1,6 @@
 package dev.updraft.region;
 
+import dev.updraft.backend.StackRoom;
 import dev.updraft.classes.Classes;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
@@ -7,15 +8,16 @@ import dev.updraft.log.Log;
 import dev.updraft.residency.Promise;
 import dev.updraft.residency.Residency;
 import dev.updraft.weave.Gate;
-import dev.updraft.weave.LoopSite;
+import dev.updraft.weave.LoopOutline;
 import dev.updraft.weave.Offloader;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What all methods that were woven for one config share. */
@@ -37,10 +39,13 @@ public final class Environment {
   /** By site, the threads that were in a method as it was woven and have not entered it since. */
   final Map<String, Set<Long>> oldCalls = new ConcurrentHashMap<>();
 
-  final Sleepers sleepers = new Sleepers();
+  final BackOffTimer timer = new BackOffTimer();
   final PrivateArrays privateArrays = new PrivateArrays();
 
-  private final Offloader offloader;
+  final DiscoveryBudget discovery;
+  final Offloader offloader;
+  private final boolean followsAlways;
+  private volatile boolean runtimeInitialised;
   private volatile boolean closed;
   private final ClassValue<Queue<WovenMethod>> pinned =
       new ClassValue<>() {
@@ -65,13 +70,82 @@ public final class Environment {
     this.weaver = weaver;
     this.callees = new Callees(classes);
     this.lambdas = new Lambdas(classes);
-    this.mayHoldData =
-        config.backend() != Config.Backend.THREADS && config.when() != Config.When.NEVER;
+    this.discovery = new DiscoveryBudget(config.when() == Config.When.PROFITABLE);
+    this.mayHoldData = mayHoldData(config);
     boolean promises = !config.data().isEmpty();
+    boolean privateState = false;
     for (Rule rule : config.offload()) {
       promises |= Role.declares(rule);
+      privateState |= rule.privateState();
     }
     this.hasPromises = mayHoldData && promises;
+    this.followsAlways = mayHoldData && (promises || privateState);
+    if (followsAlways) {
+      Thresholds.enableGuards();
+    }
+  }
+
+  /** Whether data can ever be on a device under a config. */
+  public static boolean mayHoldData(Config config) {
+    return config.backend() != Config.Backend.THREADS && config.when() != Config.When.NEVER;
+  }
+
+  public boolean mayHoldData() {
+    return mayHoldData;
+  }
+
+  /** Whether the config declares anything of arrays. */
+  public boolean hasPromises() {
+    return hasPromises;
+  }
+
+  /** Whether every loop is looked at, however short it is. */
+  public boolean offloadsAlways() {
+    return config.when() != Config.When.PROFITABLE;
+  }
+
+  /** Whether it pays to follow the arrays that a region makes. */
+  boolean followsNewArrays() {
+    return followsAlways || (mayHoldData && offloader.expectsDevice());
+  }
+
+  /**
+   * Whether this thread may do work that loads classes or reads the program's. Hooks ask before
+   * anything but their short paths, and otherwise let the program run as it is.
+   */
+  @SuppressWarnings("removal")
+  boolean mayWork() {
+    if (!StackRoom.isAmple()) {
+      return false;
+    }
+    if (System.getSecurityManager() != null) {
+      log.warn("a security manager is installed, so loops run as they always did");
+      return false;
+    }
+    return true;
+  }
+
+  /**
+   * Initialises the classes of the hooks' short paths, which may first be taken with little stack.
+   */
+  void initialiseRuntime() {
+    if (!runtimeInitialised) {
+      try {
+        for (Class<?> type :
+            List.of(
+                Handoff.class,
+                Handoff.Terms.class,
+                ProgramCallPoint.Reach.class,
+                Activation.class,
+                Region.class,
+                Summary.class)) {
+          MethodHandles.lookup().ensureInitialized(type);
+        }
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
+      }
+      runtimeInitialised = true;
+    }
   }
 
   /** From now on every gate declines, also in frames that go on running woven code. */
@@ -114,7 +188,7 @@ public final class Environment {
     return closed;
   }
 
-  /** The rule of the innermost marked method on this thread's stack. */
+  /** The rule of the innermost marked method on this thread's stack. It takes some microseconds. */
   @Nullable Rule ruleOnStack() {
     return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
         .walk(frames -> frames.flatMap(frame -> ruleOf(frame).stream()).findFirst())
@@ -132,11 +206,11 @@ public final class Environment {
   }
 
   /** Null if the gate could not be made. */
-  @Nullable Gate gateFor(String name, Supplier<LoopSite> site) {
+  @Nullable Gate gateFor(LoopOutline loop) {
     try {
-      return offloader.gateFor(site.get());
+      return offloader.gateFor(loop);
     } catch (RuntimeException | LinkageError e) {
-      log.warn("internal error at " + name + ", which runs as it always did: " + e);
+      log.warn("internal error at " + loop.name() + ", which runs as it always did: " + e);
       return null;
     }
   }

@@ -40,6 +40,9 @@ final class Handoff {
   void offer(MethodEntry entry, Activation from, Terms offered) {
     if (callee != null && caller != null && caller.region != from.region) {
       // A class's loader or initialiser has come between that caller and its callee.
+      if (!from.ends) {
+        return;
+      }
       from.region.displaced = new Note(callee, caller, terms);
     }
     withdraw();

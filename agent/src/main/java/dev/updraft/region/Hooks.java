@@ -1,19 +1,26 @@
 package dev.updraft.region;
 
-import dev.updraft.config.Rule;
 import dev.updraft.residency.DeviceLostError;
-import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.Gate;
 import java.lang.reflect.Array;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that woven code calls, through a bridge that has the same public methods. A {@code context}
- * is the frame's {@link Activation}, or null outside a region. A {@code point} is a position among
- * the method's {@link Point}s.
+ * All that woven code calls, through a bridge that has the same public methods.
+ *
+ * <p>A {@code context} is the frame's {@link Activation}, or null where the code is to run as if it
+ * had not been woven. The bridge does not pass on a call that has no result and a null context. A
+ * {@code point} is a position among the method's {@link Point}s, and a {@code loop} is the point of
+ * a loop.
  */
 public final class Hooks {
+  /** From {@link #visit}: the loop goes on in its polling version. */
+  public static final int POLLING = Gate.DECLINED;
+
+  /** From {@link #visit}: the loop goes on without guards and polls. */
+  public static final int ORIGINAL = Gate.VERIFY - 1;
+
   private Hooks() {}
 
   /** Whether some thread may be handing its region to a method, or it opens one itself. */
@@ -25,6 +32,7 @@ public final class Hooks {
     return entry != null && entry.isExpected();
   }
 
+  /** Starts a call that {@link #expects} has let through, and returns its context. */
   public static @Nullable Object enter(int id) {
     MethodEntry entry = MethodEntry.of(id);
     WovenMethod method = entry == null ? null : entry.linked();
@@ -41,30 +49,7 @@ public final class Hooks {
     return frame != null ? frame : new Activation(method, null, false, null, handoff);
   }
 
-  /** Whether a loop in a method's plain version is longer than any that was of no interest. */
-  public static boolean alarms(long span, int method, int loop) {
-    MethodEntry entry = MethodEntry.of(method);
-    return entry != null && span > entry.quietSpans[loop];
-  }
-
-  /**
-   * Returns the context in which to go to the loop's gate, or null to stay in the plain version.
-   */
-  public static @Nullable Object wake(long span, int id, int loop) {
-    MethodEntry entry = MethodEntry.of(id);
-    WovenMethod method = entry == null ? null : entry.linked();
-    if (method == null) {
-      return null;
-    }
-    Rule rule = method.role().rule();
-    rule = rule != null ? rule : method.environment.ruleOnStack();
-    if (rule == null) {
-      method.quietSpans[loop] = span + Math.min(span, Long.MAX_VALUE - span);
-    }
-    boolean opens = rule != null || method.role().opensRegion();
-    return opens ? new Activation(method, null, false, rule, null) : null;
-  }
-
+  /** Tells the value of a variable that the config names. */
   public static void variable(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof Activation frame) {
       frame.variables().put(((VariablePoint) frame.method.points[point]).name, value);
@@ -83,18 +68,17 @@ public final class Hooks {
     }
   }
 
+  /** Precedes the return of a value that may be an array. */
   public static void result(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.isBusy()) {
       frame.result(value, site(frame, point));
     }
   }
 
+  /** Precedes each return. */
   public static void leave(@Nullable Object context, int point) {
     if (context instanceof Activation frame) {
-      if (frame.method.hasLifetimes) {
-        DataLifetimes.end(frame, true, site(frame, point));
-      }
-      frame.leave(site(frame, point));
+      end(frame, true, site(frame, point));
     }
   }
 
@@ -102,20 +86,18 @@ public final class Hooks {
   public static void abandon(@Nullable Object context) {
     if (context instanceof Activation frame) {
       frame.withdrawHandoff();
-      String site = frame.region.lastLaunchOr(frame.site());
-      if (frame.method.hasLifetimes) {
-        DataLifetimes.end(frame, false, site);
-      }
-      frame.leave(site);
+      end(frame, false, frame.region.lastLaunchOr(frame.site()));
     }
   }
 
+  /** Precedes a load of a number from an array. */
   public static void read(@Nullable Object array, int index, @Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.seesDevice()) {
       frame.region.scope().read(array, index, site(frame, point));
     }
   }
 
+  /** Precedes a store of a number to an array. */
   public static void write(@Nullable Object array, int index, @Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.isBusy()) {
       frame.region.written(array);
@@ -125,6 +107,7 @@ public final class Hooks {
     }
   }
 
+  /** Precedes an instruction that may synchronise with another thread or initialise a class. */
   public static void barrier(@Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.seesDevice()) {
       ((BarrierPoint) frame.method.points[point]).pass(frame);
@@ -144,18 +127,21 @@ public final class Hooks {
     }
   }
 
+  /** Follows the allocation of an array of numbers. */
   public static void born(Object array, @Nullable Object context) {
     if (context instanceof Activation frame) {
       follow(frame, array, true);
     }
   }
 
+  /** Precedes a store to a field of a value that may be an array. */
   public static void storeField(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.isBusy()) {
       ((BarrierPoint) frame.method.points[point]).store(frame, value);
     }
   }
 
+  /** Precedes a store to an array of references. */
   public static void storeElement(
       @Nullable Object array,
       int index,
@@ -169,12 +155,14 @@ public final class Hooks {
     }
   }
 
+  /** Precedes a call. The receiver is null if the target does not depend on it. */
   public static void call(@Nullable Object receiver, @Nullable Object context, int point) {
     if (context instanceof Activation frame) {
       ((CallPoint) frame.method.points[point]).call(frame, receiver);
     }
   }
 
+  /** Follows {@link #call} for each argument that may matter. */
   public static void argument(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.isBusy()) {
       ((CallPoint) frame.method.points[point]).argument(frame, value);
@@ -219,6 +207,7 @@ public final class Hooks {
     return done ? from : to;
   }
 
+  /** Precedes a call that copies an array into a new one. */
   public static void beforeCopy(
       @Nullable Object source, int from, @Nullable Object context, int point) {
     if (context instanceof Activation frame) {
@@ -226,6 +215,7 @@ public final class Hooks {
     }
   }
 
+  /** Follows such a call. */
   public static void afterCopy(Object copy, @Nullable Object context) {
     if (context instanceof Activation frame) {
       follow(frame, copy, false);
@@ -233,12 +223,14 @@ public final class Hooks {
     }
   }
 
+  /** Follows the making of a lambda. */
   public static void lambda(Object made, @Nullable Object context, int point) {
     if (context instanceof Activation frame && frame.rule != null) {
       frame.method.environment.lambdas.made(made, frame, site(frame, point));
     }
   }
 
+  /** Precedes {@code IntStream.forEach}, and empties the stream if it has run the loop. */
   public static void forEach(
       @Nullable Object stream, @Nullable Object action, @Nullable Object context, int point) {
     if (context instanceof Activation frame) {
@@ -255,88 +247,116 @@ public final class Hooks {
     return done && array != null ? ArrayShapes.emptyLike(array) : array;
   }
 
+  /** Follows {@link #setAll}, and returns the generator for the elements that are left. */
+  public static @Nullable Object generator(
+      @Nullable Object array, @Nullable Object generator, @Nullable Object context) {
+    if (context instanceof Activation frame
+        && frame.resumeFrom > 0
+        && array != null
+        && generator != null) {
+      int from = frame.resumeFrom;
+      frame.resumeFrom = 0;
+      return ResumedGenerator.hidden(array, generator, from);
+    }
+    return generator;
+  }
+
+  /** Follows {@code forEach} or {@code setAll}. */
   public static void afterStream(@Nullable Object context) {
     if (context instanceof Activation frame) {
       finishCall(frame, null);
     }
   }
 
-  public static long span(long left, long right) {
-    long distance = left < right ? right - left : left - right;
-    return distance < 0 ? Long.MAX_VALUE : distance;
+  /**
+   * Starts an entry of a loop whose span has passed its threshold, and returns the loop's context.
+   */
+  public static @Nullable Object open(long span, @Nullable Object outer, int id, int loop) {
+    if (outer instanceof Activation frame) {
+      return frame.method.loop(loop).open(frame.method, frame, span);
+    }
+    MethodEntry entry = MethodEntry.of(id);
+    WovenMethod method = entry == null ? null : entry.linked();
+    return method == null ? null : method.loop(loop).open(method, null, span);
   }
 
-  public static boolean wants(long span, @Nullable Object context, int point) {
-    return context instanceof Activation frame && loop(frame, point).wants(frame, span);
-  }
-
-  public static Object values(int slots) {
-    return new LiveValues(slots);
-  }
-
-  public static Object putBits(Object values, long bits, int slot) {
-    ((LiveValues) values).setBits(slot, bits);
-    return values;
-  }
-
-  public static Object putReference(Object values, @Nullable Object reference, int slot) {
-    ((LiveValues) values).setReference(slot, reference);
-    return values;
-  }
-
-  public static long bits(Object values, int slot) {
-    return ((LiveValues) values).bits(slot);
-  }
-
-  public static @Nullable Object reference(Object values, int slot) {
-    return ((LiveValues) values).reference(slot);
-  }
-
-  public static int run(Object values, Object context, int point) {
+  /** Precedes each iteration of a loop that has a context, and says whether a visit comes first. */
+  public static boolean due(Object context, int loop) {
     Activation frame = (Activation) context;
-    return loop(frame, point).run(frame, (LiveValues) values);
+    return frame.method.loop(loop).isDue(frame);
   }
 
-  public static void left(Object values, int exit, Object context, int point) {
-    loop((Activation) context, point).gate().left(exit, (LiveValues) values);
+  /** Starts a visit, to which the loop's live-ins are then added. */
+  public static Object values(long span, Object context, int loop) {
+    Activation frame = (Activation) context;
+    return frame.method.loop(loop).startVisit(frame, span);
   }
 
-  /** The values of the entry whose original loop is being verified. */
-  public static Object verified(Object context) {
-    return Objects.requireNonNull(((Activation) context).verifying);
+  /** Adds the next four ints to a visit, and returns it. */
+  public static Object putInts(Object visit, int first, int second, int third, int fourth) {
+    return ((Visit) visit).add(first).add(second).add(third).add(fourth);
   }
 
-  public static boolean retries(@Nullable Object context, int point) {
-    return context instanceof Activation frame
-        && frame.retries != 0
-        && loop(frame, point).retries(frame);
+  /** Adds the next four references to a visit, and returns it. */
+  public static Object putReferences(
+      Object visit,
+      @Nullable Object first,
+      @Nullable Object second,
+      @Nullable Object third,
+      @Nullable Object fourth) {
+    return ((Visit) visit).add(first).add(second).add(third).add(fourth);
   }
 
-  public static boolean dull(@Nullable Object context, int point) {
-    return !(context instanceof Activation frame) || loop(frame, point).isDull(frame);
+  /** Adds a number of any type to a visit, and returns it. */
+  public static Object putBits(Object visit, long bits, int slot) {
+    ((Visit) visit).values.setBits(slot, bits);
+    return visit;
   }
 
-  /** As {@code rows[index]}, but null where that would throw. */
-  public static @Nullable Object row(@Nullable Object rows, int index) {
-    return rows instanceof Object[] all && index >= 0 && index < all.length ? all[index] : null;
+  /**
+   * Returns the exit that the gate has run the loop to, {@link #POLLING}, {@link #ORIGINAL} or
+   * {@link Gate#VERIFY}.
+   */
+  public static int visit(Object visit) {
+    return ((Visit) visit).loop.point.visit((Visit) visit);
   }
 
-  public static void touches(
-      @Nullable Object array, boolean writes, @Nullable Object context, int point) {
-    if (context instanceof Activation frame && frame.isBusy()) {
-      loop(frame, point).touches(frame, array, writes);
+  /** The value that a number has after a visit. */
+  public static long bits(Object visit, int slot) {
+    return ((Visit) visit).values.bits(slot);
+  }
+
+  /** The value that a reference has after a visit. */
+  public static @Nullable Object reference(Object visit, int slot) {
+    return ((Visit) visit).values.reference(slot);
+  }
+
+  /** The original loop has ended, and not by an exception. */
+  public static void close(@Nullable Object context, int loop) {
+    if (context instanceof Activation frame) {
+      frame.method.loop(loop).close(frame);
     }
   }
 
-  /** Whether the loop may go on in its version without guards. */
-  public static boolean plain(@Nullable Object context, int point) {
-    return !(context instanceof Activation frame)
-        || !frame.isBusy()
-        || loop(frame, point).mayRunPlain(frame);
+  /** The loop's verified version has ended by an exit, whose outs are in the visit. */
+  public static void verified(Object visit, int exit) {
+    ((Visit) visit).loop.point.verified((Visit) visit, exit);
+  }
+
+  /** The region's data goes home even if a declared lifetime fails for lack of heap. */
+  private static void end(Activation frame, boolean returns, String site) {
+    try {
+      if (frame.method.hasLifetimes) {
+        DataLifetimes.end(frame, returns, site);
+      }
+    } finally {
+      frame.leave(site);
+    }
   }
 
   private static void follow(Activation frame, Object array, boolean zero) {
-    if (frame.method.environment.mayHoldData
+    if (frame.keepsData
+        && frame.method.environment.followsNewArrays()
         && ArrayShapes.elements(array) >= FreshArrays.FEWEST_ELEMENTS) {
       frame.region.born(array, zero, frame);
     }
@@ -348,10 +368,6 @@ public final class Hooks {
       frame.afterCall = null;
       rest.accept(result);
     }
-  }
-
-  private static LoopPoint loop(Activation frame, int point) {
-    return (LoopPoint) frame.method.points[point];
   }
 
   private static String site(Activation frame, int point) {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class JdkCallPoint extends CallPoint {
   private final Effect effect;
   private final String why;
+  private boolean withoutProviders;
   private WeakReference<@Nullable Object> standardStream = new WeakReference<>(null);
 
   /** The callee is named as in a message. */
@@ -24,7 +25,9 @@ public final class JdkCallPoint extends CallPoint {
 
   @Override
   void call(Activation frame, @Nullable Object receiver) {
-    if (frame.seesDevice() && !staysHarmless(frame, receiver)) {
+    if (effect == Effect.READS_CLOCK) {
+      frame.region.awaitKernels();
+    } else if (frame.seesDevice() && !staysHarmless(frame, receiver)) {
       frame.region.sync(site, why);
     }
   }
@@ -37,17 +40,31 @@ public final class JdkCallPoint extends CallPoint {
       BulkAccess.write(frame, value, site);
     } else {
       frame.escape(value, site);
-      if (effect != Effect.CAPTURES && frame.region.holding && !JdkCalls.isInert(value)) {
+      if (effect != Effect.CAPTURES && frame.region.holding && !isInert(value)) {
         frame.region.sync(site, why);
       }
     }
+  }
+
+  private boolean isInert(@Nullable Object value) {
+    boolean formats = effect == Effect.FORMATS || effect == Effect.PRINTS;
+    return JdkCalls.isInert(value) && !(formats && JdkCalls.mayFormatTime(value));
+  }
+
+  /** The JDK reads its list of providers once, so the first answer holds. */
+  private boolean usesProviders(Activation frame) {
+    if (!withoutProviders && frame.method.environment.mayWork()) {
+      withoutProviders = !JdkCalls.mayUseLocaleProviders();
+    }
+    return !withoutProviders;
   }
 
   private boolean staysHarmless(Activation frame, @Nullable Object receiver) {
     return switch (effect) {
       case UNKNOWN -> false;
       case DRAWS -> JdkCalls.isOwnGenerator(receiver);
-      case PRINTS -> receiver != null && isStandardStream(frame, receiver);
+      case FORMATS -> !JdkCalls.mayFormatTime(receiver) && !usesProviders(frame);
+      case PRINTS -> receiver != null && isStandardStream(frame, receiver) && !usesProviders(frame);
       default -> true;
     };
   }
@@ -57,7 +74,9 @@ public final class JdkCallPoint extends CallPoint {
       return true;
     }
     boolean standard =
-        JdkCalls.isStandardStream(receiver, frame.method.environment.classes.trustedLookup());
+        frame.method.environment.mayWork()
+            && JdkCalls.isStandardStream(
+                receiver, frame.method.environment.classes.trustedLookup());
     if (standard) {
       standardStream = new WeakReference<>(receiver);
     }

@@ -1,13 +1,17 @@
 package dev.updraft.region;
 
+import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.lang.invoke.MethodHandles;
+import java.nio.charset.Charset;
 import java.util.Locale;
+import java.util.Properties;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -23,11 +27,15 @@ public final class JdkCalls {
   public enum Effect {
     /** Nothing. */
     NONE,
+    /** Nothing, but it reads the clock, so the kernels that were queued before it must have run. */
+    READS_CLOCK,
     /** Nothing, if its arguments are strings and numbers. */
     NONE_IF_INERT,
-    /** The same, if its receiver also is a standard stream. */
+    /** The same, if it also needs no locale data or time zone that the program provides. */
+    FORMATS,
+    /** As {@link #FORMATS}, if its receiver also is a standard stream. */
     PRINTS,
-    /** The same, if its receiver also is one of the JDK's own generators. */
+    /** As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own generators. */
     DRAWS,
     /** It keeps its arguments in a new object and runs nothing. */
     CAPTURES,
@@ -57,9 +65,6 @@ public final class JdkCalls {
           "java/lang/Object.<init>",
           "java/lang/Record.<init>",
           "java/lang/Object.getClass",
-          "java/lang/System.nanoTime",
-          "java/lang/System.currentTimeMillis",
-          "java/time/Instant.now()",
           "java/util/Random.<init>",
           "java/util/concurrent/ThreadLocalRandom.current",
           "java/util/Objects.checkIndex",
@@ -67,6 +72,30 @@ public final class JdkCalls {
           "java/util/Objects.checkFromIndexSize",
           "java/util/stream/IntStream.range",
           "java/util/stream/IntStream.rangeClosed");
+  private static final Set<String> CLOCKS =
+      Set.of(
+          "java/lang/System.nanoTime()J",
+          "java/lang/System.currentTimeMillis()J",
+          "java/time/Instant.now()Ljava/time/Instant;");
+
+  /**
+   * Methods of the value classes that synchronise, or that reach code of the program: a subclass of
+   * {@code Properties}, a provider of charsets, or a lookup.
+   */
+  private static final Set<String> REACHING_OUT =
+      Set.of(
+          "wait",
+          "notify",
+          "notifyAll",
+          "getInteger",
+          "getLong",
+          "getBoolean",
+          "getBytes",
+          "resolveConstantDesc");
+
+  private static final Set<String> LOCALISED =
+      Set.of("format", "formatted", "toUpperCase", "toLowerCase");
+
   private static final Set<String> PRINTING =
       Set.of("print", "println", "printf", "format", "flush");
   private static final Set<String> READERS =
@@ -96,14 +125,27 @@ public final class JdkCalls {
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
   }
 
-  public static Effect effect(MethodInsnNode call) {
+  /** The effect of a call in the code of a class with this superclass. */
+  public static Effect effect(MethodInsnNode call, @Nullable String superName) {
     String member = call.owner + "." + call.name;
-    if (HARMLESS.contains(member)
-        || HARMLESS.contains(member + call.desc.substring(0, call.desc.indexOf(')') + 1))) {
+    // For a subclass these call methods that it may override, such as setSeed and fillInStackTrace.
+    if (call.name.equals("<init>")
+        && call.owner.equals(superName)
+        && !call.owner.equals("java/lang/Object")
+        && !call.owner.equals("java/lang/Record")) {
+      return Effect.UNKNOWN;
+    }
+    if (HARMLESS.contains(member)) {
       return Effect.NONE;
     }
+    if (CLOCKS.contains(member + call.desc)) {
+      return Effect.READS_CLOCK;
+    }
+    if (call.owner.equals("java/lang/String") && LOCALISED.contains(call.name)) {
+      return Effect.FORMATS;
+    }
     if (VALUE_CLASSES.contains(call.owner) || isThrowableConstructor(call)) {
-      return byArguments(call.desc);
+      return REACHING_OUT.contains(call.name) ? Effect.UNKNOWN : byArguments(call.desc);
     }
     if (call.owner.equals("java/io/PrintStream") && PRINTING.contains(call.name)) {
       return Effect.PRINTS;
@@ -123,6 +165,10 @@ public final class JdkCalls {
       return call.name.equals("sort") ? Effect.WRITES_ARGUMENTS : Effect.UNKNOWN;
     }
     return Effect.UNKNOWN;
+  }
+
+  public static boolean makesLambda(InvokeDynamicInsnNode call) {
+    return effect(call) == Effect.CAPTURES;
   }
 
   public static Effect effect(InvokeDynamicInsnNode call) {
@@ -154,13 +200,51 @@ public final class JdkCalls {
             || receiver.getClass().getName().equals("java.util.stream.IntPipeline$Head"));
   }
 
-  /** Whether only the JDK's code lies between a stream and standard output or standard error. */
-  static boolean isStandardStream(@Nullable Object receiver, MethodHandles.Lookup trusted) {
+  /**
+   * Whether a value, as a format, may ask for a date or a time. That uses the default time zone,
+   * which may be an object of the program's.
+   */
+  static boolean mayFormatTime(@Nullable Object value) {
+    if (!(value instanceof String format)) {
+      return false;
+    }
+    for (int at = format.indexOf('%'); at >= 0; at = format.indexOf('%', at + 1)) {
+      do {
+        at++;
+      } while (at < format.length() && "0123456789$-#+ ,(<.".indexOf(format.charAt(at)) >= 0);
+      if (at < format.length() && (format.charAt(at) == 't' || format.charAt(at) == 'T')) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether the JDK may take number formats and the rules of letter case from the program's own
+   * providers.
+   */
+  static boolean mayUseLocaleProviders() {
+    Properties properties = System.getProperties();
+    return properties.getClass() != Properties.class
+        || properties
+            .getProperty("java.locale.providers", "")
+            .toUpperCase(Locale.ROOT)
+            .contains("SPI");
+  }
+
+  /**
+   * Whether a stream only encodes and buffers on the way to standard output or standard error.
+   * Other filters of the JDK call objects that they were given, such as a checksum.
+   */
+  static boolean isStandardStream(Object receiver, MethodHandles.Lookup trusted) {
     Object stream = receiver instanceof PrintStream ? receiver : null;
     try {
-      while (stream instanceof FilterOutputStream filter && isJdk(filter.getClass())) {
+      while (stream != null
+          && (stream.getClass() == BufferedOutputStream.class
+              || (stream.getClass() == PrintStream.class
+                  && isJdk(charsetOf(stream, trusted).getClass())))) {
         stream =
-            trusted.findVarHandle(FilterOutputStream.class, "out", OutputStream.class).get(filter);
+            trusted.findVarHandle(FilterOutputStream.class, "out", OutputStream.class).get(stream);
       }
       return stream instanceof FileOutputStream file
           && isJdk(file.getClass())
@@ -168,6 +252,20 @@ public final class JdkCalls {
     } catch (ReflectiveOperationException | IOException e) {
       return false;
     }
+  }
+
+  private static Object charsetOf(Object printStream, MethodHandles.Lookup trusted)
+      throws ReflectiveOperationException {
+    Class<?> encoderType = Class.forName("sun.nio.cs.StreamEncoder");
+    Object writer =
+        trusted
+            .findVarHandle(PrintStream.class, "charOut", OutputStreamWriter.class)
+            .get(printStream);
+    if (writer == null) {
+      throw new NoSuchFieldException("a closed stream has no encoder");
+    }
+    Object encoder = trusted.findVarHandle(OutputStreamWriter.class, "se", encoderType).get(writer);
+    return trusted.findVarHandle(encoderType, "cs", Charset.class).get(encoder);
   }
 
   private static boolean isThrowableConstructor(MethodInsnNode call) {

@@ -1,65 +1,90 @@
 package dev.updraft.region;
 
-import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.weave.Gate;
-import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
+import dev.updraft.weave.LoopOutline;
 import dev.updraft.weave.LoopSite;
-import java.util.ArrayList;
-import java.util.List;
+import dev.updraft.weave.LoopWeight;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A loop: its gate, and the choice between its guarded version and its plain one.
- *
- * <p>The guarded version asks at its header whether it may go on in the plain one, which is the
- * original code and so runs at the original speed. It may once nothing inside is worth offloading
- * and nothing that it touches is on the device. A loop that does touch resident data moves single
- * elements until its guards have cost about as much as moving everything would.
+ * A woven loop. It takes entries to the loop's gate, and decides for how long an entry that stays
+ * on the host keeps its context: while the gate wants to visit again, while something inside may be
+ * offloaded, and while its guards have work to do.
  */
 public final class LoopPoint extends Point {
-  static final String ON_THE_HOST = "a long loop runs on the host";
-
-  /** How many iterations in a row must offer no work before inner gates are given up. */
+  /**
+   * After so many iterations in which nothing inside was worth a look, the loop runs without a
+   * context.
+   */
   private static final int PATIENCE = 1 << 12;
 
   private static final int PATIENCE_IF_ALWAYS = 1 << 15;
+  private static final int PATIENCE_AFTER_BACK_OFF = 1 << 6;
 
-  /** Guarded iterations that are always paid for, and the bytes that each further one must save. */
-  private static final int FREE_ITERATIONS = 512;
+  /** A loop that keeps its guards asks so often whether it still needs them. */
+  private static final int GUARDED_INTERVAL = 64;
 
-  private static final int BYTES_PER_ITERATION = 2048;
-
-  private final int index;
+  private final int number;
   private final @Nullable LoopPoint parent;
-  private final List<Point> inside = new ArrayList<>();
+  private final Form form;
+  private final HostLoop host;
+  private final BackOffTimer.Timeout timeout =
+      new BackOffTimer.Timeout() {
+        @Override
+        void expire() {
+          endBackOff();
+        }
+      };
+
+  // These are set before the code can run.
   private boolean leads;
-  private boolean leaks;
-  private boolean hidesArrays;
+  private int slot;
+  private int patience;
+  private long firstLeastSpan;
 
   // Threads race on these. Any value is safe, and all but the gate settle after a warm-up.
-  private @Nullable Gate gate;
-  private volatile @Nullable Gate published;
+  private volatile @Nullable Gate gate;
   private volatile boolean broken;
-  private long widestSpan = Gate.UNKNOWN_SPAN;
+  private long unmarkedSpan;
   private long lastSpan;
-  private int dullIterations;
+  private int idleIterations;
   private boolean offloads;
 
-  public LoopPoint(String site, int index, @Nullable LoopPoint parent) {
+  /**
+   * How a loop was woven.
+   *
+   * @param index its place among all loops of its method
+   * @param polls whether it has a version that polls, and that has guards if the method has any
+   * @param hasOriginal whether it has a version without them
+   * @param slots as {@link Visit} takes them
+   */
+  public record Form(
+      int index,
+      LoopWeight weight,
+      boolean hasGate,
+      boolean polls,
+      boolean hasOriginal,
+      int[] slots) {}
+
+  /** {@code number} is its place among the method's points. */
+  public LoopPoint(String site, int number, @Nullable LoopPoint parent, Form form) {
     super(site);
-    this.index = index;
+    this.number = number;
     this.parent = parent;
+    this.form = form;
+    this.host = new HostLoop(site, form.index);
   }
 
   /** The loop holds an instruction that may end residency. */
   public void add(Point point) {
     for (LoopPoint loop = this; loop != null; loop = loop.parent) {
-      loop.inside.add(point);
+      loop.host.add(point);
     }
   }
 
@@ -73,22 +98,17 @@ public final class LoopPoint extends Point {
   /** The loop may pass an array on. */
   public void markLeaking() {
     for (LoopPoint loop = this; loop != null; loop = loop.parent) {
-      loop.leaks = true;
+      loop.host.markLeaking();
     }
   }
 
-  /** The loop touches an array that its header cannot name. */
-  public void markHidingArrays() {
-    hidesArrays = true;
-  }
-
-  /** Whether it holds a call, or uses another class. */
-  public boolean mayInitialiseClasses() {
-    return !inside.isEmpty();
-  }
-
-  public boolean leads() {
-    return leads;
+  /** Gives the loop its first thresholds. */
+  void start(WovenMethod method, int thresholdSlot) {
+    slot = thresholdSlot;
+    patience = method.environment.offloadsAlways() ? PATIENCE_IF_ALWAYS : PATIENCE;
+    firstLeastSpan =
+        form.hasGate ? method.environment.offloader.leastSpan(form.weight) : Gate.NEVER;
+    publishThresholds();
   }
 
   /**
@@ -96,168 +116,234 @@ public final class LoopPoint extends Point {
    * than bringing everything home.
    */
   boolean outlastsGuards(Region region) {
-    return !offloads
-        && lastSpan > FREE_ITERATIONS
-        && lastSpan > region.scope().heldBytes() / BYTES_PER_ITERATION;
+    return !offloads && lastSpan != Gate.UNKNOWN_SPAN && HostLoop.outlastsGuards(lastSpan, region);
   }
 
-  boolean wants(Activation frame, long span) {
-    if (frame.region.holding) {
+  /** Starts an entry. Returns the frame if the loop is to run in a context, and else null. */
+  @Nullable Activation open(WovenMethod method, @Nullable Activation outer, long span) {
+    boolean holding = outer != null && outer.seesDevice();
+    if (holding) {
       lastSpan = span;
     }
-    if (frame.rule == null) {
-      return false;
+    // A loop that no marked method has called yet gets no gate.
+    Activation frame = outer == null && gate == null ? frameOfItsOwn(method, span) : outer;
+    boolean wanted =
+        (frame == null ? gate != null : frame.rule != null) && isWanted(method, span, holding);
+    if (frame == null && wanted) {
+      frame = frameOfItsOwn(method, span);
     }
-    Gate known = gate;
-    if (known == null) {
-      known = open(frame.method);
+    if (frame == null || (outer == null && !wanted)) {
+      return null;
     }
-    if (known != null && known.wants(span)) {
-      rouse(frame, this);
-      frame.span = span;
-      return true;
+    if (wanted) {
+      offloads = true;
+      keepAwake(frame, parent);
+    } else if (!frame.isBusy() && !mayLead()) {
+      return null;
     }
-    if (span > frame.method.quietSpans[index]) {
-      frame.method.quietSpans[index] = span;
-    }
-    if (span > widestSpan && known != null && !known.isShut()) {
-      // It is growing, as the rows of a triangle do, and may yet become worth it.
-      widestSpan = span;
-      rouse(frame, this);
-    }
-    return false;
+    RunningLoop running = frame.running(this, number);
+    running.span = span;
+    running.visitsGate = wanted;
+    running.entry =
+        wanted ? new LoopEntry(frame.region.name, form.polls, isInAnalysis(frame, parent)) : null;
+    running.countdown = wanted || !mayLead() ? 0 : Long.MAX_VALUE;
+    return frame;
   }
 
-  /** Keeps the loops round this place, in every frame of the chain, in their guarded versions. */
-  static void rouse(Activation frame, @Nullable LoopPoint innermost) {
+  /** Counts an iteration that is about to start, and says whether a visit comes first. */
+  boolean isDue(Activation frame) {
+    RunningLoop running = frame.running(this, number);
+    frame.region.guardedIterations++;
+    if (leads && idleIterations < patience) {
+      idleIterations++;
+    } else if (running.countdown > Long.MAX_VALUE / 2) {
+      return true;
+    }
+    return running.countdown-- <= 0;
+  }
+
+  Visit startVisit(Activation frame, long span) {
+    RunningLoop running = frame.running(this, number);
+    LoopEntry entry = running.entry;
+    return new Visit(
+        running, entry != null && entry.revisitAfter() > 0 ? span : running.span, form.slots);
+  }
+
+  /** Returns what {@link Hooks#visit} does. */
+  int visit(Visit visit) {
+    RunningLoop running = visit.loop;
+    Activation frame = running.frame;
+    LoopEntry entry = running.entry;
+    if (entry != null && running.visitsGate) {
+      entry.visit(visit.span);
+      Gate known = Objects.requireNonNull(gate);
+      int exit =
+          !known.observe(entry)
+              ? Gate.DECLINED
+              : frame.launch(known, entry, visit.values, Objects.requireNonNull(frame.rule), site);
+      publishAndTime(frame.method.environment);
+      if (exit >= 0) {
+        running.entry = null;
+      }
+      if (exit != Gate.DECLINED) {
+        return exit;
+      }
+      running.visitsGate = entry.revisitAfter() > 0;
+      if (running.visitsGate) {
+        running.countdown = entry.revisitAfter() - 1;
+        return Hooks.POLLING;
+      }
+    }
+    if (mayLead()) {
+      running.countdown = Long.MAX_VALUE;
+      return Hooks.POLLING;
+    }
+    if (leads) {
+      publishAndTime(frame.method.environment);
+    }
+    if (frame.isBusy()
+        && frame.method.guarded()
+        && !host.prepare(frame, visit.values, form.polls)) {
+      running.countdown = GUARDED_INTERVAL;
+      return Hooks.POLLING;
+    }
+    // A loop of one version would lose its context, and with it the gate's news of its end.
+    boolean timed = entry != null && entry.attachment() != null;
+    running.countdown = Long.MAX_VALUE / 2;
+    return timed && !form.hasOriginal && !frame.isBusy() ? Hooks.POLLING : Hooks.ORIGINAL;
+  }
+
+  /** The original loop has ended. */
+  void close(Activation frame) {
+    RunningLoop running = frame.running(this, number);
+    LoopEntry entry = running.entry;
+    running.entry = null;
+    if (entry != null && entry.attachment() != null) {
+      Objects.requireNonNull(gate).ended(entry);
+      publishAndTime(frame.method.environment);
+    }
+  }
+
+  /** The version that is being verified has ended. */
+  void verified(Visit visit, int exit) {
+    Objects.requireNonNull(gate)
+        .verified(Objects.requireNonNull(visit.loop.entry), exit, visit.values);
+  }
+
+  /** Keeps the contexts of the loops around this place, in every frame of the chain. */
+  static void keepAwake(Activation frame, @Nullable LoopPoint innermost) {
     LoopPoint start = innermost;
-    Activation at = frame;
-    while (at != null) {
+    for (Activation at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
-        loop.dullIterations = 0;
+        boolean wasIdle = loop.leads && !loop.mayLead();
+        loop.idleIterations = 0;
         loop.offloads = true;
+        if (wasIdle) {
+          loop.publishThresholds();
+        }
       }
       at = at.caller;
       start = at == null ? null : at.callingFrom;
     }
   }
 
-  int run(Activation frame, LiveValues values) {
-    int exit = frame.launch(gate(), values, Objects.requireNonNull(frame.rule), site);
-    if (exit == Gate.AFTER_ONE) {
-      frame.retries |= 1L << index;
-    } else if (exit >= 0 && frame.method.environment.config.when() != Config.When.ALWAYS) {
-      frame.method.quietSpans[index] = Math.min(frame.method.quietSpans[index], frame.span - 1);
-    }
-    return exit;
-  }
-
-  /**
-   * Whether the iteration that the gate asked for has run. Loops that share a bit only ask more.
-   */
-  boolean retries(Activation frame) {
-    boolean asked = (frame.retries & (1L << index)) != 0;
-    frame.retries &= ~(1L << index);
-    return asked;
-  }
-
-  Gate gate() {
-    return Objects.requireNonNull(published);
-  }
-
-  /** The header names an array that the loop touches. */
-  void touches(Activation frame, @Nullable Object array, boolean writes) {
-    if (array == null) {
-      return;
-    }
-    Region region = frame.region;
-    boolean takenForZeros = writes && region.written(array);
-    if (!frame.seesDevice()) {
-      return;
-    }
-    if (region.scope().holds(array)) {
-      if (!isSpent(region, ArrayShapes.elements(array) * Float.BYTES)) {
-        frame.blocked = true;
-        return;
+  /** Whether a loop around this place, in any frame of the chain, is waiting for its analysis. */
+  static boolean isInAnalysis(Activation frame, @Nullable LoopPoint innermost) {
+    LoopPoint start = innermost;
+    for (Activation at = frame; at != null; ) {
+      for (LoopPoint loop = start; loop != null; loop = loop.parent) {
+        LoopEntry entry = at.running(loop, loop.number).entry;
+        if (entry != null && entry.awaitsAnalysis()) {
+          return true;
+        }
       }
-    } else if (!takenForZeros) {
-      return;
-    }
-    if (writes) {
-      region.scope().writeAll(array, site);
-    } else {
-      region.scope().readAll(array, site);
-    }
-  }
-
-  /** Whether a frame whose guards have work to do may leave them all the same. */
-  boolean mayRunPlain(Activation frame) {
-    Region region = frame.region;
-    boolean blocked = frame.blocked;
-    frame.blocked = false;
-    boolean opaque = frame.seesDevice() && isOpaque(frame.method.environment);
-    if (frame.watchful && (opaque || leaks)) {
-      // A promise could put data back on the device while the plain loop runs.
-      return false;
-    }
-    boolean unsettled = opaque || leaks || hidesArrays;
-    if (blocked || (unsettled && frame.seesDevice() && !hasPaidForAll(region))) {
-      region.guardedIterations++;
-      return false;
-    }
-    if (hidesArrays) {
-      region.releaseAll(frame.watchful, site);
-    } else if (unsettled) {
-      if (leaks) {
-        region.releaseFresh();
-      }
-      region.sync(site, ON_THE_HOST);
-    }
-    return true;
-  }
-
-  /** Asking for the size takes a lock, so it is done only now and then. */
-  private static boolean hasPaidForAll(Region region) {
-    return region.guardedIterations % FREE_ITERATIONS == 0
-        && region.guardedIterations > 0
-        && isSpent(region, region.scope().heldBytes());
-  }
-
-  private static boolean isSpent(Region region, long bytes) {
-    return region.guardedIterations >= Math.max(FREE_ITERATIONS, bytes / BYTES_PER_ITERATION);
-  }
-
-  /** Counts an iteration, and tells whether the gates inside have long found nothing to do. */
-  boolean isDull(Activation frame) {
-    boolean always = frame.method.environment.config.when() == Config.When.ALWAYS;
-    if (dullIterations >= (always ? PATIENCE_IF_ALWAYS : PATIENCE)) {
-      return true;
-    }
-    dullIterations++;
-    return false;
-  }
-
-  private boolean isOpaque(Environment environment) {
-    for (int i = 0; i < inside.size(); i++) {
-      if (!inside.get(i).isHarmless(environment)) {
-        return true;
-      }
+      at = at.caller;
+      start = at == null ? null : at.callingFrom;
     }
     return false;
   }
 
-  private synchronized @Nullable Gate open(WovenMethod method) {
-    if (published == null && !broken) {
-      published = method.environment.gateFor(site, () -> describe(method));
-      broken = published == null;
+  private boolean mayLead() {
+    return leads && idleIterations < patience;
+  }
+
+  private boolean isWanted(WovenMethod method, long span, boolean holding) {
+    Gate known = gate;
+    if (known == null
+        && form.hasGate
+        && !broken
+        && (holding || span >= firstLeastSpan)
+        && method.environment.mayWork()) {
+      known = makeGate(method);
     }
-    gate = published;
+    return known != null && known.wants(span, holding);
+  }
+
+  /** For an entry in a method that has no context. Null if no marked method has called it. */
+  private @Nullable Activation frameOfItsOwn(WovenMethod method, long span) {
+    Environment environment = method.environment;
+    Rule rule = null;
+    // Such a frame has no guards, and a promise could leave data on the device behind its back.
+    if (!environment.hasPromises && !method.keepsState) {
+      rule = method.role().rule();
+      rule = rule == null && environment.mayWork() ? environment.ruleOnStack() : rule;
+    }
+    if (rule == null) {
+      unmarkedSpan = above(span);
+      publishAndTime(environment);
+      return null;
+    }
+    return Activation.ofOneLoop(method, rule);
+  }
+
+  private static long above(long span) {
+    return span > Gate.NEVER / 4 ? Gate.NEVER : 2 * span + 1;
+  }
+
+  private void publishAndTime(Environment environment) {
+    Gate known = gate;
+    boolean backedOff =
+        unmarkedSpan > 0 || (leads && !mayLead()) || (known != null && known.isBackedOff());
+    if (!backedOff || environment.timer.start(timeout)) {
+      publishThresholds();
+    }
+  }
+
+  private void publishThresholds() {
+    Gate known = gate;
+    long least = broken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
+    Thresholds.set(slot, Math.max(least, unmarkedSpan), mayLead() ? 0 : least);
+  }
+
+  private void endBackOff() {
+    Gate known = gate;
+    if (known != null) {
+      known.reconsider();
+    }
+    unmarkedSpan = 0;
+    idleIterations = Math.min(idleIterations, patience - PATIENCE_AFTER_BACK_OFF);
+    publishThresholds();
+  }
+
+  private synchronized @Nullable Gate makeGate(WovenMethod method) {
+    if (gate == null && !broken) {
+      gate =
+          method.environment.gateFor(
+              new LoopOutline(
+                  site,
+                  method.source.checksum(),
+                  form.weight,
+                  LoopOutline.Form.BYTECODE,
+                  () -> describe(method)));
+      broken = gate == null;
+      publishThresholds();
+    }
     return gate;
   }
 
   private LoopSite describe(WovenMethod method) {
     MethodFlow flow = method.flow();
-    NaturalLoop loop = flow.loops().get(index);
+    NaturalLoop loop = flow.loops().get(form.index);
     Rule rule = method.role().rule();
     // In a lambda's body a loop can be named by its line only.
     boolean marked =

@@ -1,5 +1,6 @@
 package dev.updraft.region;
 
+import dev.updraft.weave.Gate;
 import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -34,12 +35,18 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   /** Whether it never sleeps, which saves a caller two atomic updates. */
   final boolean staysExpected;
 
-  /** For each loop, the span up to which it is not worth leaving the method's plain version. */
-  final long[] quietSpans;
-
   final boolean guarded;
 
   private final int id;
+  private final int firstThreshold;
+  private final int loops;
+  private final BackOffTimer.Timeout timeout =
+      new BackOffTimer.Timeout() {
+        @Override
+        void expire() {
+          wakeBriefly();
+        }
+      };
   private @Nullable WovenMethod unpinned;
   private volatile boolean current = true;
   private volatile boolean switchedOn;
@@ -48,14 +55,15 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   // Threads race on it, which only makes the method sleep a little sooner or later.
   private int idleCalls;
 
-  private MethodEntry(int id, WovenMethod method) {
+  private MethodEntry(int id, int firstThreshold, WovenMethod method) {
     super(method);
     this.id = id;
     this.unpinned = method;
     this.guarded = method.guarded();
     this.awake = method.role().opensRegion();
     this.staysExpected = awake && !method.maySleep;
-    this.quietSpans = method.quietSpans;
+    this.firstThreshold = firstThreshold;
+    this.loops = method.loops;
     this.expected = awake ? 1 : 0;
   }
 
@@ -64,9 +72,12 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     return taken++;
   }
 
-  public static synchronized MethodEntry register(int id, WovenMethod method) {
-    MethodEntry entry = new MethodEntry(id, method);
+  public static synchronized MethodEntry register(int id, int firstThreshold, WovenMethod method) {
+    MethodEntry entry = new MethodEntry(id, firstThreshold, method);
     method.entry = entry;
+    for (int loop = 0; loop < method.loops; loop++) {
+      method.loop(loop).start(method, Thresholds.slot(firstThreshold, loop));
+    }
     Switches.add(id);
     if (entry.awake) {
       entry.switchOn();
@@ -84,6 +95,11 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
 
   public int id() {
     return id;
+  }
+
+  /** The slot that {@link Thresholds#reserve} gave its loops. */
+  public int firstThreshold() {
+    return firstThreshold;
   }
 
   boolean isExpected() {
@@ -113,12 +129,18 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     synchronized (MethodEntry.class) {
       table[id] = null;
     }
+    for (int loop = 0; loop < loops; loop++) {
+      Thresholds.set(Thresholds.slot(firstThreshold, loop), Gate.NEVER, Gate.NEVER);
+    }
   }
 
   /** Counts a call of a method that opens a region. */
   void called(Environment environment) {
-    if (!staysExpected && idleCalls <= PATIENCE && ++idleCalls > PATIENCE && setAwake(false)) {
-      environment.sleepers.add(this);
+    if (!staysExpected && idleCalls <= PATIENCE && ++idleCalls > PATIENCE) {
+      setAwake(false);
+      if (!environment.timer.start(timeout)) {
+        wakeBriefly();
+      }
     }
   }
 
@@ -128,9 +150,10 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
       setAwake(true);
     }
     idleCalls = 0;
+    timeout.reset();
   }
 
-  void wakeBriefly() {
+  private void wakeBriefly() {
     if (setAwake(true)) {
       idleCalls = PATIENCE - PATIENCE_AFTER_A_NAP;
     }
@@ -150,9 +173,16 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     return current;
   }
 
+  /**
+   * Null if its class is gone, or if it has not run yet and this thread cannot do the work of a
+   * first call.
+   */
   @Nullable WovenMethod linked() {
     WovenMethod method = get();
     if (unpinned != null && method != null) {
+      if (!method.environment.mayWork()) {
+        return null;
+      }
       method.link();
       unpinned = null;
     }

@@ -69,6 +69,10 @@ public final class ProgramCallPoint extends CallPoint {
     }
     Environment environment = frame.method.environment;
     Target target = target(frame, receiver);
+    if (target == null) {
+      frame.region.sync(site, why);
+      return;
+    }
     boolean leads = mayBeMarked || (frame.rule != null && target.leads(environment));
     if (!leads && !frame.seesDevice()) {
       return;
@@ -81,11 +85,11 @@ public final class ProgramCallPoint extends CallPoint {
     }
     // Once an accessor has joined a region, the JIT compiles the loops that call it less well.
     if (!leads && !frame.watchful && loop != null && loop.outlastsGuards(frame.region)) {
-      frame.region.sync(site, LoopPoint.ON_THE_HOST);
+      frame.region.sync(site, HostLoop.ON_THE_HOST);
       return;
     }
     MethodEntry callee = callee(frame, target);
-    if (callee == null) {
+    if (callee == null || callee.linked() == null) {
       syncs += frame.region.holding && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;
       frame.region.sync(site, why);
     } else {
@@ -122,7 +126,7 @@ public final class ProgramCallPoint extends CallPoint {
     if (target.mayRunInitialiser(frame.method.environment)) {
       terms = Terms.INHERIT_AFTER_INITIALISER;
       frame.region.sync(site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
-    } else if (!callee.guarded || (beforeSuper && !frame.isJoined())) {
+    } else if (!callee.guarded || !frame.keepsData || (beforeSuper && !frame.isJoined())) {
       terms = Terms.INHERIT;
       frame.region.sync(site, why);
     } else {
@@ -132,12 +136,18 @@ public final class ProgramCallPoint extends CallPoint {
     frame.handoff().offer(callee, frame, terms);
   }
 
-  private Target target(Activation frame, @Nullable Object receiver) {
+  /** Null if it is not known, and cannot be found out now. */
+  private @Nullable Target target(Activation frame, @Nullable Object receiver) {
     Environment environment = frame.method.environment;
     Class<?> type = receiver == null ? null : receiver.getClass();
     Target target = last.get();
     if (target == null || target.receiver != type || !target.isCurrent(environment)) {
-      target = environment.callees.target(frame.method.owner(), call, type);
+      target = environment.callees.knownTarget(frame.method.owner(), call, type);
+      if (target == null && Target.mayDiscover(environment)) {
+        long start = System.nanoTime();
+        target = environment.callees.target(frame.method.owner(), call, type);
+        environment.discovery.chargeSince(start);
+      }
       last = new WeakReference<>(target);
     }
     return target;

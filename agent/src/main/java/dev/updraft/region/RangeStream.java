@@ -65,6 +65,11 @@ final class RangeStream {
     return stream.isParallel();
   }
 
+  /** Drops the indices before one of them. */
+  void skipTo(int index) {
+    handles.from.set(range, index);
+  }
+
   /** Makes it empty. */
   void drain() {
     handles.from.set(range, (int) handles.upTo.get(range));

@@ -11,8 +11,11 @@ final class Region {
   /** Whether it is {@link #holding} or follows fresh arrays. */
   boolean busy;
 
-  /** Iterations of host loops that have paid for guards since the last launch. */
-  int guardedIterations;
+  /** Iterations of host loops that have run in a context since the last launch. */
+  long guardedIterations;
+
+  /** Of the method that opened it. */
+  final String name;
 
   Handoff.@Nullable Note displaced;
 
@@ -20,8 +23,10 @@ final class Region {
   private @Nullable Scope scope;
   private @Nullable FreshArrays fresh;
   private long launches;
+  private long chargedNanos;
 
-  Region(Environment environment) {
+  Region(Environment environment, String name) {
+    this.name = name;
     this.environment = environment;
   }
 
@@ -38,11 +43,36 @@ final class Region {
     busy = holding || (fresh != null && !fresh.isEmpty());
     if (scope != null && scope.launches() != launches) {
       launches = scope.launches();
+      charge();
       guardedIterations = 0;
+    }
+    if (busy) {
+      Thresholds.enableGuards();
     }
   }
 
-  Scope beforeLaunch() {
+  /**
+   * Tells the placement policy what keeping data on the device has cost the host since it was last
+   * told.
+   */
+  private void charge() {
+    long total = scope == null ? 0 : scope.waitedNanos();
+    if (total != chargedNanos) {
+      environment.offloader.charge(name, total - chargedNanos);
+      chargedNanos = total;
+    }
+  }
+
+  /** Waits for the kernels that are still queued, and leaves their results on the device. */
+  void awaitKernels() {
+    if (scope != null) {
+      scope.awaitKernels();
+    }
+  }
+
+  Scope beforeLaunch(String site) {
+    charge();
+    scope().acquire(environment.classes.initialisersSeen(), site);
     if (fresh != null) {
       fresh.tell(scope());
     }
@@ -73,7 +103,7 @@ final class Region {
     } else if (scope != null) {
       scope.touchOwn(site);
     }
-    sync(site, LoopPoint.ON_THE_HOST);
+    sync(site, HostLoop.ON_THE_HOST);
   }
 
   String lastLaunchOr(String site) {
@@ -87,6 +117,7 @@ final class Region {
     }
     if (scope != null) {
       scope.close(site);
+      charge();
     }
   }
 
@@ -96,6 +127,7 @@ final class Region {
     }
     fresh.add(array, zero, frame, scope);
     busy = true;
+    Thresholds.enableGuards();
   }
 
   /** Whether the scope must hear of this store even if the array is not on the device. */

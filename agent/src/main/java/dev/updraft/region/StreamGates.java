@@ -1,13 +1,18 @@
 package dev.updraft.region;
 
 import dev.updraft.weave.Gate;
+import dev.updraft.weave.LoopOutline;
+import dev.updraft.weave.LoopWeight;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The gates of one place in the program: one for each template and order that it has used. */
 final class StreamGates {
+  private static final int GUESSED_OPERATIONS = 30;
+
   final String site;
 
   private final Map<String, Optional<Gate>> ordered = new ConcurrentHashMap<>();
@@ -17,14 +22,23 @@ final class StreamGates {
     this.site = site;
   }
 
-  @Nullable Gate gate(Environment environment, String template, boolean inAnyOrder) {
-    return (inAnyOrder ? unordered : ordered)
-        .computeIfAbsent(
-            template,
-            name ->
-                Optional.ofNullable(
-                    environment.gateFor(
-                        site, () -> Templates.site(environment.classes, name, site, inAnyOrder))))
-        .orElse(null);
+  /** {@code flat} says whether the function that the loop calls leads to no loop of its own. */
+  @Nullable Gate gate(
+      Environment environment, String template, boolean inAnyOrder, BooleanSupplier flat) {
+    Map<String, Optional<Gate>> gates = inAnyOrder ? unordered : ordered;
+    Optional<Gate> gate = gates.get(template);
+    if (gate == null) {
+      LoopOutline outline =
+          new LoopOutline(
+              site,
+              0,
+              new LoopWeight(GUESSED_OPERATIONS, flat.getAsBoolean(), false),
+              inAnyOrder ? LoopOutline.Form.PARALLEL_STREAM : LoopOutline.Form.STREAM,
+              () -> Templates.site(environment.classes, template, site, inAnyOrder));
+      gate =
+          gates.computeIfAbsent(
+              template, name -> Optional.ofNullable(environment.gateFor(outline)));
+    }
+    return gate.orElse(null);
   }
 }

@@ -4,6 +4,7 @@ import dev.updraft.config.Rule;
 import dev.updraft.region.Lambdas.Origin;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -14,9 +15,14 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * call is left with nothing to do.
  */
 public final class StreamPoint extends Point {
+  /** The JDK's loop has no threshold that a timer could lower, so its entries are counted. */
+  private static final int RECONSIDERED_AFTER = 1 << 10;
+
   private final String name;
   private final @Nullable LoopPoint loop;
   private final StreamGates ownGates;
+  private boolean looked;
+  private int skipped;
 
   /** The call must be one that {@link #isStreamLoop} accepts. */
   public StreamPoint(String site, MethodInsnNode call, @Nullable LoopPoint loop) {
@@ -36,15 +42,18 @@ public final class StreamPoint extends Point {
 
   void forEach(Activation frame, @Nullable Object stream, @Nullable Object action) {
     frame.afterCall = null;
-    RangeStream range = RangeStream.of(stream, frame.method.environment.classes.trustedLookup());
+    Environment environment = frame.method.environment;
+    RangeStream range =
+        mayLook(environment) ? RangeStream.of(stream, environment.classes.trustedLookup()) : null;
     if (range != null && action != null) {
       LiveValues values = Templates.forEachValues(range.from(), range.to(), action);
       boolean inAnyOrder = range.isParallel() && name.equals("forEach");
-      long span = (long) range.to() - range.from();
-      if (run(frame, action, values, span, inAnyOrder)) {
+      if (run(frame, action, values, (long) range.to() - range.from(), inAnyOrder)) {
         range.drain();
         return;
       }
+      // The gate may have run the first iterations.
+      range.skipTo((int) values.bits(Templates.COUNTER));
     }
     frame.region.sync(site, CallPoint.cannotBeSeenInto("java.util.stream.IntStream#" + name));
   }
@@ -52,15 +61,22 @@ public final class StreamPoint extends Point {
   /** Whether the elements have been set. */
   boolean setAll(Activation frame, @Nullable Object array, @Nullable Object generator) {
     frame.afterCall = null;
-    if (array != null && generator != null) {
+    if (array != null && generator != null && mayLook(frame.method.environment)) {
       LiveValues values = Templates.setAllValues(array, generator);
       if (run(frame, generator, values, Array.getLength(array), name.equals("parallelSetAll"))) {
         return true;
       }
+      frame.resumeFrom = (int) values.bits(Templates.COUNTER);
     }
     frame.escape(array, site);
     frame.region.sync(site, CallPoint.cannotBeSeenInto("java.util.Arrays#" + name));
     return false;
+  }
+
+  /** The first look initialises classes. */
+  private boolean mayLook(Environment environment) {
+    looked = looked || environment.mayWork();
+    return looked;
   }
 
   private boolean run(
@@ -72,19 +88,37 @@ public final class StreamPoint extends Point {
       return false;
     }
     StreamGates gates = origin == null ? ownGates : origin.gates();
-    Gate gate = gates.gate(environment, Templates.choose(values), inAnyOrder);
-    if (gate == null || !gate.wants(span)) {
+    Gate gate =
+        gates.gate(
+            environment,
+            Templates.choose(values),
+            inAnyOrder,
+            () -> isFlat(frame, function, values));
+    if (gate != null && gate.isBackedOff() && ++skipped % RECONSIDERED_AFTER == 0) {
+      gate.reconsider();
+    }
+    if (gate == null || !gate.wants(span, frame.seesDevice())) {
       return false;
     }
-    LoopPoint.rouse(frame, loop);
-    int exit = frame.launch(gate, values, rule, gates.site);
-    // The JDK's loop cannot be stopped after one iteration. Asking again lets the gate say why.
-    while (exit == Gate.AFTER_ONE) {
-      exit = frame.launch(gate, values, rule, gates.site);
-    }
+    LoopPoint.keepAwake(frame, loop);
+    LoopEntry entry = new LoopEntry(frame.region.name, false, LoopPoint.isInAnalysis(frame, loop));
+    entry.visit(span);
+    int exit =
+        !gate.observe(entry) ? Gate.DECLINED : frame.launch(gate, entry, values, rule, gates.site);
     if (exit == Gate.VERIFY) {
-      frame.afterCall = nothing -> gate.left(0, values);
+      frame.afterCall = nothing -> gate.verified(entry, 0, values);
+    } else if (exit == Gate.DECLINED && entry.attachment() != null) {
+      frame.afterCall = nothing -> gate.ended(entry);
     }
     return exit >= 0;
+  }
+
+  private static boolean isFlat(Activation frame, Object function, LiveValues values) {
+    Environment environment = frame.method.environment;
+    return !environment.offloadsAlways()
+        && !environment
+            .callees
+            .target(Templates.class, Templates.callOf(values), function.getClass())
+            .leads(environment);
   }
 }

@@ -33,7 +33,7 @@ final class Summariser {
   private final Callees callees;
   private final Set<MethodNode> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<Code> open = new ArrayDeque<>();
-  private final List<Code> streamHosts = new ArrayList<>();
+  private final List<MethodName> streamHosts = new ArrayList<>();
   private boolean harmless = true;
   private boolean transparent = true;
   private boolean leads;
@@ -62,7 +62,9 @@ final class Summariser {
 
   private void scan(Code code) {
     MethodNode method = code.method();
-    if (code.isSynchronized() || (method.name.equals("<init>") && hasFinalField(code.owner()))) {
+    if (code.isSynchronized()
+        || (method.name.equals("<init>")
+            && (hasFinalField(code.owner()) || callees.hasFinalizer(code.owner())))) {
       harmless = false;
     }
     for (AbstractInsnNode instruction : method.instructions) {
@@ -115,9 +117,11 @@ final class Summariser {
   private void call(Code code, MethodInsnNode instruction) {
     if (StreamPoint.isStreamLoop(instruction)) {
       leads = true;
-      streamHosts.add(code);
+      streamHosts.add(MethodName.of(code));
     } else if (JdkCalls.isJdk(instruction.owner)) {
-      Effect effect = JdkCalls.effect(instruction);
+      String superName =
+          classes.declaration(code.owner()).map(type -> type.superName).orElse(instruction.owner);
+      Effect effect = JdkCalls.effect(instruction, superName);
       harmless &= effect == Effect.NONE;
       transparent &=
           effect != Effect.UNKNOWN
@@ -154,7 +158,7 @@ final class Summariser {
     Effect effect = JdkCalls.effect(dynamic);
     harmless &= effect == Effect.NONE;
     transparent &= effect != Effect.UNKNOWN;
-    if (effect == Effect.CAPTURES && dynamic.bsmArgs[1] instanceof Handle body) {
+    if (JdkCalls.makesLambda(dynamic) && dynamic.bsmArgs[1] instanceof Handle body) {
       classes.code(code.owner(), body.getName(), body.getDesc()).ifPresent(this::visit);
     }
   }

@@ -1,6 +1,5 @@
 package dev.updraft.region;
 
-import dev.updraft.classes.Code;
 import java.util.List;
 
 /**
@@ -12,6 +11,6 @@ import java.util.List;
  * @param leads it may reach a loop
  * @param streamHosts the methods in which it hands a loop to the JDK
  */
-record Summary(boolean harmless, boolean transparent, boolean leads, List<Code> streamHosts) {
+record Summary(boolean harmless, boolean transparent, boolean leads, List<MethodName> streamHosts) {
   static final Summary UNKNOWN = new Summary(false, false, false, List.of());
 }

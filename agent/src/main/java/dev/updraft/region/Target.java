@@ -1,6 +1,5 @@
 package dev.updraft.region;
 
-import dev.updraft.classes.Code;
 import org.jspecify.annotations.Nullable;
 
 /** The method that a call runs for one class of receiver, and what has been found out about it. */
@@ -11,7 +10,7 @@ final class Target {
   final boolean dependsOnReceiver;
 
   /** Null if it is the JDK's, native or not to be found. */
-  private final @Nullable Code code;
+  private final @Nullable MethodName code;
 
   private final long generation;
 
@@ -25,7 +24,7 @@ final class Target {
 
   Target(
       @Nullable Class<?> receiver,
-      @Nullable Code code,
+      @Nullable MethodName code,
       boolean dependsOnReceiver,
       long generation) {
     this.receiver = receiver;
@@ -46,12 +45,17 @@ final class Target {
   /** Whether a gate may be reached through it. */
   boolean leads(Environment environment) {
     Summary known = summary(environment);
-    if (!streamsWoven) {
+    if (!streamsWoven && !known.streamHosts().isEmpty() && mayDiscover(environment)) {
       streamsWoven = true;
       // These may run on other threads, where no region is there to have them woven.
-      known.streamHosts().forEach(host -> environment.weaver.weave(host, true));
+      known.streamHosts().forEach(host -> weave(environment, host, true));
     }
     return known.leads();
+  }
+
+  /** Whether this thread may now read or weave classes for the sake of a call. */
+  static boolean mayDiscover(Environment environment) {
+    return !environment.discovery.isSpent() && environment.mayWork();
   }
 
   boolean isHarmless(Environment environment) {
@@ -67,6 +71,9 @@ final class Target {
     if (initialised || code == null) {
       return false;
     }
+    if (!environment.mayWork()) {
+      return true;
+    }
     initialised = environment.callees.startsQuietly(code.owner());
     return !initialised && !environment.classes.initialised(code.owner());
   }
@@ -74,7 +81,10 @@ final class Target {
   @Nullable MethodEntry woven(Environment environment) {
     MethodEntry known = entry;
     if (code != null && (known == null ? !lookedUp : !known.isCurrent())) {
-      known = environment.weaver.woven(code);
+      if (!environment.mayWork()) {
+        return null;
+      }
+      known = code.code(environment.classes).map(environment.weaver::woven).orElse(null);
       entry = known;
       lookedUp = true;
     }
@@ -83,18 +93,40 @@ final class Target {
 
   /** After a refusal it asks again at ever longer intervals. */
   @Nullable MethodEntry weave(Environment environment, boolean urgent) {
-    if (code == null || Integer.bitCount(++refusals) != 1) {
+    if (code == null || Integer.bitCount(++refusals) != 1 || !mayDiscover(environment)) {
       return null;
     }
-    MethodEntry woven = environment.weaver.weave(code, urgent);
+    MethodEntry woven = weave(environment, code, urgent);
     entry = woven;
+    return woven;
+  }
+
+  /**
+   * HotSpot stops compiling a frame whose class is rewritten, which only {@code when: always}
+   * accepts.
+   */
+  private static @Nullable MethodEntry weave(
+      Environment environment, MethodName method, boolean urgent) {
+    long start = System.nanoTime();
+    MethodEntry woven =
+        method
+            .code(environment.classes)
+            .map(code -> environment.weaver.weave(code, urgent && environment.offloadsAlways()))
+            .orElse(null);
+    environment.discovery.chargeSince(start);
     return woven;
   }
 
   private Summary summary(Environment environment) {
     Summary known = summary;
     if (known == null) {
-      known = code == null ? Summary.UNKNOWN : environment.callees.summary(code);
+      if (code == null || !mayDiscover(environment)) {
+        return Summary.UNKNOWN;
+      }
+      long start = System.nanoTime();
+      known =
+          code.code(environment.classes).map(environment.callees::summary).orElse(Summary.UNKNOWN);
+      environment.discovery.chargeSince(start);
       summary = known;
     }
     return known;

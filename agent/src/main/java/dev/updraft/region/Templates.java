@@ -10,12 +10,16 @@ import java.util.function.IntConsumer;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** The loops that the JDK's streams and {@code setAll} stand for, as code to analyse. */
 final class Templates {
+  /** The slot of each loop's counter. */
+  static final int COUNTER = 0;
+
   private static final int SLOTS = 3;
 
   private Templates() {}
@@ -74,6 +78,21 @@ final class Templates {
       return "setInts";
     }
     return array instanceof long[] ? "setLongs" : "setDoubles";
+  }
+
+  /** The call that the loop for these values makes in each iteration. */
+  static Callees.Call callOf(LiveValues values) {
+    String functions = "java/util/function/";
+    int opcode = Opcodes.INVOKEINTERFACE;
+    return switch (choose(values)) {
+      case "forEach" -> new Callees.Call(opcode, functions + "IntConsumer", "accept", "(I)V");
+      case "setInts" ->
+          new Callees.Call(opcode, functions + "IntUnaryOperator", "applyAsInt", "(I)I");
+      case "setLongs" ->
+          new Callees.Call(opcode, functions + "IntToLongFunction", "applyAsLong", "(I)J");
+      default ->
+          new Callees.Call(opcode, functions + "IntToDoubleFunction", "applyAsDouble", "(I)D");
+    };
   }
 
   static LoopSite site(Classes classes, String template, String name, boolean inAnyOrder) {

@@ -2,8 +2,8 @@ package dev.updraft.region;
 
 import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
+import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -19,7 +19,12 @@ public final class WovenMethod {
   final boolean keepsState;
   final boolean hasLifetimes;
   final boolean maySleep;
-  final long[] quietSpans;
+
+  /** The first so many points are those of its loops. */
+  final int loops;
+
+  /** The locals of the original method. */
+  final int slots;
 
   /** Set before the code can run. */
   @Nullable MethodEntry entry;
@@ -27,12 +32,15 @@ public final class WovenMethod {
   private final Role role;
   private final boolean guarded;
   private volatile @Nullable Class<?> owner;
-  private volatile @Nullable MethodFlow flow;
+  private volatile SoftReference<@Nullable MethodFlow> flow = new SoftReference<>(null);
+  private boolean publishes;
+  private boolean ownerInitialised;
 
   /**
    * The method before weaving.
    *
    * @param owner the binary name of its class
+   * @param checksum of its class file
    * @param publishes whether its end makes its stores visible to other threads
    */
   public record Source(
@@ -41,6 +49,7 @@ public final class WovenMethod {
       String name,
       String descriptor,
       int firstLine,
+      int checksum,
       boolean locks,
       boolean publishes,
       Supplier<MethodFlow> flow) {
@@ -53,7 +62,13 @@ public final class WovenMethod {
 
   /** A method that is not {@code guarded} has gates only, and no data stays beyond a launch. */
   public WovenMethod(
-      Environment environment, Source source, Role role, boolean guarded, List<Point> points) {
+      Environment environment,
+      Source source,
+      Role role,
+      boolean guarded,
+      List<Point> points,
+      int slots) {
+    this.slots = slots;
     this.environment = environment;
     this.source = source;
     this.site = source.site(0);
@@ -61,19 +76,19 @@ public final class WovenMethod {
     this.role = role;
     this.guarded = guarded;
     this.points = points.toArray(new Point[0]);
-    boolean always = environment.config.when() == Config.When.ALWAYS;
-    int loops = 0;
-    while (loops < this.points.length && this.points[loops] instanceof LoopPoint) {
-      loops++;
+
+    int count = 0;
+    while (count < this.points.length && this.points[count] instanceof LoopPoint) {
+      count++;
     }
-    this.quietSpans = new long[loops];
-    Arrays.fill(quietSpans, always ? Long.MAX_VALUE : 0);
+    this.loops = count;
     this.hasLifetimes = environment.mayHoldData && !role.data().isEmpty();
     this.keepsState = environment.mayHoldData && role.keepsPrivateState();
     // Without its guards a method could miss what a promise has left on the device.
     boolean watches =
         keepsState || hasLifetimes || (environment.hasPromises && role.rule() != null);
-    this.maySleep = role.opensRegion() && !always && !watches;
+    this.maySleep =
+        role.opensRegion() && environment.config.when() != Config.When.ALWAYS && !watches;
   }
 
   Role role() {
@@ -91,11 +106,32 @@ public final class WovenMethod {
     return Objects.requireNonNull(owner);
   }
 
+  LoopPoint loop(int number) {
+    return (LoopPoint) points[number];
+  }
+
+  /** Whether its end makes its stores visible to other threads. */
+  boolean publishes() {
+    return publishes;
+  }
+
+  /**
+   * False while another thread runs the initialiser of its class. A use of the class's own static
+   * members would then wait for that thread, and those have no guards.
+   */
+  boolean isOwnerInitialised() {
+    if (!ownerInitialised) {
+      ownerInitialised = environment.classes.fullyInitialised(owner());
+    }
+    return ownerInitialised || (environment.mayWork() && environment.classes.initialised(owner()));
+  }
+
+  /** The graph is large, so it is read again if the heap has had no room for it. */
   MethodFlow flow() {
-    MethodFlow known = flow;
+    MethodFlow known = flow.get();
     if (known == null) {
       known = source.flow().get();
-      flow = known;
+      flow = new SoftReference<>(known);
     }
     return known;
   }
@@ -105,6 +141,12 @@ public final class WovenMethod {
     try {
       Class<?> type = Class.forName(source.owner(), false, source.loader().get());
       environment.pin(type, this);
+      environment.initialiseRuntime();
+      publishes =
+          source.publishes()
+              || (environment.mayHoldData
+                  && source.name().equals("<init>")
+                  && environment.callees.hasFinalizer(type));
       owner = type;
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);

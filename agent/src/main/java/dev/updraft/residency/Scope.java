@@ -30,6 +30,7 @@ public final class Scope implements AutoCloseable {
   private boolean queued;
 
   private long waitedNanos;
+  private long acquired;
 
   Scope(Residency residency, boolean isRegion) {
     this.residency = residency;
@@ -165,14 +166,19 @@ public final class Scope implements AutoCloseable {
 
   /** The time that the host has spent waiting for this scope's kernels and downloads. */
   public long waitedNanos() {
-    return waitedNanos + holdings.own().downloadNanos();
+    return launches == 0 ? 0 : waitedNanos + holdings.own().downloadNanos();
   }
 
-  /** Drops the device's copies of elements that another thread may have written on the host. */
-  public void invalidateCopies(String site, String why) {
-    if (holdings.isExposed()) {
-      warehouse.locked(() -> holdings.invalidateCopies(site, why));
+  /**
+   * Before a launch. A class initialiser that ran on another thread happens before each use of its
+   * class, so the device's copies are dropped if one has been seen to be over since they were made.
+   */
+  public void acquire(long initialisersSeen, String site) {
+    if (initialisersSeen != acquired && holdings.isExposed()) {
+      warehouse.locked(
+          () -> holdings.invalidateCopies(site, "a class initialiser may have written it"));
     }
+    acquired = initialisersSeen;
   }
 
   /**

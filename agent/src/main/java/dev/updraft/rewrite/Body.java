@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -17,9 +18,11 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** A method while it is being woven: its original shape, and the points that it has got so far. */
 final class Body {
@@ -30,7 +33,7 @@ final class Body {
   final WovenMethod.Source source;
   final List<Point> points = new ArrayList<>();
 
-  /** The local that holds the context. Those after it are for operands that a guard sets aside. */
+  /** The local that holds the method's context. One for each depth of loops follows it. */
   final int contextSlot;
 
   /** The nodes as they were, and the position of each. */
@@ -41,7 +44,10 @@ final class Body {
 
   private final Map<AbstractInsnNode, Integer> positions = new HashMap<>();
   private final Map<AbstractInsnNode, LabelNode> allocationLabels = new HashMap<>();
-  private final List<LoopPoint> loopPoints = new ArrayList<>();
+  private final Map<AbstractInsnNode, InsnList> before = new HashMap<>();
+  private final Map<AbstractInsnNode, InsnList> after = new HashMap<>();
+  private @Nullable Loops loops;
+  private boolean keepsThis;
   private final Map<Integer, Integer> pointsByLine = new HashMap<>();
 
   Body(ClassNode owner, MethodNode method, WovenMethod.Source source) throws CannotWeave {
@@ -51,8 +57,13 @@ final class Body {
     this.contextSlot = method.maxLocals;
     labelAllocations();
     this.original = method.instructions.toArray();
+    this.keepsThis = (method.access & Opcodes.ACC_STATIC) == 0;
     for (int i = 0; i < original.length; i++) {
       positions.put(original[i], i);
+      keepsThis &=
+          !(original[i] instanceof VarInsnNode local
+              && local.var == 0
+              && local.getOpcode() >= Opcodes.ISTORE);
       if (original[i].getOpcode() == Opcodes.JSR) {
         throw new CannotWeave("subroutine", "it has a finally block that was compiled to jsr");
       }
@@ -60,18 +71,36 @@ final class Body {
     this.flow = MethodFlow.of(owner.name, method);
     this.frames = new Frames(flow, owner.version, contextSlot);
     this.superCall = method.name.equals("<init>") ? findSuperCall() : null;
-    // A loop's point has the loop's own number.
-    for (NaturalLoop loop : flow.loops()) {
-      String name =
-          loop.line() > 0 ? source.site(loop.line()) : source.site(0) + "@" + loop.index();
-      LoopPoint point = new LoopPoint(name, loop.index(), pointOf(loop.parent()));
-      loopPoints.add(point);
-      points.add(point);
-    }
   }
 
-  Snippet snippet() {
-    return new Snippet(contextSlot);
+  /** Makes room for the contexts of the loops. It must come before any code is written. */
+  void useLoops(Loops chosen) {
+    loops = chosen;
+    frames.setContexts(1 + chosen.deepest());
+  }
+
+  /** The first of the locals in which woven code sets operands aside. */
+  int asideSlot() {
+    return contextSlot + 1 + Objects.requireNonNull(loops).deepest();
+  }
+
+  /** A snippet that uses the context of a depth of loops, or with 0 that of the method. */
+  Snippet snippet(int depth) {
+    return new Snippet(contextSlot + depth);
+  }
+
+  /** A snippet that uses the context in which an instruction runs. */
+  Snippet snippet(AbstractInsnNode instruction) {
+    WovenLoop loop = Objects.requireNonNull(loops).around(flow.blockOf(instruction));
+    return snippet(loop == null ? 0 : loop.depth());
+  }
+
+  boolean loadsThis(AbstractInsnNode instruction) {
+    return keepsThis && instruction instanceof VarInsnNode load && load.var == 0;
+  }
+
+  String site(NaturalLoop loop) {
+    return loop.line() > 0 ? source.site(loop.line()) : source.site(0) + "@" + loop.index();
   }
 
   int position(AbstractInsnNode node) {
@@ -85,11 +114,33 @@ final class Body {
   /** Puts code after an instruction's labels and frame, and after what was put there earlier. */
   void before(AbstractInsnNode instruction, Snippet snippet) {
     LabelNode label = allocationLabels.get(instruction);
-    method.instructions.insertBefore(label == null ? instruction : label, snippet.code);
+    append(before, label == null ? instruction : label, snippet);
   }
 
   void after(AbstractInsnNode instruction, Snippet snippet) {
-    method.instructions.insert(instruction, snippet.code);
+    append(after, instruction, snippet);
+  }
+
+  void moveSnippetsBefore(AbstractInsnNode node, InsnList to) {
+    move(before.remove(node), to);
+  }
+
+  void moveSnippetsAfter(AbstractInsnNode node, InsnList to) {
+    move(after.remove(node), to);
+  }
+
+  private static void append(
+      Map<AbstractInsnNode, InsnList> snippets, AbstractInsnNode node, Snippet snippet) {
+    InsnList earlier = snippets.putIfAbsent(node, snippet.code);
+    if (earlier != null) {
+      earlier.add(snippet.code);
+    }
+  }
+
+  private static void move(@Nullable InsnList code, InsnList to) {
+    if (code != null) {
+      to.add(code);
+    }
   }
 
   String site(AbstractInsnNode instruction) {
@@ -111,12 +162,9 @@ final class Body {
     return known;
   }
 
-  LoopPoint point(NaturalLoop loop) {
-    return loopPoints.get(loop.index());
-  }
-
   @Nullable LoopPoint loopRound(AbstractInsnNode instruction) {
-    return pointOf(flow.innermostLoop(flow.blockOf(instruction)));
+    WovenLoop loop = Objects.requireNonNull(loops).around(flow.blockOf(instruction));
+    return loop == null ? null : loop.point();
   }
 
   /** The position of the first label, line or frame that belongs to a block. */
@@ -124,9 +172,10 @@ final class Body {
     return block.index() == 0 ? 0 : position(flow.blocks().get(block.index() - 1).last()) + 1;
   }
 
-  boolean hasFrame(Block block) {
+  /** Whether a node of a type, such as a frame, comes before the first instruction of a block. */
+  boolean startsWith(Block block, int nodeType) {
     for (int i = start(block); original[i] != block.first(); i++) {
-      if (original[i] instanceof FrameNode) {
+      if (original[i].getType() == nodeType) {
         return true;
       }
     }
@@ -143,10 +192,6 @@ final class Body {
       }
     }
     return null;
-  }
-
-  private @Nullable LoopPoint pointOf(@Nullable NaturalLoop loop) {
-    return loop == null ? null : point(loop);
   }
 
   /**

@@ -1,15 +1,20 @@
 package dev.updraft.rewrite;
 
+import dev.updraft.backend.StackRoom;
 import dev.updraft.region.Hooks;
+import dev.updraft.region.MethodEntry;
 import dev.updraft.region.Switches;
+import dev.updraft.region.Thresholds;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -19,6 +24,10 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * The one class of the agent that the application sees. It lies in {@code java.lang}, which every
  * loader and every module can reach, and forwards each call to {@link Hooks} through a subclass in
  * the agent's own loader.
+ *
+ * <p>The tests that usually end a call are written into the bridge itself. HotSpot obeys its
+ * annotations for inlining only in the JDK's classes, and without them a large method would make a
+ * real call for each guard.
  */
 final class Bridge {
   private static final String FRONT = "java/lang/UpdraftBridge";
@@ -26,31 +35,39 @@ final class Bridge {
   private static final String FRONT_TYPE = "L" + FRONT + ";";
   private static final String TARGET = "target";
   private static final String SWITCHES = "switches";
-  private static final String SWITCHES_TYPE = "[Ljava/lang/Object;";
-  private static final String CONSTRUCTOR = "(" + SWITCHES_TYPE + ")V";
+  private static final String THRESHOLDS = "thresholds";
+  private static final String TABLE = "[Ljava/lang/Object;";
+  private static final String CONSTRUCTOR = "(" + TABLE + TABLE + ")V";
+  private static final String WANTS = "(JLjava/lang/Object;I)Z";
+  private static final String SPAN = "(JJ)J";
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
   private static final Map<String, String> DESCRIPTORS = descriptors();
 
-  /** The other hooks would make a method's machine code too large for its callers to inline. */
-  private static final Set<String> INLINED =
-      Set.of("expects", "alarms", "span", "read", "write", "barrier", "retries", "row");
+  /** The hooks that have nothing to do before some region has begun to follow an array. */
+  private static final Set<String> DATA_GUARDS =
+      Set.of(
+          "read", "write", "barrier", "unwind", "storeField", "storeElement", "argument", "result");
+
+  /** The JIT may inline these. The others would make a method's machine code too large. */
+  private static final Set<String> INLINED = Set.of("expects", "due");
 
   private static volatile boolean defined;
 
   private Bridge() {}
 
   static MethodInsnNode call(String hook) {
-    return new MethodInsnNode(
-        Opcodes.INVOKESTATIC,
-        FRONT,
-        hook,
-        asCalled(Objects.requireNonNull(DESCRIPTORS.get(hook))),
-        false);
+    String descriptor =
+        switch (hook) {
+          case "wants" -> WANTS;
+          case "span" -> SPAN;
+          default -> asCalled(Objects.requireNonNull(DESCRIPTORS.get(hook)));
+        };
+    return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
   }
 
   /** The bridge supplies a last parameter that takes the switches. */
   private static String asCalled(String descriptor) {
-    return descriptor.replace(SWITCHES_TYPE + ")", ")");
+    return descriptor.replace(TABLE + ")", ")");
   }
 
   /** Must run before any woven code does. */
@@ -63,11 +80,15 @@ final class Bridge {
     synchronized (Bridge.class) {
       if (!defined) {
         try {
+          // The first call of a hook may come with too little stack for these initialisers.
+          for (Class<?> type : List.of(Hooks.class, MethodEntry.class, StackRoom.class)) {
+            trusted.ensureInitialized(type);
+          }
           trusted.in(Object.class).defineClass(front);
           MethodHandles.lookup()
               .defineClass(back)
-              .getConstructor(Object[].class)
-              .newInstance((Object) Switches.table());
+              .getConstructor(Object[].class, Object[].class)
+              .newInstance(Switches.table(), Thresholds.pages());
         } catch (ReflectiveOperationException e) {
           throw new IllegalStateException(e);
         }
@@ -89,33 +110,148 @@ final class Bridge {
   private static byte[] front() {
     ClassWriter writer = start(FRONT, "java/lang/Object", Opcodes.ACC_ABSTRACT);
     stable(writer, TARGET, FRONT_TYPE);
-    stable(writer, SWITCHES, SWITCHES_TYPE);
+    stable(writer, SWITCHES, TABLE);
+    stable(writer, THRESHOLDS, TABLE);
     MethodVisitor constructor =
         constructor(writer, "java/lang/Object", "()V", Opcodes.ACC_PROTECTED);
     constructor.visitVarInsn(Opcodes.ALOAD, 1);
-    constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, SWITCHES, SWITCHES_TYPE);
+    constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, SWITCHES, TABLE);
+    constructor.visitVarInsn(Opcodes.ALOAD, 2);
+    constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, THRESHOLDS, TABLE);
     constructor.visitVarInsn(Opcodes.ALOAD, 0);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
     finish(constructor, "()V");
+    span(writer);
+    wants(writer);
     for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
+      String name = hook.getKey();
       String descriptor = hook.getValue();
-      String virtual = hook.getKey() + "$";
       writer.visitMethod(
-          Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, virtual, descriptor, null, null);
-      String called = asCalled(descriptor);
-      MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, hook.getKey(), called, null, null);
-      if (!INLINED.contains(hook.getKey())) {
-        code.visitAnnotation("Ljdk/internal/vm/annotation/DontInline;", true).visitEnd();
+          Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, name + "$", descriptor, null, null);
+      int context = contextSlot(descriptor);
+      forward(writer, context < 0 ? name : name + "InContext", name, descriptor);
+      if (context >= 0) {
+        skipWithoutContext(writer, name, descriptor, context);
       }
-      code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, TARGET, FRONT_TYPE);
-      loadArguments(code, called, 0);
-      if (!called.equals(descriptor)) {
-        code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, SWITCHES, SWITCHES_TYPE);
-      }
-      code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, FRONT, virtual, descriptor, false);
-      finish(code, descriptor);
     }
     return writer.toByteArray();
+  }
+
+  /** Where a hook without a result has its context, which only a point may follow; else -1. */
+  private static int contextSlot(String descriptor) {
+    int slots = (Type.getArgumentsAndReturnSizes(descriptor) >> 2) - 1;
+    if (descriptor.endsWith("Object;)V")) {
+      return slots - 1;
+    }
+    return descriptor.endsWith("Object;I)V") ? slots - 2 : -1;
+  }
+
+  private static void forward(ClassWriter writer, String name, String hook, String descriptor) {
+    String called = asCalled(descriptor);
+    MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, name, called, null, null);
+    if (!INLINED.contains(hook)) {
+      annotate(code, "DontInline");
+    }
+    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, TARGET, FRONT_TYPE);
+    loadArguments(code, called, 0);
+    if (!called.equals(descriptor)) {
+      code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, SWITCHES, TABLE);
+    }
+    code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, FRONT, hook + "$", descriptor, false);
+    finish(code, descriptor);
+  }
+
+  private static void skipWithoutContext(
+      ClassWriter writer, String hook, String descriptor, int context) {
+    MethodVisitor code = inlined(writer, hook, descriptor);
+    Label end = new Label();
+    code.visitVarInsn(Opcodes.ALOAD, context);
+    code.visitJumpInsn(Opcodes.IFNULL, end);
+    if (DATA_GUARDS.contains(hook)) {
+      jumpUnlessGuarding(code, end);
+    }
+    loadArguments(code, descriptor, 0);
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, hook + "InContext", descriptor, false);
+    code.visitLabel(end);
+    finish(code, descriptor);
+  }
+
+  /**
+   * Writes {@code span(left, right)}: their distance, cut to 62 bits so that it is below any
+   * special span.
+   */
+  private static void span(ClassWriter writer) {
+    MethodVisitor code = inlined(writer, "span", SPAN);
+    loadArguments(code, SPAN, 0);
+    code.visitInsn(Opcodes.LSUB);
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Math", "abs", "(J)J", false);
+    code.visitLdcInsn(Long.MAX_VALUE >> 1);
+    code.visitInsn(Opcodes.LAND);
+    finish(code, SPAN);
+  }
+
+  /**
+   * Writes {@code wants(span, context, slot)}: whether the entry of a loop is worth a call of
+   * {@link Hooks#open}.
+   */
+  private static void wants(ClassWriter writer) {
+    MethodVisitor code = inlined(writer, "wants", WANTS);
+    Label outside = new Label();
+    Label inside = new Label();
+    Label no = new Label();
+    code.visitVarInsn(Opcodes.ALOAD, 2);
+    code.visitJumpInsn(Opcodes.IFNULL, outside);
+    jumpUnlessGuarding(code, inside);
+    code.visitInsn(Opcodes.ICONST_1);
+    code.visitInsn(Opcodes.IRETURN);
+    for (Label side : List.of(inside, outside)) {
+      code.visitLabel(side);
+      code.visitVarInsn(Opcodes.LLOAD, 0);
+      code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, THRESHOLDS, TABLE);
+      code.visitVarInsn(Opcodes.ILOAD, 3);
+      code.visitIntInsn(Opcodes.BIPUSH, Thresholds.PAGE_BITS);
+      code.visitInsn(Opcodes.IUSHR);
+      code.visitInsn(Opcodes.AALOAD);
+      code.visitTypeInsn(Opcodes.CHECKCAST, "[J");
+      code.visitVarInsn(Opcodes.ILOAD, 3);
+      code.visitLdcInsn((1 << Thresholds.PAGE_BITS) - 1);
+      code.visitInsn(Opcodes.IAND);
+      code.visitLdcInsn(side == inside ? Thresholds.WITH_CONTEXT : 0);
+      code.visitInsn(Opcodes.IADD);
+      code.visitInsn(Opcodes.LALOAD);
+      code.visitInsn(Opcodes.LCMP);
+      code.visitJumpInsn(Opcodes.IFLT, no);
+      code.visitInsn(Opcodes.ICONST_1);
+      code.visitInsn(Opcodes.IRETURN);
+    }
+    code.visitLabel(no);
+    code.visitInsn(Opcodes.ICONST_0);
+    finish(code, WANTS);
+  }
+
+  /**
+   * Reads the flag of {@link Thresholds#enableGuards}, which is the first element of the first
+   * page.
+   */
+  private static void jumpUnlessGuarding(MethodVisitor code, Label target) {
+    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, THRESHOLDS, TABLE);
+    code.visitInsn(Opcodes.ICONST_0);
+    code.visitInsn(Opcodes.AALOAD);
+    code.visitTypeInsn(Opcodes.CHECKCAST, "[J");
+    code.visitInsn(Opcodes.ICONST_0);
+    code.visitInsn(Opcodes.LALOAD);
+    code.visitInsn(Opcodes.L2I);
+    code.visitJumpInsn(Opcodes.IFEQ, target);
+  }
+
+  private static MethodVisitor inlined(ClassWriter writer, String name, String descriptor) {
+    MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, name, descriptor, null, null);
+    annotate(code, "ForceInline");
+    return code;
+  }
+
+  private static void annotate(MethodVisitor code, String annotation) {
+    code.visitAnnotation("Ljdk/internal/vm/annotation/" + annotation + ";", true).visitEnd();
   }
 
   private static byte[] back() {
@@ -133,13 +269,14 @@ final class Bridge {
     return writer.toByteArray();
   }
 
+  /** The version is the last that needs no stack map frames. */
   private static ClassWriter start(String name, String parent, int access) {
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC | access, name, null, parent, null);
+    writer.visit(Opcodes.V1_5, Opcodes.ACC_PUBLIC | access, name, null, parent, null);
     return writer;
   }
 
-  /** The JIT takes such a field for a constant, and so inlines the hooks without a check. */
+  /** The JIT takes such a field, and the elements of such an array, for constants. */
   private static void stable(ClassWriter writer, String name, String type) {
     writer
         .visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, name, type, null, null)

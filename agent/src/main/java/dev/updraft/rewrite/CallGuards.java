@@ -22,24 +22,47 @@ import org.objectweb.asm.tree.TypeInsnNode;
 final class CallGuards {
   private final Body body;
   private final MarkedCalls marked;
+  private final boolean guardsData;
 
-  CallGuards(Body body, MarkedCalls marked) {
+  CallGuards(Body body, MarkedCalls marked, boolean guardsData) {
     this.body = body;
     this.marked = marked;
+    this.guardsData = guardsData;
+  }
+
+  /** Whether a call is likely to run a method of the program's, and so to lead to its loops. */
+  static boolean mayRunProgram(MethodInsnNode call) {
+    return !JdkCalls.isJdk(call.owner)
+        || call.owner.startsWith("java/util/function/")
+        || call.owner.equals("java/lang/Runnable")
+        || call.owner.equals("java/util/concurrent/Callable");
   }
 
   void guard(MethodInsnNode call) {
     BulkAccess.Kind bulk = BulkAccess.kindOf(call);
-    if (bulk != null) {
-      bulk(call, bulk);
-      return;
-    }
     if (StreamPoint.isStreamLoop(call)) {
       stream(call);
-      return;
+    } else if (guardsData && bulk != null) {
+      bulk(call, bulk);
+    } else if (guardsData || mayRunProgram(call)) {
+      other(call);
     }
-    Callees.Call named = Callees.Call.of(call);
+  }
+
+  void guard(InvokeDynamicInsnNode call) {
     Effect effect = JdkCalls.effect(call);
+    if (guardsData && effect != Effect.NONE) {
+      String callee = effect == Effect.NONE_IF_INERT ? "toString" : call.name;
+      general(call, call.desc, false, new JdkCallPoint(body.site(call), effect, callee), effect);
+    }
+    if (JdkCalls.makesLambda(call)) {
+      body.after(call, body.snippet(call).op(Opcodes.DUP).call("lambda", body.pointAt(call)));
+    }
+  }
+
+  private void other(MethodInsnNode call) {
+    Callees.Call named = Callees.Call.of(call);
+    Effect effect = JdkCalls.effect(call, body.owner.superName);
     boolean onArray = call.owner.startsWith("[");
     boolean mayBeOurs = !JdkCalls.isJdk(call.owner) || (named.isVirtual() && !onArray);
     if (effect == Effect.UNKNOWN && mayBeOurs) {
@@ -57,17 +80,6 @@ final class CallGuards {
     }
   }
 
-  void guard(InvokeDynamicInsnNode call) {
-    Effect effect = JdkCalls.effect(call);
-    if (effect != Effect.NONE) {
-      String callee = effect == Effect.NONE_IF_INERT ? "toString" : call.name;
-      general(call, call.desc, false, new JdkCallPoint(body.site(call), effect, callee), effect);
-    }
-    if (effect == Effect.CAPTURES) {
-      body.after(call, body.snippet().op(Opcodes.DUP).call("lambda", body.pointAt(call)));
-    }
-  }
-
   private void general(
       AbstractInsnNode call, String descriptor, boolean virtual, CallPoint point, Effect effect) {
     Type[] types = Type.getArgumentTypes(descriptor);
@@ -78,12 +90,12 @@ final class CallGuards {
     boolean leaks = onArray;
     for (int i = types.length - 1; i >= 0; i--) {
       boolean mayBeArray = Instructions.mayBeArrayOfNumbers(types[i]);
-      watched[i] = mayBeArray || (anyReference && types[i].getSort() >= Type.ARRAY);
+      watched[i] = guardsData && (mayBeArray || (anyReference && types[i].getSort() >= Type.ARRAY));
       first = watched[i] ? Math.min(first, i) : first;
       leaks |= mayBeArray;
     }
     int index = body.add(point);
-    Arguments arguments = new Arguments(types, first);
+    Arguments arguments = new Arguments(call, types, first);
     Snippet code = arguments.setAside();
     if (effect != Effect.CAPTURES) {
       code.op(virtual ? Opcodes.DUP : Opcodes.ACONST_NULL).call("call", index);
@@ -104,7 +116,7 @@ final class CallGuards {
   private void bulk(MethodInsnNode call, BulkAccess.Kind kind) {
     int point = body.pointAt(call);
     Type[] types = Type.getArgumentTypes(call.desc);
-    Arguments arguments = new Arguments(types, 0);
+    Arguments arguments = new Arguments(call, types, 0);
     Snippet code = arguments.setAside();
     switch (kind) {
       case ARRAYCOPY -> {
@@ -124,7 +136,7 @@ final class CallGuards {
     }
     body.before(call, code);
     if (Type.getReturnType(call.desc).getSort() != Type.VOID) {
-      body.after(call, body.snippet().op(Opcodes.DUP).context().call("afterCopy"));
+      body.after(call, body.snippet(call).op(Opcodes.DUP).context().call("afterCopy"));
     }
     note(call, body.points.get(point), true);
   }
@@ -136,14 +148,14 @@ final class CallGuards {
     Snippet code;
     if (call.getOpcode() == Opcodes.INVOKESTATIC) {
       Type[] types = Type.getArgumentTypes(call.desc);
-      Arguments arguments = new Arguments(types, 1);
+      Arguments arguments = new Arguments(call, types, 1);
       code = arguments.load(arguments.setAside(), 1).call("setAll", index).add(cast(types[0]));
-      arguments.load(code, 1);
+      arguments.load(code.op(Opcodes.DUP), 1).context().call("generator").add(cast(types[1]));
     } else {
-      code = body.snippet().op(Opcodes.DUP2).call("forEach", index);
+      code = body.snippet(call).op(Opcodes.DUP2).call("forEach", index);
     }
     body.before(call, code);
-    body.after(call, body.snippet().context().call("afterStream"));
+    body.after(call, body.snippet(call).context().call("afterStream"));
     note(call, point, true);
     if (loop != null) {
       loop.markLeading();
@@ -166,24 +178,25 @@ final class CallGuards {
 
   /** The arguments from one position on, in spare locals. */
   private final class Arguments {
+    private final AbstractInsnNode call;
     private final Type[] types;
     private final int first;
     private final int[] slots;
 
-    Arguments(Type[] types, int first) {
+    Arguments(AbstractInsnNode call, Type[] types, int first) {
+      this.call = call;
       this.types = types;
       this.first = first;
       this.slots = new int[types.length];
-      int slot = body.contextSlot + 1;
+      int slot = body.asideSlot();
       for (int i = first; i < types.length; i++) {
         slots[i] = slot;
         slot += types[i].getSize();
       }
-      body.method.maxLocals = Math.max(body.method.maxLocals, slot);
     }
 
     Snippet setAside() {
-      Snippet code = body.snippet();
+      Snippet code = body.snippet(call);
       for (int i = types.length - 1; i >= first; i--) {
         code.store(types[i], slots[i]);
       }

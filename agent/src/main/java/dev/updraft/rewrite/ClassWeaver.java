@@ -7,10 +7,14 @@ import dev.updraft.region.Environment;
 import dev.updraft.region.Instructions;
 import dev.updraft.region.MethodEntry;
 import dev.updraft.region.Role;
+import dev.updraft.region.Thresholds;
 import dev.updraft.region.WovenMethod;
 import dev.updraft.rewrite.WovenClass.Version;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,11 @@ final class ClassWeaver {
 
   private static final int LEGAL_BYTES = 65535;
 
+  /**
+   * Guards may double a method, beyond what its loops' gates take. More would slow the JIT down.
+   */
+  private static final int BYTES_PER_LOOP = 400;
+
   private final Environment environment;
   private final Config config;
   private final Log log;
@@ -40,6 +49,7 @@ final class ClassWeaver {
   private final WeakReference<ClassLoader> loader;
   private final MarkedCalls marked;
   private final ClassReader reader;
+  private final int checksum;
   private final ClassNode type = new ClassNode();
   private final PrivateStateHint hint = new PrivateStateHint(type);
   private final Map<String, MethodNode> woven = new HashMap<>();
@@ -58,6 +68,7 @@ final class ClassWeaver {
     this.loader = new WeakReference<>(loader);
     this.marked = marked;
     this.reader = new ClassReader(record.original);
+    this.checksum = Arrays.hashCode(record.original);
     reader.accept(type, ClassReader.SKIP_FRAMES);
   }
 
@@ -116,25 +127,34 @@ final class ClassWeaver {
         config.verify() || size(method, COMPILED_BYTES) > COMPILED_BYTES
             ? LEGAL_BYTES
             : COMPILED_BYTES;
-    for (Depth depth : Depth.values()) {
-      boolean guarded = depth != Depth.GATES_ONLY;
+    int firstThreshold = known == null ? -1 : known.entry().firstThreshold();
+    for (Depth depth : known == null ? depths(role) : List.of(known.depth())) {
       // Beyond the reach of a plain jump the size can no longer be told beforehand.
-      int room = guarded ? Math.min(limit, Short.MAX_VALUE) : limit;
-      if (known == null ? size(method, room) > room : known.depth() != depth) {
+      int room = depth.followsCalls() ? Math.min(limit, Short.MAX_VALUE) : limit;
+      if (known == null && size(method, room) > room) {
         continue;
       }
       Body body = new Body(type, read(reader, key, ClassReader.EXPAND_FRAMES), source);
-      MethodWeaver weaver = new MethodWeaver(body, role);
-      weaver.weave(id, depth, config.verify(), marked);
+      if (depth == Depth.FEW_GUARDS && !environment.offloadsAlways()) {
+        room =
+            Math.min(
+                room, 2 * size(method, room) + BYTES_PER_LOOP * (body.flow.loops().size() + 2));
+      }
+      MethodWeaver weaver = new MethodWeaver(body, role, depth, !environment.offloadsAlways());
+      if (firstThreshold < 0) {
+        firstThreshold = Thresholds.reserve(body.flow.loops().size());
+      }
+      weaver.weave(id, firstThreshold, config.verify(), marked);
       if (known != null) {
         return body.method;
       }
       if (size(body.method, room) <= room) {
-        MethodEntry entry =
-            MethodEntry.register(
-                id, new WovenMethod(environment, source, role, guarded, body.points));
+        WovenMethod result =
+            new WovenMethod(
+                environment, source, role, depth.guardsData(), body.points, body.contextSlot);
+        MethodEntry entry = MethodEntry.register(id, firstThreshold, result);
         record.add(key, new Version(entry, depth, role, body.flow.loops().size()));
-        tell(source, role, weaver, guarded);
+        tell(source, role, weaver, depth.guardsData() || !environment.mayHoldData());
         if (config.info() && role.named() && role.rule() != null) {
           hint.of(method, role.rule()).ifPresent(line -> log.info(source.site(0) + "\n" + line));
         }
@@ -148,6 +168,20 @@ final class ClassWeaver {
             : "it would outgrow the " + COMPILED_BYTES + " bytes that HotSpot still compiles");
   }
 
+  /** The depths that are worth trying for a method, from the most thorough. */
+  private List<Depth> depths(Role role) {
+    List<Depth> depths = new ArrayList<>(List.of(Depth.values()));
+    // Under a promise a launch on any thread may move data, so no loop can do without its guards.
+    boolean promised = environment.hasPromises() || role.keepsPrivateState();
+    if (!environment.mayHoldData() || promised) {
+      depths.remove(Depth.FEW_GUARDS);
+    }
+    if (!environment.mayHoldData() || !(promised || environment.offloadsAlways())) {
+      depths.remove(Depth.ALL_GUARDS);
+    }
+    return depths;
+  }
+
   private void tell(WovenMethod.Source source, Role role, MethodWeaver weaver, boolean guarded) {
     if (!guarded && role.keepsPrivateState()) {
       environment.withdrawPrivateState(source.site(0), "is too large to be guarded");
@@ -156,7 +190,7 @@ final class ClassWeaver {
       if (!guarded) {
         log.info(source.site(0) + ": too large for guards, so data goes home after each loop");
       }
-      for (String site : weaver.loopsWithoutGate()) {
+      for (String site : weaver.loops().withoutGate()) {
         String why =
             "the loop has no end, leaves an object in a variable, or is inside an expression";
         log.refuse(site, "no-gate", why);
@@ -192,6 +226,7 @@ final class ClassWeaver {
         method.name,
         method.desc,
         firstLine(method),
+        checksum,
         locks,
         publishes,
         () -> MethodFlow.of(owner, read(new ClassReader(bytes), key, ClassReader.SKIP_FRAMES)));

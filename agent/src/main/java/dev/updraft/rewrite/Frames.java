@@ -3,6 +3,7 @@ package dev.updraft.rewrite;
 import dev.updraft.flow.Block;
 import dev.updraft.flow.MethodFlow;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class Frames {
   private final boolean present;
   private final List<Object> atEntry;
   private final Map<Block, List<Object>> atBlock = new HashMap<>();
+  private int contexts;
 
   /** The method's frames must be expanded. */
   Frames(MethodFlow flow, int classVersion, int contextSlot) {
@@ -48,8 +50,9 @@ final class Frames {
     }
   }
 
-  boolean present() {
-    return present;
+  /** Sets how many locals hold contexts. */
+  void setContexts(int count) {
+    contexts = count;
   }
 
   /** False if an object that is not constructed yet is in a local, which no frame here may hold. */
@@ -85,7 +88,7 @@ final class Frames {
     return present ? frame(List.of(), "java/lang/Throwable") : null;
   }
 
-  /** Adds the context to a frame that the compiler wrote. */
+  /** Adds the contexts to a frame that the compiler wrote. */
   void extend(FrameNode frame) {
     int slots = 0;
     for (Object type : frame.local) {
@@ -95,7 +98,7 @@ final class Frames {
     for (; slots < contextSlot; slots++) {
       locals.add(Opcodes.TOP);
     }
-    locals.add(OBJECT);
+    locals.addAll(Collections.nCopies(contexts, OBJECT));
     frame.local = locals;
   }
 

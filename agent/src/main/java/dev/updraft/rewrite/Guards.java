@@ -26,29 +26,46 @@ import org.objectweb.asm.tree.TypeInsnNode;
 final class Guards {
   private final Body body;
   private final CallGuards calls;
+  private final boolean guardsData;
 
-  Guards(Body body, MarkedCalls marked) {
+  /** Without {@code guardsData}, only the calls that may lead to a loop get a guard. */
+  Guards(Body body, MarkedCalls marked, boolean guardsData) {
     this.body = body;
-    this.calls = new CallGuards(body, marked);
+    this.calls = new CallGuards(body, marked, guardsData);
+    this.guardsData = guardsData;
   }
 
   void guard(AbstractInsnNode instruction) {
+    if (instruction instanceof MethodInsnNode call) {
+      calls.guard(call);
+    } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
+      Type made = Type.getReturnType(dynamic.desc);
+      // Making a lambda initialises its interface if that has default methods.
+      if (guardsData && JdkCalls.makesLambda(dynamic) && !JdkCalls.isJdk(made.getInternalName())) {
+        barrier(
+            dynamic,
+            new BarrierPoint(body.site(dynamic), Opcodes.NEW, made.getInternalName(), "", ""));
+      }
+      calls.guard(dynamic);
+    } else if (guardsData) {
+      guardData(instruction);
+    }
+  }
+
+  private void guardData(AbstractInsnNode instruction) {
     int opcode = instruction.getOpcode();
     if (Instructions.readsNumber(opcode)) {
       body.before(
-          instruction, body.snippet().op(Opcodes.DUP2).call("read", body.pointAt(instruction)));
+          instruction,
+          body.snippet(instruction).op(Opcodes.DUP2).call("read", body.pointAt(instruction)));
     } else if (Instructions.writesNumber(opcode)) {
       write(instruction);
-    } else if (instruction instanceof MethodInsnNode call) {
-      calls.guard(call);
-    } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
-      calls.guard(dynamic);
     } else if (instruction instanceof FieldInsnNode access) {
       field(access);
     } else if (opcode == Opcodes.AASTORE) {
       storeElement(instruction);
     } else if (opcode == Opcodes.NEWARRAY || makesMatrix(instruction)) {
-      body.after(instruction, body.snippet().op(Opcodes.DUP).context().call("born"));
+      body.after(instruction, body.snippet(instruction).op(Opcodes.DUP).context().call("born"));
     } else if (opcode == Opcodes.NEW) {
       String type = ((TypeInsnNode) instruction).desc;
       if (!JdkCalls.isJdk(type) && !type.equals(body.owner.name)) {
@@ -69,10 +86,10 @@ final class Guards {
           case Opcodes.DASTORE -> Type.DOUBLE_TYPE;
           default -> Type.INT_TYPE;
         };
-    int aside = body.contextSlot + 1;
+    int aside = body.asideSlot();
     body.before(
         store,
-        body.snippet()
+        body.snippet(store)
             .store(value, aside)
             .op(Opcodes.DUP2)
             .call("write", body.pointAt(store))
@@ -85,7 +102,7 @@ final class Guards {
         new BarrierPoint(body.site(access), opcode, access.owner, access.name, access.desc);
     if ((opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC)
         && Instructions.mayBeArrayOfNumbers(Type.getType(access.desc))) {
-      passOn(access, body.snippet().op(Opcodes.DUP).call("storeField", body.add(point)));
+      passOn(access, body.snippet(access).op(Opcodes.DUP).call("storeField", body.add(point)));
     }
     FieldNode own = body.ownField(access);
     if (own == null
@@ -97,8 +114,8 @@ final class Guards {
 
   private void storeElement(AbstractInsnNode store) {
     Type object = Type.getType(Object.class);
-    int aside = body.contextSlot + 1;
-    Snippet guard = body.snippet().store(object, aside).op(Opcodes.DUP2).load(object, aside);
+    int aside = body.asideSlot();
+    Snippet guard = body.snippet(store).store(object, aside).op(Opcodes.DUP2).load(object, aside);
     passOn(store, guard.call("storeElement", body.pointAt(store)).load(object, aside));
   }
 
@@ -114,7 +131,9 @@ final class Guards {
     Block block = body.flow.blockOf(instruction);
     boolean retried =
         instruction.getOpcode() == Opcodes.MONITOREXIT && block.handlers().contains(block);
-    body.before(instruction, body.snippet().call(retried ? "unwind" : "barrier", body.add(point)));
+    body.before(
+        instruction,
+        body.snippet(instruction).call(retried ? "unwind" : "barrier", body.add(point)));
     LoopPoint loop = body.loopRound(instruction);
     if (loop != null) {
       loop.add(point);

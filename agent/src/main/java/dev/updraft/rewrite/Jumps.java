@@ -2,7 +2,6 @@ package dev.updraft.rewrite;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
@@ -10,7 +9,7 @@ import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
 
-/** Reads and changes where an instruction leads. */
+/** Reads where an instruction leads. */
 final class Jumps {
   private Jumps() {}
 
@@ -21,24 +20,15 @@ final class Jumps {
 
   static List<LabelNode> targets(AbstractInsnNode instruction) {
     List<LabelNode> targets = new ArrayList<>();
-    redirect(
-        instruction,
-        target -> {
-          targets.add(target);
-          return target;
-        });
-    return targets;
-  }
-
-  static void redirect(AbstractInsnNode instruction, UnaryOperator<LabelNode> change) {
     if (instruction instanceof JumpInsnNode jump) {
-      jump.label = change.apply(jump.label);
+      targets.add(jump.label);
     } else if (instruction instanceof TableSwitchInsnNode table) {
-      table.labels.replaceAll(change);
-      table.dflt = change.apply(table.dflt);
+      targets.addAll(table.labels);
+      targets.add(table.dflt);
     } else if (instruction instanceof LookupSwitchInsnNode lookup) {
-      lookup.labels.replaceAll(change);
-      lookup.dflt = change.apply(lookup.dflt);
+      targets.addAll(lookup.labels);
+      targets.add(lookup.dflt);
     }
+    return targets;
   }
 }

@@ -2,180 +2,212 @@ package dev.updraft.rewrite;
 
 import dev.updraft.flow.Block;
 import dev.updraft.flow.LoopBoundary;
-import dev.updraft.flow.LoopBoundary.Exit;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.flow.Slot;
+import dev.updraft.region.Operands;
+import dev.updraft.region.StreamPoint;
+import dev.updraft.weave.LoopWeight;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.InsnList;
-import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 
-/** Gives the loops of one method their gates and their copies, and connects them. */
+/** Chooses the loops of a method that get a gate, and the versions in which each is written. */
 final class Loops {
+  /**
+   * An innermost loop of more instructions is not written twice, unless every loop must have
+   * guards.
+   */
+  private static final int LARGEST_COPIED = 150;
+
+  private static final int GUESSED_CALL = 30;
+
   private final Body body;
-  private final Map<Block, WovenLoop> byHeader = new LinkedHashMap<>();
-  private final Map<Block, LabelNode> entries = new HashMap<>();
-  private final Map<WovenLoop, LabelNode> plain = new HashMap<>();
-  private final Map<WovenLoop, LabelNode> verified = new HashMap<>();
-  private final Map<WovenLoop, LabelNode> heads = new HashMap<>();
-  private final List<LoopCopy> copies = new ArrayList<>();
+  private final Map<NaturalLoop, WovenLoop> woven = new LinkedHashMap<>();
+  private final List<String> withoutGate = new ArrayList<>();
+  private int deepest;
 
-  /** Call this before the method is changed. */
-  Loops(Body body) throws CannotWeave {
+  /** What a loop holds, its inner loops included. */
+  private static final class Contents {
+    int instructions;
+    int calls;
+    boolean callsProgram;
+    boolean usesOtherClasses;
+    boolean locks;
+    boolean accumulates;
+  }
+
+  /** With {@code skipsTiny}, a loop of a few iterations counts as part of the code around it. */
+  Loops(Body body, Depth depth, boolean skipsTiny) {
     this.body = body;
-    if (body.flow.loops().isEmpty()) {
-      return;
-    }
-    Operands operands = new Operands(body);
-    for (NaturalLoop loop : body.flow.loops()) {
+    List<NaturalLoop> all = body.flow.loops();
+    Map<NaturalLoop, WovenLoop> chosen = new HashMap<>();
+    Set<NaturalLoop> outer = new HashSet<>();
+    // A loop comes before those inside it, so this order settles the inner ones first.
+    for (int i = all.size() - 1; i >= 0; i--) {
+      NaturalLoop loop = all.get(i);
+      boolean encloses = outer.contains(loop);
       LoopBoundary boundary = LoopBoundary.of(body.flow, loop).orElse(null);
-      if (boundary != null && isWeavable(loop, boundary)) {
-        byHeader.put(loop.header(), new WovenLoop(body, loop, boundary, operands));
+      if (boundary == null || !isWeavable(loop, boundary)) {
+        withoutGate.add(0, body.site(loop));
+      } else if (depth != Depth.OUTER_GATES || loop.parent() == null) {
+        Operands operands = new Operands(body.flow, loop, boundary);
+        ExitTest test = new ExitTest(body, loop, operands);
+        Contents contents = contentsOf(loop);
+        if (encloses || contents.callsProgram || !skipsTiny || !isTiny(loop, test)) {
+          boolean flat = !contents.callsProgram && !hasInnerLoop(loop, encloses, depth);
+          LoopWeight weight =
+              new LoopWeight(
+                  contents.instructions / 2.0 + contents.calls * GUESSED_CALL,
+                  flat,
+                  contents.accumulates || carriesFloat(boundary, operands));
+          WovenLoop.Versions versions =
+              encloses ? WovenLoop.Versions.POLLING : versionsOfInnermost(contents, depth);
+          chosen.put(loop, new WovenLoop(body, loop, boundary, operands, test, versions, weight));
+          encloses = true;
+        }
+      }
+      if (encloses && loop.parent() != null) {
+        outer.add(loop.parent());
       }
     }
-  }
-
-  boolean hasGate(NaturalLoop loop) {
-    WovenLoop woven = byHeader.get(loop.header());
-    return woven != null && woven.canHaveGate();
-  }
-
-  /**
-   * Makes the copies and the room for the gates. The guards come next, and then {@link #finish}.
-   */
-  void prepare(Depth depth, boolean verifies) {
-    for (WovenLoop woven : byHeader.values()) {
-      for (Exit exit : woven.exits()) {
-        labelEntry(exit.target());
-      }
-      NaturalLoop parent = woven.loop.parent();
-      if (parent != null && woven.canHaveGate()) {
-        body.point(parent).markLeading();
-      }
-    }
-    for (WovenLoop woven : byHeader.values()) {
-      boolean wanted =
-          depth == Depth.ALL_COPIES || (depth == Depth.INNERMOST_COPIES && isInnermost(woven.loop));
-      if (wanted && LoopCopy.isPossible(woven.loop)) {
-        LoopCopy copy = new LoopCopy(body, woven.loop, target -> labelFrom(woven, target));
-        copies.add(copy);
-        plain.put(woven, copy.header());
-      }
-      if (verifies && woven.canHaveGate()) {
-        copyForVerifying(woven);
-      }
-    }
-    for (WovenLoop woven : byHeader.values()) {
-      LabelNode head = new LabelNode();
-      body.before(woven.loop.header().first(), body.snippet().add(head));
-      heads.put(woven, head);
-    }
-  }
-
-  void addAlarms(PlainVersion version, int id) {
-    for (WovenLoop woven : byHeader.values()) {
-      if (woven.canHaveAlarm()) {
-        version.addAlarm(woven, id);
-      }
-    }
-  }
-
-  /** Returns the copies, which belong at the end of the method. */
-  InsnList finish() {
-    for (WovenLoop woven : byHeader.values()) {
-      redirectBackEdges(woven);
-    }
-    for (WovenLoop woven : byHeader.values()) {
-      body.after(
-          Objects.requireNonNull(heads.get(woven)),
-          woven.head(target -> labelFrom(woven, target), plain.get(woven), verified.get(woven)));
-    }
-    InsnList tail = new InsnList();
-    for (LoopCopy copy : copies) {
-      tail.add(copy.code);
-      body.method.tryCatchBlocks.addAll(copy.handlers);
-      if (!copy.variables.isEmpty()) {
-        body.method.localVariables.addAll(copy.variables);
-      }
-    }
-    return tail;
-  }
-
-  private boolean isWeavable(NaturalLoop loop, LoopBoundary boundary) {
-    boolean weavable =
-        !body.isBeforeSuper(loop.header().first()) && body.frames.canRepeat(loop.header());
-    for (Exit exit : boundary.exits()) {
-      weavable &= body.frames.canRepeat(exit.target());
-    }
-    return weavable;
-  }
-
-  private boolean isInnermost(NaturalLoop loop) {
-    for (NaturalLoop other : body.flow.loops()) {
-      if (other.parent() == loop) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private void labelEntry(Block block) {
-    if (!entries.containsKey(block)) {
-      LabelNode label = new LabelNode();
-      entries.put(block, label);
-      body.before(
-          block.first(),
-          body.snippet().target(label, body.hasFrame(block) ? null : body.frames.at(block)));
-    }
-  }
-
-  /**
-   * Where a loop's exit leads. Into an enclosing loop's header it does not pass that gate again.
-   */
-  private LabelNode labelFrom(WovenLoop from, Block target) {
-    WovenLoop next = byHeader.get(target);
-    return next != null && next.loop.contains(from.loop.header())
-        ? next.again
-        : Objects.requireNonNull(entries.get(target));
-  }
-
-  private void copyForVerifying(WovenLoop woven) {
-    Map<Block, LabelNode> reports = new HashMap<>();
-    for (Exit exit : woven.exits()) {
-      reports.put(exit.target(), new LabelNode());
-    }
-    LoopCopy copy =
-        new LoopCopy(body, woven.loop, target -> Objects.requireNonNull(reports.get(target)));
-    for (int i = 0; i < woven.exits().size(); i++) {
-      Block target = woven.exits().get(i).target();
-      LabelNode report = Objects.requireNonNull(reports.get(target));
-      copy.code.add(woven.report(i, report, labelFrom(woven, target)).code);
-    }
-    copies.add(copy);
-    verified.put(woven, copy.header());
-  }
-
-  private void redirectBackEdges(WovenLoop woven) {
-    Block header = woven.loop.header();
-    for (Block latch : header.predecessors()) {
-      if (woven.loop.contains(latch)) {
-        AbstractInsnNode last = latch.last();
-        Jumps.redirect(last, label -> leadsTo(label, header) ? woven.again : label);
-        if (latch.index() + 1 == header.index() && Jumps.fallsThrough(last)) {
-          body.method.instructions.insertBefore(
-              body.original[body.start(header)],
-              body.snippet().jump(Opcodes.GOTO, woven.again).code);
+    for (NaturalLoop loop : all) {
+      WovenLoop one = chosen.get(loop);
+      if (one != null) {
+        one.register(around(loop.parent()));
+        woven.put(loop, one);
+        deepest = Math.max(deepest, one.depth());
+        if (!one.hasGate()) {
+          withoutGate.add(body.site(loop));
         }
       }
     }
   }
 
-  private boolean leadsTo(LabelNode label, Block block) {
-    return body.position(label) >= 0 && body.flow.blockOf(label) == block;
+  /** In the order of the code. */
+  Collection<WovenLoop> all() {
+    return woven.values();
+  }
+
+  /** The greatest depth to which woven loops nest. */
+  int deepest() {
+    return deepest;
+  }
+
+  /** The sites of the loops that cannot have a gate. */
+  List<String> withoutGate() {
+    return withoutGate;
+  }
+
+  /** The innermost woven loop that holds a block. */
+  @Nullable WovenLoop around(Block block) {
+    return around(body.flow.innermostLoop(block));
+  }
+
+  private @Nullable WovenLoop around(@Nullable NaturalLoop innermost) {
+    NaturalLoop loop = innermost;
+    while (loop != null && !woven.containsKey(loop)) {
+      loop = loop.parent();
+    }
+    return loop == null ? null : woven.get(loop);
+  }
+
+  private static WovenLoop.Versions versionsOfInnermost(Contents contents, Depth depth) {
+    if (!depth.followsCalls()) {
+      return WovenLoop.Versions.ORIGINAL;
+    }
+    boolean large = contents.instructions > LARGEST_COPIED && depth != Depth.ALL_GUARDS;
+    if (large && depth.guardsData() && !contents.callsProgram) {
+      return WovenLoop.Versions.ORIGINAL;
+    }
+    // HotSpot does not compile a method in which two instructions lock for one handler.
+    if (large || contents.locks) {
+      return WovenLoop.Versions.POLLING;
+    }
+    return depth.guardsData() || contents.calls > 0 || contents.usesOtherClasses
+        ? WovenLoop.Versions.BOTH
+        : WovenLoop.Versions.ORIGINAL;
+  }
+
+  /** A tiny loop does not count, but any other does, woven or not. */
+  private boolean hasInnerLoop(NaturalLoop loop, boolean enclosesWoven, Depth depth) {
+    boolean inner = enclosesWoven;
+    for (Block block : depth == Depth.OUTER_GATES ? loop.blocks() : List.<Block>of()) {
+      inner |= body.flow.innermostLoop(block) != loop;
+    }
+    return inner;
+  }
+
+  private static boolean isTiny(NaturalLoop loop, ExitTest test) {
+    boolean countsUp = false;
+    for (Block block : loop.blocks()) {
+      for (AbstractInsnNode instruction : block.instructions()) {
+        countsUp |=
+            instruction instanceof IincInsnNode step && step.var == test.counter() && step.incr > 0;
+      }
+    }
+    return countsUp && test.hasTinyLimit();
+  }
+
+  private static boolean carriesFloat(LoopBoundary boundary, Operands operands) {
+    boolean carries = false;
+    for (Slot slot : boundary.liveIns()) {
+      carries |= slot.kind().isFloating() && operands.changes(slot.index());
+    }
+    return carries;
+  }
+
+  /**
+   * Whether it stores to a floating-point field, or starts an update such as {@code total[0] += x}.
+   */
+  private static boolean accumulates(AbstractInsnNode instruction) {
+    int opcode = instruction.getOpcode();
+    if (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) {
+      return "FD".contains(((FieldInsnNode) instruction).desc);
+    }
+    int before =
+        opcode == Opcodes.DUP2 && instruction.getPrevious() != null
+            ? instruction.getPrevious().getOpcode()
+            : -1;
+    return before >= Opcodes.ICONST_0 && before <= Opcodes.ICONST_5;
+  }
+
+  private Contents contentsOf(NaturalLoop loop) {
+    Contents contents = new Contents();
+    for (Block block : loop.blocks()) {
+      for (AbstractInsnNode instruction : block.instructions()) {
+        int opcode = instruction.getOpcode();
+        contents.instructions++;
+        contents.locks |= opcode == Opcodes.MONITORENTER;
+        contents.accumulates |= accumulates(instruction);
+        contents.usesOtherClasses |=
+            (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC)
+                && body.ownField((FieldInsnNode) instruction) == null;
+        if (instruction instanceof MethodInsnNode call) {
+          contents.calls++;
+          contents.callsProgram |= CallGuards.mayRunProgram(call) || StreamPoint.isStreamLoop(call);
+        }
+      }
+    }
+    return contents;
+  }
+
+  private boolean isWeavable(NaturalLoop loop, LoopBoundary boundary) {
+    boolean weavable =
+        !body.isBeforeSuper(loop.header().first()) && body.frames.canRepeat(loop.header());
+    for (LoopBoundary.Exit exit : boundary.exits()) {
+      weavable &= body.frames.canRepeat(exit.target());
+    }
+    return weavable;
   }
 }

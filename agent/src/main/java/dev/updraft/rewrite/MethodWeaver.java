@@ -1,113 +1,107 @@
 package dev.updraft.rewrite;
 
 import dev.updraft.flow.Block;
-import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Kind;
 import dev.updraft.region.Instructions;
 import dev.updraft.region.Role;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
-import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
-/** Weaves one method, in place: its entry, its guards, its loops and its ways out. */
+/** Weaves one method: its entry, its guards, its loops and its ways out. */
 final class MethodWeaver {
-  /** The most operands that woven code adds to the stack, apart from a repeated expression. */
+  /** The most operands that woven code adds to the stack. */
   private static final int EXTRA_STACK = 12;
 
   private final Body body;
   private final Role role;
+  private final Depth depth;
   private final Loops loops;
   private final NamedVariables variables;
 
-  MethodWeaver(Body body, Role role) throws CannotWeave {
+  /** With {@code skipsTinyLoops}, a loop of a few iterations gets no gate. */
+  MethodWeaver(Body body, Role role, Depth depth, boolean skipsTinyLoops) {
     this.body = body;
     this.role = role;
-    this.loops = new Loops(body);
+    this.depth = depth;
+    this.loops = new Loops(body, depth, skipsTinyLoops);
     this.variables = new NamedVariables(body, role);
+    body.useLoops(loops);
   }
 
-  /** The sites of the loops that get no gate. */
-  List<String> loopsWithoutGate() {
-    List<String> sites = new ArrayList<>();
-    for (NaturalLoop loop : body.flow.loops()) {
-      if (!loops.hasGate(loop)) {
-        sites.add(body.point(loop).site());
-      }
-    }
-    return sites;
+  Loops loops() {
+    return loops;
   }
 
-  void weave(int id, Depth depth, boolean verifies, MarkedCalls marked) {
+  /** The numbers are those by which the code names its method and its first loop's thresholds. */
+  void weave(int id, int firstThreshold, boolean verifies, MarkedCalls marked) {
     MethodNode method = body.method;
-    PlainVersion plain = depth == Depth.ALL_COPIES ? new PlainVersion(body) : null;
-    method.maxStack += EXTRA_STACK;
-    method.maxLocals = body.contextSlot + 3;
     for (AbstractInsnNode node : body.original) {
       if (node instanceof FrameNode frame) {
         body.frames.extend(frame);
       }
     }
-    loops.prepare(depth, verifies);
-    Guards guards = new Guards(body, marked);
+    Guards guards = new Guards(body, marked, depth.guardsData());
     for (Block block : body.flow.order()) {
       for (AbstractInsnNode instruction : block.instructions()) {
         int opcode = instruction.getOpcode();
         if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
           leave(instruction);
-        } else if (depth != Depth.GATES_ONLY) {
+        } else if (depth.followsCalls()) {
           guards.guard(instruction);
         }
       }
     }
     variables.watchStores();
-    InsnList copies = loops.finish();
-    LabelNode covered = enter(id, depth, plain);
-    method.instructions.add(copies);
+    LabelNode covered = new LabelNode();
+    Snippet entry = enter(id, covered);
+    new Layout(body, loops).write(id, firstThreshold, verifies);
+    method.instructions.insert(entry.code);
     catchAll(covered);
-    if (plain != null) {
-      loops.addAlarms(plain, id);
-      plain.append();
+    method.maxStack += EXTRA_STACK;
+    // An interpreted frame holds every local, so a recursive method must not get more than it uses.
+    for (AbstractInsnNode node : method.instructions) {
+      if (node instanceof VarInsnNode local) {
+        boolean wide = local.getOpcode() == Opcodes.LSTORE || local.getOpcode() == Opcodes.DSTORE;
+        method.maxLocals = Math.max(method.maxLocals, local.var + (wide ? 2 : 1));
+      }
     }
   }
 
-  /** Returns the label from which a handler may cover the code. */
-  private LabelNode enter(int id, Depth depth, @Nullable PlainVersion plain) {
+  /**
+   * Returns the method's first instructions. From {@code covered} on, a handler may cover the code.
+   */
+  private Snippet enter(int id, LabelNode covered) {
     Type object = Snippet.typeOf(Kind.REF);
-    Snippet code = body.snippet();
-    // With the branch in this method's own profile, the JIT drops the version that never runs.
-    LabelNode alone = plain == null ? new LabelNode() : plain.start;
-    code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot);
+    Snippet code = body.snippet(0);
+    for (int level = 0; level <= loops.deepest(); level++) {
+      code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot + level);
+    }
+    // With the branch in this method's own profile, the JIT drops the guards where it is never
+    // taken.
+    LabelNode alone = new LabelNode();
     code.number(id).call("expects").jump(Opcodes.IFEQ, alone);
     code.number(id).call("enter").store(object, body.contextSlot);
-    if (plain == null) {
-      code.target(alone, body.frames.atEntry()).op(Opcodes.NOP);
-    } else {
-      code.context().jump(Opcodes.IFNULL, alone);
-    }
+    code.target(alone, body.frames.atEntry()).op(Opcodes.NOP);
     variables.passParameters(code);
-    LabelNode covered = new LabelNode();
-    Snippet begin = body.superCall == null ? code : body.snippet();
+    Snippet begin = body.superCall == null ? code : body.snippet(0);
     variables.passReceiver(begin.add(covered));
-    if (depth == Depth.GATES_ONLY || !role.data().isEmpty()) {
+    if (!depth.guardsData() || !role.data().isEmpty()) {
       begin.context().call("begin");
     }
     if (body.superCall != null) {
       body.after(body.superCall, begin);
     }
-    body.method.instructions.insert(code.code);
-    return covered;
+    return code;
   }
 
   private void leave(AbstractInsnNode exit) {
-    Snippet code = body.snippet();
+    Snippet code = body.snippet(0);
     if (exit.getOpcode() == Opcodes.ARETURN) {
       variables.passResult(code);
       if (Instructions.mayBeArrayOfNumbers(Type.getReturnType(body.method.desc))) {
@@ -119,7 +113,7 @@ final class MethodWeaver {
 
   private void catchAll(LabelNode from) {
     LabelNode handler = new LabelNode();
-    Snippet code = body.snippet().target(handler, body.frames.inHandler());
+    Snippet code = body.snippet(0).target(handler, body.frames.inHandler());
     body.method.instructions.add(code.context().call("abandon").op(Opcodes.ATHROW).code);
     body.method.tryCatchBlocks.add(new TryCatchBlockNode(from, handler, handler, null));
   }

@@ -63,7 +63,7 @@ final class NamedVariables {
   }
 
   void watchStores() {
-    stores.forEach((store, variable) -> body.after(store, pass(body.snippet(), variable)));
+    stores.forEach((store, variable) -> body.after(store, pass(body.snippet(0), variable)));
   }
 
   private void collect(Rule rule) {

@@ -4,6 +4,7 @@ import dev.updraft.config.Config;
 import dev.updraft.config.DataRule;
 import dev.updraft.config.MethodPattern;
 import dev.updraft.config.Rule;
+import dev.updraft.region.Environment;
 import dev.updraft.region.Instructions;
 import dev.updraft.region.JdkCalls;
 import dev.updraft.region.Role;
@@ -24,7 +25,6 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.InnerClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
-import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -40,12 +40,16 @@ final class Roles {
   private final Map<String, MethodNode> bodies = new LinkedHashMap<>();
   private final Map<MethodNode, Rule> lambdaRules = new HashMap<>();
   private final Map<MethodNode, Role> chosen = new LinkedHashMap<>();
+  private final Map<MethodNode, Boolean> leadsToComputing = new HashMap<>();
+  private final boolean guardsData;
+  private @Nullable Boolean bulk;
 
   Roles(Config config, Relevance relevance, MarkedCalls marked, ClassNode type) {
     this.config = config;
     this.relevance = relevance;
     this.marked = marked;
     this.type = type;
+    this.guardsData = Environment.mayHoldData(config);
     for (MethodNode method : type.methods) {
       if (method.instructions.size() > 0) {
         bodies.put(method.name + method.desc, method);
@@ -63,15 +67,16 @@ final class Roles {
     }
     boolean anyRegion = false;
     for (MethodNode method : bodies.values()) {
-      if (roleOf(method, false).opensRegion()) {
+      if (isRoot(method)) {
         anyRegion = true;
         add(method);
       }
     }
     // A nested class may call back into this one while a frame of it is running.
-    boolean allLoops = anyRegion && hasNestedClasses();
+    boolean allLoops = anyRegion && hasNestedClasses() && !isMarkedInBulk();
     for (Map.Entry<String, MethodNode> method : bodies.entrySet()) {
-      if (requested.contains(method.getKey()) || (allLoops && hasLoop(method.getValue()))) {
+      if (requested.contains(method.getKey())
+          || (allLoops && LoopScan.hasLoop(method.getValue()))) {
         add(method.getValue());
       }
     }
@@ -86,12 +91,95 @@ final class Roles {
         chosen.put(method, roleOf(method, true));
         for (AbstractInsnNode instruction : method.instructions) {
           MethodNode callee = ownTarget(instruction);
-          if (callee != null && needsGuards(callee)) {
+          if (callee != null && isWorthWeaving(callee)) {
             open.add(callee);
           }
         }
       }
     }
+  }
+
+  /** Whether a method is woven for its own sake, and not because a woven one calls it. */
+  private boolean isRoot(MethodNode method) {
+    Role role = roleOf(method, false);
+    if (!role.opensRegion() || role.keepsPrivateState() || !role.data().isEmpty()) {
+      return role.opensRegion();
+    }
+    if (isMarkedInBulk()) {
+      return computes(method)
+          || (guardsData && LoopScan.hasLoop(method) && leadsToComputing(method));
+    }
+    // A caller is woven only to keep data on a device. A recursive one would pay with its depth.
+    return role.rule() != null
+        || (guardsData && (LoopScan.hasLoop(method) || !callsItself(method)));
+  }
+
+  private boolean isWorthWeaving(MethodNode callee) {
+    if (isMarkedInBulk()) {
+      return leadsToComputing(callee);
+    }
+    return guardsData ? needsGuards(callee) : mayLeadToLoop(callee);
+  }
+
+  /**
+   * Whether this class is marked only by patterns such as {@code com.acme.**#*}, which name neither
+   * it nor its methods. Most of what they match is not numeric code, and weaving all of that would
+   * cost seconds.
+   */
+  private boolean isMarkedInBulk() {
+    if (bulk == null) {
+      boolean named = config.when() != Config.When.PROFITABLE;
+      boolean matched = false;
+      for (Rule rule : config.offload()) {
+        MethodPattern pattern = rule.method();
+        if (pattern.mayMatchClass(type.name)) {
+          matched = true;
+          named |=
+              !pattern.name().equals("*")
+                  || !pattern.owner().glob().endsWith("*")
+                  || rule.privateState();
+        }
+      }
+      bulk = matched && !named;
+    }
+    return bulk;
+  }
+
+  private boolean computes(MethodNode method) {
+    return LoopScan.hasNumericLoop(method) || LoopScan.hasStreamLoop(method);
+  }
+
+  /** Whether a method or one that it calls in this class has a numeric loop. */
+  private boolean leadsToComputing(MethodNode method) {
+    Boolean known = leadsToComputing.putIfAbsent(method, false);
+    if (known != null) {
+      return known;
+    }
+    boolean leads = computes(method);
+    for (AbstractInsnNode instruction : method.instructions) {
+      MethodNode callee = leads ? null : ownTarget(instruction);
+      leads |= callee != null && leadsToComputing(callee);
+    }
+    leadsToComputing.put(method, leads);
+    return leads;
+  }
+
+  private boolean callsItself(MethodNode method) {
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (ownTarget(instruction) == method) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean mayLeadToLoop(MethodNode method) {
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof MethodInsnNode call && CallGuards.mayRunProgram(call)) {
+        return true;
+      }
+    }
+    return LoopScan.hasLoop(method) || LoopScan.hasStreamLoop(method);
   }
 
   private Role roleOf(MethodNode method, boolean chosenAnyway) {
@@ -150,7 +238,7 @@ final class Roles {
       return bodies.get(call.name + call.desc);
     }
     if (instruction instanceof InvokeDynamicInsnNode dynamic
-        && JdkCalls.effect(dynamic) == JdkCalls.Effect.CAPTURES
+        && JdkCalls.makesLambda(dynamic)
         && dynamic.bsmArgs[1] instanceof Handle body
         && body.getOwner().equals(type.name)) {
       return bodies.get(body.getName() + body.getDesc());
@@ -197,7 +285,7 @@ final class Roles {
     return false;
   }
 
-  private static boolean needsGuards(MethodNode method) {
+  private boolean needsGuards(MethodNode method) {
     for (AbstractInsnNode instruction : method.instructions) {
       int opcode = instruction.getOpcode();
       if (Instructions.readsNumber(opcode)
@@ -207,20 +295,10 @@ final class Roles {
               && (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC)
               && access.desc.length() > 1)
           || (instruction instanceof MethodInsnNode call
-              && JdkCalls.effect(call) != JdkCalls.Effect.NONE)) {
+              && JdkCalls.effect(call, type.superName) != JdkCalls.Effect.NONE)) {
         return true;
       }
     }
-    return hasLoop(method);
-  }
-
-  private static boolean hasLoop(MethodNode method) {
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof JumpInsnNode jump
-          && method.instructions.indexOf(jump.label) < method.instructions.indexOf(jump)) {
-        return true;
-      }
-    }
-    return false;
+    return LoopScan.hasLoop(method);
   }
 }

@@ -6,53 +6,135 @@ import dev.updraft.flow.LoopBoundary.Exit;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
 import dev.updraft.ir.Kind;
-import dev.updraft.rewrite.Operands.Expression;
-import dev.updraft.rewrite.Operands.Touch;
-import dev.updraft.weave.Gate;
+import dev.updraft.region.Hooks;
+import dev.updraft.region.LoopPoint;
+import dev.updraft.region.Operands;
+import dev.updraft.region.Thresholds;
+import dev.updraft.weave.LoopWeight;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
-import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.LabelNode;
-import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
- * Writes what comes before one loop's header:
+ * Writes the code around one loop. A loop that the agent has no interest in pays for the first line
+ * only.
  *
  * <pre>
- *         if (wants(span)) switch (run(live-ins)) { case k: outs = ...; goto exit k; }
- * again:  if (dull() and plain(the arrays that it touches)) goto the plain copy;
- * body:   the original loop, with guards, whose back edges lead to "again"
+ * entry:    context = null; if (!wants(span, outer context)) goto original;
+ *           context = open(span, outer context);
+ * poll:     if (context == null) goto original;
+ *           if (!due(context)) goto polling;
+ *           switch (visit(live-ins)) {
+ *             case k:        outs = ...; goto exit k;
+ *             case ORIGINAL: goto original;
+ *           }
+ * polling:  the loop with its guards, whose back edges lead to "poll"
+ * original: the loop as it was
+ * exit:     close(context);
  * </pre>
  *
- * A loop that may lead to other gates starts at "body", so that they see each entry's first
- * iteration.
+ * <p>Each depth of nesting has a context local of its own. Guards do nothing where it is null, so
+ * an outer loop needs no second version: it switches its guards off by clearing that local.
  */
 final class WovenLoop {
-  final NaturalLoop loop;
-  final LabelNode again = new LabelNode();
+  /** The hooks take so many ints, or references, in one call. */
+  private static final int BATCH = 4;
 
-  private final LabelNode start = new LabelNode();
-  private final LabelNode guarded = new LabelNode();
+  private static final Type OBJECT = Snippet.typeOf(Kind.REF);
+
+  /** In which forms a loop's own instructions are written. */
+  enum Versions {
+    /** As they were. The gate is visited before the first iteration only. */
+    ORIGINAL,
+    /** With guards and a poll, which do nothing without a context. */
+    POLLING,
+    /** Both, since even an idle poll keeps the JIT from vectorising a small loop. */
+    BOTH
+  }
+
+  final NaturalLoop loop;
+  final Versions versions;
+  final LabelNode entry = new LabelNode();
+  final LabelNode poll = new LabelNode();
+
   private final Body body;
   private final LoopBoundary boundary;
   private final Block header;
-  private final List<Expression> exitTest;
-  private final @Nullable List<Touch> arrays;
+  private final Operands operands;
+  private final ExitTest exitTest;
+  private final LoopWeight weight;
+  private final List<Slot> ints = new ArrayList<>();
+  private final List<Slot> references = new ArrayList<>();
+  private final List<Slot> others = new ArrayList<>();
+  private @Nullable WovenLoop parent;
+  private @Nullable LoopPoint point;
+  private int number;
+  private int depth;
 
-  WovenLoop(Body body, NaturalLoop loop, LoopBoundary boundary, Operands operands) {
+  /** Where the versions of the loop start. The polling and the original one may be the same. */
+  record Starts(LabelNode polling, LabelNode original, @Nullable LabelNode verified) {}
+
+  WovenLoop(
+      Body body,
+      NaturalLoop loop,
+      LoopBoundary boundary,
+      Operands operands,
+      ExitTest exitTest,
+      Versions versions,
+      LoopWeight weight) {
     this.body = body;
     this.loop = loop;
     this.boundary = boundary;
     this.header = loop.header();
-    this.exitTest = operands.exitTest(loop);
-    this.arrays = operands.arrays(loop);
+    this.operands = operands;
+    this.exitTest = exitTest;
+    this.versions = versions;
+    this.weight = weight;
+    for (Slot slot : boundary.liveIns()) {
+      (slot.kind() == Kind.REF ? references : slot.kind() == Kind.INT ? ints : others).add(slot);
+    }
+  }
+
+  /** Gives the loop its point, which must come before any point of another kind. */
+  void register(@Nullable WovenLoop outer) {
+    parent = outer;
+    depth = outer == null ? 1 : outer.depth + 1;
+    number = body.points.size();
+    LoopPoint.Form form =
+        new LoopPoint.Form(
+            loop.index(),
+            weight,
+            hasGate(),
+            versions != Versions.ORIGINAL,
+            versions != Versions.POLLING,
+            slotOrder());
+    point = new LoopPoint(body.site(loop), number, outer == null ? null : outer.point(), form);
+    body.add(point);
+    if (outer != null && hasGate()) {
+      outer.point().markLeading();
+    }
+  }
+
+  LoopPoint point() {
+    return Objects.requireNonNull(point);
+  }
+
+  @Nullable WovenLoop parent() {
+    return parent;
+  }
+
+  /** It is 1 for an outermost loop. */
+  int depth() {
+    return depth;
   }
 
   List<Exit> exits() {
@@ -60,12 +142,13 @@ final class WovenLoop {
   }
 
   /** An object that a loop leaves in a variable would need a cast that may be illegal here. */
-  boolean canHaveGate() {
+  boolean hasGate() {
     for (Exit exit : exits()) {
       for (Slot out : exit.outs()) {
         if (out.kind() == Kind.REF
             && !(body.frames.type(exit.target(), out.index()) instanceof String type
-                && type.matches("\\[+."))) {
+                && type.startsWith("[")
+                && !type.endsWith(";"))) {
           return false;
         }
       }
@@ -73,179 +156,188 @@ final class WovenLoop {
     return !exits().isEmpty();
   }
 
-  /**
-   * The code that goes before the header's first instruction.
-   *
-   * @param plain the header of the copy without guards, if there is one
-   * @param verified the header of the copy that reports its exits, if there is one
-   */
-  Snippet head(
-      Function<Block, LabelNode> targets, @Nullable LabelNode plain, @Nullable LabelNode verified) {
-    Snippet code = body.snippet();
-    boolean leads = body.point(loop).leads();
-    LabelNode declined = leads ? guarded : again;
-    if (canHaveGate()) {
-      gate(code.add(start), declined, targets, verified);
-    } else {
-      code.jump(Opcodes.GOTO, declined);
+  /** The code from {@link #entry}, which goes on to {@link #poll}. */
+  Snippet entryCode(int method, int firstThreshold, LabelNode original) {
+    // A loop without a second version has one header, so that the JIT sees one loop.
+    LabelNode skip = versions == Versions.POLLING ? poll : original;
+    Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
+    code.op(Opcodes.ACONST_NULL).store(OBJECT, body.contextSlot + depth);
+    exitTest.pushSpan(code);
+    code.op(Opcodes.DUP2).store(Type.LONG_TYPE, body.asideSlot());
+    code.call("wants", Thresholds.slot(firstThreshold, number)).jump(Opcodes.IFEQ, skip);
+    code.load(Type.LONG_TYPE, body.asideSlot())
+        .context()
+        .number(method)
+        .number(number)
+        .call("open");
+    return code.store(OBJECT, body.contextSlot + depth);
+  }
+
+  /** The code from {@link #poll}, which goes on to the polling version if there is one. */
+  Snippet pollCode(Starts starts, Function<Block, LabelNode> targets) {
+    Snippet code = body.snippet(depth).target(poll, body.frames.at(header));
+    code.context().jump(Opcodes.IFNULL, starts.original);
+    if (versions != Versions.ORIGINAL) {
+      code.call("due", number).jump(Opcodes.IFEQ, starts.polling);
     }
-    code.target(again, body.frames.at(header)).op(Opcodes.NOP);
-    if (canHaveGate() && body.point(loop).mayInitialiseClasses()) {
-      code.call("retries", loop.index()).jump(Opcodes.IFNE, start);
+    pushVisit(code);
+    code.op(Opcodes.DUP).call("visit").op(Opcodes.SWAP);
+    List<Slot> carried = carried();
+    for (Slot slot : carried) {
+      take(code, slot, header);
     }
-    if (plain != null) {
-      if (leads) {
-        code.call("dull", loop.index()).jump(Opcodes.IFEQ, guarded);
-      }
-      nameArrays(code);
-      code.call("plain", loop.index()).jump(Opcodes.IFNE, plain);
-    }
-    return code.target(guarded, body.frames.at(header));
-  }
-
-  /** Whether {@link #alarm} can tell a long loop from a short one. */
-  boolean canHaveAlarm() {
-    return loop.parent() == null && canHaveGate() && !exitTest.isEmpty();
-  }
-
-  /** Code for the method's plain version, which goes on to its loop or comes to this gate. */
-  Snippet alarm(int id, LabelNode plain) {
-    Snippet code = body.snippet();
-    int aside = body.contextSlot + 1;
-    span(code, plain);
-    code.op(Opcodes.DUP2).store(Type.LONG_TYPE, aside).number(id).number(loop.index());
-    code.call("alarms").jump(Opcodes.IFEQ, plain);
-    code.load(Type.LONG_TYPE, aside).number(id).number(loop.index()).call("wake").op(Opcodes.DUP);
-    return code.store(Snippet.typeOf(Kind.REF), body.contextSlot).jump(Opcodes.IFNONNULL, start);
-  }
-
-  /** Where the verified copy goes on its way to an exit. */
-  Snippet report(int exit, LabelNode from, LabelNode target) {
-    Snippet code = body.snippet().target(from, body.frames.at(exits().get(exit).target()));
-    put(code.context().call("verified"), exits().get(exit).outs());
-    return code.number(exit).call("left", loop.index()).jump(Opcodes.GOTO, target);
-  }
-
-  private void gate(
-      Snippet code,
-      LabelNode declined,
-      Function<Block, LabelNode> targets,
-      @Nullable LabelNode verified) {
-    span(code, declined);
-    code.call("wants", loop.index()).jump(Opcodes.IFEQ, declined);
-    put(code.number(body.contextSlot).call("values"), boundary.liveIns());
-    code.op(Opcodes.DUP).call("run", loop.index());
-    LabelNode other = new LabelNode();
-    LabelNode verify = verified == null ? other : new LabelNode();
-    LabelNode once = body.point(loop).mayInitialiseClasses() ? new LabelNode() : other;
-    List<LabelNode> cases = new ArrayList<>(List.of(once, verify, other));
-    for (int i = 0; i < exits().size(); i++) {
+    LabelNode polling = new LabelNode();
+    LabelNode original = versions == Versions.ORIGINAL ? polling : new LabelNode();
+    LabelNode verify = starts.verified == null ? polling : new LabelNode();
+    List<LabelNode> cases = new ArrayList<>(List.of(original, verify, polling));
+    List<Exit> taken = hasGate() ? exits() : List.of();
+    for (int i = 0; i < taken.size(); i++) {
       cases.add(new LabelNode());
     }
+    code.op(Opcodes.SWAP);
     code.add(
         new TableSwitchInsnNode(
-            Gate.AFTER_ONE, exits().size() - 1, other, cases.toArray(new LabelNode[0])));
-    for (int i = 0; i < exits().size(); i++) {
-      code.target(cases.get(i - Gate.AFTER_ONE), body.frames.at(header, Frames.OBJECT));
-      take(code, exits().get(i));
-      code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(exits().get(i).target()));
+            Hooks.ORIGINAL, taken.size() - 1, polling, cases.toArray(new LabelNode[0])));
+    for (int i = 0; i < taken.size(); i++) {
+      takeOuts(caseOf(code, cases.get(i - Hooks.ORIGINAL)), taken.get(i), carried);
+      code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(taken.get(i).target()));
     }
-    if (verified != null) {
-      code.target(verify, body.frames.at(header, Frames.OBJECT));
-      code.op(Opcodes.POP).jump(Opcodes.GOTO, verified);
+    if (starts.verified != null) {
+      caseOf(code, verify).op(Opcodes.POP).jump(Opcodes.GOTO, starts.verified);
     }
-    if (once != other) {
-      code.target(once, body.frames.at(header, Frames.OBJECT));
-      code.op(Opcodes.POP).jump(Opcodes.GOTO, guarded);
+    if (versions == Versions.BOTH) {
+      caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original);
+    } else if (versions == Versions.POLLING) {
+      caseOf(code, original).op(Opcodes.ACONST_NULL).store(OBJECT, body.contextSlot + depth);
     }
-    code.target(other, body.frames.at(header, Frames.OBJECT)).op(Opcodes.POP);
-    if (declined != again) {
-      code.jump(Opcodes.GOTO, declined);
-    }
+    return caseOf(code, polling).op(Opcodes.POP);
   }
 
-  private void span(Snippet code, LabelNode declined) {
-    if (exitTest.isEmpty()) {
-      code.add(new LdcInsnNode(Gate.UNKNOWN_SPAN));
-      return;
-    }
-    for (Expression side : exitTest) {
-      side.check(code, declined);
-    }
-    for (Expression side : exitTest) {
-      side.push(code);
-      if (!isLong(side)) {
-        code.op(Opcodes.I2L);
+  /** The code on the way from the loop to one of its exits. */
+  Snippet exitCode(LabelNode label, Block target) {
+    return body.snippet(depth).target(label, body.frames.at(target)).call("close", number);
+  }
+
+  /** The code on the way from the verified version to one of its exits. */
+  Snippet reportCode(LabelNode label, int exit) {
+    Snippet code = body.snippet(depth).target(label, body.frames.at(exits().get(exit).target()));
+    code.op(Opcodes.LCONST_0).call("values", number);
+    for (Slot out : exits().get(exit).outs()) {
+      if (out.kind() != Kind.REF) {
+        putBits(code, out);
       }
     }
-    if (exitTest.size() == 1) {
+    return code.number(exit).call("verified");
+  }
+
+  private Snippet caseOf(Snippet code, LabelNode label) {
+    return code.target(label, body.frames.at(header, Frames.OBJECT));
+  }
+
+  /** The slots in the order in which {@link #pushVisit} passes them, with -1 for padding. */
+  private int[] slotOrder() {
+    int[] order = new int[padded(ints) + padded(references)];
+    Arrays.fill(order, -1);
+    for (int i = 0; i < ints.size(); i++) {
+      order[i] = ints.get(i).index();
+    }
+    for (int i = 0; i < references.size(); i++) {
+      order[padded(ints) + i] = references.get(i).index();
+    }
+    return order;
+  }
+
+  private static int padded(List<Slot> slots) {
+    return (slots.size() + BATCH - 1) / BATCH * BATCH;
+  }
+
+  private void pushVisit(Snippet code) {
+    // The first visit has the span of the entry, and a loop that does not poll has no other.
+    if (versions == Versions.ORIGINAL) {
       code.op(Opcodes.LCONST_0);
+    } else {
+      exitTest.pushSpan(code);
     }
-    code.call("span");
-  }
-
-  private static boolean isLong(Expression side) {
-    return switch (side.instruction().getOpcode()) {
-      case Opcodes.LLOAD, Opcodes.LCONST_0, Opcodes.LCONST_1, Opcodes.I2L -> true;
-      case Opcodes.LADD, Opcodes.LSUB, Opcodes.LMUL -> true;
-      case Opcodes.LDC -> ((LdcInsnNode) side.instruction()).cst instanceof Long;
-      default -> side.instruction() instanceof FieldInsnNode field && field.desc.equals("J");
-    };
-  }
-
-  private void nameArrays(Snippet code) {
-    if (arrays == null) {
-      body.point(loop).markHidingArrays();
-      return;
-    }
-    for (Touch touch : arrays) {
-      LabelNode absent = new LabelNode();
-      boolean mayBeAbsent = touch.array().check(code, absent);
-      touch.array().push(code);
-      code.number(touch.writes() ? 1 : 0).call("touches", loop.index());
-      if (mayBeAbsent) {
-        code.target(absent, body.frames.at(header));
-      }
+    code.call("values", number);
+    putBatches(code, ints, Opcodes.ICONST_0, "putInts");
+    putBatches(code, references, Opcodes.ACONST_NULL, "putReferences");
+    for (Slot slot : others) {
+      putBits(code, slot);
     }
   }
 
-  /** Adds locals to the values on the stack. */
-  private static void put(Snippet code, List<Slot> slots) {
-    for (Slot slot : slots) {
-      Type type = Snippet.typeOf(slot.kind());
-      code.load(type, slot.index());
-      if (slot.kind() == Kind.REF) {
-        code.number(slot.index()).call("putReference");
+  private static void putBatches(Snippet code, List<Slot> slots, int padding, String hook) {
+    for (int i = 0; i < padded(slots); i++) {
+      if (i < slots.size()) {
+        code.load(Snippet.typeOf(slots.get(i).kind()), slots.get(i).index());
       } else {
-        code.toBits(type).number(slot.index()).call("putBits");
+        code.op(padding);
+      }
+      if (i % BATCH == BATCH - 1) {
+        code.call(hook);
       }
     }
   }
 
-  /** Sets the locals of an exit from the values on the stack. */
-  private void take(Snippet code, Exit exit) {
-    Set<Integer> unset = new Operands.Changes(loop.blocks(), false).locals;
+  private static void putBits(Snippet code, Slot slot) {
+    Type type = Snippet.typeOf(slot.kind());
+    code.load(type, slot.index()).toBits(type).number(slot.index()).call("putBits");
+  }
+
+  /**
+   * The numbers that pass from one iteration to the next, which a gate that runs some of them
+   * changes.
+   */
+  private List<Slot> carried() {
+    List<Slot> carried = new ArrayList<>();
+    for (Slot slot : hasGate() ? boundary.liveIns() : List.<Slot>of()) {
+      if (slot.kind() != Kind.REF && operands.changes(slot.index())) {
+        carried.add(slot);
+      }
+    }
+    return carried;
+  }
+
+  /** Sets a local from the values on the stack. */
+  private void take(Snippet code, Slot slot, Block at) {
+    Type type = Snippet.typeOf(slot.kind());
+    code.op(Opcodes.DUP).number(slot.index());
+    if (slot.kind() == Kind.REF) {
+      code.call("reference")
+          .add(new TypeInsnNode(Opcodes.CHECKCAST, (String) body.frames.type(at, slot.index())));
+    } else {
+      code.call("bits").fromBits(type);
+    }
+    code.store(type, slot.index());
+  }
+
+  private void takeOuts(Snippet code, Exit exit, List<Slot> taken) {
+    BitSet set = new BitSet();
     for (Slot out : exit.outs()) {
-      unset.remove(out.index());
-      Type type = Snippet.typeOf(out.kind());
-      code.op(Opcodes.DUP).number(out.index());
-      if (out.kind() == Kind.REF) {
-        String array = (String) body.frames.type(exit.target(), out.index());
-        code.call("reference").add(new TypeInsnNode(Opcodes.CHECKCAST, array));
-      } else {
-        code.call("bits").fromBits(type);
+      set.set(out.index());
+      if (!isAmong(out, taken)) {
+        take(code, out, exit.target());
       }
-      code.store(type, out.index());
     }
     // The frame at the exit may list a variable that the loop sets and that nothing reads.
     for (int slot = 0; slot < body.contextSlot; slot++) {
       Object wanted = body.frames.type(exit.target(), slot);
-      if (unset.contains(slot)
+      if (operands.changes(slot)
+          && !set.get(slot)
           && !wanted.equals(Opcodes.TOP)
           && !wanted.equals(body.frames.type(header, slot))) {
         clear(code, wanted, slot);
       }
     }
+  }
+
+  private static boolean isAmong(Slot slot, List<Slot> slots) {
+    for (Slot other : slots) {
+      if (other.index() == slot.index() && other.kind() == slot.kind()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static void clear(Snippet code, Object frameType, int slot) {
@@ -258,7 +350,7 @@ final class WovenLoop {
     } else if (frameType.equals(Opcodes.DOUBLE)) {
       code.op(Opcodes.DCONST_0).store(Type.DOUBLE_TYPE, slot);
     } else {
-      code.op(Opcodes.ACONST_NULL).store(Snippet.typeOf(Kind.REF), slot);
+      code.op(Opcodes.ACONST_NULL).store(OBJECT, slot);
     }
   }
 }

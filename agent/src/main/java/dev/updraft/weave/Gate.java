@@ -5,45 +5,69 @@ import dev.updraft.residency.Scope;
 
 /** Decides, each time that a loop is reached, whether to run it in the original's place. */
 public interface Gate {
-  /** From {@link #enter}: the arrays are as they were, and the original loop is to run. */
+  /** From {@link #enter}: the original loop is to go on from the values as they are now. */
   int DECLINED = -1;
 
-  /** As {@link #DECLINED}, and {@link #left} is to be called. Only under {@code verify: true}. */
+  /**
+   * As {@link #DECLINED}, and {@link #verified} is to be called. Only under {@code verify: true}.
+   */
   int VERIFY = -2;
 
-  /** As {@link #DECLINED}, and the gate is to be asked again after the loop's first iteration. */
-  int AFTER_ONE = -3;
+  /** The span of a loop whose exit test gives no estimate. It is greater than any other span. */
+  long UNKNOWN_SPAN = Long.MAX_VALUE - 1;
 
-  /** The span of a loop whose exit test gives no estimate. */
-  long UNKNOWN_SPAN = -1;
+  /** The {@link #leastSpan} of a gate that wants no entry. */
+  long NEVER = Long.MAX_VALUE;
 
   /**
-   * Whether {@link #enter} is worth calling. This is on the path of every small loop, so it must
-   * take a few nanoseconds and allocate nothing.
+   * Whether an entry is worth a visit. It must take a few nanoseconds.
    *
-   * @param span the distance between the two sides of the loop's exit test as the loop starts,
-   *     which is the trip count if the stride is 1; or {@link #UNKNOWN_SPAN}
+   * @param span the distance between the two sides of the loop's exit test, which is the number of
+   *     iterations left if the stride is 1; or {@link #UNKNOWN_SPAN}
+   * @param holding whether the region has data on a device, which even a short loop may best run on
    */
-  boolean wants(long span);
+  boolean wants(long span, boolean holding);
 
-  /** Whether no later entry will be taken, so that enclosing loops can run without their gates. */
-  default boolean isShut() {
-    return false;
+  /** The span below which woven code need not call the agent at all, until this changes. */
+  default long leastSpan() {
+    return 0;
   }
 
   /**
-   * Runs the loop or declines.
+   * Whether the gate has raised its {@link #leastSpan}, and would lower it at a {@link
+   * #reconsider}.
+   */
+  default boolean isBackedOff() {
+    return false;
+  }
+
+  /** Some time has passed, so entries that were too short may have become longer. */
+  default void reconsider() {}
+
+  /**
+   * Starts each visit, and says whether {@link #enter} is to follow. It may be called with little
+   * stack, and so initialises no class.
+   */
+  default boolean observe(LoopEntry entry) {
+    return true;
+  }
+
+  /**
+   * Runs the rest of the loop, or declines. A gate that declines may have run some iterations, and
+   * has then stored the locals with which the next one starts.
    *
    * @param values the live-ins, and afterwards the outs of the exit taken
    * @param rule of the innermost marked method that the thread is in
-   * @return the index of the exit taken, {@link #DECLINED}, {@link #VERIFY} or {@link #AFTER_ONE}
+   * @return the index of the exit taken, {@link #DECLINED} or {@link #VERIFY}
    */
-  int enter(LiveValues values, Rule rule, Scope scope);
+  int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope);
 
   /**
-   * The original loop has ended after {@link #VERIFY}, and not by an exception.
-   *
-   * @param values the object that {@link #enter} was given, now with the outs of the exit
+   * The original loop has ended an entry to which the gate attached something, and not by an
+   * exception.
    */
-  default void left(int exit, LiveValues values) {}
+  default void ended(LoopEntry entry) {}
+
+  /** The original loop has ended after {@link #VERIFY}, by this exit and with these outs. */
+  default void verified(LoopEntry entry, int exit, LiveValues outs) {}
 }

@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 public final class LiveValues {
   private final long[] bits;
   private final @Nullable Object[] references;
-  private @Nullable Object attachment;
 
   public LiveValues(int slots) {
     this(new long[slots], new Object[slots]);
@@ -37,16 +36,6 @@ public final class LiveValues {
     references[slot] = value;
   }
 
-  /** What a gate keeps here between {@link Gate#enter} and {@link Gate#left}. */
-  public @Nullable Object attachment() {
-    return attachment;
-  }
-
-  public void attach(@Nullable Object attachment) {
-    this.attachment = attachment;
-  }
-
-  /** The same values, without the attachment. */
   public LiveValues copy() {
     return new LiveValues(bits.clone(), references.clone());
   }

@@ -3,6 +3,7 @@ package dev.updraft.residency;
 import dev.updraft.config.Rule;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,12 +41,17 @@ public final class SweepGate implements Gate {
   }
 
   @Override
-  public boolean wants(long span) {
+  public boolean wants(long span, boolean holding) {
     return span >= 100;
   }
 
   @Override
-  public int enter(LiveValues values, Rule rule, Scope scope) {
+  public long leastSpan() {
+    return 100;
+  }
+
+  @Override
+  public int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope) {
     List<Object> arrays = new ArrayList<>();
     for (int slot = 0; slot < values.slots(); slot++) {
       if (values.reference(slot) != null) {

@@ -11,6 +11,7 @@ import dev.updraft.flow.Slot;
 import dev.updraft.residency.Scope;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
 import dev.updraft.weave.LoopSite;
 import fixtures.Shapes;
 import java.util.ArrayList;
@@ -76,26 +77,54 @@ class GateTest {
   }
 
   @Test
-  void aGateCanAskToBeMetAgainAfterOneIteration() throws ConfigException {
-    gates((site, values) -> seen.size() < 3 ? Gate.AFTER_ONE : Gate.DECLINED);
-    program.attach(marking("Shapes#calling")).runsLikePlain(Shapes.class, "calling", 5);
-    assertEquals(List.of("calling span 5", "calling span 4", "calling span 3"), seen);
+  void aGateCanAskToBeVisitedAgainAfterSomeIterations() throws ConfigException {
+    program.gates =
+        site ->
+            new Scripted(site, (unused, values) -> Gate.DECLINED) {
+              @Override
+              public int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope) {
+                seen.add(entry.span() + " left after " + entry.iterations());
+                entry.revisitAfter(entry.iterations() == 0 ? 1 : entry.iterations() == 1 ? 3 : 0);
+                return DECLINED;
+              }
+            };
+    program.attach(marking("Shapes#calling")).runsLikePlain(Shapes.class, "calling", 9);
+    assertEquals(
+        List.of("calling span 9", "9 left after 0", "8 left after 1", "5 left after 4"), seen);
   }
 
   @Test
-  void anOuterLoopGivesUpGatesThatLongWantNothing() throws ConfigException {
+  void theOriginalLoopGoesOnFromTheValuesThatADecliningGateLeaves() throws ConfigException {
+    gates(
+        (site, values) -> {
+          site.boundary().liveIns().stream()
+              .filter(slot -> slot.index() > 0)
+              .forEach(slot -> values.setBits(slot.index(), 65));
+          return Gate.DECLINED;
+        });
+    program.attach(marking("Shapes#twoExits"));
+    assertEquals(String.valueOf(65 * 65), program.call(Shapes.class, "twoExits", 100));
+  }
+
+  @Test
+  void aLoopBelowItsGatesLeastSpanNoLongerCallsTheAgent() throws ConfigException {
     int[] asked = {0};
     program.gates =
         site ->
             new Scripted(site, (unused, values) -> Gate.DECLINED) {
               @Override
-              public boolean wants(long span) {
+              public boolean wants(long span, boolean holding) {
                 return ++asked[0] < 0;
+              }
+
+              @Override
+              public long leastSpan() {
+                return NEVER;
               }
             };
     program.attach(marking("Shapes#nest").replace("always", "profitable"));
     program.runsLikePlain(Shapes.class, "nest", 1_000_000);
-    assertTrue(asked[0] > 1000 && asked[0] < 10_000, "asked " + asked[0]);
+    assertTrue(asked[0] > 0 && asked[0] < 10_000, "asked " + asked[0]);
   }
 
   @Test
@@ -210,17 +239,17 @@ class GateTest {
     }
 
     @Override
-    public boolean wants(long span) {
+    public boolean wants(long span, boolean holding) {
       return seen.add(site.flow().method().name + " span " + span);
     }
 
     @Override
-    public int enter(LiveValues values, Rule rule, Scope scope) {
+    public int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope) {
       return script.applyAsInt(site, values);
     }
 
     @Override
-    public void left(int exit, LiveValues values) {
+    public void verified(LoopEntry entry, int exit, LiveValues values) {
       List<Long> outs = new ArrayList<>();
       site.boundary().exits().get(exit).outs().forEach(out -> outs.add(values.bits(out.index())));
       seen.add("left by " + exit + " with " + outs);

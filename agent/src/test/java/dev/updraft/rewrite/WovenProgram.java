@@ -15,6 +15,7 @@ import dev.updraft.residency.Scope;
 import dev.updraft.residency.SweepGate;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LiveValues;
+import dev.updraft.weave.LoopEntry;
 import dev.updraft.weave.LoopSite;
 import fixtures.Kernels;
 import java.io.IOException;
@@ -40,12 +41,12 @@ final class WovenProgram implements AutoCloseable {
   static final Gate SHUT =
       new Gate() {
         @Override
-        public boolean wants(long span) {
+        public boolean wants(long span, boolean holding) {
           return false;
         }
 
         @Override
-        public int enter(LiveValues values, Rule rule, Scope scope) {
+        public int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope) {
           throw new AssertionError("the gate did not want the loop");
         }
       };
@@ -79,10 +80,12 @@ final class WovenProgram implements AutoCloseable {
             config,
             log,
             classes,
-            site ->
-                site.flow().method().name.equals("sweep") && site.loop().parent() == null
-                    ? sweeps.gate(residency, site.name(), launches)
-                    : gates.apply(site),
+            outline -> {
+              LoopSite site = outline.site().get();
+              return site.flow().method().name.equals("sweep") && site.loop().parent() == null
+                  ? sweeps.gate(residency, site.name(), launches)
+                  : gates.apply(site);
+            },
             residency);
     return this;
   }

@@ -99,6 +99,16 @@ public final class SolvedLoop {
     return ran.and(last(loop.again().not())).choose(last(inRange.apply(value)), ended);
   }
 
+  /**
+   * What a value of the raw loop is as an iteration starts, once the loop has run just the
+   * iterations before it.
+   */
+  public Expr atStartOf(Expr iteration, Expr raw) {
+    Substitution values = new Substitution().put(loop.counter(), iteration);
+    loop.carried().forEach(value -> values.put(value.current(), value.result()));
+    return values.apply(solved(raw));
+  }
+
   private Expr solved(Expr raw) {
     Expr value = raw;
     for (Substitution rewrite : rewrites) {

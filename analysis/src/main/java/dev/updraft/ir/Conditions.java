@@ -25,7 +25,7 @@ final class Conditions {
     if (result == null) {
       Expr test = earlier(earlier(test(condition), ifTrue), ifFalse);
       result = node(test, branch(key, test, 1), branch(key, test, 2));
-      known.put(key, result);
+      remember(key, result);
     }
     return result;
   }
@@ -53,9 +53,21 @@ final class Conditions {
       } else {
         result = restrict(condition, high.or(low));
       }
-      known.put(key, result);
+      remember(key, result);
     }
     return result;
+  }
+
+  int remembered() {
+    return known.size();
+  }
+
+  /** Forgetting only costs time, and keeps the table in proportion to the pool. */
+  private void remember(List<Expr> key, Expr result) {
+    if (known.size() > 2 * pool.capacity()) {
+      known.clear();
+    }
+    known.put(key, result);
   }
 
   private Expr branch(List<Expr> parts, Expr test, int side) {

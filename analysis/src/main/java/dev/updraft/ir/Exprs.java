@@ -1,5 +1,6 @@
 package dev.updraft.ir;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,9 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the expressions of one loop nest, simplified. Any thread may call. */
 public final class Exprs {
-  private static final int MOST_EXPRESSIONS = 100_000;
+  /** No pool holds more, whatever the heap. */
+  public static final int MOST_EXPRESSIONS = 100_000;
 
-  /** Passes recurse over expressions, on the program's own threads. */
+  /** Passes recurse over expressions. */
   private static final int DEEPEST = 400;
 
   private record Key(Head head, Kind kind, List<Expr> operands) {}
@@ -17,7 +19,38 @@ public final class Exprs {
   private final Map<Key, Expr> made = new HashMap<>();
   private final Map<Expr, String> names = new HashMap<>();
   private final Conditions conditions = new Conditions(this);
+  private final int capacity;
   private int variables;
+
+  public Exprs() {
+    this(MOST_EXPRESSIONS);
+  }
+
+  /** A pool that refuses to grow beyond so many expressions. */
+  public Exprs(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** The same expression in this pool. It must have no variables. */
+  public Expr copy(Expr other, Map<Expr, Expr> copies) {
+    Expr copy = copies.get(other);
+    if (copy == null) {
+      List<Expr> operands = new ArrayList<>();
+      other.operands().forEach(operand -> operands.add(copy(operand, copies)));
+      copy = intern(other.head(), other.kind(), List.copyOf(operands));
+      copies.put(other, copy);
+    }
+    return copy;
+  }
+
+  /** How many expressions' worth of heap it holds, with the results that it remembers. */
+  public synchronized int footprint() {
+    return made.size() + conditions.remembered() / 2;
+  }
+
+  int capacity() {
+    return capacity;
+  }
 
   public Expr constant(Kind kind, long bits) {
     return intern(new Head.Constant(kind == Kind.INT ? (int) bits : bits), kind, List.of());
@@ -102,7 +135,7 @@ public final class Exprs {
     Expr expr = made.get(key);
     if (expr == null) {
       expr = new Expr(this, made.size(), head, kind, operands);
-      if (made.size() >= MOST_EXPRESSIONS || expr.depth() > DEEPEST) {
+      if (made.size() >= capacity || expr.depth() > DEEPEST) {
         throw Refused.tooLarge("its expressions pass the limit of the analysis");
       }
       made.put(key, expr);

@@ -33,6 +33,20 @@ public final class Lifter {
   /** Over all attempts. This bounds the time that a loop's analysis takes. */
   private static final int MOST_INSTRUCTIONS = 60_000;
 
+  /** The slot of a slice's trips, which no frame has. The two below it belong to chunks. */
+  private static final int SLICE_SLOT = (1 << 16) + 2;
+
+  /** Which iterations a nest runs. */
+  public enum Extent {
+    /** All, up to one of the loop's exits. */
+    WHOLE,
+    /**
+     * The first so many, which must be fewer than all. The root's trips are a value that the caller
+     * defines, and the one exit gives the locals and fields with which the next iteration starts.
+     */
+    SLICE
+  }
+
   private final Activation activation;
   private final NaturalLoop loop;
   private final LoopBoundary boundary;
@@ -57,13 +71,14 @@ public final class Lifter {
       World.Method method,
       NaturalLoop loop,
       LoopBoundary boundary,
-      boolean carriesPlaces) {
+      boolean carriesPlaces,
+      Extent extent) {
     Lessons lessons = new Lessons(loop, carriesPlaces);
     int instructions = 0;
     while (instructions < MOST_INSTRUCTIONS) {
       Builder builder = new Builder(pool, world, lessons);
       try {
-        return new Lifter(builder, method, loop, boundary).attempt();
+        return new Lifter(builder, method, loop, boundary).attempt(extent);
       } catch (Lessons.Retry retry) {
         instructions += builder.instructions();
       }
@@ -71,7 +86,7 @@ public final class Lifter {
     throw Refused.tooLarge("too many of its paths cannot be offloaded");
   }
 
-  private Nest attempt() {
+  private Nest attempt(Extent extent) {
     LoopLifter lifter =
         new LoopLifter(builder, activation, loop, new Edge(builder.pool.truth(true), start()));
     if (builder.memories.learnParents() || builder.places.learnElements()) {
@@ -91,13 +106,22 @@ public final class Lifter {
             activation, way.from(), way.to(), new Refusal(Refusal.EARLY_EXIT, exit.toString()));
       }
     }
-    List<Nest.Exit> exits = exits(lifter.ways(solved));
+    Expr slice =
+        extent == Extent.WHOLE
+            ? null
+            : builder.pool.named(
+                builder.pool.make(new Head.Local(SLICE_SLOT), Kind.INT, List.of()), "slice");
+    List<Nest.Exit> exits =
+        slice == null
+            ? exits(lifter.ways(solved))
+            : List.of(resumption(lifter.start().map(value -> solved.atStartOf(slice, value))));
     List<Statement> checks = new ArrayList<>(early.before());
     checks.addAll(solved.before());
     Loop root = solved.loop();
     if (!root.isCounted() || !root.count().isKnownAtEntry()) {
       throw new Refused(Refusal.NOT_COUNTED, "it does not repeat a known number of times");
     }
+    root = slice == null ? root : root.withTrips(slice);
     root = Forwarding.within(root.withBody(Hoisting.everywhere(root.body())));
     Hoisting late = new Hoisting(root).invariants(false);
     checks.addAll(late.before());
@@ -147,21 +171,38 @@ public final class Lifter {
         continue;
       }
       Edge joined = Edge.join(edges);
-      Map<Integer, Expr> outs = new LinkedHashMap<>();
-      for (Slot slot : exit.outs()) {
-        Expr value = joined.frame().local(slot.index());
-        if (Statements.parts(List.of(value)).stream()
-            .anyMatch(part -> part.isVariable() && part.kind() == Kind.REF)) {
-          throw new Refused(Refusal.ALLOCATION, value + " is made in the loop and used after it");
-        }
-        outs.put(slot.index(), value);
-      }
-      Map<Expr, Expr> stores = new LinkedHashMap<>();
-      for (Expr place : builder.lessons.places) {
-        stores.put(place, Objects.requireNonNull(joined.frame().cells.get(Places.cell(place))));
-      }
-      exits.add(new Nest.Exit(joined.guard(), outs, stores));
+      exits.add(exit(joined.guard(), joined.frame(), exit.outs()));
     }
     return exits;
+  }
+
+  private Nest.Exit resumption(Frame next) {
+    Frame first = start();
+    List<Slot> changed =
+        boundary.liveIns().stream()
+            .filter(slot -> !next.local(slot.index()).equals(first.local(slot.index())))
+            .toList();
+    if (changed.stream().anyMatch(slot -> slot.kind() == Kind.REF)) {
+      throw new Refused(
+          Refusal.CARRIED_VALUE, "it passes an object from one iteration to the next");
+    }
+    return exit(builder.pool.truth(true), next, changed);
+  }
+
+  private Nest.Exit exit(Expr guard, Frame frame, List<Slot> slots) {
+    Map<Integer, Expr> outs = new LinkedHashMap<>();
+    for (Slot slot : slots) {
+      Expr value = frame.local(slot.index());
+      if (Statements.parts(List.of(value)).stream()
+          .anyMatch(part -> part.isVariable() && part.kind() == Kind.REF)) {
+        throw new Refused(Refusal.ALLOCATION, value + " is made in the loop and used after it");
+      }
+      outs.put(slot.index(), value);
+    }
+    Map<Expr, Expr> stores = new LinkedHashMap<>();
+    for (Expr place : builder.lessons.places) {
+      stores.put(place, Objects.requireNonNull(frame.cells.get(Places.cell(place))));
+    }
+    return new Nest.Exit(guard, outs, stores);
   }
 }

@@ -19,12 +19,14 @@ import java.util.List;
 final class LoopLifter {
   private final List<Region.Departure> departures;
   private final Loop raw;
+  private final Frame start;
 
   LoopLifter(Builder builder, Activation activation, NaturalLoop loop, Edge entry) {
     List<Statement> outer = builder.body;
     builder.body = new ArrayList<>();
     Expr counter = builder.pool.variable(Kind.INT);
     Carrying carrying = new Carrying(builder, activation, loop, entry.frame());
+    start = carrying.start().copy();
     builder.unrolling.enter(activation, loop, carrying.variables());
     Region iteration = Region.ofIteration(builder, activation, loop, carrying.start());
     builder.unrolling.leave();
@@ -65,6 +67,11 @@ final class LoopLifter {
   /** The loop as the bytecode has it: no trips yet, and every changed local carried. */
   Loop raw() {
     return raw;
+  }
+
+  /** The frame with which an iteration of the raw loop starts. */
+  Frame start() {
+    return start;
   }
 
   List<Region.Departure> departures() {

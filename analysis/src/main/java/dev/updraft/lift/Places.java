@@ -40,7 +40,7 @@ final class Places {
   Expr read(Head.Member field, List<Expr> holder, Frame frame) {
     Expr place = field(field, holder, lessons.changedFields.contains(field));
     if (field.isVolatile()) {
-      builder.world.readInOrder(place);
+      builder.world.readInOrder(place, builder.unrolling.isInInnerLoop());
     }
     return frame.cells.getOrDefault(cell(place), place);
   }

@@ -40,6 +40,11 @@ final class Unrolling {
     return depth > 0;
   }
 
+  /** Whether the current instruction is in a loop within the root. */
+  boolean isInInnerLoop() {
+    return open.size() > 1;
+  }
+
   void enter(Activation activation, NaturalLoop loop, BitSet carried) {
     open.push(new Open(new Key(activation.calls(), loop), carried));
   }

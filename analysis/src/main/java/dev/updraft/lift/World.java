@@ -26,8 +26,12 @@ public interface World {
   /** As {@link #value}, for a branch that can as well be left to the kernel. */
   OptionalLong branch(Expr known);
 
-  /** A volatile field must be read before what is asked about later. */
-  void readInOrder(Expr known);
+  /**
+   * The loop reads a volatile field, which must be read before what is asked about later.
+   *
+   * @param inInnerLoop whether one iteration may read it many times
+   */
+  void readInOrder(Expr known, boolean inInnerLoop);
 
   /** The class of a reference that is known at entry and is not null. */
   Optional<Head.ClassRef> classOf(Expr reference);

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,36 +75,46 @@ public final class ThreadProgram {
     arguments = lowering.arguments();
   }
 
-  /**
-   * Runs a launch whose arrays are current on the host. Throws {@link Refused}, with the arrays as
-   * they were, if it faults or there is no room for its windows.
-   *
-   * @return the nanoseconds that all threads together spent in the loop
-   */
-  public long run(Launch launch, Workers workers) {
-    int trips = launch.trips();
-    double worthwhile = Math.max(workers.count(), launch.binding().work() / LEAST_WORK_PER_CHUNK);
-    int chunks = (int) Math.min(Math.min(trips, worthwhile), workers.count() * CHUNKS_PER_THREAD);
-    Run run;
-    try {
-      run = new Run(launch, Math.min(chunks, workers.count()));
-    } catch (OutOfMemoryError e) {
-      throw Refused.tooLarge("the heap has no room for copies of its arrays");
+  /** The heap that a launch on so many threads needs for its windows and its private arrays. */
+  public long heapBytes(Launch launch, int threads) {
+    long bytes = 0;
+    for (Memory memory : memories) {
+      long copies =
+          memory.storage() == Memory.Storage.PRIVATE || counted.contains(memory) ? threads : 1;
+      if (memory.storage() == Memory.Storage.PRIVATE
+          || memory.storage() == Memory.Storage.SCRATCH) {
+        bytes += copies * launch.size(memory) * memory.element().bytes();
+      } else if (windowed.contains(memory)) {
+        int width = memory.element().bytes() + (masked.contains(memory) ? 1 : 0);
+        bytes += copies * Window.extent(launch.binding().section(memory)).size() * width;
+      }
     }
+    return bytes;
+  }
+
+  /**
+   * Runs a launch whose arrays are current on the host, on at most so many threads. Throws {@link
+   * Refused}, with the arrays as they were, if it faults.
+   */
+  public void run(Launch launch, Workers pool, int threads) {
+    Workers.Team workers = pool.team(threads);
+    int trips = launch.trips();
+    double worthwhile = Math.max(threads, launch.binding().work() / LEAST_WORK_PER_CHUNK);
+    int chunks = (int) Math.min(Math.min(trips, worthwhile), threads * CHUNKS_PER_THREAD);
+    Run run = new Run(launch, Math.min(chunks, threads));
     run.shadows.forEach(window -> window.fill(workers));
     int sumCount = launch.plan().root().carried().size();
     long[] sums = new long[chunks * sumCount];
     AtomicInteger fault = new AtomicInteger();
-    AtomicLong busy = new AtomicLong();
+
     workers.run(
         chunks,
         (worker, chunk) -> {
           if (fault.get() == 0) {
             int from = (int) ((long) trips * chunk / chunks);
             int to = (int) ((long) trips * (chunk + 1) / chunks);
-            long start = System.nanoTime();
+
             slice.run(from, to, run.arrays[worker], run.numbers, sums, chunk * sumCount, fault);
-            busy.addAndGet(System.nanoTime() - start);
           }
         });
     if (fault.get() != 0) {
@@ -117,7 +126,6 @@ public final class ThreadProgram {
     }
     run.counts.forEach(window -> window.addUp(workers));
     launch.finish(sums);
-    return busy.get();
   }
 
   /** All that a launch allocates, taken before its first store. */

@@ -35,7 +35,7 @@ final class Window {
   Window(Data data, Section section, boolean masked, @Nullable Object used) {
     this.data = data;
     this.section = section;
-    IndexSet touched = section.copyIn().union(section.mayWrite());
+    IndexSet touched = extent(section);
     offset = (int) touched.first();
     size = (int) (touched.end() - touched.first());
     elements =
@@ -43,6 +43,12 @@ final class Window {
             ? used
             : newArray(data.memory().element(), size);
     mask = masked ? new byte[size] : null;
+  }
+
+  /** The range of elements for which a window has room. */
+  static IndexSet extent(Section section) {
+    IndexSet touched = section.copyIn().union(section.mayWrite());
+    return IndexSet.range(touched.first(), touched.end());
   }
 
   static Object newArray(Element element, int length) {
@@ -62,7 +68,7 @@ final class Window {
     return data.memory();
   }
 
-  void fill(Workers workers) {
+  void fill(Workers.Team workers) {
     forEach(
         section.copyIn(),
         workers,
@@ -70,12 +76,12 @@ final class Window {
   }
 
   /** Stores to the array what the launch stored here, and nothing else. */
-  void commit(Workers workers) {
+  void commit(Workers.Team workers) {
     forEach(section.mayWrite(), workers, this::store);
   }
 
   /** Adds to the array what the launch counted here from 0. */
-  void addUp(Workers workers) {
+  void addUp(Workers.Team workers) {
 
     forEach(
         section.mayWrite(),
@@ -115,7 +121,7 @@ final class Window {
     }
   }
 
-  private void forEach(IndexSet set, Workers workers, Stretch action) {
+  private void forEach(IndexSet set, Workers.Team workers, Stretch action) {
     workers.run(
         size / STRIDE + 1,
         (worker, chunk) -> {

@@ -1,47 +1,70 @@
 package dev.updraft.backend.threads;
 
 import dev.updraft.backend.Crew;
-import java.util.concurrent.CompletableFuture;
+import dev.updraft.backend.Waits;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The threads that run loops. They never keep the JVM from exiting. */
 public final class Workers implements AutoCloseable {
-  private static final long LINGER_NANOS = 100_000;
+  /** Waking a blocked thread takes about this long, so a shorter wait is better spun. */
+  private static final long LONGEST_SPIN_NANOS = 100_000;
 
-  /** Waking a parked thread takes longer than many loops' last chunk. */
-  private static final int SPINS = 20_000;
+  /**
+   * Spinning uses up a container's CPU quota like work does, so it gets one part in so many of a
+   * job's time.
+   */
+  private static final int SPIN_SHARE = 4;
 
   /** A part of a job. No two calls at one time have the same worker, which is below the count. */
   interface Chunk {
     void run(int worker, int chunk);
   }
 
+  /** Some of the threads, the caller included. */
+  interface Team {
+    /** Runs all chunks. The caller works too, and waits for no thread that has not begun. */
+    void run(int chunks, Chunk work);
+  }
+
   private final int count = Runtime.getRuntime().availableProcessors();
-  private final Crew crew = new Crew("updraft-worker", count - 1, LINGER_NANOS);
+  private final Crew crew = new Crew("updraft-worker", count - 1, 0);
 
   /** The threads that a job can have, the caller included. */
   public int count() {
     return count;
   }
 
-  /** Runs all chunks. The caller works too, and waits for no thread that has not begun. */
-  void run(int chunks, Chunk work) {
-    Job job = new Job(chunks, Math.min(count, chunks), work);
+  Team team(int threads) {
+    return (chunks, work) -> run(chunks, threads, work);
+  }
+
+  private void run(int chunks, int threads, Chunk work) {
+    Job job = new Job(chunks, Math.min(threads, chunks), work);
+    long start = System.nanoTime();
     crew.add(job);
     try {
-      if (chunks > 1) {
-        crew.call(chunks - 1);
+      if (job.workers > 1) {
+        crew.call(job.workers - 1);
       }
     } catch (OutOfMemoryError e) {
       // No more threads can be started. Those that run have begun, so the job must be finished.
     }
     job.work(0);
     crew.remove(job);
-    for (int spin = 0; spin < SPINS && !job.done.isDone(); spin++) {
+    long worked = System.nanoTime();
+    // A smaller team means that the program's own threads want the other cores.
+    long spin = threads < count ? 0 : Math.min(LONGEST_SPIN_NANOS, (worked - start) / SPIN_SHARE);
+    crew.lingerFor(spin);
+    while (!job.isDone() && System.nanoTime() - worked < spin) {
       Thread.onSpinWait();
     }
-    if (!job.done.join()) {
+    if (!job.isDone()) {
+      synchronized (job) {
+        Waits.until(job, job::isDone, Long.MAX_VALUE);
+      }
+    }
+    if (job.failure != null) {
       // Some chunks have stored their results, so running the original loop would hide the damage.
       throw new InternalError("an offloaded loop failed halfway", job.failure);
     }
@@ -53,7 +76,7 @@ public final class Workers implements AutoCloseable {
   }
 
   private static final class Job implements Crew.Job {
-    final CompletableFuture<Boolean> done = new CompletableFuture<>();
+
     private final int chunks;
     private final int workers;
     private final Chunk work;
@@ -78,6 +101,10 @@ public final class Workers implements AutoCloseable {
       return worker < workers;
     }
 
+    boolean isDone() {
+      return finished.get() == chunks;
+    }
+
     void work(int worker) {
       for (int chunk = taken.getAndIncrement(); chunk < chunks; chunk = taken.getAndIncrement()) {
         try {
@@ -86,7 +113,9 @@ public final class Workers implements AutoCloseable {
           failure = e;
         }
         if (finished.incrementAndGet() == chunks) {
-          done.complete(failure == null);
+          synchronized (this) {
+            notifyAll();
+          }
         }
       }
     }

@@ -1,0 +1,171 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.DeviceInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one loop takes in each place: first guessed, then measured. Times are nanoseconds, and work
+ * is counted as {@code Effort} does. Updates race, which costs at most a poor choice.
+ */
+final class LoopTimes {
+  /**
+   * Sizes are kept apart by powers of four, since caches and fixed costs make a rate depend on the
+   * size.
+   */
+  static final int SIZES = 32;
+
+  private static final double GUESSED_RATE = 0.15;
+  private static final double WAKING_THREADS = 40_000;
+
+  /**
+   * Until the threads' code has run for so long, the JIT may not have compiled it, and its times
+   * say little.
+   */
+  private static final double WARM_UP = 60_000_000;
+
+  /** Threads must win by this factor, because they also leave the data in other cores' caches. */
+  private static final double MARGIN = 0.8;
+
+  /**
+   * The slower place on the host gets a trial when the faster has run for so many times what the
+   * trial would lose.
+   */
+  private static final double FIRST_TRIAL_FACTOR = 50;
+
+  private static final double LAST_TRIAL_FACTOR = 800;
+
+  private static final double LAUNCH = 15_000;
+
+  /** What one GPU thread needs for a unit of work, and what a full GPU does. */
+  private static final double GPU_THREAD = 1.5;
+
+  private static final double GPU = 0.0003;
+
+  private final @Nullable Size[] sizes = new Size[SIZES];
+  private double onThreads;
+  private double usualCopies;
+  private long launches;
+
+  /** The entries of about one size. */
+  static final class Size {
+    /** The time for a unit of work in each place, by its ordinal; NaN until it is measured. */
+    final double[] rates = {Double.NaN, Double.NaN, Double.NaN};
+
+    private double sinceTrial;
+    private double trialFactor = FIRST_TRIAL_FACTOR;
+
+    /** A slower time is believed only in part, since the machine may have been busy. */
+    void measured(Place place, double work, double nanos) {
+      double old = rates[place.ordinal()];
+      double fresh = nanos / work;
+      rates[place.ordinal()] = fresh > old ? 0.7 * old + 0.3 * Math.min(fresh, 4 * old) : fresh;
+    }
+  }
+
+  /** The better place on the host for an entry, and its time there. */
+  record OnHost(Place place, double nanos) {}
+
+  Size size(double work) {
+    return size(Math.min(Math.getExponent(Math.max(1, work)) / 2, SIZES - 1));
+  }
+
+  Size size(int index) {
+    Size size = sizes[index];
+    if (size == null) {
+      size = new Size();
+      sizes[index] = size;
+    }
+    return size;
+  }
+
+  /** {@code expected} is what the loop's earlier iterations or entries suggest, or NaN. */
+  double original(double work, double expected) {
+    double rate = size(work).rates[Place.ORIGINAL.ordinal()];
+    if (!Double.isNaN(rate)) {
+      return rate * work;
+    }
+    return Double.isNaN(expected) ? GUESSED_RATE * work : expected;
+  }
+
+  /** Chooses between the original loop and so many threads. */
+  OnHost best(double work, double original, int threads) {
+    double shared = threads(work, original, threads);
+    return shared < MARGIN * original
+        ? new OnHost(Place.THREADS, shared)
+        : new OnHost(Place.ORIGINAL, original);
+  }
+
+  /** The better place on the host, or now and then the other, whose time may have changed. */
+  Place bestOrTrial(double work, double original, int threads) {
+    OnHost best = best(work, original, threads);
+    double other = best.place == Place.THREADS ? original : threads(work, original, threads);
+    Size size = size(work);
+    size.sinceTrial += best.nanos;
+    if (size.sinceTrial < size.trialFactor * Math.max(other - best.nanos, best.nanos / 10)) {
+      return best.place;
+    }
+    size.sinceTrial = 0;
+    size.trialFactor = Math.min(2 * size.trialFactor, LAST_TRIAL_FACTOR);
+    return best.place == Place.THREADS ? Place.ORIGINAL : Place.THREADS;
+  }
+
+  void ranOnThreads(double work, double nanos) {
+    onThreads += nanos;
+    size(work).measured(Place.THREADS, work, nanos);
+  }
+
+  /**
+   * The time of a launch without its copies. {@code device} is null before it is known, and then
+   * taken for a GPU.
+   */
+  double kernel(double work, double original, double points, @Nullable DeviceInfo device) {
+    double rate = size(work).rates[Place.DEVICE.ordinal()];
+    if (!Double.isNaN(rate)) {
+      return rate * work;
+    }
+    return LAUNCH
+        + (device == null || device.gpu()
+            ? work * Math.max(GPU, GPU_THREAD / points)
+            : original / Math.min(points, device.computeUnits()));
+  }
+
+  /** What the loop's copies take once its data has had the chance to stay on the device. */
+  double usualCopies() {
+    return usualCopies;
+  }
+
+  /**
+   * Whether the next launch is to be waited for, in order to time it. That ends any overlap, so it
+   * is rare.
+   */
+  boolean timesNextLaunch() {
+    return launches > 0 && (launches < 4 || Long.bitCount(launches) == 1);
+  }
+
+  /**
+   * {@code continued} is false for the first launch since its region went to the device, which had
+   * to copy everything.
+   */
+  void launched(double copies, boolean continued) {
+    if (launches++ > 0 && continued) {
+      usualCopies = (usualCopies + copies) / 2;
+    }
+  }
+
+  /** Copies that once kept the loop off the device may since have become needless. */
+  void passedOverDevice() {
+    usualCopies *= 0.995;
+  }
+
+  private double threads(double work, double original, int threads) {
+    if (threads < 2) {
+      return Double.POSITIVE_INFINITY;
+    }
+    double guess = WAKING_THREADS + original / threads;
+    double measured = size(work).rates[Place.THREADS.ordinal()] * work;
+    if (Double.isNaN(measured)) {
+      return guess;
+    }
+    return onThreads < WARM_UP ? Math.min(guess, measured) : measured;
+  }
+}

@@ -1,0 +1,209 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.bind.Binding;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.residency.Scope;
+import dev.updraft.residency.Traffic;
+import dev.updraft.run.DeviceProgram;
+import dev.updraft.run.Launch;
+import dev.updraft.weave.LoopEntry;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a proved entry where it is fastest, as far as the measured times tell, and measures it in
+ * turn.
+ */
+final class Placer {
+  private static final double PER_COPY = 15_000;
+  private static final double PER_ROW = 400;
+  private static final double BYTES_PER_NANO = 20;
+
+  /** What starting a driver takes, and what compiling a kernel does. */
+  private static final double DRIVER_NANOS = 700_000_000;
+
+  private static final double COMPILER_NANOS = 400_000_000;
+
+  /**
+   * The driver starts once loops have missed so much, and a loop is compiled once it has missed the
+   * second.
+   */
+  private static final double MISSED_FOR_DRIVER = 100_000_000;
+
+  private static final double MISSED_FOR_KERNEL = 10_000_000;
+
+  /** The rest of an entry that is shorter does not repay threads whose code is new. */
+  private static final double SHORTEST_REST = 20_000_000;
+
+  private final Dispatch dispatch;
+  private final Site site;
+  private final LoopEntry entry;
+  private final Progress progress;
+  private final Execution execution;
+  private final Launch launch;
+  private final Compiled code;
+  private final LoopTimes times;
+  private final double work;
+
+  Placer(Site site, LoopEntry entry, Progress progress, Execution execution) {
+    this.dispatch = site.dispatch;
+    this.site = site;
+    this.entry = entry;
+    this.progress = progress;
+    this.execution = execution;
+    this.launch = execution.launch;
+    this.code = execution.code;
+    this.times = site.times;
+    this.work = launch.binding().work();
+  }
+
+  /**
+   * Starts the compiler in the background if the time that a loop has lost on the host, and is
+   * about to, justifies it.
+   *
+   * @param hostNanos the time of the entry in the best place on the host
+   */
+  static void considerCompiling(
+      Site site,
+      Compiled code,
+      Binding binding,
+      double original,
+      double hostNanos,
+      boolean regionOnDevice) {
+    Dispatch dispatch = site.dispatch;
+    if (code.compiling() != null || !dispatch.mayUseDevice()) {
+      return;
+    }
+    double points =
+        binding.extents().values().stream()
+            .mapToDouble(Integer::doubleValue)
+            .reduce(1, (a, b) -> a * b);
+    double missed =
+        Math.max(0, hostNanos - site.times.kernel(binding.work(), original, points, null));
+    site.missedNanos += missed;
+    boolean driver =
+        dispatch.missedNanos.addAndGet((long) missed) >= MISSED_FOR_DRIVER
+            || dispatch.accelerator.isStarted();
+    if (regionOnDevice || (driver && site.missedNanos >= MISSED_FOR_KERNEL)) {
+      code.compile(dispatch.accelerator, site.loop.name());
+    }
+  }
+
+  /**
+   * Throws {@link Refused}, with the program's data as it was, if the original loop is to run.
+   *
+   * @param entered when the attempt began, since its own time counts against offloading
+   * @param share the part of the rest of the entry that the launch is
+   */
+  void run(long entered, double share) {
+    // Iterations that have just run tell more than earlier entries do.
+    double expected = progress.remainingNanos() * share;
+    double original = entry.iterations() > 0 ? expected : times.original(work, expected);
+    int threads =
+        site.loop.isParallel() || !code.mayRunOnThreads()
+            ? 1
+            : dispatch.busyThreads.share(dispatch.workers.count(), entered);
+    threads = Math.min(threads, launch.trips());
+    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), execution.uses);
+    double host = times.best(work, original, threads).nanos() + transfer(traffic.forHost());
+    RegionPlacement region = dispatch.region(entry.region());
+    considerCompiling(
+        site, code, launch.binding(), original, host, region.isOnDevice() && traffic.forHost() > 0);
+    DeviceProgram program = kernels(host);
+    if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
+      site.hotness.add(original);
+      return;
+    }
+    boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
+    if (late || times.bestOrTrial(work, original, threads) == Place.ORIGINAL) {
+      if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
+        progress.sample = times.size(work);
+        progress.sampleWork = work;
+      }
+      // The device may yet take what is left of the entry.
+      Task<?> compiling = code.compiling();
+      progress.awaited = compiling == null || compiling.isDone() ? null : compiling;
+      throw unprofitable();
+    }
+    long waited = launch.scope().waitedNanos();
+    execution.runOnThreads(threads);
+    times.ranOnThreads(
+        work,
+        Math.max(1, dispatch.clock.now() - entered - (launch.scope().waitedNanos() - waited)));
+    site.hotness.add(original);
+  }
+
+  static Refused unprofitable() {
+    return new Refused(Refusal.NOT_PROFITABLE, "the original loop is faster at this size");
+  }
+
+  /**
+   * Null if there are none yet. An entry that the host would take much longer over than the
+   * compiler waits for them.
+   */
+  private @Nullable DeviceProgram kernels(double host) {
+    Task<Optional<DeviceProgram>> compiling = code.compiling();
+    if (compiling == null) {
+      return null;
+    }
+    if (!compiling.isDone() && dispatch.clock.isReal()) {
+      if (host < 1.5 * (COMPILER_NANOS + (dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS))) {
+        return null;
+      }
+      if (entry.canRevisit()) {
+        // Threads could not be called back, whereas the original loop can hand over at any
+        // iteration.
+        progress.awaited = compiling;
+        throw unprofitable();
+      }
+    }
+    return compiling.join().orElse(null);
+  }
+
+  private boolean ranOnDevice(
+      DeviceProgram program,
+      RegionPlacement region,
+      Traffic traffic,
+      double original,
+      double host,
+      long entered) {
+    double kernel =
+        times.kernel(work, original, program.points(launch.binding()), program.device());
+    double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
+    double copies = uploads + transfer(traffic.down());
+    if (!region.admits(host, kernel, copies, times.usualCopies())) {
+      times.passedOverDevice();
+      return false;
+    }
+    Scope scope = launch.scope();
+    boolean timed = times.timesNextLaunch();
+    long waited = scope.waitedNanos();
+    if (timed) {
+      scope.awaitKernels();
+    }
+    long start = entered + scope.waitedNanos() - waited;
+    if (!execution.ranOnDevice(program)) {
+      return false;
+    }
+    if (timed) {
+      scope.awaitKernels();
+    }
+    long end = dispatch.clock.now();
+    if (timed) {
+      times
+          .size(work)
+          .measured(
+              Place.DEVICE, work, Math.max(end - start - uploads, Math.max(1, end - start) / 5.0));
+    }
+    times.launched(copies, site.lastStay == region.stays());
+    site.lastStay = region.stays();
+    // The region is charged for its waits as a whole, wherever they happen.
+    region.credit(host - (end - entered) + (scope.waitedNanos() - waited));
+    return true;
+  }
+
+  private static double transfer(long bytes) {
+    return bytes == 0 ? 0 : PER_COPY + bytes / BYTES_PER_NANO;
+  }
+}

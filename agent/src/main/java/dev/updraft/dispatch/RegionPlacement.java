@@ -1,0 +1,94 @@
+package dev.updraft.dispatch;
+
+/**
+ * Decides whether the loops of one region run on the device. One loop's upload rarely pays and a
+ * time step's does, so the region keeps one account for all of them. Times are nanoseconds.
+ *
+ * <p>On the host, it adds up what kernels would have saved, and moves to the device once that would
+ * have paid for the copies. On the device, it adds up what its loops have saved, less all that the
+ * host has spent on launches, copies and waiting. If that falls too low it returns to the host, and
+ * has to earn the loss several times over before it tries again.
+ */
+final class RegionPlacement {
+  /** The first launches also pin memory, and run code that the JIT has not compiled. */
+  private static final double SETTLING = 40_000_000;
+
+  /** A launch must win by this factor. */
+  private static final double MARGIN = 0.85;
+
+  /** Old gains beyond this do not excuse new losses. */
+  private static final double MOST_CREDIT = 500_000_000;
+
+  private boolean onDevice;
+  private double missed;
+  private double debt;
+  private double penalty = 2;
+  private double balance;
+  private double allowance;
+  private int stays;
+
+  /**
+   * Whether an entry is to be launched.
+   *
+   * @param host its time in the best place on the host, with the downloads that it would need there
+   * @param copies the time of the copies that a launch would cause now
+   * @param usualCopies that of the copies that the loop has needed although its region was on the
+   *     device
+   */
+  synchronized boolean admits(double host, double kernel, double copies, double usualCopies) {
+    double saving = MARGIN * host - kernel - Math.min(copies, usualCopies);
+    if (saving <= 0) {
+      return false;
+    }
+    if (!onDevice) {
+      missed += saving;
+      if (missed < copies + debt) {
+        return false;
+      }
+      onDevice = true;
+      missed = 0;
+      balance = 0;
+      allowance = SETTLING + 2 * copies;
+      stays++;
+    }
+    // Each further array is an investment too, which must be in proportion to what the region has
+    // earned.
+    if (copies > saving + balance + allowance) {
+      missed += saving;
+      if (missed < copies) {
+        return false;
+      }
+      allowance += missed;
+      missed = 0;
+    }
+    return true;
+  }
+
+  /** Counts the times that it has moved to the device. */
+  synchronized int stays() {
+    return stays;
+  }
+
+  synchronized boolean isOnDevice() {
+    return onDevice;
+  }
+
+  /** A launch has spared the host so much time, or has cost it if that is negative. */
+  synchronized void credit(double nanos) {
+    if (!onDevice) {
+      return;
+    }
+    balance = Math.min(balance + nanos, MOST_CREDIT + allowance);
+    if (balance < -allowance) {
+      onDevice = false;
+      missed = 0;
+      debt = -balance * penalty;
+      penalty *= 4;
+    }
+  }
+
+  /** The host has waited for a download or a kernel. */
+  void charge(long nanos) {
+    credit((double) -nanos);
+  }
+}

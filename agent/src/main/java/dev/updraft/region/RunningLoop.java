@@ -1,0 +1,30 @@
+package dev.updraft.region;
+
+import dev.updraft.weave.LoopEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of one loop in one frame, from its entry to its exit. The frame's next entry of the
+ * loop reuses it.
+ */
+final class RunningLoop {
+  final LoopPoint point;
+  final Activation frame;
+
+  /** What the gate knows of this entry; null if the gate has no interest in it. */
+  @Nullable LoopEntry entry;
+
+  /** Whether the next visit goes to the gate. */
+  boolean visitsGate;
+
+  /** The iterations to run before the next visit. */
+  long countdown;
+
+  /** The span at the entry. */
+  long span;
+
+  RunningLoop(LoopPoint point, Activation frame) {
+    this.point = point;
+    this.frame = frame;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.updraft.region;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The spans from which the entries of woven loops call the agent. Woven code reads them through the
+ * bridge with one load, which is all that a short loop pays. Each loop has two: one for where it
+ * has no context, and one for where it has.
+ *
+ * <p>Reads and writes are plain. Compiled code may go on with an old threshold, which only changes
+ * where a loop runs.
+ */
+public final class Thresholds {
+  /**
+   * The table has pages, so that it grows without moving and the JIT can take each page for a
+   * constant.
+   */
+  public static final int PAGE_BITS = 11;
+
+  /** How far after a loop's slot its threshold for entries with a context lies. */
+  public static final int WITH_CONTEXT = 1;
+
+  private static final int PAGE_SIZE = 1 << PAGE_BITS;
+  private static final @Nullable Object[] PAGES = new Object[1 << 12];
+
+  /** The first pair of slots holds the flag of {@link #enableGuards}. */
+  private static int taken = 2;
+
+  static {
+    PAGES[0] = new long[PAGE_SIZE];
+  }
+
+  private Thresholds() {}
+
+  /** For a stable field of the bridge. Each element is set once, to a {@code long[]}. */
+  public static @Nullable Object[] pages() {
+    return PAGES;
+  }
+
+  /** Makes room for the loops of a method, and returns the first slot. */
+  public static synchronized int reserve(int loops) {
+    int first = taken;
+    int end = slot(first, loops);
+    for (int page = first >> PAGE_BITS; page <= end >> PAGE_BITS; page++) {
+      if (PAGES[page] == null) {
+        PAGES[page] = new long[PAGE_SIZE];
+      }
+    }
+    taken = end;
+    return first;
+  }
+
+  /** The slot of a method's loop. */
+  public static int slot(int first, int loop) {
+    return first + 2 * loop;
+  }
+
+  static void set(int slot, long withoutContext, long withContext) {
+    store(slot, withoutContext);
+    store(slot + WITH_CONTEXT, withContext);
+  }
+
+  /**
+   * Has guards call the agent from now on. A thread does this before its region follows any array.
+   */
+  static void enableGuards() {
+    store(0, 1);
+  }
+
+  /** It stores only a change, since every loop on every core reads these cache lines. */
+  private static void store(int slot, long value) {
+    long[] page = (long[]) Objects.requireNonNull(PAGES[slot >> PAGE_BITS]);
+    if (page[slot % PAGE_SIZE] != value) {
+      page[slot % PAGE_SIZE] = value;
+    }
+  }
+}
