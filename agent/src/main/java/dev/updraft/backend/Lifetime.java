@@ -1,29 +1,28 @@
 package dev.updraft.backend;
 
-import java.util.concurrent.locks.StampedLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the closing of a device apart from calls on it: a driver crashes on a released handle. */
 public final class Lifetime {
-  private final StampedLock lock = new StampedLock();
+  private int calls;
   private boolean ended;
+  private boolean released;
   private volatile @Nullable DeviceException loss;
 
   /** Runs a call beside any others, or throws if the device is closed. Calls must not nest. */
   public <T> T get(Supplier<T> call) {
-    long stamp = lock.readLock();
+    if (!enter()) {
+      throw new DeviceException("the device has been closed");
+    }
     try {
-      if (ended) {
-        throw new DeviceException("the device has been closed");
-      }
       DeviceException cause = loss;
       if (cause != null) {
         throw new DeviceException(String.valueOf(cause.getMessage()), cause);
       }
       return call.get();
     } finally {
-      lock.unlockRead(stamp);
+      leave();
     }
   }
 
@@ -37,13 +36,12 @@ public final class Lifetime {
 
   /** Runs a call that gives something back: also on a failed device, but not on a closed one. */
   public void unlessEnded(Runnable call) {
-    long stamp = lock.readLock();
-    try {
-      if (!ended) {
+    if (enter()) {
+      try {
         call.run();
+      } finally {
+        leave();
       }
-    } finally {
-      lock.unlockRead(stamp);
     }
   }
 
@@ -63,15 +61,25 @@ public final class Lifetime {
   }
 
   /** Waits for the calls in progress, and releases the device the first time. */
-  public void end(Runnable release) {
-    long stamp = lock.writeLock();
-    try {
-      if (!ended) {
-        ended = true;
-        release.run();
-      }
-    } finally {
-      lock.unlockWrite(stamp);
+  public synchronized void end(Runnable release) {
+    ended = true;
+    Waits.until(this, () -> calls == 0, Long.MAX_VALUE);
+    if (!released) {
+      released = true;
+      release.run();
+    }
+  }
+
+  private synchronized boolean enter() {
+    if (!ended) {
+      calls++;
+    }
+    return !ended;
+  }
+
+  private synchronized void leave() {
+    if (--calls == 0 && ended) {
+      notifyAll();
     }
   }
 }

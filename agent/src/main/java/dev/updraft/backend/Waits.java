@@ -1,6 +1,5 @@
 package dev.updraft.backend;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -12,22 +11,14 @@ import java.util.function.BooleanSupplier;
 public final class Waits {
   private Waits() {}
 
-  /** Waits for a future that another thread completes, and returns as {@code join} does. */
-  public static <T> T join(CompletableFuture<T> future) {
-    await(future, Long.MAX_VALUE);
+  /** Waits for a future that another thread completes. */
+  public static <T> T join(MonitorFuture<T> future) {
     return future.join();
   }
 
   /** Waits for at most so many nanoseconds, and says whether the future is done. */
-  public static boolean await(CompletableFuture<?> future, long nanos) {
-    if (!future.isDone()) {
-      Object monitor = new Object();
-      var unused = future.whenComplete((value, failure) -> notifyOn(monitor));
-      synchronized (monitor) {
-        until(monitor, future::isDone, nanos);
-      }
-    }
-    return future.isDone();
+  public static boolean await(MonitorFuture<?> future, long nanos) {
+    return future.await(nanos);
   }
 
   /**
@@ -48,12 +39,6 @@ public final class Waits {
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
-    }
-  }
-
-  private static void notifyOn(Object monitor) {
-    synchronized (monitor) {
-      monitor.notifyAll();
     }
   }
 }

@@ -1,4 +1,4 @@
-/** What the agent needs of a device, whichever runtime drives it. Uses no other package. */
+/** What the agent needs of a device, whichever runtime drives it. Uses log. */
 @NullMarked
 package dev.updraft.backend;
 

@@ -3,7 +3,6 @@ package dev.updraft.backend.tornado;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,6 @@ final class Queue {
   private final Driver driver;
   private final long handle;
   private final @Nullable Receipts receipts;
-  private final ReentrantLock lock = new ReentrantLock();
 
   /** The event of the last launch, if nobody has waited for that. */
   private long lastLaunch;
@@ -162,13 +160,8 @@ final class Queue {
     return receipts == null ? 0 : receipts.issued();
   }
 
-  private <T> T locked(Supplier<T> action) {
-    lock.lock();
-    try {
-      return action.get();
-    } finally {
-      lock.unlock();
-    }
+  private synchronized <T> T locked(Supplier<T> action) {
+    return action.get();
   }
 
   private static DeviceException refused(Grid grid) {
