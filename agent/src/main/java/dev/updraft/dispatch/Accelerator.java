@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.ir.MathMode;
@@ -13,7 +14,6 @@ import dev.updraft.run.DeviceProgram;
 import dev.updraft.run.FusingDevice;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -30,7 +30,7 @@ final class Accelerator {
   private final Log log;
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private volatile @Nullable CompletableFuture<Optional<FusingDevice>> device;
+  private volatile @Nullable MonitorFuture<Optional<FusingDevice>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
   Accelerator(Supplier<Optional<Device>> opener, Log log, boolean waits) {
@@ -40,12 +40,12 @@ final class Accelerator {
   }
 
   boolean isAbsent() {
-    CompletableFuture<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<FusingDevice>> opening = device;
     return opening != null && opening.isDone() && opening.join().isEmpty();
   }
 
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
-  CompletableFuture<Optional<DeviceProgram>> compile(
+  MonitorFuture<Optional<DeviceProgram>> compile(
       String site, Plan plan, Variant variant, MathMode math) {
     return open()
         .thenApplyAsync(
@@ -55,22 +55,22 @@ final class Accelerator {
   /** Starts the device if {@code now} is set. Empty while there has been no need to choose one. */
   Optional<String> describe(boolean now) {
     return Optional.ofNullable(now ? open() : device)
-        .map(CompletableFuture::join)
+        .map(MonitorFuture::join)
         .map(found -> found.map(Device::info))
         .map(info -> info.map(on -> on.backend() + " (" + on.name() + ")").orElse("threads"));
   }
 
   void close() {
-    CompletableFuture<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<FusingDevice>> opening = device;
     if (opening != null) {
       opening.join().ifPresent(Device::close);
     }
   }
 
-  private synchronized CompletableFuture<Optional<FusingDevice>> open() {
+  private synchronized MonitorFuture<Optional<FusingDevice>> open() {
     if (device == null) {
       device =
-          CompletableFuture.supplyAsync(opener, BACKGROUND)
+          MonitorFuture.supplyAsync(opener, BACKGROUND)
               .thenApply(found -> found.map(one -> new FusingDevice(one, this::notFused)))
               .exceptionally(
                   failure -> {
@@ -111,7 +111,7 @@ final class Accelerator {
           }
         };
     if (waits) {
-      CompletableFuture.runAsync(task, BACKGROUND).join();
+      MonitorFuture.runAsync(task, BACKGROUND).join();
     } else {
       BACKGROUND.execute(task);
     }

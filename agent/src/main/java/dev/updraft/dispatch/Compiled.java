@@ -1,12 +1,12 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.backend.threads.ThreadProgram;
 import dev.updraft.bind.Variant;
 import dev.updraft.ir.MathMode;
 import dev.updraft.plan.Plan;
 import dev.updraft.run.DeviceProgram;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The code of one variant for each back end, made when it is first wanted. */
@@ -14,7 +14,7 @@ final class Compiled {
   private final Plan plan;
   private final Variant variant;
   private final MathMode math;
-  private volatile @Nullable CompletableFuture<Optional<DeviceProgram>> onDevice;
+  private volatile @Nullable MonitorFuture<Optional<DeviceProgram>> onDevice;
   private @Nullable ThreadProgram onThreads;
 
   Compiled(Plan plan, Variant variant, MathMode math) {
@@ -28,13 +28,13 @@ final class Compiled {
 
   /** Whether compiling has ended, well or not. */
   boolean isSettled() {
-    CompletableFuture<Optional<DeviceProgram>> compiling = onDevice;
+    MonitorFuture<Optional<DeviceProgram>> compiling = onDevice;
     return compiling != null && compiling.isDone();
   }
 
   /** Starts compiling if need be. Empty if it failed, or has not ended and is not waited for. */
   Optional<DeviceProgram> onDevice(Accelerator accelerator, String site, boolean waits) {
-    CompletableFuture<Optional<DeviceProgram>> compiling = onDevice;
+    MonitorFuture<Optional<DeviceProgram>> compiling = onDevice;
     if (compiling == null) {
       compiling = start(accelerator, site);
     }
@@ -42,7 +42,7 @@ final class Compiled {
   }
 
   void giveUpDevice() {
-    onDevice = CompletableFuture.completedFuture(Optional.empty());
+    onDevice = MonitorFuture.completedFuture(Optional.empty());
   }
 
   synchronized ThreadProgram onThreads() {
@@ -52,7 +52,7 @@ final class Compiled {
     return onThreads;
   }
 
-  private synchronized CompletableFuture<Optional<DeviceProgram>> start(
+  private synchronized MonitorFuture<Optional<DeviceProgram>> start(
       Accelerator accelerator, String site) {
     if (onDevice == null) {
       onDevice = accelerator.compile(site, plan, variant, math);

@@ -3,11 +3,11 @@ package dev.updraft.residency;
 import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -27,8 +27,7 @@ final class EarlyReturns {
 
   private record Copied(long bytes, long nanos) {}
 
-  private record Return(
-      Mirror mirror, IndexSet section, String site, CompletableFuture<Copied> copy) {}
+  private record Return(Mirror mirror, IndexSet section, String site, MonitorFuture<Copied> copy) {}
 
   private final Warehouse warehouse;
   private final Bus main;
@@ -110,7 +109,7 @@ final class EarlyReturns {
             return new Copied(bytes, System.nanoTime() - start);
           };
       underWay.add(
-          new Return(mirror, section, site, CompletableFuture.supplyAsync(copy, way.thread())));
+          new Return(mirror, section, site, MonitorFuture.supplyAsync(copy, way.thread())));
     } catch (DeviceException e) {
       warehouse.courier.warn(e);
     }
@@ -132,8 +131,8 @@ final class EarlyReturns {
     List<Return> all = List.copyOf(underWay);
     underWay.clear();
     try {
-      CompletableFuture.allOf(all.stream().map(Return::copy).toArray(CompletableFuture[]::new))
-          .join();
+      all.forEach(one -> one.copy().await(Long.MAX_VALUE));
+      all.forEach(one -> one.copy().join());
       main.confirm();
       warehouse.courier.running = null;
     } catch (CompletionException | DeviceException e) {

@@ -1,7 +1,7 @@
 package dev.updraft.backend.threads;
 
 import dev.updraft.backend.Crew;
-import java.util.concurrent.CompletableFuture;
+import dev.updraft.backend.MonitorFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +53,7 @@ public final class Workers implements AutoCloseable {
   }
 
   private static final class Job implements Crew.Job {
-    final CompletableFuture<Boolean> done = new CompletableFuture<>();
+    final MonitorFuture<Boolean> done = new MonitorFuture<>();
     private final int chunks;
     private final int workers;
     private final Chunk work;
