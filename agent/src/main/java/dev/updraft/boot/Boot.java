@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 
 /** Where the entry classes hand over. */
 public final class Boot {
@@ -25,18 +27,44 @@ public final class Boot {
       Config config = ConfigReader.ofThisProcess().read(options);
       Session.start(options, config, instrumentation);
     } catch (ConfigException e) {
-      Console.say(String.valueOf(e.getMessage()));
-      System.exit(WRONG_CONFIG);
+      refuse(options, e);
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       Console.say("warning: the agent could not start, and the program runs without it: " + e);
     }
   }
 
   /** Answers the request in a file. */
+  @SuppressWarnings("removal")
   public static void agentmain(String file, Instrumentation instrumentation) {
+    // Under a security manager the entry classes, which called this, have no permissions.
+    AccessController.doPrivileged(
+        (PrivilegedAction<Boolean>)
+            () -> {
+              answer(file, instrumentation);
+              return true;
+            });
+  }
+
+  /** A child JVM inherits the options, but may have another working directory or user. */
+  private static void refuse(String options, ConfigException mistake) {
+    String variable =
+        mistake instanceof ConfigException.Unopened ? InheritedOptions.source(options) : "";
+    if (variable.isEmpty()) {
+      Console.say(String.valueOf(mistake.getMessage()));
+      System.exit(WRONG_CONFIG);
+    }
+    Console.say(
+        "warning: "
+            + mistake.getMessage()
+            + "; this JVM got the agent from "
+            + variable
+            + ", and runs without it");
+  }
+
+  private static void answer(String file, Instrumentation instrumentation) {
     try {
       Requests.answer(Message.read(Path.of(file)), instrumentation).write(Path.of(file));
-    } catch (IOException | InvalidPathException e) {
+    } catch (IOException | InvalidPathException | SecurityException e) {
       Console.say("warning: no request of the attach, status or detach command arrived: " + e);
     }
   }

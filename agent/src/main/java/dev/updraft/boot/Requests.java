@@ -30,8 +30,12 @@ final class Requests {
     }
   }
 
+  @SuppressWarnings("removal")
   private static Message attach(String directory, String options, Instrumentation instrumentation)
       throws ReflectiveOperationException {
+    if (System.getSecurityManager() != null) {
+      return failed("it has a security manager, under which nothing is offloaded");
+    }
     Config config = new ConfigReader(Path.of(directory), System.getenv()).read(options);
     return done(
         Session.start(options, config, instrumentation).status(config.when() != Config.When.NEVER));

@@ -1,5 +1,6 @@
 package dev.updraft.boot;
 
+import dev.updraft.backend.Daemons;
 import dev.updraft.config.Config;
 import dev.updraft.log.AgentLog;
 import dev.updraft.log.Console;
@@ -19,12 +20,13 @@ final class Session {
 
   private Session(String options, Config config, Instrumentation instrumentation) {
     this.options = options;
-    log = new AgentLog(config.log(), config.info(), Console::print);
+    Console.open();
+    log = new AgentLog(config.log(), config.logSize(), config.info(), Console::print);
     if (config.offload().isEmpty()) {
       log.warn("the config marks no method; list some under 'offload'");
     }
     parts = new Startup(config, log, instrumentation);
-    exitHook = new Thread(null, this::exit, "updraft-exit", 0, false);
+    exitHook = Daemons.of("updraft-exit", this::exit);
     Runtime.getRuntime().addShutdownHook(exitHook);
   }
 

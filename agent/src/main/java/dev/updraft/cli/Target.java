@@ -31,7 +31,10 @@ final class Target {
       load(file);
       Message answer = Message.read(file);
       if (answer.equals(request)) {
-        throw refused("it cannot read " + file + "; run this command in the same container");
+        throw refused(
+            "it cannot read "
+                + file
+                + "; it has a security manager, or this command must run in the same container");
       }
       if (answer.kind() == Message.Kind.FAILED) {
         throw refused(String.join("\n", answer.lines()));

@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param device an index or a part of a name, as the {@code devices} command lists them
  * @param log the log file, with {@code %p} already replaced
+ * @param logSize the bytes at which the log is rotated
  */
 public record Config(
     Backend backend,
     @Nullable String device,
     When when,
     @Nullable Path log,
+    long logSize,
     boolean info,
     boolean verify,
     DeviceMemory deviceMemory,
@@ -30,6 +32,7 @@ public record Config(
           null,
           When.PROFITABLE,
           null,
+          Long.MAX_VALUE,
           false,
           false,
           DeviceMemory.DEFAULT,
@@ -69,16 +72,46 @@ public record Config(
 
   public Config withBackend(Backend backend, @Nullable String device) {
     return new Config(
-        backend, device, when, log, info, verify, deviceMemory, tornadoHome, offload, data);
+        backend,
+        device,
+        when,
+        log,
+        logSize,
+        info,
+        verify,
+        deviceMemory,
+        tornadoHome,
+        offload,
+        data);
   }
 
   public Config withDeviceMemory(DeviceMemory deviceMemory) {
     return new Config(
-        backend, device, when, log, info, verify, deviceMemory, tornadoHome, offload, data);
+        backend,
+        device,
+        when,
+        log,
+        logSize,
+        info,
+        verify,
+        deviceMemory,
+        tornadoHome,
+        offload,
+        data);
   }
 
   public Config withRules(List<Rule> offload, List<DataRule> data) {
     return new Config(
-        backend, device, when, log, info, verify, deviceMemory, tornadoHome, offload, data);
+        backend,
+        device,
+        when,
+        log,
+        logSize,
+        info,
+        verify,
+        deviceMemory,
+        tornadoHome,
+        offload,
+        data);
   }
 }

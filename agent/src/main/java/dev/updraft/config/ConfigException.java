@@ -1,10 +1,19 @@
 package dev.updraft.config;
 
 /** A wrong config or option. The message is for the user, and starts with the place. */
-public final class ConfigException extends RuntimeException {
+public sealed class ConfigException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   ConfigException(String place, String problem) {
     super(place + ": " + problem);
+  }
+
+  /** The file is not there, or not for this user. That may be so for one process only. */
+  public static final class Unopened extends ConfigException {
+    private static final long serialVersionUID = 1L;
+
+    Unopened(String place, String problem) {
+      super(place, problem);
+    }
   }
 }

@@ -3,11 +3,7 @@ package dev.updraft.config;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a {@link Config}. An option wins over the environment, and that over the file. Every method
@@ -68,15 +64,18 @@ public final class ConfigReader {
   private Config config(Fields fields) {
     Node.Scalar device = fields.scalar("device");
     Node.Scalar log = fields.scalar("log");
+    Node.Scalar logSize = fields.scalar("log-size");
+    Node.Scalar memory = fields.scalar("device-memory");
     Node.Scalar home = fields.scalar("tornado-home");
     return new Config(
         fields.choice("backend", Config.DEFAULT.backend()),
         device == null ? null : device.text(),
         fields.choice("when", Config.DEFAULT.when()),
         log == null ? null : path(log, withProcessId(log.text())),
+        logSize == null ? Config.DEFAULT.logSize() : Sizes.logSize(logSize),
         fields.flag("info"),
         fields.flag("verify"),
-        memory(fields.scalar("device-memory")),
+        memory == null ? DeviceMemory.DEFAULT : Sizes.deviceMemory(memory),
         home == null ? null : path(home, home.text()),
         RuleReader.rules(fields.items("offload")),
         RuleReader.data(fields.items("data")));
@@ -107,30 +106,5 @@ public final class ConfigReader {
 
   private static Path absolute(Path path) {
     return path.toAbsolutePath().normalize();
-  }
-
-  private static DeviceMemory memory(Node.@Nullable Scalar value) {
-    if (value == null) {
-      return DeviceMemory.DEFAULT;
-    }
-    Matcher parts =
-        Pattern.compile("(\\d+(?:\\.\\d+)?) *(?:(%)|([kmgt])(?:i?b)?|b)?")
-            .matcher(value.text().toLowerCase(Locale.ROOT));
-    if (parts.matches()) {
-      double number = Double.parseDouble(parts.group(1));
-      String unit = parts.group(3);
-      long bytes = (long) Math.scalb(number, unit == null ? 0 : 10 * ("kmgt".indexOf(unit) + 1));
-      if (parts.group(2) != null && number > 0 && number <= 100) {
-        return new DeviceMemory.Share(number);
-      }
-      // A small bare number is far more likely a share, or gigabytes, than bytes.
-      if (parts.group(2) == null && bytes >= 1024) {
-        return new DeviceMemory.Fixed(bytes);
-      }
-    }
-    throw value.wrong(
-        "'device-memory' is a share up to 100% or a size from 1k up, such as 80%, 512m or 4g, not '"
-            + value.text()
-            + "'");
   }
 }

@@ -6,10 +6,10 @@ import java.util.List;
 enum Keys {
   OPTION(
       "among the agent's options",
-      "config backend device when log info verify device-memory tornado-home"),
+      "config backend device when log log-size info verify device-memory tornado-home"),
   TOP(
       "at the top level",
-      "backend device when log info verify device-memory tornado-home offload data"),
+      "backend device when log log-size info verify device-memory tornado-home offload data"),
   RULE(
       "in an entry of 'offload'",
       "method math reassociate private-state resident create copyin copyout copy loops"),

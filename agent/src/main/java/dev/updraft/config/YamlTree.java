@@ -1,14 +1,14 @@
 package dev.updraft.config;
 
 import java.io.ByteArrayInputStream;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +81,8 @@ final class YamlTree {
   }
 
   private static String textOf(Path file, String name) {
-    try (InputStream in = Files.newInputStream(file)) {
+    // A channel would make the JDK read its network properties before the program has set them.
+    try (InputStream in = new FileInputStream(file.toFile())) {
       byte[] bytes = in.readNBytes(MOST_BYTES + 1);
       if (bytes.length > MOST_BYTES) {
         throw new ConfigException(name, "the file is larger than the limit of 1 MB");
@@ -91,15 +92,22 @@ final class YamlTree {
         reader.transferTo(text);
       }
       return text.toString();
-    } catch (NoSuchFileException e) {
-      throw new ConfigException(name, "no such file (looked for " + file.toAbsolutePath() + ")");
-    } catch (AccessDeniedException e) {
-      throw new ConfigException(name, "this user may not read the file");
+    } catch (FileNotFoundException e) {
+      throw new ConfigException.Unopened(name, whyUnopened(file));
     } catch (CharacterCodingException e) {
       throw new ConfigException(name, "the file's encoding is not UTF-8; save it as UTF-8");
     } catch (IOException e) {
       throw new ConfigException(name, "cannot read the file: " + e.getMessage());
     }
+  }
+
+  private static String whyUnopened(Path file) {
+    if (Files.isDirectory(file)) {
+      return "cannot read the file: it is a directory";
+    }
+    return Files.notExists(file)
+        ? "no such file (looked for " + file.toAbsolutePath() + ")"
+        : "this user may not read the file";
   }
 
   private Node document() {

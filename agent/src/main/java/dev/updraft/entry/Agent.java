@@ -13,13 +13,28 @@ public final class Agent {
   /** For {@code -javaagent}. */
   public static void premain(@Nullable String options, Instrumentation instrumentation)
       throws IOException, ReflectiveOperationException {
-    Prefetch.start(IsolatedLoader.instance());
-    IsolatedLoader.call(BOOT, "premain", options == null ? "" : options, instrumentation);
+    if (mayStart()) {
+      Prefetch.start(IsolatedLoader.instance());
+      IsolatedLoader.call(BOOT, "premain", options == null ? "" : options, instrumentation);
+    }
   }
 
   /** For the commands that work on a running JVM. */
   public static void agentmain(@Nullable String request, Instrumentation instrumentation)
       throws IOException, ReflectiveOperationException {
-    IsolatedLoader.call(BOOT, "agentmain", request == null ? "" : request, instrumentation);
+    if (IsolatedLoader.exists() || mayStart()) {
+      IsolatedLoader.call(BOOT, "agentmain", request == null ? "" : request, instrumentation);
+    }
+  }
+
+  /** A security manager may forbid even a class loader, so this needs no permission at all. */
+  @SuppressWarnings("removal")
+  private static boolean mayStart() {
+    if (System.getSecurityManager() == null) {
+      return true;
+    }
+    System.err.println(
+        "updraft: warning: a security manager is installed, so the program runs without the agent");
+    return false;
   }
 }

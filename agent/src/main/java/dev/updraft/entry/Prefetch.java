@@ -23,7 +23,12 @@ final class Prefetch implements Runnable {
 
   static void start(IsolatedLoader loader) {
     if (Runtime.getRuntime().availableProcessors() > 1) {
-      Thread thread = new Thread(new Prefetch(loader), "updraft-prefetch");
+      // The program counts the threads of its own group, which lies below the root.
+      ThreadGroup root = Thread.currentThread().getThreadGroup();
+      while (root.getParent() != null) {
+        root = root.getParent();
+      }
+      Thread thread = new Thread(root, new Prefetch(loader), "updraft-prefetch", 0, false);
       thread.setDaemon(true);
       thread.start();
     }
@@ -36,7 +41,7 @@ final class Prefetch implements Runnable {
         // Reflection links a class without initialising it.
         var unused = loader.loadClass(name).getConstructors();
       }
-    } catch (ClassNotFoundException | LinkageError | OutOfMemoryError e) {
+    } catch (ClassNotFoundException | LinkageError | OutOfMemoryError | SecurityException e) {
       // The thread that needs the class will meet the same error, and report it.
       return;
     }

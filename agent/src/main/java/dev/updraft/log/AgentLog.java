@@ -25,15 +25,21 @@ public final class AgentLog extends Log {
   private final @Nullable LogFile file;
   private volatile boolean exiting;
 
+  /** A log whose file may grow without a limit. */
+  public AgentLog(@Nullable Path file, boolean info, Consumer<String> console) {
+    this(file, Long.MAX_VALUE, info, console);
+  }
+
   /**
    * Creates the file at once, or warns that it cannot.
    *
+   * @param mostBytes the size at which the file is rotated
    * @param console takes whole messages for standard error
    */
-  public AgentLog(@Nullable Path file, boolean info, Consumer<String> console) {
+  public AgentLog(@Nullable Path file, long mostBytes, boolean info, Consumer<String> console) {
     this.console = console;
     this.info = info;
-    this.file = file == null ? null : new LogFile(file, this);
+    this.file = file == null ? null : new LogFile(file, mostBytes, this);
   }
 
   @Override
@@ -95,11 +101,7 @@ public final class AgentLog extends Log {
 
   /** The totals so far, in one line. */
   public String summary() {
-    for (Map<String, Repeats> ofSite : fallbacks.values()) {
-      for (Repeats repeats : ofSite.values()) {
-        repeats.flush();
-      }
-    }
+    flushFallbacks();
     synchronized (totals) {
       return totals.describe();
     }
@@ -108,7 +110,8 @@ public final class AgentLog extends Log {
   /** Writes what is folded, and the summary. The file stays open for other shutdown hooks. */
   public void exit() {
     exiting = true;
-    if (info || file != null) {
+    flushFallbacks();
+    if (info) {
       info("updraft: " + summary());
     }
   }
@@ -118,6 +121,14 @@ public final class AgentLog extends Log {
     exit();
     if (file != null) {
       file.close();
+    }
+  }
+
+  private void flushFallbacks() {
+    for (Map<String, Repeats> ofSite : fallbacks.values()) {
+      for (Repeats repeats : ofSite.values()) {
+        repeats.flush();
+      }
     }
   }
 

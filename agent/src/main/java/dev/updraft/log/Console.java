@@ -6,7 +6,15 @@ import java.io.PrintStream;
 
 /** The process's standard error. {@code System.err} may be the application's own code. */
 public final class Console {
+  private static final PrintStream ERRORS =
+      new PrintStream(new FileOutputStream(FileDescriptor.err));
+
   private Console() {}
+
+  /** Opens the stream now, because a security manager that is installed later may forbid that. */
+  public static void open() {
+    ERRORS.flush();
+  }
 
   /** Prints one message under the agent's name. */
   public static void say(String message) {
@@ -15,9 +23,8 @@ public final class Console {
 
   /** Prints whole lines in one write, so that threads do not mix them. */
   public static void print(String text) {
-    PrintStream stream = new PrintStream(new FileOutputStream(FileDescriptor.err));
-    stream.print(printable(text.stripTrailing()) + System.lineSeparator());
-    stream.flush();
+    ERRORS.print(printable(text.stripTrailing()) + System.lineSeparator());
+    ERRORS.flush();
   }
 
   /** Names come from class files and configs, and must not steer a terminal. */

@@ -15,8 +15,10 @@ final class FlightEvents {
 
   private FlightEvents() {}
 
+  /** A security manager may refuse to register an event class, and the error would be final. */
+  @SuppressWarnings("removal")
   static boolean wanted() {
-    return AVAILABLE && FlightRecorder.isInitialized();
+    return AVAILABLE && System.getSecurityManager() == null && FlightRecorder.isInitialized();
   }
 
   static void commit(Event event) {

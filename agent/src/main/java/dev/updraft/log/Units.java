@@ -1,9 +1,11 @@
 package dev.updraft.log;
 
 import java.util.List;
-import java.util.Locale;
 
-/** Quantities as people read them. */
+/**
+ * Quantities as people read them. {@code String.format} is not used, because its first call fixes
+ * the JDK's locale providers, which the program may be yet to choose.
+ */
 public final class Units {
   private Units() {}
 
@@ -21,7 +23,11 @@ public final class Units {
   }
 
   public static String number(long number) {
-    return String.format(Locale.ROOT, "%,d", number);
+    StringBuilder digits = new StringBuilder().append(number);
+    for (int at = digits.length() - 3; at > (number < 0 ? 1 : 0); at -= 3) {
+      digits.insert(at, ',');
+    }
+    return digits.toString();
   }
 
   private static String scaled(long amount, List<String> units) {
@@ -30,7 +36,8 @@ public final class Units {
     for (; value >= 999.5 && unit < units.size() - 1; unit++) {
       value /= 1000;
     }
-    String digits = unit == 0 || value >= 99.95 ? "%.0f %s" : "%.1f %s";
-    return String.format(Locale.ROOT, digits, value, units.get(unit));
+    long tenths = Math.round(value * 10);
+    boolean whole = unit == 0 || tenths >= 1000;
+    return (whole ? Math.round(value) : tenths / 10 + "." + tenths % 10) + " " + units.get(unit);
   }
 }

@@ -51,7 +51,7 @@ final class ChromeTrace {
 
   private void write(Source source) throws IOException {
     name("process_name", 0, source.name());
-    try (LogReader reader = new LogReader(source.file())) {
+    try (LogParts reader = new LogParts(source.file())) {
       for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
         if (entry.event() instanceof Event.Memory memory) {
           counter(entry.end(), memory);

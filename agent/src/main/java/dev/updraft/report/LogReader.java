@@ -15,7 +15,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a log one event at a time. Fields and events that it does not know are passed over. */
+/** Reads a file one event at a time. Fields and events that it does not know are passed over. */
 final class LogReader implements AutoCloseable {
   private static final int VERSION = 1;
   private static final int MOST_FIELDS = 64;
@@ -30,11 +30,11 @@ final class LogReader implements AutoCloseable {
   private final Path file;
   private final JsonParser parser;
   private final Map<String, Object> fields = new HashMap<>();
-  private final Nesting nesting = new Nesting();
   private boolean atEnd;
   private boolean cut;
   private long pid;
   private long epochMicros;
+  private long rotations;
 
   LogReader(Path file) throws IOException {
     this.file = file;
@@ -50,10 +50,11 @@ final class LogReader implements AutoCloseable {
       if (pid == 0 && fields.containsKey("pid") && fields.containsKey("epoch")) {
         pid = number("pid");
         epochMicros = number("epoch");
+        rotations = fields.containsKey("rotations") ? number("rotations") : 0;
       }
       Event event = event();
       if (event != null) {
-        return nesting.exclusive(new Entry(number("t"), text("thread"), event));
+        return new Entry(number("t"), text("thread"), event);
       }
     }
     return null;
@@ -72,6 +73,11 @@ final class LogReader implements AutoCloseable {
   /** When the log started, or 0 if its first line is missing. */
   long epochMicros() {
     return epochMicros;
+  }
+
+  /** How often the log had been rotated when this file was begun. */
+  long rotations() {
+    return rotations;
   }
 
   @Override

@@ -25,6 +25,9 @@ public final class Report {
     summary = new Summary(logs);
     headline.add(summary.totals.describe());
     for (Source source : summary.sources) {
+      if (source.lacksBeginning()) {
+        headline.add("The earliest events of " + source.file() + " were discarded by rotation.");
+      }
       if (source.cut()) {
         headline.add("The last line of " + source.file() + " is cut short, and was left out.");
       }

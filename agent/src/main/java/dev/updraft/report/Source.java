@@ -10,9 +10,17 @@ import java.nio.file.Path;
  * @param epochMicros when the log started, or 0 if it does not say
  * @param first when its first event started, in nanoseconds since the log did
  * @param last when its last event ended
+ * @param lacksBeginning whether rotation has discarded its earliest events
  */
 record Source(
-    Path file, long pid, long epochMicros, long first, long last, boolean cut, Totals totals) {
+    Path file,
+    long pid,
+    long epochMicros,
+    long first,
+    long last,
+    boolean cut,
+    boolean lacksBeginning,
+    Totals totals) {
 
   String name() {
     return file + (pid == 0 ? "" : " (process " + pid + ")");

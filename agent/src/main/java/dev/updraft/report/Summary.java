@@ -35,7 +35,7 @@ final class Summary {
   final Groups<Reason> refusals = new Groups<>(Reason::new);
 
   Summary(List<Path> logs) throws IOException {
-    for (Path log : logs) {
+    for (Path log : LogParts.withoutOlderParts(logs)) {
       sources.add(read(log));
     }
   }
@@ -52,14 +52,23 @@ final class Summary {
     Repeats repeats = new Repeats();
     long first = Long.MAX_VALUE;
     long last = 0;
-    try (LogReader reader = new LogReader(log)) {
+    try (LogParts reader = new LogParts(log)) {
       for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
         first = Math.min(first, entry.start());
         last = Math.max(last, entry.end());
         own.add(entry.event());
         add(entry.event(), repeats);
       }
-      return new Source(log, reader.pid(), reader.epochMicros(), first, last, reader.wasCut(), own);
+      LogReader newest = reader.newest();
+      return new Source(
+          log,
+          newest.pid(),
+          newest.epochMicros(),
+          first,
+          last,
+          newest.wasCut(),
+          reader.lacksBeginning(),
+          own);
     }
   }
 

@@ -57,7 +57,7 @@ final class Timeline {
   private final Map<Lane, Bar[]> lanes = new EnumMap<>(Lane.class);
 
   Timeline(Source source, long offset, Span span) throws IOException {
-    try (LogReader reader = new LogReader(source.file())) {
+    try (LogParts reader = new LogParts(source.file())) {
       for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
         Lane lane = Lane.of(entry.event());
         if (lane != null) {

@@ -43,6 +43,8 @@ class ConfigErrorsTest {
         arguments("info: true\nbackend opencl\nwhen: never", 2, "a colon must follow"),
         arguments("- method: A#f", 1, "expected keys"),
         arguments("backend: [opencl]", 1, "not a list"),
+        arguments("log-size: 100", 1, "from 1k up"),
+        arguments("log-size: 10%", 1, "such as 500k"),
         arguments("device-memory: 80", 1, "such as 80%"),
         arguments("device-memory: 120%", 1, "up to 100%"),
         arguments("log: \"C:\\Users\\me\\run.jsonl\"", 1, "single quotes"),

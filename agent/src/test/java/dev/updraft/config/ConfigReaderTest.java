@@ -26,6 +26,12 @@ class ConfigReaderTest {
   @TempDir Path folder;
 
   @Test
+  void theLogsSizeIsWrittenLikeAnyOther() {
+    assertEquals(100L << 20, ConfigReader.parse("log-size: 100m").logSize());
+    assertEquals(1536, ConfigReader.parse("Log_Size: 1.5 KiB").logSize());
+  }
+
+  @Test
   void readsEveryKeyOfTheFirstFormat() throws IOException {
     Config config = ConfigReader.parse(Files.readString(FIRST_FORMAT));
 
@@ -58,6 +64,7 @@ class ConfigReaderTest {
             "H100",
             Config.When.ALWAYS,
             Path.of("run-" + ProcessHandle.current().pid() + ".jsonl"),
+            Long.MAX_VALUE,
             true,
             true,
             new DeviceMemory.Fixed(4L << 30),

@@ -68,6 +68,8 @@ class SchemaTest {
         "data: [{arrays: A#a}]",
         "device-memory: 1.5GB",
         "device-memory: lots",
+        "log-size: 100MB",
+        "log-size: 10%",
         "colour: blue"
       })
   void assertAgreement(String yaml) {

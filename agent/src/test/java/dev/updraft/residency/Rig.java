@@ -36,6 +36,7 @@ final class Rig implements AutoCloseable {
             null,
             Config.When.ALWAYS,
             null,
+            Long.MAX_VALUE,
             false,
             false,
             new DeviceMemory.Fixed(deviceMemory),
