@@ -69,7 +69,7 @@
               <goal>single</goal>
             </goals>
             <configuration>
-              <finalName>updraft-agent</finalName>
+              <finalName>assembled</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
               <descriptors>
@@ -87,6 +87,26 @@
                   <Can-Retransform-Classes>true</Can-Retransform-Classes>
                 </manifestEntries>
               </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>dev.updraft.packaging.AgentJar</mainClass>
+              <arguments>
+                <argument>${project.build.directory}/assembled.jar</argument>
+                <argument>${project.build.directory}/updraft-agent.jar</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

@@ -20,6 +20,13 @@
       <version>${jackson.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- An older release than the agent's, as a program may have. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.13.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>

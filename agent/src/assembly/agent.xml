@@ -19,6 +19,7 @@
       <outputDirectory>META-INF/updraft</outputDirectory>
       <excludes>
         <exclude>dev/updraft/entry/**</exclude>
+        <exclude>dev/updraft/packaging/**</exclude>
       </excludes>
     </fileSet>
   </fileSets>

@@ -1,19 +1,19 @@
 package dev.updraft.backend;
 
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -24,20 +24,25 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiled kernels on disk. An entry appears by an atomic rename and carries a digest of its key
- * and its content, so a driver never sees one that is cut short, damaged or meant for another
- * kernel. Entries are code, so a folder that another user could write to is not used.
+ * Compiled kernels on disk. An entry appears by an atomic rename and carries its whole key and a
+ * checksum, so a driver never sees one that is cut short, damaged or meant for another kernel.
+ * Entries are code, so a folder that another user could write to is not used.
+ *
+ * <p>Message digests and channels are avoided. Their first use makes the JDK read its security and
+ * network properties, which the program may be yet to set.
  */
 public final class KernelCache {
   /** Keeps nothing. */
   public static final KernelCache NONE = new KernelCache(null, 0, warning -> {});
 
   private static final long DEFAULT_BYTES = 256L << 20;
-  private static final int DIGEST_BYTES = 32;
-  private static final Pattern OWN_FILE = Pattern.compile("[0-9a-f]{64}(\\.bin|[0-9]+\\.tmp)");
+  private static final int HEADER_BYTES = Long.BYTES + Integer.BYTES;
+  private static final Pattern OWN_FILE = Pattern.compile("[0-9a-f]{16,64}\\.bin");
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
 
@@ -84,13 +89,18 @@ public final class KernelCache {
       if (!Files.exists(file)) {
         return Optional.empty();
       }
-      byte[] entry = Files.size(file) <= mostBytes ? Files.readAllBytes(file) : new byte[0];
-      if (entry.length > DIGEST_BYTES) {
-        byte[] binary = Arrays.copyOfRange(entry, DIGEST_BYTES, entry.length);
-        if (Arrays.equals(digest(key, binary), Arrays.copyOf(entry, DIGEST_BYTES))) {
-          file.toFile().setLastModified(Instant.now().toEpochMilli());
-          return Optional.of(binary);
+      byte[] entry;
+      try (InputStream in = new FileInputStream(file.toFile())) {
+        entry = Files.size(file) <= mostBytes ? in.readAllBytes() : new byte[0];
+      }
+      ByteBuffer header = ByteBuffer.wrap(entry);
+      if (entry.length >= HEADER_BYTES && header.getLong() == checksum(entry, Long.BYTES)) {
+        int keyBytes = header.getInt();
+        if (!key.equals(new String(entry, HEADER_BYTES, keyBytes, StandardCharsets.UTF_8))) {
+          return Optional.empty(); // Two keys have the same name.
         }
+        file.toFile().setLastModified(System.currentTimeMillis());
+        return Optional.of(Arrays.copyOfRange(entry, HEADER_BYTES + keyBytes, entry.length));
       }
       warnings.accept("a damaged entry of the kernel cache in " + home + " is compiled again");
       return Optional.empty();
@@ -104,18 +114,23 @@ public final class KernelCache {
     if (home == null) {
       return;
     }
-    byte[] entry =
-        ByteBuffer.allocate(DIGEST_BYTES + binary.length)
-            .put(digest(key, binary))
-            .put(binary)
-            .array();
+    byte[] keyBytes = key.getBytes(StandardCharsets.UTF_8);
+    ByteBuffer entry = ByteBuffer.allocate(HEADER_BYTES + keyBytes.length + binary.length);
+    entry.putLong(0).putInt(keyBytes.length).put(keyBytes).put(binary);
+    entry.putLong(0, checksum(entry.array(), Long.BYTES));
     try {
-      Path partial = Files.createTempFile(home, name(key), ".tmp");
+      Path scratch = PrivateFiles.folderIn(home);
       try {
-        Files.write(partial, entry);
+        Path partial = scratch.resolve("entry");
+        try (OutputStream out = new FileOutputStream(partial.toFile())) {
+          out.write(entry.array());
+        }
+        if (PrivateFiles.hasPermissions(partial)) {
+          Files.setPosixFilePermissions(partial, PosixFilePermissions.fromString("rw-------"));
+        }
         Files.move(partial, home.resolve(name(key) + ".bin"), StandardCopyOption.ATOMIC_MOVE);
       } finally {
-        Files.deleteIfExists(partial);
+        PrivateFiles.delete(scratch);
       }
       evict(home);
     } catch (IOException e) {
@@ -161,14 +176,13 @@ public final class KernelCache {
   }
 
   private static boolean createPrivately(Path home) throws IOException {
-    if (Files.getFileAttributeView(home, PosixFileAttributeView.class) == null) {
-      Files.createDirectories(home); // Windows: a folder in the profile inherits its privacy.
+    Files.createDirectories(home, PrivateFiles.ownerOnly(home));
+    if (!PrivateFiles.hasPermissions(home)) {
       return true;
     }
-    Files.createDirectories(home, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
     PosixFileAttributes attributes = Files.readAttributes(home, PosixFileAttributes.class);
-    // A new file's owner is this process's user, even one that has no name.
-    Path own = Files.createTempFile(home, "owner", ".tmp");
+    // A new folder's owner is this process's user, even one that has no name.
+    Path own = PrivateFiles.folderIn(home);
     try {
       return OWNER_ONLY.containsAll(attributes.permissions())
           && attributes.owner().equals(Files.getOwner(own));
@@ -190,16 +204,15 @@ public final class KernelCache {
   }
 
   private static String name(String key) {
-    return HexFormat.of().formatHex(digest(key, new byte[0]));
+    return HexFormat.of().toHexDigits(checksum(key.getBytes(StandardCharsets.UTF_8), 0));
   }
 
-  private static byte[] digest(String key, byte[] binary) {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(key.getBytes(StandardCharsets.UTF_8));
-      return digest.digest(binary);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every Java platform has SHA-256", e);
-    }
+  /** Two different polynomials give 64 bits. */
+  private static long checksum(byte[] bytes, int from) {
+    CRC32 high = new CRC32();
+    CRC32C low = new CRC32C();
+    high.update(bytes, from, bytes.length - from);
+    low.update(bytes, from, bytes.length - from);
+    return high.getValue() << Integer.SIZE | low.getValue();
   }
 }

@@ -1,40 +1,32 @@
 package dev.updraft.backend;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import com.sun.jna.Function;
-import com.sun.jna.Library;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Platform;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the JVM's signal handlers in place while a driver starts or compiles. HotSpot needs them
- * for null checks, safepoints and division by zero. A driver built on LLVM installs its own the
- * first time that it compiles, and PoCL adds one that makes a division by zero go unnoticed in the
- * whole process.
+ * Keeps the process's signal handlers in place while a driver starts or compiles. HotSpot needs its
+ * own for null checks, safepoints and division by zero, and the program may have others. A driver
+ * built on LLVM replaces most of them the first time that it compiles, and PoCL adds one that makes
+ * a division by zero go unnoticed in the whole process.
  *
- * <p>LLVM installs its handlers once and is not told that they are gone, so putting the JVM's back
- * is final. As the program's threads run meanwhile, the gap must be short. So a shared LLVM is made
- * to install them before it compiles, and a thread watches for any other driver.
+ * <p>LLVM installs its handlers once and is not told that they are gone, so putting the old ones
+ * back is final. As the program's threads run meanwhile, the gap must be short. So a shared LLVM is
+ * made to install them before it compiles, and a thread watches for any other driver.
+ *
+ * <p>The program and the JDK may install handlers at the same time. So outside the signals that
+ * HotSpot reserves, a new handler is removed only if its code is a driver's.
  */
 public final class Signals {
   /** Linux's SIGSEGV, SIGFPE, SIGBUS, SIGILL, SIGQUIT, SIGUSR2, SIGPIPE and SIGXFSZ. */
-  private static final int[] RESERVED = {11, 8, 7, 4, 3, 12, 13, 25};
+  private static final List<Integer> RESERVED = List.of(11, 8, 7, 4, 3, 12, 13, 25);
 
-  private static final int MORE_THAN_A_SIGACTION = 256;
+  private static final int LAST_SIGNAL = 64;
   private static final String LLVM_INSTALL = "_ZN4llvm3sys20SetInterruptFunctionEPFvvE";
+  private static final String POCL_HANDLER = "POCL_SIGFPE_HANDLER";
 
   /**
    * A signal within the gap makes LLVM withdraw its handlers, and install them at the next call.
@@ -42,18 +34,40 @@ public final class Signals {
   private static final int LLVM_ATTEMPTS = 16;
 
   private static final long PERIOD_NANOS = 100_000;
+
+  /** The signals that are not reserved are rare, and are looked at once in so many periods. */
+  private static final int PERIODS_FOR_ALL = 100;
+
   private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
   private static @Nullable Signals shared;
 
-  private final Function sigaction = function("sigaction");
-  private final byte[][] handlers = new byte[RESERVED.length][MORE_THAN_A_SIGACTION];
-  private final Set<String> libraries = new HashSet<>();
+  private final Libc libc = new Libc();
+  private final DriverCode drivers = new DriverCode();
+  private final byte[][] actions = new byte[LAST_SIGNAL + 1][];
+  private final Set<String> provoked = new HashSet<>();
   private int calls;
   private boolean watched;
 
-  private Signals() {
-    function("setenv").invokeInt(new Object[] {"POCL_SIGFPE_HANDLER", "0", 1});
+  private Signals() {}
+
+  /**
+   * Runs the call that loads a driver and has it look for devices. The caller must be one of the
+   * agent's threads, because JNA starts a thread in the caller's group.
+   */
+  public static <T> T startingDriver(Supplier<T> call) {
+    if (!LINUX) {
+      return call.get();
+    }
+    Libc libc = shared().libc;
+    // PoCL reads the variable as it starts. Child processes would inherit it if it stayed.
+    String before = System.getenv(POCL_HANDLER);
+    libc.setenv(POCL_HANDLER, "0");
+    try {
+      return preserving(call);
+    } finally {
+      libc.setenv(POCL_HANDLER, before);
+    }
   }
 
   /** Runs a call into a driver. Calls may overlap and nest. */
@@ -81,22 +95,19 @@ public final class Signals {
     return shared;
   }
 
-  private static Function function(String name) {
-    return Function.getFunction(Platform.C_LIBRARY_NAME, name);
-  }
-
   private synchronized void enter() {
     if (!watched) {
       Daemons.of("updraft-signals", this::watch).start();
       watched = true;
     }
+    drivers.update(calls > 0);
     if (calls++ == 0) {
-      for (int i = 0; i < RESERVED.length; i++) {
-        sigaction.invokeInt(new Object[] {RESERVED[i], null, handlers[i]});
+      for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
+        actions[signal] = libc.sigaction(signal, null);
       }
     }
-    for (String library : llvmLibraries()) {
-      if (libraries.add(library)) {
+    for (String library : drivers.llvmLibraries()) {
+      if (provoked.add(library)) {
         provoke(library);
       }
     }
@@ -104,51 +115,62 @@ public final class Signals {
 
   private void provoke(String llvm) {
     try {
-      // JNA's own flags would show this LLVM's symbols to every other driver.
-      Map<String, Integer> lazyAndLocal = Map.of(Library.OPTION_OPEN_FLAGS, 1);
-      Function install = NativeLibrary.getInstance(llvm, lazyAndLocal).getFunction(LLVM_INSTALL);
-      restore(); // Once before, so that none of it is slow for being the first time.
+      Runnable install = libc.procedure(llvm, LLVM_INSTALL);
+      restore(true); // Once before, so that none of it is slow for being the first time.
       for (int attempt = 0; attempt < LLVM_ATTEMPTS; attempt++) {
-        install.invokeInt(new Object[] {null});
-        restore();
+        install.run();
+        restore(false);
       }
     } catch (UnsatisfiedLinkError e) {
       // This build hides the function, which leaves it to the watching thread.
     }
   }
 
-  private static List<String> llvmLibraries() {
-    try (Stream<String> maps = Files.lines(Path.of("/proc/self/maps"), ISO_8859_1)) {
-      return maps.filter(line -> line.contains("/libLLVM"))
-          .map(line -> line.substring(line.indexOf('/')))
-          .toList();
-    } catch (IOException | UncheckedIOException e) {
-      return List.of();
-    }
-  }
-
   private synchronized void leave() {
-    restore();
+    restore(true);
+    drivers.update(true);
     calls--;
   }
 
   private void watch() {
-    while (restoreIfInUse()) {
+    for (long period = 1; restoreIfInUse(period % PERIODS_FOR_ALL == 0); period++) {
       LockSupport.parkNanos(PERIOD_NANOS);
     }
   }
 
-  private synchronized boolean restoreIfInUse() {
+  private synchronized boolean restoreIfInUse(boolean all) {
     watched = calls > 0;
     if (watched) {
-      restore();
+      restore(all);
     }
     return watched;
   }
 
-  private void restore() {
-    for (int i = 0; i < RESERVED.length; i++) {
-      sigaction.invokeInt(new Object[] {RESERVED[i], handlers[i], null});
+  /** A driver that has replaced a reserved handler has probably replaced others too. */
+  private void restore(boolean all) {
+    boolean replaced = false;
+    for (int signal : RESERVED) {
+      byte[] found = libc.sigaction(signal, actions[signal]);
+      replaced |= Libc.handler(found) != Libc.handler(actions[signal]);
+    }
+    for (int signal = 1; (all || replaced) && signal <= LAST_SIGNAL; signal++) {
+      if (!RESERVED.contains(signal)) {
+        restoreIfTakenByDriver(signal);
+      }
+    }
+  }
+
+  private void restoreIfTakenByDriver(int signal) {
+    byte[] current = libc.sigaction(signal, null);
+    long handler = Libc.handler(current);
+    if (handler == Libc.handler(actions[signal]) || !drivers.contains(handler)) {
+      actions[signal] = current;
+      return;
+    }
+    byte[] displaced = libc.sigaction(signal, actions[signal]);
+    if (Libc.handler(displaced) != handler) {
+      // The program installed one between the two calls.
+      libc.sigaction(signal, displaced);
     }
   }
 }

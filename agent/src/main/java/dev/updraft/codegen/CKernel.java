@@ -180,9 +180,9 @@ public final class CKernel {
   }
 
   private void axis(int index, String name, String first, String step) {
+    String test = name + " < (juint) extent" + index;
     out.open(
-        "for (juint %1$s = %2$s; %1$s < (juint) extent%3$s; %1$s += %4$s)"
-            .formatted(name, first, index, step));
+        "for (juint " + name + " = " + first + "; " + test + "; " + name + " += " + step + ")");
     out.line(out.name(kernel.axes().get(index).counter()) + " = " + name + ";");
   }
 

@@ -94,7 +94,16 @@ final class CText {
       line("#pragma unroll");
     }
 
-    open("for (%1$s = 0; %1$s < %2$s; %1$s++)".formatted(counter, term(repeat.trips())));
+    open(
+        "for ("
+            + counter
+            + " = 0; "
+            + counter
+            + " < "
+            + term(repeat.trips())
+            + "; "
+            + counter
+            + "++)");
     steps(repeat.steps());
     if (!repeat.again().node().isTrue()) {
       line("if (" + exit("!" + term(repeat.again())) + ") break;");

@@ -7,8 +7,9 @@ import java.lang.instrument.Instrumentation;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.security.AllPermission;
+import java.security.CodeSource;
+import java.security.Permissions;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,13 +33,22 @@ final class IsolatedLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
-  private final ProtectionDomain domain = IsolatedLoader.class.getProtectionDomain();
+  /** Asking for the parent at each use would need a permission of a security manager. */
+  private final ClassLoader platform = getPlatformClassLoader();
+
+  private final ProtectionDomain domain;
   private final JarFile jar;
 
   private IsolatedLoader() throws IOException {
     super("updraft", getPlatformClassLoader());
+    CodeSource source = IsolatedLoader.class.getProtectionDomain().getCodeSource();
+    // The program may install a security manager while the agent holds its data. Code that defines
+    // classes and calls drivers cannot do with less than every permission.
+    Permissions all = new Permissions();
+    all.add(new AllPermission());
+    domain = new ProtectionDomain(source, all);
     try {
-      jar = new JarFile(new File(domain.getCodeSource().getLocation().toURI()), false);
+      jar = new JarFile(new File(source.getLocation().toURI()), false);
     } catch (URISyntaxException e) {
       throw new IOException(e);
     }
@@ -51,6 +61,10 @@ final class IsolatedLoader extends ClassLoader {
         .loadClass(type)
         .getMethod(method, argument.getClass(), Instrumentation.class)
         .invoke(null, argument, instrumentation);
+  }
+
+  static synchronized boolean exists() {
+    return instance != null;
   }
 
   static synchronized IsolatedLoader instance() throws IOException {
@@ -84,7 +98,7 @@ final class IsolatedLoader extends ClassLoader {
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
     if (entry == null) {
-      return getParent().loadClass(name);
+      return platform.loadClass(name);
     }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
@@ -97,26 +111,6 @@ final class IsolatedLoader extends ClassLoader {
       } catch (IOException e) {
         throw new ClassNotFoundException(name, e);
       }
-    }
-  }
-
-  /**
-   * Gives this loader a private copy of a native library. Left to itself, JOCL unpacks to a fixed
-   * name that any user could write first, and that an application's own JOCL then cannot load.
-   */
-  @Override
-  protected @Nullable String findLibrary(String name) {
-    String file = System.mapLibraryName(name);
-    ZipEntry entry = jar.getEntry(FOLDER + "lib/" + file);
-    if (entry == null) {
-      return null;
-    }
-    try (InputStream in = jar.getInputStream(entry)) {
-      Path copy = Files.createTempFile("updraft-", file);
-      copy.toFile().deleteOnExit();
-      return Files.write(copy, in.readAllBytes()).toAbsolutePath().toString();
-    } catch (IOException e) {
-      throw new LinkageError("cannot unpack " + file + ": " + e, e);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.updraft.backend.opencl;
 
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.NativeLibraries;
 import dev.updraft.backend.Offer;
 import dev.updraft.backend.Signals;
 import java.util.ArrayList;
@@ -24,12 +25,13 @@ public final class OpenCl {
    * @throws DeviceException saying what to install
    */
   public static List<Offer> offers(KernelCache cache) {
-    return Signals.preserving(() -> find(cache));
+    return Signals.startingDriver(() -> find(cache));
   }
 
   private static List<Offer> find(KernelCache cache) {
     List<Offer> offers = new ArrayList<>();
     try {
+      NativeLibraries.initialise(CL.class, "lib");
       for (cl_platform_id platform : platforms()) {
         for (cl_device_id device : devices(platform)) {
           Hardware hardware = new Hardware(platform, device);

@@ -9,6 +9,7 @@ import dev.updraft.backend.tornado.Sdk;
 import dev.updraft.backend.tornado.Tornado;
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
+import java.io.UncheckedIOException;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,8 @@ public final class Devices {
 
   /**
    * The device that the config asks for, or empty where loops are to run on threads. What the user
-   * asked for and cannot have is one warning.
+   * asked for and cannot have is one warning. The caller must be one of the agent's threads,
+   * because the libraries start theirs in its group.
    */
   public static Optional<Device> open(
       Config config, Log log, @Nullable Instrumentation instrumentation) {
@@ -49,13 +51,13 @@ public final class Devices {
       Tornado tornado = Tornado.load(config.tornadoHome(), instrumentation);
       lines.addAll(describe(tornado.offers(KernelCache.NONE)));
       tornado.notes().forEach(note -> lines.add("  " + note));
-    } catch (DeviceException e) {
+    } catch (DeviceException | UncheckedIOException e) {
       lines.add("  not available: " + e.getMessage());
     }
     lines.add("opencl");
     try {
       lines.addAll(describe(OpenCl.offers(KernelCache.NONE)));
-    } catch (DeviceException e) {
+    } catch (DeviceException | UncheckedIOException e) {
       lines.add("  not available: " + e.getMessage());
     }
     lines.add("threads");

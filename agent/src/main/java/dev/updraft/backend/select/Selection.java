@@ -5,6 +5,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Offer;
 import dev.updraft.config.Config.Backend;
 import dev.updraft.log.Log;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,16 @@ record Selection(
     Supplier<List<Offer>> tornado, boolean tornadoNamed, Supplier<List<Offer>> openCl) {
 
   Optional<Device> open(Backend backend, @Nullable String wanted, Log log) {
+    try {
+      return inOrder(backend, wanted, log);
+    } catch (UncheckedIOException nowhereToUnpack) {
+      // Every runtime would fail alike, and none has been able to say whether there is a GPU.
+      log.warn(nowhereToUnpack.getMessage() + ". Loops run on threads instead");
+      return Optional.empty();
+    }
+  }
+
+  private Optional<Device> inOrder(Backend backend, @Nullable String wanted, Log log) {
     List<String> problems = new ArrayList<>();
     Optional<Device> device = Optional.empty();
     if (backend == Backend.TORNADO || (backend == Backend.AUTO && tornadoNamed)) {

@@ -166,8 +166,16 @@ final class Queue {
 
   private static DeviceException refused(Grid grid) {
     return new DeviceException(
-        "TornadoVM could not launch a kernel in %d x %d x %d groups of %d x %d threads"
-            .formatted(
-                grid.groupsX(), grid.groupsY(), grid.groupsZ(), grid.width(), grid.height()));
+        "TornadoVM could not launch a kernel in "
+            + grid.groupsX()
+            + " x "
+            + grid.groupsY()
+            + " x "
+            + grid.groupsZ()
+            + " groups of "
+            + grid.width()
+            + " x "
+            + grid.height()
+            + " threads");
   }
 }

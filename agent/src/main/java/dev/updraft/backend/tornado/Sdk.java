@@ -3,6 +3,7 @@ package dev.updraft.backend.tornado;
 import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
 
 import dev.updraft.backend.DeviceException;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ public record Sdk(Path home, String version) {
   static Sdk at(Path home, int jdk) {
     Path release = home.resolve("etc/tornado.release");
     Properties properties = new Properties();
-    try (InputStream in = Files.newInputStream(release)) {
+    try (InputStream in = new FileInputStream(release.toFile())) {
       properties.load(in);
     } catch (IOException | IllegalArgumentException e) {
       throw new DeviceException(

@@ -1,6 +1,9 @@
 package dev.updraft.backend.tornado;
 
+import dev.updraft.backend.LibraryRewriter;
+import dev.updraft.backend.PrivateFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SdkLoader extends URLClassLoader {
   private final Flavor flavor;
+  private final Path folder = PrivateFiles.libraryFolder();
   private final Path library;
 
   /** A JVM lets only one loader have a library file, so this one takes a copy. */
@@ -22,14 +26,12 @@ final class SdkLoader extends URLClassLoader {
     super("updraft-" + flavor.library(), urls(sdk), getPlatformClassLoader());
     this.flavor = flavor;
     Path original = sdk.library(flavor);
-    library = Files.createTempDirectory("updraft").resolve(original.getFileName());
+    library = folder.resolve(original.getFileName());
     Files.copy(original, library);
   }
 
-  /** Windows keeps a loaded library's file, where other systems let it go at once. */
   void removeCopy() {
-    library.toFile().delete();
-    library.resolveSibling("").toFile().delete();
+    PrivateFiles.delete(folder);
   }
 
   /** The parent would answer with the application's classes, if those are on the module path. */
@@ -40,14 +42,23 @@ final class SdkLoader extends URLClassLoader {
       if (loaded != null) {
         return loaded;
       }
-      boolean own = findResource(name.replace('.', '/') + ".class") != null;
-      return own ? findClass(name) : super.loadClass(name, resolve);
+      URL own = findResource(name.replace('.', '/') + ".class");
+      return own != null ? define(name, own) : super.loadClass(name, resolve);
     }
   }
 
   @Override
   protected @Nullable String findLibrary(String name) {
     return name.equals(flavor.library()) ? library.toAbsolutePath().toString() : null;
+  }
+
+  private Class<?> define(String name, URL classFile) throws ClassNotFoundException {
+    try (InputStream in = classFile.openStream()) {
+      byte[] bytes = LibraryRewriter.rewrite(in.readAllBytes(), false);
+      return defineClass(name, bytes, 0, bytes.length, SdkLoader.class.getProtectionDomain());
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    }
   }
 
   private static URL[] urls(Sdk sdk) throws IOException {

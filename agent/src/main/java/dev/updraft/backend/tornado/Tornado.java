@@ -26,11 +26,15 @@ public final class Tornado {
     for (Flavor flavor : sdk.flavors()) {
       try {
         List<Target> found =
-            Signals.preserving(() -> Target.all(Driver.load(sdk, flavor, instrumentation)));
+            Signals.startingDriver(() -> Target.all(Driver.load(sdk, flavor, instrumentation)));
         if (found.isEmpty()) {
           problems.add(
-              "the %s back end of %s has no device: it needs %s"
-                  .formatted(flavor.title(), sdk, flavor.needs()));
+              "the "
+                  + flavor.title()
+                  + " back end of "
+                  + sdk
+                  + " has no device: it needs "
+                  + flavor.needs());
         }
         targets.addAll(found);
       } catch (DeviceException e) {
