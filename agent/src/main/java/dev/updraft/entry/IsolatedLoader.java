@@ -16,8 +16,8 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +37,7 @@ final class IsolatedLoader extends ClassLoader {
   private final ClassLoader platform = getPlatformClassLoader();
 
   private final ProtectionDomain domain;
-  private final JarFile jar;
+  private final ZipFile jar;
 
   private IsolatedLoader() throws IOException {
     super("updraft", getPlatformClassLoader());
@@ -48,7 +48,7 @@ final class IsolatedLoader extends ClassLoader {
     all.add(new AllPermission());
     domain = new ProtectionDomain(source, all);
     try {
-      jar = new JarFile(new File(source.getLocation().toURI()), false);
+      jar = new ZipFile(new File(source.getLocation().toURI()));
     } catch (URISyntaxException e) {
       throw new IOException(e);
     }
@@ -74,7 +74,9 @@ final class IsolatedLoader extends ClassLoader {
     return instance;
   }
 
-  /** The binary names of the classes of some packages, package by package. */
+  /**
+   * The binary names of the classes of some packages, package by package, without those of lambdas.
+   */
   List<String> classesIn(List<String> packages) {
     Map<String, List<String>> found = new LinkedHashMap<>();
     for (String name : packages) {
@@ -83,7 +85,7 @@ final class IsolatedLoader extends ClassLoader {
     for (ZipEntry entry : Collections.list(jar.entries())) {
       String path = entry.getName();
       List<String> names = found.get(path.substring(0, path.lastIndexOf('/') + 1));
-      if (names != null && path.endsWith(".class")) {
+      if (names != null && path.endsWith(".class") && !path.contains("$$")) {
         names.add(path.substring(FOLDER.length(), path.lastIndexOf('.')).replace('/', '.'));
       }
     }
@@ -96,7 +98,8 @@ final class IsolatedLoader extends ClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
+    ZipEntry entry =
+        name.startsWith("java.") ? null : jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
     if (entry == null) {
       return platform.loadClass(name);
     }
@@ -106,8 +109,8 @@ final class IsolatedLoader extends ClassLoader {
         return loaded;
       }
       try (InputStream in = jar.getInputStream(entry)) {
-        byte[] bytes = in.readNBytes((int) entry.getSize());
-        return defineClass(name, bytes, 0, bytes.length, domain);
+        byte[] bytes = new byte[(int) entry.getSize()];
+        return defineClass(name, bytes, 0, in.readNBytes(bytes, 0, bytes.length), domain);
       } catch (IOException e) {
         throw new ClassNotFoundException(name, e);
       }

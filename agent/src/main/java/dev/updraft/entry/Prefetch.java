@@ -15,6 +15,9 @@ final class Prefetch implements Runnable {
           "dev.updraft.flow",
           "org.objectweb.asm.tree.analysis");
 
+  /** With fewer, the JIT compiler needs the other core, and loading unused classes only costs. */
+  private static final int FEWEST_CORES = 3;
+
   private final IsolatedLoader loader;
 
   private Prefetch(IsolatedLoader loader) {
@@ -22,7 +25,7 @@ final class Prefetch implements Runnable {
   }
 
   static void start(IsolatedLoader loader) {
-    if (Runtime.getRuntime().availableProcessors() > 1) {
+    if (Runtime.getRuntime().availableProcessors() >= FEWEST_CORES) {
       // The program counts the threads of its own group, which lies below the root.
       ThreadGroup root = Thread.currentThread().getThreadGroup();
       while (root.getParent() != null) {
