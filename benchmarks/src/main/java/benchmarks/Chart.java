@@ -1,32 +1,28 @@
 package benchmarks;
 
-import benchmarks.workloads.Suite;
+import benchmarks.workloads.Benchmark;
 import java.util.List;
 import java.util.Locale;
 
 /** Warm times as an SVG: a line for each workload, a dot for each contender, on a log scale. */
 final class Chart {
   private static final List<String> COLOURS =
-      List.of("#000000", "#999999", "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#d55e00");
-  private static final int WIDTH = 860;
+      List.of(
+          "#cc79a7", "#000000", "#999999", "#56b4e9", "#e69f00", "#0072b2", "#009e73", "#d55e00");
+  private static final int WIDTH = 1060;
   private static final int LEFT = 150;
   private static final int RIGHT = 40;
   private static final int TOP = 50;
   private static final int LINE = 26;
 
   private final List<Result> results;
-  private final List<Suite> workloads;
+  private final List<Benchmark> workloads;
   private final int lowest;
   private final int highest;
   private final StringBuilder svg = new StringBuilder();
 
-  /** A time at a smaller size is left out: it would not compare with its neighbours. */
   private Chart(List<Result> all) {
-    results =
-        all.stream()
-            .filter(Result::right)
-            .filter(result -> result.size().equals(Tables.commonSize(result.workload(), all)))
-            .toList();
+    results = all.stream().filter(result -> result.warmMillis() > 0).toList();
     workloads = results.stream().map(Result::workload).distinct().toList();
     var powers = results.stream().mapToDouble(r -> Math.log10(r.warmMillis())).summaryStatistics();
     lowest = results.isEmpty() ? 0 : (int) Math.floor(powers.getMin());
@@ -49,7 +45,7 @@ final class Chart {
       text(x(power), bottom + 16, "middle", Tables.round(Math.pow(10, power)));
     }
     text((LEFT + WIDTH) / 2.0, bottom + 36, "middle", "warm time in ms, copies included");
-    for (Suite workload : workloads) {
+    for (Benchmark workload : workloads) {
       add("<path d='M%d %dH%d' stroke='#eee'/>", LEFT, y(workload), WIDTH - RIGHT);
       text(LEFT - 12, y(workload) + 4, "end", workload.toString());
     }
@@ -72,7 +68,7 @@ final class Chart {
     return LEFT + (power - lowest) / (highest - lowest) * (WIDTH - LEFT - RIGHT);
   }
 
-  private int y(Suite workload) {
+  private int y(Benchmark workload) {
     return TOP + LINE * workloads.indexOf(workload) + LINE / 2;
   }
 

@@ -60,6 +60,10 @@ final class Digest {
       for (int value : ints) {
         add(value, value);
       }
+    } else if (array instanceof byte[] bytes) {
+      for (byte value : bytes) {
+        add(value, value);
+      }
     } else if (array instanceof long[] longs) {
       for (long value : longs) {
         add(value, (double) value);

@@ -1,21 +1,21 @@
 package benchmarks;
 
 import benchmarks.overhead.Overhead;
-import benchmarks.workloads.Suite;
+import benchmarks.workloads.Benchmark;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -26,30 +26,16 @@ import picocli.CommandLine.Parameters;
     footer = "%nThe exit status is 1 if a result was wrong or a JVM failed.",
     sortOptions = false)
 public final class Main implements Callable<Integer> {
-  private static final double LARGEST_SCALE = 4;
+  @Parameters(paramLabel = "NAME", description = "Suites and workloads. All by default.")
+  private List<String> names = new ArrayList<>();
 
-  @Parameters(paramLabel = "WORKLOAD", description = "All by default: ${COMPLETION-CANDIDATES}.")
-  private List<Suite> workloads = new ArrayList<>();
+  @Option(names = "--list", description = "Prints each suite with its workloads.")
+  private boolean list;
 
-  @Option(
-      names = "--with",
-      split = ",",
-      paramLabel = "CONTENDER",
-      description =
-          "Of ${COMPLETION-CANDIDATES}. All by default, and tornado if TORNADOVM_HOME is set.")
-  private List<Contender> named = new ArrayList<>();
+  @Mixin private final Options options = new Options();
 
-  @Option(names = "--scale", description = "Multiplies the number of elements. Default: 1.")
-  private double scale = 1;
-
-  @Option(names = "--seconds", description = "How long each repeats once warm. Default: 1.")
-  private double seconds = 1;
-
-  @Option(names = "--no-growth", description = "Leaves out the runs at a tenth of the size.")
-  private boolean noGrowth;
-
-  @Option(names = "--fast", description = "Gives the agent math: fast and reassociate: true.")
-  private boolean fast;
+  @Option(names = "--growth", description = "Also runs everything at a tenth of the size.")
+  private boolean growth;
 
   @Option(
       names = "--sizes",
@@ -65,93 +51,102 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--keep", paramLabel = "FOLDER", description = "Where configs and logs go.")
   private @Nullable Path keep;
 
-  @Option(names = "-J", paramLabel = "FLAG", description = "A flag for each JVM, as in -J-Xmx8g.")
-  private List<String> jvmFlags = new ArrayList<>();
-
-  @Option(names = "--agent", paramLabel = "JAR", description = "The agent to time.")
-  private Path agent = Path.of("agent/target/updraft-agent.jar");
-
   @Option(names = "--help", usageHelp = true, description = "Prints this.")
   boolean help;
+
+  private final PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
 
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new Main()).execute(arguments));
   }
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
-    if (!(scale > 0 && scale <= LARGEST_SCALE && seconds >= 0)) {
-      System.err.println("--scale must be above 0 and at most 4, and --seconds at least 0");
+  public Integer call() throws IOException, InterruptedException, ExecutionException {
+    if (list) {
+      Stream.of(Suite.values()).forEach(suite -> out.println(suite + ": " + suite.benchmarks()));
+      return 0;
+    }
+    String mistake = unknownName() != null ? unknownName() : options.mistake();
+    if (mistake != null) {
+      System.err.println(mistake);
       return 2;
     }
-    if (!Files.isRegularFile(agent)) {
-      System.err.println("there is no agent at " + agent + ": name its jar with --agent");
-      return 2;
-    }
-    Path folder = keep != null ? Files.createDirectories(keep) : Files.createTempDirectory("bench");
-    PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
-    if (sizes || guards) {
-      out.println(setting(List.of()));
-      Overhead overhead = new Overhead(agent.toAbsolutePath(), folder, seconds, jvmFlags);
-      if (guards) {
-        overhead.guards(out);
-      }
-      return !sizes || overhead.sizes(out) ? 0 : 1;
-    }
-    Runner runner = new Runner(agent.toAbsolutePath(), folder, seconds, fast, jvmFlags);
-    List<Result> full = measure(runner, scale);
-    List<Result> tenth = noGrowth ? List.of() : measure(runner, scale / 10);
+    Path folder =
+        (keep != null ? Files.createDirectories(keep) : Files.createTempDirectory("bench"))
+            .toAbsolutePath();
+    out.printf(
+        "JDK %s, %d cores%s.%n%n",
+        Runtime.version().feature(),
+        Runtime.getRuntime().availableProcessors(),
+        options.fast ? "; the agent with `math: fast` and `reassociate: true`" : "");
+    return (sizes || guards ? overhead(folder) : suites(folder)) ? 0 : 1;
+  }
 
-    out.println(setting(full));
-    List.of(Tables.warm(full), Tables.cold(full), Tables.memory(full)).forEach(out::println);
-    if (!noGrowth) {
-      out.println(Tables.growth(tenth, full));
+  private boolean overhead(Path folder) throws IOException, InterruptedException {
+    var overhead =
+        new Overhead(options.agent.toAbsolutePath(), folder, options.seconds, options.jvmFlags);
+    if (guards) {
+      overhead.guards(out);
+    }
+    return !sizes || overhead.sizes(out);
+  }
+
+  private boolean suites(Path folder) throws IOException, InterruptedException, ExecutionException {
+    List<Result> full = new ArrayList<>();
+    List<Result> tenths = new ArrayList<>();
+    for (Suite suite : Suite.values()) {
+      List<Result> results = measure(suite, folder, options.scale);
+      if (results.isEmpty()) {
+        continue;
+      }
+      out.println("## " + suite + "\n\n" + conditions(suite, results));
+      out.print(Tables.times(results) + SpeedUps.table(results) + Tables.resources(results));
+      if (growth) {
+        List<Result> tenth = measure(suite, folder, options.scale / 10);
+        out.print(Tables.growth(tenth, results));
+        tenths.addAll(tenth);
+      }
+      full.addAll(results);
     }
     if (chart != null) {
       Files.writeString(chart, Chart.of(full));
     }
     System.err.println("configs and logs are in " + folder);
-    return Stream.concat(full.stream(), tenth.stream()).allMatch(Result::right) ? 0 : 1;
+    return Stream.concat(full.stream(), tenths.stream())
+        .noneMatch(result -> result.status() == Result.Status.FAILED);
   }
 
-  private List<Result> measure(Runner runner, double share)
-      throws IOException, InterruptedException {
-    List<Result> results = new ArrayList<>();
-    for (Suite workload : workloads.isEmpty() ? List.of(Suite.values()) : workloads) {
-      for (Result result : runner.run(workload, contenders(), share)) {
-        String time = Tables.round(result.warmMillis()) + " ms";
-        String name = workload + " " + result.size() + ", " + result.contender();
-        System.err.println(name + ": " + (result.right() ? time + " " : "") + result.remark());
-        results.add(result);
-      }
-    }
-    return results;
+  private List<Result> measure(Suite suite, Path folder, double scale)
+      throws IOException, InterruptedException, ExecutionException {
+    boolean whole = names.isEmpty() || names.contains(suite.toString());
+    List<Benchmark> chosen =
+        suite.benchmarks().stream().filter(one -> whole || names.contains(one.name())).toList();
+    return new Runner(options, new Launcher(options, folder, suite, scale)).run(chosen);
   }
 
-  private Set<Contender> contenders() {
-    if (!named.isEmpty()) {
-      return EnumSet.copyOf(named);
+  private @Nullable String unknownName() {
+    List<String> unknown = new ArrayList<>(names);
+    for (Suite suite : Suite.values()) {
+      unknown.removeIf(suite.toString()::equals);
+      suite.benchmarks().forEach(one -> unknown.removeIf(one.name()::equals));
     }
-    Set<Contender> all = EnumSet.allOf(Contender.class);
-    if (System.getenv("TORNADOVM_HOME") == null) {
-      all.remove(Contender.TORNADO);
-    }
-    return all;
+    return unknown.isEmpty() ? null : "no suite or workload is named " + unknown + "; see --list";
   }
 
-  private String setting(List<Result> results) {
+  private String conditions(Suite suite, List<Result> results) {
     List<String> devices =
         results.stream()
-            .filter(result -> result.contender() != Contender.AUTO)
-            .map(Result::where)
-            .filter(where -> !where.isEmpty())
+            .flatMap(result -> Stream.of(result.where().split(", ")))
+            .filter(device -> !device.isEmpty())
             .distinct()
             .toList();
-    return "JDK %s, %d cores%s%s.%n"
-        .formatted(
-            Runtime.version().feature(),
-            Runtime.getRuntime().availableProcessors(),
-            devices.isEmpty() ? "" : "; loops ran on " + String.join("; ", devices),
-            fast ? "; the agent with `math: fast` and `reassociate: true`" : "");
+    return (options.runs == 1
+            ? "Each whole process is a single run."
+            : "Each whole process is the median of " + options.runs + " runs.")
+        + (options.runsBaselinesTogether(suite)
+            ? " Up to " + options.plainJobs + " plain JVMs ran side by side, which may slow them."
+            : "")
+        + (devices.isEmpty() ? "" : " Loops ran on " + String.join("; ", devices) + ".")
+        + "\n";
   }
 }

@@ -1,29 +1,47 @@
 package benchmarks;
 
-import benchmarks.workloads.Suite;
+import benchmarks.workloads.Benchmark;
 
 /**
  * One workload timed with one contender. A figure that is not known is 0.
  *
- * @param kernelMillis the hand-tuned kernels alone, without their copies
- * @param where the devices or back ends on which loops ran
- * @param remark what a reader must know to take the time at face value, or empty
- * @param right false if the JVM failed or its result was wrong
+ * @param first the process that made one call
+ * @param kernelMillis the kernels by hand alone, without their copies
+ * @param where the devices on which loops ran
+ * @param remark what a reader must know to take the times at face value, or empty
  */
 record Result(
-    Suite workload,
+    Benchmark workload,
     Contender contender,
-    String size,
-    double coldMillis,
+    Status status,
+    Findings first,
     double warmMillis,
     double kernelMillis,
-    long hostBytes,
     long deviceBytes,
     String where,
-    String remark,
-    boolean right) {
+    String remark) {
 
-  static Result failed(Suite workload, Contender contender, String remark) {
-    return new Result(workload, contender, "", 0, 0, 0, 0, 0, "", remark, false);
+  /** Only a result that is right has figures. */
+  enum Status {
+    RIGHT,
+    OVER_THE_LIMIT,
+    FAILED
+  }
+
+  static Result without(
+      Benchmark workload, Contender contender, Status status, Findings first, String remark) {
+    return new Result(workload, contender, status, first, 0, 0, 0, "", remark);
+  }
+
+  boolean right() {
+    return status == Status.RIGHT;
+  }
+
+  double processMillis() {
+    return right() ? first.nanos() / 1e6 : 0;
+  }
+
+  double firstMillis() {
+    return right() ? first.millis("firstNanos") : 0;
   }
 }

@@ -1,112 +1,118 @@
 package benchmarks;
 
 import benchmarks.opencl.Gpu;
-import benchmarks.workloads.Suite;
+import benchmarks.workloads.TunedWorkload;
 import benchmarks.workloads.Workload;
+import java.io.FileWriter;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import java.util.stream.Stream;
 
-/** The main class of a JVM that times one workload with one contender. */
+/** The main class of a JVM that runs one workload with one contender, and writes its findings. */
 public final class Trial {
-  private static final long SLOW_NANOS = 1_000_000_000;
-  private static final int FEWEST_RUNS = 3;
-  private static final int MOST_RUNS = 100_000;
+  /** Two calls to warm up, and three for a median. */
+  static final int WARM_CALLS = 5;
+
+  private static final int FEWEST_SAMPLES = 3;
+  private static final int MOST_CALLS = 100_000;
 
   /** A store to it hands the results to any thread, so they must be in their arrays by then. */
   static volatile Object published = new Object();
 
   private final Workload workload;
-  private final Properties findings = new Properties();
-  private final long budgetNanos;
+  private final StringBuilder findings = new StringBuilder();
+  private final double seconds;
 
   private Trial(Workload workload, double seconds) {
     this.workload = workload;
-    budgetNanos = (long) (seconds * 1e9);
+    this.seconds = seconds;
   }
 
-  /**
-   * Takes a workload, a contender, a scale, seconds (negative for one run), and a file to write.
-   */
+  /** Takes a suite, a workload, a contender, a scale, and seconds (negative for one call). */
   public static void main(String[] arguments) throws IOException {
-    Workload workload = Suite.valueOf(arguments[0]).create(Double.parseDouble(arguments[2]));
-    Trial trial = new Trial(workload, Double.parseDouble(arguments[3]));
-    trial.run(Contender.valueOf(arguments[1]));
-    try (OutputStream out = Files.newOutputStream(Path.of(arguments[4]))) {
-      trial.findings.store(out, null);
+    Suite suite = Suite.valueOf(arguments[0]);
+    Workload workload = suite.create(arguments[1], Double.parseDouble(arguments[3]));
+    Trial trial = new Trial(workload, Double.parseDouble(arguments[4]));
+    trial.run(Contender.valueOf(arguments[2]));
+    if (suite == Suite.WILDCARD) {
+      System.gc();
+      Runtime jvm = Runtime.getRuntime();
+      trial.note("heapBytes", jvm.totalMemory() - jvm.freeMemory());
     }
+    try (Writer out = new FileWriter(Findings.FILE, StandardCharsets.UTF_8)) {
+      out.append(trial.findings);
+    }
+    // Some libraries leave threads behind that would keep the JVM running.
+    System.exit(0);
+  }
+
+  /** The median of the later half of at least {@link #WARM_CALLS} calls. */
+  static long warm(List<Long> nanos) {
+    int samples = Math.max(FEWEST_SAMPLES, nanos.size() / 2 | 1);
+    return nanos.stream().skip(nanos.size() - samples).sorted().toList().get(samples / 2);
   }
 
   private void run(Contender contender) throws IOException {
-    if (contender == Contender.CEILING) {
-      long start = System.nanoTime();
-      Gpu gpu = new Gpu();
-      Runnable run = workload.handTuned(gpu);
-      time(run, System.nanoTime() - start);
-      note("device", gpu.name());
-      note("deviceBytes", gpu.allocatedBytes());
-      note("kernelNanos", gpu.computeNanos());
-    } else {
-      time(contender == Contender.STREAMS ? workload::parallel : workload::plain, 0);
+    switch (contender) {
+      case HAND_OPENCL -> {
+        long start = System.nanoTime();
+        Gpu gpu = new Gpu();
+        Runnable call = ((TunedWorkload) workload).handTuned(gpu);
+        time(call, System.nanoTime() - start);
+        note("device", gpu.name());
+        note("deviceBytes", gpu.allocatedBytes());
+        note("kernelNanos", gpu.computeNanos());
+      }
+      case STREAMS -> time(workload::parallel, 0);
+      case LIBRARY_THREADS -> time(workload::onLibraryThreads, 0);
+      default -> time(workload::plain, 0);
     }
     note("size", workload.size());
-    note("hostBytes", peakResidentBytes());
     note("digest", Digest.of(workload.results()));
-    if (contender == Contender.PLAIN) {
-      // The streams are everyone else's reference, and here the sequential code is theirs.
-      once(workload::parallel);
-      note("reference", Digest.of(workload.results()));
+    note("hostBytes", peakResidentBytes());
+    Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+    note("cpuNanos", cpu.toNanos());
+  }
+
+  private void time(Runnable call, long setUpNanos) {
+    List<Long> nanos = new ArrayList<>(List.of(once(call)));
+    note("firstNanos", setUpNanos + nanos.get(0));
+    if (seconds >= 0) {
+      long start = System.nanoTime();
+      while (nanos.size() < WARM_CALLS
+          || (nanos.size() < MOST_CALLS && System.nanoTime() - start < seconds * 1e9)) {
+        nanos.add(once(call));
+      }
+      note("warmNanos", warm(nanos));
     }
   }
 
-  /** The warm time is the median of the later half of the runs after the first. */
-  private void time(Runnable run, long setUpNanos) {
-    note("coldNanos", setUpNanos + once(run));
-    if (budgetNanos < 0) {
-      return;
-    }
-    List<Long> nanos = new ArrayList<>();
-    long start = System.nanoTime();
-    long spent;
-    do {
-      nanos.add(once(run));
-      spent = System.nanoTime() - start;
-    } while (nanos.size() < MOST_RUNS
-        && (spent < budgetNanos || (nanos.size() < FEWEST_RUNS && spent < SLOW_NANOS)));
-    List<Long> later = nanos.stream().skip(nanos.size() / 2).sorted().toList();
-    note("warmNanos", later.get((later.size() - 1) / 2));
-    note("runs", nanos.size() + 1);
-  }
-
-  private long once(Runnable run) {
+  private long once(Runnable call) {
     workload.reset();
     published = workload;
     long start = System.nanoTime();
-    run.run();
+    call.run();
     published = workload;
     return System.nanoTime() - start;
   }
 
   private void note(String key, Object value) {
-    findings.setProperty(key, value.toString());
+    findings.append(key).append('=').append(value).append('\n');
   }
 
   /** 0 where the system is not Linux. */
   private static long peakResidentBytes() throws IOException {
     Path status = Path.of("/proc/self/status");
-    if (!Files.exists(status)) {
-      return 0;
+    for (String line : Files.exists(status) ? Files.readAllLines(status) : List.<String>of()) {
+      if (line.startsWith("VmHWM:")) {
+        return Long.parseLong(line.replaceAll("\\D", "")) * 1024;
+      }
     }
-    try (Stream<String> lines = Files.lines(status)) {
-      return lines
-          .filter(line -> line.startsWith("VmHWM:"))
-          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024)
-          .sum();
-    }
+    return 0;
   }
 }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Prices of European options, which need {@code exp} and {@code log}. */
-final class BlackScholes implements Workload {
+final class BlackScholes implements TunedWorkload {
   private static final double RATE = 0.03;
   private static final double VOLATILITY = 0.25;
 
@@ -65,7 +65,7 @@ final class BlackScholes implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(spot.length, this::run);
+    Parallel.parts(spot.length, this::run);
   }
 
   @Override

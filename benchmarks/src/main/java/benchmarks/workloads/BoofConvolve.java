@@ -6,7 +6,10 @@ import boofcv.struct.convolve.Kernel2D_F32;
 import boofcv.struct.image.GrayF32;
 import java.util.List;
 
-/** A 13 by 13 filter by BoofCV, with the library's own threads off. Its output has a border. */
+/**
+ * A 13 by 13 filter by BoofCV, whose own threads are a contender of their own. Its output has a
+ * border.
+ */
 final class BoofConvolve extends Convolution {
   private final Kernel2D_F32 kernel = new Kernel2D_F32(taps, filter);
   private final GrayF32 in = new GrayF32(side + taps - 1, side + taps - 1);
@@ -23,6 +26,13 @@ final class BoofConvolve extends Convolution {
   public void plain() {
     ConvolveImageNoBorder.convolve(kernel, in, out);
     byTheLibrary = true;
+  }
+
+  @Override
+  public void onLibraryThreads() {
+    BoofConcurrency.USE_CONCURRENT = true;
+    plain();
+    BoofConcurrency.USE_CONCURRENT = false;
   }
 
   @Override

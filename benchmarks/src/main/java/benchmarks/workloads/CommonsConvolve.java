@@ -7,7 +7,9 @@ import java.util.List;
 import org.apache.commons.math3.util.MathArrays;
 
 /** Commons Math's convolution of a signal with a long filter. It allocates its result. */
-final class CommonsConvolve implements Workload {
+final class CommonsConvolve implements TunedWorkload {
+  private static final int BLOCK = 1024;
+
   private final double[] signal;
   private final double[] filter = Data.doubles(1024, 0, 1, 1);
   private double[] result;
@@ -17,15 +19,21 @@ final class CommonsConvolve implements Workload {
     result = new double[signal.length + filter.length - 1];
   }
 
-  private void convolve(int from, int to) {
-    for (int n = from; n < to; n++) {
-      double sum = 0;
-      int last = Math.min(n, filter.length - 1);
-      for (int k = Math.max(0, n - signal.length + 1); k <= last; k++) {
-        sum += signal[n - k] * filter[k];
+  /** Adds one tap to a block of results at a time, which HotSpot vectorises. */
+  private void convolve(int block) {
+    int start = block * BLOCK;
+    int length = Math.min(BLOCK, result.length - start);
+    double[] sums = new double[length];
+    double[] shifted = new double[length];
+    for (int k = 0; k < filter.length; k++) {
+      int from = Math.max(0, k - start);
+      int to = Math.min(length, signal.length + k - start);
+      if (from < to) {
+        System.arraycopy(signal, start + from - k, shifted, from, to - from);
+        Parallel.addMultiple(sums, filter[k], shifted, from, to);
       }
-      result[n] = sum;
     }
+    System.arraycopy(sums, 0, result, start, length);
   }
 
   @Override
@@ -40,7 +48,7 @@ final class CommonsConvolve implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(result.length, this::convolve);
+    Parallel.each(0, (result.length + BLOCK - 1) / BLOCK, this::convolve);
   }
 
   @Override

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A square filter over an image. */
-class Convolution implements Workload {
+class Convolution implements TunedWorkload {
   final int taps;
   final int side;
   final float[] image;
@@ -52,9 +52,24 @@ class Convolution implements Workload {
     run(image, filter, taps, result, side, 0, side);
   }
 
+  /** Adds one tap to a whole row at a time, which HotSpot vectorises. */
   @Override
   public void parallel() {
-    Data.inParallel(side, (from, to) -> run(image, filter, taps, result, side, from, to));
+    int stride = side + taps - 1;
+    Parallel.parts(
+        side,
+        (from, to) -> {
+          float[] sums = new float[side];
+          float[] shifted = new float[side];
+          for (int y = from; y < to; y++) {
+            Arrays.fill(sums, 0);
+            for (int tap = 0; tap < filter.length; tap++) {
+              System.arraycopy(image, (y + tap / taps) * stride + tap % taps, shifted, 0, side);
+              Parallel.addMultiple(sums, filter[tap], shifted);
+            }
+            System.arraycopy(sums, 0, result, y * side, side);
+          }
+        });
   }
 
   @Override

@@ -4,9 +4,10 @@ import benchmarks.opencl.Gpu;
 import java.util.List;
 import org.ejml.data.DMatrixRMaj;
 import org.ejml.dense.row.CommonOps_DDRM;
+import org.ejml.dense.row.CommonOps_MT_DDRM;
 
 /** EJML's product of dense matrices, called as it is published. */
-final class EjmlMultiply implements Workload {
+final class EjmlMultiply implements TunedWorkload {
   private final int side;
   private final DMatrixRMaj a;
   private final DMatrixRMaj b;
@@ -34,15 +35,16 @@ final class EjmlMultiply implements Workload {
     CommonOps_DDRM.mult(a, b, c);
   }
 
-  /** The library's own code, on bands of rows. */
   @Override
   public void parallel() {
-    Data.inParallel(
-        side,
-        (from, to) -> {
-          DMatrixRMaj band = CommonOps_DDRM.extract(a, from, to, 0, side);
-          CommonOps_DDRM.insert(CommonOps_DDRM.mult(band, b, null), c, from, 0);
-        });
+    double[][] product = new double[side][side];
+    Parallel.addProduct(product, 1, a.get2DData(), b.get2DData());
+    Parallel.each(0, side, row -> System.arraycopy(product[row], 0, c.data, row * side, side));
+  }
+
+  @Override
+  public void onLibraryThreads() {
+    CommonOps_MT_DDRM.mult(a, b, c);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package benchmarks.workloads;
 
 import benchmarks.opencl.Gpu;
+import java.util.Arrays;
 import java.util.List;
 
 /** A scaled product on {@code double[][]}, in the loop order that suits a CPU. */
-final class Gemm implements Workload {
+final class Gemm implements TunedWorkload {
   private static final double ALPHA = 1.5;
   private static final double BETA = 0.75;
 
@@ -52,7 +53,8 @@ final class Gemm implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(c.length, (from, to) -> run(a, b, c, from, to));
+    Parallel.each(0, c.length, i -> Arrays.setAll(c[i], j -> c[i][j] * BETA));
+    Parallel.addProduct(c, ALPHA, a, b);
   }
 
   @Override

@@ -6,7 +6,7 @@ import benchmarks.opencl.Mirror;
 import java.util.List;
 
 /** Sweeps of a five-point stencil, between which the grid can stay on a device. */
-final class Jacobi implements Workload {
+final class Jacobi implements TunedWorkload {
   private static final int SWEEPS = 200;
 
   private final int side;
@@ -59,8 +59,23 @@ final class Jacobi implements Workload {
   @Override
   public void parallel() {
     for (int pair = 0; pair < SWEEPS / 2; pair++) {
-      Data.inParallel(side, (from, to) -> sweep(grid, scratch, side, from, to));
-      Data.inParallel(side, (from, to) -> sweep(scratch, grid, side, from, to));
+      Parallel.each(0, side, y -> sweepRow(grid, scratch, y));
+      Parallel.each(0, side, y -> sweepRow(scratch, grid, y));
+    }
+  }
+
+  /** Has no test for the border in its loop. */
+  private void sweepRow(float[] in, float[] out, int y) {
+    int first = y * side;
+    int last = first + side - 1;
+    if (y == 0 || y == side - 1) {
+      System.arraycopy(in, first, out, first, side);
+      return;
+    }
+    out[first] = in[first];
+    out[last] = in[last];
+    for (int at = first + 1; at < last; at++) {
+      out[at] = (in[at] + in[at - 1] + in[at + 1] + in[at - side] + in[at + side]) * 0.2f;
     }
   }
 

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The assignment step of k-means: each point's nearest centre. */
-final class KMeans implements Workload {
+final class KMeans implements TunedWorkload {
   private static final int DIMENSIONS = 32;
   private static final int CENTRES = 64;
 
@@ -57,7 +57,7 @@ final class KMeans implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(
+    Parallel.parts(
         nearest.length, (from, to) -> run(points, centres, DIMENSIONS, nearest, from, to));
   }
 

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** A dense layer: its weights never change, and each call brings a new vector. */
-final class MatVec implements Workload {
+final class MatVec implements TunedWorkload {
   private final float[] weights;
   private final float[] input;
   private final float[] output;
@@ -46,7 +46,7 @@ final class MatVec implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(output.length, (from, to) -> run(input, output, from, to));
+    Parallel.parts(output.length, (from, to) -> run(input, output, from, to));
   }
 
   @Override

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The textbook product of flat float matrices. */
-final class Matmul implements Workload {
+final class Matmul implements TunedWorkload {
   private final int side;
   private final float[] a;
   private final float[] b;
@@ -45,9 +45,24 @@ final class Matmul implements Workload {
     run(a, b, c, side, 0, side);
   }
 
+  /** Walks along rows, in blocks, with an inner loop that HotSpot vectorises. */
   @Override
   public void parallel() {
-    Data.inParallel(side, (from, to) -> run(a, b, c, side, from, to));
+    float[][] rows = new float[side][];
+    Parallel.each(0, side, k -> rows[k] = Arrays.copyOfRange(b, k * side, (k + 1) * side));
+    Parallel.parts(
+        side,
+        (from, to) -> {
+          float[][] sums = new float[to - from][side];
+          for (int k = 0; k < side; k++) {
+            for (int row = from; row < to; row++) {
+              Parallel.addMultiple(sums[row - from], a[row * side + k], rows[k]);
+            }
+          }
+          for (int row = from; row < to; row++) {
+            System.arraycopy(sums[row - from], 0, c, row * side, side);
+          }
+        });
   }
 
   @Override

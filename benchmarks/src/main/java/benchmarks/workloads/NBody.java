@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Gravity between all pairs of bodies: all arithmetic, with a square root and a division. */
-final class NBody implements Workload {
+final class NBody implements TunedWorkload {
   private static final float SOFTENING = 0.01f;
 
   private final float[] x;
@@ -63,7 +63,7 @@ final class NBody implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(mass.length, this::run);
+    Parallel.parts(mass.length, this::run);
   }
 
   @Override

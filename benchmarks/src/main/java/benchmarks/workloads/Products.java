@@ -5,7 +5,7 @@ import benchmarks.opencl.Kernel;
 import benchmarks.opencl.Mirror;
 import java.util.List;
 
-/** The hand-tuned product of square matrices, which several workloads have as their ceiling. */
+/** The hand-tuned product of square matrices, which several workloads share. */
 final class Products {
   private static final int GROUP_SIDE = 16;
 

@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.LongAdder;
 
 /** A sum of squares in wrapping integers, whose order does not matter. */
-final class Reduction implements Workload {
+final class Reduction implements TunedWorkload {
   private final int[] values;
   private final long[] total = new long[1];
 
@@ -43,7 +43,7 @@ final class Reduction implements Workload {
   @Override
   public void parallel() {
     LongAdder sum = new LongAdder();
-    Data.inParallel(values.length, (from, to) -> sum.add(run(values, from, to)));
+    Parallel.parts(values.length, (from, to) -> sum.add(run(values, from, to)));
     total[0] = sum.sum();
   }
 

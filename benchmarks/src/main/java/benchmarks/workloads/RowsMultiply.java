@@ -2,13 +2,12 @@ package benchmarks.workloads;
 
 import Jama.Matrix;
 import benchmarks.opencl.Gpu;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import org.apache.commons.math3.linear.Array2DRowRealMatrix;
 
 /** A library's product of matrices that are arrays of rows. It allocates its result. */
-final class RowsMultiply implements Workload {
+final class RowsMultiply implements TunedWorkload {
   private final BinaryOperator<double[][]> library;
   private final double[][] a;
   private final double[][] b;
@@ -46,14 +45,10 @@ final class RowsMultiply implements Workload {
     c = library.apply(a, b);
   }
 
-  /** The library's own code, on bands of rows. */
   @Override
   public void parallel() {
-    Data.inParallel(
-        a.length,
-        (from, to) ->
-            System.arraycopy(
-                library.apply(Arrays.copyOfRange(a, from, to), b), 0, c, from, to - from));
+    c = new double[a.length][a.length];
+    Parallel.addProduct(c, 1, a, b);
   }
 
   @Override

@@ -6,7 +6,7 @@ import benchmarks.opencl.Mirror;
 import java.util.List;
 
 /** Two operations for twelve bytes moved: all bus. */
-final class Saxpy implements Workload {
+final class Saxpy implements TunedWorkload {
   private static final float FACTOR = 1.75f;
 
   private final float[] x;
@@ -32,7 +32,7 @@ final class Saxpy implements Workload {
 
   @Override
   public void reset() {
-    Data.inParallel(y.length, (from, to) -> System.arraycopy(start, from, y, from, to - from));
+    Parallel.parts(y.length, (from, to) -> System.arraycopy(start, from, y, from, to - from));
   }
 
   @Override
@@ -42,7 +42,7 @@ final class Saxpy implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(y.length, (from, to) -> run(FACTOR, x, y, from, to));
+    Parallel.parts(y.length, (from, to) -> run(FACTOR, x, y, from, to));
   }
 
   @Override

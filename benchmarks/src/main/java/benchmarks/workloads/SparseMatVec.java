@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** A matrix in compressed rows times a vector: bounds and indices that only the data gives. */
-final class SparseMatVec implements Workload {
+final class SparseMatVec implements TunedWorkload {
   private final int[] starts;
   private final int[] columns;
   private final float[] values;
@@ -55,7 +55,7 @@ final class SparseMatVec implements Workload {
 
   @Override
   public void parallel() {
-    Data.inParallel(y.length, this::run);
+    Parallel.parts(y.length, this::run);
   }
 
   @Override

@@ -6,7 +6,7 @@ import benchmarks.opencl.Mirror;
 import java.util.List;
 
 /** Steps of heat diffusion in a cube, with a seven-point stencil over its inside. */
-final class Stencil3d implements Workload {
+final class Stencil3d implements TunedWorkload {
   private static final int STEPS = 50;
 
   private final int side;
@@ -59,8 +59,8 @@ final class Stencil3d implements Workload {
   @Override
   public void parallel() {
     for (int pair = 0; pair < STEPS / 2; pair++) {
-      Data.inParallel(side - 2, (from, to) -> step(even, odd, side, from + 1, to + 1));
-      Data.inParallel(side - 2, (from, to) -> step(odd, even, side, from + 1, to + 1));
+      Parallel.parts(side - 2, (from, to) -> step(even, odd, side, from + 1, to + 1));
+      Parallel.parts(side - 2, (from, to) -> step(odd, even, side, from + 1, to + 1));
     }
   }
 

@@ -1,9 +1,8 @@
 package benchmarks.workloads;
 
-import benchmarks.opencl.Gpu;
 import java.util.List;
 
-/** One problem with its data, and three ways to solve it that keep the same order of sums. */
+/** One problem with its data. */
 public interface Workload {
   /** Its dimensions, for a table. */
   String size();
@@ -11,13 +10,21 @@ public interface Workload {
   /** Restores what a run has overwritten. */
   default void reset() {}
 
-  /** The sequential code, which is also all that the agent is given. */
+  /** The code as its authors wrote it, which is also all that the agent is given. */
   void plain();
 
-  void parallel();
+  /**
+   * What a careful programmer would write with parallel streams, with the same order of sums. Only
+   * for a {@link Benchmark} that names {@link Alternative#STREAMS}.
+   */
+  default void parallel() {
+    throw new UnsupportedOperationException("there is no parallel version");
+  }
 
-  /** Compiles and allocates, and returns a run that starts and ends with the Java arrays. */
-  Runnable handTuned(Gpu gpu);
+  /** Only for a {@link Benchmark} that names {@link Alternative#LIBRARY_THREADS}. */
+  default void onLibraryThreads() {
+    throw new UnsupportedOperationException("the library has no threads of its own");
+  }
 
   /** The arrays that hold the result. */
   List<Object> results();
