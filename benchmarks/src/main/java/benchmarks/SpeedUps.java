@@ -68,7 +68,11 @@ final class SpeedUps {
     return Tables.figures(TIMES.stream().mapToDouble(figure).toArray());
   }
 
+  /** 0 if the defaults failed or ran out of time anywhere, since that row would be their worst. */
   private double mean(Rivals rivals, ToDoubleFunction<Result> time) {
+    if (!defaults.stream().allMatch(Result::right)) {
+      return 0;
+    }
     var logarithm =
         defaults.stream()
             .mapToDouble(own -> speedUp(own, rivals, time))

@@ -51,7 +51,11 @@ class ProcessStateIT extends JvmTest {
   @ParameterizedTest
   @EnumSource
   void aProgramFindsTheJdkUntouchedAfterItsFirstLoop(Backend backend) throws IOException {
-    Run run = program(LateSettings.class).offloading(backend, CONFIG).runLikePlain();
+    Run run =
+        program(LateSettings.class)
+            .flags("-XX:ActiveProcessorCount=4")
+            .offloading(backend, CONFIG)
+            .runLikePlain();
 
     run.printed(
         "properties unchanged: true",

@@ -7,12 +7,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Run;
+import dev.updraft.it.harness.Running;
 import java.io.IOException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import programs.Restricted;
 import programs.Scale;
+import programs.Server;
 
 @EnabledForJreRange(maxVersion = 23)
 class SecurityManagerIT extends JvmTest {
@@ -29,6 +32,20 @@ class SecurityManagerIT extends JvmTest {
             .said("a security manager is installed");
 
     assertEquals(1, run.err().lines().filter(line -> !line.startsWith("WARNING")).count());
+  }
+
+  @Test
+  void anAttachIsRefusedAndTheProgramRunsOn() throws IOException {
+    Running server = program(Server.class).flags("-Djava.security.manager").start();
+    server.ask("work");
+
+    updraft("attach", server.pid(), write("offload.yaml", CONFIG))
+        .run()
+        .exited(1)
+        .said("security manager");
+
+    server.ask("work");
+    server.finish().succeeded();
   }
 
   @ParameterizedTest
