@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
@@ -113,8 +112,8 @@ final class Compilation implements Workload {
 
     @Override
     public boolean isPackage(char @Nullable [][] parent, char[] name) {
-      return Character.isLowerCase(name[0])
-          && findType(name, Objects.requireNonNullElse(parent, CharOperation.NO_CHAR_CHAR)) == null;
+      // A class loader cannot list packages, but these sources follow the naming convention.
+      return Character.isLowerCase(name[0]) && !new String(name).equals("package-info");
     }
 
     @Override
