@@ -19,7 +19,9 @@ final class Startup {
   private final Weaving weaving;
 
   /** Builds the parts and starts weaving. */
-  Startup(Config config, Log log, Instrumentation instrumentation) {
+  Startup(Config given, Log log, Instrumentation instrumentation) {
+Config config = GpuNodes.settle(given);
+Clock clock = Clock.ofThisProcess();
     classes = Classes.of(instrumentation);
     Residency residency = new Residency(config, log);
     dispatch =
@@ -29,8 +31,7 @@ final class Startup {
             classes,
             residency,
             () -> Devices.open(config, log, instrumentation),
-            Clock.ofThisProcess(),
-            new Profile(null));
+            clock, clock.isReal() ? Profile.ofThisProgram(config) : new Profile(null));
     weaving = Weaving.install(instrumentation, config, log, classes, dispatch, residency);
   }
 

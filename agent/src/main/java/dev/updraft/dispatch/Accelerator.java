@@ -26,7 +26,7 @@ final class Accelerator {
   private final Log log;
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private volatile @Nullable Task<Optional<FusingDevice>> device;
+  private volatile @Nullable MonitorFuture<Optional<FusingDevice>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
   Accelerator(Supplier<Optional<Device>> opener, Log log, boolean waits) {
@@ -36,7 +36,7 @@ final class Accelerator {
   }
 
   boolean isAbsent() {
-    Task<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<FusingDevice>> opening = device;
     return opening != null && opening.isDone() && opening.join().isEmpty();
   }
 
@@ -46,13 +46,13 @@ final class Accelerator {
   }
 
   boolean isOpen() {
-    Task<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<FusingDevice>> opening = device;
     return opening != null && opening.isDone();
   }
 
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
-  Task<Optional<DeviceProgram>> compile(String site, Plan plan, Variant variant, MathMode math) {
-    Task<Optional<FusingDevice>> opening = open();
+  MonitorFuture<Optional<DeviceProgram>> compile(String site, Plan plan, Variant variant, MathMode math) {
+    MonitorFuture<Optional<FusingDevice>> opening = open();
     return inBackground(
         () -> opening.join().flatMap(found -> build(found, site, plan, variant, math)),
         site + " runs on threads: ");
@@ -61,20 +61,20 @@ final class Accelerator {
   /** Starts the device if {@code now} is set. Empty while there has been no need to choose one. */
   Optional<String> describe(boolean now) {
     return Optional.ofNullable(now ? open() : device)
-        .map(Task::join)
+        .map(MonitorFuture::join)
         .map(found -> found.map(Device::info))
         .map(info -> info.map(on -> on.backend() + " (" + on.name() + ")").orElse("threads"));
   }
 
   void close() {
-    Task<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<FusingDevice>> opening = device;
     if (opening != null) {
       opening.join().ifPresent(Device::close);
     }
   }
 
   /** Starts the driver in the background, once. */
-  synchronized Task<Optional<FusingDevice>> open() {
+  synchronized MonitorFuture<Optional<FusingDevice>> open() {
     if (device == null) {
       device =
           inBackground(
@@ -84,8 +84,8 @@ final class Accelerator {
     return device;
   }
 
-  private <T> Task<Optional<T>> inBackground(Supplier<Optional<T>> work, String failure) {
-    Task<Optional<T>> task = new Task<>();
+  private <T> MonitorFuture<Optional<T>> inBackground(Supplier<Optional<T>> work, String failure) {
+    MonitorFuture<Optional<T>> task = new MonitorFuture<>();
     Daemons.of(
             "updraft-compiler",
             () -> {
@@ -123,7 +123,7 @@ final class Accelerator {
   }
 
   private void fuse(Runnable compiling) {
-    Task<Optional<Boolean>> task =
+    MonitorFuture<Optional<Boolean>> task =
         inBackground(
             () -> {
               try {

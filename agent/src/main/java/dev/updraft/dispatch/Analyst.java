@@ -25,8 +25,8 @@ final class Analyst {
   private volatile long stuckAt = -1;
 
   /** Queues work that throws nothing. */
-  Task<Boolean> submit(Runnable work) {
-    Task<Boolean> task = new Task<>();
+  MonitorFuture<Boolean> submit(Runnable work) {
+    MonitorFuture<Boolean> task = new MonitorFuture<>();
     synchronized (queue) {
       queue.add(
           () -> {
@@ -47,7 +47,7 @@ final class Analyst {
   }
 
   /** Waits for a task for as long as this thread makes progress. */
-  void await(Task<Boolean> task) {
+  void await(MonitorFuture<Boolean> task) {
     for (long before = finished;
         before != stuckAt && !task.await(LONGEST_WAIT_NANOS);
         before = finished) {

@@ -150,7 +150,7 @@ final class Attempt {
       }
     } else if (fitting == null) {
       if (site.deservesAnalysis(entry, progress)) {
-        Task<Boolean> analysis =
+        MonitorFuture<Boolean> analysis =
             known.request(values, rule, new Preparation(site, progress.remainingNanos()));
         // Under a simulated clock the loop would be over long before.
         if (!dispatch.clock.isReal()) {

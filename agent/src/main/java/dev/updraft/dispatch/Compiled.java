@@ -16,7 +16,7 @@ final class Compiled {
   private final Plan plan;
   private final Variant variant;
   private final MathMode math;
-  private volatile @Nullable Task<Optional<DeviceProgram>> onDevice;
+  private volatile @Nullable MonitorFuture<Optional<DeviceProgram>> onDevice;
   private @Nullable ThreadProgram onThreads;
   private @Nullable Refusal notOnThreads;
 
@@ -33,24 +33,24 @@ final class Compiled {
    * Null until {@link #compile} has been called. The result is empty if the variant cannot run on a
    * device.
    */
-  @Nullable Task<Optional<DeviceProgram>> compiling() {
+  @Nullable MonitorFuture<Optional<DeviceProgram>> compiling() {
     return onDevice;
   }
 
   /** Starts to compile for the device, once. */
-  Task<Optional<DeviceProgram>> compile(Accelerator accelerator, String site) {
-    Task<Optional<DeviceProgram>> compiling = onDevice;
+  MonitorFuture<Optional<DeviceProgram>> compile(Accelerator accelerator, String site) {
+    MonitorFuture<Optional<DeviceProgram>> compiling = onDevice;
     return compiling != null ? compiling : start(accelerator, site);
   }
 
   /** Starts compiling if need be. Empty if it failed, or has not ended and is not waited for. */
   Optional<DeviceProgram> onDevice(Accelerator accelerator, String site, boolean waits) {
-    Task<Optional<DeviceProgram>> compiling = compile(accelerator, site);
+    MonitorFuture<Optional<DeviceProgram>> compiling = compile(accelerator, site);
     return waits || compiling.isDone() ? compiling.join() : Optional.empty();
   }
 
   void giveUpDevice() {
-    onDevice = Task.completed(Optional.empty());
+    onDevice = MonitorFuture.completedFuture(Optional.empty());
   }
 
   /** False once {@link #onThreads} has refused. */
@@ -73,7 +73,7 @@ final class Compiled {
     return onThreads;
   }
 
-  private synchronized Task<Optional<DeviceProgram>> start(Accelerator accelerator, String site) {
+  private synchronized MonitorFuture<Optional<DeviceProgram>> start(Accelerator accelerator, String site) {
     if (onDevice == null) {
       onDevice = accelerator.compile(site, plan, variant, math);
     }

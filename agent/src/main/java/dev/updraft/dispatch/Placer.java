@@ -122,7 +122,7 @@ final class Placer {
         progress.sampleWork = work;
       }
       // The device may yet take what is left of the entry.
-      Task<?> compiling = code.compiling();
+      MonitorFuture<?> compiling = code.compiling();
       progress.awaited = compiling == null || compiling.isDone() ? null : compiling;
       throw unprofitable();
     }
@@ -143,7 +143,7 @@ final class Placer {
    * compiler waits for them.
    */
   private @Nullable DeviceProgram kernels(double host) {
-    Task<Optional<DeviceProgram>> compiling = code.compiling();
+    MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
     if (compiling == null) {
       return null;
     }

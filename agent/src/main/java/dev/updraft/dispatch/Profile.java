@@ -26,7 +26,8 @@ public final class Profile {
   private static final String HEADER = "updraft profile 1 ";
   private static final String WITH_DEVICE = HEADER + "device";
   private static final int MOST_LOOPS = 1024;
-  private static final long LARGEST_FILE = 1 << 20;
+  private static final int MOST_FILES = 256;
+private static final long LARGEST_FILE = 1 << 20;
   private static final int FIXED_NUMBERS = 4;
   private static final int NUMBERS_PER_SIZE = 4;
 
@@ -38,15 +39,25 @@ public final class Profile {
   private final Queue<WeakReference<Site>> sites = new ConcurrentLinkedQueue<>();
   private boolean wantedDevice;
 
-  /** Reads a file, if there is one. With null, nothing is read or kept. */
+  /** The profile of this main class under this config, on a machine with these cores. */
+public static Profile ofThisProgram(Config config) {
+  if (config.when() != Config.When.PROFITABLE) { return new Profile(null); }
+  StringBuilder key = new StringBuilder(System.getProperty("sun.java.command", "").split(" ", 2)[0]);
+  key.append(config.backend()).append(config.device()).append(Runtime.getRuntime().availableProcessors());
+  for (Rule rule : config.offload()) { key.append(rule.method()).append(rule.math()); }
+  Path folder = CacheFolder.resolve("profiles");
+  return new Profile(folder == null ? null : folder.resolve(Integer.toHexString(key.toString().hashCode())));
+}
+
+/** Reads a file, if there is one. With null, nothing is read or kept. */
   public Profile(@Nullable Path file) {
     this.file = file;
     long length = file == null ? 0 : file.toFile().length();
     if (file == null || length == 0 || length > LARGEST_FILE) {
       return;
     }
-    try {
-      List<String> lines = Files.readAllLines(file);
+    try (InputStream in = new FileInputStream(file.toFile())) {
+List<String> lines = List.of(new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n"));
       if (lines.get(0).startsWith(HEADER)) {
         wantedDevice = lines.get(0).equals(WITH_DEVICE);
         for (String line : lines.subList(1, lines.size())) {
@@ -118,15 +129,25 @@ public final class Profile {
         }
       }
     }
-    Path partial = Path.of(file + "." + Long.toHexString(System.nanoTime()));
-    try {
-      Files.createDirectories(file.getParent());
-      Files.move(Files.writeString(partial, text), file, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      // The next run only has to measure again.
-      var unused = partial.toFile().delete();
-    }
+    write(file, text.toString().getBytes(StandardCharsets.UTF_8));
+}
+
+private static void write(Path file, byte[] bytes) {
+  File folder = file.toFile().getParentFile();
+  File partial = new File(file + "." + Long.toHexString(System.nanoTime()));
+  folder.mkdirs();
+  try {
+    try (OutputStream out = new FileOutputStream(partial)) { out.write(bytes); }
+    Files.move(partial.toPath(), file, StandardCopyOption.ATOMIC_MOVE);
+  } catch (IOException e) {
+    // The next run only has to measure again.
+    partial.delete();
   }
+  File[] all = folder.listFiles();
+  if (all != null && all.length > MOST_FILES) {
+    Collections.min(List.of(all), Comparator.comparingLong(File::lastModified)).delete();
+  }
+}
 
   private void parse(String[] words) {
     double[] numbers = new double[words.length - 1];

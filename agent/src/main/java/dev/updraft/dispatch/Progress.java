@@ -26,7 +26,7 @@ final class Progress {
   final long firstSpan;
 
   /** What the entry is waiting for, before which another attempt would be in vain. */
-  @Nullable Task<?> awaited;
+  @Nullable MonitorFuture<?> awaited;
 
   /** Where the entry's time is to be recorded, if it is the measure of its plan's work. */
   LoopTimes.@Nullable Size sample;

@@ -232,7 +232,7 @@ final class Site implements Gate {
   }
 
   private boolean isWorthAnAttempt(LoopEntry entry, Progress progress) {
-    Task<?> awaited = progress.awaited;
+    MonitorFuture<?> awaited = progress.awaited;
     if (awaited != null && !awaited.isDone()) {
       return false;
     }

@@ -32,7 +32,7 @@ final class Specialisations {
   private final Dispatch dispatch;
   private final LoopOutline loop;
   private volatile List<Specialisation> known = List.of();
-  private volatile Task<Boolean> latest = Task.completed(true);
+  private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
   private volatile boolean hopeless;
   private volatile boolean needsSlices;
 
@@ -55,7 +55,7 @@ final class Specialisations {
   }
 
   /** The analysis that was last asked for. */
-  Task<Boolean> latest() {
+  MonitorFuture<Boolean> latest() {
     return latest;
   }
 
@@ -78,13 +78,13 @@ final class Specialisations {
    * @param prepare does on the analyst's thread what the plan's first entry would otherwise wait
    *     for
    */
-  Task<Boolean> request(Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
+  MonitorFuture<Boolean> request(Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
     long generation = dispatch.program.generation();
     if (known.stream().filter(one -> one.generation == generation).count() >= MOST) {
       throw Refused.tooLarge("it has met " + MOST + " combinations of classes, aliases and flags");
     }
     Values snapshot = values.snapshot();
-    Task<Boolean> task =
+    MonitorFuture<Boolean> task =
         dispatch.analyst.submit(() -> analyseWithinBudget(snapshot, rule, prepare));
     latest = task;
     return task;

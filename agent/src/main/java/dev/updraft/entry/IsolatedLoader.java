@@ -7,16 +7,17 @@ import java.lang.instrument.Instrumentation;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.security.AllPermission;
+import java.security.CodeSource;
+import java.security.Permissions;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,13 +33,22 @@ final class IsolatedLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
-  private final ProtectionDomain domain = IsolatedLoader.class.getProtectionDomain();
-  private final JarFile jar;
+  /** Asking for the parent at each use would need a permission of a security manager. */
+  private final ClassLoader platform = getPlatformClassLoader();
+
+  private final ProtectionDomain domain;
+  private final ZipFile jar;
 
   private IsolatedLoader() throws IOException {
     super("updraft", getPlatformClassLoader());
+    CodeSource source = IsolatedLoader.class.getProtectionDomain().getCodeSource();
+    // The program may install a security manager while the agent holds its data. Code that defines
+    // classes and calls drivers cannot do with less than every permission.
+    Permissions all = new Permissions();
+    all.add(new AllPermission());
+    domain = new ProtectionDomain(source, all);
     try {
-      jar = new JarFile(new File(domain.getCodeSource().getLocation().toURI()), false);
+      jar = new ZipFile(new File(source.getLocation().toURI()));
     } catch (URISyntaxException e) {
       throw new IOException(e);
     }
@@ -53,6 +63,10 @@ final class IsolatedLoader extends ClassLoader {
         .invoke(null, argument, instrumentation);
   }
 
+  static synchronized boolean exists() {
+    return instance != null;
+  }
+
   static synchronized IsolatedLoader instance() throws IOException {
     if (instance == null) {
       instance = new IsolatedLoader();
@@ -60,7 +74,9 @@ final class IsolatedLoader extends ClassLoader {
     return instance;
   }
 
-  /** The binary names of the classes of some packages, package by package. */
+  /**
+   * The binary names of the classes of some packages, package by package, without those of lambdas.
+   */
   List<String> classesIn(List<String> packages) {
     Map<String, List<String>> found = new LinkedHashMap<>();
     for (String name : packages) {
@@ -69,7 +85,7 @@ final class IsolatedLoader extends ClassLoader {
     for (ZipEntry entry : Collections.list(jar.entries())) {
       String path = entry.getName();
       List<String> names = found.get(path.substring(0, path.lastIndexOf('/') + 1));
-      if (names != null && path.endsWith(".class")) {
+      if (names != null && path.endsWith(".class") && !path.contains("$$")) {
         names.add(path.substring(FOLDER.length(), path.lastIndexOf('.')).replace('/', '.'));
       }
     }
@@ -82,9 +98,10 @@ final class IsolatedLoader extends ClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-    ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
+    ZipEntry entry =
+        name.startsWith("java.") ? null : jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
     if (entry == null) {
-      return getParent().loadClass(name);
+      return platform.loadClass(name);
     }
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
@@ -92,31 +109,11 @@ final class IsolatedLoader extends ClassLoader {
         return loaded;
       }
       try (InputStream in = jar.getInputStream(entry)) {
-        byte[] bytes = in.readNBytes((int) entry.getSize());
-        return defineClass(name, bytes, 0, bytes.length, domain);
+        byte[] bytes = new byte[(int) entry.getSize()];
+        return defineClass(name, bytes, 0, in.readNBytes(bytes, 0, bytes.length), domain);
       } catch (IOException e) {
         throw new ClassNotFoundException(name, e);
       }
-    }
-  }
-
-  /**
-   * Gives this loader a private copy of a native library. Left to itself, JOCL unpacks to a fixed
-   * name that any user could write first, and that an application's own JOCL then cannot load.
-   */
-  @Override
-  protected @Nullable String findLibrary(String name) {
-    String file = System.mapLibraryName(name);
-    ZipEntry entry = jar.getEntry(FOLDER + "lib/" + file);
-    if (entry == null) {
-      return null;
-    }
-    try (InputStream in = jar.getInputStream(entry)) {
-      Path copy = Files.createTempFile("updraft-", file);
-      copy.toFile().deleteOnExit();
-      return Files.write(copy, in.readAllBytes()).toAbsolutePath().toString();
-    } catch (IOException e) {
-      throw new LinkageError("cannot unpack " + file + ": " + e, e);
     }
   }
 
