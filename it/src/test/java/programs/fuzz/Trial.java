@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.SplittableRandom;
 
 /** Gives a generated program its data, and prints all that the program could observe. */
@@ -35,8 +36,122 @@ public final class Trial {
           double[].class,
           8);
 
+  /** Whose turn it is to use the array of {@link #handOver}. */
+  public static final int OURS = 0;
+
+  public static final int THEIRS = 1;
+  private static final int OVER = 2;
+
+  /** The array that the JDK's calls back into the program reverse. */
+  private static Object calledBack;
+
+  /** Loops poll it, and nothing sets it. */
+  public volatile boolean stopped;
+
+  public volatile int turn;
+
+  /** The same as {@link #turn}, under this object's monitor. */
+  public int lockedTurn;
+
+  public final Object label =
+      new Object() {
+        @Override
+        public String toString() {
+          callBack();
+          return "label";
+        }
+      };
+
+  private Thread other;
   private final List<Object> arrays = new ArrayList<>();
   private final StringBuilder transcript = new StringBuilder();
+
+  /** Its superclass's constructor calls back. */
+  public static final class Seeded extends Random {
+    private static final long serialVersionUID = 1;
+
+    public Seeded(long seed) {
+      super(seed);
+    }
+
+    @Override
+    public void setSeed(long seed) {
+      callBack();
+    }
+  }
+
+  /** So does this one's. */
+  public static final class Traced extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public Throwable fillInStackTrace() {
+      callBack();
+      return this;
+    }
+  }
+
+  public static int overflow(int depth) {
+    return overflow(depth + 1) + 1;
+  }
+
+  public void onCallback(Object array) {
+    calledBack = array;
+  }
+
+  /**
+   * Starts a thread that reverses an array once it is given the turn, and then gives the turn back.
+   */
+  public void handOver(Object array) {
+    endHandOver();
+    turn = OURS;
+    lockedTurn = OURS;
+    other = new Thread(() -> takeTurn(array));
+    other.start();
+  }
+
+  public void joinAfterTurn() {
+    turn = THEIRS;
+    joinOther();
+  }
+
+  private void takeTurn(Object array) {
+    while (turn == OURS && lockedTurn() == OURS) {
+      Thread.yield();
+    }
+    if (turn != OVER && array != null) {
+      reverse(array);
+    }
+    synchronized (this) {
+      lockedTurn = OURS;
+    }
+    turn = OURS;
+  }
+
+  private synchronized int lockedTurn() {
+    return lockedTurn;
+  }
+
+  private void endHandOver() {
+    turn = OVER;
+    joinOther();
+  }
+
+  private void joinOther() {
+    try {
+      if (other != null) {
+        other.join();
+      }
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static void callBack() {
+    if (calledBack != null) {
+      new Trial().reverse(calledBack);
+    }
+  }
 
   /** An array of any rank. Depending on the seed, a few of its elements are awkward. */
   public <T> T array(Class<T> type, long seed, int... lengths) {
@@ -96,7 +211,7 @@ public final class Trial {
     transcript.append(" returned ").append(result);
   }
 
-  public void show(RuntimeException thrown) {
+  public void show(Throwable thrown) {
     // A buffer's message depends on whether HotSpot has compiled its check.
     boolean ofBuffer = thrown.getClass() == IndexOutOfBoundsException.class;
     transcript.append(" threw ").append(ofBuffer ? thrown.getClass().getName() : thrown);
@@ -109,6 +224,7 @@ public final class Trial {
 
   /** Prints one line for a call, with a hash of each array in the order in which they were made. */
   public void showArrays() {
+    endHandOver();
     transcript.append(" arrays");
     arrays.forEach(array -> transcript.append(' ').append(Long.toHexString(hash(array))));
     System.out.println(transcript);

@@ -1,10 +1,19 @@
 package dev.updraft.backend;
 
-/** Where the agent keeps files between runs: in {@code UPDRAFT_CACHE}, or else among the user's caches. */
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the agent keeps files between runs: in {@code UPDRAFT_CACHE}, or else among the user's
+ * caches.
+ */
 public final class CacheFolder {
   private CacheFolder() {}
 
-  /** A path in it. Null if the variable says {@code off}, or for a user without a home, as in many containers. */
+  /**
+   * A path in it. Null if the variable says {@code off}, or for a user without a home, as in many
+   * containers.
+   */
   public static @Nullable Path resolve(String name) {
     String named = System.getenv().getOrDefault("UPDRAFT_CACHE", "");
     if (!named.isEmpty()) {

@@ -16,12 +16,15 @@ public final class Daemons {
   private Daemons() {}
 
   /** A thread that keeps neither the JVM running nor a class loader of the program alive. */
-  public static Thread of(String name, Runnable task) { return of(name, task, 0); }
+  public static Thread of(String name, Runnable task) {
+    return of(name, task, 0);
+  }
 
-/** The same with a stack of a given size, or with 0 of the default size. */
-public static Thread of(String name, Runnable task, long stackBytes) {
+  /** The same with a stack of a given size, or with 0 of the default size. */
+  public static Thread of(String name, Runnable task, long stackBytes) {
     // Before JDK 24 a new thread holds on to the protection domains of all frames below this one.
-    return AccessController.doPrivileged((PrivilegedAction<Thread>) () -> create(name, task, stackBytes));
+    return AccessController.doPrivileged(
+        (PrivilegedAction<Thread>) () -> create(name, task, stackBytes));
   }
 
   private static Thread create(String name, Runnable task, long stackBytes) {

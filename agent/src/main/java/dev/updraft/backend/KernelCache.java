@@ -59,10 +59,10 @@ public final class KernelCache {
   }
 
   /** In the {@link CacheFolder}. */
-public static KernelCache ofUser(Consumer<String> warnings) {
-  Path folder = CacheFolder.resolve("kernels");
-  return folder == null ? NONE : new KernelCache(folder, DEFAULT_BYTES, warnings);
-}
+  public static KernelCache ofUser(Consumer<String> warnings) {
+    Path folder = CacheFolder.resolve("kernels");
+    return folder == null ? NONE : new KernelCache(folder, DEFAULT_BYTES, warnings);
+  }
 
   /** Whether anything is kept, and so whether a binary is worth asking the driver for. */
   public boolean enabled() {

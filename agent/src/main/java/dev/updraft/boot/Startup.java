@@ -1,6 +1,7 @@
 package dev.updraft.boot;
 
 import dev.updraft.backend.select.Devices;
+import dev.updraft.backend.select.GpuNodes;
 import dev.updraft.classes.Classes;
 import dev.updraft.config.Config;
 import dev.updraft.dispatch.Clock;
@@ -20,8 +21,8 @@ final class Startup {
 
   /** Builds the parts and starts weaving. */
   Startup(Config given, Log log, Instrumentation instrumentation) {
-Config config = GpuNodes.settle(given);
-Clock clock = Clock.ofThisProcess();
+    Config config = GpuNodes.settle(given);
+    Clock clock = Clock.ofThisProcess();
     classes = Classes.of(instrumentation);
     Residency residency = new Residency(config, log);
     dispatch =
@@ -31,7 +32,8 @@ Clock clock = Clock.ofThisProcess();
             classes,
             residency,
             () -> Devices.open(config, log, instrumentation),
-            clock, clock.isReal() ? Profile.ofThisProgram(config) : new Profile(null));
+            clock,
+            clock.isReal() ? Profile.ofThisProgram(config) : new Profile(null));
     weaving = Weaving.install(instrumentation, config, log, classes, dispatch, residency);
   }
 

@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.ir.MathMode;
@@ -51,7 +52,8 @@ final class Accelerator {
   }
 
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
-  MonitorFuture<Optional<DeviceProgram>> compile(String site, Plan plan, Variant variant, MathMode math) {
+  MonitorFuture<Optional<DeviceProgram>> compile(
+      String site, Plan plan, Variant variant, MathMode math) {
     MonitorFuture<Optional<FusingDevice>> opening = open();
     return inBackground(
         () -> opening.join().flatMap(found -> build(found, site, plan, variant, math)),

@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.backend.Daemons;
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.backend.Waits;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.bind.Variant;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
@@ -118,7 +119,7 @@ final class Attempt {
         && (!site.mayReorder(entry) || work < Site.LEAST_REORDERED_WORK)) {
       throw Placer.unprofitable();
     }
-    if (fitting.polls && work > Slicing.SAFE_WORK) {
+    if (fitting.polls && work > dispatch.clock.sliceWork()) {
       return runInSlices(fitting, plan, work, Integer.MAX_VALUE, start);
     }
     try {
@@ -214,7 +215,7 @@ final class Attempt {
     Slicing slicing = fitting.slicing;
     if (slicing == null
         || dispatch.config.verify()
-        || (slicing.pollsInInnerLoop && work / all > Slicing.SAFE_WORK)) {
+        || (slicing.pollsInInnerLoop && work / all > dispatch.clock.sliceWork())) {
       throw Refused.tooLarge("it cannot be cut into slices that are short enough");
     }
     int most = mostTrips;
@@ -231,12 +232,12 @@ final class Attempt {
         }
         values.define(slicing.plan.root().count(), trips);
         trips(slicing.plan);
-        long before = System.nanoTime();
+        long before = dispatch.clock.now();
         execute(prove(slicing.specialisation, slicing.plan), begun, (double) trips / all);
         scope.awaitKernels();
         // The grouping of a reordered sum must not depend on timing.
         if (!plan.reductions().isInexact()) {
-          slicing.took(System.nanoTime() - before);
+          slicing.took(dispatch.clock.now() - before);
         }
       } catch (Execution.NoHeap full) {
         executing = false;

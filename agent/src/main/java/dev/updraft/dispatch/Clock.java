@@ -11,6 +11,11 @@ public interface Clock {
     return true;
   }
 
+  /** The operations that even one slow thread gets through in the time of a slice. */
+  default double sliceWork() {
+    return 20_000_000;
+  }
+
   /** The JVM's clock, or with {@code -Dupdraft.simulated-clock=SEED} one that jumps at random. */
   static Clock ofThisProcess() {
     Long seed = Long.getLong("updraft.simulated-clock");
@@ -46,6 +51,11 @@ public interface Clock {
     @Override
     public boolean isReal() {
       return false;
+    }
+
+    @Override
+    public double sliceWork() {
+      return 200;
     }
   }
 }

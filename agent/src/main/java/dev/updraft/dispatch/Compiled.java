@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.backend.threads.ThreadProgram;
 import dev.updraft.bind.Variant;
 import dev.updraft.ir.MathMode;
@@ -73,7 +74,8 @@ final class Compiled {
     return onThreads;
   }
 
-  private synchronized MonitorFuture<Optional<DeviceProgram>> start(Accelerator accelerator, String site) {
+  private synchronized MonitorFuture<Optional<DeviceProgram>> start(
+      Accelerator accelerator, String site) {
     if (onDevice == null) {
       onDevice = accelerator.compile(site, plan, variant, math);
     }

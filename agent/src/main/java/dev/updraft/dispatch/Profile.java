@@ -1,11 +1,22 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.CacheFolder;
+import dev.updraft.config.Config;
+import dev.updraft.config.Rule;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.ref.WeakReference;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +38,7 @@ public final class Profile {
   private static final String WITH_DEVICE = HEADER + "device";
   private static final int MOST_LOOPS = 1024;
   private static final int MOST_FILES = 256;
-private static final long LARGEST_FILE = 1 << 20;
+  private static final long LARGEST_FILE = 1 << 20;
   private static final int FIXED_NUMBERS = 4;
   private static final int NUMBERS_PER_SIZE = 4;
 
@@ -40,16 +51,24 @@ private static final long LARGEST_FILE = 1 << 20;
   private boolean wantedDevice;
 
   /** The profile of this main class under this config, on a machine with these cores. */
-public static Profile ofThisProgram(Config config) {
-  if (config.when() != Config.When.PROFITABLE) { return new Profile(null); }
-  StringBuilder key = new StringBuilder(System.getProperty("sun.java.command", "").split(" ", 2)[0]);
-  key.append(config.backend()).append(config.device()).append(Runtime.getRuntime().availableProcessors());
-  for (Rule rule : config.offload()) { key.append(rule.method()).append(rule.math()); }
-  Path folder = CacheFolder.resolve("profiles");
-  return new Profile(folder == null ? null : folder.resolve(Integer.toHexString(key.toString().hashCode())));
-}
+  public static Profile ofThisProgram(Config config) {
+    if (config.when() != Config.When.PROFITABLE) {
+      return new Profile(null);
+    }
+    StringBuilder key =
+        new StringBuilder(System.getProperty("sun.java.command", "").split(" ", 2)[0]);
+    key.append(config.backend())
+        .append(config.device())
+        .append(Runtime.getRuntime().availableProcessors());
+    for (Rule rule : config.offload()) {
+      key.append(rule.method()).append(rule.math());
+    }
+    Path folder = CacheFolder.resolve("profiles");
+    return new Profile(
+        folder == null ? null : folder.resolve(Integer.toHexString(key.toString().hashCode())));
+  }
 
-/** Reads a file, if there is one. With null, nothing is read or kept. */
+  /** Reads a file, if there is one. With null, nothing is read or kept. */
   public Profile(@Nullable Path file) {
     this.file = file;
     long length = file == null ? 0 : file.toFile().length();
@@ -57,7 +76,8 @@ public static Profile ofThisProgram(Config config) {
       return;
     }
     try (InputStream in = new FileInputStream(file.toFile())) {
-List<String> lines = List.of(new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n"));
+      List<String> lines =
+          List.of(new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n"));
       if (lines.get(0).startsWith(HEADER)) {
         wantedDevice = lines.get(0).equals(WITH_DEVICE);
         for (String line : lines.subList(1, lines.size())) {
@@ -130,24 +150,26 @@ List<String> lines = List.of(new String(in.readAllBytes(), StandardCharsets.UTF_
       }
     }
     write(file, text.toString().getBytes(StandardCharsets.UTF_8));
-}
+  }
 
-private static void write(Path file, byte[] bytes) {
-  File folder = file.toFile().getParentFile();
-  File partial = new File(file + "." + Long.toHexString(System.nanoTime()));
-  folder.mkdirs();
-  try {
-    try (OutputStream out = new FileOutputStream(partial)) { out.write(bytes); }
-    Files.move(partial.toPath(), file, StandardCopyOption.ATOMIC_MOVE);
-  } catch (IOException e) {
-    // The next run only has to measure again.
-    partial.delete();
+  private static void write(Path file, byte[] bytes) {
+    File folder = file.toFile().getParentFile();
+    File partial = new File(file + "." + Long.toHexString(System.nanoTime()));
+    folder.mkdirs();
+    try {
+      try (OutputStream out = new FileOutputStream(partial)) {
+        out.write(bytes);
+      }
+      Files.move(partial.toPath(), file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      // The next run only has to measure again.
+      partial.delete();
+    }
+    File[] all = folder.listFiles();
+    if (all != null && all.length > MOST_FILES) {
+      Collections.min(List.of(all), Comparator.comparingLong(File::lastModified)).delete();
+    }
   }
-  File[] all = folder.listFiles();
-  if (all != null && all.length > MOST_FILES) {
-    Collections.min(List.of(all), Comparator.comparingLong(File::lastModified)).delete();
-  }
-}
 
   private void parse(String[] words) {
     double[] numbers = new double[words.length - 1];

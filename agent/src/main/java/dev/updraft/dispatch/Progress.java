@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.weave.Gate;
 import dev.updraft.weave.LoopEntry;
 import org.jspecify.annotations.Nullable;

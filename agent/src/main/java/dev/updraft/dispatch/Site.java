@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.config.Rule;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;

@@ -14,20 +14,21 @@ final class Slicing {
    */
   private static final double TARGET_NANOS = 40_000_000;
 
-  /** The operations that one slow thread gets through in about that time. */
-  static final double SAFE_WORK = 20_000_000;
-
   final Plan plan;
   final Specialisation specialisation;
 
   /** Whether the original loop would stop within an iteration. */
   final boolean pollsInInnerLoop;
 
+  private final double safeWork;
+
   // Threads race on these, which only makes a slice longer or shorter.
-  private double work = SAFE_WORK;
+  private double work;
   private double shortestNanos = Double.POSITIVE_INFINITY;
 
-  Slicing(Plan plan, Specialisation specialisation, boolean pollsInInnerLoop) {
+  Slicing(Plan plan, Specialisation specialisation, boolean pollsInInnerLoop, double safeWork) {
+    this.safeWork = safeWork;
+    this.work = safeWork;
     this.plan = plan;
     this.specialisation = specialisation;
     this.pollsInInnerLoop = pollsInInnerLoop;
@@ -47,6 +48,6 @@ final class Slicing {
   void took(long nanos) {
     shortestNanos = Math.min(shortestNanos, nanos);
     double ratio = Math.max(TARGET_NANOS, 1.5 * shortestNanos) / Math.max(1, nanos);
-    work = Math.max(SAFE_WORK / 16, work * Math.max(0.25, Math.min(ratio, ratio > 16 ? 8 : 2)));
+    work = Math.max(safeWork / 16, work * Math.max(0.25, Math.min(ratio, ratio > 16 ? 8 : 2)));
   }
 }

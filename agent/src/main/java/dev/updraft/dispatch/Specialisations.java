@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.MonitorFuture;
 import dev.updraft.config.Rule;
 import dev.updraft.explain.Feedback;
 import dev.updraft.explain.Verdict;
@@ -78,7 +79,8 @@ final class Specialisations {
    * @param prepare does on the analyst's thread what the plan's first entry would otherwise wait
    *     for
    */
-  MonitorFuture<Boolean> request(Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
+  MonitorFuture<Boolean> request(
+      Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
     long generation = dispatch.program.generation();
     if (known.stream().filter(one -> one.generation == generation).count() >= MOST) {
       throw Refused.tooLarge("it has met " + MOST + " combinations of classes, aliases and flags");
@@ -163,7 +165,9 @@ final class Specialisations {
     fresh.polls = world.polls();
     if (slice instanceof Verdict.Planned planned) {
       Specialisation ofSlice = new Specialisation(rule, slice, new Assumptions(), generation);
-      fresh.slicing = new Slicing(planned.plan(), ofSlice, world.pollsInInnerLoop());
+      fresh.slicing =
+          new Slicing(
+              planned.plan(), ofSlice, world.pollsInInnerLoop(), dispatch.clock.sliceWork());
     }
     if (verdict instanceof Verdict.Planned) {
       prepare.accept(fresh, values);

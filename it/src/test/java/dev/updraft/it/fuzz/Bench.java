@@ -18,7 +18,8 @@ import programs.fuzz.Batch;
 /**
  * Runs programs in a plain JVM and in one with the agent, many in each.
  *
- * @param options the agent's, such as {@code backend=threads}
+ * @param options the agent's, such as {@code backend=threads}. Unless they say {@code
+ *     when=profitable}, every loop is offloaded that can be
  */
 record Bench(Compiler compiler, Path java, Path agent, String options, Path scratch) {
   /**
@@ -50,9 +51,14 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
     names.removeAll(errors.keySet());
     Path config = folder.resolve("offload.yaml");
     Files.writeString(config, "offload:\n  - method: " + Program.PACKAGE + ".*#run\n");
-    String settings = config + ",when=always,info=false,log=run-%p.jsonl," + options;
-    Map<String, String> plain = outputs(folder, names, "-Dplain");
-    Map<String, String> offloaded = outputs(folder, names, "-javaagent:" + agent + "=" + settings);
+    String settings =
+        config
+            + (options.contains("when=") ? "" : ",when=always")
+            + ",info=false,log=run-%p.jsonl,"
+            + options;
+    Map<String, String> plain = outputs(folder, names, "-Dplain", 0);
+    Map<String, String> offloaded =
+        outputs(folder, names, "-javaagent:" + agent + "=" + settings, programs.get(0).seed());
     List<Result> results = new ArrayList<>();
     for (String name : sources.keySet()) {
       Program program = programs.get(results.size());
@@ -70,7 +76,7 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
   }
 
   /** If a program takes its JVM down, the rest run in another. */
-  private Map<String, String> outputs(Path folder, List<String> names, String flag)
+  private Map<String, String> outputs(Path folder, List<String> names, String flag, long seed)
       throws IOException {
     Map<String, String> outputs = new HashMap<>();
     while (outputs.size() < names.size()) {
@@ -80,6 +86,10 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
       // The interpreter's fused load from a char array loses a NullPointerException's message.
       command.add("-XX:-RewriteFrequentPairs");
       command.add("-Dupdraft.gpu-kernels=true");
+      if (options.contains("when=profitable")) {
+        // Under real times these short loops would never leave the JVM.
+        command.add("-Dupdraft.simulated-clock=" + seed);
+      }
       command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash"));
       command.addAll(
           List.of("-cp", folder + File.pathSeparator + support(), Batch.class.getName()));

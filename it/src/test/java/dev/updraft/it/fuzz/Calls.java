@@ -60,7 +60,12 @@ final class Calls {
     String run = "run(@ARGUMENTS)";
     String times = draft.dice.chance(20) ? run + " * 31 + " + run : run;
     text.append("#\ntry {\ntrial.show(" + times + ");\n");
-    text.append("} catch (RuntimeException e) {\ntrial.show(e);\n}\ntrial.showArrays();\n}");
+    text.append(
+        "} catch (RuntimeException | AssertionError | VirtualMachineError e) {\n"
+            + "trial.show(e);\n"
+            + "}\n"
+            + "trial.showArrays();\n"
+            + "}");
     return statement(text.toString(), Tree.block(twists));
   }
 

@@ -13,6 +13,7 @@ public final class Fuzz {
       """
       Usage: Fuzz AGENT_JAR OPTIONS FIRST_SEED PROGRAMS FOLDER [MOST_TO_SHRINK]
       OPTIONS are the agent's, such as backend=opencl,device-memory=64k.
+      With when=profitable, loops are placed by a clock that jumps at random.
       Each program that fails is written to FOLDER; the first 3 are shrunk.
       -Dcompiler= is JAVAC, JAVAC_WITHOUT_DEBUG, or ECJ with its jar on the class path.\
       """;

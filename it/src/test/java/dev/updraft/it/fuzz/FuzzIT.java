@@ -11,6 +11,7 @@ import dev.updraft.it.harness.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,6 +33,22 @@ class FuzzIT {
   void openClAgreesWithTheJvm() throws IOException {
     Bench bench = bench(Compiler.JAVAC_WITHOUT_DEBUG, Jdk.CURRENT, Project.AGENT, "opencl");
     assertAgree(bench, "opencl", 200, 16);
+  }
+
+  @Test
+  void everyChangeOfPlacementKeepsTheResult() throws IOException {
+    Bench threads = bench(Compiler.JAVAC, Jdk.NEWEST, Project.AGENT, "threads,when=profitable");
+    assertAgree(
+        threads,
+        400,
+        100,
+        tally -> tally.offloadedTo("threads") > 25 && tally.declinedFor("not-profitable") > 10);
+    Bench device = bench(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl,when=profitable");
+    assertAgree(
+        device,
+        500,
+        20,
+        tally -> tally.offloadedTo("opencl") > 2 && tally.offloadedTo("threads") > 0);
   }
 
   @Test
@@ -71,12 +88,17 @@ class FuzzIT {
 
   private static void assertAgree(Bench bench, String backend, long firstSeed, int programs)
       throws IOException {
+    assertAgree(bench, firstSeed, programs, tally -> tally.offloadedTo(backend) > programs / 2);
+  }
+
+  private static void assertAgree(
+      Bench bench, long firstSeed, int programs, Predicate<Tally> enough) throws IOException {
     Tally tally = new Tally();
     for (Result result : bench.run(Fuzz.programs(firstSeed, firstSeed + programs), tally)) {
       assertNull(result.error(), result::report);
       assertFalse(result.differs(), result::report);
     }
-    assertTrue(tally.offloadedTo(backend) > programs / 2, tally::toString);
+    assertTrue(enough.test(tally), tally::toString);
   }
 
   private Path stressed() throws IOException {

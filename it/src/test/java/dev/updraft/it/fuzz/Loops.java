@@ -146,6 +146,15 @@ final class Loops {
       scope.stepsInBody = true;
       return dice.of(STEPPING_IN_BODY);
     }
+    if (form < 39 && scope.nest != null && !scope.inLambda) {
+      // A loop that polls runs in slices.
+      return dice.of(
+          "@L for (int @i = @a; @i < @b && !trial.stopped; @i += @s) {\n#\n}",
+          "@L for (int @i = @a; @i < @b; @i++) {\n"
+              + "if (Thread.currentThread().isInterrupted()) break;\n"
+              + "#\n"
+              + "}");
+    }
     return form < 65 ? "@L for (int @i = @a; @i < @b; @i++) {\n#\n}" : dice.of(COUNTED);
   }
 

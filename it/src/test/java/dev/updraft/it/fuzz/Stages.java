@@ -30,6 +30,12 @@ final class Stages {
 
   private static Tree stage(Draft draft) {
     int choice = draft.dice.below(100);
+    if (choice >= 44 && choice < 53) {
+      Tree nest = nest(draft);
+      return Surroundings.around(draft, nest, anyBareArray(draft));
+    } else if (choice >= 53 && choice < 57) {
+      return Surroundings.failing(draft, nest(draft));
+    }
     if (choice < 8) {
       return callee(draft, nest(draft));
     } else if (choice < 18) {
@@ -182,12 +188,23 @@ final class Stages {
     return statement(text, Statements.block(scope, 2));
   }
 
+  /** One of the arrays that the loops use, and that no object holds. */
+  private static Data anyBareArray(Draft draft) {
+    List<Data> arrays = bareArrays(draft);
+    return arrays.isEmpty() ? draft.plainArray() : draft.dice.of(arrays);
+  }
+
+  private static List<Data> bareArrays(Draft draft) {
+    List<Data> arrays = new ArrayList<>(draft.arrays);
+    arrays.removeIf(a -> a.holdsIndices() || a.holder != Data.Holder.NONE);
+    return arrays;
+  }
+
   /** Touches an array between loops, so that a copy on a device has to be noticed. */
   private static Tree hostCode(Draft draft) {
     Dice dice = draft.dice;
-    List<Data> arrays = new ArrayList<>(draft.arrays);
-    arrays.removeIf(a -> a.holdsIndices() || a.holder != Data.Holder.NONE);
-    Data data = arrays.isEmpty() ? draft.plainArray() : dice.of(arrays);
+    List<Data> arrays = bareArrays(draft);
+    Data data = anyBareArray(draft);
     arrays.removeIf(a -> !a.arrayType().equals(data.arrayType()));
     String other = (arrays.isEmpty() ? data : dice.of(arrays)).name;
     String flat = data.name + "[0]".repeat(data.rank - 1);

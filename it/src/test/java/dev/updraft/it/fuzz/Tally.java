@@ -54,6 +54,11 @@ final class Tally {
     return programsByEvent.getOrDefault("launch " + backend, 0);
   }
 
+  /** The programs in which an entry ran the original loop for a reason. */
+  int declinedFor(String reason) {
+    return programsByEvent.getOrDefault("fallback " + reason, 0);
+  }
+
   @Override
   public String toString() {
     return "%d programs, %d threw, %d differ, %d launches; programs by event: %s"

@@ -2,6 +2,7 @@ package dev.updraft.it.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -38,6 +39,15 @@ public final class Running {
     String answer = out.readLine();
     assertNotNull(answer, "the process ended: " + err());
     return answer;
+  }
+
+  /** Waits until the log has so many launches. */
+  public void awaitLaunches(int count) throws IOException, InterruptedException {
+    while (!Files.exists(log)
+        || Files.readString(log).split("\"event\":\"launch\"", -1).length <= count) {
+      assertTrue(process.isAlive(), "the process ended: " + err());
+      Thread.sleep(20);
+    }
   }
 
   /** Standard error so far. */

@@ -1,0 +1,73 @@
+package dev.updraft.dispatch;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The policy for a region, on times that the tests give. A loop takes 10 ms on the host and 1 ms as
+ * a kernel.
+ */
+class RegionPlacementTest {
+  private static final double MS = 1e6;
+
+  private final RegionPlacement region = new RegionPlacement();
+
+  @Test
+  void anEntryThatRepaysItsOwnCopiesGoesAtOnce() {
+    assertTrue(region.admits(10 * MS, MS, 5 * MS, 0));
+  }
+
+  @Test
+  void anUploadIsMadeOnceTheEntriesOnTheHostHaveLostAsMuch() {
+    assertEquals(8, entriesUntilAdmitted(60 * MS));
+  }
+
+  @Test
+  void aLoopWhoseDataNeverStaysIsKeptOffTheDevice() {
+    for (int entry = 0; entry < 1000; entry++) {
+      assertFalse(region.admits(10 * MS, MS, 60 * MS, 60 * MS));
+    }
+  }
+
+  @Test
+  void aLoopThatIsSlowerAsAKernelRunsThereIfTheHostWouldHaveToDownload() {
+    entriesUntilAdmitted(0);
+    assertFalse(region.admits(0.01 * MS, 0.02 * MS, 0, 0));
+    assertTrue(region.admits(0.01 * MS + 3 * MS, 0.02 * MS, 0, 0));
+  }
+
+  @Test
+  void aRegionThatLosesReturnsToTheHostAndTriesAgainEverLater() {
+    int[] waits = new int[4];
+    for (int stay = 0; stay < waits.length; stay++) {
+      waits[stay] = entriesUntilAdmitted(20 * MS);
+      while (region.isOnDevice()) {
+        region.credit(9 * MS);
+        region.charge(30_000_000);
+      }
+    }
+    for (int stay = 1; stay < waits.length; stay++) {
+      assertTrue(waits[stay] > 3 * waits[stay - 1], Arrays.toString(waits));
+    }
+  }
+
+  @Test
+  void oldGainsDoNotExcuseLossesForLong() {
+    entriesUntilAdmitted(0);
+    region.credit(100_000 * MS);
+    region.charge(1_000_000_000);
+    assertFalse(region.isOnDevice());
+  }
+
+  private int entriesUntilAdmitted(double copies) {
+    int entries = 1;
+    while (!region.admits(10 * MS, MS, copies, 0)) {
+      entries++;
+    }
+    return entries;
+  }
+}
