@@ -26,10 +26,15 @@ final class Progress {
 
   final long firstSpan;
 
+boolean attempted;
+
   /** What the entry is waiting for, before which another attempt would be in vain. */
   @Nullable MonitorFuture<?> awaited;
 
-  /** Where the entry's time is to be recorded, if it is the measure of its plan's work. */
+  /** Whether later visits are worth an attempt although nothing is awaited, as in a loop that runs in slices. */
+boolean staysOpen;
+
+/** Where the entry's time is to be recorded, if it is the measure of its plan's work. */
   LoopTimes.@Nullable Size sample;
 
   double sampleWork;

@@ -240,7 +240,9 @@ final class Site implements Gate {
     if (specialisations.isEmpty()) {
       return deservesAnalysis(entry, progress);
     }
-    return !dispatch.clock.isReal() || hotness.deservesAttempt(progress.remainingNanos());
+    // A long entry is worth a look as it starts and when what it waited for has come, but not at every visit.
+boolean news = entry.iterations() == 0 || !progress.attempted || awaited != null;
+return !dispatch.clock.isReal() || hotness.deservesAttempt(news ? progress.remainingNanos() : 0);
   }
 
   /**
@@ -250,9 +252,9 @@ final class Site implements Gate {
   private void resume(LoopEntry entry, Progress progress, long start) {
     long now = dispatch.clock.now();
     hotness.wasted((double) (now - start));
-    progress.resume(now);
-    if (progress.awaited != null) {
-      entry.revisitAfter(progress.nextVisit());
+    progress.attempted = true;
+progress.resume(now);
+    if (progress.awaited != null || progress.staysOpen) { entry.revisitAfter(progress.nextVisit());
       if (!specialisations.latest().isDone()) {
         entry.awaitAnalysis();
       }

@@ -109,16 +109,15 @@ final class Roles {
       return computes(method)
           || (guardsData && LoopScan.hasLoop(method) && leadsToComputing(method));
     }
-    // A caller is woven only to keep data on a device. A recursive one would pay with its depth.
-    return role.rule() != null
-        || (guardsData && (LoopScan.hasLoop(method) || !callsItself(method)));
+    // A caller is woven only to keep data on a device.
+return role.rule() != null || (guardsData && !onlyRecurses(method));
   }
 
   private boolean isWorthWeaving(MethodNode callee) {
     if (isMarkedInBulk()) {
       return leadsToComputing(callee);
     }
-    return guardsData ? needsGuards(callee) : mayLeadToLoop(callee);
+    return (guardsData ? needsGuards(callee) : mayLeadToLoop(callee)) && !onlyRecurses(callee);
   }
 
   /**
@@ -164,14 +163,13 @@ final class Roles {
     return leads;
   }
 
-  private boolean callsItself(MethodNode method) {
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (ownTarget(instruction) == method) {
-        return true;
-      }
-    }
-    return false;
+  /** Such a method would pay for a larger frame with its depth, so it is woven only if a region needs it. */
+private boolean onlyRecurses(MethodNode method) {
+  for (AbstractInsnNode instruction : method.instructions) {
+    if (ownTarget(instruction) == method) { return !LoopScan.hasLoop(method); }
   }
+  return false;
+}
 
   private static boolean mayLeadToLoop(MethodNode method) {
     for (AbstractInsnNode instruction : method.instructions) {

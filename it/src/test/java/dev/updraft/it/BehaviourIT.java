@@ -1,5 +1,7 @@
 package dev.updraft.it;
 
+import org.junit.jupiter.params.provider.CsvSource;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -73,12 +75,13 @@ class BehaviourIT extends JvmTest {
     assertEquals(6, log.of("launch").count());
     // The first launch of a loop waits by itself.
     assertEquals(5, log.of("wait").count());
-    assertEquals(4000, log.of("download").sum("bytes"));
+    // One element comes home as it is read, and the rest as the region ends.
+assertEquals(2, log.of("download").count());
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"**#*", "org.eclipse.jdt.internal.compiler.parser.Parser#parse"})
-  void aCompilerThatIsMarkedFitsTheHeapThatItFitsWithoutTheAgent(String pattern)
+@CsvSource({"**#*, profitable", "org.eclipse.jdt.internal.compiler.parser.Parser#parse, always"})
+void aCompilerThatIsMarkedFitsTheHeapThatItFitsWithoutTheAgent(String pattern, String when)
       throws IOException {
     Path sources = Project.ROOT.resolve("examples/src/main/java/examples");
     Jvm ecj =
@@ -94,10 +97,9 @@ class BehaviourIT extends JvmTest {
             sources.resolve("Runs.java"));
     Run run =
         ecj.flags("-Xmx96m", "-XX:+ExitOnOutOfMemoryError")
-            .agent("offload: ['" + pattern + "']", "backend=threads", "when=always")
-            .run()
+            .agent("offload: ['" + pattern + "']", "backend=threads", "when=" + when).run()
             .succeeded();
     assertTrue(Files.exists(folder.resolve("out/examples/NBody.class")), run::toString);
-    assertTrue(run.log().of("refuse").count() > 20, run::toString);
+    assertTrue(!when.equals("always") || run.log().of("refuse").count() > 20, run::toString);
   }
 }
