@@ -87,7 +87,7 @@ final class Attempt {
   int run(long start) {
     if (progress != null) {
       progress.awaited = null;
-progress.staysOpen = false;
+      progress.staysOpen = false;
     }
     Specialisation fitting = specialisation();
     if (fitting == null) {

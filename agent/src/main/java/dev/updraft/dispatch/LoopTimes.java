@@ -111,7 +111,7 @@ final class LoopTimes {
 
   void ranOnThreads(double work, double nanos) {
     // One short run does not end the warm-up, however slow it was.
-onThreads += nanos > 4 * WARM_UP ? nanos : Math.min(nanos, WARM_UP / 4);
+    onThreads += nanos > 4 * WARM_UP ? nanos : Math.min(nanos, WARM_UP / 4);
     size(work).measured(Place.THREADS, work, nanos);
   }
 

@@ -125,7 +125,7 @@ final class Placer {
       // The device may yet take what is left of the entry.
       MonitorFuture<?> compiling = code.compiling();
       progress.awaited = compiling == null || compiling.isDone() ? null : compiling;
-progress.staysOpen = share < 1;
+      progress.staysOpen = share < 1;
       throw unprofitable();
     }
     long waited = launch.scope().waitedNanos();

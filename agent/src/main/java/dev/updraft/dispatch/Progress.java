@@ -26,15 +26,18 @@ final class Progress {
 
   final long firstSpan;
 
-boolean attempted;
+  boolean attempted;
 
   /** What the entry is waiting for, before which another attempt would be in vain. */
   @Nullable MonitorFuture<?> awaited;
 
-  /** Whether later visits are worth an attempt although nothing is awaited, as in a loop that runs in slices. */
-boolean staysOpen;
+  /**
+   * Whether later visits are worth an attempt although nothing is awaited, as in a loop that runs
+   * in slices.
+   */
+  boolean staysOpen;
 
-/** Where the entry's time is to be recorded, if it is the measure of its plan's work. */
+  /** Where the entry's time is to be recorded, if it is the measure of its plan's work. */
   LoopTimes.@Nullable Size sample;
 
   double sampleWork;

@@ -240,9 +240,11 @@ final class Site implements Gate {
     if (specialisations.isEmpty()) {
       return deservesAnalysis(entry, progress);
     }
-    // A long entry is worth a look as it starts and when what it waited for has come, but not at every visit.
-boolean news = entry.iterations() == 0 || !progress.attempted || awaited != null;
-return !dispatch.clock.isReal() || hotness.deservesAttempt(news ? progress.remainingNanos() : 0);
+    // A long entry is worth a look as it starts and when what it waited for has come, but not at
+    // every visit.
+    boolean news = entry.iterations() == 0 || !progress.attempted || awaited != null;
+    return !dispatch.clock.isReal()
+        || hotness.deservesAttempt(news ? progress.remainingNanos() : 0);
   }
 
   /**
@@ -253,8 +255,9 @@ return !dispatch.clock.isReal() || hotness.deservesAttempt(news ? progress.remai
     long now = dispatch.clock.now();
     hotness.wasted((double) (now - start));
     progress.attempted = true;
-progress.resume(now);
-    if (progress.awaited != null || progress.staysOpen) { entry.revisitAfter(progress.nextVisit());
+    progress.resume(now);
+    if (progress.awaited != null || progress.staysOpen) {
+      entry.revisitAfter(progress.nextVisit());
       if (!specialisations.latest().isDone()) {
         entry.awaitAnalysis();
       }

@@ -2,7 +2,7 @@ package dev.updraft.entry;
 
 import java.util.List;
 
-/** Loads and verifies the weaver's classes on another core, while the first reads the config. */
+/** Loads and verifies the weaver's classes on other cores, while the first reads the config. */
 final class Prefetch implements Runnable {
   /** In the order in which they are needed. */
   private static final List<String> PACKAGES =
@@ -13,25 +13,35 @@ final class Prefetch implements Runnable {
           "org.objectweb.asm",
           "org.objectweb.asm.tree",
           "dev.updraft.flow",
-          "org.objectweb.asm.tree.analysis");
+          "org.objectweb.asm.tree.analysis",
+          "dev.updraft.weave",
+          "dev.updraft.dispatch");
 
   /** With fewer, the JIT compiler needs the other core, and loading unused classes only costs. */
   private static final int FEWEST_CORES = 3;
 
-  private final IsolatedLoader loader;
+  private static final int MOST_THREADS = 4;
 
-  private Prefetch(IsolatedLoader loader) {
+  private final IsolatedLoader loader;
+  private final int share;
+  private final int threads;
+
+  private Prefetch(IsolatedLoader loader, int share, int threads) {
     this.loader = loader;
+    this.share = share;
+    this.threads = threads;
   }
 
   static void start(IsolatedLoader loader) {
-    if (Runtime.getRuntime().availableProcessors() >= FEWEST_CORES) {
+    int threads = Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors() / FEWEST_CORES);
+    for (int share = 0; share < threads; share++) {
       // The program counts the threads of its own group, which lies below the root.
       ThreadGroup root = Thread.currentThread().getThreadGroup();
       while (root.getParent() != null) {
         root = root.getParent();
       }
-      Thread thread = new Thread(root, new Prefetch(loader), "updraft-prefetch", 0, false);
+      Thread thread =
+          new Thread(root, new Prefetch(loader, share, threads), "updraft-prefetch", 0, false);
       thread.setDaemon(true);
       thread.start();
     }
@@ -40,9 +50,10 @@ final class Prefetch implements Runnable {
   @Override
   public void run() {
     try {
-      for (String name : loader.classesIn(PACKAGES)) {
+      List<String> names = loader.classesIn(PACKAGES);
+      for (int i = share; i < names.size(); i += threads) {
         // Reflection links a class without initialising it.
-        var unused = loader.loadClass(name).getConstructors();
+        var unused = loader.loadClass(names.get(i)).getConstructors();
       }
     } catch (ClassNotFoundException | LinkageError | OutOfMemoryError | SecurityException e) {
       // The thread that needs the class will meet the same error, and report it.

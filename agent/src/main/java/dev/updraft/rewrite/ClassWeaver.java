@@ -7,24 +7,21 @@ import dev.updraft.region.Environment;
 import dev.updraft.region.Instructions;
 import dev.updraft.region.MethodEntry;
 import dev.updraft.region.Role;
-import dev.updraft.region.Thresholds;
 import dev.updraft.region.WovenMethod;
 import dev.updraft.rewrite.WovenClass.Version;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.commons.CodeSizeEvaluator;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
@@ -32,15 +29,6 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** Weaves one class once. A method that was woven before comes out the same as it did then. */
 final class ClassWeaver {
-  /** HotSpot leaves longer methods to its interpreter. */
-  private static final int COMPILED_BYTES = 8000;
-
-  private static final int LEGAL_BYTES = 65535;
-
-  /**
-   * Guards may double a method, beyond what its loops' gates take. More would slow the JIT down.
-   */
-  private static final int BYTES_PER_LOOP = 400;
 
   private final Environment environment;
   private final Config config;
@@ -48,6 +36,7 @@ final class ClassWeaver {
   private final WovenClass record;
   private final WeakReference<ClassLoader> loader;
   private final MarkedCalls marked;
+  private final byte[] bytes;
   private final ClassReader reader;
   private final int checksum;
   private final ClassNode type = new ClassNode();
@@ -67,8 +56,11 @@ final class ClassWeaver {
     this.record = record;
     this.loader = new WeakReference<>(loader);
     this.marked = marked;
-    this.reader = new ClassReader(record.original);
-    this.checksum = Arrays.hashCode(record.original);
+    this.bytes = record.original;
+    this.reader = new ClassReader(bytes);
+    CRC32 sum = new CRC32();
+    sum.update(bytes);
+    this.checksum = (int) sum.getValue();
     reader.accept(type, ClassReader.SKIP_FRAMES);
   }
 
@@ -84,15 +76,36 @@ final class ClassWeaver {
   /** Null if no method could be woven. */
   byte @Nullable [] weave(Map<MethodNode, Role> roles) {
     Set<MethodNode> tasks = TornadoTasks.in(type);
+    MethodDraft.Shared shared =
+        new MethodDraft.Shared(environment, config.verify(), type, bytes, marked);
+    List<MethodDraft> drafts = new ArrayList<>();
     for (Map.Entry<MethodNode, Role> chosen : roles.entrySet()) {
       MethodNode method = chosen.getKey();
+      if (tasks.contains(method)) {
+        leaveAlone(
+            method,
+            chosen.getValue(),
+            new CannotWeave("tornado-task", "the application's own TornadoVM may compile it"));
+      } else {
+        drafts.add(
+            new MethodDraft(
+                shared,
+                method,
+                chosen.getValue(),
+                source(method),
+                record.version(method.name + method.desc)));
+      }
+    }
+    Drafting.runAll(drafts);
+    for (MethodDraft draft : drafts) {
       try {
-        if (tasks.contains(method)) {
-          throw new CannotWeave("tornado-task", "the application's own TornadoVM may compile it");
+        MethodDraft.Woven result = draft.result();
+        if (draft.isNew()) {
+          register(draft, result);
         }
-        woven.put(method.name + method.desc, weave(method, chosen.getValue()));
+        woven.put(draft.original.name + draft.original.desc, result.body().method);
       } catch (CannotWeave e) {
-        leaveAlone(method, chosen.getValue(), e);
+        leaveAlone(draft.original, draft.role, e);
       }
     }
     if (woven.isEmpty()) {
@@ -118,71 +131,25 @@ final class ClassWeaver {
     return writer.toByteArray();
   }
 
-  private MethodNode weave(MethodNode method, Role role) throws CannotWeave {
-    String key = method.name + method.desc;
-    WovenMethod.Source source = source(method);
-    Version known = record.version(key);
-    int id = known == null ? MethodEntry.reserve() : known.entry().id();
-    int limit =
-        config.verify() || size(method, COMPILED_BYTES) > COMPILED_BYTES
-            ? LEGAL_BYTES
-            : COMPILED_BYTES;
-    int firstThreshold = known == null ? -1 : known.entry().firstThreshold();
-    for (Depth depth : known == null ? depths(role) : List.of(known.depth())) {
-      // Beyond the reach of a plain jump the size can no longer be told beforehand.
-      int room = depth.followsCalls() ? Math.min(limit, Short.MAX_VALUE) : limit;
-      if (known == null && size(method, room) > room) {
-        continue;
-      }
-      Body body = new Body(type, read(reader, key, ClassReader.EXPAND_FRAMES), source);
-      if (depth == Depth.FEW_GUARDS && !environment.offloadsAlways()) {
-        room =
-            Math.min(
-                room, 2 * size(method, room) + BYTES_PER_LOOP * (body.flow.loops().size() + 2));
-      }
-      MethodWeaver weaver = new MethodWeaver(body, role, depth, !environment.offloadsAlways());
-      if (firstThreshold < 0) {
-        firstThreshold = Thresholds.reserve(body.flow.loops().size());
-      }
-      weaver.weave(id, firstThreshold, config.verify(), marked);
-      if (known != null) {
-        return body.method;
-      }
-      if (size(body.method, room) <= room) {
-        WovenMethod result =
-            new WovenMethod(
-                environment, source, role, depth.guardsData(), body.points, body.contextSlot);
-        MethodEntry entry = MethodEntry.register(id, firstThreshold, result);
-        record.add(key, new Version(entry, depth, role, body.flow.loops().size()));
-        tell(source, role, weaver, depth.guardsData() || !environment.mayHoldData());
-        if (config.info() && role.named() && role.rule() != null) {
-          hint.of(method, role.rule()).ifPresent(line -> log.info(source.site(0) + "\n" + line));
-        }
-        return body.method;
-      }
+  private void register(MethodDraft draft, MethodDraft.Woven result) {
+    Role role = draft.role;
+    Body body = result.body();
+    boolean guarded = result.depth().guardsData();
+    WovenMethod method =
+        new WovenMethod(environment, draft.source, role, guarded, body.points, body.contextSlot);
+    MethodEntry entry = MethodEntry.register(draft.id, result.firstThreshold(), method);
+    record.add(
+        draft.original.name + draft.original.desc,
+        new Version(entry, result.depth(), role, body.flow.loops().size()));
+    tell(draft.source, role, result.loopsWithoutGate(), guarded || !environment.mayHoldData());
+    if (config.info() && role.named() && role.rule() != null) {
+      hint.of(draft.original, role.rule())
+          .ifPresent(line -> log.info(draft.source.site(0) + "\n" + line));
     }
-    throw new CannotWeave(
-        "method-size",
-        limit == LEGAL_BYTES
-            ? "it would outgrow the 64 KB that a method may have"
-            : "it would outgrow the " + COMPILED_BYTES + " bytes that HotSpot still compiles");
   }
 
-  /** The depths that are worth trying for a method, from the most thorough. */
-  private List<Depth> depths(Role role) {
-    List<Depth> depths = new ArrayList<>(List.of(Depth.values()));
-    // Under a promise a launch on any thread may move data, so no loop can do without its guards.
-    boolean promised = environment.hasPromises() || role.keepsPrivateState();
-    if (!environment.mayHoldData() || promised) {
-      depths.remove(Depth.FEW_GUARDS);
-    }
-    if (!environment.mayHoldData() || !(promised || environment.offloadsAlways())) {
-      depths.remove(Depth.ALL_GUARDS);
-    }
-    return depths;
-  }
-
-  private void tell(WovenMethod.Source source, Role role, MethodWeaver weaver, boolean guarded) {
+  private void tell(
+      WovenMethod.Source source, Role role, List<String> loopsWithoutGate, boolean guarded) {
     if (!guarded && role.keepsPrivateState()) {
       environment.withdrawPrivateState(source.site(0), "is too large to be guarded");
     }
@@ -190,7 +157,7 @@ final class ClassWeaver {
       if (!guarded) {
         log.info(source.site(0) + ": too large for guards, so data goes home after each loop");
       }
-      for (String site : weaver.loops().withoutGate()) {
+      for (String site : loopsWithoutGate) {
         String why =
             "the loop has no end, leaves an object in a variable, or is inside an expression";
         log.refuse(site, "no-gate", why);
@@ -217,7 +184,7 @@ final class ClassWeaver {
   private WovenMethod.Source source(MethodNode method) {
     boolean locks = (method.access & Opcodes.ACC_SYNCHRONIZED) != 0;
     boolean publishes = locks || (method.name.equals("<init>") && Instructions.hasFinalField(type));
-    byte[] bytes = record.original;
+    byte[] stored = record.original;
     String owner = type.name;
     String key = method.name + method.desc;
     return new WovenMethod.Source(
@@ -229,7 +196,7 @@ final class ClassWeaver {
         checksum,
         locks,
         publishes,
-        () -> MethodFlow.of(owner, read(new ClassReader(bytes), key, ClassReader.SKIP_FRAMES)));
+        () -> MethodFlow.of(owner, MethodDraft.read(stored, key, ClassReader.SKIP_FRAMES)));
   }
 
   private static int firstLine(MethodNode method) {
@@ -239,38 +206,5 @@ final class ClassWeaver {
       }
     }
     return 0;
-  }
-
-  private static MethodNode read(ClassReader reader, String key, int options) {
-    ClassNode holder =
-        new ClassNode(Opcodes.ASM9) {
-          @Override
-          public @Nullable MethodVisitor visitMethod(
-              int access, String name, String descriptor, String signature, String[] exceptions) {
-            return key.equals(name + descriptor)
-                ? super.visitMethod(access, name, descriptor, signature, exceptions)
-                : null;
-          }
-        };
-    reader.accept(holder, options);
-    return holder.methods.get(0);
-  }
-
-  /** The bytes of a method's code, or any number on the same side of the limit. */
-  private int size(MethodNode method, int limit) {
-    CodeSizeEvaluator estimate = new CodeSizeEvaluator(null);
-    method.instructions.accept(estimate);
-    if (estimate.getMaxSize() <= limit || estimate.getMinSize() > limit) {
-      return estimate.getMinSize();
-    }
-    ClassWriter scratch = new ClassWriter(reader, 0);
-    scratch.visit(type.version, type.access, type.name, null, type.superName, null);
-    method.instructions.resetLabels();
-    MethodVisitor code = scratch.visitMethod(method.access, method.name, method.desc, null, null);
-    method.instructions.accept(code);
-    Label end = new Label();
-    code.visitLabel(end);
-    // Constants that other methods add first can widen a load here, as can a far jump.
-    return end.getOffset() + end.getOffset() / 50;
   }
 }

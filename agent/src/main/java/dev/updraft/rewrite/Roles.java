@@ -110,7 +110,7 @@ final class Roles {
           || (guardsData && LoopScan.hasLoop(method) && leadsToComputing(method));
     }
     // A caller is woven only to keep data on a device.
-return role.rule() != null || (guardsData && !onlyRecurses(method));
+    return role.rule() != null || (guardsData && !onlyRecurses(method));
   }
 
   private boolean isWorthWeaving(MethodNode callee) {
@@ -163,13 +163,18 @@ return role.rule() != null || (guardsData && !onlyRecurses(method));
     return leads;
   }
 
-  /** Such a method would pay for a larger frame with its depth, so it is woven only if a region needs it. */
-private boolean onlyRecurses(MethodNode method) {
-  for (AbstractInsnNode instruction : method.instructions) {
-    if (ownTarget(instruction) == method) { return !LoopScan.hasLoop(method); }
+  /**
+   * Such a method would pay for a larger frame with its depth, so it is woven only if a region
+   * needs it.
+   */
+  private boolean onlyRecurses(MethodNode method) {
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (ownTarget(instruction) == method) {
+        return !LoopScan.hasLoop(method);
+      }
+    }
+    return false;
   }
-  return false;
-}
 
   private static boolean mayLeadToLoop(MethodNode method) {
     for (AbstractInsnNode instruction : method.instructions) {

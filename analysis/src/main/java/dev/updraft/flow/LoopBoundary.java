@@ -3,11 +3,8 @@ package dev.updraft.flow;
 import dev.updraft.ir.Kind;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * What must pass between a frame and whatever runs one of its loops.
@@ -25,15 +22,20 @@ public record LoopBoundary(List<Slot> liveIns, List<Exit> exits) {
     Locals locals = flow.locals();
     BitSet written = new BitSet();
     BitSet touched = new BitSet();
-    Set<Block> targets = new TreeSet<>(Comparator.comparingInt(Block::index));
+    BitSet targets = new BitSet();
     for (Block block : loop.blocks()) {
       written.or(locals.written(block));
       touched.or(locals.read(block));
-      block.next.stream().filter(next -> !loop.contains(next)).forEach(targets::add);
+      for (Block next : block.next) {
+        if (!loop.contains(next)) {
+          targets.set(next.index());
+        }
+      }
     }
     touched.or(written);
     List<Exit> exits = new ArrayList<>();
-    for (Block target : targets) {
+    for (int index = targets.nextSetBit(0); index >= 0; index = targets.nextSetBit(index + 1)) {
+      Block target = flow.blocks().get(index);
       Optional<List<Slot>> outs = slots(locals, target, written);
       if (outs.isEmpty()) {
         return Optional.empty();
@@ -49,7 +51,7 @@ public record LoopBoundary(List<Slot> liveIns, List<Exit> exits) {
       return Optional.empty();
     }
     List<Slot> slots = new ArrayList<>();
-    for (int slot : candidates.stream().toArray()) {
+    for (int slot = candidates.nextSetBit(0); slot >= 0; slot = candidates.nextSetBit(slot + 1)) {
       if (locals.isLive(block, slot)) {
         Kind kind = locals.kind(block, slot);
         if (kind == null) {

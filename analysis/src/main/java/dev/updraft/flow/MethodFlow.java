@@ -4,13 +4,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
@@ -122,22 +122,22 @@ public final class MethodFlow {
   }
 
   private void findLoops() {
-    List<List<Block>> bodies = new ArrayList<>();
+    Map<Long, List<Block>> bodies = new TreeMap<>();
     for (Block header : dominators.order) {
       BitSet members = members(header);
       if (!members.isEmpty()) {
-        bodies.add(
-            members.stream()
-                .mapToObj(blocks.all::get)
-                .sorted(Comparator.comparingInt(dominators::rank))
-                .toList());
+        List<Block> body = new ArrayList<>();
+        for (Block block : dominators.order) {
+          if (members.get(block.index())) {
+            body.add(block);
+          }
+        }
+        // Loops are nested or apart, so no two have the same first block and the same size.
+        bodies.put(
+            (long) members.nextSetBit(0) << Integer.SIZE | (Integer.MAX_VALUE - body.size()), body);
       }
     }
-    bodies.sort(
-        Comparator.<List<Block>>comparingInt(
-                body -> body.stream().mapToInt(Block::index).min().orElseThrow())
-            .thenComparingInt(body -> -body.size()));
-    for (List<Block> body : bodies) {
+    for (List<Block> body : bodies.values()) {
       Block header = body.get(0);
       NaturalLoop loop =
           new NaturalLoop(loops.size(), body, line(header.first()), innermost.get(header));
