@@ -2,14 +2,17 @@ package dev.updraft.classes;
 
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandles;
+import java.lang.ref.SoftReference;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
@@ -20,13 +23,16 @@ import org.objectweb.asm.tree.MethodNode;
 /**
  * The code and the data of loaded classes. No method initialises a class, and none keeps one from
  * being unloaded. Any thread may call, but not from within a class file transformer.
+ *
+ * <p>Code is what the JVM runs after all other agents, less this agent's weaving. A class for which
+ * that cannot be known has no declaration and no code. Parsed classes are kept only softly.
  */
 public final class Classes implements AutoCloseable {
-  private final Internals internals = new Internals();
-  private final LambdaClasses lambdas = new LambdaClasses(this, internals);
+  private final LambdaClasses lambdas = new LambdaClasses(this);
   private final Resolution resolution = new Resolution(this);
   private final AtomicLong generation = new AtomicLong();
   private final @Nullable LiveClassFiles live;
+  private final Consumer<Class<?>> listener = this::forget;
   private final ClassValue<Facts> facts =
       new ClassValue<>() {
         @Override
@@ -37,22 +43,44 @@ public final class Classes implements AutoCloseable {
 
   private static final class Facts {
     final Map<String, FieldReader> readers = new ConcurrentHashMap<>();
-    volatile @Nullable Parsed parsed;
+    volatile @Nullable SoftReference<Parsed> parsed;
+
+    /** Whether anything may depend on the class's code, even after the tree has been collected. */
+    boolean asked;
+
+    int redefinitions;
+
+    @Nullable Parsed find() {
+      SoftReference<Parsed> soft = parsed;
+      return soft == null ? null : soft.get();
+    }
   }
 
   private record Parsed(@Nullable ClassNode node, Map<String, Code> methods) {}
 
-  private Classes(@Nullable Instrumentation instrumentation) {
-    live = instrumentation == null ? null : new LiveClassFiles(instrumentation, this::forget);
+  private Classes(@Nullable LiveClassFiles live) {
+    this.live = live;
   }
 
-  /** Reads code from the JVM itself. Call this before any transformer of the agent is added. */
+  /**
+   * Reads code from the JVM itself. The first call in a JVM must be given the instrumentation of
+   * the agent that has started last.
+   */
   public static Classes of(Instrumentation instrumentation) {
-    Internals.openToAgent(instrumentation);
-    Classes classes = new Classes(instrumentation);
-    if (classes.live != null) {
-      classes.live.open();
-    }
+    // The agent has a class loader of its own, so no class of the application is in its module.
+    Set<Module> agent = Set.of(Classes.class.getModule());
+    instrumentation.redefineModule(
+        Object.class.getModule(),
+        Set.of(),
+        Map.of("jdk.internal.misc", agent),
+        Map.of("java.lang.invoke", agent),
+        Set.of(),
+        Map.of());
+    // Transformers use these handles, and must not be the ones to make them.
+    Internals.trusted();
+    LiveClassFiles live = LiveClassFiles.of(instrumentation);
+    Classes classes = new Classes(live);
+    live.listen(classes.listener);
     return classes;
   }
 
@@ -85,7 +113,7 @@ public final class Classes implements AutoCloseable {
 
   /** Whether a class's initialiser has finished, which holds for every thread and for good. */
   public boolean fullyInitialised(Class<?> type) {
-    return internals.fullyInitialised(type);
+    return Internals.fullyInitialised(type);
   }
 
   /** The class or the array class that a name in the code of {@code from} means. May load it. */
@@ -106,7 +134,7 @@ public final class Classes implements AutoCloseable {
     ClassLoader loader = from.getClassLoader();
     return loader == null || internalName.startsWith("java/")
         ? find(Object.class, internalName).or(() -> find(from, internalName))
-        : Optional.ofNullable(internals.loadedBy(loader, internalName.replace('/', '.')));
+        : Optional.ofNullable(Internals.loadedBy(loader, internalName.replace('/', '.')));
   }
 
   /** A class before weaving, without frames. The node is shared: do not change it. */
@@ -177,23 +205,34 @@ public final class Classes implements AutoCloseable {
 
   /** A lookup that may reach any member of any class. Never hand it to the application. */
   public MethodHandles.Lookup trustedLookup() {
-    return internals.trusted();
+    return Internals.trusted();
   }
 
-  /** Has the agent's transformers rewrite a class. Its original code stays the same. */
+  /** Sets the agent's transformer, or removes it. */
+  public void rewriteWith(@Nullable Rewriter rewriter) {
+    if (live != null) {
+      live.setRewriter(rewriter);
+    }
+  }
+
+  /**
+   * Has the {@link Rewriter}, if there is one, rewrite the code of a class afresh. Returns false,
+   * with the class as it was, if that code is unknown, if reflection would lose anything or if the
+   * JVM refuses.
+   */
   public boolean retransform(Class<?> type) {
     return live != null && live.retransform(type);
   }
 
-  /** Whether the retransformation under way on this thread only serves to read the class. */
-  public boolean isReading(Class<?> type) {
-    return live != null && live.isReading(type);
+  /** Whether new calls into a class run the definition that a {@link Rewriter} was given. */
+  public boolean runs(Class<?> type, StoredBytes definition) {
+    return live != null && live.runs(type, definition);
   }
 
   @Override
   public void close() {
     if (live != null) {
-      live.close();
+      live.stopListening(listener);
     }
   }
 
@@ -224,28 +263,36 @@ public final class Classes implements AutoCloseable {
 
   private void forget(Class<?> type) {
     Facts known = facts.get(type);
-    if (known.parsed != null) {
+    synchronized (known) {
+      known.redefinitions++;
       known.parsed = null;
-      generation.incrementAndGet();
+      if (known.asked) {
+        known.asked = false;
+        generation.incrementAndGet();
+      }
     }
   }
 
   private Parsed parsed(Class<?> type) {
     Facts known = facts.get(type);
-    Parsed parsed = known.parsed;
-    if (parsed != null) {
-      return parsed;
-    }
-    // Reading a class takes the JVM's own locks, so no lock is held meanwhile.
-    Parsed fresh = parse(type);
-    synchronized (known) {
-      parsed = known.parsed;
-      if (parsed == null) {
-        parsed = fresh;
-        known.parsed = fresh;
+    Parsed parsed = known.find();
+    while (parsed == null) {
+      int before;
+      synchronized (known) {
+        known.asked = true;
+        before = known.redefinitions;
       }
-      return parsed;
+      // Reading a class takes the JVM's own locks, so no lock is held meanwhile.
+      Parsed fresh = parse(type);
+      synchronized (known) {
+        parsed = known.find();
+        if (parsed == null && known.redefinitions == before) {
+          parsed = fresh;
+          known.parsed = new SoftReference<>(fresh);
+        }
+      }
     }
+    return parsed;
   }
 
   private Parsed parse(Class<?> type) {

@@ -5,7 +5,8 @@ import org.objectweb.asm.tree.MethodNode;
 
 /**
  * A method as it was before weaving, without stack map frames. The node is shared: do not change
- * it. It is the same node until its class is redefined.
+ * it. A later look-up gives another node once the class has been redefined, or its tree has been
+ * collected. Whatever holds a {@code Code} for long keeps that method's tree on the heap.
  */
 public record Code(Class<?> owner, MethodNode method) {
 

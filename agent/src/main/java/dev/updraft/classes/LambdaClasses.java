@@ -27,15 +27,13 @@ final class LambdaClasses {
       Set.of("java/lang/invoke/SerializedLambda", "java/io/NotSerializableException");
 
   private final Classes classes;
-  private final Internals internals;
 
   /** The call in the lambda's method, and whether it boxes or unboxes on the way. */
   record Target(
       String methodName, int kind, Class<?> owner, String name, String descriptor, boolean boxes) {}
 
-  LambdaClasses(Classes classes, Internals internals) {
+  LambdaClasses(Classes classes) {
     this.classes = classes;
-    this.internals = internals;
   }
 
   static boolean isLambda(Class<?> type) {
@@ -45,7 +43,7 @@ final class LambdaClasses {
   Optional<Target> target(Class<?> type) {
     List<List<String>> calls = new ArrayList<>();
     boolean boxes = false;
-    for (List<String> member : internals.memberReferences(type)) {
+    for (List<String> member : Internals.memberReferences(type)) {
       if (isBoxing(member)) {
         boxes = true;
       } else if (member.get(2).startsWith("(") && !isPlumbing(member)) {

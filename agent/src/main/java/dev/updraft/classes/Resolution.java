@@ -47,6 +47,9 @@ final class Resolution {
       Code declared = classes.code(type, name, descriptor).orElse(null);
       if (declared != null && overrides(declared, resolved)) {
         return Optional.of(declared);
+      } else if (declared != null && !canReadUpTo(type, resolved.owner())) {
+        // It may override by way of a class between the two.
+        return Optional.empty();
       }
     }
     return onlyDefault(mostSpecific(receiver, name, descriptor));
@@ -69,6 +72,12 @@ final class Resolution {
       }
     }
     return Optional.empty();
+  }
+
+  private boolean canReadUpTo(Class<?> lower, Class<?> upper) {
+    return superclasses(lower).stream()
+        .takeWhile(type -> type != upper)
+        .allMatch(type -> classes.declaration(type).isPresent());
   }
 
   private boolean overrides(Code lower, Code upper) {
@@ -99,6 +108,9 @@ final class Resolution {
     }
     List<Code> all = new ArrayList<>();
     for (Class<?> type : interfaces) {
+      if (classes.declaration(type).isEmpty()) {
+        return List.of();
+      }
       classes
           .code(type, name, descriptor)
           .filter(code -> !has(code, Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC))

@@ -1,5 +1,6 @@
 package dev.updraft.rewrite;
 
+import dev.updraft.classes.StoredBytes;
 import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.log.Log;
@@ -57,7 +58,7 @@ final class ClassWeaver {
     this.record = record;
     this.loader = new WeakReference<>(loader);
     this.marked = marked;
-    this.reader = new ClassReader(record.original);
+    this.reader = new ClassReader(record.original.get());
     reader.accept(type, ClassReader.SKIP_FRAMES);
   }
 
@@ -183,7 +184,7 @@ final class ClassWeaver {
   private WovenMethod.Source source(MethodNode method) {
     boolean locks = (method.access & Opcodes.ACC_SYNCHRONIZED) != 0;
     boolean publishes = locks || (method.name.equals("<init>") && Instructions.hasFinalField(type));
-    byte[] bytes = record.original;
+    StoredBytes bytes = record.original;
     String owner = type.name;
     String key = method.name + method.desc;
     return new WovenMethod.Source(
@@ -194,7 +195,7 @@ final class ClassWeaver {
         firstLine(method),
         locks,
         publishes,
-        () -> MethodFlow.of(owner, read(new ClassReader(bytes), key, ClassReader.SKIP_FRAMES)));
+        () -> MethodFlow.of(owner, read(new ClassReader(bytes.get()), key, ClassReader.SKIP_FRAMES)));
   }
 
   private static int firstLine(MethodNode method) {

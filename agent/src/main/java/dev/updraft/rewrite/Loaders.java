@@ -23,8 +23,8 @@ final class Loaders {
     /** By binary name. */
     final Map<String, WovenClass> classes = new ConcurrentHashMap<>();
 
-    /** Definitions that were replaced, whose code may still run. */
-    final Queue<WovenClass> replaced = new ConcurrentLinkedQueue<>();
+    /** The methods of definitions that were replaced, whose code may still run. */
+    final Queue<MethodEntry> replaced = new ConcurrentLinkedQueue<>();
 
     final Map<String, Set<String>> supertypes = new ConcurrentHashMap<>();
 
@@ -47,10 +47,19 @@ final class Loaders {
       return hash;
     }
 
+    /** New calls into a class no longer run what was woven into it. */
+    synchronized void replace(String binaryName) {
+      WovenClass record = classes.remove(binaryName);
+      if (record != null) {
+        List<MethodEntry> entries = record.entries();
+        entries.forEach(MethodEntry::supersede);
+        replaced.addAll(entries);
+      }
+    }
+
     void retire() {
-      List<WovenClass> records = new ArrayList<>(classes.values());
-      records.addAll(replaced);
-      for (WovenClass record : records) {
+      replaced.forEach(MethodEntry::retire);
+      for (WovenClass record : classes.values()) {
         record.entries().forEach(MethodEntry::retire);
       }
     }

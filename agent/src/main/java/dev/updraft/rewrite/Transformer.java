@@ -2,6 +2,8 @@ package dev.updraft.rewrite;
 
 import dev.updraft.classes.Classes;
 import dev.updraft.classes.Code;
+import dev.updraft.classes.Rewriter;
+import dev.updraft.classes.StoredBytes;
 import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.log.Log;
@@ -10,15 +12,13 @@ import dev.updraft.region.MethodEntry;
 import dev.updraft.region.Weaver;
 import dev.updraft.residency.Residency;
 import dev.updraft.weave.Offloader;
-import java.lang.instrument.ClassFileTransformer;
-import java.security.ProtectionDomain;
-import java.util.Arrays;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 
 /** Weaves classes as they load, and loaded ones on request. An error leaves a class as it was. */
-final class Transformer implements ClassFileTransformer, Weaver {
+final class Transformer implements Rewriter, Weaver {
   final Environment environment;
   final Relevance relevance;
   final Loaders loaders = new Loaders();
@@ -35,6 +35,7 @@ final class Transformer implements ClassFileTransformer, Weaver {
     final @Nullable String method;
     @Nullable WovenClass record;
     Set<String> woven = Set.of();
+    boolean failed;
 
     Request(Class<?> type, @Nullable String method) {
       this.type = type;
@@ -65,22 +66,16 @@ final class Transformer implements ClassFileTransformer, Weaver {
   }
 
   @Override
-  public byte @Nullable [] transform(
-      @Nullable Module module,
-      @Nullable ClassLoader loader,
-      @Nullable String name,
-      @Nullable Class<?> given,
-      @Nullable ProtectionDomain domain,
-      byte[] bytes) {
-    if (loader == null || name == null || !isProgram(loader, name)) {
+  public byte @Nullable [] rewrite(
+      ClassLoader loader,
+      String name,
+      @Nullable Class<?> type,
+      byte[] bytes,
+      Supplier<StoredBytes> stored) {
+    if (!isProgram(loader, name)) {
       return null;
     }
     String binaryName = name.replace('/', '.');
-    // A class that loads in the middle of a retransformation can arrive with the other's Class.
-    Class<?> type = given != null && given.getName().equals(binaryName) ? given : null;
-    if (type != null && classes.isReading(type)) {
-      return null;
-    }
     Request request = type == null ? null : requests.get();
     request = request != null && request.type == type ? request : null;
     try {
@@ -88,11 +83,10 @@ final class Transformer implements ClassFileTransformer, Weaver {
           request != null
               || (type != null && loaders.find(loader, binaryName) != null)
               || isRelevant(loader, name, bytes);
-      return wanted
-          ? weave(loader, record(loader, binaryName, bytes), type == null, request)
-          : null;
-    } catch (RuntimeException | LinkageError | StackOverflowError | OutOfMemoryError e) {
-      return fail(loader, binaryName, bytes, e);
+      return wanted ? weave(loader, record(loader, binaryName, stored.get()), request) : null;
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      fail(loader, binaryName, bytes, request, e);
+      throw e;
     }
   }
 
@@ -104,7 +98,9 @@ final class Transformer implements ClassFileTransformer, Weaver {
   @Override
   public @Nullable MethodEntry woven(Code code) {
     WovenClass record = loaders.find(code.owner().getClassLoader(), code.owner().getName());
-    return record == null || environment.isClosed() ? null : record.running(key(code));
+    return record == null || environment.isClosed() || !classes.runs(code.owner(), record.original)
+        ? null
+        : record.running(key(code));
   }
 
   @Override
@@ -135,8 +131,13 @@ final class Transformer implements ClassFileTransformer, Weaver {
     WovenClass record = request.record;
     if (record != null && taken) {
       record.confirm(request.woven);
-    } else if (record != null) {
+    } else if (record != null && !request.failed) {
       log.warn("the JVM refused to redefine " + type.getName() + ", which runs as it did");
+    } else if (record == null && !taken && method == null) {
+      log.warn(type.getName() + " runs as it did, because it cannot be redefined faithfully");
+      if (Classes.classFile(type).filter(relevance::mayReachPrivateState).isPresent()) {
+        environment.withdrawPrivateState(type.getName(), "could not be woven");
+      }
     }
     if (record != null && method != null && record.running(method) == null) {
       record.refuse(method);
@@ -144,7 +145,7 @@ final class Transformer implements ClassFileTransformer, Weaver {
   }
 
   private byte @Nullable [] weave(
-      ClassLoader loader, WovenClass record, boolean loading, @Nullable Request request) {
+      ClassLoader loader, WovenClass record, @Nullable Request request) {
     Bridge.define(classes.trustedLookup());
     MarkedCalls marked = markedCalls(loader);
     // Only two threads that load one class at once meet here, and they must get the same code.
@@ -161,10 +162,10 @@ final class Transformer implements ClassFileTransformer, Weaver {
           weaver.weave(
               new Roles(config, relevance, marked, weaver.declaration())
                   .choose(record.requested()));
-      record.setWoven(woven);
       if (request != null) {
         request.woven = weaver.wovenMethods();
-      } else if (loading) {
+      } else {
+        // Whether the JVM takes these bytes shows in Classes.runs.
         record.confirm(weaver.wovenMethods());
       }
       return woven;
@@ -172,31 +173,33 @@ final class Transformer implements ClassFileTransformer, Weaver {
   }
 
   /** Another agent or a debugger may have given the class new code, which starts a new record. */
-  private WovenClass record(ClassLoader loader, String binaryName, byte[] bytes) {
+  private WovenClass record(ClassLoader loader, String binaryName, StoredBytes bytes) {
     Loaders.Known known = loaders.of(loader);
     synchronized (known) {
       WovenClass record = known.classes.get(binaryName);
-      if (record != null && Arrays.equals(record.original, bytes)) {
+      if (record != null && record.original == bytes) {
         return record;
       }
-      if (record != null) {
-        record.entries().forEach(MethodEntry::supersede);
-        known.replaced.add(record);
-      }
+      known.replace(binaryName);
       WovenClass fresh = new WovenClass(binaryName, bytes);
       known.classes.put(binaryName, fresh);
       return fresh;
     }
   }
 
-  private byte @Nullable [] fail(ClassLoader loader, String name, byte[] bytes, Throwable error) {
-    log.warn("internal error while weaving " + name + ", which stays as it was: " + error);
+  /** A retransformation of this agent's own is called off. In any other the class goes unwoven. */
+  private void fail(
+      ClassLoader loader, String name, byte[] bytes, @Nullable Request request, Throwable error) {
+    if (request == null) {
+      loaders.of(loader).replace(name);
+    } else {
+      request.failed = true;
+    }
     WovenClass record = loaders.find(loader, name);
-    byte[] before = record != null && Arrays.equals(record.original, bytes) ? record.woven() : null;
-    if (before == null && relevance.mayReachPrivateState(bytes)) {
+    if ((record == null || !record.isWoven()) && relevance.mayReachPrivateState(bytes)) {
       environment.withdrawPrivateState(name, "could not be woven");
     }
-    return before;
+    log.warn("internal error while weaving " + name + ", which stays as it was: " + error);
   }
 
   private MarkedCalls markedCalls(ClassLoader loader) {

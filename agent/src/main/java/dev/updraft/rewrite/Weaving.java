@@ -40,7 +40,7 @@ public final class Weaving {
       Residency residency) {
     Transformer transformer = new Transformer(config, log, classes, offloader, residency);
     Weaving weaving = new Weaving(instrumentation, log, classes, transformer);
-    instrumentation.addTransformer(transformer, true);
+    classes.rewriteWith(transformer);
     weaving.weaveLoadedClasses();
     return weaving;
   }
@@ -68,12 +68,12 @@ public final class Weaving {
       // A running frame may yet call a restored method, so the data must be home by then.
       transformer.environment.close();
     } finally {
-      instrumentation.removeTransformer(transformer);
+      classes.rewriteWith(null);
       for (Class<?> type : instrumentation.getAllLoadedClasses()) {
         WovenClass record = transformer.loaders.find(type.getClassLoader(), type.getName());
-        if (record != null && record.woven() != null) {
+        if (record != null && record.isWoven()) {
           if (!classes.retransform(type)) {
-            log.warn("the JVM refused to restore " + type.getName() + "; its gates stay shut");
+            log.warn(type.getName() + " could not be restored; its gates stay shut");
           }
           transformer.environment.forget(type);
         }

@@ -1,5 +1,6 @@
 package dev.updraft.rewrite;
 
+import dev.updraft.classes.StoredBytes;
 import dev.updraft.region.MethodEntry;
 import dev.updraft.region.Role;
 import java.util.ArrayList;
@@ -17,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class WovenClass {
   final String name;
-  final byte[] original;
+
+  /** The class before weaving, as the other agents have left it. */
+  final StoredBytes original;
 
   /** Held while the class is being woven. */
   final Object weaving = new Object();
@@ -27,12 +30,11 @@ final class WovenClass {
   private final Set<String> requested = new HashSet<>();
   private final Set<String> running = new HashSet<>();
   private final List<String> refusalsOfMarked = new ArrayList<>();
-  private byte @Nullable [] woven;
 
   record Version(MethodEntry entry, Depth depth, Role role, int loops) {}
 
   /** The name is the binary one. */
-  WovenClass(String name, byte[] original) {
+  WovenClass(String name, StoredBytes original) {
     this.name = name;
     this.original = original;
   }
@@ -71,12 +73,9 @@ final class WovenClass {
     return Set.copyOf(requested);
   }
 
-  synchronized byte @Nullable [] woven() {
-    return woven;
-  }
-
-  synchronized void setWoven(byte @Nullable [] bytes) {
-    woven = bytes;
+  /** Whether the JVM has been given any woven method. */
+  synchronized boolean isWoven() {
+    return !running.isEmpty();
   }
 
   /** The JVM has taken these methods in their woven form. */
