@@ -7,6 +7,9 @@ import java.util.List;
  * One device with one in-order queue. Any threads may call it at once, and compiling holds up no
  * other call. An interrupt neither ends a call nor is lost. Every method reports failure as a
  * {@link DeviceException}.
+ *
+ * <p>Once {@link #launch} and {@link #readBlocking} have been called, they and {@link #finish}
+ * allocate nothing on the Java heap unless they fail. Data can thus be downloaded while the heap is full.
  */
 public interface Device extends AutoCloseable {
   /** Device memory. */
@@ -48,6 +51,9 @@ public interface Device extends AutoCloseable {
 
   /** Queues a copy into the first {@code bytes} of {@code to}. */
   Pending read(Buffer from, long offset, Pinned to, int bytes);
+
+  /** As {@link #read}, but returns once the bytes have arrived. */
+  void readBlocking(Buffer from, long offset, Pinned to, int bytes);
 
   /** Queues a copy within the device, between ranges that do not overlap. */
   void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes);

@@ -12,13 +12,13 @@ public record Grid(int groupsX, int groupsY, int groupsZ, int width, int height)
     return groupsX == 0 || groupsY == 0 || groupsZ == 0;
   }
 
-  /** The threads of the whole launch along each axis. */
-  public long[] threads() {
-    return new long[] {(long) groupsX * width, (long) groupsY * height, groupsZ};
-  }
-
-  /** The threads of one group along each axis. */
-  public long[] group() {
-    return new long[] {width, height, 1};
+  /** Stores the threads of the whole launch and of one group, along each of the three axes. */
+  public void sizes(long[] threads, long[] group) {
+    threads[0] = (long) groupsX * width;
+    threads[1] = (long) groupsY * height;
+    threads[2] = groupsZ;
+    group[0] = width;
+    group[1] = height;
+    group[2] = 1;
   }
 }

@@ -21,6 +21,11 @@ public record Lane(Device device, Reader reader, Writer writer) implements Devic
   }
 
   @Override
+  public void readBlocking(Buffer from, long offset, Pinned to, int bytes) {
+    device.readBlocking(from, offset, to, bytes);
+  }
+
+  @Override
   public DeviceInfo info() {
     return device.info();
   }

@@ -12,18 +12,32 @@ public final class Lifetime {
 
   /** Runs a call beside any others, or throws if the device is closed. Calls must not nest. */
   public <T> T get(Supplier<T> call) {
-    if (!enter()) {
-      throw new DeviceException("the device has been closed");
-    }
+    begin();
     try {
-      DeviceException cause = loss;
-      if (cause != null) {
-        throw new DeviceException(String.valueOf(cause.getMessage()), cause);
-      }
       return call.get();
     } finally {
       leave();
     }
+  }
+
+  /** As {@link #get}, for a caller that must make no lambda. It then calls {@link #leave}. */
+  public void begin() {
+    if (!enter()) {
+      throw new DeviceException("the device has been closed");
+    }
+    DeviceException cause = loss;
+    if (cause != null) {
+      leave();
+      throw new DeviceException(String.valueOf(cause.getMessage()), cause);
+    }
+  }
+
+  /** Notes that queued work has failed, as {@link #await} does, and returns the failure. */
+  public DeviceException lost(DeviceException failure) {
+    if (loss == null) {
+      loss = failure;
+    }
+    return failure;
   }
 
   public void run(Runnable call) {
@@ -53,10 +67,7 @@ public final class Lifetime {
     try {
       run(wait);
     } catch (DeviceException e) {
-      if (loss == null) {
-        loss = e;
-      }
-      throw e;
+      throw lost(e);
     }
   }
 
@@ -77,7 +88,7 @@ public final class Lifetime {
     return !ended;
   }
 
-  private synchronized void leave() {
+  public synchronized void leave() {
     if (--calls == 0 && ended) {
       notifyAll();
     }

@@ -1,20 +1,24 @@
 package dev.updraft.backend;
 
-/** A kernel argument that is not a buffer: the low {@code bytes} of {@code bits}. */
-public record Scalar(long bits, int bytes) {
-  public static Scalar of(Object argument) {
-    if (argument instanceof Integer value) {
-      return new Scalar(value, Integer.BYTES);
-    }
-    if (argument instanceof Long value) {
-      return new Scalar(value, Long.BYTES);
-    }
+/** Reads a kernel argument that is not a buffer, without allocating. */
+public final class Scalar {
+  private Scalar() {}
+
+  /** The value is the low {@link #bytes} of the result. */
+  public static long bits(Object argument) {
     if (argument instanceof Float value) {
-      return new Scalar(Float.floatToRawIntBits(value), Float.BYTES);
+      return Float.floatToRawIntBits(value);
     }
     if (argument instanceof Double value) {
-      return new Scalar(Double.doubleToRawLongBits(value), Double.BYTES);
+      return Double.doubleToRawLongBits(value);
+    }
+    if (argument instanceof Integer || argument instanceof Long) {
+      return ((Number) argument).longValue();
     }
     throw new DeviceException("a kernel cannot take a " + argument.getClass().getName());
+  }
+
+  public static int bytes(Object argument) {
+    return argument instanceof Integer || argument instanceof Float ? Integer.BYTES : Long.BYTES;
   }
 }

@@ -58,15 +58,17 @@ final class Bulk {
         return true;
       }
     }
-    scope.overwrite(array, from, to, site);
-    // Another thread could take a kept array's value before the host has stored it.
-    if (mirror.pledge == null && row.isSeated()) {
-      warehouse.locked(
-          () -> {
-            IndexSet same = mirror.uniformBits == bits ? mirror.uniform : IndexSet.EMPTY;
-            mirror.uniformBits = bits;
-            mirror.uniform = same.union(row.indices(from, to));
-          });
+    synchronized (warehouse) {
+      // Nothing may throw once the old values are forgotten, or the host would not fill them in.
+      IndexSet same = mirror.uniformBits == bits ? mirror.uniform : IndexSet.EMPTY;
+      IndexSet uniform = same.union(row.indices(from, to));
+      // Another thread could take a kept array's value before the host has stored it.
+      boolean isKnown = mirror.pledge == null && row.isSeated();
+      scope.overwrite(array, from, to, site);
+      if (isKnown) {
+        mirror.uniformBits = bits;
+        mirror.uniform = uniform;
+      }
     }
     return false;
   }

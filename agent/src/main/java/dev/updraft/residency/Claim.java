@@ -19,6 +19,10 @@ final class Claim {
   private Pool.@Nullable Block savedData;
   private Pool.@Nullable Block savedMask;
   private IndexSet saved = IndexSet.EMPTY;
+  private IndexSet uniformAfter = IndexSet.EMPTY;
+  private IndexSet validAfter = IndexSet.EMPTY;
+  private IndexSet dirtyAfter = IndexSet.EMPTY;
+  private IndexSet markedAfter = IndexSet.EMPTY;
 
   Claim(Mirror mirror) {
     this.mirror = mirror;
@@ -97,17 +101,25 @@ final class Claim {
     }
   }
 
-  /** Notes what the kernels have written. */
+  /** Works out the mirror's sets for {@link #commit}, as the last step before the kernels. */
+  void foresee() {
+    uniformAfter = mirror.uniform.subtract(mayWrite);
+    validAfter = mirror.valid.union(mustWrite);
+    dirtyAfter = mirror.dirty.union(mustWrite);
+    markedAfter =
+        masked || !mirror.marked.isEmpty()
+            ? mirror.marked.union(mayWrite).subtract(dirtyAfter)
+            : IndexSet.EMPTY;
+  }
+
+  /** Notes what the kernels have written. Allocates nothing. */
   void commit() {
     mirror.misses = 0;
-    if (mayWrite.isEmpty()) {
-      return;
-    }
-    mirror.uniform = mirror.uniform.subtract(mayWrite);
-    mirror.valid = mirror.valid.union(mustWrite);
-    mirror.dirty = mirror.dirty.union(mustWrite);
-    if (masked || !mirror.marked.isEmpty()) {
-      mirror.marked = mirror.marked.union(mayWrite).subtract(mirror.dirty);
+    if (!mayWrite.isEmpty()) {
+      mirror.uniform = uniformAfter;
+      mirror.valid = validAfter;
+      mirror.dirty = dirtyAfter;
+      mirror.marked = markedAfter;
     }
   }
 

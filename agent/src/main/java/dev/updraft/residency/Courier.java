@@ -160,6 +160,16 @@ final class Courier {
     }
   }
 
+  /** Brings all of a mirror home, even if the heap or the stack runs out on the way. */
+  void bringHome(Mirror mirror, String site, String why) {
+    try {
+      bringHome(mirror, mirror.all(), site, why);
+    } catch (VirtualMachineError | LinkageError e) {
+      warehouse.evacuation.awaitQueue();
+      warehouse.evacuation.evacuate(mirror, site);
+    }
+  }
+
   /** Brings home all that can come, and then names all that could not. */
   void bringHome(List<Mirror> mirrors, String site, String why) {
     List<String> lost = new ArrayList<>();

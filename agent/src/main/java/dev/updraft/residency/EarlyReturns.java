@@ -1,6 +1,5 @@
 package dev.updraft.residency;
 
-import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.MonitorFuture;
@@ -10,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +37,7 @@ final class EarlyReturns {
   private boolean open;
 
   /** A second way to the host, and the thread that takes it. */
-  private record Lane(Bus bus, Device.Pinned signal, ExecutorService thread) {}
+  private record Lane(Bus bus, Device.Pinned signal, SerialExecutor thread) {}
 
   EarlyReturns(Warehouse warehouse, Bus main) {
     this.warehouse = warehouse;
@@ -128,10 +125,13 @@ final class EarlyReturns {
     if (underWay.isEmpty()) {
       return;
     }
+    // No copy may be left running, whatever is thrown below.
+    for (int i = 0; i < underWay.size(); i++) {
+      underWay.get(i).copy().await(Long.MAX_VALUE);
+    }
     List<Return> all = List.copyOf(underWay);
     underWay.clear();
     try {
-      all.forEach(one -> one.copy().await(Long.MAX_VALUE));
       all.forEach(one -> one.copy().join());
       main.confirm();
       warehouse.courier.running = null;
@@ -152,7 +152,7 @@ final class EarlyReturns {
 
   void close() {
     if (lane != null) {
-      lane.thread().shutdown();
+      lane.thread().close();
       lane.bus().close();
     }
   }
@@ -163,7 +163,7 @@ final class EarlyReturns {
           new Lane(
               main.lane(),
               main.device().pin(Long.BYTES),
-              Executors.newSingleThreadExecutor(task -> Daemons.of("updraft-returns", task)));
+              new SerialExecutor("updraft-returns"));
     }
     return lane;
   }

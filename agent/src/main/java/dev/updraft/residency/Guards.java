@@ -21,33 +21,41 @@ final class Guards {
 
   private @Nullable Mirror lastStored;
 
+  /** Whether the heap had no room to note some such mirror. */
+  private boolean storedUnnoted;
+
   Guards(Warehouse warehouse) {
     this.warehouse = warehouse;
   }
 
+  /** Whether {@link #read(Row, int, String)} has anything to do. Allocates nothing. */
+  static boolean concernsRead(Row row, int index) {
+    return index >= 0 && index < row.length && row.mirror.owes(row.base + index);
+  }
+
+  /** Notes a store, and says whether {@link #write(Row, int, String)} must come before it. */
+  boolean concernsWrite(Row row, int index) {
+    noteStore(row.mirror);
+    return index >= 0 && index < row.length && row.mirror.knows(row.base + index);
+  }
+
   void read(Row row, int index, String site) {
     Mirror mirror = row.mirror;
-    if (index >= 0 && index < row.length && mirror.owes(row.base + index)) {
-      warehouse.locked(
-          () -> warehouse.courier.bringHome(mirror, around(mirror, row.base + index), site, READ));
-    }
+    warehouse.locked(
+        () -> warehouse.courier.bringHome(mirror, around(mirror, row.base + index), site, READ));
   }
 
   void write(Row row, int index, String site) {
     Mirror mirror = row.mirror;
-    long at = row.base + index;
-    noteStore(mirror);
-    if (index >= 0 && index < row.length && mirror.knows(at)) {
-      warehouse.locked(
-          () -> {
-            IndexSet section = around(mirror, at);
-            // The element itself is about to be overwritten, but its neighbours may not be.
-            if (section.size() > 1 || !row.isSeated()) {
-              warehouse.courier.bringHome(mirror, section, site, WILL_WRITE);
-            }
-            outdate(mirror, section, site);
-          });
-    }
+    warehouse.locked(
+        () -> {
+          IndexSet section = around(mirror, row.base + index);
+          // The element itself is about to be overwritten, but its neighbours may not be.
+          if (section.size() > 1 || !row.isSeated()) {
+            warehouse.courier.bringHome(mirror, section, site, WILL_WRITE);
+          }
+          outdate(mirror, section, site);
+        });
   }
 
   void read(Mirror mirror, IndexSet section, String site) {
@@ -85,7 +93,7 @@ final class Guards {
   }
 
   boolean hasStores() {
-    return lastStored != null;
+    return lastStored != null || storedUnnoted;
   }
 
   /**
@@ -93,8 +101,11 @@ final class Guards {
    * guard and its store. This takes such copies back, before any thread can rely on them.
    */
   void settleStores() {
-    if (lastStored == null) {
+    if (!hasStores()) {
       return;
+    }
+    for (Mirror kept = warehouse.shared.first(); storedUnnoted && kept != null; kept = kept.next) {
+      kept.forgetCopies();
     }
     stored.forEach(
         (mirror, uploads) -> {
@@ -102,13 +113,29 @@ final class Guards {
             mirror.forgetCopies();
           }
         });
+    forgetStores();
+  }
+
+  /** For when the device has no copies left that a store could have outdated. */
+  void forgetStores() {
     stored.clear();
     lastStored = null;
+    storedUnnoted = false;
+  }
+
+  /** The host may store to any kept array, without a guard that names it. */
+  void noteAnyStore() {
+    storedUnnoted |= !warehouse.shared.isEmpty();
   }
 
   private void noteStore(Mirror mirror) {
     if (mirror.pledge != null && mirror != lastStored) {
-      stored.putIfAbsent(mirror, mirror.uploads);
+      boolean known = stored.containsKey(mirror);
+      if (!known && warehouse.headroom.hasRoom()) {
+        stored.put(mirror, mirror.uploads);
+      } else if (!known) {
+        noteAnyStore();
+      }
       lastStored = mirror;
     }
   }

@@ -59,6 +59,11 @@ final class Holdings {
     return row.mirror.shelf == shared ? null : shared.find(array);
   }
 
+  /** Whether an array, or any of its rows, may have a mirror. Allocates nothing. */
+  boolean mayHave(@Nullable Object array) {
+    return array instanceof Object[] ? !isEmpty() : find(array) != null;
+  }
+
   /** Needs the lock. */
   List<Mirror> mirrors() {
     List<Mirror> all = new ArrayList<>(own().mirrors());
@@ -93,7 +98,7 @@ final class Holdings {
   /** Starts to follow an array before any launch has used it. */
   void follow(@Nullable Object array, boolean blank, boolean confined) {
     HostArray whole =
-        warehouse.expectsLaunches() && !isSmall(array) ? HostArray.whole(array) : null;
+        warehouse.expectsLaunches() && !isSmall(array) && warehouse.headroom.hasRoom() ? HostArray.whole(array) : null;
     if (whole == null || whole.length() == 0) {
       return;
     }
@@ -129,9 +134,25 @@ final class Holdings {
     }
   }
 
+  /** Ends the own mirrors of an array that nothing can read again. */
+  void discard(@Nullable Object array, boolean onlyIfConfined, String site) {
+    try {
+      forEachWhole(
+          array,
+          mirror -> {
+            if (mirror.confined || !onlyIfConfined) {
+              warehouse.locked(() -> mirror.shelf.discard(mirror, site));
+            }
+          });
+    } catch (VirtualMachineError | LinkageError e) {
+      // What is left ends with the region.
+      return;
+    }
+  }
+
   /** Keeps of the arrays that other threads can reach only what the host lacks. Needs the lock. */
   void invalidateCopies(String site, String why) {
-    for (Mirror mirror : own().mirrors()) {
+    for (Mirror mirror = firstOwn(); mirror != null; mirror = mirror.next) {
       if (!mirror.confined) {
         mirror.forgetCopies();
         mirror.biography.lostCopy(site, why);
@@ -142,6 +163,23 @@ final class Holdings {
   void expose(Mirror mirror) {
     mirror.confined = false;
     exposed = true;
+  }
+
+  /** Needs the lock. */
+  void exposeAll() {
+    for (Mirror mirror = firstOwn(); mirror != null; mirror = mirror.next) {
+      expose(mirror);
+    }
+  }
+
+  /** The bytes that are current on the device. Needs the lock. */
+  long heldBytes() {
+    return heldBytes(firstOwn()) + heldBytes(shared.first());
+  }
+
+  /** The time that the host has spent on downloads from this scope's own mirrors. */
+  long downloadNanos() {
+    return local == null ? 0 : local.downloadNanos();
   }
 
   /** Notes that a launch has had a mirror. */
@@ -168,22 +206,62 @@ final class Holdings {
     leaving.removeIf(mirror -> mirror.confined);
     List<Mirror> due = new ArrayList<>(leaving);
     due.addAll(owing == null ? List.of() : owing);
-    boolean arrived = false;
     try {
       warehouse.courier.bringHome(due, site, why);
-      arrived = true;
-    } finally {
-      if (arrived || closes) {
-        for (Mirror mirror : leaving) {
-          if (!mirror.valid.isEmpty()) {
-            mirror.biography.lostCopy(site, why);
-          }
-        }
-        own().discard(closes ? own().mirrors() : leaving, site);
-        owing = null;
-        exposed = false;
+    } catch (DeviceLostError e) {
+      if (closes) {
+        discard(leaving, site, why, true);
+      }
+      throw e;
+    }
+    discard(leaving, site, why, closes);
+  }
+
+  /**
+   * Makes the host's copy of every mirror the only one, under the lock. Allocates nothing.
+   *
+   * @param closes the region ends, and with it all its mirrors
+   */
+  void evacuate(String site, boolean closes) {
+    Evacuation evacuation = warehouse.evacuation;
+    for (Mirror mirror = firstOwn(); mirror != null; mirror = mirror.next) {
+      if (!closes || !mirror.confined) {
+        evacuation.evacuate(mirror, site);
       }
     }
+    for (Mirror mirror = shared.first(); mirror != null; mirror = mirror.next) {
+      evacuation.evacuate(mirror, site);
+    }
+    if (closes) {
+      for (Mirror mirror = firstOwn(); mirror != null; mirror = firstOwn()) {
+        evacuation.end(mirror);
+      }
+      owing = null;
+      exposed = false;
+    }
+  }
+
+  private void discard(List<Mirror> leaving, String site, String why, boolean closes) {
+    for (Mirror mirror : leaving) {
+      if (!mirror.valid.isEmpty()) {
+        mirror.biography.lostCopy(site, why);
+      }
+    }
+    own().discard(closes ? own().mirrors() : leaving, site);
+    owing = null;
+    exposed = false;
+  }
+
+  private @Nullable Mirror firstOwn() {
+    return local == null ? null : local.first();
+  }
+
+  private static long heldBytes(@Nullable Mirror first) {
+    long bytes = 0;
+    for (Mirror mirror = first; mirror != null; mirror = mirror.next) {
+      bytes += (mirror.valid.size() + mirror.marked.size()) * mirror.element.bytes();
+    }
+    return bytes;
   }
 
   private boolean isSmall(@Nullable Object array) {

@@ -43,13 +43,17 @@ final class Launch implements Workspace {
       Outcome outcome = attempt(uses, mayFault, waits, work);
       if (outcome == Outcome.DONE) {
         commit();
-        warehouse.courier.bringHome(seating.loose(), site, LOOSE);
+        // These are discarded below, whatever is thrown.
+        List<Mirror> loose = seating.loose();
+        for (int i = 0; i < loose.size(); i++) {
+          warehouse.courier.bringHome(loose.get(i), site, LOOSE);
+        }
+        noteWriters();
       }
       return outcome;
     } finally {
       for (Claim claim : claims) {
         claim.end(warehouse.pool(), site);
-        scope.holdings.used(claim.mirror, !claim.mayWrite.isEmpty());
       }
       scratch.forEach(block -> warehouse.pool().give(block, site));
       seating.end();
@@ -77,10 +81,16 @@ final class Launch implements Workspace {
     }
   }
 
+  /** Allocates nothing, since the kernels' stores would be lost if only some claims were noted. */
   private void commit() {
+    for (int i = 0; i < claims.size(); i++) {
+      claims.get(i).commit();
+    }
+  }
+
+  private void noteWriters() {
     EarlyReturns returns = warehouse.returns();
     for (Claim claim : claims) {
-      claim.commit();
       if (returns.isOpen()) {
         returns.offer(claim.mirror, claim.mustWrite, site);
       } else {
@@ -99,6 +109,9 @@ final class Launch implements Workspace {
         return Outcome.SHARED_ROWS;
       }
       claim(uses, seats);
+      for (Claim claim : claims) {
+        scope.holdings.used(claim.mirror, !claim.mayWrite.isEmpty());
+      }
       stock();
       prepare(mayFault);
       if (!work.run(placements(uses, seats), this)) {
@@ -200,6 +213,9 @@ final class Launch implements Workspace {
   }
 
   private void prepare(boolean mayFault) {
+    if (!claims.isEmpty()) {
+      warehouse.evacuation.prepare(claims.get(0).mirror.buffer());
+    }
     for (Claim claim : claims) {
       if (warehouse.returns().isOpen()) {
         warehouse.returns().keepClear(claim.mirror, claim.mayWrite);
@@ -217,6 +233,9 @@ final class Launch implements Workspace {
       }
     }
     warehouse.landing().turn(site);
+    for (Claim claim : claims) {
+ claim.foresee();
+ }
   }
 
   private List<Placement> placements(List<Use> uses, Seating.@Nullable Seat[] seats) {

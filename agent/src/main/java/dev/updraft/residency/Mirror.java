@@ -71,6 +71,14 @@ final class Mirror {
 
   int rowCount;
 
+  /** Its neighbours on its shelf, which can thus be walked without an iterator. */
+  @Nullable Mirror next;
+
+  @Nullable Mirror previous;
+
+  /** See {@link Evacuation#end}. */
+  @Nullable Mirror nextEnded;
+
   /** Why what it owes the host is no longer on the device, or null. */
   @Nullable String ruin;
 
@@ -140,10 +148,14 @@ final class Mirror {
 
   /** Takes the host's values as the current ones, whatever the device has. */
   void forget(IndexSet section) {
-    dirty = dirty.subtract(section);
-    marked = marked.subtract(section);
-    valid = valid.subtract(section);
+    // An error on the way must not leave an element forgotten that the host then never stores.
+    IndexSet stillDirty = dirty.subtract(section);
+    IndexSet stillMarked = marked.subtract(section);
+    IndexSet stillValid = valid.subtract(section);
     uniform = uniform.subtract(section);
+    dirty = stillDirty;
+    marked = stillMarked;
+    valid = stillValid;
   }
 
   /** Keeps only what the host lacks. */

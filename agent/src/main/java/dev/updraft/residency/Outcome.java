@@ -7,6 +7,8 @@ public enum Outcome {
   FAULTED,
   /** The data does not fit into {@code device-memory}. */
   NO_MEMORY,
+  /** The Java heap is nearly full. */
+  HEAP_FULL,
   /** A row that is written lies at two places of the launch's arrays. */
   SHARED_ROWS,
   /** The device reported an error, of which the user has been warned. */

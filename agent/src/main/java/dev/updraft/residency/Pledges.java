@@ -5,6 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The arrays that stay on the device beyond regions, and the start and end of their promises. */
 final class Pledges {
+  // A literal would be allocated at its first use, when the heap may be full.
+  private static final String ENDED = "its declared lifetime ended";
+  private static final String LEFT = "it left the class whose private state it was";
+
   private final Warehouse warehouse;
   private final IdentityTable<Pledge> table = new IdentityTable<>();
 
@@ -36,18 +40,17 @@ final class Pledges {
   }
 
   void exit(Object array, boolean finalizes, String site) {
-    warehouse.locked(
-        () -> {
-          Pledge pledge = find(array);
-          if (pledge == null || pledge.enters == 0) {
-            return;
-          }
-          pledge.enters = finalizes ? 0 : pledge.enters - 1;
-          if (pledge.isReadFreely()) {
-            sendHome(pledge, site, "its declared lifetime ended");
-            dropIfVoid(pledge);
-          }
-        });
+    synchronized (warehouse) {
+      Pledge pledge = find(array);
+      if (pledge == null || pledge.enters == 0) {
+        return;
+      }
+      pledge.enters = finalizes ? 0 : pledge.enters - 1;
+      if (pledge.isReadFreely()) {
+        sendHome(pledge, site, ENDED);
+        dropIfVoid(pledge);
+      }
+    }
   }
 
   /** Ends the private state of an array, of its rows, or of the matrix whose row it is. */
@@ -67,8 +70,9 @@ final class Pledges {
 
   private void revokePrivate(@Nullable Pledge pledge, String site) {
     if (pledge != null && pledge.lasting == Promise.PRIVATE_STATE) {
-      warehouse.locked(
-          () -> withdraw(pledge, site, "it left the class whose private state it was"));
+      synchronized (warehouse) {
+ withdraw(pledge, site, LEFT);
+ }
     }
   }
 
@@ -105,8 +109,12 @@ final class Pledges {
 
   private void sendHome(Pledge pledge, String site, String why) {
     Mirror mirror = pledge.mirror;
-    if (mirror != null) {
-      warehouse.courier.bringHome(List.of(mirror), site, why);
+    if (mirror != null && !warehouse.headroom.hasRoom()) {
+      warehouse.evacuation.awaitQueue();
+      warehouse.evacuation.evacuate(mirror, site);
+      warehouse.evacuation.end(mirror);
+    } else if (mirror != null) {
+      warehouse.courier.bringHome(mirror, site, why);
       mirror.biography.lostCopy(site, why);
       warehouse.release(mirror, site, true);
       mirror.shelf.discard(mirror, site);

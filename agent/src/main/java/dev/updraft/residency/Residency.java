@@ -34,12 +34,12 @@ public final class Residency implements AutoCloseable {
   private boolean closed;
 
   public Residency(Config config, Log log) {
-    this(config, log, Boolean.getBoolean("updraft.overlap"));
+    this(config, log, Boolean.getBoolean("updraft.overlap"), new Headroom());
   }
 
-  Residency(Config config, Log log, boolean overlaps) {
+  Residency(Config config, Log log, boolean overlaps, Headroom headroom) {
     this.overlaps = overlaps;
-    warehouse = new Warehouse(config, log);
+    warehouse = new Warehouse(config, log, headroom);
     pledges = new Pledges(warehouse);
   }
 
@@ -61,10 +61,14 @@ public final class Residency implements AutoCloseable {
    */
   public Outcome launch(
       Device device, Scope scope, String site, List<Use> uses, boolean mayFault, Work work) {
-    warehouse.lock();
-    try {
+    boolean outermost = !Thread.holdsLock(warehouse);
+    synchronized (warehouse) {
       if (closed) {
         return Outcome.FAILED;
+      } else if (!warehouse.headroom.hasRoom()) {
+        return Outcome.HEAP_FULL;
+      } else if (outermost) {
+        warehouse.tidy();
       }
       warehouse.connect(device, site);
       scope.launched(site);
@@ -83,11 +87,9 @@ public final class Residency implements AutoCloseable {
         return outcome;
       } finally {
         if (!scope.isRegion()) {
-          scope.leave(site, NO_REGION, true);
+          scope.leave(site, NO_REGION);
         }
       }
-    } finally {
-      warehouse.unlock();
     }
   }
 
@@ -121,8 +123,8 @@ public final class Residency implements AutoCloseable {
    * @return false, and runs nothing, if the device has no room for them
    */
   public boolean overlap(Scope scope, String site, List<Use> uses, Runnable chunks) {
-    warehouse.lock();
-    try {
+    synchronized (warehouse) {
+      warehouse.tidy();
       if (closed || !new Launch(warehouse, pledges, scope, site).reserve(uses)) {
         return false;
       }
@@ -130,14 +132,12 @@ public final class Residency implements AutoCloseable {
       warehouse.returns().during(chunks);
       warehouse.returns().took(site, System.nanoTime() - start, true);
       return true;
-    } finally {
-      warehouse.unlock();
     }
   }
 
   /** Makes the host ready to run a loop itself, without guards. */
   public void hostAccess(Scope scope, String site, List<Use> uses) {
-    if (scope.isIdle()) {
+    if (scope.isIdle() || !scope.hasRoomOrEvacuates(site)) {
       return;
     }
     Guards guards = scope.guards();
@@ -177,8 +177,8 @@ public final class Residency implements AutoCloseable {
   /** Runs a copy or a fill like a launch, on the device that is in use. */
   boolean runBulk(
       Scope scope, String site, List<Use> uses, BiConsumer<List<Placement>, Launch> work) {
-    warehouse.lock();
-    try {
+    synchronized (warehouse) {
+      warehouse.tidy();
       if (closed || !scope.isRegion()) {
         return false;
       }
@@ -192,8 +192,6 @@ public final class Residency implements AutoCloseable {
             return true;
           };
       return launch.run(uses, false, waits, queueing) == Outcome.DONE;
-    } finally {
-      warehouse.unlock();
     }
   }
 

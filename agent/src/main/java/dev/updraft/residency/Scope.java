@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * One activation of a region, on one thread: what its guards call.
  *
  * <p>Guards take any value that the guarded instruction could meet, and leave it to that
- * instruction to throw. They throw only a {@link DeviceLostError}. A method that takes a whole
+ * instruction to throw. They work while the heap is full, and throw only a {@link DeviceLostError},
+ * or a {@code StackOverflowError} after which they can be called again. A method that takes a whole
  * array also takes an array of arrays, and then means all its rows.
  */
 public final class Scope implements AutoCloseable {
@@ -21,7 +22,7 @@ public final class Scope implements AutoCloseable {
   private final Residency residency;
   private final Warehouse warehouse;
   private final boolean isRegion;
-  private @Nullable Guards guards;
+  private final Accesses accesses;
   private @Nullable Declarations declarations;
   private @Nullable String lastLaunch;
   private long launches;
@@ -29,13 +30,12 @@ public final class Scope implements AutoCloseable {
   /** Whether kernels that this scope has launched may still be queued. */
   private boolean queued;
 
-  private long waitedNanos;
-
   Scope(Residency residency, boolean isRegion) {
     this.residency = residency;
     this.isRegion = isRegion;
     warehouse = residency.warehouse;
     holdings = new Holdings(warehouse);
+    accesses = new Accesses(warehouse, holdings);
   }
 
   /** Whether guards have nothing to do until the next launch or birth. */
@@ -51,8 +51,7 @@ public final class Scope implements AutoCloseable {
   /** As {@link #touchAll} for stores, but leaves alone the arrays that a promise keeps. */
   public void touchOwn(String site) {
     if (holdings.ownsAny()) {
-      warehouse.locked(
-          () -> holdings.own().mirrors().forEach(each -> guards().write(each, each.all(), site)));
+      prepare(Access.WRITE_OWN, null, site);
     }
   }
 
@@ -68,6 +67,9 @@ public final class Scope implements AutoCloseable {
 
   /** Whether guards on an array may have something to do. */
   public boolean holds(@Nullable Object array) {
+    if (!holdings.mayHave(array) || !warehouse.headroom.hasRoom()) {
+      return holdings.mayHave(array);
+    }
     boolean[] found = {false};
     holdings.forEachPart(array, (mirror, part) -> found[0] |= mirror.knows(part));
     return found[0];
@@ -75,40 +77,27 @@ public final class Scope implements AutoCloseable {
 
   /** Roughly what {@link #touchAll} would make the device give up. */
   public long heldBytes() {
-    long[] bytes = {0};
-    if (!isIdle()) {
-      warehouse.locked(
-          () ->
-              holdings
-                  .mirrors()
-                  .forEach(
-                      mirror ->
-                          bytes[0] +=
-                              (mirror.valid.size() + mirror.marked.size())
-                                  * mirror.element.bytes()));
+    if (isIdle()) {
+      return 0;
     }
-    return bytes[0];
+    synchronized (warehouse) {
+      return holdings.heldBytes();
+    }
   }
 
   public void read(@Nullable Object array, int index, String site) {
-    Row row = holdings.find(array);
-    if (row != null) {
-      guards().read(row, index, site);
-      Row twin = holdings.twinOf(row, array);
-      if (twin != null) {
-        guards().read(twin, index, site);
+    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+      if (Guards.concernsRead(row, index)) {
+        accesses.prepare(Access.READ_ELEMENT, row, index, site, site);
       }
     }
   }
 
   /** Before a store that is sure to happen if the index is within the array. */
   public void write(@Nullable Object array, int index, String site) {
-    Row row = holdings.find(array);
-    if (row != null) {
-      guards().write(row, index, site);
-      Row twin = holdings.twinOf(row, array);
-      if (twin != null) {
-        guards().write(twin, index, site);
+    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+      if (guards().concernsWrite(row, index)) {
+        accesses.prepare(Access.WRITE_ELEMENT, row, index, site, site);
       }
     }
   }
@@ -120,34 +109,24 @@ public final class Scope implements AutoCloseable {
   }
 
   public void readAll(@Nullable Object array, String site) {
-    holdings.forEachPart(array, (mirror, part) -> guards().read(mirror, part, site));
+    prepareArray(Access.READ_ARRAY, array, site);
   }
 
   public void writeAll(@Nullable Object array, String site) {
-    holdings.forEachPart(array, (mirror, part) -> guards().write(mirror, part, site));
+    prepareArray(Access.WRITE_ARRAY, array, site);
   }
 
   /** Before accesses to arrays that the code cannot name beforehand. */
   public void touchAll(boolean writes, String site) {
-    if (isIdle()) {
-      return;
+    if (!isIdle()) {
+      prepare(writes ? Access.WRITE_ANY : Access.READ_ANY, null, site);
     }
-    warehouse.locked(
-        () -> {
-          for (Mirror mirror : holdings.mirrors()) {
-            if (writes) {
-              guards().write(mirror, mirror.all(), site);
-            } else {
-              guards().read(mirror, mirror.all(), site);
-            }
-          }
-        });
   }
 
   /** Before code that has no guards: ends the stay of all that is neither confined nor kept. */
   public void sync(String site, String why) {
     if (holdings.isExposed() || hasStores()) {
-      warehouse.locked(() -> leave(site, why, false));
+      accesses.prepare(Access.SYNC, null, 0, site, why);
     }
     awaitKernels();
   }
@@ -158,20 +137,22 @@ public final class Scope implements AutoCloseable {
    */
   public void awaitKernels() {
     if (queued) {
-      warehouse.locked(() -> waitedNanos += warehouse.courier.awaitKernels());
+      prepare(Access.AWAIT_KERNELS, null, site());
       queued = false;
     }
   }
 
   /** The time that the host has spent waiting for this scope's kernels and downloads. */
   public long waitedNanos() {
-    return waitedNanos + holdings.own().downloadNanos();
+    return accesses.waitedNanos() + holdings.downloadNanos();
   }
 
   /** Drops the device's copies of elements that another thread may have written on the host. */
   public void invalidateCopies(String site, String why) {
     if (holdings.isExposed()) {
-      warehouse.locked(() -> holdings.invalidateCopies(site, why));
+      synchronized (warehouse) {
+ holdings.invalidateCopies(site, why);
+ }
     }
   }
 
@@ -190,43 +171,46 @@ public final class Scope implements AutoCloseable {
    */
   public void confine(@Nullable Object array) {
     holdings.follow(array, false, true);
-    holdings.forEachWhole(array, mirror -> mirror.confined = true);
+    if (ownsWithRoom(array)) {
+      holdings.forEachWhole(array, mirror -> mirror.confined = true);
+    }
   }
 
   /** Before a confined array becomes reachable by other code. */
   public void escaped(@Nullable Object array) {
-    if (holdings.ownsAny()) {
+    if (ownsWithRoom(array)) {
       holdings.forEachPart(array, (mirror, part) -> holdings.expose(mirror));
+    } else if (holdings.mayHave(array)) {
+      allEscaped();
     }
   }
 
   /** Before any confined array may become reachable by other code. */
   public void allEscaped() {
     if (holdings.ownsAny()) {
-      warehouse.locked(() -> holdings.own().mirrors().forEach(holdings::expose));
+      synchronized (warehouse) {
+ holdings.exposeAll();
+ }
     }
   }
 
   /** Before stores to a {@link #born} array that no guard may report. */
   public void noLongerBlank(@Nullable Object array) {
-    holdings.forEachWhole(array, mirror -> warehouse.locked(() -> mirror.uniform = IndexSet.EMPTY));
+    prepareArray(Access.WRITE_UNSEEN, array, site());
   }
 
   /** Once nothing can read an array or its rows again. */
   public void dead(@Nullable Object array) {
-    holdings.forEachWhole(
-        array, mirror -> warehouse.locked(() -> mirror.shelf.discard(mirror, site())));
+    if (ownsWithRoom(array)) {
+      holdings.discard(array, false, site());
+    }
   }
 
   /** As {@link #dead}, where the caller does not know whether the array has escaped. */
   public void deadIfConfined(@Nullable Object array) {
-    holdings.forEachWhole(
-        array,
-        mirror -> {
-          if (mirror.confined) {
-            warehouse.locked(() -> mirror.shelf.discard(mirror, site()));
-          }
-        });
+    if (ownsWithRoom(array)) {
+      holdings.discard(array, true, site());
+    }
   }
 
   /** Runs {@code System.arraycopy} on the device, or returns false with the host ready for it. */
@@ -243,6 +227,7 @@ public final class Scope implements AutoCloseable {
     return (holdings.find(from) != null || holdings.find(to) != null)
         && isWithin(from, fromStart, (long) fromStart + length)
         && isWithin(to, toStart, (long) toStart + length)
+        && hasRoomOrEvacuates(site)
         && new Bulk(residency, this, site).copy(from, fromStart, to, toStart, length);
   }
 
@@ -252,6 +237,7 @@ public final class Scope implements AutoCloseable {
         && holdings.find(array) != null
         && from < to
         && isWithin(array, from, to)
+        && hasRoomOrEvacuates(site)
         && new Bulk(residency, this, site).fill(array, from, to, bits);
   }
 
@@ -283,21 +269,12 @@ public final class Scope implements AutoCloseable {
   }
 
   public void updateHost(@Nullable Object array, String site) {
-    holdings.forEachPart(
-        array,
-        (mirror, part) -> guards().read(mirror, part, site, "the config declares update-host"));
+    prepareArray(Access.UPDATE_HOST, array, site);
   }
 
   /** After unguarded code has written an array that {@link #updateHost} had brought home. */
   public void updateDevice(@Nullable Object array, String site) {
-    holdings.forEachPart(
-        array,
-        (mirror, part) ->
-            warehouse.locked(
-                () -> {
-                  mirror.forgetCopies();
-                  mirror.biography.lostCopy(site, "the config declares update-device");
-                }));
+    prepareArray(Access.UPDATE_DEVICE, array, site);
   }
 
   /**
@@ -324,7 +301,7 @@ public final class Scope implements AutoCloseable {
   public void close(String site) {
     declarations = null;
     if (holdings.isExposed() || holdings.ownsAny() || hasStores()) {
-      warehouse.locked(() -> leave(site, LEFT, true));
+      leave(site, LEFT);
     }
     awaitKernels();
   }
@@ -339,10 +316,7 @@ public final class Scope implements AutoCloseable {
   }
 
   Guards guards() {
-    if (guards == null) {
-      guards = new Guards(warehouse);
-    }
-    return guards;
+    return accesses.guards;
   }
 
   /** A use with no more than the config declares. */
@@ -354,9 +328,7 @@ public final class Scope implements AutoCloseable {
     lastLaunch = site;
     queued = isRegion;
     launches++;
-    if (guards != null) {
-      guards.settleStores();
-    }
+    guards().settleStores();
   }
 
   void overwrite(Object array, int from, int to, String site) {
@@ -365,16 +337,36 @@ public final class Scope implements AutoCloseable {
     }
   }
 
-  /** Needs the lock. */
-  void leave(String site, String why, boolean closes) {
-    if (guards != null) {
-      guards.settleStores();
+  /** Brings all home, and ends the scope's own mirrors. */
+  void leave(String site, String why) {
+    accesses.prepare(Access.CLOSE, null, 0, site, why);
+  }
+
+  /** Says whether the heap has room. If not, the host is made ready for any access. */
+  boolean hasRoomOrEvacuates(String site) {
+    boolean hasRoom = warehouse.headroom.hasRoom();
+    if (!hasRoom) {
+      accesses.withoutHeap(Access.WRITE_ANY, site);
     }
-    holdings.leave(site, why, closes);
+    return hasRoom;
+  }
+
+  private void prepare(Access access, @Nullable Object array, String site) {
+    accesses.prepare(access, array, 0, site, site);
+  }
+
+  private void prepareArray(Access access, @Nullable Object array, String site) {
+    if (holdings.mayHave(array)) {
+      prepare(access, array, site);
+    }
+  }
+
+  private boolean ownsWithRoom(@Nullable Object array) {
+    return holdings.ownsAny() && holdings.mayHave(array) && warehouse.headroom.hasRoom();
   }
 
   private boolean hasStores() {
-    return guards != null && guards.hasStores();
+    return guards().hasStores();
   }
 
   private String site() {

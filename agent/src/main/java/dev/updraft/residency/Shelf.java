@@ -1,9 +1,8 @@
 package dev.updraft.residency;
 
 import dev.updraft.section.IndexSet;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +18,9 @@ final class Shelf {
 
   private final Warehouse warehouse;
   private final IdentityTable<Row> table = new IdentityTable<>();
-  private final Set<Mirror> mirrors = new LinkedHashSet<>();
+  private @Nullable Mirror first;
+  private @Nullable Mirror last;
+  private int count;
   private long downloadNanos;
 
   Shelf(Warehouse warehouse) {
@@ -44,13 +45,29 @@ final class Shelf {
   }
 
   List<Mirror> mirrors() {
-    return List.copyOf(mirrors);
+    List<Mirror> all = new ArrayList<>(count);
+    for (Mirror mirror = first; mirror != null; mirror = mirror.next) {
+      all.add(mirror);
+    }
+    return all;
+  }
+
+  /** The oldest mirror, from which {@link Mirror#next} leads to the others. */
+  @Nullable Mirror first() {
+    return first;
   }
 
   /** A mirror without rows. */
   Mirror create(HostArray shape) {
     Mirror mirror = new Mirror(this, shape, warehouse.biographyOf(shape.owner()));
-    mirrors.add(mirror);
+    mirror.previous = last;
+    if (last == null) {
+      first = mirror;
+    } else {
+      last.next = mirror;
+    }
+    last = mirror;
+    count++;
     return mirror;
   }
 
@@ -76,7 +93,7 @@ final class Shelf {
   }
 
   void discard(List<Mirror> ending, String site) {
-    if (ending.size() == mirrors.size()) {
+    if (ending.size() == count) {
       table.clear();
     }
     ending.forEach(mirror -> discard(mirror, site));
@@ -85,6 +102,11 @@ final class Shelf {
   /** Ends a mirror, with whatever the device has of it. */
   void discard(Mirror mirror, String site) {
     warehouse.release(mirror, site, false);
+    remove(mirror);
+  }
+
+  /** Takes a mirror and its rows off this shelf, if they are on it. Allocates nothing. */
+  void remove(Mirror mirror) {
     mirror.uniform = IndexSet.EMPTY;
     for (Row row : mirror.rows) {
       if (row != null) {
@@ -93,7 +115,7 @@ final class Shelf {
         row.clear();
       }
     }
-    mirrors.remove(mirror);
+    unlink(mirror);
     Pledge pledge = mirror.pledge;
     if (pledge != null && pledge.mirror == mirror) {
       pledge.mirror = null;
@@ -148,6 +170,27 @@ final class Shelf {
       }
     }
     return next;
+  }
+
+  private void unlink(Mirror mirror) {
+    Mirror before = mirror.previous;
+    Mirror after = mirror.next;
+    if (before == null && first != mirror) {
+      return;
+    }
+    if (before == null) {
+      first = after;
+    } else {
+      before.next = after;
+    }
+    if (after == null) {
+      last = before;
+    } else {
+      after.previous = before;
+    }
+    mirror.previous = null;
+    mirror.next = null;
+    count--;
   }
 
   private void remove(Row row) {

@@ -11,12 +11,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The device memory of all mirrors, and the lock under which mirrors change and the device is used.
  * When memory runs out, the mirror that a launch used longest ago goes home.
+ *
+ * <p>The lock is this object's monitor, which takes neither heap nor a thread's permit to park.
  */
 final class Warehouse {
   /** The site of what happens because an array was collected. */
@@ -42,11 +43,12 @@ final class Warehouse {
   private static final long QUIET_MILLIS = 2000;
 
   final Shelf shared = new Shelf(this);
+  final Evacuation evacuation = new Evacuation(this);
+  final Headroom headroom;
   final Courier courier;
   final Log log;
 
   private final Config config;
-  private final ReentrantLock lock = new ReentrantLock();
   private final ReferenceQueue<Object> graves = new ReferenceQueue<>();
   private final IdentityTable<Biography> biographies = new IdentityTable<>();
 
@@ -60,37 +62,28 @@ final class Warehouse {
   /** The mirrors whose arrays were collected since the last quiet spell. */
   private volatile long burials;
 
-  Warehouse(Config config, Log log) {
+  Warehouse(Config config, Log log, Headroom headroom) {
+    this.headroom = headroom;
     this.config = config;
     this.log = log;
     courier = new Courier(this, log);
   }
 
-  /** Takes the lock, and forgets the arrays that have been collected. */
-  void lock() {
-    lock.lock();
-    try {
-      if (lock.getHoldCount() == 1) {
-        for (Reference<?> grave = graves.poll(); grave != null; grave = graves.poll()) {
-          ((IdentityTable.Entry) grave).collected();
-        }
-      }
-    } catch (RuntimeException | Error e) {
-      lock.unlock();
-      throw e;
+  /** Frees what collected arrays and ended mirrors have left. Needs the lock, and room. */
+  void tidy() {
+    evacuation.catchUp();
+    for (Reference<?> grave = graves.poll(); grave != null; grave = graves.poll()) {
+      ((IdentityTable.Entry) grave).collected();
     }
   }
 
-  void unlock() {
-    lock.unlock();
-  }
-
   void locked(Runnable action) {
-    lock();
-    try {
+    boolean outermost = !Thread.holdsLock(this);
+    synchronized (this) {
+      if (outermost) {
+        tidy();
+      }
       action.run();
-    } finally {
-      unlock();
     }
   }
 
@@ -133,6 +126,8 @@ final class Warehouse {
     Connection old = connection;
     if (old != null) {
       evictAll(site, why);
+      evacuation.catchUp();
+      evacuation.disconnect();
       connection = null;
       Objects.requireNonNull(reaper).interrupt();
       old.landing().release(site);
@@ -362,6 +357,9 @@ final class Warehouse {
       while (true) {
         long before = burials;
         Reference<?> grave = graves.remove(QUIET_MILLIS);
+        while ((grave != null || before > 0) && !headroom.hasRoom()) {
+          Thread.sleep(QUIET_MILLIS);
+        }
         if (grave != null) {
           locked(((IdentityTable.Entry) grave)::collected);
         } else if (before > 0 && burials == before) {

@@ -129,6 +129,12 @@ public final class FusingDevice implements Device {
   }
 
   @Override
+  public void readBlocking(Buffer from, long offset, Pinned to, int bytes) {
+    release();
+    device.readBlocking(from, offset, to, bytes);
+  }
+
+  @Override
   public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
     release();
     device.copy(from, fromOffset, to, toOffset, bytes);

@@ -116,8 +116,8 @@ final class Staging implements Crew.Job {
     } catch (RuntimeException | Error e) {
       failure = e;
     } finally {
-      unfinished.decrementAndGet(slot);
       working.decrementAndGet();
+      unfinished.decrementAndGet(slot);
     }
     return true;
   }

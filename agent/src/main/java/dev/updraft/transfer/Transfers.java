@@ -3,7 +3,6 @@ package dev.updraft.transfer;
 import dev.updraft.backend.Crew;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.Device.Buffer;
-import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Copies between the host and one device. The bus is fast only for pinned memory, and several times
@@ -29,7 +28,6 @@ public final class Transfers implements AutoCloseable {
 
   private static final long CPU_LINGER_NANOS = 100_000;
 
-  private final ReentrantLock lock = new ReentrantLock();
   private final Device device;
   private final Ring small;
   private final Ring large;
@@ -68,11 +66,8 @@ public final class Transfers implements AutoCloseable {
    * Returns once the source has been read; the last bytes may still be in the queue. Should they
    * fail to arrive, every later download throws.
    */
-  public void upload(Source source, Buffer to, long offset, long bytes) {
-    lock.lock();
-    try {
-      small.requireIntact();
-      large.requireIntact();
+  public synchronized void upload(Source source, Buffer to, long offset, long bytes) {
+requireIntact();
       if (bytes > SMALL_BYTES) {
         uploadInChunks(source, to, offset, bytes);
       } else if (bytes > 0) {
@@ -80,15 +75,10 @@ public final class Transfers implements AutoCloseable {
         source.fill(Ring.view(small.take(turn), 0, (int) bytes), 0);
         small.write(turn, to, offset, (int) bytes);
       }
-    } finally {
-      lock.unlock();
-    }
   }
 
   /** Waits for the work queued so far, and returns once the sink has everything. */
-  public void download(Buffer from, long offset, long bytes, Sink sink) {
-    lock.lock();
-    try {
+  public synchronized void download(Buffer from, long offset, long bytes, Sink sink) {
       if (bytes > SMALL_BYTES) {
         downloadInChunks(from, offset, bytes, sink);
       } else if (bytes > 0) {
@@ -98,20 +88,18 @@ public final class Transfers implements AutoCloseable {
         small.settle();
         sink.drain(Ring.view(small.take(smallTurn), 0, (int) bytes), 0);
       }
-    } finally {
-      lock.unlock();
-    }
   }
 
   /** Waits until every upload has arrived, and throws if one has not. */
-  public void settle() {
-    lock.lock();
-    try {
+  public synchronized void settle() {
       small.settle();
       large.settle();
-    } finally {
-      lock.unlock();
-    }
+  }
+
+  /** Throws if an upload is known to have failed. Otherwise it allocates nothing. */
+  public synchronized void requireIntact() {
+    small.requireIntact();
+    large.requireIntact();
   }
 
   /** Ends the threads. The pinned memory goes with the device. */
@@ -138,8 +126,8 @@ public final class Transfers implements AutoCloseable {
         large.write(first + chunk, to, offset + staging.start(chunk), staging.length(chunk));
       }
     } finally {
-      crew.remove(staging);
       staging.end();
+      crew.remove(staging);
     }
   }
 
@@ -165,8 +153,8 @@ public final class Transfers implements AutoCloseable {
         }
       }
     } finally {
-      crew.remove(staging);
       staging.end();
+      crew.remove(staging);
     }
   }
 

@@ -77,6 +77,27 @@ public abstract class DeviceContract {
   }
 
   @Test
+  void launchesAndBlockingReadsTakeNoHeapAfterTheFirst() {
+    Buffer buffer = zeros(64 * Integer.BYTES);
+    Device.Pinned host = device.pin(Integer.BYTES);
+    List<Object> one = List.of(buffer, 1);
+    List<Object> thousand = List.of(buffer, 1000);
+    Runnable round =
+        () -> {
+          device.launch(add, one, LINE);
+          device.launch(add, thousand, LINE);
+          device.readBlocking(buffer, 63 * Integer.BYTES, host, Integer.BYTES);
+          device.finish();
+        };
+    round.run();
+    // The JDK rewrites a method handle once it has been called 127 times.
+    for (int i = 1; i < 200; i++) {
+      Allocations.assertNone(round);
+    }
+    assertEquals(200 * 1001, host.bytes().getInt(0));
+  }
+
+  @Test
   void copiesAndClearsWithinTheDeviceAtAnyAlignment() {
     int[][] cases = {{0, 16, 64_000}, {4, 8, 1236}, {1, 6, 70_001}, {16, 32, 3}, {5, 5, 0}};
     for (int[] range : cases) {

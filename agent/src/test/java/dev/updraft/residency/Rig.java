@@ -18,6 +18,7 @@ final class Rig implements AutoCloseable {
 
   final TestDevice device = new TestDevice();
   final MemoryLog memory = Log.inMemory();
+  final TestHeap heap = new TestHeap();
   final Residency residency;
   final Scope scope;
 
@@ -42,8 +43,18 @@ final class Rig implements AutoCloseable {
             null,
             List.of(),
             List.of());
-    residency = new Residency(config, logs ? memory : Log.none(), true);
+    residency = new Residency(config, logs ? memory : Log.none(), true, heap);
     scope = residency.newScope();
+  }
+
+  /** A heap that is full when a test says so. */
+  static final class TestHeap extends Headroom {
+    volatile boolean full;
+
+    @Override
+    boolean hasRoom() {
+      return !full;
+    }
   }
 
   static int[] ints(int length) {

@@ -37,6 +37,7 @@ final class Scenario {
   private final Set<Object> confined = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
   private final int width;
+  private Runnable beforeStep = () -> {};
 
   Scenario(Rig rig, long seed) {
     this.rig = rig;
@@ -57,9 +58,15 @@ final class Scenario {
     }
   }
 
+  Scenario beforeEachStep(Runnable action) {
+    beforeStep = action;
+    return this;
+  }
+
   /** Returns how often each outcome was met. */
   Map<Outcome, Integer> play(int steps) {
     for (int step = 0; step < steps; step++) {
+      beforeStep.run();
       int choice = random.nextInt(inRegion ? 30 : 15);
       if (choice < 12) {
         launch();

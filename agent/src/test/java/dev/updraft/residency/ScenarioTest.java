@@ -36,6 +36,22 @@ class ScenarioTest {
   }
 
   @Test
+  void aHeapThatIsFullNowAndThenChangesNoResult() {
+    long evacuations = 0;
+    for (int seed = 0; seed < PROGRAMS; seed++) {
+      try (Rig rig = new Rig(seed % 2 == 0 ? 1 << 20 : 12_000)) {
+        Random heap = new Random(~seed);
+        new Scenario(rig, seed).beforeEachStep(() -> rig.heap.full = heap.nextInt(4) == 0).play(80);
+        evacuations += rig.reasons("download").stream().filter(why -> why.contains("heap")).count();
+        assertEquals(List.of(), rig.memory.warnings());
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError("seed " + seed, e);
+      }
+    }
+    assertTrue(evacuations > PROGRAMS, "only " + evacuations + " evacuations");
+  }
+
+  @Test
   void anyOneFailedDeviceCallGivesOneWarningAndTheRightResult() {
     for (int seed = 0; seed < PROGRAMS; seed++) {
       try (Rig rig = new Rig(seed % 2 == 0 ? 1 << 20 : 12_000)) {

@@ -31,7 +31,7 @@ final class TestDevice implements Device {
 
   private final Set<Buffer> buffers = ConcurrentHashMap.newKeySet();
   private final List<Pinned> pinned = new ArrayList<>();
-  private final Map<String, Integer> counts = new HashMap<>();
+  private final Map<String, int[]> counts = new HashMap<>();
   private Predicate<String> fails = call -> false;
 
   /** From now on the calls fail for whose name this says so. */
@@ -40,7 +40,7 @@ final class TestDevice implements Device {
   }
 
   synchronized int count(String call) {
-    return counts.getOrDefault(call, 0);
+    return counts.getOrDefault(call, new int[1])[0];
   }
 
   long bytesInUse() {
@@ -63,7 +63,11 @@ final class TestDevice implements Device {
   }
 
   private synchronized void enter(String call) {
-    counts.merge(call, 1, Integer::sum);
+    // Counting must not allocate after the first call, since tests watch the heap.
+    if (!counts.containsKey(call)) {
+      counts.put(call, new int[1]);
+    }
+    counts.get(call)[0]++;
     if (fails.test(call)) {
       throw new DeviceException("the device could not " + call);
     }
@@ -125,6 +129,12 @@ final class TestDevice implements Device {
   public Pending read(Buffer from, long offset, Pinned to, int bytes) {
     enter("read");
     return REAL.read(from, offset, to, bytes);
+  }
+
+  @Override
+  public void readBlocking(Buffer from, long offset, Pinned to, int bytes) {
+    enter("read and wait");
+    REAL.readBlocking(from, offset, to, bytes);
   }
 
   @Override

@@ -65,6 +65,9 @@ final class Calls {
           up
               ? (int) WRITE.invokeExact(queue, memory, false, offset, bytes, host, 0, after, event)
               : (int) READ.invokeExact(queue, memory, false, offset, bytes, host, 0, after, event);
+    } catch (VirtualMachineError e) {
+      // A full heap or stack is no failure of the device.
+      throw e;
     } catch (Throwable e) {
       throw new DeviceException("OpenCL could not " + action + ": " + e, e);
     }

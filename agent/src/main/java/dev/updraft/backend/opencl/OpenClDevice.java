@@ -57,6 +57,8 @@ final class OpenClDevice implements Device {
     laneQueue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
     check(status[0], "make a queue on " + info.name());
     compiler = new Compiler(context, hardware, cache);
+    // The first call of a native method takes heap, which may be full when this one is needed.
+    finish();
   }
 
   @Override
@@ -125,6 +127,21 @@ final class OpenClDevice implements Device {
   }
 
   @Override
+  public void readBlocking(Buffer from, long offset, Pinned to, int bytes) {
+    Mapped host = (Mapped) to;
+    requireRoom(host, bytes);
+    if (bytes == 0) {
+      return;
+    }
+lifetime.begin();
+ try {
+check(CL.clEnqueueReadBuffer(queue, memory(from), true, offset, bytes, host.pointer(), 0, null, null), "copy from the device");
+ } finally {
+ lifetime.leave();
+ }
+  }
+
+  @Override
   public Device lane() {
     return new Lane(
         this,
@@ -134,9 +151,7 @@ final class OpenClDevice implements Device {
 
   private Pending transfer(
       cl_command_queue on, boolean up, Mapped host, Buffer buffer, long offset, int bytes) {
-    if (bytes > host.bytes().capacity()) {
-      throw new DeviceException("a copy is larger than its pinned memory");
-    }
+    requireRoom(host, bytes);
     if (bytes == 0) {
       return () -> {};
     }
@@ -146,6 +161,12 @@ final class OpenClDevice implements Device {
           CL.clFlush(on);
           return () -> lifetime.await(() -> await(event));
         });
+  }
+
+  private static void requireRoom(Mapped host, int bytes) {
+    if (bytes > host.bytes().capacity()) {
+      throw new DeviceException("a copy is larger than its pinned memory");
+    }
   }
 
   private static void await(cl_event event) {
@@ -192,17 +213,26 @@ final class OpenClDevice implements Device {
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     if (!grid.isEmpty()) {
-      lifetime.run(
-          () -> {
-            ((OpenClKernel) kernel).launch(queue, arguments, grid);
-            CL.clFlush(queue);
-          });
+lifetime.begin();
+ try {
+((OpenClKernel) kernel).launch(queue, arguments, grid);
+CL.clFlush(queue);
+ } finally {
+ lifetime.leave();
+ }
     }
   }
 
   @Override
   public void finish() {
-    lifetime.await(() -> check(CL.clFinish(queue), "finish its work"));
+lifetime.begin();
+ try {
+check(CL.clFinish(queue), "finish its work");
+ } catch (DeviceException e) {
+ throw lifetime.lost(e);
+ } finally {
+ lifetime.leave();
+ }
   }
 
   @Override

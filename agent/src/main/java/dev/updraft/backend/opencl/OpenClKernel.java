@@ -17,6 +17,10 @@ final class OpenClKernel implements Device.Kernel {
   private final cl_kernel handle;
   private final boolean cached;
   private final @Nullable Object[] held;
+  private final long[] threads = new long[3];
+  private final long[] group = new long[3];
+  private final long[] scalar = new long[1];
+  private final Pointer toScalar = Pointer.to(scalar);
 
   OpenClKernel(cl_kernel handle, boolean cached) {
     this.handle = handle;
@@ -49,9 +53,10 @@ final class OpenClKernel implements Device.Kernel {
         held[i] = argument;
       }
     }
+    grid.sizes(threads, group);
     Calls.check(
         CL.clEnqueueNDRangeKernel(
-            queue, handle, 3, null, grid.threads(), grid.group(), 0, null, null),
+            queue, handle, 3, null, threads, group, 0, null, null),
         "launch a kernel");
   }
 
@@ -61,9 +66,9 @@ final class OpenClKernel implements Device.Kernel {
 
   private int set(int index, Object argument) {
     if (argument instanceof OpenClBuffer buffer) {
-      return CL.clSetKernelArg(handle, index, Sizeof.cl_mem, Pointer.to(buffer.memory()));
+      return CL.clSetKernelArg(handle, index, Sizeof.cl_mem, buffer.argument());
     }
-    Scalar scalar = Scalar.of(argument);
-    return CL.clSetKernelArg(handle, index, scalar.bytes(), Pointer.to(new long[] {scalar.bits()}));
+    scalar[0] = Scalar.bits(argument);
+    return CL.clSetKernelArg(handle, index, Scalar.bytes(argument), toScalar);
   }
 }

@@ -21,12 +21,15 @@ final class Driver {
   private final Map<Call, MethodHandle> handles = new EnumMap<>(Call.class);
   private final Field platformHandle;
   private final Constructor<?> context;
+  private final ClassLoader loader;
+  private @Nullable QueueCalls queueCalls;
 
   private Driver(Flavor flavor, ClassLoader loader) throws ReflectiveOperationException {
     this.flavor = flavor;
+    this.loader = loader;
     for (Call call : Call.values()) {
       if (call.existsIn(flavor)) {
-        handles.put(call, find(call, loader));
+        handles.put(call, spreading(find(call)));
       }
     }
     Class<?> platform = loader.loadClass(flavor.className("Platform"));
@@ -74,10 +77,28 @@ final class Driver {
   @Nullable Object call(Call call, @Nullable Object... arguments) {
     try {
       return (Object) Objects.requireNonNull(handles.get(call)).invokeExact(arguments);
-    } catch (VirtualMachineError e) {
-      throw e;
     } catch (Throwable e) {
-      throw new DeviceException("TornadoVM failed in " + call.method() + ": " + e, e);
+      throw failure(call, e);
+    }
+  }
+
+  /** Throws a full heap or stack as it is, since that is no failure of the device. */
+  static DeviceException failure(Call call, Throwable cause) {
+    if (cause instanceof VirtualMachineError error) {
+      throw error;
+    }
+    return new DeviceException("TornadoVM failed in " + call.method() + ": " + cause, cause);
+  }
+
+  /** Initialises the classes that it calls, so it is made only once a device is opened. */
+  synchronized QueueCalls queueCalls() {
+    try {
+      if (queueCalls == null) {
+        queueCalls = new QueueCalls(this::initialised);
+      }
+      return queueCalls;
+    } catch (ReflectiveOperationException | LinkageError e) {
+      throw new DeviceException("TornadoVM could not make a queue: " + e, e);
     }
   }
 
@@ -116,14 +137,21 @@ final class Driver {
     }
   }
 
-  private MethodHandle find(Call call, ClassLoader loader) throws ReflectiveOperationException {
+  private MethodHandle initialised(Call call) throws ReflectiveOperationException {
+    Class.forName(call.owner(flavor), true, loader);
+    return find(call);
+  }
+
+  private MethodHandle find(Call call) throws ReflectiveOperationException {
     Class<?> owner = loader.loadClass(call.owner(flavor));
     MethodType type = MethodType.fromMethodDescriptorString(call.descriptor(flavor), loader);
     MethodHandles.Lookup lookup = MethodHandles.privateLookupIn(owner, MethodHandles.lookup());
-    MethodHandle handle =
-        call.isStatic()
+    return call.isStatic()
             ? lookup.findStatic(owner, call.method(), type)
             : lookup.findVirtual(owner, call.method(), type);
+  }
+
+  private static MethodHandle spreading(MethodHandle handle) {
     MethodType generic = handle.type().generic();
     return handle.asType(generic).asSpreader(Object[].class, generic.parameterCount());
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -17,11 +18,16 @@ final class Mover {
   private final Queue queue;
   private final TornadoKernel kernel;
   private final int width;
+  private final Grid oneGroup;
+
+  /** The arguments of {@link #touch}, which must not allocate. */
+  private final List<Object> touching = Arrays.asList(0L, 0L, 0L, 0L, 0L, 0);
 
   Mover(Queue queue, Compiler compiler, DeviceInfo info) {
     this.queue = queue;
     kernel = compiler.compile(source(), "move");
     width = Math.min(256, info.largestGroup());
+    oneGroup = grid(0);
   }
 
   void copy(TornadoBuffer from, long fromOffset, TornadoBuffer to, long toOffset, long bytes) {
@@ -34,9 +40,12 @@ final class Mover {
 
   /**
    * Queues a kernel that does nothing with a buffer, and throws if the driver refuses even that.
+   * Returns its event.
    */
-  Queue.Mark touch(TornadoBuffer buffer) {
-    return queue.launchAndMark(kernel, List.of(buffer, 0L, buffer, 0L, 0L, 0), grid(0));
+  synchronized long touch(TornadoBuffer buffer) {
+    touching.set(0, buffer);
+    touching.set(2, buffer);
+    return queue.launchForEvent(kernel, touching, oneGroup);
   }
 
   void release() {

@@ -3,7 +3,6 @@ package dev.updraft.backend.tornado;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,17 +11,16 @@ import org.jspecify.annotations.Nullable;
  * device no event completes.
  */
 final class Queue {
-  /** A point in the queue: an event, and the number of receipts issued before it. */
-  record Mark(long event, long receipts) {}
-
-  private static final int EXECUTION_STATUS = 0x11D3;
   private static final int MOST_CUDA_GROUPS_Y_OR_Z = 65_535;
 
   /** A wait longer than this is for a kernel and not for the bus, so polling would be a waste. */
   private static final long POLL_NANOS = 2_000_000;
 
   private final Driver driver;
+  private final QueueCalls calls;
   private final long handle;
+  private final long[] threads = new long[3];
+  private final long[] group = new long[3];
   private final @Nullable Receipts receipts;
 
   /** The event of the last launch, if nobody has waited for that. */
@@ -30,83 +28,92 @@ final class Queue {
 
   Queue(Context context) {
     driver = context.driver();
+    calls = driver.queueCalls();
     handle = context.createQueue();
     receipts = driver.isCuda() ? new Receipts(context.host(Receipts.BYTES)) : null;
   }
 
   /** Throws if the launch is refused, which leaves the device as it was. */
-  void launch(TornadoKernel kernel, List<Object> arguments, Grid grid) {
-    locked(
-        () -> {
-          long event = enqueue(kernel, arguments, grid);
-          release(lastLaunch);
-          lastLaunch = event;
-          return this;
-        });
+  synchronized void launch(TornadoKernel kernel, List<Object> arguments, Grid grid) {
+    long event = enqueue(kernel, arguments, grid);
+    release(lastLaunch);
+    lastLaunch = event;
   }
 
   /** Launches, and leaves the event to the caller, who must {@link #await} it. */
-  Mark launchAndMark(TornadoKernel kernel, List<Object> arguments, Grid grid) {
-    return locked(() -> new Mark(enqueue(kernel, arguments, grid), issued()));
+  synchronized long launchForEvent(TornadoKernel kernel, List<Object> arguments, Grid grid) {
+    return enqueue(kernel, arguments, grid);
   }
 
-  /** On the OpenCL back end the event is garbage if the driver refused the copy. */
-  Mark copy(Call direction, Context.Host host, long buffer, long offset, long bytes) {
-    return locked(
-        () ->
-            new Mark(
-                driver.number(
-                    direction, handle, host.address(), 0L, false, offset, bytes, buffer, null),
-                issued()));
+  /** Returns the event, which on the OpenCL back end is garbage if the driver refused the copy. */
+  synchronized long copy(Call direction, Context.Host host, long buffer, long offset, long bytes) {
+    return calls.copy(direction, handle, host.address(), offset, bytes, buffer);
   }
 
-  /** Polls, because TornadoVM's wait for an event holds up the garbage collector. */
-  void await(Mark mark) {
+  /** The number of receipts so far. A caller that holds this monitor gets that of its own event. */
+  synchronized long issued() {
+    return receipts == null ? 0 : receipts.issued();
+  }
+
+  /**
+   * Polls, because TornadoVM's wait for an event holds up the garbage collector.
+   *
+   * @param issued the number of receipts before the event
+   */
+  void await(long event, long issued) {
     long start = System.nanoTime();
-    int status = status(mark.event());
+    int status = calls.status(event);
     while (status > 0 && System.nanoTime() - start < POLL_NANOS) {
       Thread.yield();
-      status = status(mark.event());
+      status = calls.status(event);
     }
-    conclude(mark, status == 0);
+    conclude(event, issued, status == 0);
+  }
+
+  /** As {@link #await}, but waits for all queued work. A virtual thread needs heap to yield. */
+  void finish(long event, long issued) {
+    conclude(event, issued, false);
   }
 
   void finish() {
-    conclude(
-        locked(
-            () -> {
-              Mark last = new Mark(lastLaunch, issued());
-              lastLaunch = 0;
-              return last;
-            }),
-        false);
+    long event;
+    long issued;
+    synchronized (this) {
+      event = lastLaunch;
+      issued = issued();
+      lastLaunch = 0;
+    }
+    finish(event, issued);
   }
 
   void release(long event) {
     if (event != 0) {
-      driver.call(Call.RELEASE_EVENT, event);
+      calls.releaseEvent(event);
     }
   }
 
   void close() {
-    driver.call(Call.FINISH, handle);
+    calls.finish(handle);
     release(lastLaunch);
     driver.call(Call.RELEASE_QUEUE, handle);
   }
 
-  private void conclude(Mark mark, boolean complete) {
+  private void conclude(long event, long issued, boolean complete) {
     if (!complete) {
-      driver.call(Call.FINISH, handle);
+      calls.finish(handle);
     }
-    boolean failed = !complete && mark.event() != 0 && status(mark.event()) != 0;
-    release(mark.event());
+    boolean failed = !complete && event != 0 && calls.status(event) != 0;
+    release(event);
     if (failed) {
       throw new DeviceException("TornadoVM could not finish its work: the device has failed");
     }
-    Receipts ledger = receipts;
-    if (ledger != null && !locked(() -> ledger.confirm(mark.receipts()))) {
+    if (!haveRun(issued)) {
       throw new DeviceException("TornadoVM queued a kernel that did not run");
     }
+  }
+
+  private synchronized boolean haveRun(long issued) {
+    return receipts == null || receipts.confirm(issued);
   }
 
   private long enqueue(TornadoKernel kernel, List<Object> arguments, Grid grid) {
@@ -118,7 +125,7 @@ final class Queue {
     if (event == 0) {
       throw refused(grid);
     }
-    driver.call(Call.FLUSH, handle);
+    calls.flush(handle);
     return event;
   }
 
@@ -131,13 +138,13 @@ final class Queue {
       throw refused(grid);
     }
     if (ledger.isFull()) {
-      conclude(new Mark(0, ledger.issued()), false);
+      finish(0, ledger.issued());
     }
     kernel.setReceipt(ledger.issue());
     long event = start(kernel, grid);
     if (!kernel.hasRunAs(grid)) {
-      driver.call(Call.FINISH, handle);
-      if (status(event) == 0 && ledger.withdrawLastIfUnused()) {
+      calls.finish(handle);
+      if (calls.status(event) == 0 && ledger.withdrawLastIfUnused()) {
         release(event);
         throw refused(grid);
       }
@@ -147,21 +154,8 @@ final class Queue {
   }
 
   private long start(TornadoKernel kernel, Grid grid) {
-    return driver.number(
-        Call.LAUNCH, handle, kernel.handle(), 3, null, grid.threads(), grid.group(), null);
-  }
-
-  /** 0 once complete, positive before that, and on OpenCL negative after a failure. */
-  private int status(long event) {
-    return Answer.status(answer -> driver.call(Call.EVENT_INFO, event, EXECUTION_STATUS, answer));
-  }
-
-  private long issued() {
-    return receipts == null ? 0 : receipts.issued();
-  }
-
-  private synchronized <T> T locked(Supplier<T> action) {
-    return action.get();
+    grid.sizes(threads, group);
+    return calls.launch(handle, kernel.handle(), threads, group);
   }
 
   private static DeviceException refused(Grid grid) {

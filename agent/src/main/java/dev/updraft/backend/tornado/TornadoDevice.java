@@ -118,27 +118,62 @@ final class TornadoDevice implements Device {
 
   private Pending transfer(
       Queue on, Call direction, Context.Host host, TornadoBuffer buffer, long offset, int bytes) {
-    if (bytes > host.bytes().capacity()) {
-      throw new DeviceException("a copy is larger than its pinned memory");
-    }
+    requireRoom(host, bytes);
     if (bytes == 0) {
       return () -> {};
     }
     return lifetime.get(
         () -> {
-          Queue.Mark copy = on.copy(direction, host, buffer.handle(), offset, bytes);
+          long copy;
+          long issued;
+          synchronized (on) {
+            copy = on.copy(direction, host, buffer.handle(), offset, bytes);
+            issued = on.issued();
+          }
           if (cuda) {
-            return () -> lifetime.await(() -> on.await(copy));
+            return () -> lifetime.await(() -> on.await(copy, issued));
           }
           // The copy's event is safe to touch only once later work shows that the device is alive.
-          Queue.Mark after = mover.touch(buffer);
+          long after = mover.touch(buffer);
           return () ->
               lifetime.await(
                   () -> {
-                    queue.await(after);
-                    queue.release(copy.event());
+                    queue.await(after, issued);
+                    queue.release(copy);
                   });
         });
+  }
+
+  @Override
+  public void readBlocking(Buffer from, long offset, Pinned to, int bytes) {
+    TornadoBuffer buffer = range(from, offset, bytes);
+    Context.Host host = (Context.Host) to;
+    requireRoom(host, bytes);
+    if (bytes == 0) {
+      return;
+    }
+    lifetime.begin();
+    try {
+      long issued = queue.issued();
+      long copy = queue.copy(Call.READ, host, buffer.handle(), offset, bytes);
+      long last = cuda ? copy : mover.touch(buffer);
+      try {
+        queue.finish(last, issued);
+      } catch (DeviceException e) {
+        throw lifetime.lost(e);
+      }
+      if (!cuda) {
+        queue.release(copy);
+      }
+    } finally {
+      lifetime.leave();
+    }
+  }
+
+  private static void requireRoom(Context.Host host, int bytes) {
+    if (bytes > host.bytes().capacity()) {
+      throw new DeviceException("a copy is larger than its pinned memory");
+    }
   }
 
   @Override
@@ -171,13 +206,25 @@ final class TornadoDevice implements Device {
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     if (!grid.isEmpty()) {
-      lifetime.run(() -> queue.launch((TornadoKernel) kernel, arguments, grid));
+lifetime.begin();
+ try {
+queue.launch((TornadoKernel) kernel, arguments, grid);
+ } finally {
+ lifetime.leave();
+ }
     }
   }
 
   @Override
   public void finish() {
-    lifetime.await(queue::finish);
+lifetime.begin();
+ try {
+queue.finish();
+ } catch (DeviceException e) {
+ throw lifetime.lost(e);
+ } finally {
+ lifetime.leave();
+ }
   }
 
   @Override

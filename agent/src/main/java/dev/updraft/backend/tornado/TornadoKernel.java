@@ -6,27 +6,30 @@ import dev.updraft.backend.Grid;
 import dev.updraft.backend.Scalar;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel with the arguments that the driver holds for it. The queue's lock guards it. */
 final class TornadoKernel implements Device.Kernel {
   private final Driver driver;
+  private final QueueCalls calls;
   private final long program;
   private final long handle;
   private final boolean cached;
   private final @Nullable Object[] held;
-  private final Set<Long> shapesThatRan = new HashSet<>();
+  private final long[] heldBits;
   private final ByteBuffer value = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  private long[] shapesThatRan = {};
 
   TornadoKernel(Driver driver, long program, long handle, int parameters, boolean cached) {
     this.driver = driver;
+    this.calls = driver.queueCalls();
     this.program = program;
     this.handle = handle;
     this.cached = cached;
     held = new Object[parameters];
+    heldBits = new long[parameters];
   }
 
   @Override
@@ -46,30 +49,34 @@ final class TornadoKernel implements Device.Kernel {
     int first = driver.isCuda() ? 1 : 0;
     for (int i = 0; i < held.length; i++) {
       Object argument = arguments.get(i);
-      Scalar scalar =
-          argument instanceof TornadoBuffer buffer
-              ? new Scalar(buffer.handle(), Long.BYTES)
-              : Scalar.of(argument);
-      // A new buffer may have the handle of a freed one, and must still be set.
-      Object identity = argument instanceof TornadoBuffer ? argument : scalar;
-      if (!identity.equals(held[i])) {
-        set(first + i, scalar);
-        held[i] = identity;
+      long bits = argument instanceof TornadoBuffer buffer ? buffer.handle() : Scalar.bits(argument);
+      // A new buffer may have the handle of a freed one, and equal NaNs may differ in their bits.
+      if (!argument.equals(held[i]) || bits != heldBits[i]) {
+        held[i] = null;
+        set(first + i, bits, Scalar.bytes(argument));
+        held[i] = argument;
+        heldBits[i] = bits;
       }
     }
   }
 
   /** See {@link Signature#withReceipt}. */
   void setReceipt(long address) {
-    set(0, new Scalar(address, Long.BYTES));
+    set(0, address, Long.BYTES);
   }
 
   boolean hasRunAs(Grid grid) {
-    return shapesThatRan.contains(shape(grid));
+    for (long shape : shapesThatRan) {
+ if (shape == shape(grid)) {
+ return true;
+ }
+ }
+ return false;
   }
 
   void ranAs(Grid grid) {
-    shapesThatRan.add(shape(grid));
+    shapesThatRan = Arrays.copyOf(shapesThatRan, shapesThatRan.length + 1);
+    shapesThatRan[shapesThatRan.length - 1] = shape(grid);
   }
 
   void release() {
@@ -77,9 +84,8 @@ final class TornadoKernel implements Device.Kernel {
     driver.call(Call.RELEASE_PROGRAM, program);
   }
 
-  private void set(int index, Scalar scalar) {
-    byte[] bytes = value.putLong(0, scalar.bits()).array();
-    driver.call(Call.SET_ARGUMENT, handle, index, (long) scalar.bytes(), bytes);
+  private void set(int index, long bits, int bytes) {
+    calls.setArgument(handle, index, bytes, value.putLong(0, bits).array());
   }
 
   private static long shape(Grid grid) {
