@@ -11,8 +11,9 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /**
- * Another agent. It counts the calls of {@code of} and the stores to arrays, looks at an array after
- * each call of {@code sweep}, and replaces the constant 77 without adding to the constant pool.
+ * Another agent. It counts the calls of {@code of} and the stores to arrays, looks at an array
+ * after each call of {@code sweep}, and replaces the constant 77 without adding to the constant
+ * pool.
  */
 public final class Tampering implements ClassFileTransformer {
   public static Instrumentation instrumentation;

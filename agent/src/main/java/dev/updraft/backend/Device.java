@@ -9,7 +9,8 @@ import java.util.List;
  * {@link DeviceException}.
  *
  * <p>Once {@link #launch} and {@link #readBlocking} have been called, they and {@link #finish}
- * allocate nothing on the Java heap unless they fail. Data can thus be downloaded while the heap is full.
+ * allocate nothing on the Java heap unless they fail. Data can thus be downloaded while the heap is
+ * full.
  */
 public interface Device extends AutoCloseable {
   /** Device memory. */

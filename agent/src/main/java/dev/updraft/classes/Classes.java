@@ -76,7 +76,7 @@ public final class Classes implements AutoCloseable {
         Map.of("java.lang.invoke", agent),
         Set.of(),
         Map.of());
-    // Transformers use these handles, and must not be the ones to make them.
+    // This initialises the class, which must not be left to a transformer.
     Internals.trusted();
     LiveClassFiles live = LiveClassFiles.of(instrumentation);
     Classes classes = new Classes(live);

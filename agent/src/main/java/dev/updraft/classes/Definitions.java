@@ -58,7 +58,9 @@ final class Definitions {
 
   private record Recent(Table table, String name, Definition definition, int bytes) {}
 
-  /** A loader's module lives exactly as long as the loader, and has no {@code equals} of its own. */
+  /**
+   * A loader's module lives exactly as long as the loader, and has no {@code equals} of its own.
+   */
   private final Map<Module, Table> tables = new WeakHashMap<>();
 
   private final Table ofBootLoader = new Table();
@@ -98,8 +100,11 @@ final class Definitions {
     return addRecent(table(type.getClassLoader()), nameOf(type), bytes);
   }
 
-  /** Keeps a definition's bytes, which the caller still holds, for as long as the class has them. */
-  StoredBytes store(@Nullable ClassLoader loader, String name, Definition definition, byte[] bytes) {
+  /**
+   * Keeps a definition's bytes, which the caller still holds, for as long as the class has them.
+   */
+  StoredBytes store(
+      @Nullable ClassLoader loader, String name, Definition definition, byte[] bytes) {
     StoredBytes known = definition.stored;
     if (known != null) {
       return known;

@@ -12,35 +12,31 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The few facts about classes that the JDK tells only to itself. Needs {@code java.lang.invoke} to
- * be open to the agent's module. Each handle takes its receiver as an {@code Object}.
+ * be open to the agent's module.
  */
 final class Internals {
   private static final MethodHandles.Lookup TRUSTED;
-  private static final Object UNSAFE;
-  private static final Class<?> POOL;
-  private static final MethodHandle SHOULD_BE_INITIALIZED;
   private static final MethodHandle FIND_LOADED_CLASS;
-  private static final MethodHandle GET_POOL;
-  private static final MethodHandle POOL_SIZE;
-  private static final MethodHandle REDEFINED_COUNT;
 
   static {
     try {
       Field lookup = MethodHandles.Lookup.class.getDeclaredField("IMPL_LOOKUP");
       lookup.setAccessible(true);
       TRUSTED = (MethodHandles.Lookup) lookup.get(null);
-      Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
-      UNSAFE = TRUSTED.findStatic(unsafe, "getUnsafe", MethodType.methodType(unsafe)).invoke();
-      POOL = Class.forName("jdk.internal.reflect.ConstantPool");
-      SHOULD_BE_INITIALIZED = method(unsafe, "shouldBeInitialized", boolean.class, Class.class);
       FIND_LOADED_CLASS = method(ClassLoader.class, "findLoadedClass", Class.class, String.class);
-      GET_POOL = method(Class.class, "getConstantPool", POOL);
-      POOL_SIZE = method(POOL, "getSize", int.class);
-      REDEFINED_COUNT = TRUSTED.findGetter(Class.class, "classRedefinedCount", int.class);
-    } catch (Throwable e) {
+    } catch (ReflectiveOperationException e) {
       throw unexpected(e);
     }
   }
+
+  // Each handle costs a millisecond or two to make, so the others wait until they are needed.
+  // They are not in holder classes, whose initialisers a StackOverflowError would end for good.
+  private static volatile @Nullable MethodHandle shouldBeInitialized;
+  private static volatile @Nullable MethodHandle redefinedCount;
+  private static volatile @Nullable Pools pools;
+
+  /** The calls of {@code jdk.internal.reflect.ConstantPool}. */
+  private record Pools(Class<?> type, MethodHandle ofClass, MethodHandle size) {}
 
   private Internals() {}
 
@@ -48,13 +44,27 @@ final class Internals {
     return TRUSTED;
   }
 
+  /** The JDK's own {@code Unsafe}. */
   static Object unsafe() {
-    return UNSAFE;
+    try {
+      Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
+      return TRUSTED.findStatic(type, "getUnsafe", MethodType.methodType(type)).invoke();
+    } catch (Throwable e) {
+      throw unexpected(e);
+    }
   }
 
   static boolean fullyInitialised(Class<?> type) {
+    MethodHandle test = shouldBeInitialized;
+    if (test == null) {
+      Object unsafe = unsafe();
+      test =
+          method(unsafe.getClass(), "shouldBeInitialized", boolean.class, Class.class)
+              .bindTo(unsafe);
+      shouldBeInitialized = test;
+    }
     try {
-      return !(boolean) SHOULD_BE_INITIALIZED.invokeExact(UNSAFE, type);
+      return !(boolean) test.invokeExact(type);
     } catch (Throwable e) {
       throw unexpected(e);
     }
@@ -62,7 +72,7 @@ final class Internals {
 
   static @Nullable Class<?> loadedBy(ClassLoader loader, String binaryName) {
     try {
-      return (Class<?>) FIND_LOADED_CLASS.invokeExact((Object) loader, binaryName);
+      return (Class<?>) FIND_LOADED_CLASS.invokeExact(loader, binaryName);
     } catch (Throwable e) {
       throw unexpected(e);
     }
@@ -75,10 +85,15 @@ final class Internals {
   static int redefinitions(Class<?> type) {
     Class<?> parent = type.isInterface() ? Object.class : type.getSuperclass();
     try {
+      MethodHandle count = redefinedCount;
+      if (count == null) {
+        count = TRUSTED.findGetter(Class.class, "classRedefinedCount", int.class);
+        redefinedCount = count;
+      }
       while (true) {
-        int inherited = parent == null ? 0 : (int) REDEFINED_COUNT.invokeExact(parent);
-        int all = (int) REDEFINED_COUNT.invokeExact(type);
-        if (parent == null || inherited == (int) REDEFINED_COUNT.invokeExact(parent)) {
+        int inherited = parent == null ? 0 : (int) count.invokeExact(parent);
+        int all = (int) count.invokeExact(type);
+        if (parent == null || inherited == (int) count.invokeExact(parent)) {
           return all - inherited;
         }
       }
@@ -90,7 +105,7 @@ final class Internals {
   /** The {@code constant_pool_count} of the class as it runs. */
   static int constantCount(Class<?> type) {
     try {
-      return (int) POOL_SIZE.invokeExact((Object) GET_POOL.invoke(type));
+      return (int) pools().size().invoke(pools().ofClass().invoke(type));
     } catch (Throwable e) {
       throw unexpected(e);
     }
@@ -99,13 +114,14 @@ final class Internals {
   /** The owner, the name and the descriptor of each field and method in a constant pool. */
   static List<List<String>> memberReferences(Class<?> type) {
     try {
-      Object pool = GET_POOL.invoke(type);
-      int size = (int) POOL_SIZE.invokeExact(pool);
-      MethodHandle memberAt = method(POOL, "getMemberRefInfoAt", String[].class, int.class);
+      Object pool = pools().ofClass().invoke(type);
+      int size = (int) pools().size().invoke(pool);
+      MethodHandle memberAt =
+          method(pools().type(), "getMemberRefInfoAt", String[].class, int.class);
       List<List<String>> members = new ArrayList<>();
       for (int index = 1; index < size; index++) {
         try {
-          members.add(List.of((String[]) memberAt.invokeExact(pool, index)));
+          members.add(List.of((String[]) memberAt.invoke(pool, index)));
         } catch (IllegalArgumentException anotherKindOfConstant) {
           continue;
         }
@@ -120,7 +136,7 @@ final class Internals {
   static Parameter @Nullable [] parameters(Executable executable) {
     try {
       MethodHandle raw = method(Executable.class, "getParameters0", Parameter[].class);
-      return (Parameter[]) raw.invokeExact((Object) executable);
+      return (Parameter[]) raw.invokeExact(executable);
     } catch (Throwable e) {
       throw unexpected(e);
     }
@@ -130,7 +146,7 @@ final class Internals {
   static @Nullable String nameOf(Parameter parameter) {
     try {
       MethodHandle raw = method(Parameter.class, "getRealName", String.class);
-      return (String) raw.invokeExact((Object) parameter);
+      return (String) raw.invokeExact(parameter);
     } catch (Throwable e) {
       throw unexpected(e);
     }
@@ -138,12 +154,24 @@ final class Internals {
 
   static MethodHandle method(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
     try {
-      MethodHandle exact =
-          TRUSTED.findVirtual(owner, name, MethodType.methodType(result, parameters));
-      return exact.asType(exact.type().changeParameterType(0, Object.class));
+      return TRUSTED.findVirtual(owner, name, MethodType.methodType(result, parameters));
     } catch (ReflectiveOperationException e) {
       throw unexpected(e);
     }
+  }
+
+  private static Pools pools() throws ClassNotFoundException {
+    Pools known = pools;
+    if (known == null) {
+      Class<?> type = Class.forName("jdk.internal.reflect.ConstantPool");
+      known =
+          new Pools(
+              type,
+              method(Class.class, "getConstantPool", type),
+              method(type, "getSize", int.class));
+      pools = known;
+    }
+    return known;
   }
 
   static RuntimeException unexpected(Throwable cause) {

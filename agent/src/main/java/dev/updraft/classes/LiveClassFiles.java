@@ -133,7 +133,8 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
 
   private @Nullable Found find(Class<?> type) {
     Found kept = kept(type);
-    if (kept != null || (definitions.of(type) == Definitions.UNKNOWN && !definitions.isOpen(type))) {
+    if (kept != null
+        || (definitions.of(type) == Definitions.UNKNOWN && !definitions.isOpen(type))) {
       return kept;
     }
     Request request = new Request(type, null);
@@ -294,7 +295,8 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
       byte[] complete = request.complete;
       // Another agent may have redefined the class since this thread read it.
       if (wanted != null && complete != null && found != null && isSame(wanted, found)) {
-        StoredBytes stored = definitions.store(found.loader, found.name, found.definition, complete);
+        StoredBytes stored =
+            definitions.store(found.loader, found.name, found.definition, complete);
         Rewriter current = rewriter;
         byte[] rewritten =
             current == null || found.loader == null

@@ -17,6 +17,7 @@ import org.objectweb.asm.tree.MethodNode;
 /** Keeps what reflection shows of a class from being lost when the class is retransformed. */
 final class Reflected {
   private static final String PARAMETERS = "MethodParameters";
+  private static final String TYPE_ANNOTATIONS = "RuntimeVisibleTypeAnnotations";
 
   private Reflected() {}
 
@@ -27,12 +28,16 @@ final class Reflected {
    * @return null if something would be lost
    */
   static byte @Nullable [] complete(Class<?> type, byte[] bytes) {
-    if (!new String(bytes, StandardCharsets.ISO_8859_1).contains(PARAMETERS)) {
+    String text = new String(bytes, StandardCharsets.ISO_8859_1);
+    if (!text.contains(PARAMETERS) && !(type.isRecord() && text.contains(TYPE_ANNOTATIONS))) {
       return bytes;
     }
     ClassReader reader = new ClassReader(bytes);
     ClassNode node = new ClassNode();
     reader.accept(node, 0);
+    if (hasAnnotatedComponentType(node)) {
+      return null;
+    }
     for (MethodNode method : node.methods) {
       if (method.parameters != null) {
         return bytes;
@@ -51,6 +56,15 @@ final class Reflected {
     ClassWriter writer = new ClassWriter(reader, 0);
     node.accept(writer);
     return writer.toByteArray();
+  }
+
+  /**
+   * Where a redefinition moves constants, HotSpot updates such annotations as if they had the
+   * layout of ordinary ones.
+   */
+  private static boolean hasAnnotatedComponentType(ClassNode node) {
+    return node.recordComponents != null
+        && node.recordComponents.stream().anyMatch(part -> part.visibleTypeAnnotations != null);
   }
 
   private static void addParameters(MethodNode method, @Nullable Executable executable) {

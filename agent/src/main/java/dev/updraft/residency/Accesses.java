@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes the host ready for the accesses of one scope, whatever the state of the heap.
  *
- * <p>While the heap has room, just the sections concerned are downloaded. Working out sections takes
- * heap, and the first time a good deal of stack. Without either, all that the scope can see is
- * downloaded and the device's copies are forgotten, after which any access is safe.
+ * <p>While the heap has room, just the sections concerned are downloaded. Working out sections
+ * takes heap, and the first time a good deal of stack. Without either, all that the scope can see
+ * is downloaded and the device's copies are forgotten, after which any access is safe.
  */
 final class Accesses {
   private static final String UPDATE_HOST = "the config declares update-host";
@@ -92,7 +92,8 @@ final class Accesses {
           warehouse.locked(
               () -> holdings.own().mirrors().forEach(one -> guards.write(one, one.all(), site)));
       case WRITE_UNSEEN ->
-          holdings.forEachWhole(target, one -> warehouse.locked(() -> one.uniform = IndexSet.EMPTY));
+          holdings.forEachWhole(
+              target, one -> warehouse.locked(() -> one.uniform = IndexSet.EMPTY));
       case UPDATE_HOST ->
           holdings.forEachPart(target, (one, part) -> guards.read(one, part, site, UPDATE_HOST));
       case UPDATE_DEVICE ->

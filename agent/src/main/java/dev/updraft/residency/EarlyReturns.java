@@ -161,9 +161,7 @@ final class EarlyReturns {
     if (lane == null) {
       lane =
           new Lane(
-              main.lane(),
-              main.device().pin(Long.BYTES),
-              new SerialExecutor("updraft-returns"));
+              main.lane(), main.device().pin(Long.BYTES), new SerialExecutor("updraft-returns"));
     }
     return lane;
   }

@@ -14,11 +14,21 @@ import org.jspecify.annotations.Nullable;
 final class Evacuation {
   private static final String WHY = "the heap or the stack was nearly full";
 
+  /** Just over half a region of G1, which then frees the whole region. */
+  private static final int SPARE_BYTES =
+      (int) Math.max(512 << 10, Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 2048)) + 64;
+
   private final Warehouse warehouse;
   private @Nullable PlainDownloads downloads;
 
   /** The first of the ended mirrors that still have memory. */
   private @Nullable Mirror ended;
+
+  /**
+   * Let go before a download, for the JVM's own sake. To compile a method that has become hot, it
+   * first makes the strings of the method's class, and each attempt that fails costs a collection.
+   */
+  private byte @Nullable [] spare;
 
   private String unloggedSite = "";
   private long unloggedBytes;
@@ -33,10 +43,14 @@ final class Evacuation {
     if (downloads == null) {
       downloads = new PlainDownloads(warehouse, any);
     }
+    if (spare == null) {
+      spare = new byte[SPARE_BYTES];
+    }
   }
 
   void disconnect() {
     downloads = null;
+    spare = null;
   }
 
   /** Waits for queued kernels, and for the copies of a download that an error has cut short. */
@@ -55,6 +69,7 @@ final class Evacuation {
   /** Makes the host's copy of a mirror current, and the only one. */
   void evacuate(Mirror mirror, String site) {
     if (mirror.owes()) {
+      spare = null;
       long start = System.nanoTime();
       try {
         warehouse.bus().transfers().requireIntact();

@@ -42,7 +42,9 @@ class Headroom {
     return true;
   }
 
-  /** That collector lets a survivor space grow to a ninth of the heap, and Serial to a thirtieth. */
+  /**
+   * That collector lets a survivor space grow to a ninth of the heap, and Serial to a thirtieth.
+   */
   private static boolean mayBeParallelCollector() {
     try {
       Object arguments =

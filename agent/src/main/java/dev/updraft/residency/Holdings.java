@@ -98,7 +98,9 @@ final class Holdings {
   /** Starts to follow an array before any launch has used it. */
   void follow(@Nullable Object array, boolean blank, boolean confined) {
     HostArray whole =
-        warehouse.expectsLaunches() && !isSmall(array) && warehouse.headroom.hasRoom() ? HostArray.whole(array) : null;
+        warehouse.expectsLaunches() && !isSmall(array) && warehouse.headroom.hasRoom()
+            ? HostArray.whole(array)
+            : null;
     if (whole == null || whole.length() == 0) {
       return;
     }

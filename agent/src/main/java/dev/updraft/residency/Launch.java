@@ -234,8 +234,8 @@ final class Launch implements Workspace {
     }
     warehouse.landing().turn(site);
     for (Claim claim : claims) {
- claim.foresee();
- }
+      claim.foresee();
+    }
   }
 
   private List<Placement> placements(List<Use> uses, Seating.@Nullable Seat[] seats) {

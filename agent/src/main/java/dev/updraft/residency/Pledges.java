@@ -1,6 +1,5 @@
 package dev.updraft.residency;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The arrays that stay on the device beyond regions, and the start and end of their promises. */
@@ -71,8 +70,8 @@ final class Pledges {
   private void revokePrivate(@Nullable Pledge pledge, String site) {
     if (pledge != null && pledge.lasting == Promise.PRIVATE_STATE) {
       synchronized (warehouse) {
- withdraw(pledge, site, LEFT);
- }
+        withdraw(pledge, site, LEFT);
+      }
     }
   }
 

@@ -151,8 +151,8 @@ public final class Scope implements AutoCloseable {
   public void invalidateCopies(String site, String why) {
     if (holdings.isExposed()) {
       synchronized (warehouse) {
- holdings.invalidateCopies(site, why);
- }
+        holdings.invalidateCopies(site, why);
+      }
     }
   }
 
@@ -189,8 +189,8 @@ public final class Scope implements AutoCloseable {
   public void allEscaped() {
     if (holdings.ownsAny()) {
       synchronized (warehouse) {
- holdings.exposeAll();
- }
+        holdings.exposeAll();
+      }
     }
   }
 

@@ -195,7 +195,8 @@ final class ClassWeaver {
         firstLine(method),
         locks,
         publishes,
-        () -> MethodFlow.of(owner, read(new ClassReader(bytes.get()), key, ClassReader.SKIP_FRAMES)));
+        () ->
+            MethodFlow.of(owner, read(new ClassReader(bytes.get()), key, ClassReader.SKIP_FRAMES)));
   }
 
   private static int firstLine(MethodNode method) {

@@ -67,33 +67,33 @@ public final class Transfers implements AutoCloseable {
    * fail to arrive, every later download throws.
    */
   public synchronized void upload(Source source, Buffer to, long offset, long bytes) {
-requireIntact();
-      if (bytes > SMALL_BYTES) {
-        uploadInChunks(source, to, offset, bytes);
-      } else if (bytes > 0) {
-        long turn = smallTurn++;
-        source.fill(Ring.view(small.take(turn), 0, (int) bytes), 0);
-        small.write(turn, to, offset, (int) bytes);
-      }
+    requireIntact();
+    if (bytes > SMALL_BYTES) {
+      uploadInChunks(source, to, offset, bytes);
+    } else if (bytes > 0) {
+      long turn = smallTurn++;
+      source.fill(Ring.view(small.take(turn), 0, (int) bytes), 0);
+      small.write(turn, to, offset, (int) bytes);
+    }
   }
 
   /** Waits for the work queued so far, and returns once the sink has everything. */
   public synchronized void download(Buffer from, long offset, long bytes, Sink sink) {
-      if (bytes > SMALL_BYTES) {
-        downloadInChunks(from, offset, bytes, sink);
-      } else if (bytes > 0) {
-        // Not the next in turn: a program that reads one flag after each launch pins one chunk.
-        small.read(smallTurn, from, offset, (int) bytes);
-        large.settle();
-        small.settle();
-        sink.drain(Ring.view(small.take(smallTurn), 0, (int) bytes), 0);
-      }
+    if (bytes > SMALL_BYTES) {
+      downloadInChunks(from, offset, bytes, sink);
+    } else if (bytes > 0) {
+      // Not the next in turn: a program that reads one flag after each launch pins one chunk.
+      small.read(smallTurn, from, offset, (int) bytes);
+      large.settle();
+      small.settle();
+      sink.drain(Ring.view(small.take(smallTurn), 0, (int) bytes), 0);
+    }
   }
 
   /** Waits until every upload has arrived, and throws if one has not. */
   public synchronized void settle() {
-      small.settle();
-      large.settle();
+    small.settle();
+    large.settle();
   }
 
   /** Throws if an upload is known to have failed. Otherwise it allocates nothing. */

@@ -35,7 +35,17 @@ class FullHeapTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"close", "sync", "read", "write", "readAll", "writeAll", "touchAll", "copy", "fill"})
+      strings = {
+        "close",
+        "sync",
+        "read",
+        "write",
+        "readAll",
+        "writeAll",
+        "touchAll",
+        "copy",
+        "fill"
+      })
   void everyGuardDownloadsWithoutAllocating(String guard) {
     Runnable action =
         switch (guard) {

@@ -133,12 +133,15 @@ final class OpenClDevice implements Device {
     if (bytes == 0) {
       return;
     }
-lifetime.begin();
- try {
-check(CL.clEnqueueReadBuffer(queue, memory(from), true, offset, bytes, host.pointer(), 0, null, null), "copy from the device");
- } finally {
- lifetime.leave();
- }
+    lifetime.begin();
+    try {
+      check(
+          CL.clEnqueueReadBuffer(
+              queue, memory(from), true, offset, bytes, host.pointer(), 0, null, null),
+          "copy from the device");
+    } finally {
+      lifetime.leave();
+    }
   }
 
   @Override
@@ -213,26 +216,26 @@ check(CL.clEnqueueReadBuffer(queue, memory(from), true, offset, bytes, host.poin
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     if (!grid.isEmpty()) {
-lifetime.begin();
- try {
-((OpenClKernel) kernel).launch(queue, arguments, grid);
-CL.clFlush(queue);
- } finally {
- lifetime.leave();
- }
+      lifetime.begin();
+      try {
+        ((OpenClKernel) kernel).launch(queue, arguments, grid);
+        CL.clFlush(queue);
+      } finally {
+        lifetime.leave();
+      }
     }
   }
 
   @Override
   public void finish() {
-lifetime.begin();
- try {
-check(CL.clFinish(queue), "finish its work");
- } catch (DeviceException e) {
- throw lifetime.lost(e);
- } finally {
- lifetime.leave();
- }
+    lifetime.begin();
+    try {
+      check(CL.clFinish(queue), "finish its work");
+    } catch (DeviceException e) {
+      throw lifetime.lost(e);
+    } finally {
+      lifetime.leave();
+    }
   }
 
   @Override

@@ -55,8 +55,7 @@ final class OpenClKernel implements Device.Kernel {
     }
     grid.sizes(threads, group);
     Calls.check(
-        CL.clEnqueueNDRangeKernel(
-            queue, handle, 3, null, threads, group, 0, null, null),
+        CL.clEnqueueNDRangeKernel(queue, handle, 3, null, threads, group, 0, null, null),
         "launch a kernel");
   }
 

@@ -147,8 +147,8 @@ final class Driver {
     MethodType type = MethodType.fromMethodDescriptorString(call.descriptor(flavor), loader);
     MethodHandles.Lookup lookup = MethodHandles.privateLookupIn(owner, MethodHandles.lookup());
     return call.isStatic()
-            ? lookup.findStatic(owner, call.method(), type)
-            : lookup.findVirtual(owner, call.method(), type);
+        ? lookup.findStatic(owner, call.method(), type)
+        : lookup.findVirtual(owner, call.method(), type);
   }
 
   private static MethodHandle spreading(MethodHandle handle) {

@@ -206,25 +206,25 @@ final class TornadoDevice implements Device {
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     if (!grid.isEmpty()) {
-lifetime.begin();
- try {
-queue.launch((TornadoKernel) kernel, arguments, grid);
- } finally {
- lifetime.leave();
- }
+      lifetime.begin();
+      try {
+        queue.launch((TornadoKernel) kernel, arguments, grid);
+      } finally {
+        lifetime.leave();
+      }
     }
   }
 
   @Override
   public void finish() {
-lifetime.begin();
- try {
-queue.finish();
- } catch (DeviceException e) {
- throw lifetime.lost(e);
- } finally {
- lifetime.leave();
- }
+    lifetime.begin();
+    try {
+      queue.finish();
+    } catch (DeviceException e) {
+      throw lifetime.lost(e);
+    } finally {
+      lifetime.leave();
+    }
   }
 
   @Override

@@ -49,7 +49,8 @@ final class TornadoKernel implements Device.Kernel {
     int first = driver.isCuda() ? 1 : 0;
     for (int i = 0; i < held.length; i++) {
       Object argument = arguments.get(i);
-      long bits = argument instanceof TornadoBuffer buffer ? buffer.handle() : Scalar.bits(argument);
+      long bits =
+          argument instanceof TornadoBuffer buffer ? buffer.handle() : Scalar.bits(argument);
       // A new buffer may have the handle of a freed one, and equal NaNs may differ in their bits.
       if (!argument.equals(held[i]) || bits != heldBits[i]) {
         held[i] = null;
@@ -67,11 +68,11 @@ final class TornadoKernel implements Device.Kernel {
 
   boolean hasRunAs(Grid grid) {
     for (long shape : shapesThatRan) {
- if (shape == shape(grid)) {
- return true;
- }
- }
- return false;
+      if (shape == shape(grid)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void ranAs(Grid grid) {

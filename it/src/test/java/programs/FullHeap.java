@@ -1,0 +1,62 @@
+package programs;
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** Fills the heap in the middle of a region, whose finished stores must all survive. */
+public final class FullHeap {
+  private static final int[] DENSE = new int[100_000];
+  private static final double[] STRIDED = new double[100_000];
+  private static final byte[] MASKED = new byte[100_000];
+  private static final float[][] ROWS = new float[100][300];
+  private static final Object[] HOARD = new Object[4000];
+  private static int held;
+
+  private FullHeap() {}
+
+  static void step() {
+    for (int i = 0; i < DENSE.length; i++) {
+      DENSE[i] += i;
+    }
+    for (int i = 1; i < STRIDED.length; i += 3) {
+      STRIDED[i] += DENSE[i] * 0.5;
+    }
+    for (int i = 0; i < MASKED.length; i++) {
+      if (DENSE[i] % 7 == 3) {
+        MASKED[i] = (byte) DENSE[i];
+      }
+    }
+    for (int i = 0; i < 100; i++) {
+      for (int j = 0; j < 300; j++) {
+        ROWS[i][j] += i - j;
+      }
+    }
+  }
+
+  static void work(boolean exhausts) {
+    step();
+    for (int size = 1 << 18; exhausts && size > 0; size >>= 6) {
+      try {
+        while (true) {
+          Object[] block = new Object[size];
+          HOARD[held++] = block;
+        }
+      } catch (OutOfMemoryError full) {
+        continue;
+      }
+    }
+  }
+
+  public static void main(String[] args) {
+    // The region is work's, since main calls it only through an interface of the JDK.
+    Consumer<Boolean> task = FullHeap::work;
+    for (int round = 0; round < 3; round++) {
+      task.accept(round != 1);
+      while (held > 0) {
+        HOARD[--held] = null;
+      }
+      System.gc();
+      System.out.println(Arrays.deepHashCode(new Object[] {DENSE, STRIDED, MASKED, ROWS}));
+    }
+  }
+}
