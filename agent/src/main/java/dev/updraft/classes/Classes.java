@@ -99,6 +99,18 @@ public final class Classes implements AutoCloseable {
     return generation.get();
   }
 
+  /**
+   * Whether another agent or a debugger may have changed a class of the JDK, so that what is
+   * otherwise known of its methods no longer holds. A later change shows in {@link #generation}.
+   */
+  public boolean isAltered(Class<?> jdkClass) {
+    Facts known = facts.get(jdkClass);
+    synchronized (known) {
+      known.asked = true;
+    }
+    return live != null && live.isAltered(jdkClass);
+  }
+
   /** Whether this thread can use a class without starting or awaiting its initialiser. */
   public boolean initialised(Class<?> type) {
     return fullyInitialised(type)

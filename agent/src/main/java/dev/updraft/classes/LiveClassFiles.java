@@ -31,6 +31,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
 
   private final Instrumentation instrumentation;
   private final Definitions definitions = new Definitions();
+  private final InitialBytes initialBytes = new InitialBytes();
   private final ThreadLocal<@Nullable Request> requests = new ThreadLocal<>();
   private final List<Consumer<Class<?>>> listeners = new CopyOnWriteArrayList<>();
   private final ClassLoader platform = ClassLoader.getPlatformClassLoader();
@@ -120,6 +121,14 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     return definition != null && definition.stored() == bytes;
   }
 
+  /** Only for a class that is never woven, since weaving also stores a definition. */
+  boolean isAltered(Class<?> type) {
+    Definition definition = definitions.of(type);
+    return definition == Definitions.UNKNOWN
+        || (definition != null && definition.stored() != null)
+        || Internals.redefinitions(type) > 0;
+  }
+
   boolean retransform(Class<?> type) {
     Found found = find(type);
     byte[] complete = found == null ? null : Reflected.complete(type, found.bytes);
@@ -198,6 +207,23 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
   }
 
   @Override
+  public byte @Nullable [] start(Class<?> type, byte[] bytes) {
+    try {
+      definitions.settle(type);
+      Definition current = definitions.of(type);
+      // A class that has been woven is stored from then on.
+      if (current == null || (current.stored() == null && current != Definitions.UNKNOWN)) {
+        return null;
+      }
+      initialBytes.settle(type);
+      return isOwn(type) ? null : initialBytes.of(type, bytes);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      // The other agents must still have their turn.
+      return null;
+    }
+  }
+
+  @Override
   public byte @Nullable [] finish(
       @Nullable ClassLoader loader,
       @Nullable String name,
@@ -252,7 +278,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     }
     Found found = new Found(loader, name, definition, bytes);
     if (changed) {
-      found.get();
+      var unused = found.get();
     }
     return rewrite(loader, name, null, bytes, found);
   }
@@ -262,7 +288,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     definitions.settle(type);
     Found found = kept(type);
     if (found != null && Arrays.equals(found.bytes, bytes)) {
-      found.get();
+      var unused = found.get();
     } else {
       found = new Found(type.getClassLoader(), name, definitions.propose(type, bytes), bytes);
       tell(type);
@@ -328,7 +354,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
               ? null
               : current.rewrite(loader, name, type, bytes, stored);
       if (rewritten != null) {
-        stored.get();
+        var unused = stored.get();
       }
       return rewritten;
     } catch (RuntimeException | LinkageError | VirtualMachineError reported) {

@@ -31,6 +31,9 @@ final class TransformerChain
     /** Whether this agent has asked for the retransformation, so that no other takes part. */
     boolean isOwn(Class<?> type);
 
+    /** Comes before the first agent, and returns what that is to get, if not the given bytes. */
+    byte @Nullable [] start(Class<?> type, byte[] bytes);
+
     /**
      * Takes what the other agents have left, and returns what the JVM gets in its place, if
      * anything.
@@ -181,15 +184,18 @@ final class TransformerChain
       // A class that loads in the middle of a retransformation can arrive with the other's Class.
       Class<?> type =
           given != null && given.getName().replace('.', '/').equals(name) ? given : null;
-      boolean changed = continues && !state.finished && state.changed;
+      boolean isFirst = !continues || state.finished;
+      boolean changed = !isFirst && state.changed;
       boolean finished = false;
       outer = state.running;
       state.running = this;
       try {
-        byte[] result =
-            type != null && end.isOwn(type)
-                ? null
-                : transformers.transform(module, loader, name, given, domain, bytes);
+        byte[] result = type != null && isFirst ? end.start(type, bytes) : null;
+        if (type == null || !end.isOwn(type)) {
+          byte[] input = result == null ? bytes : result;
+          byte[] output = transformers.transform(module, loader, name, given, domain, input);
+          result = output == null ? result : output;
+        }
         changed |= result != null;
         finished = isLast();
         byte[] latest = result == null ? bytes : result;
