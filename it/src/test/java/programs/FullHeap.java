@@ -1,7 +1,7 @@
 package programs;
 
 import java.util.Arrays;
-import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /** Fills the heap in the middle of a region, whose finished stores must all survive. */
 public final class FullHeap {
@@ -14,9 +14,12 @@ public final class FullHeap {
 
   private FullHeap() {}
 
-  static void step() {
+  static void step(boolean all) {
     for (int i = 0; i < DENSE.length; i++) {
       DENSE[i] += i;
+    }
+    if (!all) {
+      return;
     }
     for (int i = 1; i < STRIDED.length; i += 3) {
       STRIDED[i] += DENSE[i] * 0.5;
@@ -33,9 +36,9 @@ public final class FullHeap {
     }
   }
 
-  static void work(boolean exhausts) {
-    step();
-    for (int size = 1 << 18; exhausts && size > 0; size >>= 6) {
+  static void work(int round) {
+    step(round > 0);
+    for (int size = 1 << 18; round < 2 && size > 0; size >>= 6) {
       try {
         while (true) {
           Object[] block = new Object[size];
@@ -49,9 +52,9 @@ public final class FullHeap {
 
   public static void main(String[] args) {
     // The region is work's, since main calls it only through an interface of the JDK.
-    Consumer<Boolean> task = FullHeap::work;
+    IntConsumer task = FullHeap::work;
     for (int round = 0; round < 3; round++) {
-      task.accept(round != 1);
+      task.accept(round);
       while (held > 0) {
         HOARD[--held] = null;
       }

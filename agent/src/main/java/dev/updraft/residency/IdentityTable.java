@@ -33,6 +33,11 @@ final class IdentityTable<E extends IdentityTable.Entry> {
   private static final class Slots {
     private static final VarHandle ENTRY = MethodHandles.arrayElementVarHandle(Entry[].class);
 
+    static {
+      // Linking the handle's call takes heap, which may be full when a key is first found.
+      var unused = new Slots(1).get(0);
+    }
+
     final int[] hashes;
     private final @Nullable Entry[] entries;
     int used;

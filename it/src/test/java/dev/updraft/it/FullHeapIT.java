@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import programs.FullHeap;
 
-/** A region ends with a full heap, before any download has run and again after one has. */
+/** A region ends with a full heap, after the very first launch and after launches of every kind. */
 class FullHeapIT extends JvmTest {
   @ParameterizedTest
   @CsvSource({"OPENCL, G1", "OPENCL, Serial", "OPENCL, Parallel", "TORNADO, G1"})
@@ -23,7 +23,7 @@ class FullHeapIT extends JvmTest {
             .runLikePlain()
             .log();
 
-    assertEquals(12, log.of("launch").where("backend", backend.word()).count());
+    assertEquals(9, log.of("launch").where("backend", backend.word()).count());
     assertTrue(log.of("download").values("why").contains("the heap or the stack was nearly full"));
   }
 }
