@@ -1,5 +1,6 @@
 package dev.updraft.rewrite;
 
+import dev.updraft.classes.StoredBytes;
 import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.log.Log;
@@ -56,7 +57,7 @@ final class ClassWeaver {
     this.record = record;
     this.loader = new WeakReference<>(loader);
     this.marked = marked;
-    this.bytes = record.original;
+    this.bytes = record.original.get();
     this.reader = new ClassReader(bytes);
     CRC32 sum = new CRC32();
     sum.update(bytes);
@@ -184,7 +185,7 @@ final class ClassWeaver {
   private WovenMethod.Source source(MethodNode method) {
     boolean locks = (method.access & Opcodes.ACC_SYNCHRONIZED) != 0;
     boolean publishes = locks || (method.name.equals("<init>") && Instructions.hasFinalField(type));
-    byte[] stored = record.original;
+    StoredBytes stored = record.original;
     String owner = type.name;
     String key = method.name + method.desc;
     return new WovenMethod.Source(
@@ -196,7 +197,7 @@ final class ClassWeaver {
         checksum,
         locks,
         publishes,
-        () -> MethodFlow.of(owner, MethodDraft.read(stored, key, ClassReader.SKIP_FRAMES)));
+        () -> MethodFlow.of(owner, MethodDraft.read(stored.get(), key, ClassReader.SKIP_FRAMES)));
   }
 
   private static int firstLine(MethodNode method) {
