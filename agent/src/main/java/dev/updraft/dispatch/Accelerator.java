@@ -10,6 +10,7 @@ import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
+import dev.updraft.residency.Residency;
 import dev.updraft.run.DeviceProgram;
 import dev.updraft.run.FusingDevice;
 import java.util.Map;
@@ -25,12 +26,16 @@ final class Accelerator {
 
   private final Supplier<Optional<Device>> opener;
   private final Log log;
+  private final Residency residency;
+  private volatile MonitorFuture<Optional<Boolean>> prepared =
+      MonitorFuture.completedFuture(Optional.empty());
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
   private volatile @Nullable MonitorFuture<Optional<FusingDevice>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
-  Accelerator(Supplier<Optional<Device>> opener, Log log, boolean waits) {
+  Accelerator(Supplier<Optional<Device>> opener, Residency residency, Log log, boolean waits) {
+    this.residency = residency;
     this.waits = waits;
     this.opener = opener;
     this.log = log;
@@ -56,7 +61,12 @@ final class Accelerator {
       String site, Plan plan, Variant variant, MathMode math) {
     MonitorFuture<Optional<FusingDevice>> opening = open();
     return inBackground(
-        () -> opening.join().flatMap(found -> build(found, site, plan, variant, math)),
+        () -> {
+          Optional<DeviceProgram> program =
+              opening.join().flatMap(found -> build(found, site, plan, variant, math));
+          prepared.join();
+          return program;
+        },
         site + " runs on threads: ");
   }
 
@@ -71,19 +81,33 @@ final class Accelerator {
   void close() {
     MonitorFuture<Optional<FusingDevice>> opening = device;
     if (opening != null) {
-      opening.join().ifPresent(Device::close);
+      Optional<FusingDevice> opened = opening.join();
+      prepared.join();
+      opened.ifPresent(Device::close);
     }
   }
 
   /** Starts the driver in the background, once. */
   synchronized MonitorFuture<Optional<FusingDevice>> open() {
     if (device == null) {
-      device =
-          inBackground(
-              () -> opener.get().map(one -> new FusingDevice(one, this::notFused)),
-              "no device could be opened: ");
+      device = inBackground(() -> opener.get().map(this::prepare), "no device could be opened: ");
     }
     return device;
+  }
+
+  /** Readies the transfers beside the first compile, unless loops wait for everything anyway. */
+  private FusingDevice prepare(Device opened) {
+    FusingDevice fusing = new FusingDevice(opened, this::notFused);
+    if (!waits) {
+      prepared =
+          inBackground(
+              () -> {
+                residency.prepare(fusing);
+                return Optional.of(true);
+              },
+              "the device could not be prepared: ");
+    }
+    return fusing;
   }
 
   private <T> MonitorFuture<Optional<T>> inBackground(Supplier<Optional<T>> work, String failure) {

@@ -64,7 +64,7 @@ public final class Dispatch implements Offloader, AutoCloseable {
     this.program = new Program(classes);
     this.residency = residency;
     this.verifier = new Verifier(residency, log);
-    this.accelerator = new Accelerator(opener, log, always());
+    this.accelerator = new Accelerator(opener, residency, log, always());
     if (profile.wantedDevice() && mayUseDevice()) {
       accelerator.open();
     }

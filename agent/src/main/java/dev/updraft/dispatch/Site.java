@@ -101,7 +101,12 @@ final class Site implements Gate {
     dispatch.busyThreads.note(now);
     Progress progress = (Progress) entry.attachment();
     if (progress == null) {
-      progress = new Progress(entry.span(), hotness.expected(entry.span()), now);
+      try {
+        progress = new Progress(entry.span(), hotness.expected(entry.span()), now);
+      } catch (OutOfMemoryError e) {
+        // The original loop may need no heap at all.
+        return false;
+      }
       entry.attach(progress);
     } else {
       long nanos = progress.pause(now);
@@ -124,8 +129,9 @@ final class Site implements Gate {
   public int enter(LoopEntry entry, LiveValues locals, Rule rule, Scope scope) {
     long start = dispatch.clock.now();
     Progress progress = entry.attachment() instanceof Progress timed ? timed : null;
-    Attempt attempt = new Attempt(this, entry, progress, locals, rule, scope);
+    Attempt attempt = null;
     try {
+      attempt = new Attempt(this, entry, progress, locals, rule, scope);
       int exit = attempt.run(start);
       if (exit != DECLINED) {
         hotness.offloaded();
@@ -146,11 +152,11 @@ final class Site implements Gate {
       }
     } catch (StackOverflowError | OutOfMemoryError e) {
       // The original loop may need neither the stack nor the heap that the agent ran out of.
-      if (attempt.mayHaveStored()) {
+      if (attempt != null && attempt.mayHaveStored()) {
         throw e;
       }
     } catch (RuntimeException | LinkageError e) {
-      if (attempt.hasStored()) {
+      if (attempt != null && attempt.hasStored()) {
         throw e;
       }
       specialisations.fail(e);

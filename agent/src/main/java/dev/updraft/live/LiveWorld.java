@@ -156,6 +156,14 @@ public final class LiveWorld implements World {
   }
 
   @Override
+  public void requireUnaltered(Head.ClassRef from, String internalName) {
+    Head.ClassRef type = find(from, internalName);
+    if (classes.isAltered(LoadedClass.of(type))) {
+      throw new Refused(Refusal.CALL, "another agent has changed " + type.name());
+    }
+  }
+
+  @Override
   public Method callee(Head.ClassRef from, MethodInsnNode call, Head.@Nullable ClassRef receiver) {
     Class<?> owner = LoadedClass.of(find(from, call.owner));
     Optional<Code> found;

@@ -176,9 +176,10 @@ final class Activation {
         at.method.entry.launched();
       }
     }
-    if (exit == Gate.VERIFY || !keepsData) {
+    boolean keeps = keepsData && (!seesDevice() || method.environment.trustsJdk());
+    if (exit == Gate.VERIFY || !keeps) {
       // The verifier has settled the promised arrays, and needs their copies to compare with.
-      region.releaseAll(watchful && (exit != Gate.VERIFY || !keepsData), site);
+      region.releaseAll(watchful && (exit != Gate.VERIFY || !keeps), site);
     }
     return exit;
   }

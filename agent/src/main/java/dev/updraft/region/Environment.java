@@ -46,6 +46,10 @@ public final class Environment {
   final Offloader offloader;
   private final boolean followsAlways;
   private volatile boolean runtimeInitialised;
+
+  /** The generation of classes in which the JDK was last found to be unaltered. */
+  private volatile long jdkTrustedIn = -1;
+
   private volatile boolean closed;
   private final ClassValue<Queue<WovenMethod>> pinned =
       new ClassValue<>() {
@@ -114,7 +118,7 @@ public final class Environment {
    * anything but their short paths, and otherwise let the program run as it is.
    */
   @SuppressWarnings("removal")
-  boolean mayWork() {
+  public boolean mayWork() {
     if (!StackRoom.isAmple()) {
       return false;
     }
@@ -123,6 +127,20 @@ public final class Environment {
       return false;
     }
     return true;
+  }
+
+  /** Whether what {@link JdkCalls} says still holds. If not, no data may stay on a device. */
+  boolean trustsJdk() {
+    long generation = classes.generation();
+    if (jdkTrustedIn != generation && JdkCalls.areUnaltered(classes)) {
+      jdkTrustedIn = generation;
+    }
+    return jdkTrustedIn == generation;
+  }
+
+  /** Whether a promise may keep data on a device that a frame without guards would miss. */
+  boolean needsEveryGuard() {
+    return followsAlways;
   }
 
   /**

@@ -82,7 +82,17 @@ final class Handoff {
         && !method.environment.classes.fullyInitialised(method.owner())) {
       return null;
     }
+    Activation frame = new Activation(method, from, terms == Terms.JOIN, from.rule, this);
     withdraw();
-    return new Activation(method, from, terms == Terms.JOIN, from.rule, this);
+    return frame;
+  }
+
+  /** Withdraws the note if it is for this method, and returns the frame that left it. */
+  @Nullable Activation withdrawFor(MethodEntry entry) {
+    Activation from = callee == entry ? caller : null;
+    if (from != null) {
+      withdraw();
+    }
+    return from;
   }
 }

@@ -39,14 +39,20 @@ public final class Hooks {
     if (entry == null || method == null) {
       return null;
     }
-    Handoff handoff = Handoff.current();
-    Activation frame = handoff.take(entry, method);
-    if (!method.role().opensRegion()) {
-      return frame;
+    Handoff handoff = null;
+    try {
+      handoff = Handoff.current();
+      if (method.role().opensRegion()) {
+        method.environment.entered(method);
+        entry.called(method.environment);
+      }
+      Activation frame = handoff.take(entry, method);
+      return frame != null || !method.role().opensRegion()
+          ? frame
+          : new Activation(method, null, false, null, handoff);
+    } catch (OutOfMemoryError e) {
+      return withoutGuards(method, handoff == null ? null : handoff.withdrawFor(entry), e);
     }
-    method.environment.entered(method);
-    entry.called(method.environment);
-    return frame != null ? frame : new Activation(method, null, false, null, handoff);
   }
 
   /** Tells the value of a variable that the config names. */
@@ -158,7 +164,12 @@ public final class Hooks {
   /** Precedes a call. The receiver is null if the target does not depend on it. */
   public static void call(@Nullable Object receiver, @Nullable Object context, int point) {
     if (context instanceof Activation frame) {
-      ((CallPoint) frame.method.points[point]).call(frame, receiver);
+      try {
+        ((CallPoint) frame.method.points[point]).call(frame, receiver);
+      } catch (OutOfMemoryError e) {
+        frame.callee = ProgramCallPoint.Reach.UNKNOWN;
+        withoutGuards(frame.method, frame, e);
+      }
     }
   }
 
@@ -272,12 +283,17 @@ public final class Hooks {
    * Starts an entry of a loop whose span has passed its threshold, and returns the loop's context.
    */
   public static @Nullable Object open(long span, @Nullable Object outer, int id, int loop) {
-    if (outer instanceof Activation frame) {
-      return frame.method.loop(loop).open(frame.method, frame, span);
+    Activation frame = (Activation) outer;
+    MethodEntry entry = frame == null ? MethodEntry.of(id) : null;
+    WovenMethod method = frame != null ? frame.method : entry == null ? null : entry.linked();
+    if (method == null) {
+      return null;
     }
-    MethodEntry entry = MethodEntry.of(id);
-    WovenMethod method = entry == null ? null : entry.linked();
-    return method == null ? null : method.loop(loop).open(method, null, span);
+    try {
+      return method.loop(loop).open(method, frame, span);
+    } catch (OutOfMemoryError e) {
+      return withoutGuards(method, frame, e);
+    }
   }
 
   /** Precedes each iteration of a loop that has a context, and says whether a visit comes first. */
@@ -354,11 +370,30 @@ public final class Hooks {
     }
   }
 
+  /**
+   * Lets code run without a context where the heap has no room for one, as when the program handles
+   * an error of its own. Returns null.
+   */
+  private static @Nullable Object withoutGuards(
+      WovenMethod method, @Nullable Activation frame, OutOfMemoryError error) {
+    if (method.environment.needsEveryGuard()) {
+      throw error;
+    }
+    if (frame != null) {
+      frame.region.releaseAll(false, method.site);
+    }
+    return null;
+  }
+
   private static void follow(Activation frame, Object array, boolean zero) {
     if (frame.keepsData
         && frame.method.environment.followsNewArrays()
         && ArrayShapes.elements(array) >= FreshArrays.FEWEST_ELEMENTS) {
-      frame.region.born(array, zero, frame);
+      try {
+        frame.region.born(array, zero, frame);
+      } catch (OutOfMemoryError e) {
+        // An array that is not followed is only copied more often.
+      }
     }
   }
 

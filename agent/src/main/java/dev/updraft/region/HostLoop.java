@@ -54,6 +54,18 @@ final class HostLoop {
    * @param hasGuards false if the loop has no version with guards
    */
   boolean prepare(Activation frame, LiveValues locals, boolean hasGuards) {
+    try {
+      return releaseArrays(frame, locals, hasGuards);
+    } catch (OutOfMemoryError e) {
+      // Guards need no heap, and neither does bringing everything home.
+      if (!hasGuards) {
+        frame.region.releaseAll(frame.watchful, site);
+      }
+      return !hasGuards;
+    }
+  }
+
+  private boolean releaseArrays(Activation frame, LiveValues locals, boolean hasGuards) {
     Region region = frame.region;
     boolean opaque = frame.seesDevice() && isOpaque(frame.method.environment);
     if (hasGuards && frame.watchful && (opaque || leaks)) {

@@ -1,5 +1,6 @@
 package dev.updraft.region;
 
+import dev.updraft.classes.Classes;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -10,7 +11,13 @@ import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.lang.invoke.MethodHandles;
 import java.nio.charset.Charset;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Random;
 import java.util.Set;
@@ -115,6 +122,32 @@ public final class JdkCalls {
           Double.class);
 
   private JdkCalls() {}
+
+  /**
+   * Whether no other agent has changed a class whose methods are taken to be harmless, as a mock
+   * does.
+   */
+  static boolean areUnaltered(Classes classes) {
+    List<Class<?>> assumed = new ArrayList<>(INERT);
+    Collections.addAll(
+        assumed,
+        Math.class,
+        StrictMath.class,
+        System.class,
+        Objects.class,
+        Arrays.class,
+        Instant.class,
+        PrintStream.class,
+        Random.class,
+        SplittableRandom.class,
+        ThreadLocalRandom.class);
+    for (Class<?> type : assumed) {
+      if (classes.isAltered(type)) {
+        return false;
+      }
+    }
+    return true;
+  }
 
   public static boolean isJdk(String internalName) {
     return internalName.startsWith("java/") || internalName.startsWith("[");

@@ -165,12 +165,26 @@ public final class LoopPoint extends Point {
   Visit startVisit(Activation frame, long span) {
     RunningLoop running = frame.running(this, number);
     LoopEntry entry = running.entry;
-    return new Visit(
-        running, entry != null && entry.revisitAfter() > 0 ? span : running.span, form.slots);
+    return running.visit.start(entry != null && entry.revisitAfter() > 0 ? span : running.span);
+  }
+
+  Visit newVisit(RunningLoop running) {
+    return new Visit(running, form.slots);
   }
 
   /** Returns what {@link Hooks#visit} does. */
   int visit(Visit visit) {
+    int next = decide(visit);
+    if (next == Gate.VERIFY) {
+      // The gate keeps these values to compare with.
+      visit.loop.visit = newVisit(visit.loop);
+    } else if (next < 0) {
+      visit.clear();
+    }
+    return next;
+  }
+
+  private int decide(Visit visit) {
     RunningLoop running = visit.loop;
     Activation frame = running.frame;
     LoopEntry entry = running.entry;
@@ -217,6 +231,7 @@ public final class LoopPoint extends Point {
   void close(Activation frame) {
     RunningLoop running = frame.running(this, number);
     LoopEntry entry = running.entry;
+    running.visit.clear();
     running.entry = null;
     if (entry != null && entry.attachment() != null) {
       Objects.requireNonNull(gate).ended(entry);

@@ -23,8 +23,12 @@ final class RunningLoop {
   /** The span at the entry. */
   long span;
 
+  /** It is made beforehand, so that a visit needs no heap. */
+  Visit visit;
+
   RunningLoop(LoopPoint point, Activation frame) {
     this.point = point;
     this.frame = frame;
+    this.visit = point.newVisit(this);
   }
 }

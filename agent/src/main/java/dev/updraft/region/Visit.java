@@ -6,17 +6,32 @@ import org.jspecify.annotations.Nullable;
 /** The locals that woven code passes to the agent at a loop's header, and takes back afterwards. */
 final class Visit {
   final RunningLoop loop;
-  final long span;
+
   final LiveValues values;
   private final int[] slots;
   private int next;
+  long span;
 
   /** The ints and references arrive in the order of {@code slots}, in which -1 is padding. */
-  Visit(RunningLoop loop, long span, int[] slots) {
+  Visit(RunningLoop loop, int[] slots) {
     this.loop = loop;
-    this.span = span;
     this.slots = slots;
     this.values = new LiveValues(loop.frame.method.slots);
+  }
+
+  Visit start(long spanLeft) {
+    span = spanLeft;
+    next = 0;
+    return this;
+  }
+
+  /** Lets go of the program's objects, which the frame itself may not keep alive. */
+  void clear() {
+    for (int slot : slots) {
+      if (slot >= 0) {
+        values.setReference(slot, null);
+      }
+    }
   }
 
   Visit add(int value) {

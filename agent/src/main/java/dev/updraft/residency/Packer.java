@@ -86,6 +86,11 @@ final class Packer {
     }
   }
 
+  /** Compiles its kernel now, and not at its first use. */
+  void compile() {
+    kernel();
+  }
+
   void close() {
     for (Device.Buffer buffer : Arrays.asList(packed, table)) {
       if (buffer != null) {

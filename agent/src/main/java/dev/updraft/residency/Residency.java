@@ -43,6 +43,21 @@ public final class Residency implements AutoCloseable {
     pledges = new Pledges(warehouse);
   }
 
+  /**
+   * Does the slow parts of a device's first launch, on a thread that nothing waits for: it compiles
+   * and pins.
+   */
+  public void prepare(Device device) {
+    Bus bus = new Bus(device, warehouse.limitOn(device));
+    bus.transfers().pinAll();
+    bus.packer().compile();
+    synchronized (warehouse) {
+      if (!closed) {
+        warehouse.connect(device, bus, "");
+      }
+    }
+  }
+
   /** The scope of a region that a thread enters. */
   public Scope newScope() {
     return new Scope(this, true);

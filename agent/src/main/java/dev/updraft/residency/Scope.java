@@ -30,7 +30,6 @@ public final class Scope implements AutoCloseable {
   /** Whether kernels that this scope has launched may still be queued. */
   private boolean queued;
 
-  
   private long acquired;
 
   Scope(Residency residency, boolean isRegion) {
@@ -156,7 +155,9 @@ public final class Scope implements AutoCloseable {
    */
   public void acquire(long initialisersSeen, String site) {
     if (initialisersSeen != acquired && holdings.isExposed()) {
-      synchronized (warehouse) { holdings.invalidateCopies(site, "a class initialiser may have written it"); }
+      synchronized (warehouse) {
+        holdings.invalidateCopies(site, "a class initialiser may have written it");
+      }
     }
     acquired = initialisersSeen;
   }

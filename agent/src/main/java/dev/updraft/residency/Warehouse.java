@@ -107,13 +107,22 @@ final class Warehouse {
 
   /** Makes a device the one in use. There is one at a time. */
   void connect(Device device, String site) {
+    connect(device, null, site);
+  }
+
+  long limitOn(Device device) {
+    return config.deviceMemory().bytes(device.info().memoryBytes());
+  }
+
+  /** The same, with a bus that has been made for it. */
+  void connect(Device device, @Nullable Bus prepared, String site) {
     Connection old = connection;
     if (old != null && old.bus().device() == device) {
       return;
     }
     disconnect(site, "another device took over");
-    long limit = config.deviceMemory().bytes(device.info().memoryBytes());
-    Bus bus = new Bus(device, limit);
+    long limit = limitOn(device);
+    Bus bus = prepared != null ? prepared : new Bus(device, limit);
     Pool pool = new Pool(device, limit, log);
     connection =
         new Connection(bus, pool, new EarlyReturns(this, bus), new Landing(courier, bus, pool));

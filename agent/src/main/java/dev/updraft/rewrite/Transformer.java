@@ -78,6 +78,13 @@ final class Transformer implements Rewriter, Weaver {
     String binaryName = name.replace('/', '.');
     Request request = type == null ? null : requests.get();
     request = request != null && request.type == type ? request : null;
+    // A class that was woven before must come out the same, since its callers rely on its guards.
+    if (type == null && !environment.mayWork()) {
+      if (relevance.mayReachPrivateState(bytes)) {
+        environment.withdrawPrivateState(binaryName, "could not be woven");
+      }
+      return null;
+    }
     try {
       boolean wanted =
           request != null

@@ -90,6 +90,16 @@ public final class Transfers implements AutoCloseable {
     }
   }
 
+  /** Pins now the memory that copies would pin as they need it. No copy may have been made yet. */
+  public void pinAll() {
+    for (int turn = 0; turn < SMALL_CHUNKS; turn++) {
+      small.take(turn);
+    }
+    for (int turn = 0; turn < LARGE_CHUNKS; turn++) {
+      large.take(turn);
+    }
+  }
+
   /** Waits until every upload has arrived, and throws if one has not. */
   public synchronized void settle() {
     small.settle();

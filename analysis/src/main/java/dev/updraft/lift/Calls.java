@@ -99,6 +99,9 @@ final class Calls {
     } else {
       return false;
     }
+    if (!call.owner.equals("java/lang/Thread")) {
+      builder.world.requireUnaltered(caller.owner(), call.owner);
+    }
     return true;
   }
 

@@ -47,6 +47,12 @@ public interface World {
   /** Refuses if a use of the class would run an initialiser. */
   void requireInitialised(Head.ClassRef type);
 
+  /**
+   * Refuses if a class of the JDK whose methods are lifted without their code has been given other
+   * code.
+   */
+  default void requireUnaltered(Head.ClassRef from, String internalName) {}
+
   /** The method that a call runs. A virtual call without a receiver class runs the one it names. */
   Method callee(Head.ClassRef from, MethodInsnNode call, Head.@Nullable ClassRef receiver);
 
