@@ -1,5 +1,7 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.bind.Effort;
+
 import dev.updraft.backend.MonitorFuture;
 import dev.updraft.bind.Variant;
 import dev.updraft.config.Config;
@@ -153,7 +155,7 @@ final class Attempt {
     } else if (fitting == null) {
       if (site.deservesAnalysis(entry, progress)) {
         MonitorFuture<Boolean> analysis =
-            known.request(values, rule, new Preparation(site, progress.remainingNanos()));
+            known.request(values, rule, new Preparation(site, dispatch.region(entry.region().name()), progress.remainingNanos()));
         // Under a simulated clock the loop would be over long before.
         if (!dispatch.clock.isReal()) {
           dispatch.analyst.await(analysis);
@@ -191,7 +193,7 @@ final class Attempt {
       execution.runOffloaded();
     } else if (!plan.reductions().isInexact()) {
       new Placer(site, entry, progress, execution).run(start, share);
-    } else if (execution.launch.binding().work() >= LEAST_REORDERED_ON_DEVICE) {
+    } else if (isSurelyLong(plan)) {
       execution.runOffloaded();
     } else {
       execution.runOnThreads(dispatch.workers.count());
@@ -203,7 +205,13 @@ final class Attempt {
     return exit;
   }
 
-  /**
+  /** The binding's work is only a guess where the data decides how often an inner loop repeats. */
+private boolean isSurelyLong(Plan plan) {
+  double work = new Effort(plan.root()).atMost(values);
+  return Double.isFinite(work) && work >= LEAST_REORDERED_ON_DEVICE;
+}
+
+/**
    * Runs the entry a slice at a time, for as long as the same verdict fits. Each slice reads the
    * loop's volatile fields again, and leaves the locals with which the original loop could go on.
    *

@@ -43,8 +43,7 @@ public final class Dispatch implements Offloader, AutoCloseable {
    */
   final AtomicLong fruitlessNanos = new AtomicLong();
 
-  /** The time that loops have taken on the host beyond what their kernels probably would. */
-  final AtomicLong missedNanos = new AtomicLong();
+  
 
   private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
 

@@ -1,5 +1,7 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.weave.LoopWeight;
+
 import dev.updraft.weave.Gate;
 
 /**
@@ -7,8 +9,7 @@ import dev.updraft.weave.Gate;
  * nanoseconds. Updates race, which at worst costs one look more or less.
  */
 final class Hotness {
-  /** No back end wins an entry that is shorter, unless its data is on the device. */
-  static final double SHORTEST_ENTRY = 25_000;
+  
 
   /**
    * A loop is analysed when it has run for the first time, and with what is left of its entry will
@@ -16,7 +17,7 @@ final class Hotness {
    */
   private static final double WARM = 15_000_000;
 
-  private static final double HOT = 60_000_000;
+  private static final double HOT = 50_000_000;
 
   /** Attempts that end in the original loop may take one part in so many of the loop's own time. */
   private static final int ATTEMPT_SHARE = 50;
@@ -24,7 +25,8 @@ final class Hotness {
   /** After so many refused entries in a row, the loop backs off. */
   private static final int MOST_REFUSALS = 8;
 
-  private double spent;
+  private final LoopWeight weight;
+private double spent;
   private double restored;
   private double wasted;
   private double lastWaste;
@@ -33,7 +35,9 @@ final class Hotness {
   private int refusals;
   private long backOffSpan;
 
-  /** Counts time that the original loop took, or would have taken. */
+  Hotness(LoopWeight weight) { this.weight = weight; }
+
+/** Counts time that the original loop took, or would have taken. */
   void add(double nanos) {
     if (nanos > 0) {
       spent += nanos;
@@ -54,7 +58,7 @@ final class Hotness {
 
   /** Starts from the total time of an earlier run, and from one of its entries. */
   void restore(double total, long span, double nanos) {
-    restored = Math.max(total, HOT);
+    restored = Math.max(total, HOT + weight.recompileNanos());
     spent = restored;
     lastSpan = span;
     lastNanos = nanos;
@@ -73,9 +77,11 @@ final class Hotness {
 
   /** Notes the time of a whole entry of the original loop. */
   void measured(long span, double nanos) {
-    lastSpan = span;
-    lastNanos = nanos;
-    if (nanos < SHORTEST_ENTRY) {
+    // A slower entry may only show that the method is being compiled again.
+double expected = expected(span);
+lastNanos = nanos > expected ? 0.8 * expected + 0.2 * nanos : nanos;
+lastSpan = span;
+if (nanos < weight.shortestEntryNanos()) {
       backOff(span);
     }
   }
@@ -89,8 +95,7 @@ final class Hotness {
 
   /** {@code fruitless} is the time that the JVM has spent on analyses of loops that stayed. */
   boolean deservesAnalysis(double remaining, double fruitless) {
-    return spent >= WARM
-        && spent + (Double.isNaN(remaining) ? 0 : remaining) >= HOT + fruitless / 2;
+    return spent >= WARM + weight.recompileNanos() / 2 && spent + (Double.isNaN(remaining) ? 0 : remaining) >= HOT + weight.recompileNanos() + fruitless / 2;
   }
 
   /** Whether an attempt is affordable: the earlier ones have cost little, or this entry is long. */

@@ -30,13 +30,19 @@ final class Site implements Gate {
   final Dispatch dispatch;
   final LoopOutline loop;
   final Specialisations specialisations;
-  final Hotness hotness = new Hotness();
+  final Hotness hotness;
   final LoopTimes times = new LoopTimes();
 
   /** The time that it has taken on the host beyond what a kernel probably would. */
   double missedNanos;
 
-  /** The {@link RegionPlacement#stays} at its last launch on the device. */
+  /** Whether an earlier run of the program had its kernels compiled. */
+boolean usedDeviceBefore;
+
+/** Whether this run has. */
+boolean wantsDevice;
+
+/** The {@link RegionPlacement#stays} at its last launch on the device. */
   int lastStay;
 
   /** How often it may still run one iteration, in the hope that this initialises a class. */
@@ -53,6 +59,7 @@ final class Site implements Gate {
   Site(Dispatch dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
     this.loop = loop;
+this.hotness = new Hotness(loop.weight());
     this.specialisations = new Specialisations(dispatch, loop);
     this.leastSpan = dispatch.leastSpan(loop.weight());
     boolean reassociates = false;
@@ -71,12 +78,13 @@ final class Site implements Gate {
   public boolean wants(long span, boolean holding) {
     return !isShut()
         && (holding || span >= leastSpan)
-        && (span >= hotness.backOffSpan() || span >= reorderedSpan);
+        && (span >= hotness.backOffSpan() || isLongSum(span));
   }
 
   @Override
   public long leastSpan() {
-    return isShut() ? NEVER : Math.max(leastSpan, Math.min(hotness.backOffSpan(), reorderedSpan));
+    long backOff = hotness.backOffSpan();
+return isShut() ? NEVER : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, reorderedSpan));
   }
 
   @Override
@@ -201,8 +209,9 @@ final class Site implements Gate {
 
   /** Whether the entry may be one whose sum is reordered. */
   boolean mayReorder(LoopEntry entry) {
-    return entry.iterations() == 0 && entry.span() >= reorderedSpan;
-  }
+    return entry.iterations() == 0 && isLongSum(entry.span()); }
+
+private boolean isLongSum(long span) { return span >= reorderedSpan && span != UNKNOWN_SPAN; }
 
   /**
    * Whether the entry waits for its analysis: it cannot hand over later, and is long or may be

@@ -279,7 +279,10 @@ public final class Hooks {
     }
   }
 
-  /**
+  /** Whether the guards of a frame have work to do, so that even a short loop must be opened. */
+public static boolean isBusy(Object context) { return ((Activation) context).isBusy(); }
+
+/**
    * Starts an entry of a loop whose span has passed its threshold, and returns the loop's context.
    */
   public static @Nullable Object open(long span, @Nullable Object outer, int id, int loop) {
@@ -337,7 +340,12 @@ public final class Hooks {
     return ((Visit) visit).loop.point.visit((Visit) visit);
   }
 
-  /** The value that a number has after a visit. */
+  /** The context with which a loop of one version goes on after a visit. */
+public static @Nullable Object contextAfter(Object visit) {
+  return ((Visit) visit).keepsContext ? ((Visit) visit).loop.frame : null;
+}
+
+/** The value that a number has after a visit. */
   public static long bits(Object visit, int slot) {
     return ((Visit) visit).values.bits(slot);
   }

@@ -18,14 +18,7 @@ import org.jspecify.annotations.Nullable;
  * offloaded, and while its guards have work to do.
  */
 public final class LoopPoint extends Point {
-  /**
-   * After so many iterations in which nothing inside was worth a look, the loop runs without a
-   * context.
-   */
-  private static final int PATIENCE = 1 << 12;
-
-  private static final int PATIENCE_IF_ALWAYS = 1 << 15;
-  private static final int PATIENCE_AFTER_BACK_OFF = 1 << 6;
+  
 
   /** A loop that keeps its guards asks so often whether it still needs them. */
   private static final int GUARDED_INTERVAL = 64;
@@ -34,6 +27,7 @@ public final class LoopPoint extends Point {
   private final @Nullable LoopPoint parent;
   private final Form form;
   private final HostLoop host;
+private final InnerGates inner;
   private final BackOffTimer.Timeout timeout =
       new BackOffTimer.Timeout() {
         @Override
@@ -43,9 +37,9 @@ public final class LoopPoint extends Point {
       };
 
   // These are set before the code can run.
-  private boolean leads;
+  
   private int slot;
-  private int patience;
+  
   private long firstLeastSpan;
 
   // Threads race on these. Any value is safe, and all but the gate settle after a warm-up.
@@ -53,7 +47,7 @@ public final class LoopPoint extends Point {
   private volatile boolean broken;
   private long unmarkedSpan;
   private long lastSpan;
-  private int idleIterations;
+  
   private boolean offloads;
 
   /**
@@ -78,6 +72,7 @@ public final class LoopPoint extends Point {
     this.number = number;
     this.parent = parent;
     this.form = form;
+this.inner = new InnerGates(form.weight);
     this.host = new HostLoop(site, form.index);
   }
 
@@ -91,7 +86,7 @@ public final class LoopPoint extends Point {
   /** The loop holds a gate, or a call that may lead to one. */
   public void markLeading() {
     for (LoopPoint loop = this; loop != null; loop = loop.parent) {
-      loop.leads = true;
+      loop.inner.markLeading();
     }
   }
 
@@ -105,7 +100,8 @@ public final class LoopPoint extends Point {
   /** Gives the loop its first thresholds. */
   void start(WovenMethod method, int thresholdSlot) {
     slot = thresholdSlot;
-    patience = method.environment.offloadsAlways() ? PATIENCE_IF_ALWAYS : PATIENCE;
+    inner.start(method.environment.offloadsAlways());
+Thresholds.setSwitch(slot, parent == null ? Switches.ALWAYS_ON : parent.inner.callSite());
     firstLeastSpan =
         form.hasGate ? method.environment.offloader.leastSpan(form.weight) : Gate.NEVER;
     publishThresholds();
@@ -129,23 +125,21 @@ public final class LoopPoint extends Point {
     Activation frame = outer == null && gate == null ? frameOfItsOwn(method, span) : outer;
     boolean wanted =
         (frame == null ? gate != null : frame.rule != null) && isWanted(method, span, holding);
-    if (frame == null && wanted) {
-      frame = frameOfItsOwn(method, span);
-    }
-    if (frame == null || (outer == null && !wanted)) {
-      return null;
-    }
+    if (frame == null && (wanted || (gate != null && inner.needsTiming()))) { frame = frameOfItsOwn(method, span); }
+if (frame == null) { return null; }
+inner.enter(span);
     if (wanted) {
       offloads = true;
       keepAwake(frame, parent);
     } else if (!frame.isBusy() && !mayLead()) {
-      return null;
-    }
+if (inner.isIdle()) { publishAndTime(method.environment); }
+return null; }
     RunningLoop running = frame.running(this, number);
     running.span = span;
+running.lastIteration = 0;
     running.visitsGate = wanted;
     running.entry =
-        wanted ? new LoopEntry(frame.region.name, form.polls, isInAnalysis(frame, parent)) : null;
+        wanted ? new LoopEntry(frame.region.run(), form.polls, isInAnalysis(frame, parent)) : null;
     running.countdown = wanted || !mayLead() ? 0 : Long.MAX_VALUE;
     return frame;
   }
@@ -154,11 +148,9 @@ public final class LoopPoint extends Point {
   boolean isDue(Activation frame) {
     RunningLoop running = frame.running(this, number);
     frame.region.guardedIterations++;
-    if (leads && idleIterations < patience) {
-      idleIterations++;
-    } else if (running.countdown > Long.MAX_VALUE / 2) {
-      return true;
-    }
+    if (!inner.countIteration(running)) {
+  if (running.countdown > Long.MAX_VALUE / 2) { return true; }
+}
     return running.countdown-- <= 0;
   }
 
@@ -175,6 +167,7 @@ public final class LoopPoint extends Point {
   /** Returns what {@link Hooks#visit} does. */
   int visit(Visit visit) {
     int next = decide(visit);
+visit.keepsContext = next != Hooks.ORIGINAL;
     if (next == Gate.VERIFY) {
       // The gate keeps these values to compare with.
       visit.loop.visit = newVisit(visit.loop);
@@ -212,8 +205,7 @@ public final class LoopPoint extends Point {
       running.countdown = Long.MAX_VALUE;
       return Hooks.POLLING;
     }
-    if (leads) {
-      publishAndTime(frame.method.environment);
+    if (inner.isIdle()) { publishAndTime(frame.method.environment);
     }
     if (frame.isBusy()
         && frame.method.guarded()
@@ -250,8 +242,8 @@ public final class LoopPoint extends Point {
     LoopPoint start = innermost;
     for (Activation at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
-        boolean wasIdle = loop.leads && !loop.mayLead();
-        loop.idleIterations = 0;
+        boolean wasIdle = loop.inner.isIdle();
+loop.inner.wake();
         loop.offloads = true;
         if (wasIdle) {
           loop.publishThresholds();
@@ -278,9 +270,7 @@ public final class LoopPoint extends Point {
     return false;
   }
 
-  private boolean mayLead() {
-    return leads && idleIterations < patience;
-  }
+  private boolean mayLead() { return inner.mayLead(); }
 
   private boolean isWanted(WovenMethod method, long span, boolean holding) {
     Gate known = gate;
@@ -318,16 +308,16 @@ public final class LoopPoint extends Point {
   private void publishAndTime(Environment environment) {
     Gate known = gate;
     boolean backedOff =
-        unmarkedSpan > 0 || (leads && !mayLead()) || (known != null && known.isBackedOff());
-    if (!backedOff || environment.timer.start(timeout)) {
-      publishThresholds();
-    }
+        unmarkedSpan > 0 || inner.isIdle() || (known != null && known.isBackedOff());
+    if (!backedOff || environment.timer.start(timeout)) { publishThresholds(); }
   }
 
   private void publishThresholds() {
     Gate known = gate;
     long least = broken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
-    Thresholds.set(slot, Math.max(least, unmarkedSpan), mayLead() ? 0 : least);
+    // A loop that holds others is opened for their sake too, without a context only once it has been worth a gate.
+long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
+Thresholds.set(slot, Math.max(Math.min(least, forInner), unmarkedSpan), mayLead() ? 0 : least);
   }
 
   private void endBackOff() {
@@ -336,7 +326,7 @@ public final class LoopPoint extends Point {
       known.reconsider();
     }
     unmarkedSpan = 0;
-    idleIterations = Math.min(idleIterations, patience - PATIENCE_AFTER_BACK_OFF);
+    inner.endBackOff();
     publishThresholds();
   }
 

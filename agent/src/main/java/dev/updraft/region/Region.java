@@ -1,5 +1,7 @@
 package dev.updraft.region;
 
+import dev.updraft.weave.RegionRun;
+
 import dev.updraft.residency.Scope;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +16,8 @@ final class Region {
   /** Iterations of host loops that have run in a context since the last launch. */
   long guardedIterations;
 
-  /** Of the method that opened it. */
-  final String name;
+  private final String name;
+private @Nullable RegionRun run;
 
   Handoff.@Nullable Note displaced;
 
@@ -30,7 +32,11 @@ final class Region {
     this.environment = environment;
   }
 
-  Scope scope() {
+  RegionRun run() {
+if (run == null) { run = new RegionRun(name); }
+return run; }
+
+Scope scope() {
     if (scope == null) {
       scope = environment.residency.newScope();
     }

@@ -20,7 +20,10 @@ final class RunningLoop {
   /** The iterations to run before the next visit. */
   long countdown;
 
-  /** The span at the entry. */
+  /** When its last iteration started, if that was timed, and else 0. */
+long lastIteration;
+
+/** The span at the entry. */
   long span;
 
   /** It is made beforehand, so that a visit needs no heap. */

@@ -32,7 +32,7 @@ final class StreamGates {
           new LoopOutline(
               site,
               0,
-              new LoopWeight(GUESSED_OPERATIONS, flat.getAsBoolean(), false),
+              new LoopWeight(GUESSED_OPERATIONS, flat.getAsBoolean(), false, 0),
               inAnyOrder ? LoopOutline.Form.PARALLEL_STREAM : LoopOutline.Form.STREAM,
               () -> Templates.site(environment.classes, template, site, inAnyOrder));
       gate =

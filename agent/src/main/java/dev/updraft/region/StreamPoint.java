@@ -101,7 +101,7 @@ public final class StreamPoint extends Point {
       return false;
     }
     LoopPoint.keepAwake(frame, loop);
-    LoopEntry entry = new LoopEntry(frame.region.name, false, LoopPoint.isInAnalysis(frame, loop));
+    LoopEntry entry = new LoopEntry(frame.region.run(), false, LoopPoint.isInAnalysis(frame, loop));
     entry.visit(span);
     int exit =
         !gate.observe(entry) ? Gate.DECLINED : frame.launch(gate, entry, values, rule, gates.site);

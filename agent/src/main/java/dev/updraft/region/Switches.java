@@ -16,8 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Switches {
   private static final int COUNT = 1 << 12;
-  private static final MethodHandle OFF = MethodHandles.constant(Object.class, "off");
-  private static final MethodHandle ON = MethodHandles.constant(Object.class, "on");
+  static final MethodHandle OFF = MethodHandles.constant(Object.class, "off");
+  static final MethodHandle ON = MethodHandles.constant(Object.class, "on");
+
+/** For the outermost loops, which keep their gates. */
+static final MutableCallSite ALWAYS_ON = new MutableCallSite(ON);
+
   private static final @Nullable MutableCallSite[] TABLE = new MutableCallSite[COUNT];
 
   private Switches() {}

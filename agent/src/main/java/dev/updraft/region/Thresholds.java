@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * bridge with one load, which is all that a short loop pays. Each loop has two: one for where it
  * has no context, and one for where it has.
  *
+ * <p>An inner loop also has a switch, which it shares with its siblings. HotSpot takes a call site's target for a
+ * constant, so while the switch is off it compiles the loop as if it had no gate.
+ *
  * <p>Reads and writes are plain. Compiled code may go on with an old threshold, which only changes
  * where a loop runs.
  */
@@ -24,11 +27,14 @@ public final class Thresholds {
   private static final int PAGE_SIZE = 1 << PAGE_BITS;
   private static final @Nullable Object[] PAGES = new Object[1 << 12];
 
-  /** The first pair of slots holds the flag of {@link #enableGuards}. */
+  private static final @Nullable Object[] @Nullable [] SWITCHES = new Object[PAGES.length][];
+
+/** The first pair of slots holds the flag of {@link #enableGuards}, and the target of a switch that is off. */
   private static int taken = 2;
 
   static {
-    PAGES[0] = new long[PAGE_SIZE];
+    addPage(0);
+setSwitch(0, Switches.OFF);
   }
 
   private Thresholds() {}
@@ -38,13 +44,16 @@ public final class Thresholds {
     return PAGES;
   }
 
-  /** Makes room for the loops of a method, and returns the first slot. */
+  /** For a stable field of the bridge, in the same pages. Each element is set once. */
+public static @Nullable Object[] @Nullable [] switches() { return SWITCHES; }
+
+/** Makes room for the loops of a method, and returns the first slot. */
   public static synchronized int reserve(int loops) {
     int first = taken;
     int end = slot(first, loops);
     for (int page = first >> PAGE_BITS; page <= end >> PAGE_BITS; page++) {
       if (PAGES[page] == null) {
-        PAGES[page] = new long[PAGE_SIZE];
+        addPage(page);
       }
     }
     taken = end;
@@ -61,7 +70,16 @@ public final class Thresholds {
     store(slot + WITH_CONTEXT, withContext);
   }
 
-  /**
+  static void setSwitch(int slot, Object callSite) {
+  Objects.requireNonNull(SWITCHES[slot >> PAGE_BITS])[slot % PAGE_SIZE] = callSite;
+}
+
+private static void addPage(int page) {
+  PAGES[page] = new long[PAGE_SIZE];
+  SWITCHES[page] = new Object[PAGE_SIZE];
+}
+
+/**
    * Has guards call the agent from now on. A thread does this before its region follows any array.
    */
   static void enableGuards() {

@@ -11,8 +11,9 @@ final class Visit {
   private final int[] slots;
   private int next;
   long span;
+boolean keepsContext;
 
-  /** The ints and references arrive in the order of {@code slots}, in which -1 is padding. */
+/** The ints and references arrive in the order of {@code slots}, in which -1 is padding. */
   Visit(RunningLoop loop, int[] slots) {
     this.loop = loop;
     this.slots = slots;

@@ -36,9 +36,11 @@ final class Bridge {
   private static final String TARGET = "target";
   private static final String SWITCHES = "switches";
   private static final String THRESHOLDS = "thresholds";
-  private static final String TABLE = "[Ljava/lang/Object;";
-  private static final String CONSTRUCTOR = "(" + TABLE + TABLE + ")V";
-  private static final String WANTS = "(JLjava/lang/Object;I)Z";
+  private static final String LOOP_SWITCHES = "loopSwitches";
+private static final String TABLE = "[Ljava/lang/Object;";
+  private static final String CONSTRUCTOR = "(" + TABLE + TABLE + "[" + TABLE + ")V";
+  private static final String ENTER_LOOP = "(JLjava/lang/Object;III)Ljava/lang/Object;";
+private static final int SLOT_PARAMETER = 5;
   private static final String SPAN = "(JJ)J";
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
   private static final Map<String, String> DESCRIPTORS = descriptors();
@@ -49,7 +51,7 @@ final class Bridge {
           "read", "write", "barrier", "unwind", "storeField", "storeElement", "argument", "result");
 
   /** The JIT may inline these. The others would make a method's machine code too large. */
-  private static final Set<String> INLINED = Set.of("expects", "due");
+  private static final Set<String> INLINED = Set.of("expects", "isBusy");
 
   private static volatile boolean defined;
 
@@ -58,7 +60,7 @@ final class Bridge {
   static MethodInsnNode call(String hook) {
     String descriptor =
         switch (hook) {
-          case "wants" -> WANTS;
+          case "enterLoop" -> ENTER_LOOP;
           case "span" -> SPAN;
           default -> asCalled(Objects.requireNonNull(DESCRIPTORS.get(hook)));
         };
@@ -87,8 +89,7 @@ final class Bridge {
           trusted.in(Object.class).defineClass(front);
           MethodHandles.lookup()
               .defineClass(back)
-              .getConstructor(Object[].class, Object[].class)
-              .newInstance(Switches.table(), Thresholds.pages());
+              .getConstructor(Object[].class, Object[].class, Object[][].class).newInstance(Switches.table(), Thresholds.pages(), Thresholds.switches());
         } catch (ReflectiveOperationException e) {
           throw new IllegalStateException(e);
         }
@@ -112,17 +113,20 @@ final class Bridge {
     stable(writer, TARGET, FRONT_TYPE);
     stable(writer, SWITCHES, TABLE);
     stable(writer, THRESHOLDS, TABLE);
+stable(writer, LOOP_SWITCHES, "[" + TABLE);
     MethodVisitor constructor =
         constructor(writer, "java/lang/Object", "()V", Opcodes.ACC_PROTECTED);
     constructor.visitVarInsn(Opcodes.ALOAD, 1);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, SWITCHES, TABLE);
     constructor.visitVarInsn(Opcodes.ALOAD, 2);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, THRESHOLDS, TABLE);
+constructor.visitVarInsn(Opcodes.ALOAD, 3);
+constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
     constructor.visitVarInsn(Opcodes.ALOAD, 0);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
     finish(constructor, "()V");
     span(writer);
-    wants(writer);
+    enterLoop(writer);
     for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
       String name = hook.getKey();
       String descriptor = hook.getValue();
@@ -137,13 +141,11 @@ final class Bridge {
     return writer.toByteArray();
   }
 
-  /** Where a hook without a result has its context, which only a point may follow; else -1. */
+  /** Where a hook has its context, if it has nothing to do and nothing but false to say without one; else -1. */
   private static int contextSlot(String descriptor) {
     int slots = (Type.getArgumentsAndReturnSizes(descriptor) >> 2) - 1;
-    if (descriptor.endsWith("Object;)V")) {
-      return slots - 1;
-    }
-    return descriptor.endsWith("Object;I)V") ? slots - 2 : -1;
+    if (descriptor.endsWith("Object;)V")) { return slots - 1; }
+return descriptor.endsWith("Object;I)V") || descriptor.endsWith("Object;I)Z") ? slots - 2 : -1;
   }
 
   private static void forward(ClassWriter writer, String name, String hook, String descriptor) {
@@ -172,8 +174,14 @@ final class Bridge {
     }
     loadArguments(code, descriptor, 0);
     code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, hook + "InContext", descriptor, false);
-    code.visitLabel(end);
-    finish(code, descriptor);
+    if (descriptor.endsWith("Z")) {
+  code.visitInsn(Opcodes.IRETURN);
+  code.visitLabel(end);
+  code.visitInsn(Opcodes.ICONST_0);
+} else {
+  code.visitLabel(end);
+}
+finish(code, descriptor);
   }
 
   /**
@@ -190,44 +198,63 @@ final class Bridge {
     finish(code, SPAN);
   }
 
-  /**
-   * Writes {@code wants(span, context, slot)}: whether the entry of a loop is worth a call of
-   * {@link Hooks#open}.
-   */
-  private static void wants(ClassWriter writer) {
-    MethodVisitor code = inlined(writer, "wants", WANTS);
-    Label outside = new Label();
-    Label inside = new Label();
-    Label no = new Label();
-    code.visitVarInsn(Opcodes.ALOAD, 2);
-    code.visitJumpInsn(Opcodes.IFNULL, outside);
-    jumpUnlessGuarding(code, inside);
-    code.visitInsn(Opcodes.ICONST_1);
-    code.visitInsn(Opcodes.IRETURN);
-    for (Label side : List.of(inside, outside)) {
-      code.visitLabel(side);
-      code.visitVarInsn(Opcodes.LLOAD, 0);
-      code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, THRESHOLDS, TABLE);
-      code.visitVarInsn(Opcodes.ILOAD, 3);
-      code.visitIntInsn(Opcodes.BIPUSH, Thresholds.PAGE_BITS);
-      code.visitInsn(Opcodes.IUSHR);
-      code.visitInsn(Opcodes.AALOAD);
-      code.visitTypeInsn(Opcodes.CHECKCAST, "[J");
-      code.visitVarInsn(Opcodes.ILOAD, 3);
-      code.visitLdcInsn((1 << Thresholds.PAGE_BITS) - 1);
-      code.visitInsn(Opcodes.IAND);
-      code.visitLdcInsn(side == inside ? Thresholds.WITH_CONTEXT : 0);
-      code.visitInsn(Opcodes.IADD);
-      code.visitInsn(Opcodes.LALOAD);
-      code.visitInsn(Opcodes.LCMP);
-      code.visitJumpInsn(Opcodes.IFLT, no);
-      code.visitInsn(Opcodes.ICONST_1);
-      code.visitInsn(Opcodes.IRETURN);
-    }
-    code.visitLabel(no);
-    code.visitInsn(Opcodes.ICONST_0);
-    finish(code, WANTS);
-  }
+  /** Writes {@code enterLoop(span, outer, method, loop, slot)}, which calls {@link Hooks#open} if the entry is worth it. */
+private static void enterLoop(ClassWriter writer) {
+MethodVisitor code = inlined(writer, "enterLoop", ENTER_LOOP);
+Label idle = new Label();
+Label yes = new Label();
+Label no = new Label();
+code.visitVarInsn(Opcodes.ALOAD, 2);
+code.visitJumpInsn(Opcodes.IFNULL, idle);
+jumpUnlessGuarding(code, idle);
+code.visitVarInsn(Opcodes.ALOAD, 2);
+code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "isBusy", "(Ljava/lang/Object;)Z", false);
+code.visitJumpInsn(Opcodes.IFNE, yes);
+code.visitLabel(idle);
+pushPageAndIndex(code, LOOP_SWITCHES, "[" + TABLE, TABLE);
+code.visitInsn(Opcodes.AALOAD);
+String site = "java/lang/invoke/MutableCallSite";
+code.visitTypeInsn(Opcodes.CHECKCAST, site);
+code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, site, "getTarget", "()Ljava/lang/invoke/MethodHandle;", false);
+code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
+for (int level = 0; level < 2; level++) {
+  code.visitInsn(Opcodes.ICONST_0);
+  code.visitInsn(Opcodes.AALOAD);
+}
+code.visitJumpInsn(Opcodes.IF_ACMPEQ, no);
+code.visitVarInsn(Opcodes.LLOAD, 0);
+pushPageAndIndex(code, THRESHOLDS, TABLE, "[J");
+Label indexed = new Label();
+code.visitVarInsn(Opcodes.ALOAD, 2);
+code.visitJumpInsn(Opcodes.IFNULL, indexed);
+code.visitLdcInsn(Thresholds.WITH_CONTEXT);
+code.visitInsn(Opcodes.IADD);
+code.visitLabel(indexed);
+code.visitInsn(Opcodes.LALOAD);
+code.visitInsn(Opcodes.LCMP);
+code.visitJumpInsn(Opcodes.IFGE, yes);
+code.visitLabel(no);
+code.visitInsn(Opcodes.ACONST_NULL);
+code.visitInsn(Opcodes.ARETURN);
+code.visitLabel(yes);
+String open = Objects.requireNonNull(DESCRIPTORS.get("open"));
+loadArguments(code, open, 0);
+code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "open", open, false);
+finish(code, ENTER_LOOP);
+}
+
+/** Pushes the page of a table that holds the slot of {@code enterLoop}, and the slot's place in it. */
+private static void pushPageAndIndex(MethodVisitor code, String table, String type, String pageType) {
+  code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, table, type);
+  code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
+  code.visitIntInsn(Opcodes.BIPUSH, Thresholds.PAGE_BITS);
+  code.visitInsn(Opcodes.IUSHR);
+  code.visitInsn(Opcodes.AALOAD);
+  code.visitTypeInsn(Opcodes.CHECKCAST, pageType);
+  code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
+  code.visitLdcInsn((1 << Thresholds.PAGE_BITS) - 1);
+  code.visitInsn(Opcodes.IAND);
+}
 
   /**
    * Reads the flag of {@link Thresholds#enableGuards}, which is the first element of the first

@@ -64,9 +64,9 @@ final class Layout {
       }
       for (WovenLoop woven : nest) {
         if (written.putIfAbsent(woven, 0) == null) {
-          LabelNode original = main.start(woven.loop.header());
+          
           listing.add(
-              woven.entryCode(method, firstThreshold, original),
+              woven.entryCode(method, firstThreshold),
               woven.loop.header(),
               main,
               woven.poll);

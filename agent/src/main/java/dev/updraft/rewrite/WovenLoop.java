@@ -25,18 +25,16 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
- * Writes the code around one loop. A loop that the agent has no interest in pays for the first line
- * only.
+ * Writes the code around one loop. A loop that the agent has no interest in pays one comparison, or nothing
+ * while its gate is switched off.
  *
  * <pre>
- * entry:    context = null; if (!wants(span, outer context)) goto original;
- *           context = open(span, outer context);
- * poll:     if (context == null) goto original;
+ * entry:    context = enterLoop(span, outer context);
+ * poll:     if (context == null) goto original;     // only if the loop has two versions
  *           if (!due(context)) goto polling;
- *           switch (visit(live-ins)) {
- *             case k:        outs = ...; goto exit k;
- *             case ORIGINAL: goto original;
- *           }
+ *           exit = visit(live-ins);
+ *           if (exit == k) { outs = ...; goto exit k; }
+ *           context = the one that the visit has left, or null;
  * polling:  the loop with its guards, whose back edges lead to "poll"
  * original: the loop as it was
  * exit:     close(context);
@@ -44,6 +42,9 @@ import org.objectweb.asm.tree.TypeInsnNode;
  *
  * <p>Each depth of nesting has a context local of its own. Guards do nothing where it is null, so
  * an outer loop needs no second version: it switches its guards off by clearing that local.
+ *
+ * <p>HotSpot compiles a method again whenever one of its branches first goes the other way. So the tests whose outcome
+ * changes as a loop is looked at lie in the bridge, where all methods share them.
  */
 final class WovenLoop {
   /** The hooks take so many ints, or references, in one call. */
@@ -157,26 +158,17 @@ final class WovenLoop {
   }
 
   /** The code from {@link #entry}, which goes on to {@link #poll}. */
-  Snippet entryCode(int method, int firstThreshold, LabelNode original) {
-    // A loop without a second version has one header, so that the JIT sees one loop.
-    LabelNode skip = versions == Versions.POLLING ? poll : original;
-    Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
-    code.op(Opcodes.ACONST_NULL).store(OBJECT, body.contextSlot + depth);
-    exitTest.pushSpan(code);
-    code.op(Opcodes.DUP2).store(Type.LONG_TYPE, body.asideSlot());
-    code.call("wants", Thresholds.slot(firstThreshold, number)).jump(Opcodes.IFEQ, skip);
-    code.load(Type.LONG_TYPE, body.asideSlot())
-        .context()
-        .number(method)
-        .number(number)
-        .call("open");
-    return code.store(OBJECT, body.contextSlot + depth);
-  }
+  Snippet entryCode(int method, int firstThreshold) {
+  Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
+  exitTest.pushSpan(code);
+  code.context().number(method).number(number).number(Thresholds.slot(firstThreshold, number));
+  return code.call("enterLoop").store(OBJECT, body.contextSlot + depth);
+}
 
   /** The code from {@link #poll}, which goes on to the polling version if there is one. */
   Snippet pollCode(Starts starts, Function<Block, LabelNode> targets) {
     Snippet code = body.snippet(depth).target(poll, body.frames.at(header));
-    code.context().jump(Opcodes.IFNULL, starts.original);
+    if (versions != Versions.POLLING) { code.context().jump(Opcodes.IFNULL, starts.original); }
     if (versions != Versions.ORIGINAL) {
       code.call("due", number).jump(Opcodes.IFEQ, starts.polling);
     }
@@ -186,32 +178,27 @@ final class WovenLoop {
     for (Slot slot : carried) {
       take(code, slot, header);
     }
-    LabelNode polling = new LabelNode();
-    LabelNode original = versions == Versions.ORIGINAL ? polling : new LabelNode();
-    LabelNode verify = starts.verified == null ? polling : new LabelNode();
-    List<LabelNode> cases = new ArrayList<>(List.of(original, verify, polling));
-    List<Exit> taken = hasGate() ? exits() : List.of();
-    for (int i = 0; i < taken.size(); i++) {
-      cases.add(new LabelNode());
-    }
-    code.op(Opcodes.SWAP);
-    code.add(
-        new TableSwitchInsnNode(
-            Hooks.ORIGINAL, taken.size() - 1, polling, cases.toArray(new LabelNode[0])));
-    for (int i = 0; i < taken.size(); i++) {
-      takeOuts(caseOf(code, cases.get(i - Hooks.ORIGINAL)), taken.get(i), carried);
-      code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(taken.get(i).target()));
-    }
-    if (starts.verified != null) {
-      caseOf(code, verify).op(Opcodes.POP).jump(Opcodes.GOTO, starts.verified);
-    }
-    if (versions == Versions.BOTH) {
-      caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original);
-    } else if (versions == Versions.POLLING) {
-      caseOf(code, original).op(Opcodes.ACONST_NULL).store(OBJECT, body.contextSlot + depth);
-    }
-    return caseOf(code, polling).op(Opcodes.POP);
-  }
+    LabelNode declined = new LabelNode();
+LabelNode original = versions == Versions.BOTH ? new LabelNode() : declined;
+LabelNode verify = starts.verified == null ? declined : new LabelNode();
+List<LabelNode> cases = new ArrayList<>(List.of(original, verify, declined));
+List<Exit> taken = hasGate() ? exits() : List.of();
+for (int i = 0; i < taken.size(); i++) { cases.add(new LabelNode()); }
+code.op(Opcodes.SWAP);
+if (taken.size() == 1 && original == declined && verify == declined) {
+  code.jump(Opcodes.IFLT, declined);
+} else {
+  code.add(new TableSwitchInsnNode(Hooks.ORIGINAL, taken.size() - 1, declined, cases.toArray(new LabelNode[0])));
+}
+for (int i = 0; i < taken.size(); i++) {
+  takeOuts(caseOf(code, cases.get(i - Hooks.ORIGINAL)), taken.get(i), carried);
+  code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(taken.get(i).target()));
+}
+if (starts.verified != null) { caseOf(code, verify).op(Opcodes.POP).jump(Opcodes.GOTO, starts.verified); }
+if (versions == Versions.BOTH) { caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original); }
+caseOf(code, declined);
+return versions == Versions.POLLING ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth) : code.op(Opcodes.POP);
+}
 
   /** The code on the way from the loop to one of its exits. */
   Snippet exitCode(LabelNode label, Block target) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * that are left.
  */
 public final class LoopEntry {
-  private final String region;
+  private final RegionRun region;
   private final boolean canRevisit;
   private final boolean enclosedByAnalysis;
   private long span;
@@ -20,11 +20,11 @@ public final class LoopEntry {
   /**
    * Starts an entry.
    *
-   * @param region the name of the method that opened the region
+   * 
    * @param canRevisit whether the loop polls between its iterations
    * @param enclosedByAnalysis whether a loop around this one is waiting for its own analysis
    */
-  public LoopEntry(String region, boolean canRevisit, boolean enclosedByAnalysis) {
+  public LoopEntry(RegionRun region, boolean canRevisit, boolean enclosedByAnalysis) {
     this.region = region;
     this.canRevisit = canRevisit;
     this.enclosedByAnalysis = enclosedByAnalysis;
@@ -38,7 +38,7 @@ public final class LoopEntry {
     awaitsAnalysis = false;
   }
 
-  public String region() {
+  public RegionRun region() {
     return region;
   }
 

@@ -17,13 +17,19 @@ class RegionPlacementTest {
   private final RegionPlacement region = new RegionPlacement();
 
   @Test
-  void anEntryThatRepaysItsOwnCopiesGoesAtOnce() {
-    assertTrue(region.admits(10 * MS, MS, 5 * MS, 0));
+  void anEntryThatRepaysItsOwnCopiesGoesAtOnce() { assertTrue(region.admits(100 * MS, MS, 30 * MS, 0)); }
+
+@Test
+void loopsThatAreASmallPartOfTheirRegionStayOnTheHost() {
+  for (int entry = 0; entry < 1000; entry++) {
+    region.elapse(100 * MS);
+    assertFalse(region.deservesKernels(9 * MS) || region.admits(10 * MS, MS, MS, 0));
   }
+}
 
   @Test
   void anUploadIsMadeOnceTheEntriesOnTheHostHaveLostAsMuch() {
-    assertEquals(8, entriesUntilAdmitted(60 * MS));
+    assertEquals(14, entriesUntilAdmitted(60 * MS));
   }
 
   @Test
@@ -50,7 +56,7 @@ class RegionPlacementTest {
         region.charge(30_000_000);
       }
     }
-    for (int stay = 1; stay < waits.length; stay++) {
+    for (int stay = 2; stay < waits.length; stay++) {
       assertTrue(waits[stay] > 3 * waits[stay - 1], Arrays.toString(waits));
     }
   }

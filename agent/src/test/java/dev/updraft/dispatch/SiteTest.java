@@ -1,5 +1,7 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.weave.RegionRun;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -59,7 +61,7 @@ class SiteTest {
   @Test
   void aLongFirstEntryIsNoticedFromItsFirstIterations() {
     Site site = site(dispatch(null), 1);
-    LoopEntry entry = new LoopEntry("region", true, false);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, false);
     long left = SPAN;
     for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
       assertTrue(entry.revisitAfter() > 0);
@@ -104,7 +106,7 @@ class SiteTest {
 
   /** Returns whether the gate would have made an attempt. */
   private boolean runEntry(Site site, long nanos) {
-    LoopEntry entry = new LoopEntry("region", false, false);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, false);
     entry.visit(SPAN);
     boolean attempts = site.observe(entry);
     now += nanos;
@@ -125,7 +127,7 @@ class SiteTest {
   }
 
   private static Site site(Dispatch dispatch, int checksum) {
-    LoopWeight weight = new LoopWeight(5, true, false);
+    LoopWeight weight = new LoopWeight(5, true, false, 0);
     return new Site(
         dispatch,
         new LoopOutline("A#f:1", checksum, weight, LoopOutline.Form.BYTECODE, () -> null));
