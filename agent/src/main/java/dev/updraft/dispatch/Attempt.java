@@ -1,8 +1,7 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.bind.Effort;
-
 import dev.updraft.backend.MonitorFuture;
+import dev.updraft.bind.Effort;
 import dev.updraft.bind.Variant;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
@@ -122,6 +121,11 @@ final class Attempt {
         && (!site.mayReorder(entry) || work < Site.LEAST_REORDERED_WORK)) {
       throw Placer.unprofitable();
     }
+    if (entry.isRehearsal() && progress != null) {
+      entry.askForRealValues();
+      progress.awaited = site.specialisations.latest();
+      return Gate.DECLINED;
+    }
     if (fitting.polls && work > dispatch.clock.sliceWork()) {
       return runInSlices(fitting, plan, work, Integer.MAX_VALUE, start);
     }
@@ -155,7 +159,11 @@ final class Attempt {
     } else if (fitting == null) {
       if (site.deservesAnalysis(entry, progress)) {
         MonitorFuture<Boolean> analysis =
-            known.request(values, rule, new Preparation(site, dispatch.region(entry.region().name()), progress.remainingNanos()));
+            known.request(
+                values,
+                rule,
+                new Preparation(
+                    site, dispatch.region(entry.region().name()), progress.remainingNanos()));
         // Under a simulated clock the loop would be over long before.
         if (!dispatch.clock.isReal()) {
           dispatch.analyst.await(analysis);
@@ -206,12 +214,12 @@ final class Attempt {
   }
 
   /** The binding's work is only a guess where the data decides how often an inner loop repeats. */
-private boolean isSurelyLong(Plan plan) {
-  double work = new Effort(plan.root()).atMost(values);
-  return Double.isFinite(work) && work >= LEAST_REORDERED_ON_DEVICE;
-}
+  private boolean isSurelyLong(Plan plan) {
+    double work = new Effort(plan.root()).atMost(values);
+    return Double.isFinite(work) && work >= LEAST_REORDERED_ON_DEVICE;
+  }
 
-/**
+  /**
    * Runs the entry a slice at a time, for as long as the same verdict fits. Each slice reads the
    * loop's volatile fields again, and leaves the locals with which the original loop could go on.
    *

@@ -43,8 +43,6 @@ public final class Dispatch implements Offloader, AutoCloseable {
    */
   final AtomicLong fruitlessNanos = new AtomicLong();
 
-  
-
   private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
 
   /** {@code opener} is called at most once, when a device is first needed. */

@@ -1,15 +1,13 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.weave.LoopWeight;
-
 import dev.updraft.weave.Gate;
+import dev.updraft.weave.LoopWeight;
 
 /**
  * How much time one loop takes, and so how much of the agent's attention it is worth. Times are
  * nanoseconds. Updates race, which at worst costs one look more or less.
  */
 final class Hotness {
-  
 
   /**
    * A loop is analysed when it has run for the first time, and with what is left of its entry will
@@ -26,7 +24,7 @@ final class Hotness {
   private static final int MOST_REFUSALS = 8;
 
   private final LoopWeight weight;
-private double spent;
+  private double spent;
   private double restored;
   private double wasted;
   private double lastWaste;
@@ -35,9 +33,11 @@ private double spent;
   private int refusals;
   private long backOffSpan;
 
-  Hotness(LoopWeight weight) { this.weight = weight; }
+  Hotness(LoopWeight weight) {
+    this.weight = weight;
+  }
 
-/** Counts time that the original loop took, or would have taken. */
+  /** Counts time that the original loop took, or would have taken. */
   void add(double nanos) {
     if (nanos > 0) {
       spent += nanos;
@@ -78,10 +78,10 @@ private double spent;
   /** Notes the time of a whole entry of the original loop. */
   void measured(long span, double nanos) {
     // A slower entry may only show that the method is being compiled again.
-double expected = expected(span);
-lastNanos = nanos > expected ? 0.8 * expected + 0.2 * nanos : nanos;
-lastSpan = span;
-if (nanos < weight.shortestEntryNanos()) {
+    double expected = expected(span);
+    lastNanos = nanos > expected ? 0.8 * expected + 0.2 * nanos : nanos;
+    lastSpan = span;
+    if (nanos < weight.shortestEntryNanos()) {
       backOff(span);
     }
   }
@@ -95,7 +95,9 @@ if (nanos < weight.shortestEntryNanos()) {
 
   /** {@code fruitless} is the time that the JVM has spent on analyses of loops that stayed. */
   boolean deservesAnalysis(double remaining, double fruitless) {
-    return spent >= WARM + weight.recompileNanos() / 2 && spent + (Double.isNaN(remaining) ? 0 : remaining) >= HOT + weight.recompileNanos() + fruitless / 2;
+    return spent >= WARM + weight.recompileNanos() / 2
+        && spent + (Double.isNaN(remaining) ? 0 : remaining)
+            >= HOT + weight.recompileNanos() + fruitless / 2;
   }
 
   /** Whether an attempt is affordable: the earlier ones have cost little, or this entry is long. */

@@ -52,7 +52,7 @@ final class LoopTimes {
     final double[] rates = {Double.NaN, Double.NaN, Double.NaN};
 
     private double sinceTrial;
-private long launchesSinceTrial;
+    private long launchesSinceTrial;
     private double trialFactor = FIRST_TRIAL_FACTOR;
 
     /** A slower time is believed only in part, since the machine may have been busy. */
@@ -110,16 +110,21 @@ private long launchesSinceTrial;
     return best.place == Place.THREADS ? Place.ORIGINAL : Place.THREADS;
   }
 
-  /** Whether an entry that could be launched runs on the host this once, since the time there may have changed. */
-boolean triesHost(double work, double host, double kernel) {
-  Size size = size(work);
-  if (size.launchesSinceTrial++ * kernel < size.trialFactor * Math.max(host - kernel, kernel)) { return false; }
-  size.launchesSinceTrial = 0;
-  size.trialFactor = Math.min(2 * size.trialFactor, LAST_TRIAL_FACTOR);
-  return true;
-}
+  /**
+   * Whether an entry that could be launched runs on the host this once, since the time there may
+   * have changed.
+   */
+  boolean triesHost(double work, double host, double kernel) {
+    Size size = size(work);
+    if (size.launchesSinceTrial++ * kernel < size.trialFactor * Math.max(host - kernel, kernel)) {
+      return false;
+    }
+    size.launchesSinceTrial = 0;
+    size.trialFactor = Math.min(2 * size.trialFactor, LAST_TRIAL_FACTOR);
+    return true;
+  }
 
-void ranOnThreads(double work, double nanos) {
+  void ranOnThreads(double work, double nanos) {
     // One short run does not end the warm-up, however slow it was.
     onThreads += nanos > 4 * WARM_UP ? nanos : Math.min(nanos, WARM_UP / 4);
     size(work).measured(Place.THREADS, work, nanos);

@@ -27,7 +27,6 @@ final class Placer {
   private static final double COMPILER_NANOS = 400_000_000;
 
   /** A loop is compiled once its region is worth it, and it has missed so much itself. */
-
   private static final double MISSED_FOR_KERNEL = 10_000_000;
 
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
@@ -56,23 +55,38 @@ final class Placer {
   }
 
   /**
- * Starts the compiler in the background if the time that a loop and its region lose on the host justifies it.
- *
- * @param hostNanos the time of the entry in the best place on the host
- * @param entries how many such entries this stands for
- */
-static void considerCompiling(Site site, RegionPlacement region, Compiled code, Binding binding, double original, double hostNanos, double entries) {
-  Dispatch dispatch = site.dispatch;
-  if (code.compiling() != null || !dispatch.mayUseDevice()) { return; }
-  double points = binding.extents().values().stream().mapToDouble(Integer::doubleValue).reduce(1, (a, b) -> a * b);
-  double missed = entries * Math.max(0, hostNanos - site.times.kernel(binding.work(), original, points, null));
-  site.missedNanos += missed;
-  boolean worthIt = region.deservesKernels(missed) || site.usedDeviceBefore;
-  if ((worthIt && site.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
-    site.wantsDevice = true;
-code.compile(dispatch.accelerator, site.loop.name());
+   * Starts the compiler in the background if the time that a loop and its region lose on the host
+   * justifies it.
+   *
+   * @param hostNanos the time of the entry in the best place on the host
+   * @param entries how many such entries this stands for
+   */
+  static void considerCompiling(
+      Site site,
+      RegionPlacement region,
+      Compiled code,
+      Binding binding,
+      double original,
+      double hostNanos,
+      double entries) {
+    Dispatch dispatch = site.dispatch;
+    if (code.compiling() != null || !dispatch.mayUseDevice()) {
+      return;
+    }
+    double points =
+        binding.extents().values().stream()
+            .mapToDouble(Integer::doubleValue)
+            .reduce(1, (a, b) -> a * b);
+    double missed =
+        entries
+            * Math.max(0, hostNanos - site.times.kernel(binding.work(), original, points, null));
+    site.missedNanos += missed;
+    boolean worthIt = region.deservesKernels(missed) || site.usedDeviceBefore;
+    if ((worthIt && site.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
+      site.wantsDevice = true;
+      code.compile(dispatch.accelerator, site.loop.name());
+    }
   }
-}
 
   /**
    * Throws {@link Refused}, with the program's data as it was, if the original loop is to run.
@@ -91,14 +105,15 @@ code.compile(dispatch.accelerator, site.loop.name());
     threads = Math.min(threads, launch.trips());
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), execution.uses);
     double host = times.best(work, original, threads).nanos();
-RegionPlacement region = dispatch.region(entry.region().name());
-region.elapse((double) entry.region().advance(entered));
-considerCompiling(site, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
-DeviceProgram program = kernels(host);
-if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
-  site.hotness.add(original);
-  return;
-}
+    RegionPlacement region = dispatch.region(entry.region().name());
+    region.elapse((double) entry.region().advance(entered));
+    considerCompiling(
+        site, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
+    DeviceProgram program = kernels(host);
+    if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
+      site.hotness.add(original);
+      return;
+    }
     boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
     if (late || times.bestOrTrial(work, original, threads) == Place.ORIGINAL) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
@@ -158,8 +173,10 @@ if (program != null && ranOnDevice(program, region, traffic, original, host, ent
     double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
     double copies = uploads + transfer(traffic.down());
     double downloads = transfer(traffic.forHost());
-if (times.triesHost(work, host + 2 * downloads, kernel)) { return false; }
-if (!region.admits(host + downloads, kernel, copies, times.usualCopies())) {
+    if (times.triesHost(work, host + 2 * downloads, kernel)) {
+      return false;
+    }
+    if (!region.admits(host + downloads, kernel, copies, times.usualCopies())) {
       times.passedOverDevice();
       return false;
     }
@@ -185,7 +202,8 @@ if (!region.admits(host + downloads, kernel, copies, times.usualCopies())) {
     }
     times.launched(copies, site.lastStay == region.stays());
     site.lastStay = region.stays();
-    // The region is charged for its waits as a whole. Downloads that were spared are no gain, as only the device needs any.
+    // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
+    // only the device needs any.
     region.credit(host - (end - entered) + (scope.waitedNanos() - waited));
     return true;
   }

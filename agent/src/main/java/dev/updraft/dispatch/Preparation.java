@@ -12,7 +12,8 @@ import java.util.function.BiConsumer;
  *
  * @param expectedNanos what the rest of the entry that asked for the analysis was to take, or NaN
  */
-record Preparation(Site site, RegionPlacement region, double expectedNanos) implements BiConsumer<Specialisation, Values> {
+record Preparation(Site site, RegionPlacement region, double expectedNanos)
+    implements BiConsumer<Specialisation, Values> {
   @Override
   public void accept(Specialisation fresh, Values snapshot) {
     Plan plan = ((Verdict.Planned) fresh.verdict).plan();
@@ -27,9 +28,10 @@ record Preparation(Site site, RegionPlacement region, double expectedNanos) impl
       double original = site.times.original(work, expectedNanos);
       int threads = site.loop.isParallel() ? 1 : site.dispatch.workers.count();
       double host = site.times.best(work, original, threads).nanos();
-// The entries so far have missed the device as well.
-double entries = Math.max(1, site.hotness.spent() / original);
-Placer.considerCompiling(site, region, bound.code(), bound.binding(), original, host, entries);
+      // The entries so far have missed the device as well.
+      double entries = Math.max(1, site.hotness.spent() / original);
+      Placer.considerCompiling(
+          site, region, bound.code(), bound.binding(), original, host, entries);
       if (threads > 1) {
         bound.code().onThreads();
       }

@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * loop is analysed and where it is tried first, and every plan is proved anew. A file that cannot
  * be read counts as empty.
  *
- * <p>Each line has a loop's key, 0 if it stayed, 1 if it was offloaded or 2 if it was compiled for the device, its total time, the span and the time of
- * one entry, and then the number of a size with its three rates, for each size that was measured.
+ * <p>Each line has a loop's key, 0 if it stayed, 1 if it was offloaded or 2 if it was compiled for
+ * the device, its total time, the span and the time of one entry, and then the number of a size
+ * with its three rates, for each size that was measured.
  */
 public final class Profile {
   private static final String HEADER = "updraft profile 1 ";
@@ -40,7 +41,7 @@ public final class Profile {
   private static final int MOST_FILES = 256;
   private static final long LARGEST_FILE = 1 << 20;
   private static final int FIXED_NUMBERS = 4;
-private static final int COMPILED = 2;
+  private static final int COMPILED = 2;
   private static final int NUMBERS_PER_SIZE = 4;
 
   /** A loop that has run for less is not worth a line. */
@@ -111,7 +112,7 @@ private static final int COMPILED = 2;
     }
     site.hotness.restore(numbers[1], (long) numbers[2], numbers[3]);
     site.usedDeviceBefore = wantedDevice && numbers[0] == COMPILED;
-site.missedNanos = site.usedDeviceBefore ? numbers[1] : 0;
+    site.missedNanos = site.usedDeviceBefore ? numbers[1] : 0;
     for (int at = FIXED_NUMBERS; at < numbers.length; at += NUMBERS_PER_SIZE) {
       double[] rates = site.times.size((int) numbers[at]).rates;
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);

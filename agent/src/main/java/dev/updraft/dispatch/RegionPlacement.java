@@ -20,16 +20,16 @@ final class RegionPlacement {
   private static final double MOST_CREDIT = 500_000_000;
 
   /**
- * The device must save this share of all the time that passes in the region. It pays for what no loop is charged:
- * guards, and the methods that HotSpot compiles again once they have work to do.
- */
-private static final double LEAST_SHARE = 0.2;
+   * The device must save this share of all the time that passes in the region. It pays for what no
+   * loop is charged: guards, and the methods that HotSpot compiles again once they have work to do.
+   */
+  private static final double LEAST_SHARE = 0.2;
 
-/** Kernels are compiled once they would have saved so much beyond that share. */
-private static final double WORTH_COMPILING = 100_000_000;
+  /** Kernels are compiled once they would have saved so much beyond that share. */
+  private static final double WORTH_COMPILING = 100_000_000;
 
-private double potential;
-private boolean onDevice;
+  private double potential;
+  private boolean onDevice;
   private double missed;
   private double debt;
   private double penalty = 2;
@@ -38,27 +38,31 @@ private boolean onDevice;
   private int stays;
 
   /** So much time has passed in the region, on whatever it was spent. */
-synchronized void elapse(double nanos) {
-  potential = Math.max(0, potential - LEAST_SHARE * nanos);
-  missed = Math.max(0, missed - LEAST_SHARE * nanos);
-  credit(-LEAST_SHARE * nanos);
-}
+  synchronized void elapse(double nanos) {
+    potential = Math.max(0, potential - LEAST_SHARE * nanos);
+    missed = Math.max(0, missed - LEAST_SHARE * nanos);
+    credit(-LEAST_SHARE * nanos);
+  }
 
-/** Notes what a kernel would probably save, and says whether the region's kernels are worth compiling. */
-synchronized boolean deservesKernels(double saving) {
-  potential = Math.min(potential + saving, MOST_CREDIT);
-  return potential >= WORTH_COMPILING;
-}
+  /**
+   * Notes what a kernel would probably save, and says whether the region's kernels are worth
+   * compiling.
+   */
+  synchronized boolean deservesKernels(double saving) {
+    potential = Math.min(potential + saving, MOST_CREDIT);
+    return potential >= WORTH_COMPILING;
+  }
 
-/**
- * Whether an entry is to be launched.
- *
- * @param host its time in the best place on the host, with the downloads that it would need there
- * @param copies the time of the copies that a launch would cause now
- * @param usualCopies that of the copies that the loop has needed although its region was on the device
- */
-synchronized boolean admits(double host, double kernel, double copies, double usualCopies) {
-double saving = MARGIN * host - kernel - Math.min(copies, usualCopies);
+  /**
+   * Whether an entry is to be launched.
+   *
+   * @param host its time in the best place on the host, with the downloads that it would need there
+   * @param copies the time of the copies that a launch would cause now
+   * @param usualCopies that of the copies that the loop has needed although its region was on the
+   *     device
+   */
+  synchronized boolean admits(double host, double kernel, double copies, double usualCopies) {
+    double saving = MARGIN * host - kernel - Math.min(copies, usualCopies);
     if (saving <= 0) {
       return false;
     }

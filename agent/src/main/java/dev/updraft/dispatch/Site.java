@@ -37,12 +37,12 @@ final class Site implements Gate {
   double missedNanos;
 
   /** Whether an earlier run of the program had its kernels compiled. */
-boolean usedDeviceBefore;
+  boolean usedDeviceBefore;
 
-/** Whether this run has. */
-boolean wantsDevice;
+  /** Whether this run has. */
+  boolean wantsDevice;
 
-/** The {@link RegionPlacement#stays} at its last launch on the device. */
+  /** The {@link RegionPlacement#stays} at its last launch on the device. */
   int lastStay;
 
   /** How often it may still run one iteration, in the hope that this initialises a class. */
@@ -59,7 +59,7 @@ boolean wantsDevice;
   Site(Dispatch dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
     this.loop = loop;
-this.hotness = new Hotness(loop.weight());
+    this.hotness = new Hotness(loop.weight());
     this.specialisations = new Specialisations(dispatch, loop);
     this.leastSpan = dispatch.leastSpan(loop.weight());
     boolean reassociates = false;
@@ -84,7 +84,9 @@ this.hotness = new Hotness(loop.weight());
   @Override
   public long leastSpan() {
     long backOff = hotness.backOffSpan();
-return isShut() ? NEVER : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, reorderedSpan));
+    return isShut()
+        ? NEVER
+        : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, reorderedSpan));
   }
 
   @Override
@@ -209,9 +211,12 @@ return isShut() ? NEVER : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.mi
 
   /** Whether the entry may be one whose sum is reordered. */
   boolean mayReorder(LoopEntry entry) {
-    return entry.iterations() == 0 && isLongSum(entry.span()); }
+    return entry.iterations() == 0 && isLongSum(entry.span());
+  }
 
-private boolean isLongSum(long span) { return span >= reorderedSpan && span != UNKNOWN_SPAN; }
+  private boolean isLongSum(long span) {
+    return span >= reorderedSpan && span != UNKNOWN_SPAN;
+  }
 
   /**
    * Whether the entry waits for its analysis: it cannot hand over later, and is long or may be

@@ -8,7 +8,10 @@ public abstract class CallPoint extends Point {
     super(site);
   }
 
-  /** The receiver is null if the call's target does not depend on it. */
+  /**
+   * Takes the receiver, or its class for a call of the program's code, or null if the target does
+   * not depend on it.
+   */
   abstract void call(Activation frame, @Nullable Object receiver);
 
   abstract void argument(Activation frame, @Nullable Object value);

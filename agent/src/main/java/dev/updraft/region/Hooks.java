@@ -1,26 +1,19 @@
 package dev.updraft.region;
 
 import dev.updraft.residency.DeviceLostError;
-import dev.updraft.weave.Gate;
 import java.lang.reflect.Array;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that woven code calls, through a bridge that has the same public methods.
+ * What woven code calls at calls, returns and accesses, through a bridge that has the same public
+ * methods. {@link LoopHooks} has the rest.
  *
  * <p>A {@code context} is the frame's {@link Activation}, or null where the code is to run as if it
  * had not been woven. The bridge does not pass on a call that has no result and a null context. A
- * {@code point} is a position among the method's {@link Point}s, and a {@code loop} is the point of
- * a loop.
+ * {@code point} is a position among the method's {@link Point}s.
  */
 public final class Hooks {
-  /** From {@link #visit}: the loop goes on in its polling version. */
-  public static final int POLLING = Gate.DECLINED;
-
-  /** From {@link #visit}: the loop goes on without guards and polls. */
-  public static final int ORIGINAL = Gate.VERIFY - 1;
-
   private Hooks() {}
 
   /** Whether some thread may be handing its region to a method, or it opens one itself. */
@@ -161,7 +154,16 @@ public final class Hooks {
     }
   }
 
-  /** Precedes a call. The receiver is null if the target does not depend on it. */
+  /**
+   * Precedes a call that may run the program's code. The bridge passes on only the class of the
+   * receiver, which so does not escape.
+   */
+  public static void callProgram(
+      @Nullable Object receiverClass, @Nullable Object context, int point) {
+    call(receiverClass, context, point);
+  }
+
+  /** Precedes a call of the JDK. The receiver is null if the target does not depend on it. */
   public static void call(@Nullable Object receiver, @Nullable Object context, int point) {
     if (context instanceof Activation frame) {
       try {
@@ -279,94 +281,6 @@ public final class Hooks {
     }
   }
 
-  /** Whether the guards of a frame have work to do, so that even a short loop must be opened. */
-public static boolean isBusy(Object context) { return ((Activation) context).isBusy(); }
-
-/**
-   * Starts an entry of a loop whose span has passed its threshold, and returns the loop's context.
-   */
-  public static @Nullable Object open(long span, @Nullable Object outer, int id, int loop) {
-    Activation frame = (Activation) outer;
-    MethodEntry entry = frame == null ? MethodEntry.of(id) : null;
-    WovenMethod method = frame != null ? frame.method : entry == null ? null : entry.linked();
-    if (method == null) {
-      return null;
-    }
-    try {
-      return method.loop(loop).open(method, frame, span);
-    } catch (OutOfMemoryError e) {
-      return withoutGuards(method, frame, e);
-    }
-  }
-
-  /** Precedes each iteration of a loop that has a context, and says whether a visit comes first. */
-  public static boolean due(Object context, int loop) {
-    Activation frame = (Activation) context;
-    return frame.method.loop(loop).isDue(frame);
-  }
-
-  /** Starts a visit, to which the loop's live-ins are then added. */
-  public static Object values(long span, Object context, int loop) {
-    Activation frame = (Activation) context;
-    return frame.method.loop(loop).startVisit(frame, span);
-  }
-
-  /** Adds the next four ints to a visit, and returns it. */
-  public static Object putInts(Object visit, int first, int second, int third, int fourth) {
-    return ((Visit) visit).add(first).add(second).add(third).add(fourth);
-  }
-
-  /** Adds the next four references to a visit, and returns it. */
-  public static Object putReferences(
-      Object visit,
-      @Nullable Object first,
-      @Nullable Object second,
-      @Nullable Object third,
-      @Nullable Object fourth) {
-    return ((Visit) visit).add(first).add(second).add(third).add(fourth);
-  }
-
-  /** Adds a number of any type to a visit, and returns it. */
-  public static Object putBits(Object visit, long bits, int slot) {
-    ((Visit) visit).values.setBits(slot, bits);
-    return visit;
-  }
-
-  /**
-   * Returns the exit that the gate has run the loop to, {@link #POLLING}, {@link #ORIGINAL} or
-   * {@link Gate#VERIFY}.
-   */
-  public static int visit(Object visit) {
-    return ((Visit) visit).loop.point.visit((Visit) visit);
-  }
-
-  /** The context with which a loop of one version goes on after a visit. */
-public static @Nullable Object contextAfter(Object visit) {
-  return ((Visit) visit).keepsContext ? ((Visit) visit).loop.frame : null;
-}
-
-/** The value that a number has after a visit. */
-  public static long bits(Object visit, int slot) {
-    return ((Visit) visit).values.bits(slot);
-  }
-
-  /** The value that a reference has after a visit. */
-  public static @Nullable Object reference(Object visit, int slot) {
-    return ((Visit) visit).values.reference(slot);
-  }
-
-  /** The original loop has ended, and not by an exception. */
-  public static void close(@Nullable Object context, int loop) {
-    if (context instanceof Activation frame) {
-      frame.method.loop(loop).close(frame);
-    }
-  }
-
-  /** The loop's verified version has ended by an exit, whose outs are in the visit. */
-  public static void verified(Object visit, int exit) {
-    ((Visit) visit).loop.point.verified((Visit) visit, exit);
-  }
-
   /** The region's data goes home even if a declared lifetime fails for lack of heap. */
   private static void end(Activation frame, boolean returns, String site) {
     try {
@@ -382,7 +296,7 @@ public static @Nullable Object contextAfter(Object visit) {
    * Lets code run without a context where the heap has no room for one, as when the program handles
    * an error of its own. Returns null.
    */
-  private static @Nullable Object withoutGuards(
+  static @Nullable Object withoutGuards(
       WovenMethod method, @Nullable Activation frame, OutOfMemoryError error) {
     if (method.environment.needsEveryGuard()) {
       throw error;

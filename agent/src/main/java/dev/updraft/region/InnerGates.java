@@ -1,17 +1,18 @@
 package dev.updraft.region;
 
+import dev.updraft.backend.StackRoom;
 import dev.updraft.weave.LoopWeight;
 import java.lang.invoke.MutableCallSite;
 import org.jspecify.annotations.Nullable;
-import dev.updraft.backend.StackRoom;
 
 /**
  * Follows whether anything inside a loop is worth a look.
  *
- * <p>The gates of its inner loops start switched off, so that the JIT compiles the nest as it was written. Switching them
- * on makes HotSpot compile the method again, so it is done at most once, when the loop's iterations have stayed long for a
- * while. The larger the method, the longer both must be. A loop in which nothing has been worth a look for long is idle,
- * and runs without a context. Threads race on the counts, of which any value is safe.
+ * <p>The gates of its inner loops start switched off, so that the JIT compiles the nest as it was
+ * written. Switching them on makes HotSpot compile the method again, so it is done at most once,
+ * when the loop's iterations have stayed long for a while. The larger the method, the longer both
+ * must be. A loop in which nothing has been worth a look for long is idle, and runs without a
+ * context. Threads race on the counts, of which any value is safe.
  */
 final class InnerGates {
   /** After so many iterations in which nothing inside was worth a look, the loop is idle. */
@@ -25,7 +26,9 @@ final class InnerGates {
   /** A loop of so few iterations would be half over before they were timed. */
   private static final int FEW_ITERATIONS = 8;
 
-  /** An iteration is long if it takes so many times what the shortest entry worth offloading does. */
+  /**
+   * An iteration is long if it takes so many times what the shortest entry worth offloading does.
+   */
   private static final int LONG_ITERATION = 3;
 
   private final LoopWeight weight;
@@ -37,13 +40,19 @@ final class InnerGates {
   private int idleIterations;
   private long longNanos;
 
-  InnerGates(LoopWeight weight) { this.weight = weight; }
+  InnerGates(LoopWeight weight) {
+    this.weight = weight;
+  }
 
   /** The loop holds a gate, or a call that may lead to one. */
-  void markLeading() { leads = true; }
+  void markLeading() {
+    leads = true;
+  }
 
   /** With {@code offloadsAlways}, every gate is on from the start. */
-  void start(boolean offloadsAlways) { always = offloadsAlways; }
+  void start(boolean offloadsAlways) {
+    always = offloadsAlways;
+  }
 
   /** The switch of the loops that lie directly inside this one. */
   MutableCallSite callSite() {
@@ -55,42 +64,63 @@ final class InnerGates {
   }
 
   /** Whether the loop needs its context for the sake of what it holds. */
-  boolean mayLead() { return leads && idleIterations < patience(); }
+  boolean mayLead() {
+    return leads && idleIterations < patience();
+  }
 
   /** Whether it holds something, and has long found no use for it. */
-  boolean isIdle() { return leads && idleIterations >= patience(); }
+  boolean isIdle() {
+    return leads && idleIterations >= patience();
+  }
 
   /** Whether its iterations are to be timed, even where nothing else would give it a context. */
-boolean needsTiming() { return switchedOff && mayLead(); }
+  boolean needsTiming() {
+    return switchedOff && mayLead();
+  }
 
-/** Starts an entry. At the first, no code has been compiled that a switch would discard. */
+  /** Starts an entry. At the first, no code has been compiled that a switch would discard. */
   void enter(long span) {
     if (!entered) {
       entered = true;
-      if (span <= FEW_ITERATIONS) { switchOn(); }
+      if (span <= FEW_ITERATIONS) {
+        switchOn();
+      }
     }
   }
 
   /** Counts an iteration that is about to start, and returns false if the loop is idle. */
   boolean countIteration(RunningLoop running) {
-    if (!mayLead()) { return false; }
+    if (!mayLead()) {
+      return false;
+    }
     idleIterations++;
     if (switchedOff) {
       long now = System.nanoTime();
-      if (running.lastIteration != 0) { timed(now - running.lastIteration); }
+      if (running.lastIteration != 0) {
+        timed(now - running.lastIteration);
+      }
       running.lastIteration = now;
     }
     return true;
   }
 
   /** Something inside was worth a look. */
-  void wake() { idleIterations = 0; }
+  void wake() {
+    idleIterations = 0;
+  }
 
-  void endBackOff() { idleIterations = Math.min(idleIterations, patience() - PROBED_ITERATIONS); }
+  void endBackOff() {
+    idleIterations = Math.min(idleIterations, patience() - PROBED_ITERATIONS);
+  }
 
-  private int patience() { return always ? PATIENCE_IF_ALWAYS : PATIENCE; }
+  private int patience() {
+    return always ? PATIENCE_IF_ALWAYS : PATIENCE;
+  }
 
-  /** Iterations are long at first because they are interpreted, so one short one starts the count again. */
+  /**
+   * Iterations are long at first because they are interpreted, so one short one starts the count
+   * again.
+   */
   private void timed(long nanos) {
     if (nanos < LONG_ITERATION * weight.shortestEntryNanos()) {
       longNanos = 0;
@@ -100,7 +130,9 @@ boolean needsTiming() { return switchedOff && mayLead(); }
     boolean confirms = longNanos > 0;
     longNanos += nanos;
     wake();
-    if (confirms && longNanos > weight.recompileNanos()) { switchOn(); }
+    if (confirms && longNanos > weight.recompileNanos()) {
+      switchOn();
+    }
   }
 
   private void switchOn() {

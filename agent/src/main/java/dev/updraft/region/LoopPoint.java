@@ -8,7 +8,6 @@ import dev.updraft.weave.Gate;
 import dev.updraft.weave.LoopEntry;
 import dev.updraft.weave.LoopOutline;
 import dev.updraft.weave.LoopSite;
-import dev.updraft.weave.LoopWeight;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,16 +17,15 @@ import org.jspecify.annotations.Nullable;
  * offloaded, and while its guards have work to do.
  */
 public final class LoopPoint extends Point {
-  
 
   /** A loop that keeps its guards asks so often whether it still needs them. */
   private static final int GUARDED_INTERVAL = 64;
 
   private final int number;
   private final @Nullable LoopPoint parent;
-  private final Form form;
+  private final LoopForm form;
   private final HostLoop host;
-private final InnerGates inner;
+  private final InnerGates inner;
   private final BackOffTimer.Timeout timeout =
       new BackOffTimer.Timeout() {
         @Override
@@ -37,9 +35,9 @@ private final InnerGates inner;
       };
 
   // These are set before the code can run.
-  
+
   private int slot;
-  
+
   private long firstLeastSpan;
 
   // Threads race on these. Any value is safe, and all but the gate settle after a warm-up.
@@ -47,33 +45,18 @@ private final InnerGates inner;
   private volatile boolean broken;
   private long unmarkedSpan;
   private long lastSpan;
-  
-  private boolean offloads;
 
-  /**
-   * How a loop was woven.
-   *
-   * @param index its place among all loops of its method
-   * @param polls whether it has a version that polls, and that has guards if the method has any
-   * @param hasOriginal whether it has a version without them
-   * @param slots as {@link Visit} takes them
-   */
-  public record Form(
-      int index,
-      LoopWeight weight,
-      boolean hasGate,
-      boolean polls,
-      boolean hasOriginal,
-      int[] slots) {}
+  private boolean offloads;
+  private boolean needsSmallArrays;
 
   /** {@code number} is its place among the method's points. */
-  public LoopPoint(String site, int number, @Nullable LoopPoint parent, Form form) {
+  public LoopPoint(String site, int number, @Nullable LoopPoint parent, LoopForm form) {
     super(site);
     this.number = number;
     this.parent = parent;
     this.form = form;
-this.inner = new InnerGates(form.weight);
-    this.host = new HostLoop(site, form.index);
+    this.inner = new InnerGates(form.weight());
+    this.host = new HostLoop(site, form.index());
   }
 
   /** The loop holds an instruction that may end residency. */
@@ -100,10 +83,11 @@ this.inner = new InnerGates(form.weight);
   /** Gives the loop its first thresholds. */
   void start(WovenMethod method, int thresholdSlot) {
     slot = thresholdSlot;
+    needsSmallArrays = method.environment.offloadsAlways();
     inner.start(method.environment.offloadsAlways());
-Thresholds.setSwitch(slot, parent == null ? Switches.ALWAYS_ON : parent.inner.callSite());
+    Thresholds.setSwitch(slot, parent == null ? Switches.ALWAYS_ON : parent.inner.callSite());
     firstLeastSpan =
-        form.hasGate ? method.environment.offloader.leastSpan(form.weight) : Gate.NEVER;
+        form.hasGate() ? method.environment.offloader.leastSpan(form.weight()) : Gate.NEVER;
     publishThresholds();
   }
 
@@ -125,22 +109,31 @@ Thresholds.setSwitch(slot, parent == null ? Switches.ALWAYS_ON : parent.inner.ca
     Activation frame = outer == null && gate == null ? frameOfItsOwn(method, span) : outer;
     boolean wanted =
         (frame == null ? gate != null : frame.rule != null) && isWanted(method, span, holding);
-    if (frame == null && (wanted || (gate != null && inner.needsTiming()))) { frame = frameOfItsOwn(method, span); }
-if (frame == null) { return null; }
-inner.enter(span);
+    if (frame == null && (wanted || (gate != null && inner.needsTiming()))) {
+      frame = frameOfItsOwn(method, span);
+    }
+    if (frame == null) {
+      return null;
+    }
+    inner.enter(span);
     if (wanted) {
       offloads = true;
       keepAwake(frame, parent);
-    } else if (!frame.isBusy() && !mayLead()) {
-if (inner.isIdle()) { publishAndTime(method.environment); }
-return null; }
+    } else if (!frame.isBusy() && !inner.mayLead()) {
+      if (inner.isIdle()) {
+        publishAndTime(method.environment);
+      }
+      return null;
+    }
     RunningLoop running = frame.running(this, number);
     running.span = span;
-running.lastIteration = 0;
+    running.lastIteration = 0;
     running.visitsGate = wanted;
     running.entry =
-        wanted ? new LoopEntry(frame.region.run(), form.polls, isInAnalysis(frame, parent)) : null;
-    running.countdown = wanted || !mayLead() ? 0 : Long.MAX_VALUE;
+        wanted
+            ? new LoopEntry(frame.region.run(), form.polls(), isInAnalysis(frame, parent))
+            : null;
+    running.countdown = wanted || !inner.mayLead() ? 0 : Long.MAX_VALUE;
     return frame;
   }
 
@@ -149,25 +142,43 @@ running.lastIteration = 0;
     RunningLoop running = frame.running(this, number);
     frame.region.guardedIterations++;
     if (!inner.countIteration(running)) {
-  if (running.countdown > Long.MAX_VALUE / 2) { return true; }
-}
+      if (running.countdown > Long.MAX_VALUE / 2) {
+        return true;
+      }
+    }
     return running.countdown-- <= 0;
   }
 
+  /** Lets the gate time the loop, and finds out what the rest of the visit needs. */
   Visit startVisit(Activation frame, long span) {
     RunningLoop running = frame.running(this, number);
     LoopEntry entry = running.entry;
-    return running.visit.start(entry != null && entry.revisitAfter() > 0 ? span : running.span);
+    boolean attempts = false;
+    if (entry != null && running.visitsGate) {
+      entry.visit(entry.revisitAfter() > 0 ? span : running.span);
+      attempts = Objects.requireNonNull(gate).observe(entry);
+    }
+    needsSmallArrays |= frame.seesDevice();
+    Visit visit = running.visit.start(attempts, attempts || frame.isBusy(), needsSmallArrays);
+    if (entry != null) {
+      entry.setRehearsal(visit.hasStandIns());
+    }
+    return visit;
+  }
+
+  /** A visit for the outs of a verified loop. */
+  Visit startOuts(Activation frame) {
+    return newVisit(frame.running(this, number));
   }
 
   Visit newVisit(RunningLoop running) {
-    return new Visit(running, form.slots);
+    return new Visit(running, form.arguments());
   }
 
-  /** Returns what {@link Hooks#visit} does. */
+  /** Returns what {@link LoopHooks#visit} does. */
   int visit(Visit visit) {
     int next = decide(visit);
-visit.keepsContext = next != Hooks.ORIGINAL;
+    visit.keepsContext = next != LoopHooks.ORIGINAL;
     if (next == Gate.VERIFY) {
       // The gate keeps these values to compare with.
       visit.loop.visit = newVisit(visit.loop);
@@ -182,13 +193,17 @@ visit.keepsContext = next != Hooks.ORIGINAL;
     Activation frame = running.frame;
     LoopEntry entry = running.entry;
     if (entry != null && running.visitsGate) {
-      entry.visit(visit.span);
-      Gate known = Objects.requireNonNull(gate);
       int exit =
-          !known.observe(entry)
+          !visit.attempts
               ? Gate.DECLINED
-              : frame.launch(known, entry, visit.values, Objects.requireNonNull(frame.rule), site);
+              : frame.launch(
+                  Objects.requireNonNull(gate),
+                  entry,
+                  visit.values,
+                  Objects.requireNonNull(frame.rule),
+                  site);
       publishAndTime(frame.method.environment);
+      needsSmallArrays |= entry.wantsRealValues();
       if (exit >= 0) {
         running.entry = null;
       }
@@ -198,25 +213,26 @@ visit.keepsContext = next != Hooks.ORIGINAL;
       running.visitsGate = entry.revisitAfter() > 0;
       if (running.visitsGate) {
         running.countdown = entry.revisitAfter() - 1;
-        return Hooks.POLLING;
+        return LoopHooks.POLLING;
       }
     }
-    if (mayLead()) {
+    if (inner.mayLead()) {
       running.countdown = Long.MAX_VALUE;
-      return Hooks.POLLING;
+      return LoopHooks.POLLING;
     }
-    if (inner.isIdle()) { publishAndTime(frame.method.environment);
+    if (inner.isIdle()) {
+      publishAndTime(frame.method.environment);
     }
     if (frame.isBusy()
         && frame.method.guarded()
-        && !host.prepare(frame, visit.values, form.polls)) {
+        && !host.prepare(frame, visit.values, form.polls())) {
       running.countdown = GUARDED_INTERVAL;
-      return Hooks.POLLING;
+      return LoopHooks.POLLING;
     }
     // A loop of one version would lose its context, and with it the gate's news of its end.
     boolean timed = entry != null && entry.attachment() != null;
     running.countdown = Long.MAX_VALUE / 2;
-    return timed && !form.hasOriginal && !frame.isBusy() ? Hooks.POLLING : Hooks.ORIGINAL;
+    return timed && !form.hasOriginal() && !frame.isBusy() ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
   }
 
   /** The original loop has ended. */
@@ -243,7 +259,7 @@ visit.keepsContext = next != Hooks.ORIGINAL;
     for (Activation at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
         boolean wasIdle = loop.inner.isIdle();
-loop.inner.wake();
+        loop.inner.wake();
         loop.offloads = true;
         if (wasIdle) {
           loop.publishThresholds();
@@ -270,12 +286,10 @@ loop.inner.wake();
     return false;
   }
 
-  private boolean mayLead() { return inner.mayLead(); }
-
   private boolean isWanted(WovenMethod method, long span, boolean holding) {
     Gate known = gate;
     if (known == null
-        && form.hasGate
+        && form.hasGate()
         && !broken
         && (holding || span >= firstLeastSpan)
         && method.environment.mayWork()) {
@@ -309,15 +323,19 @@ loop.inner.wake();
     Gate known = gate;
     boolean backedOff =
         unmarkedSpan > 0 || inner.isIdle() || (known != null && known.isBackedOff());
-    if (!backedOff || environment.timer.start(timeout)) { publishThresholds(); }
+    if (!backedOff || environment.timer.start(timeout)) {
+      publishThresholds();
+    }
   }
 
   private void publishThresholds() {
     Gate known = gate;
     long least = broken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
-    // A loop that holds others is opened for their sake too, without a context only once it has been worth a gate.
-long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
-Thresholds.set(slot, Math.max(Math.min(least, forInner), unmarkedSpan), mayLead() ? 0 : least);
+    // A loop that holds others is opened for their sake too, without a context only once it has
+    // been worth a gate.
+    long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
+    Thresholds.set(
+        slot, Math.max(Math.min(least, forInner), unmarkedSpan), inner.mayLead() ? 0 : least);
   }
 
   private void endBackOff() {
@@ -337,7 +355,7 @@ Thresholds.set(slot, Math.max(Math.min(least, forInner), unmarkedSpan), mayLead(
               new LoopOutline(
                   site,
                   method.source.checksum(),
-                  form.weight,
+                  form.weight(),
                   LoopOutline.Form.BYTECODE,
                   () -> describe(method)));
       broken = gate == null;
@@ -348,7 +366,7 @@ Thresholds.set(slot, Math.max(Math.min(least, forInner), unmarkedSpan), mayLead(
 
   private LoopSite describe(WovenMethod method) {
     MethodFlow flow = method.flow();
-    NaturalLoop loop = flow.loops().get(form.index);
+    NaturalLoop loop = flow.loops().get(form.index());
     Rule rule = method.role().rule();
     // In a lambda's body a loop can be named by its line only.
     boolean marked =

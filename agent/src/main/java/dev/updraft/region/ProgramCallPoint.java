@@ -59,7 +59,8 @@ public final class ProgramCallPoint extends CallPoint {
   }
 
   @Override
-  void call(Activation frame, @Nullable Object receiver) {
+  void call(Activation frame, @Nullable Object receiverClass) {
+    Class<?> receiver = (Class<?>) receiverClass;
     frame.callee = Reach.UNKNOWN;
     if (frame.rule == null && !mayBeMarked && !frame.seesDevice()) {
       return;
@@ -137,9 +138,9 @@ public final class ProgramCallPoint extends CallPoint {
   }
 
   /** Null if it is not known, and cannot be found out now. */
-  private @Nullable Target target(Activation frame, @Nullable Object receiver) {
+  private @Nullable Target target(Activation frame, @Nullable Class<?> type) {
     Environment environment = frame.method.environment;
-    Class<?> type = receiver == null ? null : receiver.getClass();
+
     Target target = last.get();
     if (target == null || target.receiver != type || !target.isCurrent(environment)) {
       target = environment.callees.knownTarget(frame.method.owner(), call, type);

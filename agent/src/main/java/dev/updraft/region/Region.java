@@ -1,8 +1,7 @@
 package dev.updraft.region;
 
-import dev.updraft.weave.RegionRun;
-
 import dev.updraft.residency.Scope;
+import dev.updraft.weave.RegionRun;
 import org.jspecify.annotations.Nullable;
 
 /** The state that a method and the callees that joined it share, on their one thread. */
@@ -17,7 +16,7 @@ final class Region {
   long guardedIterations;
 
   private final String name;
-private @Nullable RegionRun run;
+  private @Nullable RegionRun run;
 
   Handoff.@Nullable Note displaced;
 
@@ -33,10 +32,13 @@ private @Nullable RegionRun run;
   }
 
   RegionRun run() {
-if (run == null) { run = new RegionRun(name); }
-return run; }
+    if (run == null) {
+      run = new RegionRun(name);
+    }
+    return run;
+  }
 
-Scope scope() {
+  Scope scope() {
     if (scope == null) {
       scope = environment.residency.newScope();
     }

@@ -21,9 +21,9 @@ final class RunningLoop {
   long countdown;
 
   /** When its last iteration started, if that was timed, and else 0. */
-long lastIteration;
+  long lastIteration;
 
-/** The span at the entry. */
+  /** The span at the entry. */
   long span;
 
   /** It is made beforehand, so that a visit needs no heap. */

@@ -19,8 +19,8 @@ public final class Switches {
   static final MethodHandle OFF = MethodHandles.constant(Object.class, "off");
   static final MethodHandle ON = MethodHandles.constant(Object.class, "on");
 
-/** For the outermost loops, which keep their gates. */
-static final MutableCallSite ALWAYS_ON = new MutableCallSite(ON);
+  /** For the outermost loops, which keep their gates. */
+  static final MutableCallSite ALWAYS_ON = new MutableCallSite(ON);
 
   private static final @Nullable MutableCallSite[] TABLE = new MutableCallSite[COUNT];
 

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
  * bridge with one load, which is all that a short loop pays. Each loop has two: one for where it
  * has no context, and one for where it has.
  *
- * <p>An inner loop also has a switch, which it shares with its siblings. HotSpot takes a call site's target for a
- * constant, so while the switch is off it compiles the loop as if it had no gate.
+ * <p>An inner loop also has a switch, which it shares with its siblings. HotSpot takes a call
+ * site's target for a constant, so while the switch is off it compiles the loop as if it had no
+ * gate.
  *
  * <p>Reads and writes are plain. Compiled code may go on with an old threshold, which only changes
  * where a loop runs.
@@ -29,12 +30,15 @@ public final class Thresholds {
 
   private static final @Nullable Object[] @Nullable [] SWITCHES = new Object[PAGES.length][];
 
-/** The first pair of slots holds the flag of {@link #enableGuards}, and the target of a switch that is off. */
+  /**
+   * The first pair of slots holds the flag of {@link #enableGuards}, and the target of a switch
+   * that is off.
+   */
   private static int taken = 2;
 
   static {
     addPage(0);
-setSwitch(0, Switches.OFF);
+    setSwitch(0, Switches.OFF);
   }
 
   private Thresholds() {}
@@ -45,9 +49,11 @@ setSwitch(0, Switches.OFF);
   }
 
   /** For a stable field of the bridge, in the same pages. Each element is set once. */
-public static @Nullable Object[] @Nullable [] switches() { return SWITCHES; }
+  public static @Nullable Object[] @Nullable [] switches() {
+    return SWITCHES;
+  }
 
-/** Makes room for the loops of a method, and returns the first slot. */
+  /** Makes room for the loops of a method, and returns the first slot. */
   public static synchronized int reserve(int loops) {
     int first = taken;
     int end = slot(first, loops);
@@ -71,15 +77,15 @@ public static @Nullable Object[] @Nullable [] switches() { return SWITCHES; }
   }
 
   static void setSwitch(int slot, Object callSite) {
-  Objects.requireNonNull(SWITCHES[slot >> PAGE_BITS])[slot % PAGE_SIZE] = callSite;
-}
+    Objects.requireNonNull(SWITCHES[slot >> PAGE_BITS])[slot % PAGE_SIZE] = callSite;
+  }
 
-private static void addPage(int page) {
-  PAGES[page] = new long[PAGE_SIZE];
-  SWITCHES[page] = new Object[PAGE_SIZE];
-}
+  private static void addPage(int page) {
+    PAGES[page] = new long[PAGE_SIZE];
+    SWITCHES[page] = new Object[PAGE_SIZE];
+  }
 
-/**
+  /**
    * Has guards call the agent from now on. A thread does this before its region follows any array.
    */
   static void enableGuards() {

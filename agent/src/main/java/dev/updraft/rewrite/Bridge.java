@@ -2,6 +2,7 @@ package dev.updraft.rewrite;
 
 import dev.updraft.backend.StackRoom;
 import dev.updraft.region.Hooks;
+import dev.updraft.region.LoopHooks;
 import dev.updraft.region.MethodEntry;
 import dev.updraft.region.Switches;
 import dev.updraft.region.Thresholds;
@@ -22,8 +23,8 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
  * The one class of the agent that the application sees. It lies in {@code java.lang}, which every
- * loader and every module can reach, and forwards each call to {@link Hooks} through a subclass in
- * the agent's own loader.
+ * loader and every module can reach, and forwards each call to {@link Hooks} or {@link LoopHooks}
+ * through a subclass in the agent's own loader.
  *
  * <p>The tests that usually end a call are written into the bridge itself. HotSpot obeys its
  * annotations for inlining only in the JDK's classes, and without them a large method would make a
@@ -37,23 +38,33 @@ final class Bridge {
   private static final String SWITCHES = "switches";
   private static final String THRESHOLDS = "thresholds";
   private static final String LOOP_SWITCHES = "loopSwitches";
-private static final String TABLE = "[Ljava/lang/Object;";
+  private static final String TABLE = "[Ljava/lang/Object;";
   private static final String CONSTRUCTOR = "(" + TABLE + TABLE + "[" + TABLE + ")V";
   private static final String ENTER_LOOP = "(JLjava/lang/Object;III)Ljava/lang/Object;";
-private static final int SLOT_PARAMETER = 5;
+  private static final int SLOT_PARAMETER = 5;
   private static final String SPAN = "(JJ)J";
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
-  private static final Map<String, String> DESCRIPTORS = descriptors();
+  private static final Map<String, Hook> HOOKS = hooks();
 
   /** The hooks that have nothing to do before some region has begun to follow an array. */
   private static final Set<String> DATA_GUARDS =
       Set.of(
-          "read", "write", "barrier", "unwind", "storeField", "storeElement", "argument", "result");
+          "read",
+          "write",
+          "barrier",
+          "unwind",
+          "call",
+          "storeField",
+          "storeElement",
+          "argument",
+          "result");
 
   /** The JIT may inline these. The others would make a method's machine code too large. */
   private static final Set<String> INLINED = Set.of("expects", "isBusy");
 
   private static volatile boolean defined;
+
+  private record Hook(String owner, String descriptor) {}
 
   private Bridge() {}
 
@@ -62,7 +73,7 @@ private static final int SLOT_PARAMETER = 5;
         switch (hook) {
           case "enterLoop" -> ENTER_LOOP;
           case "span" -> SPAN;
-          default -> asCalled(Objects.requireNonNull(DESCRIPTORS.get(hook)));
+          default -> asCalled(descriptorOf(hook));
         };
     return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
   }
@@ -83,13 +94,15 @@ private static final int SLOT_PARAMETER = 5;
       if (!defined) {
         try {
           // The first call of a hook may come with too little stack for these initialisers.
-          for (Class<?> type : List.of(Hooks.class, MethodEntry.class, StackRoom.class)) {
+          for (Class<?> type :
+              List.of(Hooks.class, LoopHooks.class, MethodEntry.class, StackRoom.class)) {
             trusted.ensureInitialized(type);
           }
           trusted.in(Object.class).defineClass(front);
           MethodHandles.lookup()
               .defineClass(back)
-              .getConstructor(Object[].class, Object[].class, Object[][].class).newInstance(Switches.table(), Thresholds.pages(), Thresholds.switches());
+              .getConstructor(Object[].class, Object[].class, Object[][].class)
+              .newInstance(Switches.table(), Thresholds.pages(), Thresholds.switches());
         } catch (ReflectiveOperationException e) {
           throw new IllegalStateException(e);
         }
@@ -98,14 +111,22 @@ private static final int SLOT_PARAMETER = 5;
     }
   }
 
-  private static Map<String, String> descriptors() {
-    Map<String, String> descriptors = new HashMap<>();
-    for (Method hook : Hooks.class.getDeclaredMethods()) {
-      if (Modifier.isPublic(hook.getModifiers())) {
-        descriptors.put(hook.getName(), Type.getMethodDescriptor(hook));
+  private static Map<String, Hook> hooks() {
+    Map<String, Hook> hooks = new HashMap<>();
+    for (Class<?> owner : List.of(Hooks.class, LoopHooks.class)) {
+      for (Method hook : owner.getDeclaredMethods()) {
+        if (Modifier.isPublic(hook.getModifiers())) {
+          hooks.put(
+              hook.getName(),
+              new Hook(Type.getInternalName(owner), Type.getMethodDescriptor(hook)));
+        }
       }
     }
-    return descriptors;
+    return hooks;
+  }
+
+  private static String descriptorOf(String hook) {
+    return Objects.requireNonNull(HOOKS.get(hook)).descriptor();
   }
 
   private static byte[] front() {
@@ -113,23 +134,23 @@ private static final int SLOT_PARAMETER = 5;
     stable(writer, TARGET, FRONT_TYPE);
     stable(writer, SWITCHES, TABLE);
     stable(writer, THRESHOLDS, TABLE);
-stable(writer, LOOP_SWITCHES, "[" + TABLE);
+    stable(writer, LOOP_SWITCHES, "[" + TABLE);
     MethodVisitor constructor =
         constructor(writer, "java/lang/Object", "()V", Opcodes.ACC_PROTECTED);
     constructor.visitVarInsn(Opcodes.ALOAD, 1);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, SWITCHES, TABLE);
     constructor.visitVarInsn(Opcodes.ALOAD, 2);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, THRESHOLDS, TABLE);
-constructor.visitVarInsn(Opcodes.ALOAD, 3);
-constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
+    constructor.visitVarInsn(Opcodes.ALOAD, 3);
+    constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
     constructor.visitVarInsn(Opcodes.ALOAD, 0);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
     finish(constructor, "()V");
     span(writer);
     enterLoop(writer);
-    for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
+    for (Map.Entry<String, Hook> hook : HOOKS.entrySet()) {
       String name = hook.getKey();
-      String descriptor = hook.getValue();
+      String descriptor = hook.getValue().descriptor();
       writer.visitMethod(
           Opcodes.ACC_PROTECTED | Opcodes.ACC_ABSTRACT, name + "$", descriptor, null, null);
       int context = contextSlot(descriptor);
@@ -141,11 +162,16 @@ constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE)
     return writer.toByteArray();
   }
 
-  /** Where a hook has its context, if it has nothing to do and nothing but false to say without one; else -1. */
+  /**
+   * Where a hook has its context, if it has nothing to do and nothing but false to say without one;
+   * else -1.
+   */
   private static int contextSlot(String descriptor) {
     int slots = (Type.getArgumentsAndReturnSizes(descriptor) >> 2) - 1;
-    if (descriptor.endsWith("Object;)V")) { return slots - 1; }
-return descriptor.endsWith("Object;I)V") || descriptor.endsWith("Object;I)Z") ? slots - 2 : -1;
+    if (descriptor.endsWith("Object;)V")) {
+      return slots - 1;
+    }
+    return descriptor.endsWith("Object;I)V") || descriptor.endsWith("Object;I)Z") ? slots - 2 : -1;
   }
 
   private static void forward(ClassWriter writer, String name, String hook, String descriptor) {
@@ -172,16 +198,31 @@ return descriptor.endsWith("Object;I)V") || descriptor.endsWith("Object;I)Z") ? 
     if (DATA_GUARDS.contains(hook)) {
       jumpUnlessGuarding(code, end);
     }
+    if (hook.equals("callProgram")) {
+      Label absent = new Label();
+      code.visitVarInsn(Opcodes.ALOAD, 0);
+      code.visitJumpInsn(Opcodes.IFNULL, absent);
+      code.visitVarInsn(Opcodes.ALOAD, 0);
+      code.visitMethodInsn(
+          Opcodes.INVOKEVIRTUAL, "java/lang/Object", "getClass", "()Ljava/lang/Class;", false);
+      code.visitVarInsn(Opcodes.ALOAD, 1);
+      code.visitVarInsn(Opcodes.ILOAD, 2);
+      code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, hook + "InContext", descriptor, false);
+      code.visitInsn(Opcodes.RETURN);
+      code.visitLabel(absent);
+      code.visitInsn(Opcodes.ACONST_NULL);
+      code.visitVarInsn(Opcodes.ASTORE, 0);
+    }
     loadArguments(code, descriptor, 0);
     code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, hook + "InContext", descriptor, false);
     if (descriptor.endsWith("Z")) {
-  code.visitInsn(Opcodes.IRETURN);
-  code.visitLabel(end);
-  code.visitInsn(Opcodes.ICONST_0);
-} else {
-  code.visitLabel(end);
-}
-finish(code, descriptor);
+      code.visitInsn(Opcodes.IRETURN);
+      code.visitLabel(end);
+      code.visitInsn(Opcodes.ICONST_0);
+    } else {
+      code.visitLabel(end);
+    }
+    finish(code, descriptor);
   }
 
   /**
@@ -198,63 +239,71 @@ finish(code, descriptor);
     finish(code, SPAN);
   }
 
-  /** Writes {@code enterLoop(span, outer, method, loop, slot)}, which calls {@link Hooks#open} if the entry is worth it. */
-private static void enterLoop(ClassWriter writer) {
-MethodVisitor code = inlined(writer, "enterLoop", ENTER_LOOP);
-Label idle = new Label();
-Label yes = new Label();
-Label no = new Label();
-code.visitVarInsn(Opcodes.ALOAD, 2);
-code.visitJumpInsn(Opcodes.IFNULL, idle);
-jumpUnlessGuarding(code, idle);
-code.visitVarInsn(Opcodes.ALOAD, 2);
-code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "isBusy", "(Ljava/lang/Object;)Z", false);
-code.visitJumpInsn(Opcodes.IFNE, yes);
-code.visitLabel(idle);
-pushPageAndIndex(code, LOOP_SWITCHES, "[" + TABLE, TABLE);
-code.visitInsn(Opcodes.AALOAD);
-String site = "java/lang/invoke/MutableCallSite";
-code.visitTypeInsn(Opcodes.CHECKCAST, site);
-code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, site, "getTarget", "()Ljava/lang/invoke/MethodHandle;", false);
-code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
-for (int level = 0; level < 2; level++) {
-  code.visitInsn(Opcodes.ICONST_0);
-  code.visitInsn(Opcodes.AALOAD);
-}
-code.visitJumpInsn(Opcodes.IF_ACMPEQ, no);
-code.visitVarInsn(Opcodes.LLOAD, 0);
-pushPageAndIndex(code, THRESHOLDS, TABLE, "[J");
-Label indexed = new Label();
-code.visitVarInsn(Opcodes.ALOAD, 2);
-code.visitJumpInsn(Opcodes.IFNULL, indexed);
-code.visitLdcInsn(Thresholds.WITH_CONTEXT);
-code.visitInsn(Opcodes.IADD);
-code.visitLabel(indexed);
-code.visitInsn(Opcodes.LALOAD);
-code.visitInsn(Opcodes.LCMP);
-code.visitJumpInsn(Opcodes.IFGE, yes);
-code.visitLabel(no);
-code.visitInsn(Opcodes.ACONST_NULL);
-code.visitInsn(Opcodes.ARETURN);
-code.visitLabel(yes);
-String open = Objects.requireNonNull(DESCRIPTORS.get("open"));
-loadArguments(code, open, 0);
-code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "open", open, false);
-finish(code, ENTER_LOOP);
-}
+  /**
+   * Writes {@code enterLoop(span, outer, method, loop, slot)}, which calls {@link LoopHooks#open}
+   * if the entry is worth it.
+   */
+  private static void enterLoop(ClassWriter writer) {
+    MethodVisitor code = inlined(writer, "enterLoop", ENTER_LOOP);
+    Label idle = new Label();
+    Label yes = new Label();
+    Label no = new Label();
+    code.visitVarInsn(Opcodes.ALOAD, 2);
+    code.visitJumpInsn(Opcodes.IFNULL, idle);
+    jumpUnlessGuarding(code, idle);
+    code.visitVarInsn(Opcodes.ALOAD, 2);
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "isBusy", "(Ljava/lang/Object;)Z", false);
+    code.visitJumpInsn(Opcodes.IFNE, yes);
+    code.visitLabel(idle);
+    pushPageAndIndex(code, LOOP_SWITCHES, "[" + TABLE, TABLE);
+    code.visitInsn(Opcodes.AALOAD);
+    String site = "java/lang/invoke/MutableCallSite";
+    code.visitTypeInsn(Opcodes.CHECKCAST, site);
+    code.visitMethodInsn(
+        Opcodes.INVOKEVIRTUAL, site, "getTarget", "()Ljava/lang/invoke/MethodHandle;", false);
+    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
+    for (int level = 0; level < 2; level++) {
+      code.visitInsn(Opcodes.ICONST_0);
+      code.visitInsn(Opcodes.AALOAD);
+    }
+    code.visitJumpInsn(Opcodes.IF_ACMPEQ, no);
+    code.visitVarInsn(Opcodes.LLOAD, 0);
+    pushPageAndIndex(code, THRESHOLDS, TABLE, "[J");
+    Label indexed = new Label();
+    code.visitVarInsn(Opcodes.ALOAD, 2);
+    code.visitJumpInsn(Opcodes.IFNULL, indexed);
+    code.visitLdcInsn(Thresholds.WITH_CONTEXT);
+    code.visitInsn(Opcodes.IADD);
+    code.visitLabel(indexed);
+    code.visitInsn(Opcodes.LALOAD);
+    code.visitInsn(Opcodes.LCMP);
+    code.visitJumpInsn(Opcodes.IFGE, yes);
+    code.visitLabel(no);
+    code.visitInsn(Opcodes.ACONST_NULL);
+    code.visitInsn(Opcodes.ARETURN);
+    code.visitLabel(yes);
+    String open = descriptorOf("open");
+    loadArguments(code, open, 0);
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "open", open, false);
+    finish(code, ENTER_LOOP);
+  }
 
-/** Pushes the page of a table that holds the slot of {@code enterLoop}, and the slot's place in it. */
-private static void pushPageAndIndex(MethodVisitor code, String table, String type, String pageType) {
-  code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, table, type);
-  code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
-  code.visitIntInsn(Opcodes.BIPUSH, Thresholds.PAGE_BITS);
-  code.visitInsn(Opcodes.IUSHR);
-  code.visitInsn(Opcodes.AALOAD);
-  code.visitTypeInsn(Opcodes.CHECKCAST, pageType);
-  code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
-  code.visitLdcInsn((1 << Thresholds.PAGE_BITS) - 1);
-  code.visitInsn(Opcodes.IAND);
-}
+  /**
+   * Pushes the page of a table that holds the slot of {@code enterLoop}, and the slot's place in
+   * it.
+   */
+  private static void pushPageAndIndex(
+      MethodVisitor code, String table, String type, String pageType) {
+    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, table, type);
+    code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
+    code.visitIntInsn(Opcodes.BIPUSH, Thresholds.PAGE_BITS);
+    code.visitInsn(Opcodes.IUSHR);
+    code.visitInsn(Opcodes.AALOAD);
+    code.visitTypeInsn(Opcodes.CHECKCAST, pageType);
+    code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
+    code.visitLdcInsn((1 << Thresholds.PAGE_BITS) - 1);
+    code.visitInsn(Opcodes.IAND);
+  }
 
   /**
    * Reads the flag of {@link Thresholds#enableGuards}, which is the first element of the first
@@ -284,13 +333,13 @@ private static void pushPageAndIndex(MethodVisitor code, String table, String ty
   private static byte[] back() {
     ClassWriter writer = start(BACK, FRONT, Opcodes.ACC_FINAL);
     finish(constructor(writer, FRONT, CONSTRUCTOR, Opcodes.ACC_PUBLIC), "()V");
-    String hooks = Type.getInternalName(Hooks.class);
-    for (Map.Entry<String, String> hook : DESCRIPTORS.entrySet()) {
-      String descriptor = hook.getValue();
+    for (Map.Entry<String, Hook> hook : HOOKS.entrySet()) {
+      String descriptor = hook.getValue().descriptor();
       MethodVisitor code =
           writer.visitMethod(Opcodes.ACC_PROTECTED, hook.getKey() + "$", descriptor, null, null);
       loadArguments(code, descriptor, 1);
-      code.visitMethodInsn(Opcodes.INVOKESTATIC, hooks, hook.getKey(), descriptor, false);
+      code.visitMethodInsn(
+          Opcodes.INVOKESTATIC, hook.getValue().owner(), hook.getKey(), descriptor, false);
       finish(code, descriptor);
     }
     return writer.toByteArray();

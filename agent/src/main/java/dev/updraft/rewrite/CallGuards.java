@@ -98,7 +98,8 @@ final class CallGuards {
     Arguments arguments = new Arguments(call, types, first);
     Snippet code = arguments.setAside();
     if (effect != Effect.CAPTURES) {
-      code.op(virtual ? Opcodes.DUP : Opcodes.ACONST_NULL).call("call", index);
+      code.op(virtual ? Opcodes.DUP : Opcodes.ACONST_NULL)
+          .call(point instanceof ProgramCallPoint ? "callProgram" : "call", index);
     }
     if (onArray) {
       code.op(Opcodes.DUP).call("argument", index);

@@ -64,7 +64,8 @@ final class Guards {
       field(access);
     } else if (opcode == Opcodes.AASTORE) {
       storeElement(instruction);
-    } else if (opcode == Opcodes.NEWARRAY || makesMatrix(instruction)) {
+    } else if ((opcode == Opcodes.NEWARRAY && SmallArrays.length(instruction) < 0)
+        || makesMatrix(instruction)) {
       body.after(instruction, body.snippet(instruction).op(Opcodes.DUP).context().call("born"));
     } else if (opcode == Opcodes.NEW) {
       String type = ((TypeInsnNode) instruction).desc;

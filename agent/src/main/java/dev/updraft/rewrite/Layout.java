@@ -64,12 +64,9 @@ final class Layout {
       }
       for (WovenLoop woven : nest) {
         if (written.putIfAbsent(woven, 0) == null) {
-          
+
           listing.add(
-              woven.entryCode(method, firstThreshold),
-              woven.loop.header(),
-              main,
-              woven.poll);
+              woven.entryCode(method, firstThreshold), woven.loop.header(), main, woven.poll);
           if (verifies && woven.hasGate()) {
             verified.put(woven, writeVerified(woven));
           }

@@ -53,8 +53,10 @@ final class Loops {
     List<NaturalLoop> all = body.flow.loops();
     Map<NaturalLoop, WovenLoop> chosen = new HashMap<>();
     Set<NaturalLoop> outer = new HashSet<>();
-int size = 0;
-for (Block block : body.flow.blocks()) { size += block.instructions().size(); }
+    int size = 0;
+    for (Block block : body.flow.blocks()) {
+      size += block.instructions().size();
+    }
     // A loop comes before those inside it, so this order settles the inner ones first.
     for (int i = all.size() - 1; i >= 0; i--) {
       NaturalLoop loop = all.get(i);
@@ -72,7 +74,8 @@ for (Block block : body.flow.blocks()) { size += block.instructions().size(); }
               new LoopWeight(
                   contents.instructions / 2.0 + contents.calls * GUESSED_CALL,
                   flat,
-                  contents.accumulates || carriesFloat(boundary, operands), size);
+                  contents.accumulates || carriesFloat(boundary, operands),
+                  size);
           WovenLoop.Versions versions =
               encloses ? WovenLoop.Versions.POLLING : versionsOfInnermost(contents, depth);
           chosen.put(loop, new WovenLoop(body, loop, boundary, operands, test, versions, weight));

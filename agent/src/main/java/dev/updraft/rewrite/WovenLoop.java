@@ -6,13 +6,13 @@ import dev.updraft.flow.LoopBoundary.Exit;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
 import dev.updraft.ir.Kind;
-import dev.updraft.region.Hooks;
+import dev.updraft.region.LoopForm;
+import dev.updraft.region.LoopHooks;
 import dev.updraft.region.LoopPoint;
 import dev.updraft.region.Operands;
 import dev.updraft.region.Thresholds;
 import dev.updraft.weave.LoopWeight;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -25,8 +25,8 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
 /**
- * Writes the code around one loop. A loop that the agent has no interest in pays one comparison, or nothing
- * while its gate is switched off.
+ * Writes the code around one loop. A loop that the agent has no interest in pays one comparison, or
+ * nothing while its gate is switched off.
  *
  * <pre>
  * entry:    context = enterLoop(span, outer context);
@@ -43,12 +43,11 @@ import org.objectweb.asm.tree.TypeInsnNode;
  * <p>Each depth of nesting has a context local of its own. Guards do nothing where it is null, so
  * an outer loop needs no second version: it switches its guards off by clearing that local.
  *
- * <p>HotSpot compiles a method again whenever one of its branches first goes the other way. So the tests whose outcome
- * changes as a loop is looked at lie in the bridge, where all methods share them.
+ * <p>HotSpot compiles a method again whenever one of its branches first goes the other way. So the
+ * tests whose outcome changes as a loop is looked at lie in the bridge, where all methods share
+ * them.
  */
 final class WovenLoop {
-  /** The hooks take so many ints, or references, in one call. */
-  private static final int BATCH = 4;
 
   private static final Type OBJECT = Snippet.typeOf(Kind.REF);
 
@@ -73,9 +72,7 @@ final class WovenLoop {
   private final Operands operands;
   private final ExitTest exitTest;
   private final LoopWeight weight;
-  private final List<Slot> ints = new ArrayList<>();
-  private final List<Slot> references = new ArrayList<>();
-  private final List<Slot> others = new ArrayList<>();
+  private final LiveIns liveIns;
   private @Nullable WovenLoop parent;
   private @Nullable LoopPoint point;
   private int number;
@@ -100,9 +97,7 @@ final class WovenLoop {
     this.exitTest = exitTest;
     this.versions = versions;
     this.weight = weight;
-    for (Slot slot : boundary.liveIns()) {
-      (slot.kind() == Kind.REF ? references : slot.kind() == Kind.INT ? ints : others).add(slot);
-    }
+    this.liveIns = new LiveIns(body, header, boundary);
   }
 
   /** Gives the loop its point, which must come before any point of another kind. */
@@ -110,14 +105,14 @@ final class WovenLoop {
     parent = outer;
     depth = outer == null ? 1 : outer.depth + 1;
     number = body.points.size();
-    LoopPoint.Form form =
-        new LoopPoint.Form(
+    LoopForm form =
+        new LoopForm(
             loop.index(),
             weight,
             hasGate(),
             versions != Versions.ORIGINAL,
             versions != Versions.POLLING,
-            slotOrder());
+            liveIns.arguments());
     point = new LoopPoint(body.site(loop), number, outer == null ? null : outer.point(), form);
     body.add(point);
     if (outer != null && hasGate()) {
@@ -159,16 +154,18 @@ final class WovenLoop {
 
   /** The code from {@link #entry}, which goes on to {@link #poll}. */
   Snippet entryCode(int method, int firstThreshold) {
-  Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
-  exitTest.pushSpan(code);
-  code.context().number(method).number(number).number(Thresholds.slot(firstThreshold, number));
-  return code.call("enterLoop").store(OBJECT, body.contextSlot + depth);
-}
+    Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
+    exitTest.pushSpan(code);
+    code.context().number(method).number(number).number(Thresholds.slot(firstThreshold, number));
+    return code.call("enterLoop").store(OBJECT, body.contextSlot + depth);
+  }
 
   /** The code from {@link #poll}, which goes on to the polling version if there is one. */
   Snippet pollCode(Starts starts, Function<Block, LabelNode> targets) {
     Snippet code = body.snippet(depth).target(poll, body.frames.at(header));
-    if (versions != Versions.POLLING) { code.context().jump(Opcodes.IFNULL, starts.original); }
+    if (versions != Versions.POLLING) {
+      code.context().jump(Opcodes.IFNULL, starts.original);
+    }
     if (versions != Versions.ORIGINAL) {
       code.call("due", number).jump(Opcodes.IFEQ, starts.polling);
     }
@@ -179,26 +176,36 @@ final class WovenLoop {
       take(code, slot, header);
     }
     LabelNode declined = new LabelNode();
-LabelNode original = versions == Versions.BOTH ? new LabelNode() : declined;
-LabelNode verify = starts.verified == null ? declined : new LabelNode();
-List<LabelNode> cases = new ArrayList<>(List.of(original, verify, declined));
-List<Exit> taken = hasGate() ? exits() : List.of();
-for (int i = 0; i < taken.size(); i++) { cases.add(new LabelNode()); }
-code.op(Opcodes.SWAP);
-if (taken.size() == 1 && original == declined && verify == declined) {
-  code.jump(Opcodes.IFLT, declined);
-} else {
-  code.add(new TableSwitchInsnNode(Hooks.ORIGINAL, taken.size() - 1, declined, cases.toArray(new LabelNode[0])));
-}
-for (int i = 0; i < taken.size(); i++) {
-  takeOuts(caseOf(code, cases.get(i - Hooks.ORIGINAL)), taken.get(i), carried);
-  code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(taken.get(i).target()));
-}
-if (starts.verified != null) { caseOf(code, verify).op(Opcodes.POP).jump(Opcodes.GOTO, starts.verified); }
-if (versions == Versions.BOTH) { caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original); }
-caseOf(code, declined);
-return versions == Versions.POLLING ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth) : code.op(Opcodes.POP);
-}
+    LabelNode original = versions == Versions.BOTH ? new LabelNode() : declined;
+    LabelNode verify = starts.verified == null ? declined : new LabelNode();
+    List<LabelNode> cases = new ArrayList<>(List.of(original, verify, declined));
+    List<Exit> taken = hasGate() ? exits() : List.of();
+    for (int i = 0; i < taken.size(); i++) {
+      cases.add(new LabelNode());
+    }
+    code.op(Opcodes.SWAP);
+    if (taken.size() == 1 && original == declined && verify == declined) {
+      code.jump(Opcodes.IFLT, declined);
+    } else {
+      code.add(
+          new TableSwitchInsnNode(
+              LoopHooks.ORIGINAL, taken.size() - 1, declined, cases.toArray(new LabelNode[0])));
+    }
+    for (int i = 0; i < taken.size(); i++) {
+      takeOuts(caseOf(code, cases.get(i - LoopHooks.ORIGINAL)), taken.get(i), carried);
+      code.op(Opcodes.POP).jump(Opcodes.GOTO, targets.apply(taken.get(i).target()));
+    }
+    if (starts.verified != null) {
+      caseOf(code, verify).op(Opcodes.POP).jump(Opcodes.GOTO, starts.verified);
+    }
+    if (versions == Versions.BOTH) {
+      caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original);
+    }
+    caseOf(code, declined);
+    return versions == Versions.POLLING
+        ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth)
+        : code.op(Opcodes.POP);
+  }
 
   /** The code on the way from the loop to one of its exits. */
   Snippet exitCode(LabelNode label, Block target) {
@@ -208,10 +215,10 @@ return versions == Versions.POLLING ? code.call("contextAfter").store(OBJECT, bo
   /** The code on the way from the verified version to one of its exits. */
   Snippet reportCode(LabelNode label, int exit) {
     Snippet code = body.snippet(depth).target(label, body.frames.at(exits().get(exit).target()));
-    code.op(Opcodes.LCONST_0).call("values", number);
+    code.call("outs", number);
     for (Slot out : exits().get(exit).outs()) {
       if (out.kind() != Kind.REF) {
-        putBits(code, out);
+        LiveIns.putBits(code, out);
       }
     }
     return code.number(exit).call("verified");
@@ -219,23 +226,6 @@ return versions == Versions.POLLING ? code.call("contextAfter").store(OBJECT, bo
 
   private Snippet caseOf(Snippet code, LabelNode label) {
     return code.target(label, body.frames.at(header, Frames.OBJECT));
-  }
-
-  /** The slots in the order in which {@link #pushVisit} passes them, with -1 for padding. */
-  private int[] slotOrder() {
-    int[] order = new int[padded(ints) + padded(references)];
-    Arrays.fill(order, -1);
-    for (int i = 0; i < ints.size(); i++) {
-      order[i] = ints.get(i).index();
-    }
-    for (int i = 0; i < references.size(); i++) {
-      order[padded(ints) + i] = references.get(i).index();
-    }
-    return order;
-  }
-
-  private static int padded(List<Slot> slots) {
-    return (slots.size() + BATCH - 1) / BATCH * BATCH;
   }
 
   private void pushVisit(Snippet code) {
@@ -246,29 +236,7 @@ return versions == Versions.POLLING ? code.call("contextAfter").store(OBJECT, bo
       exitTest.pushSpan(code);
     }
     code.call("values", number);
-    putBatches(code, ints, Opcodes.ICONST_0, "putInts");
-    putBatches(code, references, Opcodes.ACONST_NULL, "putReferences");
-    for (Slot slot : others) {
-      putBits(code, slot);
-    }
-  }
-
-  private static void putBatches(Snippet code, List<Slot> slots, int padding, String hook) {
-    for (int i = 0; i < padded(slots); i++) {
-      if (i < slots.size()) {
-        code.load(Snippet.typeOf(slots.get(i).kind()), slots.get(i).index());
-      } else {
-        code.op(padding);
-      }
-      if (i % BATCH == BATCH - 1) {
-        code.call(hook);
-      }
-    }
-  }
-
-  private static void putBits(Snippet code, Slot slot) {
-    Type type = Snippet.typeOf(slot.kind());
-    code.load(type, slot.index()).toBits(type).number(slot.index()).call("putBits");
+    liveIns.pass(code);
   }
 
   /**

@@ -15,12 +15,13 @@ public final class LoopEntry {
   private long iterations;
   private long revisitAfter;
   private boolean awaitsAnalysis;
+  private boolean rehearsal;
+  private boolean wantsRealValues;
   private @Nullable Object attachment;
 
   /**
    * Starts an entry.
    *
-   * 
    * @param canRevisit whether the loop polls between its iterations
    * @param enclosedByAnalysis whether a loop around this one is waiting for its own analysis
    */
@@ -77,6 +78,27 @@ public final class LoopEntry {
 
   public boolean awaitsAnalysis() {
     return awaitsAnalysis && revisitAfter > 0;
+  }
+
+  /**
+   * Whether some arrays of this visit are stand-ins, with which the loop may be proved but must not
+   * run.
+   */
+  public boolean isRehearsal() {
+    return rehearsal;
+  }
+
+  public void setRehearsal(boolean withStandIns) {
+    rehearsal = withStandIns;
+  }
+
+  /** Has later visits pass the program's own arrays. */
+  public void askForRealValues() {
+    wantsRealValues = true;
+  }
+
+  public boolean wantsRealValues() {
+    return wantsRealValues;
   }
 
   /** What the gate keeps from one visit to the next, and until the loop ends. */

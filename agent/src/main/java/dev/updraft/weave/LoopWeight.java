@@ -12,13 +12,21 @@ package dev.updraft.weave;
  */
 public record LoopWeight(double operations, boolean flat, boolean sumsFloats, int methodSize) {
   /**
-   * Roughly what the program loses when HotSpot has to compile the loop's method again, as it does when a gate first takes a
-   * path that it has never taken. The compiler's time grows faster than the method.
+   * Roughly what the program loses when HotSpot has to compile the loop's method again, as it does
+   * when a gate first takes a path that it has never taken. The compiler's time grows faster than
+   * the method.
    */
-  public double recompileNanos() { return Math.min(3e9, 1e7 + 2500.0 * methodSize * methodSize); }
+  public double recompileNanos() {
+    return Math.min(3e9, 1e7 + 2500.0 * methodSize * methodSize);
+  }
 
-  /** No back end wins an entry that is shorter. A large method's entries must also repay its compiles. */
-  public double shortestEntryNanos() { return 25_000 * (1 + methodSize / 150.0); }
+  /**
+   * No back end wins an entry that is shorter. A large method's entries must also repay its
+   * compiles.
+   */
+  public double shortestEntryNanos() {
+    return 25_000 * (1 + methodSize / 150.0);
+  }
 
   /**
    * A guess at the operations of an entry, in which inner loops are taken to be as long as this

@@ -6,9 +6,13 @@ public final class RegionRun {
   private long lastSeen;
 
   /** The name is that of the method that opened the region. */
-  public RegionRun(String name) { this.name = name; }
+  public RegionRun(String name) {
+    this.name = name;
+  }
 
-  public String name() { return name; }
+  public String name() {
+    return name;
+  }
 
   /** The time since the last call of this method, or 0 at the first. */
   public long advance(long now) {

@@ -17,15 +17,17 @@ class RegionPlacementTest {
   private final RegionPlacement region = new RegionPlacement();
 
   @Test
-  void anEntryThatRepaysItsOwnCopiesGoesAtOnce() { assertTrue(region.admits(100 * MS, MS, 30 * MS, 0)); }
-
-@Test
-void loopsThatAreASmallPartOfTheirRegionStayOnTheHost() {
-  for (int entry = 0; entry < 1000; entry++) {
-    region.elapse(100 * MS);
-    assertFalse(region.deservesKernels(9 * MS) || region.admits(10 * MS, MS, MS, 0));
+  void anEntryThatRepaysItsOwnCopiesGoesAtOnce() {
+    assertTrue(region.admits(100 * MS, MS, 30 * MS, 0));
   }
-}
+
+  @Test
+  void loopsThatAreASmallPartOfTheirRegionStayOnTheHost() {
+    for (int entry = 0; entry < 1000; entry++) {
+      region.elapse(100 * MS);
+      assertFalse(region.deservesKernels(9 * MS) || region.admits(10 * MS, MS, MS, 0));
+    }
+  }
 
   @Test
   void anUploadIsMadeOnceTheEntriesOnTheHostHaveLostAsMuch() {

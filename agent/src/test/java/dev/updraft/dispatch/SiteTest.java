@@ -1,7 +1,5 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.weave.RegionRun;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -13,6 +11,7 @@ import dev.updraft.residency.Residency;
 import dev.updraft.weave.LoopEntry;
 import dev.updraft.weave.LoopOutline;
 import dev.updraft.weave.LoopWeight;
+import dev.updraft.weave.RegionRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

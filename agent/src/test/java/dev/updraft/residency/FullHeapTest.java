@@ -112,7 +112,7 @@ class FullHeapTest {
           scope.heldBytes();
           scope.born(expected, true);
           scope.escaped(array);
-          scope.invalidateCopies(HOST, HOST);
+          scope.acquire(1, HOST);
           scope.deadIfConfined(array);
           scope.dead(expected);
           scope.waitedNanos();

@@ -1,7 +1,5 @@
 package dev.updraft.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -19,6 +17,7 @@ import java.nio.file.Path;
 import org.eclipse.jdt.core.compiler.batch.BatchCompiler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import programs.Edges;
@@ -76,12 +75,12 @@ class BehaviourIT extends JvmTest {
     // The first launch of a loop waits by itself.
     assertEquals(5, log.of("wait").count());
     // One element comes home as it is read, and the rest as the region ends.
-assertEquals(2, log.of("download").count());
+    assertEquals(2, log.of("download").count());
   }
 
   @ParameterizedTest
-@CsvSource({"**#*, profitable", "org.eclipse.jdt.internal.compiler.parser.Parser#parse, always"})
-void aCompilerThatIsMarkedFitsTheHeapThatItFitsWithoutTheAgent(String pattern, String when)
+  @CsvSource({"**#*, profitable", "org.eclipse.jdt.internal.compiler.parser.Parser#parse, always"})
+  void aCompilerThatIsMarkedFitsTheHeapThatItFitsWithoutTheAgent(String pattern, String when)
       throws IOException {
     Path sources = Project.ROOT.resolve("examples/src/main/java/examples");
     Jvm ecj =
@@ -97,7 +96,8 @@ void aCompilerThatIsMarkedFitsTheHeapThatItFitsWithoutTheAgent(String pattern, S
             sources.resolve("Runs.java"));
     Run run =
         ecj.flags("-Xmx96m", "-XX:+ExitOnOutOfMemoryError")
-            .agent("offload: ['" + pattern + "']", "backend=threads", "when=" + when).run()
+            .agent("offload: ['" + pattern + "']", "backend=threads", "when=" + when)
+            .run()
             .succeeded();
     assertTrue(Files.exists(folder.resolve("out/examples/NBody.class")), run::toString);
     assertTrue(!when.equals("always") || run.log().of("refuse").count() > 20, run::toString);

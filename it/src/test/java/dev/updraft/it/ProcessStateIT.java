@@ -122,8 +122,8 @@ class ProcessStateIT extends JvmTest {
             .flags("-Djava.io.tmpdir=" + file, "-Duser.home=" + file)
             .environment("HOME", file.toString())
             .environment("XDG_CACHE_HOME", file.toString())
-// With drivers named, auto looks for a GPU even on a machine that has none.
-.environment("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
+            // With drivers named, auto looks for a GPU even on a machine that has none.
+            .environment("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
             .agent(CONFIG, "backend=" + backend, "when=always")
             .runLikePlain();
 
