@@ -9,7 +9,7 @@ import org.objectweb.asm.Opcodes;
 
 /**
  * Reads one field, whatever its visibility. A class has one reader for each field. Reading a static
- * field initialises its {@link #owner}, so ask {@link Classes#initialised} first.
+ * field does not initialise its {@link #owner}, so ask {@link Classes#initialised} first.
  */
 public final class FieldReader {
   private final Class<?> owner;
@@ -29,11 +29,18 @@ public final class FieldReader {
     this.type = type;
     this.access = access;
     this.kind = Kind.ofDescriptor(type.isPrimitive() ? type.descriptorString().charAt(0) : 'L');
-    MethodHandle exact =
-        isStatic()
-            ? MethodHandles.dropArguments(
-                trusted.findStaticGetter(owner, name, type), 0, Object.class)
-            : trusted.findGetter(owner, name, type);
+    MethodHandle exact;
+    if (isStatic()) {
+      MethodHandle plain = trusted.findStaticGetter(owner, name, type);
+      // The analyst's thread reads it while the program's thread may still be in the initialiser.
+      exact =
+          MethodHandles.dropArguments(
+              Internals.fullyInitialised(owner) ? plain : Internals.withoutInitialising(plain),
+              0,
+              Object.class);
+    } else {
+      exact = trusted.findGetter(owner, name, type);
+    }
     Class<?> carrier =
         switch (kind) {
           case REF -> Object.class;

@@ -70,6 +70,31 @@ final class Internals {
     }
   }
 
+  /** Turns the getter of a static field into one that neither starts nor awaits an initialiser. */
+  static MethodHandle withoutInitialising(MethodHandle getter) {
+    try {
+      Class<?> natives = Class.forName("java.lang.invoke.MethodHandleNatives");
+      Class<?> name = Class.forName("java.lang.invoke.MemberName");
+      Object field = method(MethodHandle.class, "internalMemberName", name).invoke(getter);
+      Object base =
+          TRUSTED
+              .findStatic(natives, "staticFieldBase", MethodType.methodType(Object.class, name))
+              .invoke(field);
+      Object offset =
+          TRUSTED
+              .findStatic(natives, "staticFieldOffset", MethodType.methodType(long.class, name))
+              .invoke(field);
+      Class<?> type = getter.type().erase().returnType();
+      String word = type.isPrimitive() ? type.getName() : "reference";
+      String read = "get" + Character.toUpperCase(word.charAt(0)) + word.substring(1) + "Volatile";
+      Object unsafe = unsafe();
+      return MethodHandles.insertArguments(
+          method(unsafe.getClass(), read, type, Object.class, long.class), 0, unsafe, base, offset);
+    } catch (Throwable e) {
+      throw unexpected(e);
+    }
+  }
+
   static @Nullable Class<?> loadedBy(ClassLoader loader, String binaryName) {
     try {
       return (Class<?>) FIND_LOADED_CLASS.invokeExact(loader, binaryName);

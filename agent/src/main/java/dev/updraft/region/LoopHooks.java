@@ -55,11 +55,6 @@ public final class LoopHooks {
     return ((Visit) visit).needsReferences;
   }
 
-  /** Whether it also needs the small arrays that the method has made. */
-  public static boolean needsSmallArrays(Object visit) {
-    return ((Visit) visit).needsSmallArrays;
-  }
-
   /** Starts the visit to which the outs of a verified loop are added. */
   public static Object outs(Object context, int loop) {
     return ((Activation) context).method.loop(loop).startOuts((Activation) context);

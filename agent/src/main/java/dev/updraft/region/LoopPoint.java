@@ -47,7 +47,7 @@ public final class LoopPoint extends Point {
   private long lastSpan;
 
   private boolean offloads;
-  private boolean needsSmallArrays;
+  private final SmallArraySwitch smallArrays;
 
   /** {@code number} is its place among the method's points. */
   public LoopPoint(String site, int number, @Nullable LoopPoint parent, LoopForm form) {
@@ -56,6 +56,7 @@ public final class LoopPoint extends Point {
     this.parent = parent;
     this.form = form;
     this.inner = new InnerGates(form.weight());
+    this.smallArrays = new SmallArraySwitch(form.arguments());
     this.host = new HostLoop(site, form.index());
   }
 
@@ -83,7 +84,8 @@ public final class LoopPoint extends Point {
   /** Gives the loop its first thresholds. */
   void start(WovenMethod method, int thresholdSlot) {
     slot = thresholdSlot;
-    needsSmallArrays = method.environment.offloadsAlways();
+    smallArrays.start(slot);
+    smallArrays.turnOnIf(method.environment.offloadsAlways());
     inner.start(method.environment.offloadsAlways());
     Thresholds.setSwitch(slot, parent == null ? Switches.ALWAYS_ON : parent.inner.callSite());
     firstLeastSpan =
@@ -158,8 +160,8 @@ public final class LoopPoint extends Point {
       entry.visit(entry.revisitAfter() > 0 ? span : running.span);
       attempts = Objects.requireNonNull(gate).observe(entry);
     }
-    needsSmallArrays |= frame.seesDevice();
-    Visit visit = running.visit.start(attempts, attempts || frame.isBusy(), needsSmallArrays);
+    smallArrays.turnOnIf(frame.seesDevice());
+    Visit visit = running.visit.start(attempts, attempts || frame.isBusy(), smallArrays.isOn());
     if (entry != null) {
       entry.setRehearsal(visit.hasStandIns());
     }
@@ -203,7 +205,7 @@ public final class LoopPoint extends Point {
                   Objects.requireNonNull(frame.rule),
                   site);
       publishAndTime(frame.method.environment);
-      needsSmallArrays |= entry.wantsRealValues();
+      smallArrays.turnOnIf(entry.wantsRealValues());
       if (exit >= 0) {
         running.entry = null;
       }

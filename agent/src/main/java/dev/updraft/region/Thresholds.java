@@ -25,6 +25,9 @@ public final class Thresholds {
   /** How far after a loop's slot its threshold for entries with a context lies. */
   public static final int WITH_CONTEXT = 1;
 
+  /** How far after its switch lies the one that makes it pass its small arrays to a visit. */
+  public static final int SMALL_ARRAYS = 1;
+
   private static final int PAGE_SIZE = 1 << PAGE_BITS;
   private static final @Nullable Object[] PAGES = new Object[1 << 12];
 

@@ -12,7 +12,7 @@ final class Visit {
   boolean attempts;
 
   boolean needsReferences;
-  boolean needsSmallArrays;
+  private boolean needsSmallArrays;
   boolean keepsContext;
 
   private final LoopForm.Arguments arguments;

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * array also takes an array of arrays, and then means all its rows.
  */
 public final class Scope implements AutoCloseable {
+  /** A constant is made as its class loads, whereas a literal would need heap at its first use. */
+  private static final String INITIALISER = "a class initialiser may have written it";
+
   private static final String LEFT =
       "the region ended; mark its caller, or list the array under resident or data, to keep it";
 
@@ -156,7 +159,7 @@ public final class Scope implements AutoCloseable {
   public void acquire(long initialisersSeen, String site) {
     if (initialisersSeen != acquired && holdings.isExposed()) {
       synchronized (warehouse) {
-        holdings.invalidateCopies(site, "a class initialiser may have written it");
+        holdings.invalidateCopies(site, INITIALISER);
       }
     }
     acquired = initialisersSeen;

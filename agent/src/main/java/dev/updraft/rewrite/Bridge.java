@@ -31,18 +31,15 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * real call for each guard.
  */
 final class Bridge {
-  private static final String FRONT = "java/lang/UpdraftBridge";
+  static final String FRONT = "java/lang/UpdraftBridge";
   private static final String BACK = "dev/updraft/rewrite/BridgeToHooks";
   private static final String FRONT_TYPE = "L" + FRONT + ";";
   private static final String TARGET = "target";
   private static final String SWITCHES = "switches";
-  private static final String THRESHOLDS = "thresholds";
-  private static final String LOOP_SWITCHES = "loopSwitches";
-  private static final String TABLE = "[Ljava/lang/Object;";
+  static final String THRESHOLDS = "thresholds";
+  static final String LOOP_SWITCHES = "loopSwitches";
+  static final String TABLE = "[Ljava/lang/Object;";
   private static final String CONSTRUCTOR = "(" + TABLE + TABLE + "[" + TABLE + ")V";
-  private static final String ENTER_LOOP = "(JLjava/lang/Object;III)Ljava/lang/Object;";
-  private static final int SLOT_PARAMETER = 5;
-  private static final String SPAN = "(JJ)J";
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
   private static final Map<String, Hook> HOOKS = hooks();
 
@@ -71,8 +68,9 @@ final class Bridge {
   static MethodInsnNode call(String hook) {
     String descriptor =
         switch (hook) {
-          case "enterLoop" -> ENTER_LOOP;
-          case "span" -> SPAN;
+          case "enterLoop" -> BridgeChecks.ENTER_LOOP;
+          case "span" -> BridgeChecks.SPAN;
+          case "isOn" -> BridgeChecks.IS_ON;
           default -> asCalled(descriptorOf(hook));
         };
     return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
@@ -125,7 +123,7 @@ final class Bridge {
     return hooks;
   }
 
-  private static String descriptorOf(String hook) {
+  static String descriptorOf(String hook) {
     return Objects.requireNonNull(HOOKS.get(hook)).descriptor();
   }
 
@@ -146,8 +144,9 @@ final class Bridge {
     constructor.visitVarInsn(Opcodes.ALOAD, 0);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
     finish(constructor, "()V");
-    span(writer);
-    enterLoop(writer);
+    BridgeChecks.span(writer);
+    BridgeChecks.isOn(writer);
+    BridgeChecks.enterLoop(writer);
     for (Map.Entry<String, Hook> hook : HOOKS.entrySet()) {
       String name = hook.getKey();
       String descriptor = hook.getValue().descriptor();
@@ -196,7 +195,7 @@ final class Bridge {
     code.visitVarInsn(Opcodes.ALOAD, context);
     code.visitJumpInsn(Opcodes.IFNULL, end);
     if (DATA_GUARDS.contains(hook)) {
-      jumpUnlessGuarding(code, end);
+      BridgeChecks.jumpUnlessGuarding(code, end);
     }
     if (hook.equals("callProgram")) {
       Label absent = new Label();
@@ -225,102 +224,7 @@ final class Bridge {
     finish(code, descriptor);
   }
 
-  /**
-   * Writes {@code span(left, right)}: their distance, cut to 62 bits so that it is below any
-   * special span.
-   */
-  private static void span(ClassWriter writer) {
-    MethodVisitor code = inlined(writer, "span", SPAN);
-    loadArguments(code, SPAN, 0);
-    code.visitInsn(Opcodes.LSUB);
-    code.visitMethodInsn(Opcodes.INVOKESTATIC, "java/lang/Math", "abs", "(J)J", false);
-    code.visitLdcInsn(Long.MAX_VALUE >> 1);
-    code.visitInsn(Opcodes.LAND);
-    finish(code, SPAN);
-  }
-
-  /**
-   * Writes {@code enterLoop(span, outer, method, loop, slot)}, which calls {@link LoopHooks#open}
-   * if the entry is worth it.
-   */
-  private static void enterLoop(ClassWriter writer) {
-    MethodVisitor code = inlined(writer, "enterLoop", ENTER_LOOP);
-    Label idle = new Label();
-    Label yes = new Label();
-    Label no = new Label();
-    code.visitVarInsn(Opcodes.ALOAD, 2);
-    code.visitJumpInsn(Opcodes.IFNULL, idle);
-    jumpUnlessGuarding(code, idle);
-    code.visitVarInsn(Opcodes.ALOAD, 2);
-    code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "isBusy", "(Ljava/lang/Object;)Z", false);
-    code.visitJumpInsn(Opcodes.IFNE, yes);
-    code.visitLabel(idle);
-    pushPageAndIndex(code, LOOP_SWITCHES, "[" + TABLE, TABLE);
-    code.visitInsn(Opcodes.AALOAD);
-    String site = "java/lang/invoke/MutableCallSite";
-    code.visitTypeInsn(Opcodes.CHECKCAST, site);
-    code.visitMethodInsn(
-        Opcodes.INVOKEVIRTUAL, site, "getTarget", "()Ljava/lang/invoke/MethodHandle;", false);
-    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, LOOP_SWITCHES, "[" + TABLE);
-    for (int level = 0; level < 2; level++) {
-      code.visitInsn(Opcodes.ICONST_0);
-      code.visitInsn(Opcodes.AALOAD);
-    }
-    code.visitJumpInsn(Opcodes.IF_ACMPEQ, no);
-    code.visitVarInsn(Opcodes.LLOAD, 0);
-    pushPageAndIndex(code, THRESHOLDS, TABLE, "[J");
-    Label indexed = new Label();
-    code.visitVarInsn(Opcodes.ALOAD, 2);
-    code.visitJumpInsn(Opcodes.IFNULL, indexed);
-    code.visitLdcInsn(Thresholds.WITH_CONTEXT);
-    code.visitInsn(Opcodes.IADD);
-    code.visitLabel(indexed);
-    code.visitInsn(Opcodes.LALOAD);
-    code.visitInsn(Opcodes.LCMP);
-    code.visitJumpInsn(Opcodes.IFGE, yes);
-    code.visitLabel(no);
-    code.visitInsn(Opcodes.ACONST_NULL);
-    code.visitInsn(Opcodes.ARETURN);
-    code.visitLabel(yes);
-    String open = descriptorOf("open");
-    loadArguments(code, open, 0);
-    code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, "open", open, false);
-    finish(code, ENTER_LOOP);
-  }
-
-  /**
-   * Pushes the page of a table that holds the slot of {@code enterLoop}, and the slot's place in
-   * it.
-   */
-  private static void pushPageAndIndex(
-      MethodVisitor code, String table, String type, String pageType) {
-    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, table, type);
-    code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
-    code.visitIntInsn(Opcodes.BIPUSH, Thresholds.PAGE_BITS);
-    code.visitInsn(Opcodes.IUSHR);
-    code.visitInsn(Opcodes.AALOAD);
-    code.visitTypeInsn(Opcodes.CHECKCAST, pageType);
-    code.visitVarInsn(Opcodes.ILOAD, SLOT_PARAMETER);
-    code.visitLdcInsn((1 << Thresholds.PAGE_BITS) - 1);
-    code.visitInsn(Opcodes.IAND);
-  }
-
-  /**
-   * Reads the flag of {@link Thresholds#enableGuards}, which is the first element of the first
-   * page.
-   */
-  private static void jumpUnlessGuarding(MethodVisitor code, Label target) {
-    code.visitFieldInsn(Opcodes.GETSTATIC, FRONT, THRESHOLDS, TABLE);
-    code.visitInsn(Opcodes.ICONST_0);
-    code.visitInsn(Opcodes.AALOAD);
-    code.visitTypeInsn(Opcodes.CHECKCAST, "[J");
-    code.visitInsn(Opcodes.ICONST_0);
-    code.visitInsn(Opcodes.LALOAD);
-    code.visitInsn(Opcodes.L2I);
-    code.visitJumpInsn(Opcodes.IFEQ, target);
-  }
-
-  private static MethodVisitor inlined(ClassWriter writer, String name, String descriptor) {
+  static MethodVisitor inlined(ClassWriter writer, String name, String descriptor) {
     MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, name, descriptor, null, null);
     annotate(code, "ForceInline");
     return code;
@@ -369,7 +273,7 @@ final class Bridge {
     return code;
   }
 
-  private static void loadArguments(MethodVisitor code, String descriptor, int firstSlot) {
+  static void loadArguments(MethodVisitor code, String descriptor, int firstSlot) {
     int slot = firstSlot;
     for (Type argument : Type.getArgumentTypes(descriptor)) {
       code.visitVarInsn(argument.getOpcode(Opcodes.ILOAD), slot);
@@ -377,7 +281,7 @@ final class Bridge {
     }
   }
 
-  private static void finish(MethodVisitor code, String descriptor) {
+  static void finish(MethodVisitor code, String descriptor) {
     code.visitInsn(Type.getReturnType(descriptor).getOpcode(Opcodes.IRETURN));
     code.visitMaxs(0, 0);
   }

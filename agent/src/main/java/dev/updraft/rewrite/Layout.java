@@ -71,7 +71,7 @@ final class Layout {
             verified.put(woven, writeVerified(woven));
           }
           if (woven.versions != Versions.POLLING) {
-            writePoll(woven, verified.get(woven));
+            writePoll(firstThreshold, woven, verified.get(woven));
           }
         }
       }
@@ -79,7 +79,7 @@ final class Layout {
       if (innermost != null
           && innermost.versions == Versions.POLLING
           && innermost.loop.header() == block) {
-        writePoll(innermost, verified.get(innermost));
+        writePoll(firstThreshold, innermost, verified.get(innermost));
       }
       boolean guarded = innermost == null || innermost.versions == Versions.POLLING;
       boolean framed = exitTargets.contains(block) || byHeader.containsKey(block);
@@ -97,14 +97,14 @@ final class Layout {
   }
 
   /** Writes the poll, and after it the polling version of a loop that has two. */
-  private void writePoll(WovenLoop woven, @Nullable LabelNode verified) {
+  private void writePoll(int firstThreshold, WovenLoop woven, @Nullable LabelNode verified) {
     Block header = woven.loop.header();
     Version polling =
         woven.versions == Versions.BOTH ? new Version(body, woven.loop.blocks(), main) : main;
     WovenLoop.Starts starts =
         new WovenLoop.Starts(polling.start(header), main.start(header), verified);
     Edges edges = new Edges(woven, polling, true);
-    listing.add(woven.pollCode(starts, edges), header, main, starts.polling());
+    listing.add(woven.pollCode(firstThreshold, starts, edges), header, main, starts.polling());
     if (polling != main) {
       for (Block block : inCodeOrder(woven)) {
         listing.add(block, polling, true, block == header, edges);

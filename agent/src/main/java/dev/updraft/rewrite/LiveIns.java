@@ -5,6 +5,7 @@ import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.Slot;
 import dev.updraft.ir.Kind;
 import dev.updraft.region.LoopForm;
+import dev.updraft.region.Thresholds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -61,7 +62,7 @@ final class LiveIns {
   }
 
   /** Adds them to the visit on the stack. */
-  void pass(Snippet code) {
+  void pass(Snippet code, int thresholdSlot) {
     putBatches(code, ints, Opcodes.ICONST_0, "putInts");
     for (Slot slot : others) {
       putBits(code, slot);
@@ -73,7 +74,7 @@ final class LiveIns {
     code.op(Opcodes.DUP).call("needsReferences").jump(Opcodes.IFEQ, passed);
     putBatches(code, references, Opcodes.ACONST_NULL, "putReferences");
     if (!smallArrays.isEmpty()) {
-      code.op(Opcodes.DUP).call("needsSmallArrays").jump(Opcodes.IFEQ, passed);
+      code.number(thresholdSlot + Thresholds.SMALL_ARRAYS).call("isOn").jump(Opcodes.IFEQ, passed);
       putBatches(code, smallArrays, Opcodes.ACONST_NULL, "putReferences");
     }
     code.target(passed, body.frames.at(header, Frames.OBJECT));

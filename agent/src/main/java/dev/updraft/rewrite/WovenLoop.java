@@ -161,7 +161,7 @@ final class WovenLoop {
   }
 
   /** The code from {@link #poll}, which goes on to the polling version if there is one. */
-  Snippet pollCode(Starts starts, Function<Block, LabelNode> targets) {
+  Snippet pollCode(int firstThreshold, Starts starts, Function<Block, LabelNode> targets) {
     Snippet code = body.snippet(depth).target(poll, body.frames.at(header));
     if (versions != Versions.POLLING) {
       code.context().jump(Opcodes.IFNULL, starts.original);
@@ -169,7 +169,7 @@ final class WovenLoop {
     if (versions != Versions.ORIGINAL) {
       code.call("due", number).jump(Opcodes.IFEQ, starts.polling);
     }
-    pushVisit(code);
+    pushVisit(code, Thresholds.slot(firstThreshold, number));
     code.op(Opcodes.DUP).call("visit").op(Opcodes.SWAP);
     List<Slot> carried = carried();
     for (Slot slot : carried) {
@@ -228,7 +228,7 @@ final class WovenLoop {
     return code.target(label, body.frames.at(header, Frames.OBJECT));
   }
 
-  private void pushVisit(Snippet code) {
+  private void pushVisit(Snippet code, int thresholdSlot) {
     // The first visit has the span of the entry, and a loop that does not poll has no other.
     if (versions == Versions.ORIGINAL) {
       code.op(Opcodes.LCONST_0);
@@ -236,7 +236,7 @@ final class WovenLoop {
       exitTest.pushSpan(code);
     }
     code.call("values", number);
-    liveIns.pass(code);
+    liveIns.pass(code, thresholdSlot);
   }
 
   /**
