@@ -1,5 +1,6 @@
 package dev.updraft.region;
 
+import java.lang.invoke.MutableCallSite;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +34,19 @@ public final class Thresholds {
 
   private static final @Nullable Object[] @Nullable [] SWITCHES = new Object[PAGES.length][];
 
-  /**
-   * The first pair of slots holds the flag of {@link #enableGuards}, and the target of a switch
-   * that is off.
-   */
+  /** The slot of the switch that {@link #enableGuards} turns on. */
+  public static final int GUARDS = 1;
+
+  private static final MutableCallSite GUARDS_SWITCH = new MutableCallSite(Switches.OFF);
+  private static volatile boolean guarding;
+
+  /** The first pair of slots holds the target of a switch that is off, and {@link #GUARDS}. */
   private static int taken = 2;
 
   static {
     addPage(0);
     setSwitch(0, Switches.OFF);
+    setSwitch(GUARDS, GUARDS_SWITCH);
   }
 
   private Thresholds() {}
@@ -90,9 +95,13 @@ public final class Thresholds {
 
   /**
    * Has guards call the agent from now on. A thread does this before its region follows any array.
+   * Until then HotSpot compiles guards to nothing.
    */
   static void enableGuards() {
-    store(0, 1);
+    if (!guarding) {
+      GUARDS_SWITCH.setTarget(Switches.ON);
+      guarding = true;
+    }
   }
 
   /** It stores only a change, since every loop on every core reads these cache lines. */

@@ -192,11 +192,11 @@ final class Bridge {
       ClassWriter writer, String hook, String descriptor, int context) {
     MethodVisitor code = inlined(writer, hook, descriptor);
     Label end = new Label();
-    code.visitVarInsn(Opcodes.ALOAD, context);
-    code.visitJumpInsn(Opcodes.IFNULL, end);
     if (DATA_GUARDS.contains(hook)) {
       BridgeChecks.jumpUnlessGuarding(code, end);
     }
+    code.visitVarInsn(Opcodes.ALOAD, context);
+    code.visitJumpInsn(Opcodes.IFNULL, end);
     if (hook.equals("callProgram")) {
       Label absent = new Label();
       code.visitVarInsn(Opcodes.ALOAD, 0);

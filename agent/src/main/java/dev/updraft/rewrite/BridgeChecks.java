@@ -41,9 +41,9 @@ final class BridgeChecks {
     Label idle = new Label();
     Label yes = new Label();
     Label no = new Label();
+    jumpUnlessGuarding(code, idle);
     code.visitVarInsn(Opcodes.ALOAD, 2);
     code.visitJumpInsn(Opcodes.IFNULL, idle);
-    jumpUnlessGuarding(code, idle);
     code.visitVarInsn(Opcodes.ALOAD, 2);
     code.visitMethodInsn(
         Opcodes.INVOKESTATIC, Bridge.FRONT, "isBusy", "(Ljava/lang/Object;)Z", false);
@@ -86,16 +86,7 @@ final class BridgeChecks {
   private static void jumpIfOff(MethodVisitor code, int slotLocal, Label target) {
     pushPageAndIndex(code, slotLocal, Bridge.LOOP_SWITCHES, "[" + Bridge.TABLE, Bridge.TABLE);
     code.visitInsn(Opcodes.AALOAD);
-    String site = "java/lang/invoke/MutableCallSite";
-    code.visitTypeInsn(Opcodes.CHECKCAST, site);
-    code.visitMethodInsn(
-        Opcodes.INVOKEVIRTUAL, site, "getTarget", "()Ljava/lang/invoke/MethodHandle;", false);
-    code.visitFieldInsn(Opcodes.GETSTATIC, Bridge.FRONT, Bridge.LOOP_SWITCHES, "[" + Bridge.TABLE);
-    for (int level = 0; level < 2; level++) {
-      code.visitInsn(Opcodes.ICONST_0);
-      code.visitInsn(Opcodes.AALOAD);
-    }
-    code.visitJumpInsn(Opcodes.IF_ACMPEQ, target);
+    jumpIfSiteIsOff(code, target);
   }
 
   /** Pushes the page of a table that holds the slot in a local, and the slot's place in it. */
@@ -112,18 +103,27 @@ final class BridgeChecks {
     code.visitInsn(Opcodes.IAND);
   }
 
-  /**
-   * Reads the flag of {@link Thresholds#enableGuards}, which is the first element of the first
-   * page.
-   */
+  /** Reads the switch of {@link Thresholds#enableGuards}, which lies in the first page. */
   static void jumpUnlessGuarding(MethodVisitor code, Label target) {
-    code.visitFieldInsn(Opcodes.GETSTATIC, Bridge.FRONT, Bridge.THRESHOLDS, Bridge.TABLE);
+    pushFromFirstPage(code, Thresholds.GUARDS);
+    jumpIfSiteIsOff(code, target);
+  }
+
+  /** Takes a call site from the stack. */
+  private static void jumpIfSiteIsOff(MethodVisitor code, Label target) {
+    String site = "java/lang/invoke/MutableCallSite";
+    code.visitTypeInsn(Opcodes.CHECKCAST, site);
+    code.visitMethodInsn(
+        Opcodes.INVOKEVIRTUAL, site, "getTarget", "()Ljava/lang/invoke/MethodHandle;", false);
+    pushFromFirstPage(code, 0);
+    code.visitJumpInsn(Opcodes.IF_ACMPEQ, target);
+  }
+
+  private static void pushFromFirstPage(MethodVisitor code, int slot) {
+    code.visitFieldInsn(Opcodes.GETSTATIC, Bridge.FRONT, Bridge.LOOP_SWITCHES, "[" + Bridge.TABLE);
     code.visitInsn(Opcodes.ICONST_0);
     code.visitInsn(Opcodes.AALOAD);
-    code.visitTypeInsn(Opcodes.CHECKCAST, "[J");
-    code.visitInsn(Opcodes.ICONST_0);
-    code.visitInsn(Opcodes.LALOAD);
-    code.visitInsn(Opcodes.L2I);
-    code.visitJumpInsn(Opcodes.IFEQ, target);
+    code.visitIntInsn(Opcodes.BIPUSH, slot);
+    code.visitInsn(Opcodes.AALOAD);
   }
 }
