@@ -34,6 +34,17 @@ final class LoopTimes {
 
   private static final double LAST_TRIAL_FACTOR = 800;
 
+  /**
+   * New code that loses on threads is given a pause so many times, in which the JIT can compile it.
+   */
+  private static final int MOST_COLD_RUNS = 10;
+
+  /** Such a pause is this many times the loss, within the two limits. */
+  private static final double PAUSE_FACTOR = 15;
+
+  private static final double SHORTEST_PAUSE = 15_000_000;
+  private static final double LONGEST_PAUSE = 400_000_000;
+
   private static final double LAUNCH = 15_000;
 
   /** What one GPU thread needs for a unit of work, and what a full GPU does. */
@@ -43,6 +54,8 @@ final class LoopTimes {
 
   private final @Nullable Size[] sizes = new Size[SIZES];
   private double onThreads;
+  private int coldRuns;
+  private long coldUntil;
   private double usualCopies;
   private long launches;
 
@@ -124,9 +137,24 @@ final class LoopTimes {
     return true;
   }
 
-  void ranOnThreads(double work, double nanos) {
-    // One short run does not end the warm-up, however slow it was.
-    onThreads += nanos > 4 * WARM_UP ? nanos : Math.min(nanos, WARM_UP / 4);
+  /** Whether the threads' code has just lost, and is probably being compiled. */
+  boolean awaitsJit(long now) {
+    return coldRuns > 0 && now - coldUntil < 0;
+  }
+
+  /** {@code original} is what the original loop would have taken. */
+  void ranOnThreads(double work, double nanos, double original, long now) {
+    if (onThreads < WARM_UP
+        && nanos > original
+        && nanos < 4 * WARM_UP
+        && coldRuns < MOST_COLD_RUNS) {
+      coldRuns++;
+      double pause = PAUSE_FACTOR * (nanos - original);
+      coldUntil = now + (long) Math.max(SHORTEST_PAUSE, Math.min(pause, LONGEST_PAUSE));
+    } else {
+      // One short run does not end the warm-up, however slow it was.
+      onThreads += nanos > 4 * WARM_UP ? nanos : Math.min(nanos, WARM_UP / 4);
+    }
     size(work).measured(Place.THREADS, work, nanos);
   }
 

@@ -83,9 +83,22 @@ final class Placer {
     site.missedNanos += missed;
     boolean worthIt = region.deservesKernels(missed) || site.usedDeviceBefore;
     if ((worthIt && site.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
-      site.wantsDevice = true;
-      code.compile(dispatch.accelerator, site.loop.name());
+      // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
+      // ready.
+      boolean inVain =
+          !site.placedBefore
+              && !site.usedDeviceBefore
+              && !dispatch.accelerator.isOpen()
+              && !outlastsCompiler(dispatch, hostNanos);
+      if (!inVain) {
+        site.wantsDevice = true;
+        code.compile(dispatch.accelerator, site.loop.name());
+      }
     }
+  }
+
+  private static boolean outlastsCompiler(Dispatch dispatch, double hostNanos) {
+    return hostNanos >= 1.5 * (COMPILER_NANOS + (dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS));
   }
 
   /**
@@ -109,13 +122,16 @@ final class Placer {
     region.elapse((double) entry.region().advance(entered));
     considerCompiling(
         site, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
+    site.placedBefore = true;
     DeviceProgram program = kernels(host);
     if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
       site.hotness.add(original);
       return;
     }
     boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
-    if (late || times.bestOrTrial(work, original, threads) == Place.ORIGINAL) {
+    if (late
+        || times.awaitsJit(entered)
+        || times.bestOrTrial(work, original, threads) == Place.ORIGINAL) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
         progress.sample = times.size(work);
         progress.sampleWork = work;
@@ -128,9 +144,9 @@ final class Placer {
     }
     long waited = launch.scope().waitedNanos();
     execution.runOnThreads(threads);
+    long end = dispatch.clock.now();
     times.ranOnThreads(
-        work,
-        Math.max(1, dispatch.clock.now() - entered - (launch.scope().waitedNanos() - waited)));
+        work, Math.max(1, end - entered - (launch.scope().waitedNanos() - waited)), original, end);
     site.hotness.add(original);
   }
 
@@ -148,7 +164,7 @@ final class Placer {
       return null;
     }
     if (!compiling.isDone() && dispatch.clock.isReal()) {
-      if (host < 1.5 * (COMPILER_NANOS + (dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS))) {
+      if (!outlastsCompiler(dispatch, host)) {
         return null;
       }
       if (entry.canRevisit()) {

@@ -84,6 +84,13 @@ final class Progress {
     return remainingNanos;
   }
 
+  /** Whether many iterations are left, each so short that a poll would slow it down. */
+  boolean isLight() {
+    return span != Gate.UNKNOWN_SPAN
+        && remainingNanos > INTERVAL_NANOS / 2
+        && remainingNanos < 4 * LIGHT_ITERATION_NANOS * span;
+  }
+
   /** Of the original loop's iterations so far. */
   double totalNanos() {
     return totalNanos;

@@ -27,6 +27,9 @@ final class Site implements Gate {
   /** The same for a stream's loop whose function has loops, of which nothing is known. */
   private static final double NEST_WORTH_WAITING = 3e7;
 
+  /** Of the long entries with light iterations, one in so many is timed to its end. */
+  private static final int TIMED_SHARE = 16;
+
   final Dispatch dispatch;
   final LoopOutline loop;
   final Specialisations specialisations;
@@ -42,6 +45,9 @@ final class Site implements Gate {
   /** Whether this run has. */
   boolean wantsDevice;
 
+  /** Whether a place has been chosen for one of its entries. */
+  boolean placedBefore;
+
   /** The {@link RegionPlacement#stays} at its last launch on the device. */
   int lastStay;
 
@@ -53,6 +59,7 @@ final class Site implements Gate {
   /** From this span on, a sum may be reordered, which must not depend on any timing. */
   private final long reorderedSpan;
 
+  private int untimedEntries;
   private boolean shut;
   private boolean offloaded;
 
@@ -131,6 +138,11 @@ final class Site implements Gate {
     entry.revisitAfter(progress.nextVisit());
     if (!specialisations.latest().isDone()) {
       entry.awaitAnalysis();
+    }
+    if (entry.revisitAfter() == 0 && progress.isLight() && ++untimedEntries % TIMED_SHARE != 0) {
+      // Timing the rest would keep the loop's poll, so the forecast stands in for it.
+      hotness.add(progress.remainingNanos());
+      entry.attach(null);
     }
     return false;
   }

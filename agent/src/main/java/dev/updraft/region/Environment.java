@@ -214,8 +214,14 @@ public final class Environment {
   }
 
   private Optional<Rule> ruleOf(StackWalker.StackFrame frame) {
-    return config.ruleFor(
-        frame.getClassName().replace('.', '/'), frame.getMethodName(), frame.getDescriptor());
+    String owner = frame.getClassName().replace('.', '/');
+    for (Rule rule : config.offload()) {
+      // Asking a frame for its method is slow, so its class is looked at first.
+      if (rule.method().mayMatchClass(owner)) {
+        return config.ruleFor(owner, frame.getMethodName(), frame.getDescriptor());
+      }
+    }
+    return Optional.empty();
   }
 
   /** Makes a method live exactly as long as its class. */

@@ -10,6 +10,7 @@ class LoopTimesTest {
   private static final double ORIGINAL = 2e6;
 
   private final LoopTimes times = new LoopTimes();
+  private long now;
 
   @Test
   void threadsAreTriedOnlyWhereThereAreSomeAndTheEntryOutlastsTheirWaking() {
@@ -30,14 +31,25 @@ class LoopTimesTest {
 
   @Test
   void threadsThatLostOnceGetTheLoopBackWhenTheyHaveBecomeFaster() {
-    run(3 * ORIGINAL, 100);
+    run(3 * ORIGINAL, 1_000);
     run(0.3 * ORIGINAL, 2_000);
     assertEquals(Place.THREADS, times.best(WORK, ORIGINAL, 4).place());
   }
 
   @Test
+  void threadsWhoseCodeIsSlowUntilTheJitHasCompiledItGetTheLoopAtOnceAfterwards() {
+    double lost = 0;
+    while (now < 600_000_000) {
+      lost += run(12 * ORIGINAL, 1) - ORIGINAL;
+    }
+    assertEquals(0, lost / now, 0.1);
+    run(0.1 * ORIGINAL, 200);
+    assertEquals(0.1, run(0.1 * ORIGINAL, 100) / ORIGINAL / 100, 0.02);
+  }
+
+  @Test
   void sizesAreMeasuredApart() {
-    run(3 * ORIGINAL, 100);
+    run(3 * ORIGINAL, 1_000);
     assertEquals(Place.THREADS, times.best(100 * WORK, 100 * ORIGINAL, 4).place());
   }
 
@@ -45,11 +57,13 @@ class LoopTimesTest {
   private double run(double onThreads, int entries) {
     double total = 0;
     for (int entry = 0; entry < entries; entry++) {
-      boolean threads = times.bestOrTrial(WORK, ORIGINAL, 4) == Place.THREADS;
+      boolean threads =
+          !times.awaitsJit(now) && times.bestOrTrial(WORK, ORIGINAL, 4) == Place.THREADS;
       if (threads) {
-        times.ranOnThreads(WORK, onThreads);
+        times.ranOnThreads(WORK, onThreads, ORIGINAL, now);
       }
       total += threads ? onThreads : ORIGINAL;
+      now += (long) (threads ? onThreads : ORIGINAL);
     }
     return total;
   }
