@@ -67,6 +67,11 @@ public record MethodPattern(ClassPattern owner, String name, @Nullable List<Stri
     return Glob.matches(written, internalName) || Glob.matches("**." + written, internalName);
   }
 
+  /** Whether it names neither a class nor a method, as {@code com.acme.**#*} does. */
+  public boolean isBulk() {
+    return name.equals("*") && owner.glob().endsWith("*");
+  }
+
   @Override
   public String toString() {
     return owner

@@ -69,6 +69,9 @@ public final class ProgramCallPoint extends CallPoint {
       return;
     }
     Environment environment = frame.method.environment;
+    if (isLeftToItself(frame)) {
+      return;
+    }
     Target target = target(frame, receiver);
     if (target == null) {
       frame.region.sync(site, why);
@@ -106,6 +109,20 @@ public final class ProgramCallPoint extends CallPoint {
         frame.region.sync(site, why);
       }
     }
+  }
+
+  /**
+   * Under a pattern for whole packages, a callee with numeric loops is marked and woven already.
+   * Following the call is of use only for keeping data on a device.
+   */
+  private boolean isLeftToItself(Activation frame) {
+    Environment environment = frame.method.environment;
+    return mayBeMarked
+        && frame.rule != null
+        && frame.rule.method().isBulk()
+        && !frame.seesDevice()
+        && !environment.offloadsAlways()
+        && !environment.followsNewArrays();
   }
 
   private @Nullable MethodEntry callee(Activation frame, Target target) {

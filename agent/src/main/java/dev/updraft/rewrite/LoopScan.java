@@ -17,12 +17,47 @@ final class LoopScan {
   private LoopScan() {}
 
   static boolean hasLoop(MethodNode method) {
-    return hasLoopWith(method, false);
+    InsnList code = method.instructions;
+    for (AbstractInsnNode instruction : code) {
+      if (instruction instanceof JumpInsnNode jump
+          && code.indexOf(jump.label) < code.indexOf(jump)) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** Whether some loop stores numbers to an array, multiplies, or computes in floating point. */
+  /**
+   * Whether some loop computes in floating point, or else multiplies or stores numbers to an array
+   * and does no work on objects. The other loops on integers are mostly those of parsers and
+   * containers.
+   */
   static boolean hasNumericLoop(MethodNode method) {
-    return hasLoopWith(method, true);
+    InsnList code = method.instructions;
+    int position = 0;
+    int lastFloating = -1;
+    int lastIntegral = -1;
+    int lastOnObjects = -1;
+    for (AbstractInsnNode instruction : code) {
+      int opcode = instruction.getOpcode();
+      if (isFloating(opcode)) {
+        lastFloating = position;
+      } else if (opcode == Opcodes.IMUL
+          || opcode == Opcodes.LMUL
+          || Instructions.writesNumber(opcode)) {
+        lastIntegral = position;
+      } else if (worksOnObjects(opcode)) {
+        lastOnObjects = position;
+      } else if (instruction instanceof JumpInsnNode jump
+          && Math.max(lastFloating, lastIntegral) >= 0) {
+        int start = code.indexOf(jump.label);
+        if (start < lastFloating || (start < lastIntegral && lastOnObjects < start)) {
+          return true;
+        }
+      }
+      position++;
+    }
+    return false;
   }
 
   /** Whether it hands a loop to the JDK, as {@code IntStream.forEach} does. */
@@ -35,31 +70,23 @@ final class LoopScan {
     return false;
   }
 
-  private static boolean hasLoopWith(MethodNode method, boolean numeric) {
-    InsnList code = method.instructions;
-    int position = 0;
-    int lastWanted = -1;
-    for (AbstractInsnNode instruction : code) {
-      if (!numeric || isNumeric(instruction.getOpcode())) {
-        lastWanted = position;
-      }
-      if (lastWanted >= 0
-          && instruction instanceof JumpInsnNode jump
-          && code.indexOf(jump.label) < lastWanted) {
-        return true;
-      }
-      position++;
-    }
-    return false;
+  private static boolean isFloating(int opcode) {
+    // From IADD on, the opcodes come in fours: int, long, float and double.
+    return opcode >= Opcodes.IADD && opcode <= Opcodes.DNEG && (opcode - Opcodes.IADD) % 4 >= 2;
   }
 
-  private static boolean isNumeric(int opcode) {
-    // From IADD on, the opcodes come in fours: int, long, float and double.
-    boolean floating =
-        opcode >= Opcodes.IADD && opcode <= Opcodes.DNEG && (opcode - Opcodes.IADD) % 4 >= 2;
-    return floating
-        || opcode == Opcodes.IMUL
-        || opcode == Opcodes.LMUL
-        || Instructions.writesNumber(opcode);
+  private static boolean worksOnObjects(int opcode) {
+    return switch (opcode) {
+      case Opcodes.PUTFIELD,
+          Opcodes.PUTSTATIC,
+          Opcodes.AASTORE,
+          Opcodes.ANEWARRAY,
+          Opcodes.NEWARRAY,
+          Opcodes.INSTANCEOF,
+          Opcodes.INVOKEVIRTUAL,
+          Opcodes.INVOKEINTERFACE ->
+          true;
+      default -> false;
+    };
   }
 }

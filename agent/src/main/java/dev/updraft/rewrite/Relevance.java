@@ -18,6 +18,9 @@ final class Relevance {
   /** Of every method that the config names. */
   final List<MethodPattern> patterns = new ArrayList<>();
 
+  /** Whether the config has {@code data} or {@code private-state}, which concern any method. */
+  final boolean hasPromises;
+
   private final List<Rule> rules;
 
   /** A class that calls a marked method or reads private state has one of these in its bytes. */
@@ -25,9 +28,11 @@ final class Relevance {
 
   Relevance(Config config) {
     rules = config.offload();
+    boolean promises = !config.data().isEmpty();
     for (Rule rule : rules) {
       MethodPattern pattern = rule.method();
       patterns.add(pattern);
+      promises |= rule.privateState();
       String ofClass = longestWord(pattern.owner().glob());
       boolean byName = pattern.name().equals(longestWord(pattern.name()));
       // Javadoc calls a constructor by its class's name, which its callers have too.
@@ -36,6 +41,7 @@ final class Relevance {
         clues.add(ofClass);
       }
     }
+    hasPromises = promises;
     for (DataRule data : config.data()) {
       patterns.addAll(data.enter());
       patterns.addAll(data.exit());

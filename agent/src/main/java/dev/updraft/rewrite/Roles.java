@@ -101,13 +101,19 @@ final class Roles {
 
   /** Whether a method is woven for its own sake, and not because a woven one calls it. */
   private boolean isRoot(MethodNode method) {
+    boolean passedOver =
+        isMarkedInBulk()
+            && !computes(method)
+            && !(guardsData && LoopScan.hasLoop(method) && leadsToComputing(method));
+    if (passedOver && !relevance.hasPromises) {
+      return false;
+    }
     Role role = roleOf(method, false);
     if (!role.opensRegion() || role.keepsPrivateState() || !role.data().isEmpty()) {
       return role.opensRegion();
     }
     if (isMarkedInBulk()) {
-      return computes(method)
-          || (guardsData && LoopScan.hasLoop(method) && leadsToComputing(method));
+      return !passedOver;
     }
     // A caller is woven only to keep data on a device.
     return role.rule() != null || (guardsData && !onlyRecurses(method));
@@ -133,10 +139,7 @@ final class Roles {
         MethodPattern pattern = rule.method();
         if (pattern.mayMatchClass(type.name)) {
           matched = true;
-          named |=
-              !pattern.name().equals("*")
-                  || !pattern.owner().glob().endsWith("*")
-                  || rule.privateState();
+          named |= !pattern.isBulk() || rule.privateState();
         }
       }
       bulk = matched && !named;
