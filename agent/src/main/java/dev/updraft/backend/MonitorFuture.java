@@ -1,11 +1,8 @@
 package dev.updraft.backend;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * has had the chance to configure it, and its waits consume the caller's permit: see {@link Waits}.
  */
 public final class MonitorFuture<T> {
-  private final List<Runnable> dependants = new ArrayList<>();
   private @Nullable T value;
   private @Nullable Throwable failure;
   private volatile boolean done;
@@ -34,24 +30,9 @@ public final class MonitorFuture<T> {
     return future;
   }
 
-  /** Its value is always true. */
-  public static MonitorFuture<Boolean> runAsync(Runnable task, Executor executor) {
-    return supplyAsync(
-        () -> {
-          task.run();
-          return true;
-        },
-        executor);
-  }
-
   /** Has no effect on a future that is done. */
   public void complete(T result) {
     end(result, null);
-  }
-
-  /** Has no effect on a future that is done. */
-  public void completeExceptionally(Throwable cause) {
-    end(null, cause);
   }
 
   public boolean isDone() {
@@ -66,13 +47,9 @@ public final class MonitorFuture<T> {
   public T join() {
     await(Long.MAX_VALUE);
     if (failure != null) {
-      throw wrapped(failure);
+      throw new CompletionException(failure);
     }
     return Objects.requireNonNull(value);
-  }
-
-  public T getNow(T ifNotDone) {
-    return done ? join() : ifNotDone;
   }
 
   /** Waits for at most so many nanoseconds, and says whether the future is done. */
@@ -85,68 +62,21 @@ public final class MonitorFuture<T> {
     return done;
   }
 
-  public <U> MonitorFuture<U> thenApply(Function<? super T, ? extends U> function) {
-    return thenApplyAsync(function, Runnable::run);
-  }
-
-  public <U> MonitorFuture<U> thenApplyAsync(
-      Function<? super T, ? extends U> function, Executor executor) {
-    MonitorFuture<U> next = new MonitorFuture<>();
-    whenDone(
-        () -> {
-          try {
-            executor.execute(() -> next.completeWith(() -> function.apply(join())));
-          } catch (RuntimeException | Error noThread) {
-            next.completeExceptionally(noThread);
-          }
-        });
-    return next;
-  }
-
-  /** The function is given a {@link CompletionException} with the cause. */
-  public MonitorFuture<T> exceptionally(Function<Throwable, ? extends T> function) {
-    MonitorFuture<T> next = new MonitorFuture<>();
-    whenDone(
-        () -> next.completeWith(() -> failure == null ? join() : function.apply(wrapped(failure))));
-    return next;
-  }
-
   private void completeWith(Supplier<? extends T> task) {
     try {
       complete(task.get());
     } catch (Throwable e) {
-      completeExceptionally(e);
+      end(null, e);
     }
-  }
-
-  private void whenDone(Runnable dependant) {
-    synchronized (this) {
-      if (!done) {
-        dependants.add(dependant);
-        return;
-      }
-    }
-    dependant.run();
   }
 
   /** Allocates nothing, so that a waiting thread is released even when the heap is full. */
-  private void end(@Nullable T result, @Nullable Throwable cause) {
-    synchronized (this) {
-      if (done) {
-        return;
-      }
+  private synchronized void end(@Nullable T result, @Nullable Throwable cause) {
+    if (!done) {
       value = result;
       failure = cause;
       done = true;
       notifyAll();
     }
-    for (int i = 0; i < dependants.size(); i++) {
-      dependants.get(i).run();
-    }
-    dependants.clear();
-  }
-
-  private static CompletionException wrapped(Throwable cause) {
-    return cause instanceof CompletionException same ? same : new CompletionException(cause);
   }
 }

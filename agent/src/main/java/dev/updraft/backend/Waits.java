@@ -11,16 +11,6 @@ import java.util.function.BooleanSupplier;
 public final class Waits {
   private Waits() {}
 
-  /** Waits for a future that another thread completes. */
-  public static <T> T join(MonitorFuture<T> future) {
-    return future.join();
-  }
-
-  /** Waits for at most so many nanoseconds, and says whether the future is done. */
-  public static boolean await(MonitorFuture<?> future, long nanos) {
-    return future.await(nanos);
-  }
-
   /**
    * Waits on a monitor that the caller holds until a condition is true or the time is up. An
    * interrupt does not end the wait, and is set again afterwards.

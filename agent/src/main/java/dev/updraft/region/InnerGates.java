@@ -1,6 +1,7 @@
 package dev.updraft.region;
 
 import dev.updraft.backend.StackRoom;
+import dev.updraft.weave.Gate;
 import dev.updraft.weave.LoopWeight;
 import java.lang.invoke.MutableCallSite;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +32,16 @@ final class InnerGates {
    */
   private static final int LONG_ITERATION = 3;
 
+  /** Long iterations must add up to this before a class is rewritten for the sake of a callee. */
+  private static final long WORTH_A_CALLEE_NANOS = 10_000_000;
+
   private final LoopWeight weight;
   private @Nullable MutableCallSite callSite;
   private boolean leads;
   private boolean always;
   private boolean entered;
   private boolean switchedOff;
+  private boolean deservesCallees;
   private int idleIterations;
   private long longNanos;
 
@@ -52,6 +57,7 @@ final class InnerGates {
   /** With {@code offloadsAlways}, every gate is on from the start. */
   void start(boolean offloadsAlways) {
     always = offloadsAlways;
+    deservesCallees = offloadsAlways;
   }
 
   /** The switch of the loops that lie directly inside this one. */
@@ -78,8 +84,19 @@ final class InnerGates {
     return switchedOff && mayLead();
   }
 
+  /**
+   * Whether its iterations may be long enough for a callee's loops to be offloaded. Weaving a short
+   * callee would only keep the JIT from inlining it.
+   */
+  boolean deservesCallees() {
+    return deservesCallees;
+  }
+
   /** Starts an entry. At the first, no code has been compiled that a switch would discard. */
   void enter(long span) {
+    if (!deservesCallees && (span <= FEW_ITERATIONS || span == Gate.UNKNOWN_SPAN)) {
+      deservesCallees = true;
+    }
     if (!entered) {
       entered = true;
       if (span <= FEW_ITERATIONS) {
@@ -94,7 +111,7 @@ final class InnerGates {
       return false;
     }
     idleIterations++;
-    if (switchedOff) {
+    if (switchedOff || !deservesCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
         timed(now - running.lastIteration);
@@ -121,7 +138,7 @@ final class InnerGates {
    * Iterations are long at first because they are interpreted, so one short one starts the count
    * again.
    */
-  private void timed(long nanos) {
+  void timed(long nanos) {
     if (nanos < LONG_ITERATION * weight.shortestEntryNanos()) {
       longNanos = 0;
       return;
@@ -129,6 +146,7 @@ final class InnerGates {
     // One iteration alone may be a pause of the collector.
     boolean confirms = longNanos > 0;
     longNanos += nanos;
+    deservesCallees |= longNanos > WORTH_A_CALLEE_NANOS;
     wake();
     if (confirms && longNanos > weight.recompileNanos()) {
       switchOn();

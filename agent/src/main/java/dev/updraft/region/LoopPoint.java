@@ -101,6 +101,10 @@ public final class LoopPoint extends Point {
     return !offloads && lastSpan != Gate.UNKNOWN_SPAN && HostLoop.outlastsGuards(lastSpan, region);
   }
 
+  boolean deservesCallees() {
+    return inner.deservesCallees();
+  }
+
   /** Starts an entry. Returns the frame if the loop is to run in a context, and else null. */
   @Nullable Activation open(WovenMethod method, @Nullable Activation outer, long span) {
     boolean holding = outer != null && outer.seesDevice();

@@ -77,7 +77,12 @@ public final class ProgramCallPoint extends CallPoint {
       frame.region.sync(site, why);
       return;
     }
-    boolean leads = mayBeMarked || (frame.rule != null && target.leads(environment));
+    boolean worthALook =
+        loop == null
+            || loop.deservesCallees()
+            || frame.seesDevice()
+            || target.woven(environment) != null;
+    boolean leads = mayBeMarked || (frame.rule != null && worthALook && target.leads(environment));
     if (!leads && !frame.seesDevice()) {
       return;
     }

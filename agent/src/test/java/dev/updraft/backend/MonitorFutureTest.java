@@ -13,39 +13,27 @@ class MonitorFutureTest {
   private final MonitorFuture<Integer> future = new MonitorFuture<>();
 
   @Test
-  void theFirstValueReachesStagesFromBeforeAndAfterIt() {
-    MonitorFuture<Integer> early = future.thenApply(value -> value + 1);
-    assertEquals(-1, early.getNow(-1));
-    assertFalse(early.await(1));
+  void theFirstValueCounts() {
+    assertFalse(future.await(1));
 
     future.complete(1);
     future.complete(5);
 
-    assertEquals(2, early.getNow(-1));
-    assertEquals(3, future.thenApply(value -> value + 2).join());
+    assertTrue(future.isDone());
+    assertEquals(1, future.join());
   }
 
   @Test
-  void aFailurePassesThroughStagesUntilOneHandlesIt() {
+  void theFailureOfATaskReachesWhoeverWaits() {
     Error cause = new OutOfMemoryError();
-    MonitorFuture<Integer> next = future.thenApply(value -> value + 1);
-    future.completeExceptionally(cause);
+    MonitorFuture<Integer> failed =
+        MonitorFuture.supplyAsync(
+            () -> {
+              throw cause;
+            },
+            Runnable::run);
 
-    assertSame(cause, assertThrows(CompletionException.class, next::join).getCause());
-    assertEquals(7, next.exceptionally(failure -> failure.getCause() == cause ? 7 : 0).join());
-  }
-
-  @Test
-  void aStageWhoseThreadCannotStartFails() {
-    MonitorFuture<Integer> next =
-        future.thenApplyAsync(
-            value -> value,
-            task -> {
-              throw new OutOfMemoryError("no native thread");
-            });
-    future.complete(1);
-
-    assertThrows(CompletionException.class, next::join);
+    assertSame(cause, assertThrows(CompletionException.class, failed::join).getCause());
   }
 
   @Test
