@@ -109,6 +109,10 @@ public final class Operands {
     try {
       for (AbstractInsnNode instruction : block.instructions()) {
         int top = frame.getStackSize() - 1;
+        if (top < 2) {
+          // The block has taken too many operands from its predecessor.
+          return;
+        }
         stackTops.put(
             instruction,
             List.of(frame.getStack(top), frame.getStack(top - 1), frame.getStack(top - 2)));

@@ -77,6 +77,13 @@ class GateTest {
   }
 
   @Test
+  void aLoopWhoseTestFollowsADeepConditionalExpressionHasAGate() throws ConfigException {
+    gates((site, values) -> Gate.DECLINED);
+    program.attach(marking("Shapes#deepOperands")).runsLikePlain(Shapes.class, "deepOperands", 6);
+    assertEquals(1, seen.size());
+  }
+
+  @Test
   void aGateCanAskToBeVisitedAgainAfterSomeIterations() throws ConfigException {
     program.gates =
         site ->

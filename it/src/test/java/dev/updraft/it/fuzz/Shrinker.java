@@ -47,7 +47,7 @@ final class Shrinker {
       List<Program> combined = new ArrayList<>();
       Program edited = smallest.program();
       for (int i = 0; i < results.size(); i++) {
-        if (results.get(i).differs()) {
+        if (stillFails(results.get(i))) {
           smallest = combined.isEmpty() ? results.get(i) : smallest;
           edited = edited.with(batch.get(i));
           combined.add(edited);
@@ -63,7 +63,12 @@ final class Shrinker {
   }
 
   private void takeLastFailing(List<Program> programs) throws IOException {
-    judge.run(programs).stream().filter(Result::differs).forEach(result -> smallest = result);
+    judge.run(programs).stream().filter(Shrinker::stillFails).forEach(result -> smallest = result);
+  }
+
+  /** An edit may leave a program that compiles and cannot be started, which shows nothing. */
+  private static boolean stillFails(Result result) {
+    return result.differs() && !result.plain().contains(NoSuchMethodException.class.getName());
   }
 
   private String text() {
