@@ -80,10 +80,10 @@
                   <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
                 </manifest>
                 <manifestEntries>
-                  <Premain-Class>dev.updraft.entry.Agent</Premain-Class>
-                  <Agent-Class>dev.updraft.entry.Agent</Agent-Class>
-                  <Launcher-Agent-Class>dev.updraft.entry.Main</Launcher-Agent-Class>
-                  <Main-Class>dev.updraft.entry.Main</Main-Class>
+                  <Premain-Class>dev.updraft.startup.entry.Agent</Premain-Class>
+                  <Agent-Class>dev.updraft.startup.entry.Agent</Agent-Class>
+                  <Launcher-Agent-Class>dev.updraft.startup.entry.Main</Launcher-Agent-Class>
+                  <Main-Class>dev.updraft.startup.entry.Main</Main-Class>
                   <Can-Retransform-Classes>true</Can-Retransform-Classes>
                 </manifestEntries>
               </archive>
@@ -102,7 +102,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>dev.updraft.packaging.AgentJar</mainClass>
+              <mainClass>dev.updraft.tools.packaging.AgentJar</mainClass>
               <arguments>
                 <argument>${project.build.directory}/assembled.jar</argument>
                 <argument>${project.build.directory}/updraft-agent.jar</argument>

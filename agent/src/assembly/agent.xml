@@ -11,15 +11,15 @@
       <directory>${project.build.outputDirectory}</directory>
       <outputDirectory/>
       <includes>
-        <include>dev/updraft/entry/**</include>
+        <include>dev/updraft/startup/entry/**</include>
       </includes>
     </fileSet>
     <fileSet>
       <directory>${project.build.outputDirectory}</directory>
       <outputDirectory>META-INF/updraft</outputDirectory>
       <excludes>
-        <exclude>dev/updraft/entry/**</exclude>
-        <exclude>dev/updraft/packaging/**</exclude>
+        <exclude>dev/updraft/startup/entry/**</exclude>
+        <exclude>dev/updraft/tools/packaging/**</exclude>
       </excludes>
     </fileSet>
   </fileSets>

@@ -56,6 +56,18 @@ class ArchitectureTest {
   }
 
   @Test
+  void noTwoTopLevelClassesShareAName() {
+    Set<String> names = new TreeSet<>();
+    List<String> repeated =
+        CLASSES.stream()
+            .filter(JavaClass::isTopLevelClass)
+            .map(JavaClass::getSimpleName)
+            .filter(name -> !name.equals("package-info") && !names.add(name))
+            .toList();
+    assertEquals(List.of(), repeated);
+  }
+
+  @Test
   void analysisTouchesNoFilesThreadsOrLoadedClasses() {
     noClasses()
         .that(
@@ -74,9 +86,9 @@ class ArchitectureTest {
     Map.of(
             "org.jocl..", "backend.opencl",
             "org.snakeyaml..", "config",
-            "com.fasterxml..", "report",
-            "picocli..", "cli",
-            "net.bytebuddy..", "cli")
+            "com.fasterxml..", "tools.report",
+            "picocli..", "tools.cli",
+            "net.bytebuddy..", "tools.cli")
         .forEach(
             (library, user) ->
                 noClasses()

@@ -1,5 +1,7 @@
 package dev.updraft.backend;
 
+import dev.updraft.support.CacheFolder;
+import dev.updraft.support.PrivateFiles;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.updraft.backend;
 
+import dev.updraft.support.PrivateFiles;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.updraft.backend;
 
+import dev.updraft.support.Daemons;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -108,12 +109,12 @@ public final class Signals {
     }
     for (String library : drivers.llvmLibraries()) {
       if (provoked.add(library)) {
-        provoke(library);
+        installLlvmHandlers(library);
       }
     }
   }
 
-  private void provoke(String llvm) {
+  private void installLlvmHandlers(String llvm) {
     try {
       Runnable install = libc.procedure(llvm, LLVM_INSTALL);
       restore(true); // Once before, so that none of it is slow for being the first time.

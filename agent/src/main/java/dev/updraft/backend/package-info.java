@@ -1,4 +1,4 @@
-/** What the agent needs of a device, whichever runtime drives it. Uses log. */
+/** What the agent needs of a device, whichever runtime drives it. Uses support. */
 @NullMarked
 package dev.updraft.backend;
 

@@ -3,7 +3,7 @@ package dev.updraft.codegen;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.operators.COperators;
-import dev.updraft.induction.Reductions;
+import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
@@ -12,7 +12,7 @@ import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statements;
 import dev.updraft.schedule.Kernel;
-import dev.updraft.schedule.Team;
+import dev.updraft.schedule.WorkGroup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -34,22 +34,26 @@ public final class CKernel {
   private final Variant variant;
   private final MathMode math;
   private final Lowering lowering;
-  private final CText out;
+  private final CEmitter out;
 
   /** {@code faults} gets the kernel's faults, each at its number less 1. */
   public CKernel(
-      Kernel kernel, Variant variant, Reductions reductions, MathMode math, List<Refusal> faults) {
+      Kernel kernel,
+      Variant variant,
+      ReductionLoop reductions,
+      MathMode math,
+      List<Refusal> faults) {
     this.kernel = kernel;
     this.variant = variant;
     this.math = math;
     this.lowering = new Lowering(kernel, variant, memory -> false, faults);
-    this.out = new CText(math, variant.masked());
+    this.out = new CEmitter(math, variant.masked());
     List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
     List<Step> start =
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
     List<Step> merge = lowering.assignments(results, reductions.merged());
-    Team team = kernel.team();
-    String head = team == null ? "KERNEL" : "KERNEL GROUPS_OF(" + team.size() + ")";
+    WorkGroup group = kernel.group();
+    String head = group == null ? "KERNEL" : "KERNEL GROUPS_OF(" + group.size() + ")";
     out.open(head + " void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
     declarations();
     out.steps(start);
@@ -149,19 +153,19 @@ public final class CKernel {
         out.line(out.name(axes.get(3).counter()) + " = z / extent2;");
       }
     }
-    Team team = kernel.team();
+    WorkGroup group = kernel.group();
     String rows = times(kernel.tile().rows());
     String columns = times(kernel.tile().columns());
     if (axes.size() > 1) {
-      String row = team == null ? "((juint) GROUP_Y * HEIGHT + LOCAL_Y)" : "(juint) GROUP_Y";
-      axis(1, "y", row + rows, "(juint) GROUPS_Y" + (team == null ? " * HEIGHT" : "") + rows);
+      String row = group == null ? "((juint) GROUP_Y * HEIGHT + LOCAL_Y)" : "(juint) GROUP_Y";
+      axis(1, "y", row + rows, "(juint) GROUPS_Y" + (group == null ? " * HEIGHT" : "") + rows);
     }
-    if (team == null) {
+    if (group == null) {
       String width = " * WIDTH" + columns;
       axis(0, "x", "(juint) GROUP_X" + width + " + LOCAL_X", "(juint) GROUPS_X" + width);
     } else {
       axis(0, "x", "(juint) GROUP_X" + columns, "(juint) GROUPS_X" + columns);
-      out.line(out.name(team.member()) + " = LOCAL_X;");
+      out.line(out.name(group.member()) + " = LOCAL_X;");
     }
     if (variant.mayNotEnd()) {
       out.line("budget = " + Step.Poll.BUDGET / Step.Poll.INTERVAL + ";");

@@ -132,7 +132,7 @@ public final class Lowering {
       Term condition = term(guard.given(given), scope);
       Scope inner = scope.inner();
       block(statements.subList(start, at), guard, inner);
-      scope.steps().add(new Step.When(condition, inner.steps()));
+      scope.steps().add(new Step.If(condition, inner.steps()));
     }
   }
 
@@ -144,7 +144,7 @@ public final class Lowering {
     } else if (statement instanceof Fault fault) {
       scope.steps().add(new Step.Fail(number(fault.why())));
     } else if (statement instanceof Barrier) {
-      scope.steps().add(new Step.Wait());
+      scope.steps().add(new Step.Barrier());
     } else if (statement instanceof Clear clear) {
       memories.add(clear.memory());
       scope.steps().add(new Step.Zero(clear.memory()));
@@ -156,7 +156,7 @@ public final class Lowering {
     int fault = variant.unproved().contains(access.origin()) ? number(access.check().why()) : 0;
     if (fault != 0 && !checksItself(access)) {
       Term outside = term(access.outOfRange(), scope);
-      scope.steps().add(new Step.When(outside, List.of(new Step.Fail(fault))));
+      scope.steps().add(new Step.If(outside, List.of(new Step.Fail(fault))));
       fault = 0;
     }
     List<Term> place = new ArrayList<>();
@@ -165,7 +165,9 @@ public final class Lowering {
     boolean affine =
         variant.affine().contains(access.origin())
             || access.memory().storage() == Memory.Storage.GROUP;
-    scope.steps().add(new Step.Touch(access.mode(), access.memory(), place, value, affine, fault));
+    scope
+        .steps()
+        .add(new Step.MemoryAccess(access.mode(), access.memory(), place, value, affine, fault));
   }
 
   private boolean checksItself(Access access) {
@@ -205,7 +207,7 @@ public final class Lowering {
     block(loop.body(), loop.guard().like(1), inner);
     Term again = term(loop.again(), inner);
     endIteration(loop.carried(), inner);
-    scope.steps().add(new Step.Repeat(loop.counter(), trips, inner.steps(), again));
+    scope.steps().add(new Step.For(loop.counter(), trips, inner.steps(), again));
   }
 
   private boolean comesFromData(Expr value) {

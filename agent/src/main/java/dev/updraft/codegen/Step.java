@@ -19,7 +19,7 @@ public sealed interface Step {
    * @param fault 0 if the place is in range. Else this is a load from a Java array, and the fault
    *     is reported if the JVM's own check fails
    */
-  record Touch(
+  record MemoryAccess(
       Access.Mode mode, Memory memory, List<Term> place, Term value, boolean affine, int fault)
       implements Step {}
 
@@ -27,13 +27,13 @@ public sealed interface Step {
   record Zero(Memory memory) implements Step {}
 
   /** Waits for the other threads of the group. */
-  record Wait() implements Step {}
+  record Barrier() implements Step {}
 
   /** An {@code if} without an {@code else}. */
-  record When(Term condition, List<Step> steps) implements Step {}
+  record If(Term condition, List<Step> steps) implements Step {}
 
   /** Counts from 0 up to the trips, and ends early after an iteration that is not to go on. */
-  record Repeat(Expr counter, Term trips, List<Step> steps, Term again) implements Step {}
+  record For(Expr counter, Term trips, List<Step> steps, Term again) implements Step {}
 
   /** Reports a fault by its number, which is at least 1, and ends the thread's work. */
   record Fail(int fault) implements Step {}

@@ -1,18 +1,18 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.backend.Daemons;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
-import dev.updraft.backend.MonitorFuture;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.device.TemporalBlockingDevice;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.Residency;
-import dev.updraft.run.DeviceProgram;
-import dev.updraft.run.FusingDevice;
+import dev.updraft.support.Daemons;
+import dev.updraft.support.MonitorFuture;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,7 +31,7 @@ final class Accelerator {
       MonitorFuture.completedFuture(Optional.empty());
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private volatile @Nullable MonitorFuture<Optional<FusingDevice>> device;
+  private volatile @Nullable MonitorFuture<Optional<TemporalBlockingDevice>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
   Accelerator(Supplier<Optional<Device>> opener, Residency residency, Log log, boolean waits) {
@@ -42,7 +42,7 @@ final class Accelerator {
   }
 
   boolean isAbsent() {
-    MonitorFuture<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<TemporalBlockingDevice>> opening = device;
     return opening != null && opening.isDone() && opening.join().isEmpty();
   }
 
@@ -52,14 +52,14 @@ final class Accelerator {
   }
 
   boolean isOpen() {
-    MonitorFuture<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<TemporalBlockingDevice>> opening = device;
     return opening != null && opening.isDone();
   }
 
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
   MonitorFuture<Optional<DeviceProgram>> compile(
       String site, Plan plan, Variant variant, MathMode math) {
-    MonitorFuture<Optional<FusingDevice>> opening = open();
+    MonitorFuture<Optional<TemporalBlockingDevice>> opening = open();
     return inBackground(
         () -> {
           Optional<DeviceProgram> program =
@@ -79,16 +79,16 @@ final class Accelerator {
   }
 
   void close() {
-    MonitorFuture<Optional<FusingDevice>> opening = device;
+    MonitorFuture<Optional<TemporalBlockingDevice>> opening = device;
     if (opening != null) {
-      Optional<FusingDevice> opened = opening.join();
+      Optional<TemporalBlockingDevice> opened = opening.join();
       prepared.join();
       opened.ifPresent(Device::close);
     }
   }
 
   /** Starts the driver in the background, once. */
-  synchronized MonitorFuture<Optional<FusingDevice>> open() {
+  synchronized MonitorFuture<Optional<TemporalBlockingDevice>> open() {
     if (device == null) {
       device = inBackground(() -> opener.get().map(this::prepare), "no device could be opened: ");
     }
@@ -96,8 +96,8 @@ final class Accelerator {
   }
 
   /** Readies the transfers beside the first compile, unless loops wait for everything anyway. */
-  private FusingDevice prepare(Device opened) {
-    FusingDevice fusing = new FusingDevice(opened, this::notFused);
+  private TemporalBlockingDevice prepare(Device opened) {
+    TemporalBlockingDevice fusing = new TemporalBlockingDevice(opened, this::notFused);
     if (!waits) {
       prepared =
           inBackground(
@@ -129,8 +129,8 @@ final class Accelerator {
   }
 
   private Optional<DeviceProgram> build(
-      FusingDevice on, String site, Plan plan, Variant variant, MathMode math) {
-    Optional<String> objection = DeviceProgram.objection(plan, math, on.info());
+      TemporalBlockingDevice on, String site, Plan plan, Variant variant, MathMode math) {
+    Optional<String> objection = DeviceProgram.whyUnsupported(plan, math, on.info());
     if (objection.isPresent()) {
       log.warn("loops run on threads where " + objection.get());
       return Optional.empty();

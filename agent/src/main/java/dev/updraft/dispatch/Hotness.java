@@ -1,7 +1,7 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.weave.Gate;
-import dev.updraft.weave.LoopWeight;
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopWeight;
 
 /**
  * How much time one loop takes, and so how much of the agent's attention it is worth. Times are

@@ -3,7 +3,10 @@ package dev.updraft.dispatch;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Variant;
 import dev.updraft.config.Rule;
-import dev.updraft.explain.Verdict;
+import dev.updraft.execution.live.Assumptions;
+import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.HostData;
+import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
@@ -12,12 +15,9 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
-import dev.updraft.live.Assumptions;
-import dev.updraft.live.Data;
-import dev.updraft.live.Values;
-import dev.updraft.plan.Chunks;
+import dev.updraft.plan.ChunkPlan;
 import dev.updraft.plan.Plan;
-import dev.updraft.run.Launch;
+import dev.updraft.tools.explain.Verdict;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -40,27 +40,27 @@ final class Specialisation {
   private record Proof(Assumptions sizes, @Nullable Bound bound, @Nullable Refusal why) {}
 
   /** A binding and the code for it. */
-  record Bound(Binding binding, Compiled code) {}
+  record Bound(Binding binding, CompiledVariant code) {}
 
   /** The plan for a part of an entry's iterations, with bindings and code of its own. */
-  record Chunked(Chunks shape, Specialisation specialisation) {
+  record Chunked(ChunkPlan shape, Specialisation specialisation) {
     /**
      * Some iterations of an entry. Throws {@link Refused} if they cannot be proved on their own.
      */
-    Part part(Launch whole, int first, int count) {
-      Values values = whole.values().copy();
+    Part part(ProvedEntry whole, int first, int count) {
+      EntryValues values = whole.values().copy();
       values.define(shape.first(), first);
       values.define(shape.count(), count);
       Bound bound = specialisation.bind(shape.plan(), values);
       return new Part(
-          new Launch(
+          new ProvedEntry(
               whole.site(), shape.plan(), bound.binding(), values, whole.scope(), whole.data()),
           bound.code());
     }
   }
 
   /** A chunk of an entry, and the code for it. */
-  record Part(Launch launch, Compiled code) {}
+  record Part(ProvedEntry launch, CompiledVariant code) {}
 
   final Rule rule;
   final Verdict verdict;
@@ -82,7 +82,7 @@ final class Specialisation {
 
   private final List<Memory> onHost = new ArrayList<>();
   private final Set<Memory> written = new HashSet<>();
-  private final Map<Variant, Compiled> variants = new ConcurrentHashMap<>();
+  private final Map<Variant, CompiledVariant> variants = new ConcurrentHashMap<>();
   private volatile List<Proof> proofs = List.of();
   private @Nullable Chunked chunked;
 
@@ -123,7 +123,7 @@ final class Specialisation {
   }
 
   /** Throws {@link Refused} if the plan does not hold for these sizes. */
-  Bound bind(Plan plan, Values values) {
+  Bound bind(Plan plan, EntryValues values) {
     Proof proof = null;
     for (Proof known : proofs) {
       if (known.sizes().holdFor(values)) {
@@ -145,7 +145,7 @@ final class Specialisation {
   synchronized Optional<Chunked> chunked(Plan plan) {
     if (chunked == null) {
       chunked =
-          Chunks.of(plan)
+          ChunkPlan.of(plan)
               .map(
                   shape ->
                       new Chunked(
@@ -158,11 +158,11 @@ final class Specialisation {
   }
 
   /** Throws {@link Refused} if an element that is written lies in two places. */
-  List<Data> gather(Values values) {
-    List<Data> all = new ArrayList<>(onHost.size());
-    onHost.forEach(memory -> all.add(Data.of(memory, values)));
+  List<HostData> gather(EntryValues values) {
+    List<HostData> all = new ArrayList<>(onHost.size());
+    onHost.forEach(memory -> all.add(HostData.of(memory, values)));
     for (int i = 0; i < all.size(); i++) {
-      Data data = all.get(i);
+      HostData data = all.get(i);
       if (written.contains(data.memory())) {
         for (int j = 0; j < all.size(); j++) {
           if (i == j ? data.overlapsItself() : data.overlaps(all.get(j))) {
@@ -178,7 +178,7 @@ final class Specialisation {
     return all;
   }
 
-  private Proof prove(Plan plan, Values values) {
+  private Proof prove(Plan plan, EntryValues values) {
     Assumptions sizes = new Assumptions();
     try {
       Binding binding = Binding.of(plan, expr -> sizes.assume(expr, values));
@@ -189,8 +189,8 @@ final class Specialisation {
       if (variants.size() >= MOST_VARIANTS && !variants.containsKey(variant)) {
         throw Refused.tooLarge("it has needed " + MOST_VARIANTS + " different kernels");
       }
-      Compiled code =
-          variants.computeIfAbsent(variant, key -> new Compiled(plan, key, rule.math()));
+      CompiledVariant code =
+          variants.computeIfAbsent(variant, key -> new CompiledVariant(plan, key, rule.math()));
       return new Proof(sizes, new Bound(binding, code), null);
     } catch (Refused refused) {
       return new Proof(sizes, null, refused.refusal());

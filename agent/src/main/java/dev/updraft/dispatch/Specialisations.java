@@ -1,18 +1,18 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.backend.MonitorFuture;
 import dev.updraft.config.Rule;
-import dev.updraft.explain.Feedback;
-import dev.updraft.explain.Verdict;
+import dev.updraft.execution.live.Assumptions;
+import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.LiveWorld;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.lift.Lifter;
-import dev.updraft.live.Assumptions;
-import dev.updraft.live.LiveWorld;
-import dev.updraft.live.Values;
-import dev.updraft.weave.LoopOutline;
-import dev.updraft.weave.LoopSite;
+import dev.updraft.support.MonitorFuture;
+import dev.updraft.tools.explain.Feedback;
+import dev.updraft.tools.explain.Verdict;
+import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.LoopSite;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -30,14 +30,14 @@ final class Specialisations {
   /** With less heap than for so many expressions, an analysis is put off. */
   private static final int FEWEST_EXPRESSIONS = 1000;
 
-  private final Dispatch dispatch;
+  private final Dispatcher dispatch;
   private final LoopOutline loop;
   private volatile List<Specialisation> known = List.of();
   private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
   private volatile boolean hopeless;
   private volatile boolean needsSlices;
 
-  Specialisations(Dispatch dispatch, LoopOutline loop) {
+  Specialisations(Dispatcher dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
     this.loop = loop;
   }
@@ -60,7 +60,7 @@ final class Specialisations {
     return latest;
   }
 
-  @Nullable Specialisation find(Values values, Rule rule) {
+  @Nullable Specialisation find(EntryValues values, Rule rule) {
     long generation = dispatch.program.generation();
     for (Specialisation one : known) {
       if (one.generation == generation
@@ -80,14 +80,14 @@ final class Specialisations {
    *     for
    */
   MonitorFuture<Boolean> request(
-      Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
+      EntryValues values, Rule rule, BiConsumer<Specialisation, EntryValues> prepare) {
     long generation = dispatch.program.generation();
     if (known.stream().filter(one -> one.generation == generation).count() >= MOST) {
       throw Refused.tooLarge("it has met " + MOST + " combinations of classes, aliases and flags");
     }
-    Values snapshot = values.snapshot();
+    EntryValues snapshot = values.snapshot();
     MonitorFuture<Boolean> task =
-        dispatch.analyst.submit(() -> analyseWithinBudget(snapshot, rule, prepare));
+        dispatch.analysisThread.submit(() -> analyseWithinBudget(snapshot, rule, prepare));
     latest = task;
     return task;
   }
@@ -121,7 +121,7 @@ final class Specialisations {
   }
 
   private void analyseWithinBudget(
-      Values values, Rule rule, BiConsumer<Specialisation, Values> prepare) {
+      EntryValues values, Rule rule, BiConsumer<Specialisation, EntryValues> prepare) {
     // An analysis has up to two pools alive, for the whole loop and for a slice.
     int capacity =
         (int)
@@ -150,7 +150,10 @@ final class Specialisations {
   }
 
   private void analyse(
-      Values values, Rule rule, int capacity, BiConsumer<Specialisation, Values> prepare) {
+      EntryValues values,
+      Rule rule,
+      int capacity,
+      BiConsumer<Specialisation, EntryValues> prepare) {
     long start = System.nanoTime();
     long generation = dispatch.program.generation();
     LoopSite site = loop.site().get();

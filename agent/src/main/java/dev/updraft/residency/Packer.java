@@ -5,9 +5,9 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.ir.MathMode;
+import dev.updraft.residency.transfer.Transfers;
 import dev.updraft.section.IndexSet;
 import dev.updraft.section.SelectTable;
-import dev.updraft.transfer.Transfers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -81,7 +81,7 @@ final class Packer {
       set.forEachRun((from, to) -> device.zero(data, (from - origin) * width, (to - from) * width));
       return;
     }
-    for (IndexSet part : Sets.parts(set, MOST_THREADS)) {
+    for (IndexSet part : IndexSets.parts(set, MOST_THREADS)) {
       run(FILL, data, packed(Long.BYTES), origin, width, part, bits);
     }
   }

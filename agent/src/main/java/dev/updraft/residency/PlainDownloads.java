@@ -4,6 +4,7 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.ir.Element;
 import dev.updraft.section.IndexSet;
+import dev.updraft.support.IdentityTable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -21,49 +22,49 @@ final class PlainDownloads {
 
   private final Device device;
   private final Device.Pinned staging;
-  private final Stage[] stages = new Stage[Element.values().length];
+  private final StagingView[] stages = new StagingView[Element.values().length];
   private final byte[] mask = new byte[MASKED_AT_ONCE];
 
   /** {@code any} is a buffer of the device, which is read to link the device's own code. */
-  PlainDownloads(Warehouse warehouse, Device.Buffer any) {
-    device = warehouse.bus().device();
+  PlainDownloads(MemoryManager memoryManager, Device.Buffer any) {
+    device = memoryManager.bus().device();
     staging = device.pin(STAGING_BYTES);
     for (Element element : Element.values()) {
       ByteBuffer bytes = staging.bytes().duplicate().order(ByteOrder.nativeOrder());
-      stages[element.ordinal()] = new Stage(bytes, element);
+      stages[element.ordinal()] = new StagingView(bytes, element);
     }
     device.readBlocking(any, 0, staging, 1);
-    link(new Shelf(warehouse));
+    link(new PresentTable(memoryManager));
   }
 
   /**
    * Returns the bytes that travelled. After a {@link DeviceException} or an error, the mirror still
    * owes what it did.
    */
-  long download(Mirror mirror) {
-    if (mirror.ruin != null) {
-      throw new DeviceException(mirror.ruin);
+  long download(MappedArray mapped) {
+    if (mapped.poison != null) {
+      throw new DeviceException(mapped.poison);
     }
-    long bytes = download(mirror, mirror.dirty, false) + download(mirror, mirror.marked, true);
-    mirror.dirty = IndexSet.EMPTY;
-    mirror.marked = IndexSet.EMPTY;
+    long bytes = download(mapped, mapped.dirty, false) + download(mapped, mapped.marked, true);
+    mapped.dirty = IndexSet.EMPTY;
+    mapped.marked = IndexSet.EMPTY;
     return bytes;
   }
 
-  private long download(Mirror mirror, IndexSet section, boolean masked) {
-    int width = mirror.element.bytes();
-    long origin = mirror.window.first();
+  private long download(MappedArray mapped, IndexSet section, boolean masked) {
+    int width = mapped.element.bytes();
+    long origin = mapped.window.first();
     long moved = 0;
     for (long rank = 0; rank < section.size(); ) {
       long from = section.select(rank);
       int count =
           (int) Math.min(section.end() - from, masked ? MASKED_AT_ONCE : STAGING_BYTES / width);
       if (masked) {
-        read(mirror.maskBuffer(), from - origin, count);
+        read(mapped.maskBuffer(), from - origin, count);
         staging.bytes().get(0, mask, 0, count);
       }
-      read(mirror.buffer(), (from - origin) * width, count * width);
-      store(mirror, section, from, from + count, masked);
+      read(mapped.buffer(), (from - origin) * width, count * width);
+      store(mapped, section, from, from + count, masked);
       moved += (long) count * width;
       rank = section.rank(from + count);
     }
@@ -80,8 +81,8 @@ final class PlainDownloads {
   }
 
   /** Stores the members of a section that lie in the staged range, and nothing between them. */
-  private void store(Mirror mirror, IndexSet section, long first, long end, boolean masked) {
-    Stage stage = stages[mirror.element.ordinal()];
+  private void store(MappedArray mapped, IndexSet section, long first, long end, boolean masked) {
+    StagingView stage = stages[mapped.element.ordinal()];
     long endRank = section.rank(end);
     for (long rank = section.rank(first); rank < endRank; ) {
       long from = section.select(rank);
@@ -93,7 +94,7 @@ final class PlainDownloads {
         while (next < stop && (mask[next] & 1) != 0) {
           next++;
         }
-        stage.copy(false, at, mirror, first + at, first + next);
+        stage.copy(false, at, mapped, first + at, first + next);
         at = next + 1;
       }
     }
@@ -116,7 +117,7 @@ final class PlainDownloads {
   }
 
   /** Stores short and long runs of every type to arrays that are then dropped. */
-  private void link(Shelf shelf) {
+  private void link(PresentTable presentTable) {
     int n = 64;
     IndexSet section = IndexSet.range(0, 1).repeat(8, 2).union(IndexSet.range(n / 2, n));
     staging.bytes().get(0, mask, 0, 1).get(0, mask, 0, n);
@@ -130,11 +131,11 @@ final class PlainDownloads {
             new long[n],
             new float[n],
             new double[n])) {
-      Biography biography = new Biography(array, 0, new IdentityTable<>(), null);
-      Mirror mirror = new Mirror(shelf, HostArray.flat(array), biography);
-      mirror.setRow(0, new Row(array, mirror, 0, null));
-      store(mirror, section, 0, n, false);
-      download(mirror);
+      TransferHistory history = new TransferHistory(array, 0, new IdentityTable<>(), null);
+      MappedArray mapped = new MappedArray(presentTable, HostArray.flat(array), history);
+      mapped.setRow(0, new MappedRow(array, mapped, 0, null));
+      store(mapped, section, 0, n, false);
+      download(mapped);
     }
   }
 }

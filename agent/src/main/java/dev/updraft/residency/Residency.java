@@ -3,6 +3,7 @@ package dev.updraft.residency;
 import dev.updraft.backend.Device;
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
+import dev.updraft.support.HeapHeadroom;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -19,8 +20,8 @@ public final class Residency implements AutoCloseable {
   private static final int MOST_SITES = 4096;
   private static final String NO_REGION = "the loop ran outside any region";
 
-  final Warehouse warehouse;
-  final Pledges pledges;
+  final MemoryManager memoryManager;
+  final DataLifetimes lifetimes;
 
   /** The sites of which the device has confirmed a launch. */
   private final Set<String> proven = new HashSet<>();
@@ -34,13 +35,13 @@ public final class Residency implements AutoCloseable {
   private boolean closed;
 
   public Residency(Config config, Log log) {
-    this(config, log, Boolean.getBoolean("updraft.overlap"), new Headroom());
+    this(config, log, Boolean.getBoolean("updraft.overlap"), new HeapHeadroom());
   }
 
-  Residency(Config config, Log log, boolean overlaps, Headroom headroom) {
+  Residency(Config config, Log log, boolean overlaps, HeapHeadroom headroom) {
     this.overlaps = overlaps;
-    warehouse = new Warehouse(config, log, headroom);
-    pledges = new Pledges(warehouse);
+    memoryManager = new MemoryManager(config, log, headroom);
+    lifetimes = new DataLifetimes(memoryManager);
   }
 
   /**
@@ -48,12 +49,12 @@ public final class Residency implements AutoCloseable {
    * and pins.
    */
   public void prepare(Device device) {
-    Bus bus = new Bus(device, warehouse.limitOn(device));
+    SectionTransfers bus = new SectionTransfers(device, memoryManager.limitOn(device));
     bus.transfers().pinAll();
     bus.packer().compile();
-    synchronized (warehouse) {
+    synchronized (memoryManager) {
       if (!closed) {
-        warehouse.connect(device, bus, "");
+        memoryManager.connect(device, bus, "");
       }
     }
   }
@@ -74,29 +75,35 @@ public final class Residency implements AutoCloseable {
    * @param mayFault the work may return false, and must then be undone
    * @throws DeviceLostError if the device failed with the only copy of some elements
    */
-  public Outcome launch(
-      Device device, Scope scope, String site, List<Use> uses, boolean mayFault, Work work) {
-    boolean outermost = !Thread.holdsLock(warehouse);
-    synchronized (warehouse) {
+  public LaunchOutcome launch(
+      Device device,
+      Scope scope,
+      String site,
+      List<ArrayUse> uses,
+      boolean mayFault,
+      KernelWork work) {
+    boolean outermost = !Thread.holdsLock(memoryManager);
+    synchronized (memoryManager) {
       if (closed) {
-        return Outcome.FAILED;
-      } else if (!warehouse.headroom.hasRoom()) {
-        return Outcome.HEAP_FULL;
+        return LaunchOutcome.FAILED;
+      } else if (!memoryManager.headroom.hasRoom()) {
+        return LaunchOutcome.HEAP_FULL;
       } else if (outermost) {
-        warehouse.tidy();
+        memoryManager.releaseCollected();
       }
-      warehouse.connect(device, site);
+      memoryManager.connect(device, site);
       scope.launched(site);
       // A kernel that the device cannot run shows at its first launch, while that can be undone.
       boolean waits = !scope.isRegion() || !proven.contains(site) || ++queued >= MOST_QUEUED;
       long start = System.nanoTime();
       try {
-        Outcome outcome =
-            new Launch(warehouse, pledges, scope, site).run(uses, mayFault, waits, work);
-        warehouse.returns().took(site, System.nanoTime() - start, false);
-        if (outcome == Outcome.DONE && waits) {
+        LaunchOutcome outcome =
+            new MappedLaunch(memoryManager, lifetimes, scope, site)
+                .run(uses, mayFault, waits, work);
+        memoryManager.returns().took(site, System.nanoTime() - start, false);
+        if (outcome == LaunchOutcome.DONE && waits) {
           confirmed(site);
-        } else if (outcome != Outcome.DONE && !scope.isRegion()) {
+        } else if (outcome != LaunchOutcome.DONE && !scope.isRegion()) {
           hostAccess(scope, site, uses);
         }
         return outcome;
@@ -113,22 +120,23 @@ public final class Residency implements AutoCloseable {
    * if there is much of both, the host wanted its last results before any other loop did, and it
    * has not proved slower. To be asked once for each launch.
    */
-  public boolean paysToOverlap(Scope scope, String site, List<Use> uses) {
-    Pace pace = overlaps && scope.isRegion() ? warehouse.paceOf(site) : null;
-    if (pace == null) {
+  public boolean paysToOverlap(Scope scope, String site, List<ArrayUse> uses) {
+    OverlapTimes overlapTimes =
+        overlaps && scope.isRegion() ? memoryManager.overlapTimesOf(site) : null;
+    if (overlapTimes == null) {
       return false;
     }
     long written = 0;
-    for (Use use : uses) {
+    for (ArrayUse use : uses) {
       written += use.mustWrite().size() * use.array().element().bytes();
     }
     Traffic traffic = written < LEAST_OVERLAPPED_BYTES ? null : Traffic.of(scope, uses);
     if (traffic == null || Math.min(traffic.up(), traffic.down()) < LEAST_OVERLAPPED_BYTES) {
-      pace.start(0);
+      overlapTimes.start(0);
       return false;
     }
-    pace.start(traffic.up() + traffic.down());
-    return pace.favoursOverlap();
+    overlapTimes.start(traffic.up() + traffic.down());
+    return overlapTimes.favoursOverlap();
   }
 
   /**
@@ -137,76 +145,79 @@ public final class Residency implements AutoCloseable {
    * @param uses of the whole loop
    * @return false, and runs nothing, if the device has no room for them
    */
-  public boolean overlap(Scope scope, String site, List<Use> uses, Runnable chunks) {
-    synchronized (warehouse) {
-      warehouse.tidy();
-      if (closed || !new Launch(warehouse, pledges, scope, site).reserve(uses)) {
+  public boolean overlap(Scope scope, String site, List<ArrayUse> uses, Runnable chunks) {
+    synchronized (memoryManager) {
+      memoryManager.releaseCollected();
+      if (closed || !new MappedLaunch(memoryManager, lifetimes, scope, site).reserve(uses)) {
         return false;
       }
       long start = System.nanoTime();
-      warehouse.returns().during(chunks);
-      warehouse.returns().took(site, System.nanoTime() - start, true);
+      memoryManager.returns().during(chunks);
+      memoryManager.returns().took(site, System.nanoTime() - start, true);
       return true;
     }
   }
 
   /** Makes the host ready to run a loop itself, without guards. */
-  public void hostAccess(Scope scope, String site, List<Use> uses) {
+  public void hostAccess(Scope scope, String site, List<ArrayUse> uses) {
     if (scope.isIdle() || !scope.hasRoomOrEvacuates(site)) {
       return;
     }
-    Guards guards = scope.guards();
-    for (Use use : uses) {
-      scope.holdings.forEachPart(
-          use.array(), use.copyIn(), (mirror, part) -> guards.read(mirror, part, site));
-      scope.holdings.forEachPart(
-          use.array(), use.mayWrite(), (mirror, part) -> guards.write(mirror, part, site));
+    ScopeGuards guards = scope.guards();
+    for (ArrayUse use : uses) {
+      scope.visibleArrays.forEachPart(
+          use.array(), use.copyIn(), (mapped, part) -> guards.read(mapped, part, site));
+      scope.visibleArrays.forEachPart(
+          use.array(), use.mayWrite(), (mapped, part) -> guards.write(mapped, part, site));
     }
   }
 
   /** An estimate, which waits for no other thread. */
-  public Traffic bytesToMove(Scope scope, List<Use> uses) {
+  public Traffic bytesToMove(Scope scope, List<ArrayUse> uses) {
     return Traffic.of(scope, uses);
   }
 
   /** Whether the device in use could hold the arrays of a launch, with some room to spare. */
-  public boolean fits(List<Use> uses, long scratchBytes) {
-    return warehouse.fits(uses, scratchBytes);
+  public boolean fits(List<ArrayUse> uses, long scratchBytes) {
+    return memoryManager.fits(uses, scratchBytes);
   }
 
   /** Brings home the arrays that are kept under a promise, and keeps them no longer. */
   public void revoke(Promise promise, String site, String why) {
-    pledges.revoke(promise, site, why);
+    lifetimes.revoke(promise, site, why);
   }
 
   /** Brings everything home and frees its device memory. Later launches fail. */
   @Override
   public void close() {
-    warehouse.locked(
+    memoryManager.locked(
         () -> {
           closed = true;
-          warehouse.disconnect("detach", "the agent was detached");
+          memoryManager.disconnect("detach", "the agent was detached");
         });
   }
 
   /** Runs a copy or a fill like a launch, on the device that is in use. */
   boolean runBulk(
-      Scope scope, String site, List<Use> uses, BiConsumer<List<Placement>, Launch> work) {
-    synchronized (warehouse) {
-      warehouse.tidy();
+      Scope scope,
+      String site,
+      List<ArrayUse> uses,
+      BiConsumer<List<BufferView>, MappedLaunch> work) {
+    synchronized (memoryManager) {
+      memoryManager.releaseCollected();
       if (closed || !scope.isRegion()) {
         return false;
       }
       scope.launched(site);
       boolean waits = ++queued >= MOST_QUEUED;
       queued = waits ? 0 : queued;
-      Launch launch = new Launch(warehouse, pledges, scope, site);
-      Work queueing =
+      MappedLaunch launch = new MappedLaunch(memoryManager, lifetimes, scope, site);
+      KernelWork queueing =
           (placements, workspace) -> {
             work.accept(placements, launch);
             return true;
           };
-      return launch.run(uses, false, waits, queueing) == Outcome.DONE;
+      return launch.run(uses, false, waits, queueing) == LaunchOutcome.DONE;
     }
   }
 

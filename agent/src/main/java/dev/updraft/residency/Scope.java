@@ -20,13 +20,13 @@ public final class Scope implements AutoCloseable {
   private static final String LEFT =
       "the region ended; mark its caller, or list the array under resident or data, to keep it";
 
-  final Holdings holdings;
+  final VisibleArrays visibleArrays;
 
   private final Residency residency;
-  private final Warehouse warehouse;
+  private final MemoryManager memoryManager;
   private final boolean isRegion;
-  private final Accesses accesses;
-  private @Nullable Declarations declarations;
+  private final HostAccesses accesses;
+  private @Nullable DeclaredRanges declarations;
   private @Nullable String lastLaunch;
   private long launches;
 
@@ -38,25 +38,25 @@ public final class Scope implements AutoCloseable {
   Scope(Residency residency, boolean isRegion) {
     this.residency = residency;
     this.isRegion = isRegion;
-    warehouse = residency.warehouse;
-    holdings = new Holdings(warehouse);
-    accesses = new Accesses(warehouse, holdings);
+    memoryManager = residency.memoryManager;
+    visibleArrays = new VisibleArrays(memoryManager);
+    accesses = new HostAccesses(memoryManager, visibleArrays);
   }
 
   /** Whether guards have nothing to do until the next launch or birth. */
   boolean isIdle() {
-    return holdings.isEmpty();
+    return visibleArrays.isEmpty();
   }
 
   /** Whether guards have nothing to do, in code that no promised array concerns. */
   public boolean ownsNothing() {
-    return !queued && !holdings.ownsAny() && !holdings.isExposed();
+    return !queued && !visibleArrays.ownsAny() && !visibleArrays.isExposed();
   }
 
   /** As {@link #touchAll} for stores, but leaves alone the arrays that a promise keeps. */
   public void touchOwn(String site) {
-    if (holdings.ownsAny()) {
-      prepare(Access.WRITE_OWN, null, site);
+    if (visibleArrays.ownsAny()) {
+      prepare(HostAccess.WRITE_OWN, null, site);
     }
   }
 
@@ -72,11 +72,11 @@ public final class Scope implements AutoCloseable {
 
   /** Whether guards on an array may have something to do. */
   public boolean holds(@Nullable Object array) {
-    if (!holdings.mayHave(array) || !warehouse.headroom.hasRoom()) {
-      return holdings.mayHave(array);
+    if (!visibleArrays.mayHave(array) || !memoryManager.headroom.hasRoom()) {
+      return visibleArrays.mayHave(array);
     }
     boolean[] found = {false};
-    holdings.forEachPart(array, (mirror, part) -> found[0] |= mirror.knows(part));
+    visibleArrays.forEachPart(array, (mapped, part) -> found[0] |= mapped.isCurrentOnDevice(part));
     return found[0];
   }
 
@@ -85,53 +85,59 @@ public final class Scope implements AutoCloseable {
     if (isIdle()) {
       return 0;
     }
-    synchronized (warehouse) {
-      return holdings.heldBytes();
+    synchronized (memoryManager) {
+      return visibleArrays.heldBytes();
     }
   }
 
   public void read(@Nullable Object array, int index, String site) {
-    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
-      if (Guards.concernsRead(row, index)) {
-        accesses.prepare(Access.READ_ELEMENT, row, index, site, site);
+    for (MappedRow row = visibleArrays.find(array);
+        row != null;
+        row = visibleArrays.twinOf(row, array)) {
+      if (ScopeGuards.concernsRead(row, index)) {
+        accesses.prepare(HostAccess.READ_ELEMENT, row, index, site, site);
       }
     }
   }
 
   /** Before a store that is sure to happen if the index is within the array. */
   public void write(@Nullable Object array, int index, String site) {
-    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+    for (MappedRow row = visibleArrays.find(array);
+        row != null;
+        row = visibleArrays.twinOf(row, array)) {
       if (guards().concernsWrite(row, index)) {
-        accesses.prepare(Access.WRITE_ELEMENT, row, index, site, site);
+        accesses.prepare(HostAccess.WRITE_ELEMENT, row, index, site, site);
       }
     }
   }
 
   void readRange(@Nullable Object array, long from, long to, String site) {
-    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
-      guards().read(row.mirror, row.indices(from, to), site);
+    for (MappedRow row = visibleArrays.find(array);
+        row != null;
+        row = visibleArrays.twinOf(row, array)) {
+      guards().read(row.mapped, row.indices(from, to), site);
     }
   }
 
   public void readAll(@Nullable Object array, String site) {
-    prepareArray(Access.READ_ARRAY, array, site);
+    prepareArray(HostAccess.READ_ARRAY, array, site);
   }
 
   public void writeAll(@Nullable Object array, String site) {
-    prepareArray(Access.WRITE_ARRAY, array, site);
+    prepareArray(HostAccess.WRITE_ARRAY, array, site);
   }
 
   /** Before accesses to arrays that the code cannot name beforehand. */
   public void touchAll(boolean writes, String site) {
     if (!isIdle()) {
-      prepare(writes ? Access.WRITE_ANY : Access.READ_ANY, null, site);
+      prepare(writes ? HostAccess.WRITE_ANY : HostAccess.READ_ANY, null, site);
     }
   }
 
   /** Before code that has no guards: ends the stay of all that is neither confined nor kept. */
   public void sync(String site, String why) {
-    if (holdings.isExposed() || hasStores()) {
-      accesses.prepare(Access.SYNC, null, 0, site, why);
+    if (visibleArrays.isExposed() || hasStores()) {
+      accesses.prepare(HostAccess.SYNC, null, 0, site, why);
     }
     awaitKernels();
   }
@@ -142,14 +148,14 @@ public final class Scope implements AutoCloseable {
    */
   public void awaitKernels() {
     if (queued) {
-      prepare(Access.AWAIT_KERNELS, null, site());
+      prepare(HostAccess.AWAIT_KERNELS, null, site());
       queued = false;
     }
   }
 
   /** The time that the host has spent waiting for this scope's kernels and downloads. */
   public long waitedNanos() {
-    return accesses.waitedNanos() + holdings.downloadNanos();
+    return accesses.waitedNanos() + visibleArrays.downloadNanos();
   }
 
   /**
@@ -157,9 +163,9 @@ public final class Scope implements AutoCloseable {
    * class, so the device's copies are dropped if one has been seen to be over since they were made.
    */
   public void acquire(long initialisersSeen, String site) {
-    if (initialisersSeen != acquired && holdings.isExposed()) {
-      synchronized (warehouse) {
-        holdings.invalidateCopies(site, INITIALISER);
+    if (initialisersSeen != acquired && visibleArrays.isExposed()) {
+      synchronized (memoryManager) {
+        visibleArrays.invalidateCopies(site, INITIALISER);
       }
     }
     acquired = initialisersSeen;
@@ -170,55 +176,56 @@ public final class Scope implements AutoCloseable {
    *
    * @param confined only this scope's guarded code can reach it or its rows
    */
-  public void born(Object array, boolean confined) {
-    holdings.follow(array, true, confined);
+  public void allocated(Object array, boolean confined) {
+    visibleArrays.follow(array, true, confined);
     launches++;
   }
 
   /**
-   * Says of an array that was not {@link #born} that only this scope's guarded code can reach it.
+   * Says of an array that was not {@link #allocated} that only this scope's guarded code can reach
+   * it.
    */
   public void confine(@Nullable Object array) {
-    holdings.follow(array, false, true);
+    visibleArrays.follow(array, false, true);
     if (ownsWithRoom(array)) {
-      holdings.forEachWhole(array, mirror -> mirror.confined = true);
+      visibleArrays.forEachWhole(array, mapped -> mapped.confined = true);
     }
   }
 
   /** Before a confined array becomes reachable by other code. */
   public void escaped(@Nullable Object array) {
     if (ownsWithRoom(array)) {
-      holdings.forEachPart(array, (mirror, part) -> holdings.expose(mirror));
-    } else if (holdings.mayHave(array)) {
+      visibleArrays.forEachPart(array, (mapped, part) -> visibleArrays.expose(mapped));
+    } else if (visibleArrays.mayHave(array)) {
       allEscaped();
     }
   }
 
   /** Before any confined array may become reachable by other code. */
   public void allEscaped() {
-    if (holdings.ownsAny()) {
-      synchronized (warehouse) {
-        holdings.exposeAll();
+    if (visibleArrays.ownsAny()) {
+      synchronized (memoryManager) {
+        visibleArrays.exposeAll();
       }
     }
   }
 
-  /** Before stores to a {@link #born} array that no guard may report. */
+  /** Before stores to a {@link #allocated} array that no guard may report. */
   public void noLongerBlank(@Nullable Object array) {
-    prepareArray(Access.WRITE_UNSEEN, array, site());
+    prepareArray(HostAccess.WRITE_UNSEEN, array, site());
   }
 
   /** Once nothing can read an array or its rows again. */
   public void dead(@Nullable Object array) {
     if (ownsWithRoom(array)) {
-      holdings.discard(array, false, site());
+      visibleArrays.discard(array, false, site());
     }
   }
 
   /** As {@link #dead}, where the caller does not know whether the array has escaped. */
   public void deadIfConfined(@Nullable Object array) {
     if (ownsWithRoom(array)) {
-      holdings.discard(array, true, site());
+      visibleArrays.discard(array, true, site());
     }
   }
 
@@ -233,57 +240,57 @@ public final class Scope implements AutoCloseable {
     if (from == null || to == null || from.getClass() != to.getClass() || length <= 0) {
       return false;
     }
-    return (holdings.find(from) != null || holdings.find(to) != null)
+    return (visibleArrays.find(from) != null || visibleArrays.find(to) != null)
         && isWithin(from, fromStart, (long) fromStart + length)
         && isWithin(to, toStart, (long) toStart + length)
         && hasRoomOrEvacuates(site)
-        && new Bulk(residency, this, site).copy(from, fromStart, to, toStart, length);
+        && new BulkOperations(residency, this, site).copy(from, fromStart, to, toStart, length);
   }
 
   /** Runs {@code Arrays.fill} on the device, or returns false with the host ready for it. */
   public boolean fill(@Nullable Object array, int from, int to, long bits, String site) {
     return array != null
-        && holdings.find(array) != null
+        && visibleArrays.find(array) != null
         && from < to
         && isWithin(array, from, to)
         && hasRoomOrEvacuates(site)
-        && new Bulk(residency, this, site).fill(array, from, to, bits);
+        && new BulkOperations(residency, this, site).fill(array, from, to, bits);
   }
 
   /** Lets an array stay on the device beyond regions, for as long as it lives. */
   public void keep(@Nullable Object array, Promise promise) {
     // An array is offered as private state only once, maybe before the device has started.
-    if (array != null && (promise == Promise.PRIVATE_STATE || warehouse.expectsLaunches())) {
-      residency.pledges.keep(array, promise);
+    if (array != null && (promise == Promise.PRIVATE_STATE || memoryManager.expectsLaunches())) {
+      residency.lifetimes.keep(array, promise);
     }
   }
 
   /** Before an array leaves the class whose private state it was, or might have been. */
   public void revoke(@Nullable Object array, String site) {
-    residency.pledges.revokePrivate(array, site);
+    residency.lifetimes.revokePrivate(array, site);
   }
 
   /** Starts a declared lifetime, or counts one more start. */
   public void enterData(@Nullable Object array) {
     if (array != null) {
-      residency.pledges.enter(array);
+      residency.lifetimes.enter(array);
     }
   }
 
   /** Counts one end of a declared lifetime. The last brings the array home. */
   public void exitData(@Nullable Object array, boolean finalizes, String site) {
     if (array != null) {
-      residency.pledges.exit(array, finalizes, site);
+      residency.lifetimes.exit(array, finalizes, site);
     }
   }
 
   public void updateHost(@Nullable Object array, String site) {
-    prepareArray(Access.UPDATE_HOST, array, site);
+    prepareArray(HostAccess.UPDATE_HOST, array, site);
   }
 
   /** After unguarded code has written an array that {@link #updateHost} had brought home. */
   public void updateDevice(@Nullable Object array, String site) {
-    prepareArray(Access.UPDATE_DEVICE, array, site);
+    prepareArray(HostAccess.UPDATE_DEVICE, array, site);
   }
 
   /**
@@ -294,7 +301,7 @@ public final class Scope implements AutoCloseable {
    */
   public int declare(@Nullable Object array, List<IndexSet> dimensions, boolean in, boolean out) {
     if (declarations == null) {
-      declarations = new Declarations();
+      declarations = new DeclaredRanges();
     }
     return array == null ? declarations.mark() : declarations.add(array, dimensions, in, out);
   }
@@ -309,7 +316,7 @@ public final class Scope implements AutoCloseable {
   /** Leaves the region. The scope can then serve another. */
   public void close(String site) {
     declarations = null;
-    if (holdings.isExposed() || holdings.ownsAny() || hasStores()) {
+    if (visibleArrays.isExposed() || visibleArrays.ownsAny() || hasStores()) {
       leave(site, LEFT);
     }
     awaitKernels();
@@ -324,12 +331,12 @@ public final class Scope implements AutoCloseable {
     return isRegion;
   }
 
-  Guards guards() {
+  ScopeGuards guards() {
     return accesses.guards;
   }
 
   /** A use with no more than the config declares. */
-  public Use declared(Use use) {
+  public ArrayUse declared(ArrayUse use) {
     return declarations == null ? use : declarations.narrow(use);
   }
 
@@ -341,37 +348,41 @@ public final class Scope implements AutoCloseable {
   }
 
   void overwrite(Object array, int from, int to, String site) {
-    for (Row row = holdings.find(array); row != null; row = holdings.twinOf(row, array)) {
+    for (MappedRow row = visibleArrays.find(array);
+        row != null;
+        row = visibleArrays.twinOf(row, array)) {
       guards().overwrite(row, from, to, site);
     }
   }
 
   /** Brings all home, and ends the scope's own mirrors. */
   void leave(String site, String why) {
-    accesses.prepare(Access.CLOSE, null, 0, site, why);
+    accesses.prepare(HostAccess.CLOSE, null, 0, site, why);
   }
 
   /** Says whether the heap has room. If not, the host is made ready for any access. */
   boolean hasRoomOrEvacuates(String site) {
-    boolean hasRoom = warehouse.headroom.hasRoom();
+    boolean hasRoom = memoryManager.headroom.hasRoom();
     if (!hasRoom) {
-      accesses.withoutHeap(Access.WRITE_ANY, site);
+      accesses.withoutHeap(HostAccess.WRITE_ANY, site);
     }
     return hasRoom;
   }
 
-  private void prepare(Access access, @Nullable Object array, String site) {
+  private void prepare(HostAccess access, @Nullable Object array, String site) {
     accesses.prepare(access, array, 0, site, site);
   }
 
-  private void prepareArray(Access access, @Nullable Object array, String site) {
-    if (holdings.mayHave(array)) {
+  private void prepareArray(HostAccess access, @Nullable Object array, String site) {
+    if (visibleArrays.mayHave(array)) {
       prepare(access, array, site);
     }
   }
 
   private boolean ownsWithRoom(@Nullable Object array) {
-    return holdings.ownsAny() && holdings.mayHave(array) && warehouse.headroom.hasRoom();
+    return visibleArrays.ownsAny()
+        && visibleArrays.mayHave(array)
+        && memoryManager.headroom.hasRoom();
   }
 
   private boolean hasStores() {

@@ -14,13 +14,13 @@ import java.util.function.ToLongBiFunction;
  *     as some kilobytes on the bus
  */
 public record Traffic(long up, long down, long forHost, long newRows) {
-  static Traffic of(Scope scope, List<Use> uses) {
+  static Traffic of(Scope scope, List<ArrayUse> uses) {
     long up = 0;
     long down = 0;
     long forHost = 0;
     long newRows = 0;
-    for (Use given : uses) {
-      Use use = scope.declared(given);
+    for (ArrayUse given : uses) {
+      ArrayUse use = scope.declared(given);
       HostArray array = use.array();
       long width = array.element().bytes();
       IndexSet hull = use.hull();
@@ -29,22 +29,23 @@ public record Traffic(long up, long down, long forHost, long newRows) {
               scope,
               array,
               use.copyIn(),
-              (mirror, part) ->
-                  part.size() - part.subtract(mirror.valid).subtract(mirror.uniform).size());
+              (mapped, part) ->
+                  part.size() - part.subtract(mapped.valid).subtract(mapped.uniform).size());
       long free =
           count(
               scope,
               array,
               use.mayWrite(),
-              (mirror, part) -> (mirror.confined ? part : mirror.owed(part)).size());
+              (mapped, part) -> (mapped.confined ? part : mapped.staleOnHost(part)).size());
       up += Math.max(0, use.copyIn().size() - present) * width;
       down += Math.max(0, use.mayWrite().size() - free) * width;
       if (!scope.isIdle()) {
         IndexSet touched = use.copyIn().union(use.mayWrite());
-        forHost += count(scope, array, touched, (mirror, part) -> mirror.owed(part).size()) * width;
+        forHost +=
+            count(scope, array, touched, (mapped, part) -> mapped.staleOnHost(part).size()) * width;
       }
       if (array.isRows() && !hull.isEmpty()) {
-        long placed = count(scope, array, hull, (mirror, part) -> part.size());
+        long placed = count(scope, array, hull, (mapped, part) -> part.size());
         newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
       }
     }
@@ -52,10 +53,13 @@ public record Traffic(long up, long down, long forHost, long newRows) {
   }
 
   private static long count(
-      Scope scope, HostArray array, IndexSet section, ToLongBiFunction<Mirror, IndexSet> measure) {
+      Scope scope,
+      HostArray array,
+      IndexSet section,
+      ToLongBiFunction<MappedArray, IndexSet> measure) {
     long[] total = {0};
-    scope.holdings.forEachPart(
-        array, section, (mirror, part) -> total[0] += measure.applyAsLong(mirror, part));
+    scope.visibleArrays.forEachPart(
+        array, section, (mapped, part) -> total[0] += measure.applyAsLong(mapped, part));
     return total[0];
   }
 }

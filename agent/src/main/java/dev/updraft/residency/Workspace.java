@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * The device as {@link Work} uses it. Nothing here is logged. Exceptions are left to pass: the
- * launch turns them into an {@link Outcome}.
+ * The device as {@link KernelWork} uses it. Nothing here is logged. Exceptions are left to pass:
+ * the launch turns them into an {@link LaunchOutcome}.
  */
 public interface Workspace {
   /** Queues a kernel. Going through here tells a failed launch whether any array was changed. */

@@ -12,7 +12,7 @@ import dev.updraft.codegen.operators.COperators;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Op;
-import dev.updraft.transfer.Transfers;
+import dev.updraft.residency.transfer.Transfers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ public abstract class DeviceContract {
   private Kernel add;
 
   /** The devices to choose from. A GPU is preferred. */
-  protected abstract List<Offer> offers(KernelCache cache);
+  protected abstract List<AvailableDevice> offers(KernelCache cache);
 
   @BeforeAll
   void open() {
@@ -295,8 +295,8 @@ public abstract class DeviceContract {
   }
 
   private Device open(KernelCache cache) {
-    List<Offer> offers = offers(cache);
-    return offers.stream().filter(Offer::gpu).findFirst().orElse(offers.get(0)).open();
+    List<AvailableDevice> offers = offers(cache);
+    return offers.stream().filter(AvailableDevice::gpu).findFirst().orElse(offers.get(0)).open();
   }
 
   private static Kernel compile(Device on, String kernel, String entry) {

@@ -5,7 +5,7 @@ import java.util.List;
 
 class OpenClDeviceTest extends DeviceContract {
   @Override
-  protected List<Offer> offers(KernelCache cache) {
+  protected List<AvailableDevice> offers(KernelCache cache) {
     return OpenCl.offers(cache);
   }
 }

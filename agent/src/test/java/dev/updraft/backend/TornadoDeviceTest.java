@@ -15,7 +15,7 @@ class TornadoDeviceTest {
   @Nested
   class OnItsOpenClBackEnd extends DeviceContract {
     @Override
-    protected List<Offer> offers(KernelCache cache) {
+    protected List<AvailableDevice> offers(KernelCache cache) {
       return offersOf("OpenCL", cache);
     }
   }
@@ -23,7 +23,7 @@ class TornadoDeviceTest {
   @Nested
   class OnItsCudaBackEnd extends DeviceContract {
     @Override
-    protected List<Offer> offers(KernelCache cache) {
+    protected List<AvailableDevice> offers(KernelCache cache) {
       return offersOf("CUDA", cache);
     }
 
@@ -33,8 +33,8 @@ class TornadoDeviceTest {
     }
   }
 
-  private static List<Offer> offersOf(String backEnd, KernelCache cache) {
-    List<Offer> offers =
+  private static List<AvailableDevice> offersOf(String backEnd, KernelCache cache) {
+    List<AvailableDevice> offers =
         Tornado.load(null, null).offers(cache).stream()
             .filter(offer -> offer.platform().startsWith(backEnd))
             .toList();

@@ -30,7 +30,7 @@ class DeviceFailureTest {
     int[] expected = a.clone();
     rig.device.failWhen(call::equals);
     for (int i = 0; i < 3; i++) {
-      assertEquals(Outcome.FAILED, rig.run(Sweep.of(a, a).every(2)));
+      assertEquals(LaunchOutcome.FAILED, rig.run(Sweep.of(a, a).every(2)));
       Sweep.of(expected, expected).every(2).runPlainly();
     }
     rig.scope.close();
@@ -45,7 +45,7 @@ class DeviceFailureTest {
     int[] target = a.clone();
     rig.run(Sweep.of(a, out));
     rig.device.failWhen("compile"::equals);
-    assertEquals(Outcome.DONE, rig.run(Sweep.of(a, target).every(2)));
+    assertEquals(LaunchOutcome.DONE, rig.run(Sweep.of(a, target).every(2)));
     rig.scope.close();
     assertArrayEquals(expected, target);
   }
@@ -55,7 +55,7 @@ class DeviceFailureTest {
     rig.run(Sweep.of(a, out));
     rig.scope.readAll(out, HOST);
     rig.device.failWhen(call -> true);
-    assertEquals(Outcome.FAILED, rig.run(Sweep.of(out, a)));
+    assertEquals(LaunchOutcome.FAILED, rig.run(Sweep.of(out, a)));
     rig.scope.close();
     assertArrayEquals(swept(ints(a.length), 2), a);
   }
@@ -79,7 +79,7 @@ class DeviceFailureTest {
   void aLaunchThatFailsHalfwayThroughTheOnlyCopyIsAnError() {
     Sweep sweep = Sweep.of(a, a);
     rig.run(sweep);
-    Work twoKernels =
+    KernelWork twoKernels =
         (at, workspace) -> {
           sweep.queue(at, workspace);
           throw new DeviceException("the second kernel was refused");

@@ -110,7 +110,7 @@ class FullHeapTest {
           scope.awaitKernels();
           scope.holds(array);
           scope.heldBytes();
-          scope.born(expected, true);
+          scope.allocated(expected, true);
           scope.escaped(array);
           scope.acquire(1, HOST);
           scope.deadIfConfined(array);
@@ -125,11 +125,11 @@ class FullHeapTest {
   void noLoopIsLaunchedUntilThereIsRoomAndThenTheLogCatchesUp() {
     rig.run(Sweep.of(array, array));
     rig.heap.full = true;
-    assertEquals(Outcome.HEAP_FULL, rig.run(Sweep.of(array, array)));
+    assertEquals(LaunchOutcome.HEAP_FULL, rig.run(Sweep.of(array, array)));
     assertEquals(List.of(), rig.reasons("download"));
 
     rig.heap.full = false;
-    assertEquals(Outcome.DONE, rig.run(Sweep.of(array, array)));
+    assertEquals(LaunchOutcome.DONE, rig.run(Sweep.of(array, array)));
     assertEquals(List.of("the heap or the stack was nearly full"), rig.reasons("download"));
     assertEquals(4L * N, rig.memory.bytesDownloaded());
     scope.close();
@@ -178,7 +178,7 @@ class FullHeapTest {
               LockSupport.park();
             });
     waiter.setDaemon(true);
-    rig.residency.warehouse.locked(
+    rig.residency.memoryManager.locked(
         () -> {
           waiter.start();
           while (waiter.getState() == Thread.State.RUNNABLE) {

@@ -18,7 +18,7 @@ class MemoryLimitTest {
     int[][] arrays = matrix(3, 10_000);
     try (Rig rig = new Rig(100_000)) {
       for (int i : new int[] {0, 1, 0, 2}) {
-        assertEquals(Outcome.DONE, rig.run(Sweep.of(arrays[i], arrays[i])));
+        assertEquals(LaunchOutcome.DONE, rig.run(Sweep.of(arrays[i], arrays[i])));
         assertTrue(rig.device.bytesInUse() <= 100_000);
       }
       rig.assertMoved(30_000, 10_000);
@@ -32,7 +32,7 @@ class MemoryLimitTest {
     int[] large = ints(30_000);
     try (Rig rig = new Rig(100_000)) {
       rig.run(Sweep.of(small, small));
-      assertEquals(Outcome.NO_MEMORY, rig.run(Sweep.of(large, large)));
+      assertEquals(LaunchOutcome.NO_MEMORY, rig.run(Sweep.of(large, large)));
       rig.assertMoved(100, 0);
     }
   }
@@ -42,7 +42,7 @@ class MemoryLimitTest {
     int[] a = ints(1_000_000);
     try (Rig rig = new Rig(100_000)) {
       for (int from = 0; from < a.length; from += 10_000) {
-        assertEquals(Outcome.DONE, rig.run(Sweep.of(a, a, from, from + 10_000)));
+        assertEquals(LaunchOutcome.DONE, rig.run(Sweep.of(a, a, from, from + 10_000)));
       }
       rig.scope.close();
       rig.assertMoved(a.length, a.length);

@@ -74,7 +74,7 @@ class OverlapTest {
   @Test
   void itPaysOnlyForLargeResultsThatTheHostWantedLastTime() {
     int[] large = new int[8 << 20];
-    List<Use> uses = Sweep.of(large, large).uses();
+    List<ArrayUse> uses = Sweep.of(large, large).uses();
     assertTrue(rig.residency.paysToOverlap(rig.scope, SITE, uses));
     assertFalse(rig.residency.paysToOverlap(rig.scope, SITE, Sweep.of(a, a).uses()));
     rig.run(Sweep.of(a, a));

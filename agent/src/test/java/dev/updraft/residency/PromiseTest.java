@@ -33,7 +33,7 @@ class PromiseTest {
     inRegion(
         scope -> {
           scope.keep(in, promise);
-          assertEquals(Outcome.DONE, rig.run(scope, Sweep.of(in, out)));
+          assertEquals(LaunchOutcome.DONE, rig.run(scope, Sweep.of(in, out)));
         });
   }
 
@@ -132,8 +132,8 @@ class PromiseTest {
   @Test
   void anAuditFindsTheFirstElementThatUnguardedCodeChanged() {
     int[] out = new int[a.length];
-    List<Use> uses = Sweep.of(a, out).uses();
-    Audit audit = new Audit(rig.residency);
+    List<ArrayUse> uses = Sweep.of(a, out).uses();
+    PromiseCheck audit = new PromiseCheck(rig.residency);
     sweepKept(Promise.RESIDENT, a, out);
     rig.scope.write(a, 3, HOST);
     a[3]++;
@@ -141,7 +141,8 @@ class PromiseTest {
     a[900]++;
     a[70] = 2;
     assertEquals(
-        Optional.of(new Audit.Breach(Promise.RESIDENT, "in[70]")), audit.check(rig.scope, uses));
+        Optional.of(new PromiseCheck.Breach(Promise.RESIDENT, "in[70]")),
+        audit.check(rig.scope, uses));
     sweepKept(Promise.RESIDENT, a, out);
     assertEquals(11, out[70]);
   }
@@ -151,6 +152,6 @@ class PromiseTest {
     sweepKept(Promise.PRIVATE_STATE, a, a);
     rig.residency.close();
     assertArrayEquals(swept(ints(a.length), 1), a);
-    assertEquals(Outcome.FAILED, rig.run(Sweep.of(a, a)));
+    assertEquals(LaunchOutcome.FAILED, rig.run(Sweep.of(a, a)));
   }
 }

@@ -105,7 +105,7 @@ class RegionTest {
   @Test
   void anArrayThatIsBornAndDiesInTheRegionNeverTravels() {
     int[][] temporary = new int[100][1000];
-    scope.born(temporary, true);
+    scope.allocated(temporary, true);
     rig.run(Sweep.of(temporary, temporary));
     scope.sync(HOST, "unknown code");
     Sweep.Block rows = new Sweep.Block(temporary, "temporary", 0, 1000);
@@ -118,7 +118,7 @@ class RegionTest {
   @Test
   void aFillOnTheHostSavesTheUpload() {
     int[] fresh = new int[5000];
-    scope.born(fresh, false);
+    scope.allocated(fresh, false);
     assertFalse(scope.fill(fresh, 0, 5000, 9, HOST));
     Arrays.fill(fresh, 9);
     rig.run(Sweep.of(fresh, fresh));
@@ -153,7 +153,8 @@ class RegionTest {
   void aRowThatTakesThePlaceOfNullIsUploaded() {
     int[][] m = {{1, 2}, null, {5, 6}};
     HostArray rows = HostArray.rows(m, m.clone(), 2, Element.INT);
-    Use all = new Use(rows, "m", IndexSet.range(0, 6), IndexSet.EMPTY, IndexSet.EMPTY, true);
+    ArrayUse all =
+        new ArrayUse(rows, "m", IndexSet.range(0, 6), IndexSet.EMPTY, IndexSet.EMPTY, true);
     rig.residency.launch(rig.device, scope, Rig.SITE, List.of(all), false, (at, workspace) -> true);
     m[1] = new int[] {3, 4};
     rig.run(Sweep.of(m, m));
@@ -166,7 +167,7 @@ class RegionTest {
     int[] expected = swept(a, 1);
     Sweep.of(expected, expected).faultingAt(777).runPlainly();
     rig.run(Sweep.of(a, a));
-    assertEquals(Outcome.FAULTED, rig.run(Sweep.of(a, a).faultingAt(777)));
+    assertEquals(LaunchOutcome.FAULTED, rig.run(Sweep.of(a, a).faultingAt(777)));
     assertArrayEquals(expected, a);
   }
 
@@ -174,13 +175,13 @@ class RegionTest {
   void aSieveOfManyStridesStaysResidentAndSimple() {
     int[] sieve = new int[200_000];
     int[] expected = sieve.clone();
-    scope.born(sieve, false);
+    scope.allocated(sieve, false);
     for (int step = 2; step < 200; step++) {
       rig.run(Sweep.of(sieve, sieve, step * step, sieve.length).every(step));
       Sweep.of(expected, expected, step * step, sieve.length).every(step).runPlainly();
       scope.read(sieve, step * 7, HOST);
       assertEquals(expected[step * 7], sieve[step * 7]);
-      assertTrue(scope.holdings.find(sieve).mirror.dirty.complexity() < 20_000);
+      assertTrue(scope.visibleArrays.find(sieve).mapped.dirty.complexity() < 20_000);
     }
     scope.close();
     assertArrayEquals(expected, sieve);

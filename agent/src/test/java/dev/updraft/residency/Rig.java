@@ -7,6 +7,7 @@ import dev.updraft.config.DeviceMemory;
 import dev.updraft.log.Event;
 import dev.updraft.log.Log;
 import dev.updraft.log.MemoryLog;
+import dev.updraft.support.HeapHeadroom;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -49,11 +50,11 @@ final class Rig implements AutoCloseable {
   }
 
   /** A heap that is full when a test says so. */
-  static final class TestHeap extends Headroom {
+  static final class TestHeap extends HeapHeadroom {
     volatile boolean full;
 
     @Override
-    boolean hasRoom() {
+    public boolean hasRoom() {
       return !full;
     }
   }
@@ -76,16 +77,16 @@ final class Rig implements AutoCloseable {
     return copy;
   }
 
-  Outcome run(Sweep sweep) {
+  LaunchOutcome run(Sweep sweep) {
     return run(scope, sweep);
   }
 
   /** Launches, and runs the original loop unless that is done. */
-  Outcome run(Scope in, Sweep sweep) {
-    Outcome outcome =
+  LaunchOutcome run(Scope in, Sweep sweep) {
+    LaunchOutcome outcome =
         residency.launch(
             device, in, SITE, sweep.uses(), sweep.faultAt() != Sweep.NEVER, sweep::queue);
-    if (outcome != Outcome.DONE) {
+    if (outcome != LaunchOutcome.DONE) {
       residency.hostAccess(in, SITE, sweep.uses());
       sweep.runPlainly();
     }
@@ -94,7 +95,8 @@ final class Rig implements AutoCloseable {
 
   /** As if another thread needed all the room. */
   void evictAll() {
-    residency.warehouse.locked(() -> residency.warehouse.evictAll(HOST, "the test says so"));
+    residency.memoryManager.locked(
+        () -> residency.memoryManager.evictAll(HOST, "the test says so"));
   }
 
   void assertMoved(long elementsUp, long elementsDown) {

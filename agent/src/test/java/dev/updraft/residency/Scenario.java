@@ -35,7 +35,7 @@ final class Scenario {
   private final Set<Object> hidden = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final Set<Object> confined = Collections.newSetFromMap(new IdentityHashMap<>());
-  private final Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
+  private final Map<LaunchOutcome, Integer> outcomes = new EnumMap<>(LaunchOutcome.class);
   private final int width;
   private Runnable beforeStep = () -> {};
 
@@ -64,7 +64,7 @@ final class Scenario {
   }
 
   /** Returns how often each outcome was met. */
-  Map<Outcome, Integer> play(int steps) {
+  Map<LaunchOutcome, Integer> play(int steps) {
     for (int step = 0; step < steps; step++) {
       beforeStep.run();
       int choice = random.nextInt(inRegion ? 30 : 15);
@@ -154,7 +154,8 @@ final class Scenario {
       }
       default -> {
         IndexSet range = IndexSet.range(from, to);
-        Use use = new Use(HostArray.flat(array), "flat", range, IndexSet.EMPTY, range, false);
+        ArrayUse use =
+            new ArrayUse(HostArray.flat(array), "flat", range, IndexSet.EMPTY, range, false);
         rig.residency.hostAccess(scope, HOST, List.of(use));
         for (int i = from; i < to; i += 2) {
           array[i]++;
@@ -231,7 +232,7 @@ final class Scenario {
         if (random.nextBoolean()) {
           confined.add(born);
         }
-        scope.born(born, confined.contains(born));
+        scope.allocated(born, confined.contains(born));
       }
       case 2 -> {
         scope.escaped(array);

@@ -17,7 +17,7 @@ class ScenarioTest {
 
   @Test
   void launchesHostAccessesEvictionsAndFaultsAgreeWithThePlainJvm() {
-    Map<Outcome, Integer> outcomes = new EnumMap<>(Outcome.class);
+    Map<LaunchOutcome, Integer> outcomes = new EnumMap<>(LaunchOutcome.class);
     long evictions = 0;
     for (int seed = 0; seed < PROGRAMS; seed++) {
       try (Rig rig = new Rig(seed % 2 == 0 ? 1 << 20 : 3000 + seed % 23 * 600)) {
@@ -30,7 +30,11 @@ class ScenarioTest {
       }
     }
     assertEquals(
-        Set.of(Outcome.DONE, Outcome.FAULTED, Outcome.NO_MEMORY, Outcome.SHARED_ROWS),
+        Set.of(
+            LaunchOutcome.DONE,
+            LaunchOutcome.FAULTED,
+            LaunchOutcome.NO_MEMORY,
+            LaunchOutcome.SHARED_ROWS),
         outcomes.keySet());
     assertTrue(evictions > PROGRAMS, "only " + evictions + " evictions");
   }

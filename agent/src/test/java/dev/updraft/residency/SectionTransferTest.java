@@ -33,7 +33,7 @@ class SectionTransferTest {
   }
 
   private void runOnce(Sweep sweep) {
-    assertEquals(Outcome.DONE, rig.run(rig.residency.noRegion(), sweep));
+    assertEquals(LaunchOutcome.DONE, rig.run(rig.residency.noRegion(), sweep));
   }
 
   private void assertLikePlain(int[] out, Function<int[], Sweep> sweepInto) {
@@ -65,7 +65,8 @@ class SectionTransferTest {
       int[] out = ints(3_000_001);
       int[] expected = out.clone();
       Sweep.of(in, expected).every(3).runPlainly();
-      assertEquals(Outcome.DONE, small.run(small.residency.noRegion(), Sweep.of(in, out).every(3)));
+      assertEquals(
+          LaunchOutcome.DONE, small.run(small.residency.noRegion(), Sweep.of(in, out).every(3)));
       assertArrayEquals(expected, out);
       small.assertMoved(1_000_000, 1_000_000);
     }
@@ -91,7 +92,7 @@ class SectionTransferTest {
     int[] in = ints(400_000);
     int[] out = new int[400_000];
     Sweep sweep = Sweep.of(in, out).withMask();
-    assertEquals(Outcome.DONE, rig.run(sweep));
+    assertEquals(LaunchOutcome.DONE, rig.run(sweep));
     // Another thread owns the elements that the loop leaves alone.
     Arrays.fill(out, -1);
     int[] expected = out.clone();
@@ -163,7 +164,7 @@ class SectionTransferTest {
     int[][] out = {in[1], new int[10], new int[10], new int[10]};
     Sweep sweep = Sweep.of(in, out);
     assertEquals(
-        Outcome.SHARED_ROWS,
+        LaunchOutcome.SHARED_ROWS,
         rig.residency.launch(rig.device, rig.scope, SITE, sweep.uses(), false, sweep::queue));
   }
 
@@ -172,9 +173,9 @@ class SectionTransferTest {
     int[] in = ints(1000);
     int[] out = new int[1000];
     Sweep sweep = Sweep.of(in, out, 100, 200);
-    List<Use> guessed =
+    List<ArrayUse> guessed =
         List.of(
-            new Use(
+            new ArrayUse(
                 HostArray.flat(in),
                 "in",
                 IndexSet.range(0, 1000),
@@ -193,18 +194,18 @@ class SectionTransferTest {
 
   /** Copies a section from one array to another of the same shape. */
   private void copy(HostArray from, HostArray to, IndexSet section) {
-    List<Use> uses =
+    List<ArrayUse> uses =
         List.of(
-            new Use(from, "from", section, IndexSet.EMPTY, IndexSet.EMPTY, false),
-            new Use(to, "to", IndexSet.EMPTY, section, section, false));
-    Work work =
+            new ArrayUse(from, "from", section, IndexSet.EMPTY, IndexSet.EMPTY, false),
+            new ArrayUse(to, "to", IndexSet.EMPTY, section, section, false));
+    KernelWork work =
         (at, workspace) -> {
           rig.device.copy(
               at.get(0).buffer(), 0, at.get(1).buffer(), 0, from.length() * from.element().bytes());
           return true;
         };
     assertEquals(
-        Outcome.DONE, rig.residency.launch(rig.device, rig.scope, SITE, uses, false, work));
+        LaunchOutcome.DONE, rig.residency.launch(rig.device, rig.scope, SITE, uses, false, work));
     if (!from.isDirect()) {
       rig.scope.close();
     }

@@ -95,11 +95,11 @@ record Sweep(
         faultAt);
   }
 
-  List<Use> uses() {
+  List<ArrayUse> uses() {
     IndexSet written = indices(out);
     return List.of(
-        new Use(in.host(), in.name, indices(in), IndexSet.EMPTY, IndexSet.EMPTY, false),
-        new Use(
+        new ArrayUse(in.host(), in.name, indices(in), IndexSet.EMPTY, IndexSet.EMPTY, false),
+        new ArrayUse(
             out.host(),
             out.name,
             IndexSet.EMPTY,
@@ -132,13 +132,13 @@ record Sweep(
         .allMatch(n -> writers.getOrDefault(cell(in, n), n) == n);
   }
 
-  boolean queue(List<Placement> at, Workspace workspace) {
+  boolean queue(List<BufferView> at, Workspace workspace) {
     Device.Buffer fault = workspace.scratch(Integer.BYTES);
     if (faultAt != NEVER) {
       workspace.zero(fault, Integer.BYTES);
     }
-    Placement from = at.get(0);
-    Placement to = at.get(1);
+    BufferView from = at.get(0);
+    BufferView to = at.get(1);
     workspace.launch(
         TestDevice.kernel("sweep"),
         List.of(

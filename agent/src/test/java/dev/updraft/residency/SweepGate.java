@@ -1,9 +1,9 @@
 package dev.updraft.residency;
 
 import dev.updraft.config.Rule;
-import dev.updraft.weave.Gate;
-import dev.updraft.weave.LiveValues;
-import dev.updraft.weave.LoopEntry;
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LiveValues;
+import dev.updraft.weaving.gate.LoopEntry;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -64,7 +64,8 @@ public final class SweepGate implements Gate {
         in instanceof int[][] rows
             ? Sweep.of(rows, (int[][]) out)
             : Sweep.of((int[]) in, (int[]) out);
-    if (residency.launch(device, scope, site, sweep.uses(), false, sweep::queue) != Outcome.DONE) {
+    if (residency.launch(device, scope, site, sweep.uses(), false, sweep::queue)
+        != LaunchOutcome.DONE) {
       return DECLINED;
     }
     launches.add(site);

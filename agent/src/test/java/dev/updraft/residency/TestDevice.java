@@ -1,11 +1,11 @@
 package dev.updraft.residency;
 
+import dev.updraft.backend.CopyQueue;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Lane;
 import dev.updraft.backend.opencl.OpenCl;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.ir.MathMode;
@@ -164,7 +164,7 @@ final class TestDevice implements Device {
   @Override
   public Device lane() {
     Device lane = REAL.lane();
-    return new Lane(
+    return new CopyQueue(
         this,
         (from, offset, to, bytes) -> {
           enter("read");

@@ -18,7 +18,7 @@ import java.util.function.ToLongFunction;
  *
  * @param extents the threads that each loop can keep busy, by its counter
  * @param sections of the memories that are touched, but not of private ones
- * @param work as {@link Effort} measures it
+ * @param work as {@link OperationCount} measures it
  */
 public record Binding(
     Variant variant, Map<Expr, Integer> extents, Map<Memory, Section> sections, double work) {
@@ -31,7 +31,7 @@ public record Binding(
    */
   public static Binding of(Plan plan, ToLongFunction<Expr> entry) {
     try {
-      return prove(plan, new Affine(entry));
+      return prove(plan, new PiecewiseAffine(entry));
     } catch (ArithmeticException e) {
       throw Refused.tooLarge("its subscripts pass 63 bits");
     }
@@ -41,32 +41,34 @@ public record Binding(
     return sections.getOrDefault(memory, Section.NONE);
   }
 
-  private static Binding prove(Plan plan, Affine affine) {
-    Survey survey = new Survey(plan.root(), affine);
-    Meetings meetings = new Meetings(affine.unknowns);
+  private static Binding prove(Plan plan, PiecewiseAffine affine) {
+    AccessCollector collector = new AccessCollector(plan.root(), affine);
+    DependenceAnalysis dependences = new DependenceAnalysis(affine.unknowns);
     if (!plan.promises().independent()) {
-      Linear root = Objects.requireNonNull(survey.counters.get(plan.root().counter()));
-      Optional<String> dependence = meetings.across(survey.touches, List.of(), root);
+      Linear root = Objects.requireNonNull(collector.counters.get(plan.root().counter()));
+      Optional<String> dependence = dependences.across(collector.touches, List.of(), root);
       if (dependence.isPresent()) {
         throw new Refused(Refusal.DEPENDENCE, dependence.get());
       }
     }
-    Map<Memory, Sections> gathered = new LinkedHashMap<>();
-    for (Touch touch : survey.touches) {
-      Memory memory = touch.access().memory();
+    Map<Memory, SectionInference> gathered = new LinkedHashMap<>();
+    for (AccessRelation relation : collector.touches) {
+      Memory memory = relation.access().memory();
       if (memory.storage() != Memory.Storage.PRIVATE) {
-        gathered.computeIfAbsent(memory, key -> new Sections(key, affine, meetings)).add(touch);
+        gathered
+            .computeIfAbsent(memory, key -> new SectionInference(key, affine, dependences))
+            .add(relation);
       }
     }
     Map<Memory, Section> sections = new LinkedHashMap<>();
     gathered.forEach((memory, parts) -> sections.put(memory, parts.section()));
-    Variant variant = Variants.of(plan, survey, meetings, sections);
-    Binding binding = new Binding(variant, survey.extents, sections, survey.work);
+    Variant variant = VariantSelection.of(plan, collector, dependences, sections);
+    Binding binding = new Binding(variant, collector.extents, sections, collector.work);
     plan.copies().forEach((copy, original) -> binding.checkScratch(copy, original, affine));
     return binding;
   }
 
-  private void checkScratch(Memory copy, Memory original, Affine affine) {
+  private void checkScratch(Memory copy, Memory original, PiecewiseAffine affine) {
     if (!section(copy).copyIn().isEmpty()) {
       throw new Refused(
           Refusal.DEPENDENCE, "an iteration may read what another left in " + copy.name());

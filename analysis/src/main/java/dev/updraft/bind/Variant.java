@@ -46,7 +46,7 @@ public record Variant(
     Set<Expr> spread = new HashSet<>();
     for (Phase phase : plan.phases()) {
       phase.candidates().stream()
-          .filter(loop -> Candidates.looksIndependent(phase, loop))
+          .filter(loop -> ParallelLoops.looksIndependent(phase, loop))
           .limit(plan.promises().collapse() - 1L)
           .forEach(loop -> spread.add(loop.counter()));
     }

@@ -1,12 +1,15 @@
 package dev.updraft.dependence;
 
-import static dev.updraft.dependence.Rows.OVERFLOW;
+import static dev.updraft.dependence.CoefficientRows.OVERFLOW;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** An interval for each variable. A missing bound is {@link Rows#OVERFLOW}, on either side. */
+/**
+ * An interval for each variable. A missing bound is {@link CoefficientRows#OVERFLOW}, on either
+ * side.
+ */
 final class Box {
   /** Bounds that feed each other can creep for ever; a chain of nested loops settles in a few. */
   private static final int ROUNDS = 6;
@@ -35,7 +38,7 @@ final class Box {
 
   /** The greatest value less the least. */
   long span(int variable) {
-    return Rows.add(high[variable], -low[variable]);
+    return CoefficientRows.add(high[variable], -low[variable]);
   }
 
   /** A copy with another interval for one variable. */
@@ -121,10 +124,10 @@ final class Box {
     List<long[]> rows = new ArrayList<>();
     for (int v = 0; v < low.length; v++) {
       if (low[v] != OVERFLOW) {
-        rows.add(Rows.single(low.length, v, 1, -low[v]));
+        rows.add(CoefficientRows.single(low.length, v, 1, -low[v]));
       }
       if (high[v] != OVERFLOW) {
-        rows.add(Rows.single(low.length, v, -1, high[v]));
+        rows.add(CoefficientRows.single(low.length, v, -1, high[v]));
       }
     }
     return rows;
@@ -134,7 +137,9 @@ final class Box {
     long sum = row[row.length - 1];
     for (int v = 0; v < ifPositive.length && sum != OVERFLOW; v++) {
       if (row[v] != 0 && v != skipped) {
-        sum = Rows.add(sum, Rows.multiply(row[v], row[v] > 0 ? ifPositive[v] : ifNegative[v]));
+        sum =
+            CoefficientRows.add(
+                sum, CoefficientRows.multiply(row[v], row[v] > 0 ? ifPositive[v] : ifNegative[v]));
       }
     }
     return sum;

@@ -24,7 +24,7 @@ final class Constraints {
     return form.length - 1;
   }
 
-  /** May hold {@link Rows#OVERFLOW}. */
+  /** May hold {@link CoefficientRows#OVERFLOW}. */
   long[] form() {
     return form;
   }
@@ -60,20 +60,21 @@ final class Constraints {
 
   /** Requires {@code row >= 0}. */
   void add(long[] row) {
-    if (!Rows.fits(row)) {
+    if (!CoefficientRows.fits(row)) {
       relaxed = true;
       return;
     }
-    long gcd = Rows.gcd(row);
+    long gcd = CoefficientRows.gcd(row);
     if (gcd == 0) {
-      contradictory |= Rows.constant(row) < 0;
+      contradictory |= CoefficientRows.constant(row) < 0;
       return;
     }
-    long[] tight = Rows.divide(row, gcd);
+    long[] tight = CoefficientRows.divide(row, gcd);
     for (int i = 0; i < inequalities.size(); i++) {
       long[] other = inequalities.get(i);
-      if (Rows.parallel(other, 1, tight)) {
-        inequalities.set(i, Rows.constant(other) <= Rows.constant(tight) ? other : tight);
+      if (CoefficientRows.parallel(other, 1, tight)) {
+        inequalities.set(
+            i, CoefficientRows.constant(other) <= CoefficientRows.constant(tight) ? other : tight);
         return;
       }
     }
@@ -82,17 +83,17 @@ final class Constraints {
 
   /** Requires {@code row == 0}. */
   void addEquality(long[] row) {
-    if (!Rows.fits(row)) {
+    if (!CoefficientRows.fits(row)) {
       relaxed = true;
       return;
     }
-    long gcd = Rows.gcd(row);
+    long gcd = CoefficientRows.gcd(row);
     if (gcd == 0) {
-      contradictory |= Rows.constant(row) != 0;
-    } else if (Rows.constant(row) % gcd != 0) {
+      contradictory |= CoefficientRows.constant(row) != 0;
+    } else if (CoefficientRows.constant(row) % gcd != 0) {
       contradictory = true;
     } else {
-      equalities.add(Rows.divide(row, gcd));
+      equalities.add(CoefficientRows.divide(row, gcd));
     }
   }
 
@@ -111,7 +112,7 @@ final class Constraints {
     Box box = box();
     List<long[]> kept = new ArrayList<>();
     for (long[] row : inequalities) {
-      if (!box.implies(row) || Rows.degree(row) == 1) {
+      if (!box.implies(row) || CoefficientRows.degree(row) == 1) {
         kept.add(row);
       }
     }
@@ -123,7 +124,7 @@ final class Constraints {
   Box box() {
     Box box = new Box(width());
     for (long[] row : inequalities) {
-      if (Rows.degree(row) == 1) {
+      if (CoefficientRows.degree(row) == 1) {
         box.narrow(row);
       }
     }
@@ -134,7 +135,7 @@ final class Constraints {
   int couplings() {
     int count = 0;
     for (long[] row : inequalities) {
-      count += Rows.degree(row) > 1 ? 1 : 0;
+      count += CoefficientRows.degree(row) > 1 ? 1 : 0;
     }
     return count;
   }
@@ -158,11 +159,11 @@ final class Constraints {
         add(sheared(row, variable, offset));
       }
     }
-    form = Rows.fits(form) ? sheared(form, variable, offset) : form;
+    form = CoefficientRows.fits(form) ? sheared(form, variable, offset) : form;
   }
 
   private static long[] sheared(long[] row, int variable, long[] offset) {
-    return row[variable] == 0 ? row : Rows.combine(1, row, row[variable], offset);
+    return row[variable] == 0 ? row : CoefficientRows.combine(1, row, row[variable], offset);
   }
 
   /**
@@ -193,8 +194,9 @@ final class Constraints {
       long[] row = inequalities.get(i);
       for (int j = 0; j < i; j++) {
         long[] other = inequalities.get(j);
-        if (Rows.constant(row) <= -Rows.constant(other) && Rows.parallel(row, -1, other)) {
-          contradictory |= Rows.constant(row) < -Rows.constant(other);
+        if (CoefficientRows.constant(row) <= -CoefficientRows.constant(other)
+            && CoefficientRows.parallel(row, -1, other)) {
+          contradictory |= CoefficientRows.constant(row) < -CoefficientRows.constant(other);
           equalities.add(row);
           inequalities.remove(i);
           inequalities.remove(j);

@@ -1,6 +1,6 @@
 package dev.updraft.dependence;
 
-import static dev.updraft.dependence.Rows.OVERFLOW;
+import static dev.updraft.dependence.CoefficientRows.OVERFLOW;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +30,8 @@ final class Delinearisation {
     for (long[] equality : constraints.equalities()) {
       long[] outer = new long[equality.length];
       long[] inner = equality.clone();
-      while (moveLongestStrides(inner, outer) && Rows.degree(inner) > 0) {
-        long stride = Rows.gcd(outer);
+      while (moveLongestStrides(inner, outer) && CoefficientRows.degree(inner) > 0) {
+        long stride = CoefficientRows.gcd(outer);
         long min = box.min(inner);
         long max = box.max(inner);
         if (stride == 1 || min == OVERFLOW || max == OVERFLOW) {
@@ -44,8 +44,8 @@ final class Delinearisation {
           for (long carry = first; carry <= last; carry++) {
             Constraints split = constraints.copy();
             split.equalities().remove(equality);
-            split.addEquality(Rows.plus(outer, carry * stride));
-            split.addEquality(Rows.plus(inner, -carry * stride));
+            split.addEquality(CoefficientRows.plus(outer, carry * stride));
+            split.addEquality(CoefficientRows.plus(inner, -carry * stride));
             cases.add(split);
           }
           return cases;

@@ -35,14 +35,14 @@ final class Omega {
     while (constraints.simplify()) {
       int rows = constraints.inequalities().size();
       budget -= rows;
-      int variable = Shadows.cheapest(constraints, constraints.width());
-      if (variable < 0 || budget < 0 || rows > Shadows.MOST_ROWS) {
+      int variable = FourierMotzkin.cheapest(constraints, constraints.width());
+      if (variable < 0 || budget < 0 || rows > FourierMotzkin.MOST_ROWS) {
         return false;
       }
-      if (!Shadows.isExact(constraints, variable)) {
+      if (!FourierMotzkin.isExact(constraints, variable)) {
         return provesEmptyByCases(constraints, variable);
       }
-      constraints = Shadows.real(constraints, variable);
+      constraints = FourierMotzkin.real(constraints, variable);
     }
     return true;
   }
@@ -56,7 +56,7 @@ final class Omega {
     if (slab.count() <= 2) {
       return provesEmptyOn(constraints, List.of(slab));
     }
-    if (provesEmpty(Shadows.real(constraints, variable))) {
+    if (provesEmpty(FourierMotzkin.real(constraints, variable))) {
       return true;
     }
     List<Planes> splinters = splinters(constraints, variable, 1);
@@ -65,7 +65,7 @@ final class Omega {
     if (slab.count() <= count(splinters)) {
       return provesEmptyOn(constraints, List.of(slab));
     }
-    return provesEmpty(Shadows.dark(constraints, variable))
+    return provesEmpty(FourierMotzkin.dark(constraints, variable))
         && provesEmptyOn(constraints, splinters);
   }
 
@@ -76,7 +76,7 @@ final class Omega {
     for (Planes planes : cases) {
       for (long i = 0; i < planes.count(); i++) {
         Constraints plane = constraints.copy();
-        plane.addEquality(Rows.plus(planes.row(), -i));
+        plane.addEquality(CoefficientRows.plus(planes.row(), -i));
         budget -= plane.inequalities().size();
         if (budget < 0 || !provesEmpty(plane)) {
           return false;
@@ -92,10 +92,13 @@ final class Omega {
     List<long[]> rows = box.rows();
     rows.addAll(constraints.inequalities());
     for (long[] row : rows) {
-      long[] opposite = Rows.find(rows, -1, row);
+      long[] opposite = CoefficientRows.find(rows, -1, row);
       long most =
-          opposite == null ? box.max(row) : Rows.add(Rows.constant(row), Rows.constant(opposite));
-      if (most != Rows.OVERFLOW && most < best.count() - 1) {
+          opposite == null
+              ? box.max(row)
+              : CoefficientRows.add(
+                  CoefficientRows.constant(row), CoefficientRows.constant(opposite));
+      if (most != CoefficientRows.OVERFLOW && most < best.count() - 1) {
         best = new Planes(row, Math.max(0, most + 1));
       }
     }

@@ -67,12 +67,12 @@ public final class Polyhedron {
 
   /** A value that the form never falls below. Absent if there is none, or no point at all. */
   public OptionalLong min(Linear form) {
-    return Extremes.min(constraints(form));
+    return Extrema.min(constraints(form));
   }
 
   /** A value that the form never exceeds. Absent if there is none, or no point at all. */
   public OptionalLong max(Linear form) {
-    return Extremes.max(constraints(form));
+    return Extrema.max(constraints(form));
   }
 
   /** Whether the conditions are the same and in the same order, which makes a cheap cache key. */

@@ -24,14 +24,14 @@ import org.objectweb.asm.tree.analysis.AnalyzerException;
  */
 public final class PrivateFields {
   private final ClassNode type;
-  private final Flows flows;
+  private final EscapeGraph flows;
 
   public PrivateFields(ClassNode type) {
     this.type = type;
-    this.flows = new Flows(type);
+    this.flows = new EscapeGraph(type);
     for (MethodNode method : type.methods) {
       try {
-        new Analyzer<>(new Origins(flows, method)).analyze(type.name, method);
+        new Analyzer<>(new PointsTo(flows, method)).analyze(type.name, method);
       } catch (AnalyzerException invalid) {
         flows.giveUp();
       }

@@ -19,7 +19,7 @@ public record LoopBoundary(List<Slot> liveIns, List<Exit> exits) {
 
   /** Empty if operands are on the stack as the loop starts or ends. */
   public static Optional<LoopBoundary> of(MethodFlow flow, NaturalLoop loop) {
-    Locals locals = flow.locals();
+    Liveness locals = flow.locals();
     BitSet written = new BitSet();
     BitSet touched = new BitSet();
     BitSet targets = new BitSet();
@@ -46,7 +46,7 @@ public record LoopBoundary(List<Slot> liveIns, List<Exit> exits) {
         .map(liveIns -> new LoopBoundary(liveIns, List.copyOf(exits)));
   }
 
-  private static Optional<List<Slot>> slots(Locals locals, Block block, BitSet candidates) {
+  private static Optional<List<Slot>> slots(Liveness locals, Block block, BitSet candidates) {
     if (!locals.startsWithEmptyStack(block)) {
       return Optional.empty();
     }

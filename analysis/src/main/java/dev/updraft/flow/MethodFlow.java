@@ -24,17 +24,17 @@ import org.objectweb.asm.tree.MethodNode;
 public final class MethodFlow {
   private final String owner;
   private final MethodNode method;
-  private final Blocks blocks;
+  private final BlockBuilder blocks;
   private final Dominators dominators;
   private final Map<AbstractInsnNode, Integer> lines = new HashMap<>();
   private final List<NaturalLoop> loops = new ArrayList<>();
   private final Map<Block, NaturalLoop> innermost = new HashMap<>();
-  private @Nullable Locals locals;
+  private @Nullable Liveness locals;
 
   private MethodFlow(String owner, MethodNode method) {
     this.owner = owner;
     this.method = method;
-    this.blocks = new Blocks(method);
+    this.blocks = new BlockBuilder(method);
     this.dominators = new Dominators(blocks.all);
     int line = 0;
     for (AbstractInsnNode instruction : method.instructions) {
@@ -114,9 +114,9 @@ public final class MethodFlow {
     return Optional.empty();
   }
 
-  synchronized Locals locals() {
+  synchronized Liveness locals() {
     if (locals == null) {
-      locals = new Locals(this);
+      locals = new Liveness(this);
     }
     return locals;
   }

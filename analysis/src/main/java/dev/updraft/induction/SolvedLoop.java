@@ -85,7 +85,7 @@ public final class SolvedLoop {
     }
     if (value.kind() == Kind.REF) {
       List<Expr> operands = value.operands().stream().map(this::after).toList();
-      return value.pool().make(value.head(), Kind.REF, operands);
+      return value.pool().make(value.nodeKind(), Kind.REF, operands);
     }
     if (atEnd == null) {
       return last(inRange.apply(value));

@@ -83,7 +83,7 @@ final class Conditions {
     }
     return high.isTrue() && low.isFalse()
         ? test
-        : pool.intern(new Head.Choice(), Kind.BOOL, List.of(test, high, low));
+        : pool.intern(new NodeKind.Choice(), Kind.BOOL, List.of(test, high, low));
   }
 
   private Expr side(Expr condition, Expr test, int side) {

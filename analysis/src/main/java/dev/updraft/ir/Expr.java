@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
 public final class Expr {
   private final Exprs pool;
   private final int id;
-  private final Head head;
+  private final NodeKind nodeKind;
   private final Kind kind;
   private final List<Expr> operands;
   private final BitSet variables = new BitSet(0);
   private final int depth;
 
-  Expr(Exprs pool, int id, Head head, Kind kind, List<Expr> operands) {
+  Expr(Exprs pool, int id, NodeKind nodeKind, Kind kind, List<Expr> operands) {
     this.pool = pool;
     this.id = id;
-    this.head = head;
+    this.nodeKind = nodeKind;
     this.kind = kind;
     this.operands = operands;
-    if (head instanceof Head.Variable variable) {
+    if (nodeKind instanceof NodeKind.Variable variable) {
       variables.set(variable.id());
     }
     int deepest = 0;
@@ -43,8 +43,8 @@ public final class Expr {
     return id;
   }
 
-  public Head head() {
-    return head;
+  public NodeKind nodeKind() {
+    return nodeKind;
   }
 
   public Kind kind() {
@@ -64,28 +64,28 @@ public final class Expr {
   }
 
   public @Nullable Op op() {
-    return head instanceof Head.Operator operator ? operator.op() : null;
+    return nodeKind instanceof NodeKind.Operator operator ? operator.op() : null;
   }
 
   public boolean isConstant() {
-    return head instanceof Head.Constant;
+    return nodeKind instanceof NodeKind.Constant;
   }
 
   public boolean isVariable() {
-    return head instanceof Head.Variable;
+    return nodeKind instanceof NodeKind.Variable;
   }
 
   public boolean isChoice() {
-    return head instanceof Head.Choice;
+    return nodeKind instanceof NodeKind.Choice;
   }
 
   /** The value of a constant. */
   public long bits() {
-    return ((Head.Constant) head).bits();
+    return ((NodeKind.Constant) nodeKind).bits();
   }
 
   public boolean is(long bits) {
-    return head instanceof Head.Constant constant && constant.bits() == bits;
+    return nodeKind instanceof NodeKind.Constant constant && constant.bits() == bits;
   }
 
   public boolean isTrue() {
@@ -135,7 +135,7 @@ public final class Expr {
 
   public Expr equalTo(Expr other) {
     return kind == Kind.REF
-        ? pool.make(new Head.Same(), Kind.BOOL, List.of(this, other))
+        ? pool.make(new NodeKind.Same(), Kind.BOOL, List.of(this, other))
         : pool.apply(Op.EQ, this, other);
   }
 

@@ -68,22 +68,22 @@ final class ExprText {
 
   private static String other(Expr expr, int depth) {
     List<String> parts = expr.operands().stream().map(part -> spell(part, 0, depth)).toList();
-    Head head = expr.head();
-    if (head instanceof Head.Field field) {
+    NodeKind nodeKind = expr.nodeKind();
+    if (nodeKind instanceof NodeKind.Field field) {
       boolean own = parts.isEmpty() || parts.get(0).equals("this");
       return (own ? "" : parts.get(0) + ".") + field.member().name();
-    } else if (head instanceof Head.Extent extent) {
-      boolean ofBuffer = expr.operand(0).head() instanceof Head.Contents;
+    } else if (nodeKind instanceof NodeKind.Extent extent) {
+      boolean ofBuffer = expr.operand(0).nodeKind() instanceof NodeKind.Contents;
       return parts.get(0) + "[0]".repeat(extent.level()) + (ofBuffer ? ".limit()" : ".length");
-    } else if (head instanceof Head.Contents) {
+    } else if (nodeKind instanceof NodeKind.Contents) {
       return parts.get(0);
-    } else if (head instanceof Head.Item) {
+    } else if (nodeKind instanceof NodeKind.Item) {
       return parts.get(0) + "[" + parts.get(1) + "]";
-    } else if (head instanceof Head.Choice) {
+    } else if (nodeKind instanceof NodeKind.Choice) {
       return "(" + parts.get(0) + " ? " + parts.get(1) + " : " + parts.get(2) + ")";
-    } else if (head instanceof Head.Local local) {
+    } else if (nodeKind instanceof NodeKind.Local local) {
       return "local" + local.slot();
-    } else if (head instanceof Head.Variable variable) {
+    } else if (nodeKind instanceof NodeKind.Variable variable) {
       return "v" + variable.id();
     }
     return "...";

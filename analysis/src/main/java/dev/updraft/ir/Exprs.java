@@ -14,7 +14,7 @@ public final class Exprs {
   /** Passes recurse over expressions. */
   private static final int DEEPEST = 400;
 
-  private record Key(Head head, Kind kind, List<Expr> operands) {}
+  private record Key(NodeKind nodeKind, Kind kind, List<Expr> operands) {}
 
   private final Map<Key, Expr> made = new HashMap<>();
   private final Map<Expr, String> names = new HashMap<>();
@@ -37,7 +37,7 @@ public final class Exprs {
     if (copy == null) {
       List<Expr> operands = new ArrayList<>();
       other.operands().forEach(operand -> operands.add(copy(operand, copies)));
-      copy = intern(other.head(), other.kind(), List.copyOf(operands));
+      copy = intern(other.nodeKind(), other.kind(), List.copyOf(operands));
       copies.put(other, copy);
     }
     return copy;
@@ -53,7 +53,7 @@ public final class Exprs {
   }
 
   public Expr constant(Kind kind, long bits) {
-    return intern(new Head.Constant(kind == Kind.INT ? (int) bits : bits), kind, List.of());
+    return intern(new NodeKind.Constant(kind == Kind.INT ? (int) bits : bits), kind, List.of());
   }
 
   public Expr integer(int value) {
@@ -65,35 +65,35 @@ public final class Exprs {
   }
 
   public synchronized Expr variable(Kind kind) {
-    return intern(new Head.Variable(variables++), kind, List.of());
+    return intern(new NodeKind.Variable(variables++), kind, List.of());
   }
 
   public Expr extent(Expr array, int level) {
-    return make(new Head.Extent(level), Kind.INT, List.of(array));
+    return make(new NodeKind.Extent(level), Kind.INT, List.of(array));
   }
 
   public Expr item(Kind kind, Expr array, Expr index) {
-    return make(new Head.Item(), kind, List.of(array, index));
+    return make(new NodeKind.Item(), kind, List.of(array, index));
   }
 
   public Expr apply(Op op, Expr... operands) {
-    Expr simpler = Folding.of(op, operands);
+    Expr simpler = Simplifier.of(op, operands);
     return simpler != null
         ? simpler
-        : intern(new Head.Operator(op), op.result(operands[0].kind()), List.of(operands));
+        : intern(new NodeKind.Operator(op), op.result(operands[0].kind()), List.of(operands));
   }
 
-  public Expr make(Head head, Kind kind, List<Expr> operands) {
-    if (head instanceof Head.Operator operator) {
+  public Expr make(NodeKind nodeKind, Kind kind, List<Expr> operands) {
+    if (nodeKind instanceof NodeKind.Operator operator) {
       return apply(operator.op(), operands.toArray(Expr[]::new));
     }
-    if (head instanceof Head.Choice) {
+    if (nodeKind instanceof NodeKind.Choice) {
       return choose(operands.get(0), operands.get(1), operands.get(2));
     }
-    if (head instanceof Head.Same && operands.get(0).equals(operands.get(1))) {
+    if (nodeKind instanceof NodeKind.Same && operands.get(0).equals(operands.get(1))) {
       return truth(true);
     }
-    return intern(head, kind, List.copyOf(operands));
+    return intern(nodeKind, kind, List.copyOf(operands));
   }
 
   /** Gives an expression the name that the source has for it, unless it has one. */
@@ -123,18 +123,18 @@ public final class Exprs {
     if (condition.isChoice() && condition.operand(1).isFalse() && condition.operand(2).isTrue()) {
       return choose(condition.operand(0), ifFalse, ifTrue);
     }
-    return intern(new Head.Choice(), ifTrue.kind(), List.of(condition, ifTrue, ifFalse));
+    return intern(new NodeKind.Choice(), ifTrue.kind(), List.of(condition, ifTrue, ifFalse));
   }
 
   synchronized Expr restrict(Expr condition, Expr given) {
     return conditions.restrict(condition, given);
   }
 
-  synchronized Expr intern(Head head, Kind kind, List<Expr> operands) {
-    Key key = new Key(head, kind, operands);
+  synchronized Expr intern(NodeKind nodeKind, Kind kind, List<Expr> operands) {
+    Key key = new Key(nodeKind, kind, operands);
     Expr expr = made.get(key);
     if (expr == null) {
-      expr = new Expr(this, made.size(), head, kind, operands);
+      expr = new Expr(this, made.size(), nodeKind, kind, operands);
       if (made.size() >= capacity || expr.depth() > DEEPEST) {
         throw Refused.tooLarge("its expressions pass the limit of the analysis");
       }

@@ -26,7 +26,7 @@ public record Memory(String name, Storage storage, Expr root, Element element, L
 
   /** Whether the program has it in a direct buffer. */
   public boolean isDirect() {
-    return root.head() instanceof Head.Contents;
+    return root.nodeKind() instanceof NodeKind.Contents;
   }
 
   /** The index of an element if the rows lay side by side. */

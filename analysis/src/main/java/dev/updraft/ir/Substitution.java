@@ -36,7 +36,7 @@ public final class Substitution implements UnaryOperator<Expr> {
       for (Expr operand : expr.operands()) {
         operands.add(apply(operand));
       }
-      result = expr.pool().make(expr.head(), expr.kind(), operands);
+      result = expr.pool().make(expr.nodeKind(), expr.kind(), operands);
       done.put(expr, result);
     }
     return result;

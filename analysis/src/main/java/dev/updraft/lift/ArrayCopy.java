@@ -15,14 +15,14 @@ import java.util.List;
 final class ArrayCopy {
   private ArrayCopy() {}
 
-  static void lift(Builder builder, Frame frame) {
+  static void lift(NestBuilder builder, FrameState frame) {
     List<Expr> arguments = frame.pop(5);
     Expr from = arguments.get(0);
     Expr start = arguments.get(1);
     Expr to = arguments.get(2);
     Expr target = arguments.get(3);
     Expr length = arguments.get(4);
-    Memories memories = builder.memories;
+    ArrayAccesses memories = builder.memories;
     Element element =
         memories
             .element(from)

@@ -20,15 +20,15 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 
 /** Where the last instruction of a block sends control. */
 final class Branches {
-  private final Builder builder;
+  private final NestBuilder builder;
   private final MethodFlow flow;
-  private final Frame frame;
+  private final FrameState frame;
   private final Map<Block, Expr> targets = new LinkedHashMap<>();
 
   /** Where none of the targets so far is taken. */
   private Expr rest;
 
-  private Branches(Builder builder, MethodFlow flow, Frame frame) {
+  private Branches(NestBuilder builder, MethodFlow flow, FrameState frame) {
     this.builder = builder;
     this.flow = flow;
     this.frame = frame;
@@ -43,7 +43,7 @@ final class Branches {
   }
 
   /** The successors that can be taken, each with its condition. Pops the operands. */
-  static Map<Block, Expr> of(Builder builder, MethodFlow flow, Block block, Frame frame) {
+  static Map<Block, Expr> of(NestBuilder builder, MethodFlow flow, Block block, FrameState frame) {
     Branches branches = new Branches(builder, flow, frame);
     branches.last(block);
     return branches.targets;

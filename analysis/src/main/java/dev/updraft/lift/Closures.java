@@ -1,8 +1,8 @@
 package dev.updraft.lift;
 
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Head;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 /** Lambdas that the nest makes: a call of one is a call of its implementation. */
 final class Closures {
   /** {@code host} is the class whose code made it. */
-  record Closure(Head.ClassRef host, InvokeDynamicInsnNode site, List<Expr> captured) {
+  record Closure(NodeKind.ClassRef host, InvokeDynamicInsnNode site, List<Expr> captured) {
     /** The call that stands for one of the lambda's interface method. */
     Optional<MethodInsnNode> target(MethodInsnNode call) {
       Handle handle = (Handle) site.bsmArgs[1];
@@ -45,18 +45,18 @@ final class Closures {
     }
   }
 
-  private final Builder builder;
+  private final NestBuilder builder;
   private final Map<Expr, Closure> made = new HashMap<>();
 
-  Closures(Builder builder) {
+  Closures(NestBuilder builder) {
     this.builder = builder;
   }
 
-  void make(Activation activation, InvokeDynamicInsnNode site, Frame frame) {
+  void make(InlinedCall activation, InvokeDynamicInsnNode site, FrameState frame) {
     if (!site.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")) {
       throw builder.refuse(Refusal.CALL, "it builds a string, or links a call at run time");
     }
-    Head.ClassRef type =
+    NodeKind.ClassRef type =
         builder.world.find(activation.owner(), Type.getReturnType(site.desc).getInternalName());
     builder.world.requireInitialised(type);
     Expr closure = builder.pool.named(builder.pool.variable(Kind.REF), "a lambda");

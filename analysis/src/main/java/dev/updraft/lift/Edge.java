@@ -4,7 +4,7 @@ import dev.updraft.ir.Expr;
 import java.util.List;
 
 /** Control reaches some place with this frame where the guard holds. */
-record Edge(Expr guard, Frame frame) {
+record Edge(Expr guard, FrameState frame) {
 
   /** Joins edges of which at most one is taken. */
   static Edge join(List<Edge> edges) {

@@ -8,10 +8,10 @@ import dev.updraft.induction.SolvedLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
-import dev.updraft.ir.Head;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Nest;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
@@ -47,14 +47,15 @@ public final class Lifter {
     SLICE
   }
 
-  private final Activation activation;
+  private final InlinedCall activation;
   private final NaturalLoop loop;
   private final LoopBoundary boundary;
-  private final Builder builder;
+  private final NestBuilder builder;
 
-  private Lifter(Builder builder, World.Method method, NaturalLoop loop, LoopBoundary boundary) {
+  private Lifter(
+      NestBuilder builder, World.Method method, NaturalLoop loop, LoopBoundary boundary) {
     this.builder = builder;
-    this.activation = new Activation(method, List.of());
+    this.activation = new InlinedCall(method, List.of());
     this.loop = loop;
     this.boundary = boundary;
   }
@@ -73,13 +74,13 @@ public final class Lifter {
       LoopBoundary boundary,
       boolean carriesPlaces,
       Extent extent) {
-    Lessons lessons = new Lessons(loop, carriesPlaces);
+    PrunedPaths prunedPaths = new PrunedPaths(loop, carriesPlaces);
     int instructions = 0;
     while (instructions < MOST_INSTRUCTIONS) {
-      Builder builder = new Builder(pool, world, lessons);
+      NestBuilder builder = new NestBuilder(pool, world, prunedPaths);
       try {
         return new Lifter(builder, method, loop, boundary).attempt(extent);
-      } catch (Lessons.Retry retry) {
+      } catch (PrunedPaths.Retry retry) {
         instructions += builder.instructions();
       }
     }
@@ -90,7 +91,7 @@ public final class Lifter {
     LoopLifter lifter =
         new LoopLifter(builder, activation, loop, new Edge(builder.pool.truth(true), start()));
     if (builder.memories.learnParents() || builder.places.learnElements()) {
-      throw new Lessons.Retry();
+      throw new PrunedPaths.Retry();
     }
     EntryReads reads = new EntryReads(lifter.raw());
     Hoisting early = new Hoisting(reads.loop).invariants(false);
@@ -99,10 +100,10 @@ public final class Lifter {
       throw new Refused(
           Refusal.NOT_COUNTED, "the number of its iterations is not known as it starts");
     }
-    for (Region.Departure way : lifter.departures()) {
+    for (BlockLifter.OutEdge way : lifter.departures()) {
       if (solved.mayHoldEarly(way.edge().guard()) && !lifter.raw().again().isFalse()) {
         Origin exit = new Origin("it ends early", activation.place(way.from().last()));
-        throw builder.lessons.strike(
+        throw builder.prunedPaths.prune(
             activation, way.from(), way.to(), new Refusal(Refusal.EARLY_EXIT, exit.toString()));
       }
     }
@@ -110,7 +111,7 @@ public final class Lifter {
         extent == Extent.WHOLE
             ? null
             : builder.pool.named(
-                builder.pool.make(new Head.Local(SLICE_SLOT), Kind.INT, List.of()), "slice");
+                builder.pool.make(new NodeKind.Local(SLICE_SLOT), Kind.INT, List.of()), "slice");
     List<Nest.Exit> exits =
         slice == null
             ? exits(lifter.ways(solved))
@@ -129,12 +130,13 @@ public final class Lifter {
         Statements.all(checks, Fault.class), late.loop(), exits, builder.memories.ofTheProgram());
   }
 
-  private Frame start() {
+  private FrameState start() {
     MethodFlow flow = activation.flow();
-    Frame frame = new Frame(flow.method().maxLocals, Map.of());
-    builder.lessons.places.forEach(place -> frame.cells.put(Places.cell(place), place));
+    FrameState frame = new FrameState(flow.method().maxLocals, Map.of());
+    builder.prunedPaths.places.forEach(
+        place -> frame.cells.put(ScalarPromotion.cell(place), place));
     for (Slot slot : boundary.liveIns()) {
-      Expr value = builder.pool.make(new Head.Local(slot.index()), slot.kind(), List.of());
+      Expr value = builder.pool.make(new NodeKind.Local(slot.index()), slot.kind(), List.of());
       String name =
           flow.localName(slot.index(), loop.header().first()).orElse(position(slot.index()));
       frame.locals[slot.index()] = builder.pool.named(value, name);
@@ -158,13 +160,13 @@ public final class Lifter {
     return "local" + slot;
   }
 
-  private List<Nest.Exit> exits(List<Region.Departure> ways) {
+  private List<Nest.Exit> exits(List<BlockLifter.OutEdge> ways) {
     List<Nest.Exit> exits = new ArrayList<>();
     for (LoopBoundary.Exit exit : boundary.exits()) {
       List<Edge> edges =
           ways.stream()
               .filter(way -> way.to().equals(exit.target()))
-              .map(Region.Departure::edge)
+              .map(BlockLifter.OutEdge::edge)
               .toList();
       if (edges.isEmpty()) {
         exits.add(new Nest.Exit(builder.pool.truth(false), Map.of(), Map.of()));
@@ -176,8 +178,8 @@ public final class Lifter {
     return exits;
   }
 
-  private Nest.Exit resumption(Frame next) {
-    Frame first = start();
+  private Nest.Exit resumption(FrameState next) {
+    FrameState first = start();
     List<Slot> changed =
         boundary.liveIns().stream()
             .filter(slot -> !next.local(slot.index()).equals(first.local(slot.index())))
@@ -189,7 +191,7 @@ public final class Lifter {
     return exit(builder.pool.truth(true), next, changed);
   }
 
-  private Nest.Exit exit(Expr guard, Frame frame, List<Slot> slots) {
+  private Nest.Exit exit(Expr guard, FrameState frame, List<Slot> slots) {
     Map<Integer, Expr> outs = new LinkedHashMap<>();
     for (Slot slot : slots) {
       Expr value = frame.local(slot.index());
@@ -200,8 +202,8 @@ public final class Lifter {
       outs.put(slot.index(), value);
     }
     Map<Expr, Expr> stores = new LinkedHashMap<>();
-    for (Expr place : builder.lessons.places) {
-      stores.put(place, Objects.requireNonNull(frame.cells.get(Places.cell(place))));
+    for (Expr place : builder.prunedPaths.places) {
+      stores.put(place, Objects.requireNonNull(frame.cells.get(ScalarPromotion.cell(place))));
     }
     return new Nest.Exit(guard, outs, stores);
   }

@@ -17,18 +17,18 @@ import java.util.List;
 
 /** Lifts one loop, and says with which values control goes on after it. */
 final class LoopLifter {
-  private final List<Region.Departure> departures;
+  private final List<BlockLifter.OutEdge> departures;
   private final Loop raw;
-  private final Frame start;
+  private final FrameState start;
 
-  LoopLifter(Builder builder, Activation activation, NaturalLoop loop, Edge entry) {
+  LoopLifter(NestBuilder builder, InlinedCall activation, NaturalLoop loop, Edge entry) {
     List<Statement> outer = builder.body;
     builder.body = new ArrayList<>();
     Expr counter = builder.pool.variable(Kind.INT);
-    Carrying carrying = new Carrying(builder, activation, loop, entry.frame());
+    CarriedVariables carrying = new CarriedVariables(builder, activation, loop, entry.frame());
     start = carrying.start().copy();
     builder.unrolling.enter(activation, loop, carrying.variables());
-    Region iteration = Region.ofIteration(builder, activation, loop, carrying.start());
+    BlockLifter iteration = BlockLifter.ofIteration(builder, activation, loop, carrying.start());
     builder.unrolling.leave();
     Edge latch =
         iteration.latches.isEmpty()
@@ -51,12 +51,12 @@ final class LoopLifter {
   }
 
   /** Adds a loop within the nest to the current body. */
-  static List<Region.Departure> inner(
-      Builder builder, Activation activation, NaturalLoop loop, Edge entry) {
+  static List<BlockLifter.OutEdge> inner(
+      NestBuilder builder, InlinedCall activation, NaturalLoop loop, Edge entry) {
     LoopLifter lifter = new LoopLifter(builder, activation, loop, entry);
     Hoisting early = new Hoisting(lifter.raw).invariants(true);
     SolvedLoop solved = new SolvedLoop(early.loop(), new Substitution());
-    List<Region.Departure> ways = lifter.ways(solved);
+    List<BlockLifter.OutEdge> ways = lifter.ways(solved);
     builder.body.addAll(early.before());
     builder.body.addAll(solved.before());
     builder.body.addAll(
@@ -70,24 +70,24 @@ final class LoopLifter {
   }
 
   /** The frame with which an iteration of the raw loop starts. */
-  Frame start() {
+  FrameState start() {
     return start;
   }
 
-  List<Region.Departure> departures() {
+  List<BlockLifter.OutEdge> departures() {
     return departures;
   }
 
   /** Each departure with its condition and frame as they are once the loop has ended. */
-  List<Region.Departure> ways(SolvedLoop solved) {
-    List<Region.Departure> ways = new ArrayList<>();
+  List<BlockLifter.OutEdge> ways(SolvedLoop solved) {
+    List<BlockLifter.OutEdge> ways = new ArrayList<>();
     Expr rest = raw.guard().like(1);
     for (int i = 0; i < departures.size(); i++) {
-      Region.Departure way = departures.get(i);
+      BlockLifter.OutEdge way = departures.get(i);
       Expr taken = i == departures.size() - 1 ? rest : rest.and(solved.after(way.edge().guard()));
       rest = rest.and(taken.not());
       Edge edge = new Edge(taken, way.edge().frame().map(solved::after));
-      ways.add(new Region.Departure(way.from(), way.to(), edge));
+      ways.add(new BlockLifter.OutEdge(way.from(), way.to(), edge));
     }
     return ways;
   }

@@ -27,11 +27,11 @@ final class Unrolling {
   /** A loop that is being lifted as a loop, and the variables that it carries. */
   private record Open(Key key, BitSet carried) {}
 
-  private final Builder builder;
+  private final NestBuilder builder;
   private final Deque<Open> open = new ArrayDeque<>();
   private int depth;
 
-  Unrolling(Builder builder) {
+  Unrolling(NestBuilder builder) {
     this.builder = builder;
   }
 
@@ -45,7 +45,7 @@ final class Unrolling {
     return open.size() > 1;
   }
 
-  void enter(Activation activation, NaturalLoop loop, BitSet carried) {
+  void enter(InlinedCall activation, NaturalLoop loop, BitSet carried) {
     open.push(new Open(new Key(activation.calls(), loop), carried));
   }
 
@@ -62,30 +62,30 @@ final class Unrolling {
     for (Open loop : inner) {
       if (unexplained.isEmpty()
           && reference.usesAny(loop.carried())
-          && builder.lessons.unrolled.putIfAbsent(loop.key(), true) == null) {
-        throw new Lessons.Retry();
+          && builder.prunedPaths.unrolled.putIfAbsent(loop.key(), true) == null) {
+        throw new PrunedPaths.Retry();
       }
     }
   }
 
   /** Lifts a loop into the current body, written out if that is called for. */
-  List<Region.Departure> lift(Activation activation, NaturalLoop loop, Edge entry) {
+  List<BlockLifter.OutEdge> lift(InlinedCall activation, NaturalLoop loop, Edge entry) {
     Key key = new Key(activation.calls(), loop);
-    if (!builder.lessons.unrolled.getOrDefault(key, false)) {
+    if (!builder.prunedPaths.unrolled.getOrDefault(key, false)) {
       return LoopLifter.inner(builder, activation, loop, entry);
     }
-    List<Region.Departure> ways = new ArrayList<>();
+    List<BlockLifter.OutEdge> ways = new ArrayList<>();
     List<Edge> next = List.of(entry);
     depth++;
     for (int count = 0; !next.isEmpty(); count++) {
       if (count > MOST_ITERATIONS) {
-        builder.lessons.unrolled.put(key, false);
-        throw new Lessons.Retry();
+        builder.prunedPaths.unrolled.put(key, false);
+        throw new PrunedPaths.Retry();
       }
-      Region iteration = Region.ofPass(builder, activation, loop, Edge.join(next));
-      for (Region.Departure way : iteration.departures) {
+      BlockLifter iteration = BlockLifter.ofPass(builder, activation, loop, Edge.join(next));
+      for (BlockLifter.OutEdge way : iteration.departures) {
         Edge edge = new Edge(way.edge().guard().given(entry.guard()), way.edge().frame());
-        ways.add(new Region.Departure(way.from(), way.to(), edge));
+        ways.add(new BlockLifter.OutEdge(way.from(), way.to(), edge));
       }
       next = iteration.latches;
     }

@@ -2,7 +2,7 @@ package dev.updraft.lift;
 
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Head;
+import dev.updraft.ir.NodeKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -16,7 +16,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  */
 public interface World {
   /** A method with code. Its flow is the same object each time. */
-  record Method(Head.ClassRef owner, MethodFlow flow) {}
+  record Method(NodeKind.ClassRef owner, MethodFlow flow) {}
 
   /**
    * The value of a number or a condition that is known at entry; empty if no program is running.
@@ -34,31 +34,31 @@ public interface World {
   void readInOrder(Expr known, boolean inInnerLoop);
 
   /** The class of a reference that is known at entry and is not null. */
-  Optional<Head.ClassRef> classOf(Expr reference);
+  Optional<NodeKind.ClassRef> classOf(Expr reference);
 
   /** The first expression asked about that is the same array. */
   Expr firstName(Expr array);
 
   /** A class that the code of {@code from} names. */
-  Head.ClassRef find(Head.ClassRef from, String internalName);
+  NodeKind.ClassRef find(NodeKind.ClassRef from, String internalName);
 
-  boolean isSubtype(Head.ClassRef type, Head.ClassRef supertype);
+  boolean isSubtype(NodeKind.ClassRef type, NodeKind.ClassRef supertype);
 
   /** Refuses if a use of the class would run an initialiser. */
-  void requireInitialised(Head.ClassRef type);
+  void requireInitialised(NodeKind.ClassRef type);
 
   /**
    * Refuses if a class of the JDK whose methods are lifted without their code has been given other
    * code.
    */
-  default void requireUnaltered(Head.ClassRef from, String internalName) {}
+  default void requireUnaltered(NodeKind.ClassRef from, String internalName) {}
 
   /** The method that a call runs. A virtual call without a receiver class runs the one it names. */
-  Method callee(Head.ClassRef from, MethodInsnNode call, Head.@Nullable ClassRef receiver);
+  Method callee(NodeKind.ClassRef from, MethodInsnNode call, NodeKind.@Nullable ClassRef receiver);
 
   /** A field; for a static one, as {@link #requireInitialised}. */
-  Head.Member field(Head.ClassRef from, FieldInsnNode access);
+  NodeKind.Member field(NodeKind.ClassRef from, FieldInsnNode access);
 
   /** The fields of a new object. Refuses if the object has a finalizer. */
-  List<Head.Member> instanceFields(Head.ClassRef type);
+  List<NodeKind.Member> instanceFields(NodeKind.ClassRef type);
 }

@@ -1,6 +1,6 @@
 package dev.updraft.plan;
 
-import dev.updraft.induction.Reductions;
+import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Element;
@@ -38,20 +38,20 @@ final class Fission {
   private static final int SHORTEST = 5;
 
   private final Loop root;
-  private final Reductions reductions;
+  private final ReductionLoop reductions;
   private final Promises promises;
   private final Set<Memory> written;
   private final List<List<Statement>> parts = new ArrayList<>();
   private final Map<Expr, Memory> spills = new HashMap<>();
 
-  private Fission(Loop root, Reductions reductions, Promises promises) {
+  private Fission(Loop root, ReductionLoop reductions, Promises promises) {
     this.root = root;
     this.reductions = reductions;
     this.promises = promises;
     this.written = Statements.written(root.body());
   }
 
-  static List<Phase> of(Loop root, Reductions reductions, Promises promises) {
+  static List<Phase> of(Loop root, ReductionLoop reductions, Promises promises) {
     Fission fission = new Fission(root, reductions, promises);
     fission.cut();
     for (int i = fission.parts.size() - 1; i > 0; i--) {

@@ -1,6 +1,6 @@
 package dev.updraft.plan;
 
-import dev.updraft.induction.Reductions;
+import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
@@ -25,26 +25,26 @@ import java.util.stream.Stream;
  */
 public record Plan(
     Nest nest,
-    Reductions reductions,
+    ReductionLoop reductions,
     Map<Memory, Memory> copies,
     List<Phase> phases,
     Promises promises) {
 
   /** Throws {@link Refused} where no values can make the iterations independent. */
   public static Plan of(Nest original, Promises promises) {
-    Nest lifted = BestElements.carry(original.withRoot(SlidingWindows.reload(original.root())));
+    Nest lifted = ArgMinMax.carry(original.withRoot(SlidingWindows.reload(original.root())));
     List<Statement> alive = DeadCode.remove(List.of(lifted.root()), lifted.outputs());
     if (alive.isEmpty()) {
       throw noEffect(lifted);
     }
-    Reductions reductions = Reductions.of((Loop) alive.get(0), promises.reassociate());
+    ReductionLoop reductions = ReductionLoop.of((Loop) alive.get(0), promises.reassociate());
     Loop root = reductions.loop();
     if (root.carried().isEmpty() && Statements.written(root.body()).isEmpty() && !searches(root)) {
       throw noEffect(lifted);
     }
-    SharedElements shared = new SharedElements(root);
+    Privatisation shared = new Privatisation(root);
     if (!promises.independent()) {
-      SureDependences.refuse(shared.root());
+      StaticDependences.refuse(shared.root());
     }
     List<Nest.Exit> exits =
         lifted.exits().stream().map(exit -> exit.map(reductions::finish)).toList();

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param axes the loops that are spread over threads; neighbouring threads differ in the first
  * @param sums the reductions, whose {@code next} is computed after the body
- * @param team the threads that share each tile, if it has more than one
+ * @param group the threads that share each tile, if it has more than one
  */
 public record Kernel(
     List<Loop> axes,
     List<Statement> body,
     List<Loop.Carried> sums,
     Tile tile,
-    @Nullable Team team) {}
+    @Nullable WorkGroup group) {}

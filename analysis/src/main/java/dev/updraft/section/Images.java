@@ -1,10 +1,10 @@
 package dev.updraft.section;
 
-import dev.updraft.dependence.Cover;
-import dev.updraft.dependence.Cover.Block;
-import dev.updraft.dependence.Cover.Stride;
 import dev.updraft.dependence.Linear;
 import dev.updraft.dependence.Polyhedron;
+import dev.updraft.dependence.StridedImage;
+import dev.updraft.dependence.StridedImage.Block;
+import dev.updraft.dependence.StridedImage.Stride;
 import java.math.BigInteger;
 import java.util.List;
 
@@ -37,7 +37,7 @@ public final class Images {
 
   /** The values from 0 to {@code length - 1} that the index takes on the domain. */
   public static Image of(Polyhedron domain, Linear index, long length) {
-    Cover cover = Cover.of(domain, index, 0, length - 1);
+    StridedImage cover = StridedImage.of(domain, index, 0, length - 1);
     if (cover.blocks().isEmpty()) {
       return new Image(IndexSet.EMPTY, true);
     }

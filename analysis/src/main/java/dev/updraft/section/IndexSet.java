@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IndexSet {
   /** The set without members. */
-  public static final IndexSet EMPTY = new IndexSet(new Piece[0]);
+  public static final IndexSet EMPTY = new IndexSet(new PeriodicRange[0]);
 
   /** Receives consecutive indices. */
   @FunctionalInterface
@@ -19,14 +19,14 @@ public final class IndexSet {
   }
 
   /** In ascending order, without overlap. */
-  private final Piece[] pieces;
+  private final PeriodicRange[] pieces;
 
   /** For each piece, the members in the pieces before it; last comes the size. */
   private final long[] before;
 
   private final int complexity;
 
-  IndexSet(Piece... pieces) {
+  IndexSet(PeriodicRange... pieces) {
     this.pieces = pieces;
     this.before = new long[pieces.length + 1];
     long total = pieces.length;
@@ -44,7 +44,7 @@ public final class IndexSet {
       return EMPTY;
     }
     requireIndex(from);
-    return new IndexSet(Piece.solid(from, toExclusive));
+    return new IndexSet(PeriodicRange.solid(from, toExclusive));
   }
 
   /** The union of {@code count} copies, each {@code step} after the last. They may overlap. */
@@ -64,7 +64,7 @@ public final class IndexSet {
       return this;
     }
     requireIndex(Math.addExact(end(), distance) - (end() - first()));
-    Piece[] moved = new Piece[pieces.length];
+    PeriodicRange[] moved = new PeriodicRange[pieces.length];
     for (int i = 0; i < moved.length; i++) {
       moved[i] = pieces[i].shift(distance);
     }
@@ -79,7 +79,7 @@ public final class IndexSet {
     if (other.plainlyContains(this)) {
       return other;
     }
-    return simplest(Combination.UNION.of(pieces, other.pieces), other);
+    return simplest(SetOperations.UNION.of(pieces, other.pieces), other);
   }
 
   /** The members of both sets. */
@@ -93,7 +93,7 @@ public final class IndexSet {
     if (other.plainlyContains(this)) {
       return this;
     }
-    return simplest(Combination.INTERSECTION.of(pieces, other.pieces), other);
+    return simplest(SetOperations.INTERSECTION.of(pieces, other.pieces), other);
   }
 
   /** The members that {@code other} lacks. */
@@ -104,7 +104,7 @@ public final class IndexSet {
     if (other.plainlyContains(this)) {
       return EMPTY;
     }
-    IndexSet rest = Combination.DIFFERENCE.of(pieces, other.pieces);
+    IndexSet rest = SetOperations.DIFFERENCE.of(pieces, other.pieces);
     return rest.size() == size() ? this : rest;
   }
 
@@ -176,7 +176,7 @@ public final class IndexSet {
     }
     int found = Arrays.binarySearch(before, rank);
     int i = found >= 0 ? found : -found - 2;
-    Piece piece = pieces[i];
+    PeriodicRange piece = pieces[i];
     return piece.matchAt(piece.matchesBelow(piece.lo()) + rank - before[i]);
   }
 
@@ -187,7 +187,7 @@ public final class IndexSet {
 
   /** Visits the longest runs within {@code [from, toExclusive)}, in ascending order. */
   public void forEachRun(long from, long toExclusive, RunConsumer consumer) {
-    Runs.visit(this, from, toExclusive, consumer);
+    RunWalker.visit(this, from, toExclusive, consumer);
   }
 
   /** The number of pieces in the description, which bounds the cost of an operation. */
@@ -198,7 +198,7 @@ public final class IndexSet {
   /** No less than the number of runs, and close to it. Visits none of them. */
   public long mostRuns() {
     long total = 0;
-    for (Piece piece : pieces) {
+    for (PeriodicRange piece : pieces) {
       IndexSet pattern = piece.pattern();
       long periods = (piece.hi() - 1) / piece.period() - piece.lo() / piece.period() + 1;
       total += pattern == null ? 1 : Math.min(piece.size(), pattern.mostRuns() * periods);
@@ -235,7 +235,7 @@ public final class IndexSet {
     return describe("");
   }
 
-  Piece[] pieces() {
+  PeriodicRange[] pieces() {
     return pieces;
   }
 

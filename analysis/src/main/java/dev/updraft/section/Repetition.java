@@ -13,7 +13,7 @@ final class Repetition {
     }
     SetBuilder result = new SetBuilder();
     if (extent <= step) {
-      result.add(step, Piece.rotate(set.shift(-first), step, first), first, end);
+      result.add(step, PeriodicRange.rotate(set.shift(-first), step, first), first, end);
       return result.build();
     }
     long overlapping = (extent - 1) / step + 1;
@@ -26,7 +26,7 @@ final class Repetition {
     long fading = first + count * step;
     IndexSet onePeriod = sample.within(steady, steady + step).shift(-steady);
     result.add(sample.within(first, steady));
-    result.add(step, Piece.rotate(onePeriod, step, steady), steady, fading);
+    result.add(step, PeriodicRange.rotate(onePeriod, step, steady), steady, fading);
     result.add(sample.shift((count - overlapping - 1) * step).within(fading, end));
     return result.build();
   }

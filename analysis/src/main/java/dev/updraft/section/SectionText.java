@@ -68,7 +68,7 @@ final class SectionText {
 
   private static List<Box> boxes(IndexSet set) {
     List<Box> boxes = new ArrayList<>();
-    for (Piece piece : set.pieces()) {
+    for (PeriodicRange piece : set.pieces()) {
       if (boxes.size() > MOST_PARTS) {
         break;
       }
@@ -79,7 +79,7 @@ final class SectionText {
       }
       long period = piece.period();
       long start = piece.lo() + Math.floorMod(afterWidestGap(pattern, period) - piece.lo(), period);
-      IndexSet unit = Piece.rotate(pattern, period, -start);
+      IndexSet unit = PeriodicRange.rotate(pattern, period, -start);
       long count = Math.floorDiv(piece.hi() - start - unit.end(), period) + 1;
       boxes.addAll(boxes(unrolled(piece, piece.lo(), start)));
       if (count > 0) {
@@ -90,7 +90,7 @@ final class SectionText {
     return boxes;
   }
 
-  private static IndexSet unrolled(Piece piece, long from, long to) {
+  private static IndexSet unrolled(PeriodicRange piece, long from, long to) {
     return from < to ? new IndexSet(piece.unroll(from, to)) : IndexSet.EMPTY;
   }
 
@@ -99,7 +99,7 @@ final class SectionText {
     long start = 0;
     long widest = -1;
     long previous = pattern.end() - period;
-    for (Piece piece : pattern.pieces()) {
+    for (PeriodicRange piece : pattern.pieces()) {
       if (piece.lo() - previous > widest) {
         widest = piece.lo() - previous;
         start = piece.lo();

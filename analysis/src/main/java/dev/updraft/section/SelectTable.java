@@ -34,7 +34,7 @@ public final class SelectTable {
     table[node] = set.pieces().length;
     int at = node + 1;
     long before = 0;
-    for (Piece piece : set.pieces()) {
+    for (PeriodicRange piece : set.pieces()) {
       IndexSet pattern = piece.pattern();
       table[at] = before;
       table[at + 1] = piece.matchesBelow(piece.lo()) - before;

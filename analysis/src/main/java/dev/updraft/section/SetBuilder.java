@@ -7,26 +7,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects pieces in ascending order, and joins those that one piece can describe. */
 final class SetBuilder {
-  private final List<Piece> pieces = new ArrayList<>(4);
+  private final List<PeriodicRange> pieces = new ArrayList<>(4);
 
   void add(IndexSet set) {
-    for (Piece piece : set.pieces()) {
+    for (PeriodicRange piece : set.pieces()) {
       append(piece);
     }
   }
 
   /** Adds the indices in a range that match the pattern of {@code piece}. */
-  void add(Piece piece, long from, long to) {
-    Piece part = piece.tightened(from, to);
+  void add(PeriodicRange piece, long from, long to) {
+    PeriodicRange part = piece.tightened(from, to);
     if (part == null) {
       return;
     }
     if (part.size() == part.hi() - part.lo()) {
-      append(Piece.solid(part.lo(), part.hi()));
+      append(PeriodicRange.solid(part.lo(), part.hi()));
     } else if (part.hi() - part.lo() > part.period()) {
       append(part);
     } else {
-      for (Piece inner : part.unroll(part.lo(), part.hi())) {
+      for (PeriodicRange inner : part.unroll(part.lo(), part.hi())) {
         append(inner);
       }
     }
@@ -37,22 +37,22 @@ final class SetBuilder {
     if (pattern.isEmpty()) {
       return;
     }
-    Piece only = pattern.pieces()[0];
+    PeriodicRange only = pattern.pieces()[0];
     boolean hasShorterPeriod =
         pattern.pieces().length == 1
             && period % only.period() == 0
             && only.count(0, period) == pattern.size();
-    add(hasShorterPeriod ? only : new Piece(from, to, period, pattern), from, to);
+    add(hasShorterPeriod ? only : new PeriodicRange(from, to, period, pattern), from, to);
   }
 
   IndexSet build() {
-    return pieces.isEmpty() ? IndexSet.EMPTY : new IndexSet(pieces.toArray(new Piece[0]));
+    return pieces.isEmpty() ? IndexSet.EMPTY : new IndexSet(pieces.toArray(new PeriodicRange[0]));
   }
 
-  private void append(Piece piece) {
-    Piece last = piece;
+  private void append(PeriodicRange piece) {
+    PeriodicRange last = piece;
     while (!pieces.isEmpty()) {
-      Piece joined = join(pieces.get(pieces.size() - 1), last);
+      PeriodicRange joined = join(pieces.get(pieces.size() - 1), last);
       if (joined == null) {
         break;
       }
@@ -63,7 +63,7 @@ final class SetBuilder {
     foldEvenlySpacedRuns();
   }
 
-  private static @Nullable Piece join(Piece left, Piece right) {
+  private static @Nullable PeriodicRange join(PeriodicRange left, PeriodicRange right) {
     if (left.count(left.hi(), right.lo()) == 0 && continues(left, right)) {
       return left.between(left.lo(), right.hi());
     }
@@ -74,7 +74,7 @@ final class SetBuilder {
   }
 
   /** Whether the pattern of {@code piece} gives {@code other} between the bounds of that. */
-  private static boolean continues(Piece piece, Piece other) {
+  private static boolean continues(PeriodicRange piece, PeriodicRange other) {
     if (other.isSolid()) {
       return piece.count(other.lo(), other.hi()) == other.size();
     }
@@ -87,18 +87,18 @@ final class SetBuilder {
     if (count < 3) {
       return;
     }
-    Piece first = pieces.get(count - 3);
-    Piece second = pieces.get(count - 2);
-    Piece third = pieces.get(count - 1);
+    PeriodicRange first = pieces.get(count - 3);
+    PeriodicRange second = pieces.get(count - 2);
+    PeriodicRange third = pieces.get(count - 1);
     long step = second.lo() - first.lo();
     if (first.isSolid() && isShifted(first, second, step) && isShifted(second, third, step)) {
-      IndexSet pattern = Piece.rotate(IndexSet.range(0, first.size()), step, first.lo());
+      IndexSet pattern = PeriodicRange.rotate(IndexSet.range(0, first.size()), step, first.lo());
       pieces.subList(count - 3, count).clear();
-      pieces.add(new Piece(first.lo(), third.hi(), step, pattern));
+      pieces.add(new PeriodicRange(first.lo(), third.hi(), step, pattern));
     }
   }
 
-  private static boolean isShifted(Piece run, Piece next, long step) {
+  private static boolean isShifted(PeriodicRange run, PeriodicRange next, long step) {
     return next.isSolid() && next.lo() == run.lo() + step && next.hi() == run.hi() + step;
   }
 }

@@ -3,9 +3,9 @@ package dev.updraft.bind;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Head;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ final class Enumeration {
       return expr.bits();
     } else if (expr.isVariable()) {
       return variables.getOrDefault(expr, 0L);
-    } else if (expr.head() instanceof Head.Local local) {
+    } else if (expr.nodeKind() instanceof NodeKind.Local local) {
       return locals.get(local.slot());
     } else if (expr.isChoice()) {
       return value(expr.operand(value(expr.operand(0)) != 0 ? 1 : 2));

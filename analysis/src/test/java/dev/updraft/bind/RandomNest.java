@@ -4,11 +4,11 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
-import dev.updraft.ir.Head;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
@@ -153,7 +153,7 @@ final class RandomNest {
   private Expr local(long value) {
     locals.add(value);
     return pool.named(
-        pool.make(new Head.Local(locals.size() - 1), Kind.INT, List.of()), "" + value);
+        pool.make(new NodeKind.Local(locals.size() - 1), Kind.INT, List.of()), "" + value);
   }
 
   private <T> T any(List<T> choices) {

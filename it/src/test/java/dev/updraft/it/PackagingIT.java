@@ -36,7 +36,8 @@ class PackagingIT extends JvmTest {
         }
       }
     }
-    assertTrue(verified.containsAll(List.of("org.jocl.CL", "dev.updraft.boot.Boot$$Function0")));
+    assertTrue(
+        verified.containsAll(List.of("org.jocl.CL", "dev.updraft.startup.boot.Boot$$Function0")));
   }
 
   @Test

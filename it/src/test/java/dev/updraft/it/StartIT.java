@@ -40,7 +40,7 @@ class StartIT extends JvmTest {
             "org.objectweb.asm.ClassReader",
             "org.jocl.CL",
             "org.snakeyaml.engine.v2.api.Load",
-            "dev.updraft.boot.Boot")
+            "dev.updraft.startup.boot.Boot")
         .on(jdk)
         .agent(marking(Visibility.class, "main"))
         .runLikePlain();

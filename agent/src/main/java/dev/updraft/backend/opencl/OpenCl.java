@@ -1,9 +1,9 @@
 package dev.updraft.backend.opencl;
 
+import dev.updraft.backend.AvailableDevice;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.NativeLibraries;
-import dev.updraft.backend.Offer;
 import dev.updraft.backend.Signals;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,17 +24,17 @@ public final class OpenCl {
    *
    * @throws DeviceException saying what to install
    */
-  public static List<Offer> offers(KernelCache cache) {
+  public static List<AvailableDevice> offers(KernelCache cache) {
     return Signals.startingDriver(() -> find(cache));
   }
 
-  private static List<Offer> find(KernelCache cache) {
-    List<Offer> offers = new ArrayList<>();
+  private static List<AvailableDevice> find(KernelCache cache) {
+    List<AvailableDevice> offers = new ArrayList<>();
     try {
       NativeLibraries.initialise(CL.class, "lib");
       for (cl_platform_id platform : platforms()) {
         for (cl_device_id device : devices(platform)) {
-          Hardware hardware = new Hardware(platform, device);
+          OpenClDeviceQuery hardware = new OpenClDeviceQuery(platform, device);
           if (hardware.usable()) {
             offers.add(
                 hardware.offer(() -> Signals.preserving(() -> new OpenClDevice(hardware, cache))));
@@ -56,7 +56,7 @@ public final class OpenCl {
       return new cl_platform_id[0];
     }
     cl_platform_id[] platforms = new cl_platform_id[count[0]];
-    Calls.check(CL.clGetPlatformIDs(platforms.length, platforms, null), "list its drivers");
+    OpenClCalls.check(CL.clGetPlatformIDs(platforms.length, platforms, null), "list its drivers");
     return platforms;
   }
 

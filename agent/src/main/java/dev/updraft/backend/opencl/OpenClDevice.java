@@ -1,14 +1,14 @@
 package dev.updraft.backend.opencl;
 
-import static dev.updraft.backend.opencl.Calls.check;
+import static dev.updraft.backend.opencl.OpenClCalls.check;
 
+import dev.updraft.backend.CloseGuard;
+import dev.updraft.backend.CopyQueue;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Lane;
-import dev.updraft.backend.Lifetime;
 import dev.updraft.backend.Signals;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -37,14 +37,14 @@ final class OpenClDevice implements Device {
   private final cl_context context;
   private final cl_command_queue queue;
   private final cl_command_queue laneQueue;
-  private final Compiler compiler;
-  private final Lifetime lifetime = new Lifetime();
+  private final OpenClCompiler compiler;
+  private final CloseGuard lifetime = new CloseGuard();
   private final Set<OpenClBuffer> buffers = ConcurrentHashMap.newKeySet();
   private final Queue<Mapped> pinned = new ConcurrentLinkedQueue<>();
   private final Queue<OpenClKernel> kernels = new ConcurrentLinkedQueue<>();
 
   @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2.
-  OpenClDevice(Hardware hardware, KernelCache cache) {
+  OpenClDevice(OpenClDeviceQuery hardware, KernelCache cache) {
     info = hardware.info();
     int[] status = new int[1];
     cl_context_properties properties = new cl_context_properties();
@@ -56,7 +56,7 @@ final class OpenClDevice implements Device {
     check(status[0], "make a queue on " + info.name());
     laneQueue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
     check(status[0], "make a queue on " + info.name());
-    compiler = new Compiler(context, hardware, cache);
+    compiler = new OpenClCompiler(context, hardware, cache);
     // The first call of a native method takes heap, which may be full when this one is needed.
     finish();
   }
@@ -146,7 +146,7 @@ final class OpenClDevice implements Device {
 
   @Override
   public Device lane() {
-    return new Lane(
+    return new CopyQueue(
         this,
         (from, offset, to, bytes) -> transfer(laneQueue, false, (Mapped) to, from, offset, bytes),
         (from, to, offset, bytes) -> transfer(laneQueue, true, (Mapped) from, to, offset, bytes));
@@ -160,7 +160,8 @@ final class OpenClDevice implements Device {
     }
     return lifetime.get(
         () -> {
-          cl_event event = Calls.queueCopy(up, on, memory(buffer), offset, bytes, host.pointer());
+          cl_event event =
+              OpenClCalls.queueCopy(up, on, memory(buffer), offset, bytes, host.pointer());
           CL.clFlush(on);
           return () -> lifetime.await(() -> await(event));
         });

@@ -3,7 +3,7 @@ package dev.updraft.backend.opencl;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
-import dev.updraft.backend.Scalar;
+import dev.updraft.backend.ScalarArgument;
 import java.util.List;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -26,7 +26,7 @@ final class OpenClKernel implements Device.Kernel {
     this.handle = handle;
     this.cached = cached;
     long count =
-        Calls.number(
+        OpenClCalls.number(
             (size, to, length) ->
                 CL.clGetKernelInfo(handle, CL.CL_KERNEL_NUM_ARGS, size, to, length));
     held = new Object[(int) count];
@@ -49,12 +49,12 @@ final class OpenClKernel implements Device.Kernel {
       }
       if (!argument.equals(held[i])) {
         held[i] = null;
-        Calls.check(set(i, argument), "pass an argument to a kernel");
+        OpenClCalls.check(set(i, argument), "pass an argument to a kernel");
         held[i] = argument;
       }
     }
     grid.sizes(threads, group);
-    Calls.check(
+    OpenClCalls.check(
         CL.clEnqueueNDRangeKernel(queue, handle, 3, null, threads, group, 0, null, null),
         "launch a kernel");
   }
@@ -67,7 +67,7 @@ final class OpenClKernel implements Device.Kernel {
     if (argument instanceof OpenClBuffer buffer) {
       return CL.clSetKernelArg(handle, index, Sizeof.cl_mem, buffer.argument());
     }
-    scalar[0] = Scalar.bits(argument);
-    return CL.clSetKernelArg(handle, index, Scalar.bytes(argument), toScalar);
+    scalar[0] = ScalarArgument.bits(argument);
+    return CL.clSetKernelArg(handle, index, ScalarArgument.bytes(argument), toScalar);
   }
 }

@@ -1,9 +1,9 @@
 package dev.updraft.backend.select;
 
+import dev.updraft.backend.AvailableDevice;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Offer;
 import dev.updraft.backend.opencl.OpenCl;
 import dev.updraft.backend.tornado.Sdk;
 import dev.updraft.backend.tornado.Tornado;
@@ -36,9 +36,9 @@ public final class Devices {
   public static Optional<Device> open(
       Config config, Log log, @Nullable Instrumentation instrumentation) {
     KernelCache cache = KernelCache.ofUser(log::warn);
-    Supplier<List<Offer>> tornado =
+    Supplier<List<AvailableDevice>> tornado =
         () -> Tornado.load(config.tornadoHome(), instrumentation).offers(cache);
-    return new Selection(
+    return new BackendSelection(
             tornado, Sdk.home(config.tornadoHome()).isPresent(), () -> OpenCl.offers(cache))
         .open(config.backend(), config.device(), log);
   }
@@ -65,15 +65,15 @@ public final class Devices {
     return lines;
   }
 
-  private static List<String> describe(List<Offer> offers) {
+  private static List<String> describe(List<AvailableDevice> offers) {
     List<String> lines = new ArrayList<>();
-    for (Offer offer : offers) {
+    for (AvailableDevice offer : offers) {
       lines.add(
           String.format(
               Locale.ROOT,
               "  %d: %s, %s, %.1f GiB",
               lines.size(),
-              Choice.label(offer),
+              DeviceChoice.label(offer),
               offer.gpu() ? "GPU" : "not a GPU",
               offer.memoryBytes() / GIB));
     }

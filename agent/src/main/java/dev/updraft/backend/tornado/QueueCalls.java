@@ -4,8 +4,8 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Method;
 
 /**
- * The calls with which kernels are launched and data is downloaded. Unlike {@link Driver#call} they
- * box nothing, so they work while the heap is full.
+ * The calls with which kernels are launched and data is downloaded. Unlike {@link
+ * TornadoDriver#call} they box nothing, so they work while the heap is full.
  */
 final class QueueCalls {
   private static final int EXECUTION_STATUS = 0x11D3;
@@ -22,25 +22,25 @@ final class QueueCalls {
 
   /** Finds the handle of a static method, with the method's own type, in an initialised class. */
   interface Finder {
-    MethodHandle find(Call call) throws ReflectiveOperationException;
+    MethodHandle find(DriverMethod call) throws ReflectiveOperationException;
   }
 
   QueueCalls(Finder finder) throws ReflectiveOperationException {
-    setArgument = customized(finder.find(Call.SET_ARGUMENT));
-    launch = customized(finder.find(Call.LAUNCH));
-    write = finder.find(Call.WRITE);
-    read = customized(finder.find(Call.READ));
-    flush = customized(finder.find(Call.FLUSH));
-    finish = customized(finder.find(Call.FINISH));
-    eventInfo = customized(finder.find(Call.EVENT_INFO));
-    releaseEvent = customized(finder.find(Call.RELEASE_EVENT));
+    setArgument = customized(finder.find(DriverMethod.SET_ARGUMENT));
+    launch = customized(finder.find(DriverMethod.LAUNCH));
+    write = finder.find(DriverMethod.WRITE);
+    read = customized(finder.find(DriverMethod.READ));
+    flush = customized(finder.find(DriverMethod.FLUSH));
+    finish = customized(finder.find(DriverMethod.FINISH));
+    eventInfo = customized(finder.find(DriverMethod.EVENT_INFO));
+    releaseEvent = customized(finder.find(DriverMethod.RELEASE_EVENT));
   }
 
   void setArgument(long kernel, int index, long bytes, byte[] value) {
     try {
       setArgument.invokeExact(kernel, index, bytes, value);
     } catch (Throwable e) {
-      throw Driver.failure(Call.SET_ARGUMENT, e);
+      throw TornadoDriver.failure(DriverMethod.SET_ARGUMENT, e);
     }
   }
 
@@ -50,31 +50,31 @@ final class QueueCalls {
     try {
       return (long) launch.invokeExact(queue, kernel, 3, none, threads, group, none);
     } catch (Throwable e) {
-      throw Driver.failure(Call.LAUNCH, e);
+      throw TornadoDriver.failure(DriverMethod.LAUNCH, e);
     }
   }
 
-  /** Queues a {@link Call#READ} or a {@link Call#WRITE}, and returns the event. */
-  long copy(Call direction, long queue, long host, long offset, long bytes, long buffer) {
-    MethodHandle copy = direction == Call.READ ? read : write;
+  /** Queues a {@link DriverMethod#READ} or a {@link DriverMethod#WRITE}, and returns the event. */
+  long copy(DriverMethod direction, long queue, long host, long offset, long bytes, long buffer) {
+    MethodHandle copy = direction == DriverMethod.READ ? read : write;
     long[] after = null;
     try {
       return (long) copy.invokeExact(queue, host, 0L, false, offset, bytes, buffer, after);
     } catch (Throwable e) {
-      throw Driver.failure(direction, e);
+      throw TornadoDriver.failure(direction, e);
     }
   }
 
   void flush(long queue) {
-    run(Call.FLUSH, flush, queue);
+    run(DriverMethod.FLUSH, flush, queue);
   }
 
   void finish(long queue) {
-    run(Call.FINISH, finish, queue);
+    run(DriverMethod.FINISH, finish, queue);
   }
 
   void releaseEvent(long event) {
-    run(Call.RELEASE_EVENT, releaseEvent, event);
+    run(DriverMethod.RELEASE_EVENT, releaseEvent, event);
   }
 
   /**
@@ -88,16 +88,16 @@ final class QueueCalls {
     try {
       eventInfo.invokeExact(event, EXECUTION_STATUS, answer);
     } catch (Throwable e) {
-      throw Driver.failure(Call.EVENT_INFO, e);
+      throw TornadoDriver.failure(DriverMethod.EVENT_INFO, e);
     }
     return answer[3] << 24 | (answer[2] & 0xFF) << 16 | (answer[1] & 0xFF) << 8 | answer[0] & 0xFF;
   }
 
-  private static void run(Call call, MethodHandle method, long handle) {
+  private static void run(DriverMethod call, MethodHandle method, long handle) {
     try {
       method.invokeExact(handle);
     } catch (Throwable e) {
-      throw Driver.failure(call, e);
+      throw TornadoDriver.failure(call, e);
     }
   }
 

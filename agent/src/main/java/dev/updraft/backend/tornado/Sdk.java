@@ -65,12 +65,14 @@ public record Sdk(Path home, String version) {
   }
 
   /** The back ends that it was built with, best first. */
-  List<Flavor> flavors() {
-    return Stream.of(Flavor.values()).filter(flavor -> Files.exists(library(flavor))).toList();
+  List<TornadoBackend> flavors() {
+    return Stream.of(TornadoBackend.values())
+        .filter(backend -> Files.exists(library(backend)))
+        .toList();
   }
 
-  Path library(Flavor flavor) {
-    return home.resolve("lib").resolve(System.mapLibraryName(flavor.library()));
+  Path library(TornadoBackend backend) {
+    return home.resolve("lib").resolve(System.mapLibraryName(backend.library()));
   }
 
   /** Its own jars and Graal's, which its classes refer to. */

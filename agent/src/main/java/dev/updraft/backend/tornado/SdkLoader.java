@@ -1,7 +1,7 @@
 package dev.updraft.backend.tornado;
 
 import dev.updraft.backend.LibraryRewriter;
-import dev.updraft.backend.PrivateFiles;
+import dev.updraft.support.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
  * shares no class, option or native variable with it.
  */
 final class SdkLoader extends URLClassLoader {
-  private final Flavor flavor;
+  private final TornadoBackend backend;
   private final Path folder = PrivateFiles.libraryFolder();
   private final Path library;
 
   /** A JVM lets only one loader have a library file, so this one takes a copy. */
-  SdkLoader(Sdk sdk, Flavor flavor) throws IOException {
-    super("updraft-" + flavor.library(), urls(sdk), getPlatformClassLoader());
-    this.flavor = flavor;
-    Path original = sdk.library(flavor);
+  SdkLoader(Sdk sdk, TornadoBackend backend) throws IOException {
+    super("updraft-" + backend.library(), urls(sdk), getPlatformClassLoader());
+    this.backend = backend;
+    Path original = sdk.library(backend);
     library = folder.resolve(original.getFileName());
     Files.copy(original, library);
   }
@@ -49,7 +49,7 @@ final class SdkLoader extends URLClassLoader {
 
   @Override
   protected @Nullable String findLibrary(String name) {
-    return name.equals(flavor.library()) ? library.toAbsolutePath().toString() : null;
+    return name.equals(backend.library()) ? library.toAbsolutePath().toString() : null;
   }
 
   private Class<?> define(String name, URL classFile) throws ClassNotFoundException {

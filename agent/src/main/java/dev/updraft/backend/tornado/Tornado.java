@@ -1,8 +1,8 @@
 package dev.updraft.backend.tornado;
 
+import dev.updraft.backend.AvailableDevice;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Offer;
 import dev.updraft.backend.Signals;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
@@ -18,23 +18,24 @@ public final class Tornado {
   private static final Map<Sdk, Tornado> LOADED = new HashMap<>();
 
   private final Sdk sdk;
-  private final List<Target> targets = new ArrayList<>();
+  private final List<TornadoDeviceQuery> targets = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
 
   private Tornado(Sdk sdk, @Nullable Instrumentation instrumentation) {
     this.sdk = sdk;
-    for (Flavor flavor : sdk.flavors()) {
+    for (TornadoBackend backend : sdk.flavors()) {
       try {
-        List<Target> found =
-            Signals.startingDriver(() -> Target.all(Driver.load(sdk, flavor, instrumentation)));
+        List<TornadoDeviceQuery> found =
+            Signals.startingDriver(
+                () -> TornadoDeviceQuery.all(TornadoDriver.load(sdk, backend, instrumentation)));
         if (found.isEmpty()) {
           problems.add(
               "the "
-                  + flavor.title()
+                  + backend.title()
                   + " back end of "
                   + sdk
                   + " has no device: it needs "
-                  + flavor.needs());
+                  + backend.needs());
         }
         targets.addAll(found);
       } catch (DeviceException e) {
@@ -68,7 +69,7 @@ public final class Tornado {
   }
 
   /** The CUDA back end's devices, then the OpenCL back end's. */
-  public List<Offer> offers(KernelCache cache) {
+  public List<AvailableDevice> offers(KernelCache cache) {
     return targets.stream()
         .map(
             target ->

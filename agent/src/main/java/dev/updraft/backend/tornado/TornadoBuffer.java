@@ -34,7 +34,7 @@ final class TornadoBuffer implements Device.Buffer {
     return this;
   }
 
-  void release(Context context) {
+  void release(TornadoContext context) {
     freed = true;
     context.free(handle);
   }

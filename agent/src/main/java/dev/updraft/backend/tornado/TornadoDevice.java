@@ -1,12 +1,12 @@
 package dev.updraft.backend.tornado;
 
+import dev.updraft.backend.CloseGuard;
+import dev.updraft.backend.CopyQueue;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Lane;
-import dev.updraft.backend.Lifetime;
 import dev.updraft.backend.Signals;
 import java.nio.Buffer;
 import java.util.List;
@@ -17,27 +17,27 @@ import java.util.concurrent.ConcurrentHashMap;
 final class TornadoDevice implements Device {
   private final DeviceInfo info;
   private final boolean cuda;
-  private final Context context;
-  private final Queue queue;
-  private final Queue laneQueue;
-  private final Compiler compiler;
-  private final Mover mover;
-  private final Lifetime lifetime = new Lifetime();
+  private final TornadoContext context;
+  private final TornadoQueue queue;
+  private final TornadoQueue laneQueue;
+  private final TornadoCompiler compiler;
+  private final CopyKernel copyKernel;
+  private final CloseGuard lifetime = new CloseGuard();
   private final Set<TornadoBuffer> buffers = ConcurrentHashMap.newKeySet();
   private final Set<TornadoKernel> kernels = ConcurrentHashMap.newKeySet();
 
-  private TornadoDevice(Target target, Context context, KernelCache cache) {
+  private TornadoDevice(TornadoDeviceQuery target, TornadoContext context, KernelCache cache) {
     this.context = context;
     info = target.info();
     cuda = target.driver().isCuda();
-    queue = new Queue(context);
-    laneQueue = new Queue(context);
-    compiler = new Compiler(context, target, cache);
-    mover = new Mover(queue, compiler, info);
+    queue = new TornadoQueue(context);
+    laneQueue = new TornadoQueue(context);
+    compiler = new TornadoCompiler(context, target, cache);
+    copyKernel = new CopyKernel(queue, compiler, info);
   }
 
-  static Device open(Target target, KernelCache cache) {
-    Context context = new Context(target);
+  static Device open(TornadoDeviceQuery target, KernelCache cache) {
+    TornadoContext context = new TornadoContext(target);
     try {
       return new TornadoDevice(target, context, cache);
     } catch (DeviceException e) {
@@ -67,7 +67,7 @@ final class TornadoDevice implements Device {
     if (!cuda) {
       // OpenCL drivers find the memory at a buffer's first use. If there is none, say so now.
       try {
-        lifetime.run(() -> mover.zero(buffer, 0, 1));
+        lifetime.run(() -> copyKernel.zero(buffer, 0, 1));
       } catch (DeviceException e) {
         free(buffer);
         throw new DeviceException("TornadoVM could not allocate " + bytes + " bytes", e);
@@ -89,35 +89,56 @@ final class TornadoDevice implements Device {
   @Override
   public Pending write(Pinned from, Buffer to, long offset, int bytes) {
     return transfer(
-        queue, Call.WRITE, (Context.Host) from, range(to, offset, bytes), offset, bytes);
+        queue,
+        DriverMethod.WRITE,
+        (TornadoContext.Host) from,
+        range(to, offset, bytes),
+        offset,
+        bytes);
   }
 
   @Override
   public Pending read(Buffer from, long offset, Pinned to, int bytes) {
-    return transfer(queue, Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
+    return transfer(
+        queue,
+        DriverMethod.READ,
+        (TornadoContext.Host) to,
+        range(from, offset, bytes),
+        offset,
+        bytes);
   }
 
   /** On the OpenCL back end copies are not pinned, so they could not overlap anyway. */
   @Override
   public Device lane() {
-    Lane.Reader reader =
+    CopyQueue.Reader reader =
         (from, offset, to, bytes) ->
             transfer(
-                laneQueue, Call.READ, (Context.Host) to, range(from, offset, bytes), offset, bytes);
-    Lane.Writer writer =
+                laneQueue,
+                DriverMethod.READ,
+                (TornadoContext.Host) to,
+                range(from, offset, bytes),
+                offset,
+                bytes);
+    CopyQueue.Writer writer =
         (from, to, offset, bytes) ->
             transfer(
                 laneQueue,
-                Call.WRITE,
-                (Context.Host) from,
+                DriverMethod.WRITE,
+                (TornadoContext.Host) from,
                 range(to, offset, bytes),
                 offset,
                 bytes);
-    return cuda ? new Lane(this, reader, writer) : this;
+    return cuda ? new CopyQueue(this, reader, writer) : this;
   }
 
   private Pending transfer(
-      Queue on, Call direction, Context.Host host, TornadoBuffer buffer, long offset, int bytes) {
+      TornadoQueue on,
+      DriverMethod direction,
+      TornadoContext.Host host,
+      TornadoBuffer buffer,
+      long offset,
+      int bytes) {
     requireRoom(host, bytes);
     if (bytes == 0) {
       return () -> {};
@@ -134,7 +155,7 @@ final class TornadoDevice implements Device {
             return () -> lifetime.await(() -> on.await(copy, issued));
           }
           // The copy's event is safe to touch only once later work shows that the device is alive.
-          long after = mover.touch(buffer);
+          long after = copyKernel.touch(buffer);
           return () ->
               lifetime.await(
                   () -> {
@@ -147,7 +168,7 @@ final class TornadoDevice implements Device {
   @Override
   public void readBlocking(Buffer from, long offset, Pinned to, int bytes) {
     TornadoBuffer buffer = range(from, offset, bytes);
-    Context.Host host = (Context.Host) to;
+    TornadoContext.Host host = (TornadoContext.Host) to;
     requireRoom(host, bytes);
     if (bytes == 0) {
       return;
@@ -155,8 +176,8 @@ final class TornadoDevice implements Device {
     lifetime.begin();
     try {
       long issued = queue.issued();
-      long copy = queue.copy(Call.READ, host, buffer.handle(), offset, bytes);
-      long last = cuda ? copy : mover.touch(buffer);
+      long copy = queue.copy(DriverMethod.READ, host, buffer.handle(), offset, bytes);
+      long last = cuda ? copy : copyKernel.touch(buffer);
       try {
         queue.finish(last, issued);
       } catch (DeviceException e) {
@@ -170,7 +191,7 @@ final class TornadoDevice implements Device {
     }
   }
 
-  private static void requireRoom(Context.Host host, int bytes) {
+  private static void requireRoom(TornadoContext.Host host, int bytes) {
     if (bytes > host.bytes().capacity()) {
       throw new DeviceException("a copy is larger than its pinned memory");
     }
@@ -181,7 +202,7 @@ final class TornadoDevice implements Device {
     TornadoBuffer source = range(from, fromOffset, bytes);
     TornadoBuffer target = range(to, toOffset, bytes);
     if (bytes != 0) {
-      lifetime.run(() -> mover.copy(source, fromOffset, target, toOffset, bytes));
+      lifetime.run(() -> copyKernel.copy(source, fromOffset, target, toOffset, bytes));
     }
   }
 
@@ -189,7 +210,7 @@ final class TornadoDevice implements Device {
   public void zero(Buffer buffer, long offset, long bytes) {
     TornadoBuffer target = range(buffer, offset, bytes);
     if (bytes != 0) {
-      lifetime.run(() -> mover.zero(target, offset, bytes));
+      lifetime.run(() -> copyKernel.zero(target, offset, bytes));
     }
   }
 
@@ -236,7 +257,7 @@ final class TornadoDevice implements Device {
           queue.close();
           buffers.forEach(this::release);
           kernels.forEach(TornadoKernel::release);
-          mover.release();
+          copyKernel.release();
           context.release();
         });
   }

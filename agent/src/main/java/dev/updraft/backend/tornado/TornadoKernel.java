@@ -3,7 +3,7 @@ package dev.updraft.backend.tornado;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
-import dev.updraft.backend.Scalar;
+import dev.updraft.backend.ScalarArgument;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A kernel with the arguments that the driver holds for it. The queue's lock guards it. */
 final class TornadoKernel implements Device.Kernel {
-  private final Driver driver;
+  private final TornadoDriver driver;
   private final QueueCalls calls;
   private final long program;
   private final long handle;
@@ -22,7 +22,7 @@ final class TornadoKernel implements Device.Kernel {
   private final ByteBuffer value = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
   private long[] shapesThatRan = {};
 
-  TornadoKernel(Driver driver, long program, long handle, int parameters, boolean cached) {
+  TornadoKernel(TornadoDriver driver, long program, long handle, int parameters, boolean cached) {
     this.driver = driver;
     this.calls = driver.queueCalls();
     this.program = program;
@@ -50,18 +50,20 @@ final class TornadoKernel implements Device.Kernel {
     for (int i = 0; i < held.length; i++) {
       Object argument = arguments.get(i);
       long bits =
-          argument instanceof TornadoBuffer buffer ? buffer.handle() : Scalar.bits(argument);
+          argument instanceof TornadoBuffer buffer
+              ? buffer.handle()
+              : ScalarArgument.bits(argument);
       // A new buffer may have the handle of a freed one, and equal NaNs may differ in their bits.
       if (!argument.equals(held[i]) || bits != heldBits[i]) {
         held[i] = null;
-        set(first + i, bits, Scalar.bytes(argument));
+        set(first + i, bits, ScalarArgument.bytes(argument));
         held[i] = argument;
         heldBits[i] = bits;
       }
     }
   }
 
-  /** See {@link Signature#withReceipt}. */
+  /** See {@link KernelSignature#withReceipt}. */
   void setReceipt(long address) {
     set(0, address, Long.BYTES);
   }
@@ -81,8 +83,8 @@ final class TornadoKernel implements Device.Kernel {
   }
 
   void release() {
-    driver.call(Call.RELEASE_KERNEL, handle);
-    driver.call(Call.RELEASE_PROGRAM, program);
+    driver.call(DriverMethod.RELEASE_KERNEL, handle);
+    driver.call(DriverMethod.RELEASE_PROGRAM, program);
   }
 
   private void set(int index, long bits, int bytes) {

@@ -44,7 +44,7 @@ class SdkTest {
   @Test
   void anSdkWithoutItsJarsDiffersFromTheSupportedRelease() throws IOException {
     install("5.2.0-jdk17", "tornado-opencl", "tornado-cuda");
-    assertEquals(List.of(Flavor.CUDA, Flavor.OPENCL), Sdk.at(home, 17).flavors());
+    assertEquals(List.of(TornadoBackend.CUDA, TornadoBackend.OPENCL), Sdk.at(home, 17).flavors());
     String message =
         assertThrows(DeviceException.class, () -> Tornado.load(home, null)).getMessage();
     assertTrue(message.contains("differs from the supported release, 5.2"), message);

@@ -1,8 +1,8 @@
 package dev.updraft.codegen.operators;
 
+import dev.updraft.backend.AvailableDevice;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Offer;
 import dev.updraft.backend.opencl.OpenCl;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
@@ -57,7 +57,7 @@ public final class OperatorCheck {
   }
 
   static Device openCl() {
-    List<Offer> offers = OpenCl.offers(KernelCache.NONE);
-    return offers.stream().max(Comparator.comparing(Offer::gpu)).orElseThrow().open();
+    List<AvailableDevice> offers = OpenCl.offers(KernelCache.NONE);
+    return offers.stream().max(Comparator.comparing(AvailableDevice::gpu)).orElseThrow().open();
   }
 }

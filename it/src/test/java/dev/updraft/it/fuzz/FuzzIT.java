@@ -59,7 +59,7 @@ class FuzzIT {
 
   @Test
   void aDependenceTestThatMissesNeighboursIsCaught() throws IOException {
-    String file = "analysis/src/main/java/dev/updraft/bind/Meetings.java";
+    String file = "analysis/src/main/java/dev/updraft/bind/DependenceAnalysis.java";
     assertCaught(new Patch(file, "\\.minus\\(1\\)\\)", ".minus(2))"), "threads", 60);
   }
 

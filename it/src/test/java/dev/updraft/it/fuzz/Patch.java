@@ -23,11 +23,12 @@ record Patch(String file, String old, String fresh) {
    */
   private static final Patch BACKWARDS =
       new Patch(
-          "agent/src/main/java/dev/updraft/backend/threads/Workers.java",
+          "agent/src/main/java/dev/updraft/execution/threads/Workers.java",
           "work.run\\(worker, chunk\\)",
           "work.run(worker, chunks - 1 - chunk)");
 
-  private static final String VARIANTS = "analysis/src/main/java/dev/updraft/bind/Variants.java";
+  private static final String VARIANTS =
+      "analysis/src/main/java/dev/updraft/bind/VariantSelection.java";
 
   /** Has kernels tiled, relayed and unrolled at sizes that a test can afford. */
   private static final Patch EARLY_SCHEDULES =

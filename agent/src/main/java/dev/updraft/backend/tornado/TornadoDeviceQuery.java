@@ -1,0 +1,97 @@
+package dev.updraft.backend.tornado;
+
+import dev.updraft.backend.AvailableDevice;
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.DeviceInfo.Dialect;
+import dev.updraft.backend.FloatSupport;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * What TornadoVM says of one of its devices. Both back ends answer OpenCL's queries.
+ *
+ * @param platform TornadoVM's object for the platform
+ * @param device its object for the device
+ */
+record TornadoDeviceQuery(TornadoDriver driver, Object platform, Object device, long handle) {
+  private static final int TYPE = 0x1000;
+  private static final int COMPUTE_UNITS = 0x1002;
+  private static final int LARGEST_GROUP = 0x1004;
+  private static final int LARGEST_BUFFER = 0x1010;
+  private static final int FLOATS = 0x101B;
+  private static final int MEMORY = 0x101F;
+  private static final int LITTLE_ENDIAN = 0x1026;
+  private static final int AVAILABLE = 0x1027;
+  private static final int NAME = 0x102B;
+  private static final int DRIVER_VERSION = 0x102D;
+  private static final int VERSION = 0x102F;
+  private static final int EXTENSIONS = 0x1030;
+  private static final int TYPE_GPU = 4;
+
+  static List<TornadoDeviceQuery> all(TornadoDriver driver) {
+    List<TornadoDeviceQuery> targets = new ArrayList<>();
+    for (Object platform : driver.list(DriverMethod.PLATFORMS)) {
+      for (Object device : driver.list(DriverMethod.DEVICES, platform)) {
+        long handle = driver.number(DriverMethod.DEVICE_HANDLE, device);
+        TornadoDeviceQuery target = new TornadoDeviceQuery(driver, platform, device, handle);
+        if (target.number(AVAILABLE) != 0 && target.number(LITTLE_ENDIAN) != 0) {
+          targets.add(target);
+        }
+      }
+    }
+    return targets;
+  }
+
+  AvailableDevice offer(Supplier<Device> opener) {
+    String route = driver.backend().title() + " back end";
+    if (!driver.isCuda()) {
+      route += " on " + driver.object(DriverMethod.PLATFORM_NAME, platform);
+    }
+    return new AvailableDevice(text(NAME), route, isGpu(), number(MEMORY), opener);
+  }
+
+  DeviceInfo info() {
+    return new DeviceInfo(
+        "tornado",
+        text(NAME) + " (" + driver.backend().title() + ")",
+        isGpu(),
+        driver.isCuda() ? Dialect.CUDA_C : Dialect.OPENCL_C,
+        number(MEMORY),
+        number(LARGEST_BUFFER),
+        (int) number(COMPUTE_UNITS),
+        (int) number(LARGEST_GROUP),
+        text(EXTENSIONS).contains("cl_khr_fp64"),
+        driver.isCuda() || floats().exact());
+  }
+
+  FloatSupport floats() {
+    return new FloatSupport(number(FLOATS));
+  }
+
+  /** Changes whenever a compiled kernel might no longer fit. */
+  String fingerprint() {
+    return String.join(
+        "\n",
+        "TornadoVM " + driver.backend(),
+        driver.isCuda() ? "NVRTC " + driver.number(DriverMethod.CUDA_COMPILER_VERSION) : "",
+        (String) driver.object(DriverMethod.PLATFORM_VERSION, platform),
+        text(NAME),
+        text(VERSION),
+        text(DRIVER_VERSION));
+  }
+
+  private boolean isGpu() {
+    return (number(TYPE) & TYPE_GPU) != 0;
+  }
+
+  private long number(int query) {
+    return QueryResult.number(
+        answer -> driver.call(DriverMethod.DEVICE_INFO, handle, query, answer));
+  }
+
+  private String text(int query) {
+    return QueryResult.text(answer -> driver.call(DriverMethod.DEVICE_INFO, handle, query, answer));
+  }
+}

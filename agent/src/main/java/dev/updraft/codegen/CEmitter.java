@@ -1,0 +1,229 @@
+package dev.updraft.codegen;
+
+import dev.updraft.codegen.operators.COperators;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Spells steps in C. Every name is the agent's own, so no text of the program gets in. */
+final class CEmitter {
+  private static final int LONGEST_UNROLLED = 32;
+
+  private final StringBuilder text = new StringBuilder();
+  private final Map<Object, String> names = new HashMap<>();
+  private final MathMode math;
+  private final Set<Memory> masked;
+  private int depth;
+
+  CEmitter(MathMode math, Set<Memory> masked) {
+    this.math = math;
+    this.masked = masked;
+  }
+
+  /** Numbered in the order of first use, so that equal kernels have equal source. */
+  String name(Expr expr) {
+    String prefix = expr.isKnownAtEntry() ? "p" : "v";
+    return names.computeIfAbsent(expr, key -> prefix + names.size());
+  }
+
+  String name(Memory memory) {
+    return names.computeIfAbsent(memory, key -> "m" + names.size());
+  }
+
+  void line(String line) {
+    text.append("  ".repeat(depth)).append(line).append('\n');
+  }
+
+  void open(String head) {
+    line(head + " {");
+    depth++;
+  }
+
+  void close() {
+    depth--;
+    line("}");
+  }
+
+  void steps(List<Step> steps) {
+    steps.forEach(this::step);
+  }
+
+  @Override
+  public String toString() {
+    return text.toString();
+  }
+
+  private void step(Step step) {
+    if (step instanceof Step.Assign assign) {
+      line(name(assign.target()) + " = " + term(assign.value()) + ";");
+    } else if (step instanceof Step.MemoryAccess relation) {
+      touch(relation);
+    } else if (step instanceof Step.If when) {
+      String test = term(when.condition());
+      boolean fails = when.steps().stream().anyMatch(Step.Fail.class::isInstance);
+      open("if (" + (fails ? exit(test) : test) + ")");
+      steps(when.steps());
+      close();
+    } else if (step instanceof Step.For repeat) {
+      repeat(repeat);
+    } else if (step instanceof Step.Fail fail) {
+      line("*fault = " + fail.fault() + ";");
+      line("goto done;");
+    } else if (step instanceof Step.Poll poll) {
+      poll(poll);
+    } else if (step instanceof Step.Barrier) {
+      line("BARRIER();");
+    } else if (step instanceof Step.Zero zero) {
+      long size = zero.memory().extents().get(0).bits();
+      line("for (jint at = 0; at < " + size + "; at++) " + name(zero.memory()) + "[at] = 0;");
+    }
+  }
+
+  private void repeat(Step.For repeat) {
+    String counter = name(repeat.counter());
+    Expr trips = repeat.trips().node();
+    if (trips.isConstant() && trips.bits() <= LONGEST_UNROLLED && isInnermost(repeat.steps())) {
+      line("#pragma unroll");
+    }
+
+    open(
+        "for ("
+            + counter
+            + " = 0; "
+            + counter
+            + " < "
+            + term(repeat.trips())
+            + "; "
+            + counter
+            + "++)");
+    steps(repeat.steps());
+    if (!repeat.again().node().isTrue()) {
+      line("if (" + exit("!" + term(repeat.again())) + ") break;");
+    }
+    close();
+  }
+
+  /**
+   * Hides the test of an early exit from NVIDIA's compilers. They derive trip counts from such
+   * tests, and end a loop with {@code if (p + i < p) break} after one iteration.
+   */
+  private static String exit(String test) {
+    return "leaves(" + test + ")";
+  }
+
+  private static boolean isInnermost(List<Step> steps) {
+    return steps.stream()
+        .allMatch(
+            step ->
+                step instanceof Step.If when
+                    ? isInnermost(when.steps())
+                    : !(step instanceof Step.For));
+  }
+
+  private void poll(Step.Poll poll) {
+    int last = Step.Poll.INTERVAL - 1;
+    open("if ((" + name(poll.counter()) + " & " + last + ") == " + last + ")");
+    line("if (*fault) goto done;");
+    if (poll.fault() != 0) {
+      open("if (--budget < 0)");
+      step(new Step.Fail(poll.fault()));
+      close();
+    }
+    close();
+  }
+
+  private void touch(Step.MemoryAccess relation) {
+    Memory memory = relation.memory();
+    String name = name(memory);
+    String index =
+        relation.affine() ? index(relation.place().get(0)) : term(relation.place().get(0));
+    if (memory.storage() == Memory.Storage.HOST || memory.storage() == Memory.Storage.LENGTHS) {
+      index += " - " + name + "_offset";
+    }
+    String element = name + "[" + index + "]";
+    String value = term(relation.value());
+    line(
+        switch (relation.mode()) {
+          case LOAD -> value + " = " + element + ";";
+          case STORE -> element + " = (" + COperators.type(memory.element()) + ") " + value + ";";
+          case ADD -> "ATOMIC_ADD_" + memory.element() + "(&" + element + ", " + value + ");";
+        });
+    if (relation.mode() != Access.Mode.LOAD && masked.contains(memory)) {
+      line(name + "_mask[" + index + "] = 1;");
+    }
+  }
+
+  /** C's own operators promise not to wrap, which lets the compiler step pointers instead. */
+  private String index(Term term) {
+    Op op = term.node().op();
+    if (term.isLeaf() || (op != Op.ADD && op != Op.SUB && op != Op.MUL)) {
+      return term(term);
+    }
+    String sign = op == Op.ADD ? " + " : op == Op.SUB ? " - " : " * ";
+    return "(" + index(term.operand(0)) + sign + index(term.operand(1)) + ")";
+  }
+
+  private String term(Term term) {
+    Expr node = term.node();
+    if (term.isLeaf()) {
+      return node.isConstant() ? COperators.literal(node.kind(), node.bits()) : name(node);
+    }
+    Op op = node.op();
+    if (op == null) {
+      return choice(term);
+    }
+    Optional<Term> radicand = floatRadicand(term);
+    if (radicand.isPresent()) {
+      return "sqrt(" + term(radicand.get()) + ")";
+    }
+    if (op == Op.DIV && math == MathMode.FAST) {
+      Optional<Term> under = radicand(term.operand(1));
+      if (under.isPresent()) {
+        return "(" + term(term.operand(0)) + " * rsqrt(" + term(under.get()) + "))";
+      }
+    }
+    String[] operands = term.operands().stream().map(this::term).toArray(String[]::new);
+    return COperators.spell(op, node.operand(0).kind(), math, operands);
+  }
+
+  private String choice(Term term) {
+    String test = term(term.operand(0));
+    Term high = term.operand(1);
+    Term low = term.operand(2);
+    if (term.node().kind() == Kind.BOOL && low.node().isConstant()) {
+      return "(" + (low.node().isTrue() ? "!" + test + " || " : test + " && ") + term(high) + ")";
+    }
+    if (term.node().kind() == Kind.BOOL && high.node().isConstant()) {
+      return "(" + (high.node().isTrue() ? test + " || " : "!" + test + " && ") + term(low) + ")";
+    }
+    return "(" + test + " ? " + term(high) + " : " + term(low) + ")";
+  }
+
+  private static Optional<Term> radicand(Term term) {
+    boolean isRoot = !term.isLeaf() && term.node().op() == Op.SQRT;
+    return isRoot ? Optional.of(term.operand(0)) : floatRadicand(term);
+  }
+
+  /**
+   * The {@code x} of {@code (float) Math.sqrt(x)} for a float. A double has over twice a float's
+   * digits, so rounding its square root again gives the float's own.
+   */
+  private static Optional<Term> floatRadicand(Term term) {
+    Term at = term;
+    for (Op op : List.of(Op.TO_FLOAT, Op.SQRT, Op.TO_DOUBLE)) {
+      if (at.isLeaf() || at.node().op() != op) {
+        return Optional.empty();
+      }
+      at = at.operand(0);
+    }
+    return at.node().kind() == Kind.FLOAT ? Optional.of(at) : Optional.empty();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.execution.threads.ThreadProgram;
+import dev.updraft.ir.Refused;
+import dev.updraft.log.Log;
+import dev.updraft.residency.ArrayUse;
+import dev.updraft.residency.LaunchOutcome;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs one proved entry on a back end, and logs it. */
+final class BackendRunner {
+  /**
+   * The heap has no room for the working copies that a launch on threads needs. Nothing has run.
+   */
+  static final class NoHeap extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    /** How many times as much it needs as it could have. */
+    final double excess;
+
+    NoHeap(double excess) {
+      super(null, null, false, false);
+      this.excess = excess;
+    }
+
+    Refused refused() {
+      return Refused.tooLarge("the agent's share of the heap has no room for copies of its arrays");
+    }
+  }
+
+  final ProvedEntry launch;
+  final CompiledVariant code;
+  final List<ArrayUse> uses;
+  private final Dispatcher dispatch;
+  private final Specialisation fitting;
+  private final Log log;
+
+  BackendRunner(
+      Dispatcher dispatch,
+      ProvedEntry launch,
+      CompiledVariant code,
+      Specialisation fitting,
+      Log log) {
+    this.dispatch = dispatch;
+    this.launch = launch;
+    this.code = code;
+    this.fitting = fitting;
+    this.log = log;
+    this.uses = launch.uses();
+    launch.scope().acquire(dispatch.program.initialisersSeen(), launch.site());
+  }
+
+  /**
+   * On the device if it can be done, else on threads. Throws {@link Refused}, with the data as it
+   * was, if it faults.
+   */
+  void runOffloaded() {
+    Optional<DeviceProgram> program =
+        dispatch.mayUseDevice()
+            ? code.onDevice(dispatch.accelerator, launch.site(), true)
+            : Optional.empty();
+    if (program.isEmpty() || !ranOnDevice(program.get())) {
+      runOnThreads(dispatch.workers.count());
+    }
+  }
+
+  boolean ranOnDevice(DeviceProgram program) {
+    long start = System.nanoTime();
+    Optional<ChunkedExecution> chunks =
+        ChunkedExecution.overlapped(dispatch, launch, uses, fitting);
+    LaunchOutcome outcome =
+        chunks.isPresent() ? LaunchOutcome.DONE : program.run(launch, uses, dispatch.residency);
+    if (outcome == LaunchOutcome.NO_MEMORY) {
+      chunks = ChunkedExecution.of(dispatch, launch, fitting).filter(ChunkedExecution::run);
+      outcome = chunks.isPresent() ? LaunchOutcome.DONE : outcome;
+    }
+    if (chunks.isPresent() && chunks.get().endedOnThreads()) {
+      logThreads(dispatch.workers.count(), System.nanoTime() - start);
+      return true;
+    }
+    if (outcome == LaunchOutcome.DONE) {
+      DeviceInfo device = program.device();
+      log.launch(
+          launch.site(),
+          device.backend(),
+          device.name(),
+          launch.trips(),
+          System.nanoTime() - start);
+    } else if (outcome == LaunchOutcome.FAILED) {
+      code.giveUpDevice();
+    } else if (outcome == LaunchOutcome.NO_MEMORY) {
+      dispatch.log.warn(launch.site() + " runs on threads where its data exceeds device-memory");
+    }
+    return outcome == LaunchOutcome.DONE;
+  }
+
+  /** Throws {@link NoHeap} if the launch needs too much of the heap. */
+  void runOnThreads(int threads) {
+    ThreadProgram program = code.onThreads();
+    long bytes = program.heapBytes(launch, threads);
+    if (bytes > 0 && !dispatch.heap.reserve(bytes)) {
+      throw new NoHeap((double) bytes / Math.max(1, dispatch.heap.available()));
+    }
+    try {
+      dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
+      long start = System.nanoTime();
+      program.run(launch, dispatch.workers, threads);
+      logThreads(threads, System.nanoTime() - start);
+    } finally {
+      dispatch.heap.release(bytes);
+    }
+  }
+
+  private void logThreads(int threads, long nanos) {
+    log.launch(launch.site(), "threads", threads + " threads", launch.trips(), nanos);
+  }
+}

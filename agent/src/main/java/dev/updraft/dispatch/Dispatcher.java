@@ -1,0 +1,124 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.Device;
+import dev.updraft.config.Config;
+import dev.updraft.execution.live.LiveProgram;
+import dev.updraft.execution.threads.Workers;
+import dev.updraft.execution.verify.Verifier;
+import dev.updraft.log.Log;
+import dev.updraft.residency.Residency;
+import dev.updraft.support.HeapBudget;
+import dev.updraft.weaving.classes.Classes;
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.Offloader;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** What the gates of all loops share. */
+public final class Dispatcher implements Offloader, AutoCloseable {
+  /** The operations below which no back end can beat a loop whose data is on the host. */
+  static final double LEAST_WORK = 150_000;
+
+  final Config config;
+  final Log log;
+  final Clock clock;
+  final LiveProgram program;
+  final Residency residency;
+  final Verifier verifier;
+  final StoredProfile profile;
+  final Accelerator accelerator;
+  final Workers workers = new Workers();
+  final AnalysisThread analysisThread = new AnalysisThread();
+  final HeapBudget heap = new HeapBudget();
+  final PlanCache plans = new PlanCache(HeapBudget.forPlans());
+  final BusyThreads busyThreads = new BusyThreads();
+
+  /**
+   * The time spent on analyses that ended in no plan. Each makes the next wait for a hotter loop.
+   */
+  final AtomicLong fruitlessNanos = new AtomicLong();
+
+  private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
+
+  /** {@code opener} is called at most once, when a device is first needed. */
+  public Dispatcher(
+      Config config,
+      Log log,
+      Classes classes,
+      Residency residency,
+      Supplier<Optional<Device>> opener,
+      Clock clock,
+      StoredProfile profile) {
+    this.config = config;
+    this.log = log;
+    this.clock = clock;
+    this.profile = profile;
+    this.program = new LiveProgram(classes);
+    this.residency = residency;
+    this.verifier = new Verifier(residency, log);
+    this.accelerator = new Accelerator(opener, residency, log, always());
+    if (profile.wantedDevice() && mayUseDevice()) {
+      accelerator.open();
+    }
+  }
+
+  @Override
+  public Gate gateFor(LoopOutline loop) {
+    return new LoopGate(this, loop);
+  }
+
+  @Override
+  public long leastSpan(LoopWeight weight) {
+    if (always() || !clock.isReal()) {
+      return 0;
+    }
+    return weight.flat() ? (long) (LEAST_WORK / weight.operations()) : 2;
+  }
+
+  @Override
+  public boolean expectsDevice() {
+    return always() || accelerator.isStarted();
+  }
+
+  @Override
+  public void charge(String region, long nanos) {
+    RegionPlacement placement = regions.get(region);
+    if (placement != null) {
+      placement.charge(nanos);
+    }
+  }
+
+  /** Where loops run, in words. {@code now} makes the choice if it has not been made. */
+  public String backend(boolean now) {
+    return accelerator.describe(now).orElse("not chosen yet, as no loop has needed a device");
+  }
+
+  /** Keeps what this run has measured for the next. */
+  public void saveProfile() {
+    profile.save(accelerator.isStarted());
+  }
+
+  /** Frees the device. The residency must have been closed. */
+  @Override
+  public void close() {
+    workers.close();
+    accelerator.close();
+  }
+
+  boolean always() {
+    return config.when() != Config.When.PROFITABLE;
+  }
+
+  boolean mayUseDevice() {
+    return config.backend() != Config.Backend.THREADS && !accelerator.isAbsent();
+  }
+
+  RegionPlacement region(String name) {
+    return regions.computeIfAbsent(name, key -> new RegionPlacement());
+  }
+}

@@ -1,0 +1,105 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times the original loop through one entry, and foresees from its visits how long the rest will
+ * take.
+ */
+final class EntryTimer {
+  /** The time between two visits. */
+  private static final double INTERVAL_NANOS = 2_000_000;
+
+  /**
+   * A poll slows down iterations that are shorter than this, so it is kept only in a very long
+   * entry.
+   */
+  private static final double LIGHT_ITERATION_NANOS = 50;
+
+  private static final double VERY_LONG_NANOS = 300_000_000;
+
+  /** With less than this to go, the next entry comes as soon as another visit would be of use. */
+  private static final double SHORT_NANOS = 20_000_000;
+
+  final long firstSpan;
+
+  boolean attempted;
+
+  /** What the entry is waiting for, before which another attempt would be in vain. */
+  @Nullable MonitorFuture<?> awaited;
+
+  /**
+   * Whether later visits are worth an attempt although nothing is awaited, as in a loop that runs
+   * in slices.
+   */
+  boolean staysOpen;
+
+  /** Where the entry's time is to be recorded, if it is the measure of its plan's work. */
+  LoopTimes.@Nullable Size sample;
+
+  double sampleWork;
+
+  private long resumed;
+  private long span;
+  private long iterations;
+  private long stride = 1;
+  private double totalNanos;
+  private double iterationNanos = Double.NaN;
+  private double remainingNanos;
+
+  /** {@code expectedNanos} is NaN if no entry of the loop has been timed. */
+  EntryTimer(long span, double expectedNanos, long now) {
+    this.firstSpan = span;
+    this.span = span;
+    this.remainingNanos = expectedNanos;
+    this.resumed = now;
+  }
+
+  /** Ends the time of some iterations, and returns it. */
+  long pause(long now) {
+    totalNanos += now - resumed;
+    return now - resumed;
+  }
+
+  /** The original loop goes on, after the agent has taken some time of its own. */
+  void resume(long now) {
+    resumed = now;
+  }
+
+  /** Takes in a later visit, which came after iterations that took so long. */
+  void advance(LoopEntry entry, long nanos) {
+    long done = span - entry.span();
+    remainingNanos = done > 0 ? (double) nanos * entry.span() / done : totalNanos;
+    iterationNanos = Math.max(1.0, (double) nanos / Math.max(1, entry.iterations() - iterations));
+    stride = (long) Math.max(1, Math.min(4.0 * stride, INTERVAL_NANOS / iterationNanos));
+    span = entry.span();
+    iterations = entry.iterations();
+  }
+
+  /** NaN if nothing is known yet. */
+  double remainingNanos() {
+    return remainingNanos;
+  }
+
+  /** Whether many iterations are left, each so short that a poll would slow it down. */
+  boolean isLight() {
+    return span != Gate.UNKNOWN_SPAN
+        && remainingNanos > INTERVAL_NANOS / 2
+        && remainingNanos < 4 * LIGHT_ITERATION_NANOS * span;
+  }
+
+  /** Of the original loop's iterations so far. */
+  double totalNanos() {
+    return totalNanos;
+  }
+
+  /** The iterations until the next visit, or 0 if the entry is not worth another. */
+  long nextVisit() {
+    boolean known = iterations == 0 || span != Gate.UNKNOWN_SPAN || totalNanos > SHORT_NANOS;
+    double least = iterationNanos < LIGHT_ITERATION_NANOS ? VERY_LONG_NANOS : SHORT_NANOS;
+    return known && remainingNanos < least ? 0 : stride;
+  }
+}

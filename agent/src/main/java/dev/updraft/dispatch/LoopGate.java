@@ -1,0 +1,298 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.config.Rule;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.residency.Scope;
+import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LiveValues;
+import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.LoopOutline;
+
+/**
+ * The gate of one loop. It times the original loop, and makes an {@link OffloadAttempt} at those
+ * visits at which that may pay. Its fields are read and written without order, since a lost update
+ * only changes where an entry runs.
+ */
+final class LoopGate implements Gate {
+  /** A floating-point sum of fewer operations keeps its order. */
+  static final double LEAST_REORDERED_WORK = 20 * Dispatcher.LEAST_WORK;
+
+  /**
+   * An entry that cannot hand over later waits for its analysis if it probably has more operations.
+   */
+  private static final double WORK_WORTH_WAITING = 4e9;
+
+  /** The same for a stream's loop whose function has loops, of which nothing is known. */
+  private static final double NEST_WORTH_WAITING = 3e7;
+
+  /** Of the long entries with light iterations, one in so many is timed to its end. */
+  private static final int TIMED_SHARE = 16;
+
+  final Dispatcher dispatch;
+  final LoopOutline loop;
+  final Specialisations specialisations;
+  final Hotness hotness;
+  final LoopTimes times = new LoopTimes();
+
+  /** The time that it has taken on the host beyond what a kernel probably would. */
+  double missedNanos;
+
+  /** Whether an earlier run of the program had its kernels compiled. */
+  boolean usedDeviceBefore;
+
+  /** Whether this run has. */
+  boolean wantsDevice;
+
+  /** Whether a place has been chosen for one of its entries. */
+  boolean placedBefore;
+
+  /** The {@link RegionPlacement#stays} at its last launch on the device. */
+  int lastStay;
+
+  /** How often it may still run one iteration, in the hope that this initialises a class. */
+  int retries = 2;
+
+  private final long leastSpan;
+
+  /** From this span on, a sum may be reordered, which must not depend on any timing. */
+  private final long reorderedSpan;
+
+  private int untimedEntries;
+  private boolean disabled;
+  private boolean offloaded;
+
+  LoopGate(Dispatcher dispatch, LoopOutline loop) {
+    this.dispatch = dispatch;
+    this.loop = loop;
+    this.hotness = new Hotness(loop.weight());
+    this.specialisations = new Specialisations(dispatch, loop);
+    this.leastSpan = dispatch.leastSpan(loop.weight());
+    boolean reassociates = false;
+    for (Rule rule : dispatch.config.offload()) {
+      reassociates |= rule.reassociate();
+    }
+    double trips = LEAST_REORDERED_WORK / loop.weight().operations();
+    this.reorderedSpan =
+        reassociates && loop.weight().sumsFloats()
+            ? (long) (loop.weight().flat() ? trips : Math.sqrt(trips))
+            : NEVER;
+    dispatch.profile.restore(this);
+  }
+
+  @Override
+  public boolean wants(long span, boolean holding) {
+    return !isDisabled()
+        && (holding || span >= leastSpan)
+        && (span >= hotness.backOffSpan() || isLongSum(span));
+  }
+
+  @Override
+  public long leastSpan() {
+    long backOff = hotness.backOffSpan();
+    return isDisabled()
+        ? NEVER
+        : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, reorderedSpan));
+  }
+
+  @Override
+  public boolean isBackedOff() {
+    return hotness.backOffSpan() > 0 && !isDisabled();
+  }
+
+  @Override
+  public void reconsider() {
+    hotness.reconsider();
+  }
+
+  @Override
+  public boolean observe(LoopEntry entry) {
+    if (dispatch.analysisThread.isCurrentThread() || isDisabled()) {
+      return false;
+    }
+    if (dispatch.always()) {
+      return true;
+    }
+    long now = dispatch.clock.now();
+    dispatch.busyThreads.note(now);
+    EntryTimer progress = (EntryTimer) entry.attachment();
+    if (progress == null) {
+      try {
+        progress = new EntryTimer(entry.span(), hotness.expected(entry.span()), now);
+      } catch (OutOfMemoryError e) {
+        // The original loop may need no heap at all.
+        return false;
+      }
+      entry.attach(progress);
+    } else {
+      long nanos = progress.pause(now);
+      progress.resume(now);
+      hotness.add(nanos);
+      progress.advance(entry, nanos);
+      hotness.foresee(progress.firstSpan, progress.totalNanos() + progress.remainingNanos());
+    }
+    if (mustDecideNow(entry) || isWorthAnAttempt(entry, progress)) {
+      return true;
+    }
+    entry.revisitAfter(progress.nextVisit());
+    if (!specialisations.latest().isDone()) {
+      entry.awaitAnalysis();
+    }
+    if (entry.revisitAfter() == 0 && progress.isLight() && ++untimedEntries % TIMED_SHARE != 0) {
+      // Timing the rest would keep the loop's poll, so the forecast stands in for it.
+      hotness.add(progress.remainingNanos());
+      entry.attach(null);
+    }
+    return false;
+  }
+
+  @Override
+  public int enter(LoopEntry entry, LiveValues locals, Rule rule, Scope scope) {
+    long start = dispatch.clock.now();
+    EntryTimer progress = entry.attachment() instanceof EntryTimer timed ? timed : null;
+    OffloadAttempt attempt = null;
+    try {
+      attempt = new OffloadAttempt(this, entry, progress, locals, rule, scope);
+      int exit = attempt.run(start);
+      if (exit != DECLINED) {
+        hotness.offloaded();
+        offloaded = true;
+        return exit;
+      }
+    } catch (Refused refused) {
+      String reason = refused.refusal().reason();
+      if (reason.equals(Refusal.NOT_INITIALISED) && retries > 0 && entry.canRevisit()) {
+        // The first iteration may well run the initialiser that stands in the way.
+        retries--;
+        entry.revisitAfter(1);
+        return DECLINED;
+      }
+      dispatch.log.fallback(loop.name(), reason, refused.refusal().detail());
+      if (progress != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
+        hotness.refused(entry.span());
+      }
+    } catch (StackOverflowError | OutOfMemoryError e) {
+      // The original loop may need neither the stack nor the heap that the agent ran out of.
+      if (attempt != null && attempt.mayHaveStored()) {
+        throw e;
+      }
+    } catch (RuntimeException | LinkageError e) {
+      if (attempt != null && attempt.hasStored()) {
+        throw e;
+      }
+      specialisations.fail(e);
+    }
+    if (progress != null) {
+      resume(entry, progress, start);
+    }
+    return DECLINED;
+  }
+
+  @Override
+  public void ended(LoopEntry entry) {
+    if (entry.attachment() instanceof EntryTimer progress) {
+      hotness.add(progress.pause(dispatch.clock.now()));
+      hotness.measured(progress.firstSpan, progress.totalNanos());
+      LoopTimes.Size sample = progress.sample;
+      if (sample != null) {
+        sample.measured(Place.ORIGINAL, progress.sampleWork, progress.totalNanos());
+      }
+    }
+  }
+
+  @Override
+  public void verified(LoopEntry entry, int exit, LiveValues outs) {
+    if (entry.attachment() instanceof VerifiedEntry verifying) {
+      verifying.end(exit, outs);
+    }
+  }
+
+  /**
+   * Whether the loop has been offloaded, or might have been had its plan or its kernels come
+   * sooner.
+   */
+  boolean isPromising() {
+    return offloaded || missedNanos > 0 || !specialisations.latest().isDone();
+  }
+
+  /** No later entry is looked at. */
+  void disable() {
+    disabled = true;
+  }
+
+  /** Whether the entry may be one whose sum is reordered. */
+  boolean mayReorder(LoopEntry entry) {
+    return entry.iterations() == 0 && isLongSum(entry.span());
+  }
+
+  private boolean isLongSum(long span) {
+    return span >= reorderedSpan && span != UNKNOWN_SPAN;
+  }
+
+  /**
+   * Whether the entry waits for its analysis: it cannot hand over later, and is long or may be
+   * reordered.
+   */
+  boolean mustDecideNow(LoopEntry entry) {
+    if (mayReorder(entry)) {
+      return true;
+    }
+    if (entry.canRevisit()
+        || loop.isParallel()
+        || entry.iterations() > 0
+        || !specialisations.isEmpty()
+        || !Double.isNaN(hotness.expected(entry.span()))) {
+      return false;
+    }
+    return loop.weight().guess(entry.span())
+        >= (loop.weight().flat() || loop.form() == LoopOutline.Form.BYTECODE
+            ? WORK_WORTH_WAITING
+            : NEST_WORTH_WAITING);
+  }
+
+  /** Whether another analysis is due. */
+  boolean deservesAnalysis(LoopEntry entry, EntryTimer progress) {
+    return specialisations.latest().isDone()
+        && !entry.isEnclosedByAnalysis()
+        && hotness.deservesAnalysis(
+            progress.remainingNanos(),
+            (double) dispatch.fruitlessNanos.get() + dispatch.profile.analysisDelayFactor(this));
+  }
+
+  private boolean isDisabled() {
+    return disabled || specialisations.isHopeless();
+  }
+
+  private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer progress) {
+    MonitorFuture<?> awaited = progress.awaited;
+    if (awaited != null && !awaited.isDone()) {
+      return false;
+    }
+    if (specialisations.isEmpty()) {
+      return deservesAnalysis(entry, progress);
+    }
+    // A long entry is worth a look as it starts and when what it waited for has come, but not at
+    // every visit.
+    boolean news = entry.iterations() == 0 || !progress.attempted || awaited != null;
+    return !dispatch.clock.isReal()
+        || hotness.deservesAttempt(news ? progress.remainingNanos() : 0);
+  }
+
+  /**
+   * The original loop goes on after an attempt, and comes back if something is being prepared for
+   * it.
+   */
+  private void resume(LoopEntry entry, EntryTimer progress, long start) {
+    long now = dispatch.clock.now();
+    hotness.wasted((double) (now - start));
+    progress.attempted = true;
+    progress.resume(now);
+    if (progress.awaited != null || progress.staysOpen) {
+      entry.revisitAfter(progress.nextVisit());
+      if (!specialisations.latest().isDone()) {
+        entry.awaitAnalysis();
+      }
+    }
+  }
+}

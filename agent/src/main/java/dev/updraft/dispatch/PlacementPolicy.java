@@ -1,0 +1,232 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.bind.Binding;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.residency.Scope;
+import dev.updraft.residency.Traffic;
+import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.gate.LoopEntry;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a proved entry where it is fastest, as far as the measured times tell, and measures it in
+ * turn.
+ */
+final class PlacementPolicy {
+  private static final double PER_COPY = 15_000;
+  private static final double PER_ROW = 400;
+  private static final double BYTES_PER_NANO = 20;
+
+  /** What starting a driver takes, and what compiling a kernel does. */
+  private static final double DRIVER_NANOS = 700_000_000;
+
+  private static final double COMPILER_NANOS = 400_000_000;
+
+  /** A loop is compiled once its region is worth it, and it has missed so much itself. */
+  private static final double MISSED_FOR_KERNEL = 10_000_000;
+
+  /** The rest of an entry that is shorter does not repay threads whose code is new. */
+  private static final double SHORTEST_REST = 20_000_000;
+
+  private final Dispatcher dispatch;
+  private final LoopGate site;
+  private final LoopEntry entry;
+  private final EntryTimer progress;
+  private final BackendRunner execution;
+  private final ProvedEntry launch;
+  private final CompiledVariant code;
+  private final LoopTimes times;
+  private final double work;
+
+  PlacementPolicy(LoopGate site, LoopEntry entry, EntryTimer progress, BackendRunner execution) {
+    this.dispatch = site.dispatch;
+    this.site = site;
+    this.entry = entry;
+    this.progress = progress;
+    this.execution = execution;
+    this.launch = execution.launch;
+    this.code = execution.code;
+    this.times = site.times;
+    this.work = launch.binding().work();
+  }
+
+  /**
+   * Starts the compiler in the background if the time that a loop and its region lose on the host
+   * justifies it.
+   *
+   * @param hostNanos the time of the entry in the best place on the host
+   * @param entries how many such entries this stands for
+   */
+  static void considerCompiling(
+      LoopGate site,
+      RegionPlacement region,
+      CompiledVariant code,
+      Binding binding,
+      double original,
+      double hostNanos,
+      double entries) {
+    Dispatcher dispatch = site.dispatch;
+    if (code.compiling() != null || !dispatch.mayUseDevice()) {
+      return;
+    }
+    double points =
+        binding.extents().values().stream()
+            .mapToDouble(Integer::doubleValue)
+            .reduce(1, (a, b) -> a * b);
+    double missed =
+        entries
+            * Math.max(0, hostNanos - site.times.kernel(binding.work(), original, points, null));
+    site.missedNanos += missed;
+    boolean worthIt = region.deservesKernels(missed) || site.usedDeviceBefore;
+    if ((worthIt && site.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
+      // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
+      // ready.
+      boolean inVain =
+          !site.placedBefore
+              && !site.usedDeviceBefore
+              && !dispatch.accelerator.isOpen()
+              && !outlastsCompiler(dispatch, hostNanos);
+      if (!inVain) {
+        site.wantsDevice = true;
+        code.compile(dispatch.accelerator, site.loop.name());
+      }
+    }
+  }
+
+  private static boolean outlastsCompiler(Dispatcher dispatch, double hostNanos) {
+    return hostNanos >= 1.5 * (COMPILER_NANOS + (dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS));
+  }
+
+  /**
+   * Throws {@link Refused}, with the program's data as it was, if the original loop is to run.
+   *
+   * @param entered when the attempt began, since its own time counts against offloading
+   * @param share the part of the rest of the entry that the launch is
+   */
+  void run(long entered, double share) {
+    // Iterations that have just run tell more than earlier entries do.
+    double expected = progress.remainingNanos() * share;
+    double original = entry.iterations() > 0 ? expected : times.original(work, expected);
+    int threads =
+        site.loop.isParallel() || !code.mayRunOnThreads()
+            ? 1
+            : dispatch.busyThreads.share(dispatch.workers.count(), entered);
+    threads = Math.min(threads, launch.trips());
+    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), execution.uses);
+    double host = times.best(work, original, threads).nanos();
+    RegionPlacement region = dispatch.region(entry.region().name());
+    region.elapse((double) entry.region().advance(entered));
+    considerCompiling(
+        site, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
+    site.placedBefore = true;
+    DeviceProgram program = kernels(host);
+    if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
+      site.hotness.add(original);
+      return;
+    }
+    boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
+    if (late
+        || times.awaitsJit(entered)
+        || times.bestOrTrial(work, original, threads) == Place.ORIGINAL) {
+      if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
+        progress.sample = times.size(work);
+        progress.sampleWork = work;
+      }
+      // The device may yet take what is left of the entry.
+      MonitorFuture<?> compiling = code.compiling();
+      progress.awaited = compiling == null || compiling.isDone() ? null : compiling;
+      progress.staysOpen = share < 1;
+      throw unprofitable();
+    }
+    long waited = launch.scope().waitedNanos();
+    execution.runOnThreads(threads);
+    long end = dispatch.clock.now();
+    times.ranOnThreads(
+        work, Math.max(1, end - entered - (launch.scope().waitedNanos() - waited)), original, end);
+    site.hotness.add(original);
+  }
+
+  static Refused unprofitable() {
+    return new Refused(Refusal.NOT_PROFITABLE, "the original loop is faster at this size");
+  }
+
+  /**
+   * Null if there are none yet. An entry that the host would take much longer over than the
+   * compiler waits for them.
+   */
+  private @Nullable DeviceProgram kernels(double host) {
+    MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
+    if (compiling == null) {
+      return null;
+    }
+    if (!compiling.isDone() && dispatch.clock.isReal()) {
+      if (!outlastsCompiler(dispatch, host)) {
+        return null;
+      }
+      if (entry.canRevisit()) {
+        // Threads could not be called back, whereas the original loop can hand over at any
+        // iteration.
+        progress.awaited = compiling;
+        throw unprofitable();
+      }
+    }
+    return compiling.join().orElse(null);
+  }
+
+  private boolean ranOnDevice(
+      DeviceProgram program,
+      RegionPlacement region,
+      Traffic traffic,
+      double original,
+      double host,
+      long entered) {
+    // Under a simulated clock any device is expected to win, so that tests on a CPU reach it too.
+    DeviceInfo device = dispatch.clock.isReal() ? program.device() : null;
+    double kernel = times.kernel(work, original, program.points(launch.binding()), device);
+    double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
+    double copies = uploads + transfer(traffic.down());
+    double downloads = transfer(traffic.forHost());
+    if (times.triesHost(work, host + 2 * downloads, kernel)) {
+      return false;
+    }
+    if (!region.admits(host + downloads, kernel, copies, times.usualCopies())) {
+      times.passedOverDevice();
+      return false;
+    }
+    Scope scope = launch.scope();
+    boolean timed = times.timesNextLaunch();
+    long waited = scope.waitedNanos();
+    if (timed) {
+      scope.awaitKernels();
+    }
+    long start = entered + scope.waitedNanos() - waited;
+    if (!execution.ranOnDevice(program)) {
+      return false;
+    }
+    if (timed) {
+      scope.awaitKernels();
+    }
+    long end = dispatch.clock.now();
+    if (timed) {
+      times
+          .size(work)
+          .measured(
+              Place.DEVICE, work, Math.max(end - start - uploads, Math.max(1, end - start) / 5.0));
+    }
+    times.launched(copies, site.lastStay == region.stays());
+    site.lastStay = region.stays();
+    // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
+    // only the device needs any.
+    region.credit(host - (end - entered) + (scope.waitedNanos() - waited));
+    return true;
+  }
+
+  private static double transfer(long bytes) {
+    return bytes == 0 ? 0 : PER_COPY + bytes / BYTES_PER_NANO;
+  }
+}

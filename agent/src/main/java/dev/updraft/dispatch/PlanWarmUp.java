@@ -1,0 +1,42 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.execution.live.EntryValues;
+import dev.updraft.ir.Refused;
+import dev.updraft.plan.Plan;
+import dev.updraft.tools.explain.Verdict;
+import java.util.function.BiConsumer;
+
+/**
+ * Does on the analyst's thread what the first entry of a new plan would otherwise wait for: the
+ * first proof, the code for threads, and the start of the compiler.
+ *
+ * @param expectedNanos what the rest of the entry that asked for the analysis was to take, or NaN
+ */
+record PlanWarmUp(LoopGate site, RegionPlacement region, double expectedNanos)
+    implements BiConsumer<Specialisation, EntryValues> {
+  @Override
+  public void accept(Specialisation fresh, EntryValues snapshot) {
+    Plan plan = ((Verdict.Planned) fresh.verdict).plan();
+    if (plan.nest().preconditions().stream().anyMatch(fault -> snapshot.holds(fault.guard()))
+        || snapshot.applyAsLong(plan.root().count()) == 0) {
+      return;
+    }
+    try {
+      Specialisation.Bound bound = fresh.bind(plan, snapshot);
+      fresh.gather(snapshot);
+      double work = bound.binding().work();
+      double original = site.times.original(work, expectedNanos);
+      int threads = site.loop.isParallel() ? 1 : site.dispatch.workers.count();
+      double host = site.times.best(work, original, threads).nanos();
+      // The entries so far have missed the device as well.
+      double entries = Math.max(1, site.hotness.spent() / original);
+      PlacementPolicy.considerCompiling(
+          site, region, bound.code(), bound.binding(), original, host, entries);
+      if (threads > 1) {
+        bound.code().onThreads();
+      }
+    } catch (Refused refused) {
+      // An entry with these values meets the same refusal, and logs it.
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** The only classes that the JVM finds on the class path. Uses nothing but the JDK. */
-@NullMarked
-package dev.updraft.entry;
-
-import org.jspecify.annotations.NullMarked;

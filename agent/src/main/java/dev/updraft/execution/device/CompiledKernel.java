@@ -1,0 +1,106 @@
+package dev.updraft.execution.device;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.Grid;
+import dev.updraft.bind.Binding;
+import dev.updraft.codegen.CKernel;
+import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refused;
+import dev.updraft.residency.BufferView;
+import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.Tile;
+import dev.updraft.schedule.WorkGroup;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** A compiled kernel, with the parameters that {@link CKernel} gave it. */
+record CompiledKernel(
+    Kernel kernel, List<Memory> memories, List<Expr> arguments, Device.Kernel compiled) {
+  /** OpenCL promises 1,024 bytes of parameters. */
+  private static final int MOST_PARAMETERS = 120;
+
+  /** A stage with the values of one entry, but not yet the places of its arrays. */
+  record Call(
+      CompiledKernel stage, Grid grid, List<Object> extents, int[] places, List<Object> scalars) {
+    /** The kernel's arguments. */
+    List<Object> arguments(
+        Device.Buffer status, List<BufferView> placements, Map<Memory, Device.Buffer> scratch) {
+      List<Object> all = new ArrayList<>(1 + extents.size() + 3 * places.length + scalars.size());
+      all.add(status);
+      all.addAll(extents);
+      for (int i = 0; i < places.length; i++) {
+        if (places[i] < 0) {
+          all.add(Objects.requireNonNull(scratch.get(stage.memories().get(i))));
+          continue;
+        }
+        BufferView placement = placements.get(places[i]);
+        all.add(placement.buffer());
+        all.add(placement.offset());
+        Device.Buffer mask = placement.mask();
+        if (mask != null) {
+          all.add(mask);
+        }
+      }
+      all.addAll(scalars);
+      return all;
+    }
+  }
+
+  /** Throws {@link DeviceException} or {@link Refused} if compiling fails. */
+  static CompiledKernel of(
+      CKernel text, DeviceInfo device, Function<String, Device.Kernel> compiler) {
+    if (text.arguments().size() + 3 * text.memories().size() > MOST_PARAMETERS) {
+      throw Refused.tooLarge("its kernel would need over " + MOST_PARAMETERS + " parameters");
+    }
+    Device.Kernel compiled = compiler.apply(text.source(device.dialect()));
+    return new CompiledKernel(text.kernel(), text.memories(), text.arguments(), compiled);
+  }
+
+  Call call(ProvedEntry launch, DeviceInfo device) {
+    int[] sizes = GridSelection.extents(kernel, launch.binding());
+    List<Object> extents = new ArrayList<>(sizes.length);
+    for (int size : sizes) {
+      extents.add(size);
+    }
+    int[] places = new int[memories.size()];
+    for (int i = 0; i < places.length; i++) {
+      Memory memory = memories.get(i);
+      places[i] = memory.storage() == Memory.Storage.SCRATCH ? -1 : launch.indexOf(memory);
+    }
+    List<Object> scalars = new ArrayList<>(arguments.size());
+    for (Expr value : arguments) {
+      scalars.add(box(value, launch.values()));
+    }
+    Grid grid = GridSelection.of(kernel, sizes, launch.plan().promises().group(), device);
+    return new Call(this, grid, extents, places, scalars);
+  }
+
+  /** The threads that it can keep busy. */
+  double points(Binding binding) {
+    WorkGroup group = kernel.group();
+    Tile tile = kernel.tile();
+    double points = group == null ? 1 : Math.max(1, group.size() / tile.columns() / tile.rows());
+    for (int extent : GridSelection.extents(kernel, binding)) {
+      points *= extent;
+    }
+    return points;
+  }
+
+  private static Object box(Expr value, EntryValues values) {
+    long bits = values.applyAsLong(value);
+    return switch (value.kind()) {
+      case LONG -> Long.valueOf(bits);
+      case FLOAT -> Float.valueOf(Arithmetic.asFloat(bits));
+      case DOUBLE -> Double.valueOf(Arithmetic.asDouble(bits));
+      default -> Integer.valueOf((int) bits);
+    };
+  }
+}

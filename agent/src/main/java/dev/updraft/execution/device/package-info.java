@@ -1,0 +1,8 @@
+/**
+ * Runs a bound plan on a device. Uses backend, bind, codegen, execution.live, induction, ir, plan,
+ * residency, schedule and section.
+ */
+@NullMarked
+package dev.updraft.execution.device;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package dev.updraft.execution.live;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values that some expressions had when a plan or a binding was made. They are checked in the order
+ * asked, so a cast is checked before a field is read through it.
+ */
+public final class Assumptions {
+  private final List<Expr> asked = new ArrayList<>();
+  private final List<@Nullable Long> answers = new ArrayList<>();
+  private final Set<Expr> seen = new HashSet<>();
+
+  /** The value now, which must be the same wherever the assumptions are to hold. */
+  public long assume(Expr expr, EntryValues values) {
+    long value = values.applyAsLong(expr);
+    add(expr, value);
+    return value;
+  }
+
+  /** Only to be read at this point, whatever its value. */
+  void read(Expr expr) {
+    add(expr, null);
+  }
+
+  public boolean holdFor(EntryValues values) {
+    for (int i = 0; i < asked.size(); i++) {
+      Expr expr = asked.get(i);
+      Long answer = answers.get(i);
+      if (expr.kind() == Kind.REF) {
+        values.reference(expr);
+      } else {
+        long value = values.applyAsLong(expr);
+        if (answer != null && value != answer) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /**
+   * The same assumptions in a pool of their own, so that they keep no other expression of the
+   * analysis alive.
+   */
+  public Assumptions compact() {
+    Assumptions compact = new Assumptions();
+    Exprs pool = new Exprs();
+    Map<Expr, Expr> copies = new HashMap<>();
+    for (int i = 0; i < asked.size(); i++) {
+      compact.add(pool.copy(asked.get(i), copies), answers.get(i));
+    }
+    return compact;
+  }
+
+  /** How many expressions' worth of heap they keep alive, if they are {@link #compact}. */
+  public int footprint() {
+    return asked.isEmpty() ? 0 : asked.size() + asked.get(0).pool().footprint();
+  }
+
+  private void add(Expr expr, @Nullable Long answer) {
+    if (!expr.isConstant() && (answer == null || seen.add(expr))) {
+      asked.add(expr);
+      answers.add(answer);
+    }
+  }
+}

@@ -1,0 +1,261 @@
+package dev.updraft.execution.live;
+
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.residency.HostElements;
+import dev.updraft.residency.Scope;
+import dev.updraft.weaving.classes.FieldReader;
+import dev.updraft.weaving.gate.LiveValues;
+import java.nio.Buffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Computes expressions for one entry of a loop. Each field and element is read once. */
+public final class EntryValues implements ToLongFunction<Expr> {
+  private final LiveProgram program;
+  private final LiveValues locals;
+  private final String site;
+
+  /** Null in a snapshot, which reads the host's elements as they are. */
+  private final @Nullable Scope scope;
+
+  /** In a snapshot, the thread that reached the loop. */
+  private @Nullable Thread thread;
+
+  /** In a snapshot, the classes whose initialisers that thread was running. */
+  private Set<Class<?>> initialising = Set.of();
+
+  private final Map<Expr, Long> numbers = new HashMap<>(64);
+  private final Map<Expr, @Nullable Object> references = new HashMap<>();
+  private final Map<Expr, RowSnapshot> matrices = new HashMap<>();
+
+  public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {
+    this.program = program;
+    this.locals = locals;
+    this.scope = scope;
+    this.site = site;
+  }
+
+  /**
+   * Values that another thread can read while this one goes on. It may then find the heap in any
+   * later state, so what it learns holds for no entry until that has been checked.
+   */
+  public EntryValues snapshot() {
+    EntryValues snapshot = new EntryValues(program, locals.copy(), null, site);
+    snapshot.thread = Thread.currentThread();
+    snapshot.initialising = LiveProgram.classesBeingInitialised();
+    return snapshot;
+  }
+
+  /** Gives a loop's result its value. A variable that has none is 0. */
+  public void define(Expr variable, long bits) {
+    numbers.put(variable, bits);
+  }
+
+  /** Values that start with what these have read, and can then be defined apart from them. */
+  public EntryValues copy() {
+    EntryValues copy = new EntryValues(program, locals, scope, site);
+    copy.numbers.putAll(numbers);
+    copy.references.putAll(references);
+    copy.matrices.putAll(matrices);
+    return copy;
+  }
+
+  @Override
+  public long applyAsLong(Expr expr) {
+    if (expr.isConstant()) {
+      return expr.bits();
+    }
+    if (expr.nodeKind() instanceof NodeKind.Local local && local.slot() < locals.slots()) {
+      return locals.bits(local.slot());
+    }
+    Long known = numbers.get(expr);
+    if (known == null) {
+      known = number(expr);
+      numbers.put(expr, known);
+    }
+    return known;
+  }
+
+  public boolean holds(Expr condition) {
+    return applyAsLong(condition) != 0;
+  }
+
+  public @Nullable Object reference(Expr expr) {
+    if (expr.nodeKind() instanceof NodeKind.Local local) {
+      return locals.reference(local.slot());
+    }
+    if (!references.containsKey(expr)) {
+      references.put(expr, object(expr));
+    }
+    return references.get(expr);
+  }
+
+  /**
+   * Stores to fields and elements the values that a loop left for them. One that keeps its value is
+   * not stored to, since the original loop may never have.
+   */
+  public void store(Map<Expr, Expr> stores) {
+    // Reading everything first keeps the stores out of each other's values.
+    stores.keySet().forEach(this::applyAsLong);
+    stores.values().forEach(this::applyAsLong);
+    stores.forEach(
+        (place, value) -> {
+          if (applyAsLong(value) != applyAsLong(place)) {
+            store(place, applyAsLong(value));
+          }
+        });
+  }
+
+  /** Makes the host ready for code without guards to read and store a field or an element. */
+  public void release(Expr place) {
+    if (place.nodeKind() instanceof NodeKind.Item) {
+      Object array = reference(place.operand(0));
+      int index = (int) applyAsLong(place.operand(1));
+      Objects.requireNonNull(scope).read(array, index, site);
+      scope.write(array, index, site);
+    }
+  }
+
+  /** What a field or an element holds now, and not at entry. */
+  public long current(Expr place) {
+    return number(place);
+  }
+
+  private void store(Expr place, long bits) {
+    if (place.nodeKind() instanceof NodeKind.Field field) {
+      reader(field).setBits(holder(place), bits);
+    } else {
+      Object array = array(place.operand(0));
+      int index = (int) applyAsLong(place.operand(1));
+      Objects.requireNonNull(scope).write(array, index, site);
+      HostElements.setBits(array, index, bits);
+    }
+  }
+
+  /** An array that the plan's assumptions have shown not to be null. */
+  Object array(Expr root) {
+    return Objects.requireNonNull(reference(root));
+  }
+
+  NativeSpan span(Memory direct) {
+    return NativeSpan.of((Buffer) array(direct.root()), direct.element(), program.classes);
+  }
+
+  RowSnapshot rows(Expr root) {
+    RowSnapshot rows = matrices.get(root);
+    if (rows == null) {
+      rows = program.rows.of(array(root));
+      matrices.put(root, rows);
+    }
+    return rows;
+  }
+
+  private long number(Expr expr) {
+    NodeKind nodeKind = expr.nodeKind();
+    if (nodeKind instanceof NodeKind.Operator operator) {
+      long[] operands = new long[expr.operands().size()];
+      for (int i = 0; i < operands.length; i++) {
+        operands[i] = applyAsLong(expr.operand(i));
+      }
+      return Arithmetic.apply(operator.op(), expr.operand(0).kind(), operands);
+    } else if (nodeKind instanceof NodeKind.Choice) {
+      return applyAsLong(chosen(expr));
+    } else if (nodeKind instanceof NodeKind.Field field) {
+      return reader(field).bits(holder(expr));
+    } else if (nodeKind instanceof NodeKind.Extent extent) {
+      return extent(expr.operand(0), extent.level());
+    } else if (nodeKind instanceof NodeKind.Item) {
+      return element(reference(expr.operand(0)), (int) applyAsLong(expr.operand(1)));
+    } else if (nodeKind instanceof NodeKind.Position) {
+      return position((Object[]) array(expr.operand(0)), array(expr.operand(1)));
+    }
+    return test(expr) ? 1 : 0;
+  }
+
+  private boolean test(Expr expr) {
+    NodeKind nodeKind = expr.nodeKind();
+    if (nodeKind instanceof NodeKind.Same) {
+      return reference(expr.operand(0)) == reference(expr.operand(1));
+    } else if (nodeKind instanceof NodeKind.Is is) {
+      Object object = reference(expr.operand(0));
+      Class<?> type = LoadedClass.of(is.type());
+      return type.isInstance(object)
+          && (!is.exactly() || array(expr.operand(0)).getClass() == type);
+    } else if (nodeKind instanceof NodeKind.Regular regular) {
+      return rows(expr.operand(0)).isRegular(regular.level());
+    }
+    return nodeKind instanceof NodeKind.Initialised initialised
+        && (initialising.contains(LoadedClass.of(initialised.type()))
+            || program.isReady(LoadedClass.of(initialised.type())));
+  }
+
+  private @Nullable Object object(Expr expr) {
+    NodeKind nodeKind = expr.nodeKind();
+    if (nodeKind instanceof NodeKind.Field field) {
+      return reader(field).reference(holder(expr));
+    } else if (nodeKind instanceof NodeKind.Choice) {
+      return reference(chosen(expr));
+    } else if (nodeKind instanceof NodeKind.Item) {
+      long index = applyAsLong(expr.operand(1));
+      return reference(expr.operand(0)) instanceof Object[] array
+              && index >= 0
+              && index < array.length
+          ? array[(int) index]
+          : null;
+    } else if (nodeKind instanceof NodeKind.Contents) {
+      return reference(expr.operand(0));
+    } else if (nodeKind instanceof NodeKind.Text text) {
+      return text.text().intern();
+    }
+    return nodeKind instanceof NodeKind.CurrentThread
+        ? Objects.requireNonNullElseGet(thread, Thread::currentThread)
+        : null;
+  }
+
+  private Expr chosen(Expr choice) {
+    return choice.operand(holds(choice.operand(0)) ? 1 : 2);
+  }
+
+  private @Nullable Object holder(Expr field) {
+    return field.operands().isEmpty() ? null : reference(field.operand(0));
+  }
+
+  private FieldReader reader(NodeKind.Field field) {
+    FieldReader reader = ((LoadedField) field.member()).reader();
+    if (reader.isVolatile() && scope != null) {
+      scope.sync(site, "the loop reads the volatile field " + reader.name());
+    }
+    return reader;
+  }
+
+  private int extent(Expr root, int level) {
+    Object array = reference(root);
+    return array == null ? 0 : level == 0 ? HostElements.length(array) : rows(root).extent(level);
+  }
+
+  private long element(@Nullable Object array, int index) {
+    if (array == null || index < 0 || index >= HostElements.length(array)) {
+      return 0;
+    }
+    if (scope != null) {
+      scope.read(array, index, site);
+    }
+    return HostElements.bitsAt(array, index);
+  }
+
+  private static int position(Object[] parent, Object child) {
+    for (int i = 0; i < parent.length; i++) {
+      if (parent[i] == child) {
+        return i;
+      }
+    }
+    return -1;
+  }
+}

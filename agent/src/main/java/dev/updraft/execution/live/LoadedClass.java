@@ -1,0 +1,15 @@
+package dev.updraft.execution.live;
+
+import dev.updraft.ir.NodeKind;
+
+/** A class of the running program. */
+public record LoadedClass(Class<?> type) implements NodeKind.ClassRef {
+  static Class<?> of(NodeKind.ClassRef reference) {
+    return ((LoadedClass) reference).type;
+  }
+
+  @Override
+  public String name() {
+    return type.getName();
+  }
+}

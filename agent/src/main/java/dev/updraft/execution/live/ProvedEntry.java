@@ -1,0 +1,116 @@
+package dev.updraft.execution.live;
+
+import dev.updraft.bind.Binding;
+import dev.updraft.bind.Section;
+import dev.updraft.induction.ReductionLoop;
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Statements;
+import dev.updraft.plan.Plan;
+import dev.updraft.residency.ArrayUse;
+import dev.updraft.residency.Scope;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * One entry of a loop that has been proved.
+ *
+ * @param data of each memory that is the program's or a table of lengths
+ */
+public record ProvedEntry(
+    String site, Plan plan, Binding binding, EntryValues values, Scope scope, List<HostData> data) {
+
+  /** In the order of {@link #data}. */
+  public List<ArrayUse> uses() {
+    List<ArrayUse> uses = new ArrayList<>(data.size());
+    for (HostData one : data) {
+      Section section = binding.section(one.memory());
+      uses.add(
+          new ArrayUse(
+              one.host(),
+              one.memory().name(),
+              section.copyIn(),
+              section.mustWrite(),
+              section.mayWrite(),
+              section.guessed()));
+    }
+    return uses;
+  }
+
+  public int trips() {
+    return (int) values.applyAsLong(plan.root().count());
+  }
+
+  /** The place of a memory in {@link #data}. */
+  public int indexOf(Memory memory) {
+    int index = 0;
+    while (!data.get(index).memory().root().equals(memory.root())
+        || !data.get(index).memory().equals(memory)) {
+      index++;
+    }
+    return index;
+  }
+
+  /** The elements of a scratch memory. */
+  public long size(Memory memory) {
+    long size = 1;
+    for (Expr extent : memory.extents()) {
+      size *= values.applyAsLong(extent);
+    }
+    return size;
+  }
+
+  /** The device memory that it needs beside its arrays. */
+  public long scratchBytes() {
+    return plan.phases().stream()
+        .flatMap(phase -> Statements.written(phase.body()).stream())
+        .filter(memory -> memory.storage() == Memory.Storage.SCRATCH)
+        .distinct()
+        .mapToLong(memory -> size(memory) * memory.element().bytes())
+        .sum();
+  }
+
+  /** Merges the sums of groups of iterations, group after group, and makes them the results. */
+  public void finish(long[] sums) {
+    List<Loop.Carried> carried = plan.root().carried();
+    if (carried.isEmpty()) {
+      return;
+    }
+    ReductionLoop reductions = plan.reductions();
+    List<Expr> others = reductions.others();
+    List<Expr> merged = reductions.merged();
+    long[] total = Arrays.copyOf(sums, carried.size());
+    Map<Expr, Long> known = new HashMap<>();
+    for (int start = total.length; start < sums.length; start += total.length) {
+      known.clear();
+      for (int i = 0; i < total.length; i++) {
+        known.put(carried.get(i).result(), total[i]);
+        known.put(others.get(i), sums[start + i]);
+      }
+      Arrays.setAll(total, i -> compute(merged.get(i), known));
+    }
+    for (int i = 0; i < total.length; i++) {
+      values.define(carried.get(i).result(), total[i]);
+    }
+  }
+
+  private static long compute(Expr expr, Map<Expr, Long> variables) {
+    Op op = expr.op();
+    if (op != null) {
+      long left = compute(expr.operand(0), variables);
+      return Arithmetic.apply(
+          op, expr.operand(0).kind(), left, compute(expr.operand(1), variables));
+    }
+    if (expr.isChoice()) {
+      return compute(expr.operand(compute(expr.operand(0), variables) != 0 ? 1 : 2), variables);
+    }
+    return expr.isConstant() ? expr.bits() : Objects.requireNonNull(variables.get(expr));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.updraft.execution.live;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out the same snapshot while a matrix keeps its rows. Keeps no matrix alive. */
+public final class RowSnapshotCache {
+  private static final int KEPT = 16;
+
+  private final Deque<WeakReference<RowSnapshot>> recent = new ArrayDeque<>();
+
+  RowSnapshot of(Object root) {
+    RowSnapshot rows = find(root);
+    if (rows == null || !rows.isCurrent()) {
+      rows = new RowSnapshot(root);
+      add(rows);
+    }
+    return rows;
+  }
+
+  private synchronized @Nullable RowSnapshot find(Object root) {
+    for (WeakReference<RowSnapshot> reference : recent) {
+      RowSnapshot rows = reference.get();
+      if (rows != null && rows.isOf(root)) {
+        return rows;
+      }
+    }
+    return null;
+  }
+
+  private synchronized void add(RowSnapshot rows) {
+    recent.addFirst(new WeakReference<>(rows));
+    if (recent.size() > KEPT) {
+      recent.removeLast();
+    }
+  }
+}

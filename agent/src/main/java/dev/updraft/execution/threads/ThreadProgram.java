@@ -1,0 +1,183 @@
+package dev.updraft.execution.threads;
+
+import dev.updraft.bind.Variant;
+import dev.updraft.codegen.Lowering;
+import dev.updraft.execution.live.HostData;
+import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.execution.live.RowSnapshot;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statements;
+import dev.updraft.plan.Plan;
+import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.Scheduler;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytecode of one variant of a plan. It stores straight into the program's arrays, unless it
+ * may fault: then it works on windows, which are committed if it did not.
+ */
+public final class ThreadProgram {
+  /** More chunks than threads even out iterations of unequal length. */
+  private static final int CHUNKS_PER_THREAD = 8;
+
+  private static final double LEAST_WORK_PER_CHUNK = 50_000;
+
+  private final Set<Memory> counted = new HashSet<>();
+  private final Set<Memory> windowed = new HashSet<>();
+  private final Set<Memory> masked = new HashSet<>();
+  private final List<Refusal> faults = new ArrayList<>();
+
+  /** The elements of each memory's last shadow. One thread would have to clear new ones. */
+  private final Map<Memory, Reference<Object>> spares = new ConcurrentHashMap<>();
+
+  private final List<Memory> memories;
+  private final List<Expr> arguments;
+  private final ThreadKernel slice;
+
+  /** Throws {@link Refused} if the JVM would not compile the code. */
+  public ThreadProgram(Plan plan, Variant variant) {
+    Kernel kernel = Scheduler.whole(plan, variant);
+    for (Access access : Statements.all(kernel.body(), Access.class)) {
+      Memory memory = access.memory();
+      if (access.mode() == Access.Mode.ADD) {
+        counted.add(memory);
+        windowed.add(memory);
+      } else if (!access.isLoad()
+          && variant.mayFault()
+          && memory.storage() == Memory.Storage.HOST) {
+        windowed.add(memory);
+        if (variant.masked().contains(memory)) {
+          masked.add(memory);
+        }
+      }
+    }
+    Lowering lowering =
+        new Lowering(
+            kernel,
+            variant,
+            memory -> memory.storage() == Memory.Storage.HOST && !windowed.contains(memory),
+            faults);
+    slice = new ThreadKernelClass(kernel, lowering, windowed, masked).instantiate();
+    memories = lowering.memories();
+    arguments = lowering.arguments();
+  }
+
+  /** The heap that a launch on so many threads needs for its windows and its private arrays. */
+  public long heapBytes(ProvedEntry launch, int threads) {
+    long bytes = 0;
+    for (Memory memory : memories) {
+      long copies =
+          memory.storage() == Memory.Storage.PRIVATE || counted.contains(memory) ? threads : 1;
+      if (memory.storage() == Memory.Storage.PRIVATE
+          || memory.storage() == Memory.Storage.SCRATCH) {
+        bytes += copies * launch.size(memory) * memory.element().bytes();
+      } else if (windowed.contains(memory)) {
+        int width = memory.element().bytes() + (masked.contains(memory) ? 1 : 0);
+        bytes += copies * WorkingCopy.extent(launch.binding().section(memory)).size() * width;
+      }
+    }
+    return bytes;
+  }
+
+  /**
+   * Runs a launch whose arrays are current on the host, on at most so many threads. Throws {@link
+   * Refused}, with the arrays as they were, if it faults.
+   */
+  public void run(ProvedEntry launch, Workers pool, int threads) {
+    Workers.WorkerSet workers = pool.team(threads);
+    int trips = launch.trips();
+    double worthwhile = Math.max(threads, launch.binding().work() / LEAST_WORK_PER_CHUNK);
+    int chunks = (int) Math.min(Math.min(trips, worthwhile), threads * CHUNKS_PER_THREAD);
+    Run run = new Run(launch, Math.min(chunks, threads));
+    run.shadows.forEach(window -> window.fill(workers));
+    int sumCount = launch.plan().root().carried().size();
+    long[] sums = new long[chunks * sumCount];
+    AtomicInteger fault = new AtomicInteger();
+
+    workers.run(
+        chunks,
+        (worker, chunk) -> {
+          if (fault.get() == 0) {
+            int from = (int) ((long) trips * chunk / chunks);
+            int to = (int) ((long) trips * (chunk + 1) / chunks);
+
+            slice.run(from, to, run.arrays[worker], run.numbers, sums, chunk * sumCount, fault);
+          }
+        });
+    if (fault.get() != 0) {
+      throw new Refused(faults.get(fault.get() - 1));
+    }
+    for (WorkingCopy shadow : run.shadows) {
+      shadow.commit(workers);
+      spares.put(shadow.memory(), new WeakReference<>(shadow.elements));
+    }
+    run.counts.forEach(window -> window.addUp(workers));
+    launch.finish(sums);
+  }
+
+  /** All that a launch allocates, taken before its first store. */
+  private final class Run {
+    final List<WorkingCopy> shadows = new ArrayList<>();
+    final List<WorkingCopy> counts = new ArrayList<>();
+    final @Nullable Object[][] arrays;
+    final long[] numbers = new long[memories.size() + arguments.size()];
+
+    Run(ProvedEntry launch, int workers) {
+      arrays = new Object[workers][2 * memories.size()];
+      for (int worker = 0; worker < workers; worker++) {
+        for (int i = 0; i < memories.size(); i++) {
+          Memory memory = memories.get(i);
+          if (worker == 0
+              || memory.storage() == Memory.Storage.PRIVATE
+              || counted.contains(memory)) {
+            place(launch, i, arrays[worker]);
+          } else {
+            System.arraycopy(arrays[0], 2 * i, arrays[worker], 2 * i, 2);
+          }
+        }
+      }
+      for (int i = 0; i < arguments.size(); i++) {
+        numbers[memories.size() + i] = launch.values().applyAsLong(arguments.get(i));
+      }
+    }
+
+    private void place(ProvedEntry launch, int index, @Nullable Object[] own) {
+      Memory memory = memories.get(index);
+      if (memory.storage() == Memory.Storage.PRIVATE
+          || memory.storage() == Memory.Storage.SCRATCH) {
+        own[2 * index] = WorkingCopy.newArray(memory.element(), (int) launch.size(memory));
+        return;
+      }
+      HostData data = launch.data().get(launch.indexOf(memory));
+      RowSnapshot rows = data.rows();
+      if (windowed.contains(memory)) {
+        Reference<Object> spare = spares.remove(memory);
+        WorkingCopy window =
+            new WorkingCopy(
+                data,
+                launch.binding().section(memory),
+                masked.contains(memory),
+                spare == null ? null : spare.get());
+        (counted.contains(memory) ? counts : shadows).add(window);
+        own[2 * index] = window.elements;
+        own[2 * index + 1] = window.mask;
+        numbers[index] = window.offset;
+      } else {
+        own[2 * index] = rows == null ? data.owner() : rows.leaves();
+      }
+    }
+  }
+}

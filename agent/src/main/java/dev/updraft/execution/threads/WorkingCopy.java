@@ -1,0 +1,151 @@
+package dev.updraft.execution.threads;
+
+import dev.updraft.bind.Section;
+import dev.updraft.execution.live.HostData;
+import dev.updraft.execution.live.RowSnapshot;
+import dev.updraft.ir.Element;
+import dev.updraft.ir.Memory;
+import dev.updraft.residency.HostElements;
+import dev.updraft.section.IndexSet;
+import java.lang.reflect.Array;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A stand-in for the part of an array that a launch touches, so that the array stays as it is. */
+final class WorkingCopy {
+  /** Elements that one thread copies at a time. */
+  private static final int STRIDE = 1 << 18;
+
+  /** A run of elements within one row. */
+  private interface Stretch {
+    void accept(Object row, int column, int at, int length);
+  }
+
+  final Object elements;
+  final byte @Nullable [] mask;
+  final int offset;
+
+  private final HostData data;
+  private final Section section;
+  private final int size;
+
+  /** {@code used} are the elements of an earlier window, which may serve again, or null. */
+  WorkingCopy(HostData data, Section section, boolean masked, @Nullable Object used) {
+    this.data = data;
+    this.section = section;
+    IndexSet touched = extent(section);
+    offset = (int) touched.first();
+    size = (int) (touched.end() - touched.first());
+    elements =
+        used != null && Array.getLength(used) == size
+            ? used
+            : newArray(data.memory().element(), size);
+    mask = masked ? new byte[size] : null;
+  }
+
+  /** The range of elements for which a window has room. */
+  static IndexSet extent(Section section) {
+    IndexSet touched = section.copyIn().union(section.mayWrite());
+    return IndexSet.range(touched.first(), touched.end());
+  }
+
+  static Object newArray(Element element, int length) {
+    return switch (element) {
+      case BOOLEAN -> new boolean[length];
+      case BYTE -> new byte[length];
+      case CHAR -> new char[length];
+      case SHORT -> new short[length];
+      case INT -> new int[length];
+      case LONG -> new long[length];
+      case FLOAT -> new float[length];
+      case DOUBLE -> new double[length];
+    };
+  }
+
+  Memory memory() {
+    return data.memory();
+  }
+
+  void fill(Workers.WorkerSet workers) {
+    forEach(
+        section.copyIn(),
+        workers,
+        (row, column, at, length) -> HostElements.copy(row, column, elements, at, length));
+  }
+
+  /** Stores to the array what the launch stored here, and nothing else. */
+  void commit(Workers.WorkerSet workers) {
+    forEach(section.mayWrite(), workers, this::store);
+  }
+
+  /** Adds to the array what the launch counted here from 0. */
+  void addUp(Workers.WorkerSet workers) {
+
+    forEach(
+        section.mayWrite(),
+        workers,
+        (row, column, at, length) -> {
+          for (int i = 0; i < length; i++) {
+            long count =
+                elements instanceof int[] ints ? ints[at + i] : ((long[]) elements)[at + i];
+            if (count != 0) {
+              add(row, column + i, count);
+            }
+          }
+        });
+  }
+
+  private static void add(Object row, int column, long count) {
+    if (row instanceof int[] ints) {
+      ints[column] += (int) count;
+    } else if (row instanceof long[] longs) {
+      longs[column] += count;
+    } else if (row instanceof IntBuffer ints) {
+      ints.put(column, ints.get(column) + (int) count);
+    } else if (row instanceof LongBuffer longs) {
+      longs.put(column, longs.get(column) + count);
+    }
+  }
+
+  private void store(Object row, int column, int at, int length) {
+    int start = 0;
+    for (int i = mask == null ? length : 0; i <= length; i++) {
+      if (i == length || Objects.requireNonNull(mask)[at + i] == 0) {
+        if (i > start) {
+          HostElements.copy(elements, at + start, row, column + start, i - start);
+        }
+        start = i + 1;
+      }
+    }
+  }
+
+  private void forEach(IndexSet set, Workers.WorkerSet workers, Stretch action) {
+    workers.run(
+        size / STRIDE + 1,
+        (worker, chunk) -> {
+          long from = offset + (long) chunk * STRIDE;
+          set.forEachRun(
+              from, from + STRIDE, (first, end) -> split((int) first, (int) end, action));
+        });
+  }
+
+  private void split(int first, int end, Stretch action) {
+    RowSnapshot rows = data.rows();
+    if (rows == null) {
+      action.accept(data.owner(), first, first - offset, end - first);
+      return;
+    }
+    int at = first;
+    while (at < end) {
+      Object row = rows.leaves()[at / rows.pitch()];
+      int column = at % rows.pitch();
+      int length = Math.min(end - at, rows.pitch() - column);
+      if (row != null && column < Array.getLength(row)) {
+        action.accept(row, column, at - offset, Math.min(length, Array.getLength(row) - column));
+      }
+      at += length;
+    }
+  }
+}

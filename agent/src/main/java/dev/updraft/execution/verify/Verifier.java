@@ -1,0 +1,90 @@
+package dev.updraft.execution.verify;
+
+import dev.updraft.log.Log;
+import dev.updraft.residency.ArrayUse;
+import dev.updraft.residency.PromiseCheck;
+import dev.updraft.residency.Residency;
+import dev.updraft.residency.Scope;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reports, once for each loop, the first difference from the JVM or the first broken promise. */
+public final class Verifier {
+  /** One entry of a loop, which can run offloaded on any arrays of its shape. */
+  @FunctionalInterface
+  public interface Trial {
+    /** Changes nothing but the arrays. Returns null if it did not run to its end. */
+    @Nullable LoopOutcome run(Scope scope, List<ArrayUse> uses);
+  }
+
+  private final Residency residency;
+  private final PromiseCheck audit;
+  private final Log log;
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+  public Verifier(Residency residency, Log log) {
+    this.residency = residency;
+    this.log = log;
+    audit = new PromiseCheck(residency);
+  }
+
+  /**
+   * Runs the trial on copies, and makes the host ready for the original loop.
+   *
+   * @return null if the trial did not run to its end, so that there is nothing to compare
+   */
+  public @Nullable Comparison begin(
+      Scope scope, String site, List<ArrayUse> uses, Tolerance tolerance, Trial trial) {
+    audit.check(scope, uses).ifPresent(breach -> report(site, describe(breach)));
+    residency.hostAccess(scope, site, uses);
+    ArrayCopies copies;
+    try {
+      copies = new ArrayCopies(uses, null);
+    } catch (OutOfMemoryError e) {
+      report(site, "there is no memory for copies of its arrays, so it runs on the JVM alone");
+      return null;
+    }
+    LoopOutcome offloaded = trial.run(residency.noRegion(), copies.uses());
+    if (offloaded == null) {
+      return null;
+    }
+    if (!reported.contains(site)) {
+      new DeclaredSections(residency, uses, trial, copies, offloaded, tolerance)
+          .breach(scope)
+          .ifPresent(breach -> report(site, breach));
+    }
+    return new Comparison(
+        residency,
+        uses,
+        copies,
+        offloaded,
+        tolerance,
+        difference -> {
+          difference.ifPresent(finding -> report(site, finding + "; the JVM's result is kept"));
+          residency.hostAccess(scope, site, uses);
+          audit.remember(scope, site, uses);
+        });
+  }
+
+  private void report(String site, String finding) {
+    if (reported.add(site)) {
+      log.warn("verify: " + site + ": " + finding);
+    }
+  }
+
+  private static String describe(PromiseCheck.Breach breach) {
+    String promise =
+        switch (breach.promise()) {
+          case RESIDENT -> "resident promises that it does not";
+          case CREATE -> "create promises that it does not";
+          case DATA -> "no method under update-device did it";
+          case PRIVATE_STATE -> "private-state promises that only its class's own code does";
+        };
+    return "the host has changed "
+        + breach.element()
+        + " since it went to the device, but "
+        + promise;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.updraft.residency;
+
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Element;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+
+/** Treats primitive arrays and NIO buffers alike. A buffer's indices are absolute. */
+public final class HostElements {
+  private HostElements() {}
+
+  /** The length of an array, or the limit of a buffer. */
+  public static int length(Object data) {
+    return data instanceof Buffer buffer ? buffer.limit() : Array.getLength(data);
+  }
+
+  /** One element of an integral type, or a boolean as 0 or 1. */
+  public static long integerAt(Object data, int index) {
+    if (data instanceof Buffer) {
+      return switch (HostArray.elementOf(data)) {
+        case BYTE -> ((ByteBuffer) data).get(index);
+        case CHAR -> ((CharBuffer) data).get(index);
+        case SHORT -> ((ShortBuffer) data).get(index);
+        case INT -> ((IntBuffer) data).get(index);
+        default -> ((LongBuffer) data).get(index);
+      };
+    }
+    return data instanceof boolean[] flags ? (flags[index] ? 1 : 0) : Array.getLong(data, index);
+  }
+
+  /** As {@link System#arraycopy}. */
+  public static void copy(Object from, int start, Object to, int at, int count) {
+    if (!(from instanceof Buffer) && !(to instanceof Buffer)) {
+      System.arraycopy(from, start, to, at, count);
+      return;
+    }
+    Buffer source = wrap(from);
+    Buffer target = wrap(to);
+    switch (HostArray.elementOf(from)) {
+      case BOOLEAN, BYTE -> ((ByteBuffer) target).put(at, (ByteBuffer) source, start, count);
+      case CHAR -> ((CharBuffer) target).put(at, (CharBuffer) source, start, count);
+      case SHORT -> ((ShortBuffer) target).put(at, (ShortBuffer) source, start, count);
+      case INT -> ((IntBuffer) target).put(at, (IntBuffer) source, start, count);
+      case LONG -> ((LongBuffer) target).put(at, (LongBuffer) source, start, count);
+      case FLOAT -> ((FloatBuffer) target).put(at, (FloatBuffer) source, start, count);
+      case DOUBLE -> ((DoubleBuffer) target).put(at, (DoubleBuffer) source, start, count);
+    }
+  }
+
+  /** An element of any type, encoded as {@link Kind} says. */
+  public static long bitsAt(Object array, int index) {
+    if (array instanceof float[] floats) {
+      return Arithmetic.bits(floats[index]);
+    } else if (array instanceof double[] doubles) {
+      return Arithmetic.bits(doubles[index]);
+    } else if (array instanceof FloatBuffer floats) {
+      return Arithmetic.bits(floats.get(index));
+    } else if (array instanceof DoubleBuffer doubles) {
+      return Arithmetic.bits(doubles.get(index));
+    }
+    return integerAt(array, index);
+  }
+
+  /** For arrays only. */
+  public static void setBits(Object array, int index, long bits) {
+    switch (Element.ofDescriptor(array.getClass().getName().charAt(1))) {
+      case BOOLEAN -> Array.setBoolean(array, index, bits != 0);
+      case BYTE -> Array.setByte(array, index, (byte) bits);
+      case CHAR -> Array.setChar(array, index, (char) bits);
+      case SHORT -> Array.setShort(array, index, (short) bits);
+      case INT -> Array.setInt(array, index, (int) bits);
+      case LONG -> Array.setLong(array, index, bits);
+      case FLOAT -> Array.setFloat(array, index, Arithmetic.asFloat(bits));
+      case DOUBLE -> Array.setDouble(array, index, Arithmetic.asDouble(bits));
+    }
+  }
+
+  private static Buffer wrap(Object data) {
+    if (data instanceof Buffer buffer) {
+      return buffer;
+    }
+    return switch (HostArray.elementOf(data)) {
+      case BOOLEAN, BYTE -> ByteBuffer.wrap((byte[]) data);
+      case CHAR -> CharBuffer.wrap((char[]) data);
+      case SHORT -> ShortBuffer.wrap((short[]) data);
+      case INT -> IntBuffer.wrap((int[]) data);
+      case LONG -> LongBuffer.wrap((long[]) data);
+      case FLOAT -> FloatBuffer.wrap((float[]) data);
+      case DOUBLE -> DoubleBuffer.wrap((double[]) data);
+    };
+  }
+}

@@ -1,0 +1,72 @@
+package dev.updraft.startup.boot;
+
+import dev.updraft.config.Config;
+import dev.updraft.config.ConfigException;
+import dev.updraft.config.ConfigReader;
+import dev.updraft.log.Console;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+
+/** Where the entry classes hand over. */
+public final class Boot {
+  private static final int WRONG_CONFIG = 2;
+
+  private Boot() {}
+
+  /** Only a wrong config keeps the program from running. */
+  public static void premain(String options, Instrumentation instrumentation) {
+    if (ActiveConfig.current() != null) {
+      Console.say("warning: the agent is given twice; the second, '" + options + "', is ignored");
+      return;
+    }
+    try {
+      Config config = ConfigReader.ofThisProcess().read(options);
+      ActiveConfig.start(options, config, instrumentation);
+    } catch (ConfigException e) {
+      refuse(options, e);
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      Console.say("warning: the agent could not start, and the program runs without it: " + e);
+    }
+  }
+
+  /** Answers the request in a file. */
+  @SuppressWarnings("removal")
+  public static void agentmain(String file, Instrumentation instrumentation) {
+    // Under a security manager the entry classes, which called this, have no permissions.
+    AccessController.doPrivileged(
+        (PrivilegedAction<Boolean>)
+            () -> {
+              answer(file, instrumentation);
+              return true;
+            });
+  }
+
+  /** A child JVM inherits the options, but may have another working directory or user. */
+  private static void refuse(String options, ConfigException mistake) {
+    String variable =
+        mistake instanceof ConfigException.Unopened ? InheritedOptions.source(options) : "";
+    if (variable.isEmpty()) {
+      Console.say(String.valueOf(mistake.getMessage()));
+      System.exit(WRONG_CONFIG);
+    }
+    Console.say(
+        "warning: "
+            + mistake.getMessage()
+            + "; this JVM got the agent from "
+            + variable
+            + ", and runs without it");
+  }
+
+  private static void answer(String file, Instrumentation instrumentation) {
+    try {
+      AttachRequests.answer(AttachMessage.read(Path.of(file)), instrumentation)
+          .write(Path.of(file));
+    } catch (IOException | InvalidPathException | SecurityException e) {
+      Console.say("warning: no request of the attach, status or detach command arrived: " + e);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.updraft.startup.boot;
+
+import dev.updraft.backend.NativeAccess;
+import java.io.File;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.net.URISyntaxException;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Fits the isolated loader into the JVM, once. What it takes of the JDK's internals is exported to
+ * that loader alone, never to the application.
+ */
+public final class JvmSetup {
+  private static final String ACCESS = "jdk.internal.access";
+
+  private static boolean prepared;
+
+  private JvmSetup() {}
+
+  /** Must run before any class of JOCL or JNA is used. */
+  public static synchronized void prepare(Instrumentation instrumentation)
+      throws ReflectiveOperationException {
+    if (prepared) {
+      return;
+    }
+    Set<Module> agent = Set.of(JvmSetup.class.getModule());
+    instrumentation.redefineModule(
+        Object.class.getModule(),
+        Set.of(),
+        Map.of(ACCESS, agent, "jdk.internal.misc", agent),
+        Map.of("java.lang.invoke", agent),
+        Set.of(),
+        Map.of());
+    NativeAccess.grant(instrumentation, JvmSetup.class.getClassLoader(), "org.jocl");
+    NativeAccess.grant(instrumentation, JvmSetup.class.getClassLoader(), "com.sun.jna");
+    prepared = true;
+  }
+
+  /** The agent's own jar. */
+  public static File jar() throws IOException {
+    try {
+      return new File(JvmSetup.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IOException(e);
+    }
+  }
+}

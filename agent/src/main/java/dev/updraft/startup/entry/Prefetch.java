@@ -1,0 +1,63 @@
+package dev.updraft.startup.entry;
+
+import java.util.List;
+
+/** Loads and verifies the weaver's classes on other cores, while the first reads the config. */
+final class Prefetch implements Runnable {
+  /** In the order in which they are needed. */
+  private static final List<String> PACKAGES =
+      List.of(
+          "dev.updraft.weaving.classes",
+          "dev.updraft.weaving.rewrite",
+          "dev.updraft.weaving.hooks",
+          "org.objectweb.asm",
+          "org.objectweb.asm.tree",
+          "dev.updraft.flow",
+          "org.objectweb.asm.tree.analysis",
+          "dev.updraft.weaving.gate",
+          "dev.updraft.dispatch");
+
+  /** With fewer, the JIT compiler needs the other core, and loading unused classes only costs. */
+  private static final int FEWEST_CORES = 3;
+
+  private static final int MOST_THREADS = 4;
+
+  private final IsolatedLoader loader;
+  private final int share;
+  private final int threads;
+
+  private Prefetch(IsolatedLoader loader, int share, int threads) {
+    this.loader = loader;
+    this.share = share;
+    this.threads = threads;
+  }
+
+  static void start(IsolatedLoader loader) {
+    int threads = Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors() / FEWEST_CORES);
+    for (int share = 0; share < threads; share++) {
+      // The program counts the threads of its own group, which lies below the root.
+      ThreadGroup root = Thread.currentThread().getThreadGroup();
+      while (root.getParent() != null) {
+        root = root.getParent();
+      }
+      Thread thread =
+          new Thread(root, new Prefetch(loader, share, threads), "updraft-prefetch", 0, false);
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      List<String> names = loader.classesIn(PACKAGES);
+      for (int i = share; i < names.size(); i += threads) {
+        // Reflection links a class without initialising it.
+        var unused = loader.loadClass(names.get(i)).getConstructors();
+      }
+    } catch (ClassNotFoundException | LinkageError | OutOfMemoryError | SecurityException e) {
+      // The thread that needs the class will meet the same error, and report it.
+      return;
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * The commands of {@code java -jar}. Uses backend.select, config, flow, log, startup.boot,
+ * tools.explain, tools.report, tools.scan and weaving.rewrite.
+ */
+@NullMarked
+package dev.updraft.tools.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,230 @@
+package dev.updraft.tools.explain;
+
+import dev.updraft.bind.Variant;
+import dev.updraft.codegen.CKernel;
+import dev.updraft.config.Config;
+import dev.updraft.config.Rule;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.live.LiveProgram;
+import dev.updraft.execution.live.LiveWorld;
+import dev.updraft.flow.Block;
+import dev.updraft.flow.LoopBoundary;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Refusal;
+import dev.updraft.plan.Plan;
+import dev.updraft.schedule.Scheduler;
+import dev.updraft.weaving.classes.Classes;
+import dev.updraft.weaving.classes.MethodCode;
+import dev.updraft.weaving.gate.LoopSite;
+import dev.updraft.weaving.hooks.StreamPoint;
+import dev.updraft.weaving.rewrite.PrivateStateHint;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Analyses loops from their class files. No code of the program runs. */
+public final class Explainer implements AutoCloseable {
+  private static final int MOST_CALLEES = 1_000;
+
+  private final Set<MethodCode> explained = new HashSet<>();
+  private final URLClassLoader loader;
+  private final Classes classes = Classes.withoutAgent();
+  private final LiveProgram program = new LiveProgram(classes);
+
+  public Explainer(List<Path> classPath) throws IOException {
+    List<URL> urls = new ArrayList<>();
+    for (Path entry : classPath) {
+      urls.add(entry.toUri().toURL());
+    }
+    loader = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+  }
+
+  /** Why a loop of a class on the class path stays as it is, if it does. */
+  public Optional<Refusal> refusal(MethodFlow flow, NaturalLoop loop, Rule rule) {
+    return verdict(flow, loop, rule, true) instanceof Verdict.Stays stays
+        ? Optional.of(stays.why())
+        : Optional.empty();
+  }
+
+  /**
+   * The feedback on the methods of a class that a config marks, then on their lambdas and on what
+   * they call outside offloaded loops. No method is explained twice.
+   *
+   * @param kernels whether to add the source of the kernels
+   */
+  public void explain(ClassNode type, Config config, boolean kernels, Consumer<String> out) {
+    PrivateStateHint hint = new PrivateStateHint(type);
+    for (MethodNode method : type.methods) {
+      Rule rule = config.ruleFor(type.name, method.name, method.desc).orElse(null);
+      if (rule != null
+          && method.instructions.size() > 0
+          && (method.access & Opcodes.ACC_BRIDGE) == 0) {
+        explainRegion(MethodFlow.of(type.name, method), rule, config, kernels, hint, out);
+      }
+    }
+  }
+
+  private void explainRegion(
+      MethodFlow marked,
+      Rule rule,
+      Config config,
+      boolean kernels,
+      PrivateStateHint hint,
+      Consumer<String> out) {
+    Deque<MethodFlow> open = new ArrayDeque<>(List.of(marked));
+    int reached = 0;
+    while (!open.isEmpty()) {
+      MethodFlow flow = open.remove();
+      Set<NaturalLoop> offloaded = new HashSet<>();
+      List<String> lines = loops(flow, rule, flow == marked, kernels, offloaded);
+      for (Block block : flow.order()) {
+        if (offloaded.contains(flow.innermostLoop(block))
+            || block.last().getOpcode() == Opcodes.ATHROW) {
+          continue;
+        }
+        for (AbstractInsnNode instruction : block.instructions()) {
+          if (instruction instanceof MethodInsnNode call && StreamPoint.isStreamLoop(call)) {
+            lines.add(
+                undecided(
+                    flow.line(call) + "", "it depends on the function given to " + call.name));
+          }
+          MethodFlow callee = reached < MOST_CALLEES ? newCallee(instruction, config) : null;
+          if (callee != null) {
+            open.add(callee);
+            reached++;
+          }
+        }
+      }
+      if (flow == marked && lines.isEmpty()) {
+        lines.add("  no loop of its own");
+      }
+      if (flow == marked) {
+        hint.of(flow.method(), rule).ifPresent(lines::add);
+      }
+      if (!lines.isEmpty()) {
+        String from = flow == marked ? "" : " (reached from " + name(marked) + ")";
+        out.accept(name(flow) + from + "\n" + String.join("\n", lines));
+      }
+    }
+  }
+
+  /** One entry for each loop that is not inside an offloaded one. */
+  private List<String> loops(
+      MethodFlow flow, Rule rule, boolean marked, boolean kernels, Set<NaturalLoop> offloaded) {
+    List<String> lines = new ArrayList<>();
+    for (NaturalLoop loop : flow.loops()) {
+      if (offloaded.contains(loop.parent())) {
+        offloaded.add(loop);
+        continue;
+      }
+      String label = Feedback.label(loop);
+      Verdict verdict = verdict(flow, loop, rule, marked);
+      if (verdict instanceof Verdict.Planned planned) {
+        offloaded.add(loop);
+        Variant variant = Variant.unbound(planned.plan());
+        lines.add(Feedback.offloaded(label, flow, loop, planned.plan(), variant, rule.math()));
+        if (kernels && DeviceProgram.whyUnsupported(planned.plan(), rule.math(), null).isEmpty()) {
+          lines.addAll(kernels(planned.plan(), variant, rule.math()));
+        }
+      } else if (verdict instanceof Verdict.Stays stays) {
+        lines.add(
+            stays.why().reason().equals(Refusal.RECEIVER)
+                ? undecided(label, stays.why().detail())
+                : Feedback.stays(label, stays.why()));
+      }
+    }
+    return lines;
+  }
+
+  /** What an instruction calls or makes a lambda of, unless that is explained elsewhere. */
+  private @Nullable MethodFlow newCallee(AbstractInsnNode at, Config config) {
+    Optional<MethodCode> found = Optional.empty();
+    if (at instanceof MethodInsnNode call) {
+      found = resolve(call.owner, call.name, call.desc);
+    } else if (at instanceof InvokeDynamicInsnNode lambda
+        && lambda.bsmArgs.length > 1
+        && lambda.bsmArgs[1] instanceof Handle body) {
+      found = resolve(body.getOwner(), body.getName(), body.getDesc());
+    }
+    if (found.isEmpty() || !found.get().hasBody() || !explained.add(found.get())) {
+      return null;
+    }
+    String owner = Type.getInternalName(found.get().owner());
+    MethodNode method = found.get().method();
+    return config.ruleFor(owner, method.name, method.desc).isPresent()
+        ? null
+        : MethodFlow.of(owner, method);
+  }
+
+  private Optional<MethodCode> resolve(String owner, String name, String descriptor) {
+    try {
+      Class<?> type = Class.forName(owner.replace('/', '.'), false, loader);
+      return type.getClassLoader() != loader
+          ? Optional.empty()
+          : classes
+              .resolve(type, name, descriptor)
+              .filter(code -> code.owner().getClassLoader() == loader);
+    } catch (ClassNotFoundException | LinkageError | SecurityException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static String undecided(String label, String why) {
+    return "  " + label + ": decided at entry: " + why;
+  }
+
+  private static String name(MethodFlow flow) {
+    return flow.owner().replace('/', '.') + "#" + flow.method().name;
+  }
+
+  @Override
+  public void close() throws IOException {
+    loader.close();
+  }
+
+  private static List<String> kernels(Plan plan, Variant variant, MathMode math) {
+    return Scheduler.wide(plan, variant, math, true).stream()
+        .map(kernel -> new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>()))
+        .map(kernel -> kernel.text().indent(6).stripTrailing())
+        .toList();
+  }
+
+  private Verdict verdict(MethodFlow flow, NaturalLoop loop, Rule rule, boolean marked) {
+    Optional<LoopBoundary> boundary = LoopBoundary.of(flow, loop);
+    if (boundary.isEmpty()) {
+      return new Verdict.Stays(
+          new Refusal(Refusal.CONTROL_FLOW, "it lies in the middle of an expression"));
+    }
+    String name = flow.owner().replace('/', '.');
+    try {
+      Class<?> owner = Class.forName(name, false, loader);
+      LoopSite site = new LoopSite(name, flow, loop, boundary.get(), owner, marked, false);
+      return Verdict.of(site, rule, new LiveWorld(program, null, false));
+    } catch (ClassNotFoundException | LinkageError | SecurityException e) {
+      return new Verdict.Stays(
+          new Refusal(Refusal.CALL, name + " cannot be loaded from this class path: " + e));
+    } catch (RuntimeException e) {
+      return new Verdict.Stays(new Refusal(Refusal.INTERNAL_ERROR, "internal error: " + e));
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.updraft.tools.explain;
+
+import dev.updraft.bind.Variant;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Statements;
+import dev.updraft.plan.Plan;
+import dev.updraft.weaving.gate.LoopSite;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The lines that tell a user what becomes of a loop. */
+public final class Feedback {
+  private static final String INDENT = "\n      ";
+
+  private Feedback() {}
+
+  /** The loop's line, or its index after an {@code @}. */
+  public static String label(NaturalLoop loop) {
+    return loop.line() == 0 ? "@" + loop.index() : String.valueOf(loop.line());
+  }
+
+  /** The {@code Class#method} of a site's name. */
+  public static String method(LoopSite site) {
+    return site.name().replaceFirst("[:@]\\d+$", "");
+  }
+
+  public static String stays(String label, Refusal why) {
+    return "  " + label + ": not offloaded: " + why.detail();
+  }
+
+  public static String offloaded(
+      String label, MethodFlow flow, NaturalLoop loop, Plan plan, Variant variant, MathMode math) {
+    StringBuilder text = new StringBuilder("  " + label + ": offloaded");
+    text.append(loops(plan, variant));
+    DeviceProgram.whyUnsupported(plan, math, null)
+        .ifPresent(why -> text.append(INDENT).append("on threads only: ").append(why));
+    String clauses = Clauses.of(plan, new InitialValues(flow, loop, plan.root().counter().pool()));
+    if (!clauses.isEmpty()) {
+      text.append(INDENT).append(clauses).append(" [if not already present]");
+    }
+    String aliases = aliases(plan);
+    if (!aliases.isEmpty()) {
+      text.append(INDENT).append("checked at entry: ").append(aliases);
+    }
+    Statements.all(plan.root().body(), Fault.class).stream()
+        .filter(variant.possible()::contains)
+        .map(Fault::why)
+        .filter(why -> !List.of(Refusal.EXCEPTION, Refusal.NOT_COUNTED).contains(why.reason()))
+        .distinct()
+        .forEach(why -> text.append(INDENT).append("the original runs if " + why.detail()));
+    return text.toString();
+  }
+
+  /** The end of a site's name, which for a stream is the line of its call. */
+  public static String label(LoopSite site) {
+    return site.name().substring(method(site).length()).replace(":", "");
+  }
+
+  private static String loops(Plan plan, Variant variant) {
+    Set<String> spread = new LinkedHashSet<>(List.of(plan.root().origin().text()));
+    Set<String> sequential = new LinkedHashSet<>();
+    for (Loop loop : Statements.all(plan.root().body(), Loop.class)) {
+      (variant.spread().contains(loop.counter()) ? spread : sequential).add(loop.origin().text());
+    }
+    List<String> parts = new ArrayList<>();
+    if (!variant.spread().isEmpty()) {
+      parts.add("loops at " + listed(spread, "and") + " collapsed");
+    }
+    if (!sequential.isEmpty()) {
+      parts.add(
+          (sequential.size() == 1 ? "loop at " : "loops at ")
+              + listed(sequential, "and")
+              + " sequential");
+    }
+    List<String> sums =
+        plan.root().carried().stream()
+            .map(value -> value.current().toString())
+            .filter(name -> !name.matches("v\\d+"))
+            .toList();
+    if (!sums.isEmpty()) {
+      parts.add("reduction of " + listed(sums, "and"));
+    }
+    return parts.isEmpty() ? "" : "; " + String.join(", ", parts);
+  }
+
+  private static String aliases(Plan plan) {
+    List<Memory> others = new ArrayList<>(plan.nest().memories());
+    List<String> checks = new ArrayList<>();
+    for (Memory written : Statements.written(plan.root().body())) {
+      if (others.remove(written)) {
+        List<String> names =
+            others.stream()
+                .filter(other -> other.element() == written.element())
+                .map(Memory::name)
+                .toList();
+        if (!names.isEmpty()) {
+          checks.add(written.name() + " is not " + listed(names, "or"));
+        }
+        if (written.extents().size() > 1) {
+          checks.add("no row of " + written.name() + " is shared");
+        }
+      }
+    }
+    return String.join("; ", checks);
+  }
+
+  private static String listed(Collection<String> words, String conjunction) {
+    List<String> all = List.copyOf(words);
+    int last = all.size() - 1;
+    return last == 0
+        ? all.get(0)
+        : String.join(", ", all.subList(0, last)) + " " + conjunction + " " + all.get(last);
+  }
+}

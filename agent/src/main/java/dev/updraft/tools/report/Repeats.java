@@ -1,0 +1,57 @@
+package dev.updraft.tools.report;
+
+import dev.updraft.log.Event;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Follows the most recently moved arrays of one JVM, to see the same data cross the bus again. */
+final class Repeats {
+  private static final int MOST_ARRAYS = 4_096;
+  private static final int MOST_SECTIONS = 16;
+
+  /**
+   * What one array has done so far.
+   *
+   * @param uploads how often the section that just went up has done so
+   * @param cameHome the array's latest download, in the log's words, or empty if it had none
+   */
+  record History(long uploads, long bytes, long nanos, String cameHome) {
+    static final History NONE = new History(0, 0, 0, "");
+  }
+
+  private static final class Array {
+    final Map<String, History> sections = recent(MOST_SECTIONS);
+    String cameHome = "";
+  }
+
+  private final Map<Long, Array> arrays = recent(MOST_ARRAYS);
+
+  History add(Event.Transfer transfer) {
+    if (transfer.arrayId() == 0) {
+      return History.NONE;
+    }
+    Array array = arrays.computeIfAbsent(transfer.arrayId(), id -> new Array());
+    if (!transfer.up()) {
+      array.cameHome = transfer.why();
+      return History.NONE;
+    }
+    History before = array.sections.getOrDefault(transfer.section(), History.NONE);
+    History now =
+        new History(
+            before.uploads + 1,
+            before.bytes + transfer.bytes(),
+            before.nanos + transfer.nanos(),
+            array.cameHome);
+    array.sections.put(transfer.section(), now);
+    return now;
+  }
+
+  private static <K, V> Map<K, V> recent(int most) {
+    return new LinkedHashMap<>(2, 0.75f, true) {
+      @Override
+      protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
+        return size() > most;
+      }
+    };
+  }
+}

@@ -1,0 +1,5 @@
+/** Turns logs into tables, advice, a page and a trace, in bounded memory. Uses log. */
+@NullMarked
+package dev.updraft.tools.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Runs an offloaded loop on copies of its arrays, and compares that with what the original loop
- * then does. Uses ir, log, residency and section.
- */
-@NullMarked
-package dev.updraft.verify;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The contract between a woven loop and whatever runs it. Uses config, flow and residency. */
-@NullMarked
-package dev.updraft.weave;
-
-import org.jspecify.annotations.NullMarked;

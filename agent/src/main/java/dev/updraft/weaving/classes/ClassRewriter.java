@@ -1,0 +1,23 @@
+package dev.updraft.weaving.classes;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The agent's own transformer. It runs after those of all other Java agents. */
+public interface ClassRewriter {
+  /**
+   * Returns the class file that the JVM is to get, or null for the given one. If it throws, a
+   * retransformation by {@link Classes#retransform} changes nothing, and in all other cases the JVM
+   * gets the given class file.
+   *
+   * @param type null for a class that is loading
+   * @param stored gives the same bytes in a lasting form, which is the same object for as long as
+   *     the class keeps this definition
+   */
+  byte @Nullable [] rewrite(
+      ClassLoader loader,
+      String internalName,
+      @Nullable Class<?> type,
+      byte[] bytes,
+      Supplier<StoredBytes> stored);
+}

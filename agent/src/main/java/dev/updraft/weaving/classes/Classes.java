@@ -1,0 +1,346 @@
+package dev.updraft.weaving.classes;
+
+import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandles;
+import java.lang.ref.SoftReference;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * The code and the data of loaded classes. No method initialises a class, and none keeps one from
+ * being unloaded. Any thread may call, but not from within a class file transformer.
+ *
+ * <p>Code is what the JVM runs after all other agents, less this agent's weaving. A class for which
+ * that cannot be known has no declaration and no code. Parsed classes are kept only softly.
+ */
+public final class Classes implements AutoCloseable {
+  private final LambdaClasses lambdas = new LambdaClasses(this);
+  private final Resolution resolution = new Resolution(this);
+  private final Initialisers initialisers = new Initialisers(this);
+  private final AtomicLong generation = new AtomicLong();
+  private final @Nullable LiveClassFiles live;
+  private final Consumer<Class<?>> listener = this::forget;
+  private final ClassValue<Facts> facts =
+      new ClassValue<>() {
+        @Override
+        protected Facts computeValue(Class<?> type) {
+          return new Facts();
+        }
+      };
+
+  private static final class Facts {
+    final Map<String, FieldReader> readers = new ConcurrentHashMap<>();
+    volatile @Nullable SoftReference<Parsed> parsed;
+
+    /** Whether anything may depend on the class's code, even after the tree has been collected. */
+    boolean asked;
+
+    int redefinitions;
+
+    @Nullable Parsed find() {
+      SoftReference<Parsed> soft = parsed;
+      return soft == null ? null : soft.get();
+    }
+  }
+
+  private record Parsed(@Nullable ClassNode node, Map<String, MethodCode> methods) {}
+
+  private Classes(@Nullable LiveClassFiles live) {
+    this.live = live;
+  }
+
+  /**
+   * Reads code from the JVM itself. The first call in a JVM must be given the instrumentation of
+   * the agent that has started last.
+   */
+  public static Classes of(Instrumentation instrumentation) {
+    // The agent has a class loader of its own, so no class of the application is in its module.
+    Set<Module> agent = Set.of(Classes.class.getModule());
+    instrumentation.redefineModule(
+        Object.class.getModule(),
+        Set.of(),
+        Map.of("jdk.internal.misc", agent),
+        Map.of("java.lang.invoke", agent),
+        Set.of(),
+        Map.of());
+    // This initialises the class, which must not be left to a transformer.
+    JdkInternals.trusted();
+    LiveClassFiles live = LiveClassFiles.of(instrumentation);
+    Classes classes = new Classes(live);
+    live.listen(classes.listener);
+    return classes;
+  }
+
+  /** Reads code from class files. Needs {@code --add-opens java.base/java.lang.invoke}. */
+  public static Classes withoutAgent() {
+    return new Classes(null);
+  }
+
+  /** The file that a class was presumably loaded from. Other agents may have changed the class. */
+  public static Optional<byte[]> classFile(Class<?> type) {
+    return ClassFiles.resource(type);
+  }
+
+  /** Changes when a class whose code was handed out is redefined. */
+  public long generation() {
+    return generation.get();
+  }
+
+  /**
+   * Whether another agent or a debugger may have changed a class of the JDK, so that what is
+   * otherwise known of its methods no longer holds. A later change shows in {@link #generation}.
+   */
+  public boolean isAltered(Class<?> jdkClass) {
+    Facts known = facts.get(jdkClass);
+    synchronized (known) {
+      known.asked = true;
+    }
+    return live != null && live.isAltered(jdkClass);
+  }
+
+  /** Whether this thread can use a class without starting or awaiting its initialiser. */
+  public boolean initialised(Class<?> type) {
+    return fullyInitialised(type)
+        || StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+            .walk(
+                frames ->
+                    frames.anyMatch(
+                        frame ->
+                            frame.getDeclaringClass() == type
+                                && frame.getMethodName().equals("<clinit>")));
+  }
+
+  /** Whether a class's initialiser has finished, which holds for every thread and for good. */
+  public boolean fullyInitialised(Class<?> type) {
+    boolean finished = JdkInternals.fullyInitialised(type);
+    if (finished) {
+      initialisers.noteFinished(type);
+    }
+    return finished;
+  }
+
+  /**
+   * Grows whenever {@link #fullyInitialised} first finds that an initialiser of the program's has
+   * finished.
+   */
+  public long initialisersSeen() {
+    return initialisers.count();
+  }
+
+  /** The class or the array class that a name in the code of {@code from} means. May load it. */
+  public Optional<Class<?>> find(Class<?> from, String internalName) {
+    if (from.isHidden() && internalName.equals(Type.getInternalName(from))) {
+      return Optional.of(from);
+    }
+    try {
+      return Optional.of(
+          Class.forName(internalName.replace('/', '.'), false, from.getClassLoader()));
+    } catch (ClassNotFoundException | LinkageError e) {
+      return Optional.empty();
+    }
+  }
+
+  /** As {@link #find}, but only if the loader of {@code from} has met the class already. */
+  public Optional<Class<?>> findLoaded(Class<?> from, String internalName) {
+    ClassLoader loader = from.getClassLoader();
+    return loader == null || internalName.startsWith("java/")
+        ? find(Object.class, internalName).or(() -> find(from, internalName))
+        : Optional.ofNullable(JdkInternals.loadedBy(loader, internalName.replace('/', '.')));
+  }
+
+  /** A class before weaving, without frames. The node is shared: do not change it. */
+  public Optional<ClassNode> declaration(Class<?> type) {
+    return Optional.ofNullable(parsed(type).node());
+  }
+
+  /**
+   * The method that exactly this class declares. A lambda's class has code too: it loads the
+   * captured fields and calls the implementation.
+   */
+  public Optional<MethodCode> code(Class<?> owner, String name, String descriptor) {
+    return Optional.ofNullable(parsed(owner).methods().get(name + descriptor));
+  }
+
+  /** The method that {@code invokestatic} runs, or that another call starts its search from. */
+  public Optional<MethodCode> resolve(Class<?> owner, String name, String descriptor) {
+    return resolution.resolve(owner, name, descriptor);
+  }
+
+  /** The method that {@code invokespecial} runs in the code of {@code caller}. */
+  public Optional<MethodCode> resolveSpecial(
+      Class<?> caller, Class<?> owner, String name, String descriptor) {
+    boolean toSuper =
+        !name.equals("<init>") && !owner.isInterface() && owner != caller && !caller.isInterface();
+    return resolve(toSuper ? caller.getSuperclass() : owner, name, descriptor);
+  }
+
+  /** The method that {@code invokevirtual} or {@code invokeinterface} runs for a receiver. */
+  public Optional<MethodCode> resolveVirtual(
+      Class<?> receiver, Class<?> owner, String name, String descriptor) {
+    return resolution.select(receiver, owner, name, descriptor);
+  }
+
+  /** The field, declared or inherited, that an instruction names. */
+  public Optional<FieldReader> field(Class<?> owner, String name, String descriptor) {
+    return resolution.field(owner, name, descriptor).flatMap(this::reader);
+  }
+
+  /** As {@link #field}, but loads no class: the declaration only. */
+  public Optional<DeclaredField> declaredField(Class<?> owner, String name, String descriptor) {
+    return resolution.field(owner, name, descriptor);
+  }
+
+  /** A field and the class that declares it. */
+  public record DeclaredField(Class<?> owner, FieldNode field) {}
+
+  /** What the class of a lambda or of a method reference calls; empty for any other class. */
+  public Optional<Lambda> lambda(Class<?> type) {
+    LambdaClasses.Target target =
+        LambdaClasses.isLambda(type) ? lambdas.target(type).orElse(null) : null;
+    if (target == null) {
+      return Optional.empty();
+    }
+    List<FieldReader> captures = new ArrayList<>();
+    for (Field field : LambdaClasses.captures(type)) {
+      captures.add(field(type, field.getName(), Type.getDescriptor(field.getType())).orElseThrow());
+    }
+    return Optional.of(
+        new Lambda(
+            target.methodName(),
+            target.kind(),
+            target.owner(),
+            target.name(),
+            target.descriptor(),
+            captures));
+  }
+
+  /** A lookup that may reach any member of any class. Never hand it to the application. */
+  public MethodHandles.Lookup trustedLookup() {
+    return JdkInternals.trusted();
+  }
+
+  /** Sets the agent's transformer, or removes it. */
+  public void rewriteWith(@Nullable ClassRewriter rewriter) {
+    if (live != null) {
+      live.setRewriter(rewriter);
+    }
+  }
+
+  /**
+   * Has the {@link ClassRewriter}, if there is one, rewrite the code of a class afresh. Returns
+   * false, with the class as it was, if that code is unknown, if reflection would lose anything or
+   * if the JVM refuses.
+   */
+  public boolean retransform(Class<?> type) {
+    return live != null && live.retransform(type);
+  }
+
+  /** Whether new calls into a class run the definition that a {@link ClassRewriter} was given. */
+  public boolean runs(Class<?> type, StoredBytes definition) {
+    return live != null && live.runs(type, definition);
+  }
+
+  @Override
+  public void close() {
+    if (live != null) {
+      live.stopListening(listener);
+    }
+  }
+
+  private Optional<FieldReader> reader(DeclaredField declared) {
+    FieldNode field = declared.field();
+    Map<String, FieldReader> readers = facts.get(declared.owner()).readers;
+    String key = field.name + ";" + field.desc;
+    if (!readers.containsKey(key)) {
+      Class<?> array = find(declared.owner(), "[" + field.desc).orElse(null);
+      if (array == null) {
+        return Optional.empty();
+      }
+      try {
+        readers.putIfAbsent(
+            key,
+            new FieldReader(
+                trustedLookup(),
+                declared.owner(),
+                field.name,
+                array.getComponentType(),
+                field.access));
+      } catch (ReflectiveOperationException | LinkageError e) {
+        return Optional.empty();
+      }
+    }
+    return Optional.ofNullable(readers.get(key));
+  }
+
+  private void forget(Class<?> type) {
+    Facts known = facts.get(type);
+    synchronized (known) {
+      known.redefinitions++;
+      known.parsed = null;
+      if (known.asked) {
+        known.asked = false;
+        generation.incrementAndGet();
+      }
+    }
+  }
+
+  private Parsed parsed(Class<?> type) {
+    Facts known = facts.get(type);
+    Parsed parsed = known.find();
+    while (parsed == null) {
+      int before;
+      synchronized (known) {
+        known.asked = true;
+        before = known.redefinitions;
+      }
+      // Reading a class takes the JVM's own locks, so no lock is held meanwhile.
+      Parsed fresh = parse(type);
+      synchronized (known) {
+        parsed = known.find();
+        if (parsed == null && known.redefinitions == before) {
+          parsed = fresh;
+          known.parsed = new SoftReference<>(fresh);
+        }
+      }
+    }
+    return parsed;
+  }
+
+  private Parsed parse(Class<?> type) {
+    ClassNode node;
+    if (LambdaClasses.isLambda(type)) {
+      node = lambdas.rebuild(type);
+    } else {
+      ClassFiles files = live == null ? ClassFiles::resource : live;
+      byte[] bytes = type.isArray() || type.isPrimitive() ? null : files.read(type).orElse(null);
+      if (bytes == null) {
+        return new Parsed(null, Map.of());
+      }
+      node = new ClassNode();
+      new ClassReader(bytes).accept(node, ClassReader.SKIP_FRAMES);
+    }
+    Map<String, MethodCode> methods = new HashMap<>();
+    for (MethodNode method : node.methods) {
+      if (method.instructions.size() > 0) {
+        // The list numbers its instructions on first use, which threads must not race to do.
+        method.instructions.get(0);
+      }
+      methods.put(method.name + method.desc, new MethodCode(type, method));
+    }
+    return new Parsed(node, methods);
+  }
+}

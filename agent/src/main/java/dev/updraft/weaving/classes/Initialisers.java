@@ -1,0 +1,53 @@
+package dev.updraft.weaving.classes;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Counts the program's class initialisers as the agent learns that they have finished. Each use of
+ * a class is ordered after its initialiser, whichever thread ran it (JLS 12.4.2), and no use loses
+ * its guard before the agent has asked about the class. So a region that finds the count unchanged
+ * has missed no initialiser's stores.
+ */
+final class Initialisers {
+  private final Classes classes;
+  private final AtomicLong count = new AtomicLong();
+
+  /** Its value is published only after the count has grown. */
+  private final ClassValue<Boolean> counted =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return countOnce(type);
+        }
+      };
+
+  Initialisers(Classes classes) {
+    this.classes = classes;
+  }
+
+  long count() {
+    return count.get();
+  }
+
+  void noteFinished(Class<?> type) {
+    counted.get(type);
+  }
+
+  private boolean countOnce(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    if (loader == null || loader == ClassLoader.getPlatformClassLoader() || type.isArray()) {
+      return false;
+    }
+    List<Class<?>> supertypes = new ArrayList<>(List.of(type.getInterfaces()));
+    if (type.getSuperclass() != null) {
+      supertypes.add(type.getSuperclass());
+    }
+    supertypes.forEach(classes::fullyInitialised);
+    if (classes.declaration(type).isEmpty() || classes.code(type, "<clinit>", "()V").isPresent()) {
+      count.incrementAndGet();
+    }
+    return true;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.updraft.weaving.gate;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One execution of a loop, from its first iteration to its exit, on one thread. Its gate is visited
+ * before the first iteration, and may ask for further visits in order to take over the iterations
+ * that are left.
+ */
+public final class LoopEntry {
+  private final RegionRun region;
+  private final boolean canRevisit;
+  private final boolean enclosedByAnalysis;
+  private long span;
+  private long iterations;
+  private long revisitAfter;
+  private boolean awaitsAnalysis;
+  private boolean rehearsal;
+  private boolean wantsRealValues;
+  private @Nullable Object attachment;
+
+  /**
+   * Starts an entry.
+   *
+   * @param canRevisit whether the loop polls between its iterations
+   * @param enclosedByAnalysis whether a loop around this one is waiting for its own analysis
+   */
+  public LoopEntry(RegionRun region, boolean canRevisit, boolean enclosedByAnalysis) {
+    this.region = region;
+    this.canRevisit = canRevisit;
+    this.enclosedByAnalysis = enclosedByAnalysis;
+  }
+
+  /** Starts a visit, and withdraws what the gate asked for at the last one. */
+  public void visit(long spanLeft) {
+    span = spanLeft;
+    iterations += revisitAfter;
+    revisitAfter = 0;
+    awaitsAnalysis = false;
+  }
+
+  public RegionRun region() {
+    return region;
+  }
+
+  public boolean canRevisit() {
+    return canRevisit;
+  }
+
+  public boolean isEnclosedByAnalysis() {
+    return enclosedByAnalysis;
+  }
+
+  /** As {@link Gate#wants} defines it, at this visit. */
+  public long span() {
+    return span;
+  }
+
+  /** How many iterations the original loop has run before this visit. */
+  public long iterations() {
+    return iterations;
+  }
+
+  /** Asks for another visit after so many iterations. It is ignored if the loop does not poll. */
+  public void revisitAfter(long count) {
+    revisitAfter = canRevisit ? count : 0;
+  }
+
+  /** The iterations until the next visit, or 0 if there is none. */
+  public long revisitAfter() {
+    return revisitAfter;
+  }
+
+  /** Says that the loops inside this one need not be analysed before the next visit. */
+  public void awaitAnalysis() {
+    awaitsAnalysis = true;
+  }
+
+  public boolean awaitsAnalysis() {
+    return awaitsAnalysis && revisitAfter > 0;
+  }
+
+  /**
+   * Whether some arrays of this visit are stand-ins, with which the loop may be proved but must not
+   * run.
+   */
+  public boolean isRehearsal() {
+    return rehearsal;
+  }
+
+  public void setRehearsal(boolean withStandIns) {
+    rehearsal = withStandIns;
+  }
+
+  /** Has later visits pass the program's own arrays. */
+  public void askForRealValues() {
+    wantsRealValues = true;
+  }
+
+  public boolean wantsRealValues() {
+    return wantsRealValues;
+  }
+
+  /** What the gate keeps from one visit to the next, and until the loop ends. */
+  public @Nullable Object attachment() {
+    return attachment;
+  }
+
+  public void attach(@Nullable Object state) {
+    attachment = state;
+  }
+}

@@ -1,0 +1,26 @@
+package dev.updraft.weaving.gate;
+
+import java.util.function.Supplier;
+
+/**
+ * What a gate knows of its loop before any analysis.
+ *
+ * @param name as the log gives it
+ * @param checksum of the bytes of the loop's class, which tells one version of it from another
+ * @param site reads the method again, which takes too long for a thread of the program
+ */
+public record LoopOutline(
+    String name, int checksum, LoopWeight weight, Form form, Supplier<LoopSite> site) {
+  /** How the program has written the loop. */
+  public enum Form {
+    BYTECODE,
+    /** A call of the JDK, such as {@code IntStream.forEach}. */
+    STREAM,
+    /** Such a call that runs the iterations on several threads. */
+    PARALLEL_STREAM
+  }
+
+  public boolean isParallel() {
+    return form == Form.PARALLEL_STREAM;
+  }
+}

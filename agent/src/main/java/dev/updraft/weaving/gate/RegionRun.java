@@ -1,0 +1,23 @@
+package dev.updraft.weaving.gate;
+
+/** One activation of a region, as the gates of its loops see it. */
+public final class RegionRun {
+  private final String name;
+  private long lastSeen;
+
+  /** The name is that of the method that opened the region. */
+  public RegionRun(String name) {
+    this.name = name;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** The time since the last call of this method, or 0 at the first. */
+  public long advance(long now) {
+    long elapsed = lastSeen == 0 ? 0 : now - lastSeen;
+    lastSeen = now;
+    return elapsed;
+  }
+}

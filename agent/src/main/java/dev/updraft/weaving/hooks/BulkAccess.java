@@ -1,0 +1,133 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.residency.Scope;
+import java.lang.reflect.Array;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/**
+ * Does the JDK's copies and fills on the device where the data is there. The original call is made
+ * all the same, with nothing left to do, so that it is still the one that throws.
+ */
+public final class BulkAccess {
+  /** The calls that have a counterpart on the device. */
+  public enum Kind {
+    ARRAYCOPY,
+    FILL,
+    FILL_RANGE,
+    CLONE,
+    COPY_OF,
+    COPY_OF_RANGE
+  }
+
+  private BulkAccess() {}
+
+  public static @Nullable Kind kindOf(MethodInsnNode call) {
+    if (call.owner.equals("java/lang/System")) {
+      return call.name.equals("arraycopy") ? Kind.ARRAYCOPY : null;
+    }
+    if (call.owner.length() == 2 && call.owner.charAt(0) == '[') {
+      return call.name.equals("clone") ? Kind.CLONE : null;
+    }
+    if (!call.owner.equals("java/util/Arrays") || call.desc.contains("[L")) {
+      return null;
+    }
+    return switch (call.name) {
+      case "fill" -> Type.getArgumentCount(call.desc) == 2 ? Kind.FILL : Kind.FILL_RANGE;
+      case "copyOf" -> Kind.COPY_OF;
+      case "copyOfRange" -> Kind.COPY_OF_RANGE;
+      default -> null;
+    };
+  }
+
+  static void read(RegionFrame frame, @Nullable Object array, String site) {
+    if (frame.seesDevice()) {
+      frame.region.scope().readAll(array, site);
+    }
+  }
+
+  static void write(RegionFrame frame, @Nullable Object array, String site) {
+    frame.region.written(array);
+    if (frame.seesDevice()) {
+      frame.region.scope().writeAll(array, site);
+    }
+  }
+
+  /** Whether the copy has been made. */
+  static boolean arraycopy(
+      RegionFrame frame,
+      @Nullable Object from,
+      int fromStart,
+      @Nullable Object to,
+      int toStart,
+      int length,
+      String site) {
+    if (from instanceof Object[] || to instanceof Object[]) {
+      frame.escape(from, site);
+      frame.escape(to, site);
+      return false;
+    }
+    if (!frame.seesDevice() || !mayQueue(frame, site, from, to)) {
+      frame.region.written(to);
+      return false;
+    }
+    boolean done =
+        frame.region.beforeLaunch(site).arraycopy(from, fromStart, to, toStart, length, site);
+    frame.region.refresh();
+    return done;
+  }
+
+  /** Whether the elements have been set. */
+  static boolean fill(
+      RegionFrame frame, @Nullable Object array, int from, int to, long bits, String site) {
+    if (!frame.seesDevice() || !mayQueue(frame, site, null, array)) {
+      frame.region.written(array);
+      return false;
+    }
+    boolean done = frame.region.beforeLaunch(site).fill(array, from, to, bits, site);
+    frame.region.refresh();
+    return done;
+  }
+
+  /** The JDK is about to copy from the host's elements, which may be stale. */
+  static void beforeCopy(RegionFrame frame, @Nullable Object source, int from, String site) {
+    frame.afterCall = null;
+    if (source != null
+        && frame.seesDevice()
+        && frame.region.scope().holds(source)
+        && mayQueue(frame, site, source, null)) {
+      frame.afterCall =
+          copy -> {
+            if (copy != null) {
+              copyAgain(frame, source, from, copy, site);
+            }
+          };
+    }
+  }
+
+  /**
+   * Whether the frame can queue work on the device. If not, this makes the host ready to do the
+   * work itself.
+   */
+  private static boolean mayQueue(
+      RegionFrame frame, String site, @Nullable Object source, @Nullable Object target) {
+    Scope scope = frame.region.scope();
+    if (!(scope.holds(source) || scope.holds(target)) || frame.method.environment.mayWork()) {
+      return true;
+    }
+    scope.readAll(source, site);
+    scope.writeAll(target, site);
+    return false;
+  }
+
+  private static void copyAgain(
+      RegionFrame frame, Object source, int from, Object copy, String site) {
+    int length = Math.min(Array.getLength(copy), Array.getLength(source) - from);
+    Scope scope = frame.region.beforeLaunch(site);
+    if (!scope.arraycopy(source, from, copy, 0, length, site)) {
+      System.arraycopy(source, from, copy, 0, length);
+    }
+    frame.region.refresh();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.updraft.weaving.hooks;
+
+import org.jspecify.annotations.Nullable;
+
+/** The method that a call runs for one class of receiver, and what has been found out about it. */
+final class CallTarget {
+  /** Null for a call that is not virtual. */
+  final @Nullable Class<?> receiver;
+
+  final boolean dependsOnReceiver;
+
+  /** Null if it is the JDK's, native or not to be found. */
+  private final @Nullable MethodName code;
+
+  private final long generation;
+
+  // Threads race on these, and find the same answers.
+  private @Nullable MethodSummary summary;
+  private @Nullable MethodEntry entry;
+  private boolean lookedUp;
+  private boolean streamsWoven;
+  private boolean initialised;
+  private int refusals;
+
+  CallTarget(
+      @Nullable Class<?> receiver,
+      @Nullable MethodName code,
+      boolean dependsOnReceiver,
+      long generation) {
+    this.receiver = receiver;
+    this.code = code;
+    this.dependsOnReceiver = dependsOnReceiver;
+    this.generation = generation;
+    this.initialised = code == null || !code.isStatic();
+  }
+
+  boolean isCurrent(WeavingEnvironment environment) {
+    return isOf(environment.classes.generation());
+  }
+
+  boolean isOf(long classesGeneration) {
+    return generation == classesGeneration;
+  }
+
+  /** Whether a gate may be reached through it. */
+  boolean leads(WeavingEnvironment environment) {
+    MethodSummary known = summary(environment);
+    if (!streamsWoven && !known.streamHosts().isEmpty() && mayDiscover(environment)) {
+      streamsWoven = true;
+      // These may run on other threads, where no region is there to have them woven.
+      known.streamHosts().forEach(host -> weave(environment, host, true));
+    }
+    return known.leads();
+  }
+
+  /** Whether this thread may now read or weave classes for the sake of a call. */
+  static boolean mayDiscover(WeavingEnvironment environment) {
+    return !environment.discovery.isSpent() && environment.mayWork();
+  }
+
+  boolean isHarmless(WeavingEnvironment environment) {
+    return summary(environment).harmless() && !mayRunInitialiser(environment);
+  }
+
+  /** Whether its usual paths call nothing that cannot be seen into. */
+  boolean isTransparent(WeavingEnvironment environment) {
+    return summary(environment).transparent();
+  }
+
+  boolean mayRunInitialiser(WeavingEnvironment environment) {
+    if (initialised || code == null) {
+      return false;
+    }
+    if (!environment.mayWork()) {
+      return true;
+    }
+    initialised = environment.callees.startsQuietly(code.owner());
+    return !initialised && !environment.classes.initialised(code.owner());
+  }
+
+  @Nullable MethodEntry woven(WeavingEnvironment environment) {
+    MethodEntry known = entry;
+    if (code != null && (known == null ? !lookedUp : !known.isCurrent())) {
+      if (!environment.mayWork()) {
+        return null;
+      }
+      known = code.code(environment.classes).map(environment.weaver::woven).orElse(null);
+      entry = known;
+      lookedUp = true;
+    }
+    return known;
+  }
+
+  /** After a refusal it asks again at ever longer intervals. */
+  @Nullable MethodEntry weave(WeavingEnvironment environment, boolean urgent) {
+    if (code == null || Integer.bitCount(++refusals) != 1 || !mayDiscover(environment)) {
+      return null;
+    }
+    MethodEntry woven = weave(environment, code, urgent);
+    entry = woven;
+    return woven;
+  }
+
+  /**
+   * HotSpot stops compiling a frame whose class is rewritten, which only {@code when: always}
+   * accepts.
+   */
+  private static @Nullable MethodEntry weave(
+      WeavingEnvironment environment, MethodName method, boolean urgent) {
+    long start = System.nanoTime();
+    MethodEntry woven =
+        method
+            .code(environment.classes)
+            .map(code -> environment.weaver.weave(code, urgent && environment.offloadsAlways()))
+            .orElse(null);
+    environment.discovery.chargeSince(start);
+    return woven;
+  }
+
+  private MethodSummary summary(WeavingEnvironment environment) {
+    MethodSummary known = summary;
+    if (known == null) {
+      if (code == null || !mayDiscover(environment)) {
+        return MethodSummary.UNKNOWN;
+      }
+      long start = System.nanoTime();
+      known =
+          code.code(environment.classes)
+              .map(environment.callees::summary)
+              .orElse(MethodSummary.UNKNOWN);
+      environment.discovery.chargeSince(start);
+      summary = known;
+    }
+    return known;
+  }
+}

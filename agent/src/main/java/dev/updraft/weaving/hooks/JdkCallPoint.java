@@ -1,0 +1,85 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.hooks.JdkCalls.Effect;
+import java.lang.ref.WeakReference;
+import org.jspecify.annotations.Nullable;
+
+/** A call whose effect is told by {@link JdkCalls}. */
+public final class JdkCallPoint extends CallPoint {
+  private final Effect effect;
+  private final String why;
+  private boolean withoutProviders;
+  private WeakReference<@Nullable Object> standardStream = new WeakReference<>(null);
+
+  /** The callee is named as in a message. */
+  public JdkCallPoint(String site, Effect effect, String callee) {
+    super(site);
+    this.effect = effect;
+    this.why = cannotBeSeenInto(callee);
+  }
+
+  @Override
+  boolean isHarmless(WeavingEnvironment environment) {
+    return effect == Effect.CAPTURES;
+  }
+
+  @Override
+  void call(RegionFrame frame, @Nullable Object receiver) {
+    if (effect == Effect.READS_CLOCK) {
+      frame.region.awaitKernels();
+    } else if (frame.seesDevice() && !staysHarmless(frame, receiver)) {
+      frame.region.sync(site, why);
+    }
+  }
+
+  @Override
+  void argument(RegionFrame frame, @Nullable Object value) {
+    if (effect == Effect.READS_ARGUMENTS) {
+      BulkAccess.read(frame, value, site);
+    } else if (effect == Effect.WRITES_ARGUMENTS) {
+      BulkAccess.write(frame, value, site);
+    } else {
+      frame.escape(value, site);
+      if (effect != Effect.CAPTURES && frame.region.holding && !isInert(value)) {
+        frame.region.sync(site, why);
+      }
+    }
+  }
+
+  private boolean isInert(@Nullable Object value) {
+    boolean formats = effect == Effect.FORMATS || effect == Effect.PRINTS;
+    return JdkCalls.isInert(value) && !(formats && JdkCalls.mayFormatTime(value));
+  }
+
+  /** The JDK reads its list of providers once, so the first answer holds. */
+  private boolean usesProviders(RegionFrame frame) {
+    if (!withoutProviders && frame.method.environment.mayWork()) {
+      withoutProviders = !JdkCalls.mayUseLocaleProviders();
+    }
+    return !withoutProviders;
+  }
+
+  private boolean staysHarmless(RegionFrame frame, @Nullable Object receiver) {
+    return switch (effect) {
+      case UNKNOWN -> false;
+      case DRAWS -> JdkCalls.isOwnGenerator(receiver);
+      case FORMATS -> !JdkCalls.mayFormatTime(receiver) && !usesProviders(frame);
+      case PRINTS -> receiver != null && isStandardStream(frame, receiver) && !usesProviders(frame);
+      default -> true;
+    };
+  }
+
+  private boolean isStandardStream(RegionFrame frame, Object receiver) {
+    if (standardStream.refersTo(receiver)) {
+      return true;
+    }
+    boolean standard =
+        frame.method.environment.mayWork()
+            && JdkCalls.isStandardStream(
+                receiver, frame.method.environment.classes.trustedLookup());
+    if (standard) {
+      standardStream = new WeakReference<>(receiver);
+    }
+    return standard;
+  }
+}

@@ -1,0 +1,318 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.classes.Classes;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.lang.invoke.MethodHandles;
+import java.nio.charset.Charset;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** What is known of calls into the JDK, whose classes are never woven. */
+public final class JdkCalls {
+  /** What a call can do to the program's arrays. */
+  public enum Effect {
+    /** Nothing. */
+    NONE,
+    /** Nothing, but it reads the clock, so the kernels that were queued before it must have run. */
+    READS_CLOCK,
+    /** Nothing, if its arguments are strings and numbers. */
+    NONE_IF_INERT,
+    /** The same, if it also needs no locale data or time zone that the program provides. */
+    FORMATS,
+    /** As {@link #FORMATS}, if its receiver also is a standard stream. */
+    PRINTS,
+    /** As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own generators. */
+    DRAWS,
+    /** It keeps its arguments in a new object and runs nothing. */
+    CAPTURES,
+    /** It reads the arrays that it is given, and no others. */
+    READS_ARGUMENTS,
+    /** It reads and writes the arrays that it is given, and no others. */
+    WRITES_ARGUMENTS,
+    UNKNOWN
+  }
+
+  private static final Set<String> VALUE_CLASSES =
+      Set.of(
+          "java/lang/Math",
+          "java/lang/StrictMath",
+          "java/lang/String",
+          "java/lang/StringBuilder",
+          "java/lang/Boolean",
+          "java/lang/Byte",
+          "java/lang/Character",
+          "java/lang/Short",
+          "java/lang/Integer",
+          "java/lang/Long",
+          "java/lang/Float",
+          "java/lang/Double");
+  private static final Set<String> HARMLESS =
+      Set.of(
+          "java/lang/Object.<init>",
+          "java/lang/Record.<init>",
+          "java/lang/Object.getClass",
+          "java/util/Random.<init>",
+          "java/util/concurrent/ThreadLocalRandom.current",
+          "java/util/Objects.checkIndex",
+          "java/util/Objects.checkFromToIndex",
+          "java/util/Objects.checkFromIndexSize",
+          "java/util/stream/IntStream.range",
+          "java/util/stream/IntStream.rangeClosed");
+  private static final Set<String> CLOCKS =
+      Set.of(
+          "java/lang/System.nanoTime()J",
+          "java/lang/System.currentTimeMillis()J",
+          "java/time/Instant.now()Ljava/time/Instant;");
+
+  /**
+   * Methods of the value classes that synchronise, or that reach code of the program: a subclass of
+   * {@code Properties}, a provider of charsets, or a lookup.
+   */
+  private static final Set<String> REACHING_OUT =
+      Set.of(
+          "wait",
+          "notify",
+          "notifyAll",
+          "getInteger",
+          "getLong",
+          "getBoolean",
+          "getBytes",
+          "resolveConstantDesc");
+
+  private static final Set<String> LOCALISED =
+      Set.of("format", "formatted", "toUpperCase", "toLowerCase");
+
+  private static final Set<String> PRINTING =
+      Set.of("print", "println", "printf", "format", "flush");
+  private static final Set<String> READERS =
+      Set.of("toString", "hashCode", "equals", "compare", "mismatch", "binarySearch");
+  private static final Set<Class<?>> INERT =
+      Set.of(
+          String.class,
+          StringBuilder.class,
+          Locale.class,
+          Boolean.class,
+          Byte.class,
+          Character.class,
+          Short.class,
+          Integer.class,
+          Long.class,
+          Float.class,
+          Double.class);
+
+  private JdkCalls() {}
+
+  /**
+   * Whether no other agent has changed a class whose methods are taken to be harmless, as a mock
+   * does.
+   */
+  static boolean areUnaltered(Classes classes) {
+    List<Class<?>> assumed = new ArrayList<>(INERT);
+    Collections.addAll(
+        assumed,
+        Math.class,
+        StrictMath.class,
+        System.class,
+        Objects.class,
+        Arrays.class,
+        Instant.class,
+        PrintStream.class,
+        Random.class,
+        SplittableRandom.class,
+        ThreadLocalRandom.class);
+    for (Class<?> type : assumed) {
+      if (classes.isAltered(type)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public static boolean isJdk(String internalName) {
+    return internalName.startsWith("java/") || internalName.startsWith("[");
+  }
+
+  static boolean isJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader == ClassLoader.getPlatformClassLoader();
+  }
+
+  /** The effect of a call in the code of a class with this superclass. */
+  public static Effect effect(MethodInsnNode call, @Nullable String superName) {
+    String member = call.owner + "." + call.name;
+    // For a subclass these call methods that it may override, such as setSeed and fillInStackTrace.
+    if (call.name.equals("<init>")
+        && call.owner.equals(superName)
+        && !call.owner.equals("java/lang/Object")
+        && !call.owner.equals("java/lang/Record")) {
+      return Effect.UNKNOWN;
+    }
+    if (HARMLESS.contains(member)) {
+      return Effect.NONE;
+    }
+    if (CLOCKS.contains(member + call.desc)) {
+      return Effect.READS_CLOCK;
+    }
+    if (call.owner.equals("java/lang/String") && LOCALISED.contains(call.name)) {
+      return Effect.FORMATS;
+    }
+    if (VALUE_CLASSES.contains(call.owner) || isThrowableConstructor(call)) {
+      return REACHING_OUT.contains(call.name) ? Effect.UNKNOWN : byArguments(call.desc);
+    }
+    if (call.owner.equals("java/io/PrintStream") && PRINTING.contains(call.name)) {
+      return Effect.PRINTS;
+    }
+    if ((call.owner.endsWith("Random") && call.name.startsWith("next") && isJdk(call.owner))
+        || member.equals("java/util/stream/IntStream.parallel")
+        || member.equals("java/util/stream/IntStream.sequential")) {
+      return Effect.DRAWS;
+    }
+    if (member.equals("java/util/Objects.requireNonNull") && !call.desc.contains("Supplier")) {
+      return Effect.CAPTURES;
+    }
+    if (call.owner.equals("java/util/Arrays") && !call.desc.contains("[L")) {
+      if (READERS.contains(call.name)) {
+        return Effect.READS_ARGUMENTS;
+      }
+      return call.name.equals("sort") ? Effect.WRITES_ARGUMENTS : Effect.UNKNOWN;
+    }
+    return Effect.UNKNOWN;
+  }
+
+  public static boolean makesLambda(InvokeDynamicInsnNode call) {
+    return effect(call) == Effect.CAPTURES;
+  }
+
+  public static Effect effect(InvokeDynamicInsnNode call) {
+    return switch (call.bsm.getOwner()) {
+      case "java/lang/invoke/LambdaMetafactory" -> Effect.CAPTURES;
+      case "java/lang/invoke/StringConcatFactory" -> byArguments(call.desc);
+      default -> Effect.UNKNOWN;
+    };
+  }
+
+  /** Whether the JDK can turn a value into text without running the program's code. */
+  static boolean isInert(@Nullable Object value) {
+    if (value instanceof Object[] all) {
+      for (Object each : all) {
+        if (each != null && !INERT.contains(each.getClass())) {
+          return false;
+        }
+      }
+      return true;
+    }
+    return value == null || INERT.contains(value.getClass());
+  }
+
+  static boolean isOwnGenerator(@Nullable Object receiver) {
+    return receiver != null
+        && (receiver.getClass() == Random.class
+            || receiver.getClass() == SplittableRandom.class
+            || receiver.getClass() == ThreadLocalRandom.class
+            || receiver.getClass().getName().equals("java.util.stream.IntPipeline$Head"));
+  }
+
+  /**
+   * Whether a value, as a format, may ask for a date or a time. That uses the default time zone,
+   * which may be an object of the program's.
+   */
+  static boolean mayFormatTime(@Nullable Object value) {
+    if (!(value instanceof String format)) {
+      return false;
+    }
+    for (int at = format.indexOf('%'); at >= 0; at = format.indexOf('%', at + 1)) {
+      do {
+        at++;
+      } while (at < format.length() && "0123456789$-#+ ,(<.".indexOf(format.charAt(at)) >= 0);
+      if (at < format.length() && (format.charAt(at) == 't' || format.charAt(at) == 'T')) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether the JDK may take number formats and the rules of letter case from the program's own
+   * providers.
+   */
+  static boolean mayUseLocaleProviders() {
+    Properties properties = System.getProperties();
+    return properties.getClass() != Properties.class
+        || properties
+            .getProperty("java.locale.providers", "")
+            .toUpperCase(Locale.ROOT)
+            .contains("SPI");
+  }
+
+  /**
+   * Whether a stream only encodes and buffers on the way to standard output or standard error.
+   * Other filters of the JDK call objects that they were given, such as a checksum.
+   */
+  static boolean isStandardStream(Object receiver, MethodHandles.Lookup trusted) {
+    Object stream = receiver instanceof PrintStream ? receiver : null;
+    try {
+      while (stream != null
+          && (stream.getClass() == BufferedOutputStream.class
+              || (stream.getClass() == PrintStream.class
+                  && isJdk(charsetOf(stream, trusted).getClass())))) {
+        stream =
+            trusted.findVarHandle(FilterOutputStream.class, "out", OutputStream.class).get(stream);
+      }
+      return stream instanceof FileOutputStream file
+          && isJdk(file.getClass())
+          && (file.getFD() == FileDescriptor.out || file.getFD() == FileDescriptor.err);
+    } catch (ReflectiveOperationException | IOException e) {
+      return false;
+    }
+  }
+
+  private static Object charsetOf(Object printStream, MethodHandles.Lookup trusted)
+      throws ReflectiveOperationException {
+    Class<?> encoderType = Class.forName("sun.nio.cs.StreamEncoder");
+    Object writer =
+        trusted
+            .findVarHandle(PrintStream.class, "charOut", OutputStreamWriter.class)
+            .get(printStream);
+    if (writer == null) {
+      throw new NoSuchFieldException("a closed stream has no encoder");
+    }
+    Object encoder = trusted.findVarHandle(OutputStreamWriter.class, "se", encoderType).get(writer);
+    return trusted.findVarHandle(encoderType, "cs", Charset.class).get(encoder);
+  }
+
+  private static boolean isThrowableConstructor(MethodInsnNode call) {
+    return call.name.equals("<init>")
+        && call.owner.startsWith("java/lang/")
+        && (call.owner.endsWith("Exception") || call.owner.endsWith("Error"));
+  }
+
+  private static Effect byArguments(String descriptor) {
+    for (Type argument : Type.getArgumentTypes(descriptor)) {
+      if (argument.getSort() >= Type.ARRAY && !VALUE_CLASSES.contains(argument.getInternalName())) {
+        return Effect.NONE_IF_INERT;
+      }
+    }
+    return Effect.NONE;
+  }
+}

@@ -1,0 +1,383 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.config.Rule;
+import dev.updraft.flow.LoopBoundary;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.LoopSite;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A woven loop. It takes entries to the loop's gate, and decides for how long an entry that stays
+ * on the host keeps its context: while the gate wants to visit again, while something inside may be
+ * offloaded, and while its guards have work to do.
+ */
+public final class LoopPoint extends HookPoint {
+
+  /** A loop that keeps its guards asks so often whether it still needs them. */
+  private static final int GUARDED_INTERVAL = 64;
+
+  private final int number;
+  private final @Nullable LoopPoint parent;
+  private final LoopForm form;
+  private final HostLoop host;
+  private final InnerGates inner;
+  private final BackOffTimer.Timeout timeout =
+      new BackOffTimer.Timeout() {
+        @Override
+        void expire() {
+          endBackOff();
+        }
+      };
+
+  // These are set before the code can run.
+
+  private int slot;
+
+  private long firstLeastSpan;
+
+  // Threads race on these. Any value is safe, and all but the gate settle after a warm-up.
+  private volatile @Nullable Gate gate;
+  private volatile boolean broken;
+  private long unmarkedSpan;
+  private long lastSpan;
+
+  private boolean offloads;
+  private final SmallArraySwitch smallArrays;
+
+  /** {@code number} is its place among the method's points. */
+  public LoopPoint(String site, int number, @Nullable LoopPoint parent, LoopForm form) {
+    super(site);
+    this.number = number;
+    this.parent = parent;
+    this.form = form;
+    this.inner = new InnerGates(form.weight());
+    this.smallArrays = new SmallArraySwitch(form.arguments());
+    this.host = new HostLoop(site, form.index());
+  }
+
+  /** The loop holds an instruction that may end residency. */
+  public void add(HookPoint point) {
+    for (LoopPoint loop = this; loop != null; loop = loop.parent) {
+      loop.host.add(point);
+    }
+  }
+
+  /** The loop holds a gate, or a call that may lead to one. */
+  public void markLeading() {
+    for (LoopPoint loop = this; loop != null; loop = loop.parent) {
+      loop.inner.markLeading();
+    }
+  }
+
+  /** The loop may pass an array on. */
+  public void markLeaking() {
+    for (LoopPoint loop = this; loop != null; loop = loop.parent) {
+      loop.host.markLeaking();
+    }
+  }
+
+  /** Gives the loop its first thresholds. */
+  void start(WovenMethod method, int thresholdSlot) {
+    slot = thresholdSlot;
+    smallArrays.start(slot);
+    smallArrays.turnOnIf(method.environment.offloadsAlways());
+    inner.start(method.environment.offloadsAlways());
+    Thresholds.setSwitch(slot, parent == null ? RegionSwitches.ALWAYS_ON : parent.inner.callSite());
+    firstLeastSpan =
+        form.hasGate() ? method.environment.offloader.leastSpan(form.weight()) : Gate.NEVER;
+    publishThresholds();
+  }
+
+  /**
+   * Whether the loop has never led to an offload, and is so long that its guards would cost more
+   * than bringing everything home.
+   */
+  boolean outlastsGuards(Region region) {
+    return !offloads && lastSpan != Gate.UNKNOWN_SPAN && HostLoop.outlastsGuards(lastSpan, region);
+  }
+
+  boolean deservesCallees() {
+    return inner.deservesCallees();
+  }
+
+  /** Starts an entry. Returns the frame if the loop is to run in a context, and else null. */
+  @Nullable RegionFrame open(WovenMethod method, @Nullable RegionFrame outer, long span) {
+    boolean holding = outer != null && outer.seesDevice();
+    if (holding) {
+      lastSpan = span;
+    }
+    // A loop that no marked method has called yet gets no gate.
+    RegionFrame frame = outer == null && gate == null ? frameOfItsOwn(method, span) : outer;
+    boolean wanted =
+        (frame == null ? gate != null : frame.rule != null) && isWanted(method, span, holding);
+    if (frame == null && (wanted || (gate != null && inner.needsTiming()))) {
+      frame = frameOfItsOwn(method, span);
+    }
+    if (frame == null) {
+      return null;
+    }
+    inner.enter(span);
+    if (wanted) {
+      offloads = true;
+      keepAwake(frame, parent);
+    } else if (!frame.isBusy() && !inner.mayLead()) {
+      if (inner.isIdle()) {
+        publishAndTime(method.environment);
+      }
+      return null;
+    }
+    RunningLoop running = frame.running(this, number);
+    running.span = span;
+    running.lastIteration = 0;
+    running.visitsGate = wanted;
+    running.entry =
+        wanted
+            ? new LoopEntry(frame.region.run(), form.polls(), isInAnalysis(frame, parent))
+            : null;
+    running.countdown = wanted || !inner.mayLead() ? 0 : Long.MAX_VALUE;
+    return frame;
+  }
+
+  /** Counts an iteration that is about to start, and says whether a visit comes first. */
+  boolean isDue(RegionFrame frame) {
+    RunningLoop running = frame.running(this, number);
+    frame.region.guardedIterations++;
+    if (!inner.countIteration(running)) {
+      if (running.countdown > Long.MAX_VALUE / 2) {
+        return true;
+      }
+    }
+    return running.countdown-- <= 0;
+  }
+
+  /** Lets the gate time the loop, and finds out what the rest of the visit needs. */
+  Visit startVisit(RegionFrame frame, long span) {
+    RunningLoop running = frame.running(this, number);
+    LoopEntry entry = running.entry;
+    boolean attempts = false;
+    if (entry != null && running.visitsGate) {
+      entry.visit(entry.revisitAfter() > 0 ? span : running.span);
+      attempts = Objects.requireNonNull(gate).observe(entry);
+    }
+    smallArrays.turnOnIf(frame.seesDevice());
+    Visit visit = running.visit.start(attempts, attempts || frame.isBusy(), smallArrays.isOn());
+    if (entry != null) {
+      entry.setRehearsal(visit.hasStandIns());
+    }
+    return visit;
+  }
+
+  /** A visit for the outs of a verified loop. */
+  Visit startOuts(RegionFrame frame) {
+    return newVisit(frame.running(this, number));
+  }
+
+  Visit newVisit(RunningLoop running) {
+    return new Visit(running, form.arguments());
+  }
+
+  /** Returns what {@link LoopHooks#visit} does. */
+  int visit(Visit visit) {
+    int next = decide(visit);
+    visit.keepsContext = next != LoopHooks.ORIGINAL;
+    if (next == Gate.VERIFY) {
+      // The gate keeps these values to compare with.
+      visit.loop.visit = newVisit(visit.loop);
+    } else if (next < 0) {
+      visit.clear();
+    }
+    return next;
+  }
+
+  private int decide(Visit visit) {
+    RunningLoop running = visit.loop;
+    RegionFrame frame = running.frame;
+    LoopEntry entry = running.entry;
+    if (entry != null && running.visitsGate) {
+      int exit =
+          !visit.attempts
+              ? Gate.DECLINED
+              : frame.launch(
+                  Objects.requireNonNull(gate),
+                  entry,
+                  visit.values,
+                  Objects.requireNonNull(frame.rule),
+                  site);
+      publishAndTime(frame.method.environment);
+      smallArrays.turnOnIf(entry.wantsRealValues());
+      if (exit >= 0) {
+        running.entry = null;
+      }
+      if (exit != Gate.DECLINED) {
+        return exit;
+      }
+      running.visitsGate = entry.revisitAfter() > 0;
+      if (running.visitsGate) {
+        running.countdown = entry.revisitAfter() - 1;
+        return LoopHooks.POLLING;
+      }
+    }
+    if (inner.mayLead()) {
+      running.countdown = Long.MAX_VALUE;
+      return LoopHooks.POLLING;
+    }
+    if (inner.isIdle()) {
+      publishAndTime(frame.method.environment);
+    }
+    if (frame.isBusy()
+        && frame.method.guarded()
+        && !host.prepare(frame, visit.values, form.polls())) {
+      running.countdown = GUARDED_INTERVAL;
+      return LoopHooks.POLLING;
+    }
+    // A loop of one version would lose its context, and with it the gate's news of its end.
+    boolean timed = entry != null && entry.attachment() != null;
+    running.countdown = Long.MAX_VALUE / 2;
+    return timed && !form.hasOriginal() && !frame.isBusy() ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
+  }
+
+  /** The original loop has ended. */
+  void close(RegionFrame frame) {
+    RunningLoop running = frame.running(this, number);
+    LoopEntry entry = running.entry;
+    running.visit.clear();
+    running.entry = null;
+    if (entry != null && entry.attachment() != null) {
+      Objects.requireNonNull(gate).ended(entry);
+      publishAndTime(frame.method.environment);
+    }
+  }
+
+  /** The version that is being verified has ended. */
+  void verified(Visit visit, int exit) {
+    Objects.requireNonNull(gate)
+        .verified(Objects.requireNonNull(visit.loop.entry), exit, visit.values);
+  }
+
+  /** Keeps the contexts of the loops around this place, in every frame of the chain. */
+  static void keepAwake(RegionFrame frame, @Nullable LoopPoint innermost) {
+    LoopPoint start = innermost;
+    for (RegionFrame at = frame; at != null; ) {
+      for (LoopPoint loop = start; loop != null; loop = loop.parent) {
+        boolean wasIdle = loop.inner.isIdle();
+        loop.inner.wake();
+        loop.offloads = true;
+        if (wasIdle) {
+          loop.publishThresholds();
+        }
+      }
+      at = at.caller;
+      start = at == null ? null : at.callingFrom;
+    }
+  }
+
+  /** Whether a loop around this place, in any frame of the chain, is waiting for its analysis. */
+  static boolean isInAnalysis(RegionFrame frame, @Nullable LoopPoint innermost) {
+    LoopPoint start = innermost;
+    for (RegionFrame at = frame; at != null; ) {
+      for (LoopPoint loop = start; loop != null; loop = loop.parent) {
+        LoopEntry entry = at.running(loop, loop.number).entry;
+        if (entry != null && entry.awaitsAnalysis()) {
+          return true;
+        }
+      }
+      at = at.caller;
+      start = at == null ? null : at.callingFrom;
+    }
+    return false;
+  }
+
+  private boolean isWanted(WovenMethod method, long span, boolean holding) {
+    Gate known = gate;
+    if (known == null
+        && form.hasGate()
+        && !broken
+        && (holding || span >= firstLeastSpan)
+        && method.environment.mayWork()) {
+      known = makeGate(method);
+    }
+    return known != null && known.wants(span, holding);
+  }
+
+  /** For an entry in a method that has no context. Null if no marked method has called it. */
+  private @Nullable RegionFrame frameOfItsOwn(WovenMethod method, long span) {
+    WeavingEnvironment environment = method.environment;
+    Rule rule = null;
+    // Such a frame has no guards, and a promise could leave data on the device behind its back.
+    if (!environment.hasPromises && !method.keepsState) {
+      rule = method.role().rule();
+      rule = rule == null && environment.mayWork() ? environment.ruleOnStack() : rule;
+    }
+    if (rule == null) {
+      unmarkedSpan = above(span);
+      publishAndTime(environment);
+      return null;
+    }
+    return RegionFrame.ofOneLoop(method, rule);
+  }
+
+  private static long above(long span) {
+    return span > Gate.NEVER / 4 ? Gate.NEVER : 2 * span + 1;
+  }
+
+  private void publishAndTime(WeavingEnvironment environment) {
+    Gate known = gate;
+    boolean backedOff =
+        unmarkedSpan > 0 || inner.isIdle() || (known != null && known.isBackedOff());
+    if (!backedOff || environment.timer.start(timeout)) {
+      publishThresholds();
+    }
+  }
+
+  private void publishThresholds() {
+    Gate known = gate;
+    long least = broken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
+    // A loop that holds others is opened for their sake too, without a context only once it has
+    // been worth a gate.
+    long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
+    Thresholds.set(
+        slot, Math.max(Math.min(least, forInner), unmarkedSpan), inner.mayLead() ? 0 : least);
+  }
+
+  private void endBackOff() {
+    Gate known = gate;
+    if (known != null) {
+      known.reconsider();
+    }
+    unmarkedSpan = 0;
+    inner.endBackOff();
+    publishThresholds();
+  }
+
+  private synchronized @Nullable Gate makeGate(WovenMethod method) {
+    if (gate == null && !broken) {
+      gate =
+          method.environment.gateFor(
+              new LoopOutline(
+                  site,
+                  method.source.checksum(),
+                  form.weight(),
+                  LoopOutline.Form.BYTECODE,
+                  () -> describe(method)));
+      broken = gate == null;
+      publishThresholds();
+    }
+    return gate;
+  }
+
+  private LoopSite describe(WovenMethod method) {
+    MethodFlow flow = method.flow();
+    NaturalLoop loop = flow.loops().get(form.index());
+    Rule rule = method.role().rule();
+    // In a lambda's body a loop can be named by its line only.
+    boolean marked =
+        rule != null && (method.role().named() || rule.loopAt(loop.line(), -1).isPresent());
+    return new LoopSite(
+        site, flow, loop, LoopBoundary.of(flow, loop).orElseThrow(), method.owner(), marked, false);
+  }
+}

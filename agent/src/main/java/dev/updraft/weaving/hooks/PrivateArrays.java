@@ -1,0 +1,49 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.residency.Promise;
+import dev.updraft.residency.Scope;
+import java.lang.ref.WeakReference;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * The arrays under {@code private-state}. One becomes private when it goes from its allocation
+ * straight into a private field, and stops being so for good when it, or a row of it, escapes.
+ */
+final class PrivateArrays {
+  private final Map<Object, WeakReference<Object>> matrixOfRow =
+      Collections.synchronizedMap(new WeakHashMap<>());
+  private volatile boolean anyMatrix;
+  private volatile boolean withdrawn;
+
+  void keep(Scope scope, Object array, String site) {
+    if (array instanceof Object[] rows) {
+      anyMatrix = true;
+      WeakReference<Object> matrix = new WeakReference<>(array);
+      for (Object row : rows) {
+        matrixOfRow.put(row, matrix);
+      }
+    }
+    scope.keep(array, Promise.PRIVATE_STATE);
+    // Asked afterwards, so that a withdrawal on another thread cannot miss this array.
+    if (withdrawn) {
+      scope.revoke(array, site);
+    }
+  }
+
+  void escape(Scope scope, Object array, String site) {
+    scope.revoke(array, site);
+    WeakReference<Object> matrix = anyMatrix ? matrixOfRow.remove(array) : null;
+    if (matrix != null) {
+      scope.revoke(matrix.get(), site);
+    }
+  }
+
+  /** Keeps no more arrays. False if that was so already. */
+  boolean withdraw() {
+    boolean first = !withdrawn;
+    withdrawn = true;
+    return first;
+  }
+}

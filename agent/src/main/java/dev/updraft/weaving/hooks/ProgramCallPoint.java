@@ -1,0 +1,178 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.hooks.Handoff.Terms;
+import java.lang.ref.WeakReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that may run the program's own code. The region is handed to a callee that may offload, or
+ * that resident data would otherwise have to go home for.
+ */
+public final class ProgramCallPoint extends CallPoint {
+  /** How often data goes home before a callee with unknown calls of its own is woven. */
+  private static final int SYNCS_BEFORE_WEAVING = 3;
+
+  /** What the callee of the call under way can do with its arguments. */
+  enum Reach {
+    JOINED,
+    HARMLESS,
+    UNKNOWN
+  }
+
+  private final CallResolver.Call call;
+  private final @Nullable LoopPoint loop;
+  private final boolean mayBeMarked;
+  private final boolean beforeSuper;
+  private final String why;
+
+  // Weak, because a receiver's class may come from a loader that is to be unloaded.
+  private WeakReference<@Nullable CallTarget> last = new WeakReference<>(null);
+  private int syncs;
+
+  /**
+   * A call in the code of a woven method.
+   *
+   * @param loop the innermost one that the call is in
+   * @param beforeSuper whether it is in the part of a constructor that no handler can cover
+   */
+  public ProgramCallPoint(
+      String site,
+      CallResolver.Call call,
+      @Nullable LoopPoint loop,
+      boolean mayBeMarked,
+      boolean beforeSuper) {
+    super(site);
+    this.call = call;
+    this.loop = loop;
+    this.mayBeMarked = mayBeMarked;
+    this.beforeSuper = beforeSuper;
+    this.why = cannotBeSeenInto(call.toString());
+  }
+
+  @Override
+  boolean isHarmless(WeavingEnvironment environment) {
+    CallTarget target = last.get();
+    return target != null
+        && target.isCurrent(environment)
+        && !target.dependsOnReceiver
+        && target.isHarmless(environment);
+  }
+
+  @Override
+  void call(RegionFrame frame, @Nullable Object receiverClass) {
+    Class<?> receiver = (Class<?>) receiverClass;
+    frame.callee = Reach.UNKNOWN;
+    if (frame.rule == null && !mayBeMarked && !frame.seesDevice()) {
+      return;
+    }
+    if (receiver == null && call.isVirtual()) {
+      return;
+    }
+    WeavingEnvironment environment = frame.method.environment;
+    if (isLeftToItself(frame)) {
+      return;
+    }
+    CallTarget target = target(frame, receiver);
+    if (target == null) {
+      frame.region.sync(site, why);
+      return;
+    }
+    boolean worthALook =
+        loop == null
+            || loop.deservesCallees()
+            || frame.seesDevice()
+            || target.woven(environment) != null;
+    boolean leads = mayBeMarked || (frame.rule != null && worthALook && target.leads(environment));
+    if (!leads && !frame.seesDevice()) {
+      return;
+    }
+    // A private array stays private only if the accessor that returns it has joined.
+    boolean joinsAnyway = frame.keepsState && target.woven(environment) != null;
+    if (!leads && !joinsAnyway && target.isHarmless(environment)) {
+      frame.callee = Reach.HARMLESS;
+      return;
+    }
+    // Once an accessor has joined a region, the JIT compiles the loops that call it less well.
+    if (!leads && !frame.watchful && loop != null && loop.outlastsGuards(frame.region)) {
+      frame.region.sync(site, HostLoop.ON_THE_HOST);
+      return;
+    }
+    MethodEntry callee = callee(frame, target);
+    if (callee == null || callee.linked() == null) {
+      syncs += frame.region.holding && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;
+      frame.region.sync(site, why);
+    } else {
+      handOver(frame, target, callee);
+    }
+  }
+
+  @Override
+  void argument(RegionFrame frame, @Nullable Object value) {
+    if (frame.callee != Reach.JOINED && value != null && ArrayShapes.canReside(value)) {
+      frame.escape(value, site);
+      if (frame.callee == Reach.UNKNOWN) {
+        frame.region.sync(site, why);
+      }
+    }
+  }
+
+  /**
+   * Under a pattern for whole packages, a callee with numeric loops is marked and woven already.
+   * Following the call is of use only for keeping data on a device.
+   */
+  private boolean isLeftToItself(RegionFrame frame) {
+    WeavingEnvironment environment = frame.method.environment;
+    return mayBeMarked
+        && frame.rule != null
+        && frame.rule.method().isBulk()
+        && !frame.seesDevice()
+        && !environment.offloadsAlways()
+        && !environment.followsNewArrays();
+  }
+
+  private @Nullable MethodEntry callee(RegionFrame frame, CallTarget target) {
+    WeavingEnvironment environment = frame.method.environment;
+    MethodEntry woven = target.woven(environment);
+    if (woven != null) {
+      return woven;
+    }
+    if (frame.rule != null && target.leads(environment)) {
+      return target.weave(environment, true);
+    }
+    boolean worthIt =
+        frame.seesDevice() && (syncs >= SYNCS_BEFORE_WEAVING || target.isTransparent(environment));
+    return worthIt ? target.weave(environment, false) : null;
+  }
+
+  private void handOver(RegionFrame frame, CallTarget target, MethodEntry callee) {
+    Terms terms = Terms.JOIN;
+    if (target.mayRunInitialiser(frame.method.environment)) {
+      terms = Terms.INHERIT_AFTER_INITIALISER;
+      frame.region.sync(site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
+    } else if (!callee.guarded || !frame.keepsData || (beforeSuper && !frame.isJoined())) {
+      terms = Terms.INHERIT;
+      frame.region.sync(site, why);
+    } else {
+      frame.callee = Reach.JOINED;
+    }
+    frame.callingFrom = loop;
+    frame.handoff().offer(callee, frame, terms);
+  }
+
+  /** Null if it is not known, and cannot be found out now. */
+  private @Nullable CallTarget target(RegionFrame frame, @Nullable Class<?> type) {
+    WeavingEnvironment environment = frame.method.environment;
+
+    CallTarget target = last.get();
+    if (target == null || target.receiver != type || !target.isCurrent(environment)) {
+      target = environment.callees.knownTarget(frame.method.owner(), call, type);
+      if (target == null && CallTarget.mayDiscover(environment)) {
+        long start = System.nanoTime();
+        target = environment.callees.target(frame.method.owner(), call, type);
+        environment.discovery.chargeSince(start);
+      }
+      last = new WeakReference<>(target);
+    }
+    return target;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.config.DataRule;
+import dev.updraft.config.Rule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a method is woven.
+ *
+ * @param rule that marks the method or, for a lambda's body, the method that it is written in
+ * @param named whether the rule names this very method
+ * @param opensRegion whether it is a region of its own when no region calls it
+ * @param keepsPrivateState whether it can reach an array that {@code private-state} covers
+ * @param data the lifetimes in which it takes part
+ */
+public record Role(
+    @Nullable Rule rule,
+    boolean named,
+    boolean opensRegion,
+    boolean keepsPrivateState,
+    List<DataRule> data) {
+
+  /** A method that only ever joins its caller's region. */
+  public static final Role CALLEE = new Role(null, false, false, false, List.of());
+
+  /** Whether the config says something of this method's variables. */
+  public boolean declares() {
+    return rule != null && named && declares(rule);
+  }
+
+  static boolean declares(Rule rule) {
+    return !(rule.resident().isEmpty()
+        && rule.create().isEmpty()
+        && rule.copyin().isEmpty()
+        && rule.copyout().isEmpty()
+        && rule.copy().isEmpty());
+  }
+}

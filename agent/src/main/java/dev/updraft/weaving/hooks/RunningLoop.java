@@ -1,0 +1,37 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.gate.LoopEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of one loop in one frame, from its entry to its exit. The frame's next entry of the
+ * loop reuses it.
+ */
+final class RunningLoop {
+  final LoopPoint point;
+  final RegionFrame frame;
+
+  /** What the gate knows of this entry; null if the gate has no interest in it. */
+  @Nullable LoopEntry entry;
+
+  /** Whether the next visit goes to the gate. */
+  boolean visitsGate;
+
+  /** The iterations to run before the next visit. */
+  long countdown;
+
+  /** When its last iteration started, if that was timed, and else 0. */
+  long lastIteration;
+
+  /** The span at the entry. */
+  long span;
+
+  /** It is made beforehand, so that a visit needs no heap. */
+  Visit visit;
+
+  RunningLoop(LoopPoint point, RegionFrame frame) {
+    this.point = point;
+    this.frame = frame;
+    this.visit = point.newVisit(this);
+  }
+}

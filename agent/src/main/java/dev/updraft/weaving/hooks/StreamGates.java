@@ -1,0 +1,44 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.LoopWeight;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The gates of one place in the program: one for each template and order that it has used. */
+final class StreamGates {
+  private static final int GUESSED_OPERATIONS = 30;
+
+  final String site;
+
+  private final Map<String, Optional<Gate>> ordered = new ConcurrentHashMap<>();
+  private final Map<String, Optional<Gate>> unordered = new ConcurrentHashMap<>();
+
+  StreamGates(String site) {
+    this.site = site;
+  }
+
+  /** {@code flat} says whether the function that the loop calls leads to no loop of its own. */
+  @Nullable Gate gate(
+      WeavingEnvironment environment, String template, boolean inAnyOrder, BooleanSupplier flat) {
+    Map<String, Optional<Gate>> gates = inAnyOrder ? unordered : ordered;
+    Optional<Gate> gate = gates.get(template);
+    if (gate == null) {
+      LoopOutline outline =
+          new LoopOutline(
+              site,
+              0,
+              new LoopWeight(GUESSED_OPERATIONS, flat.getAsBoolean(), false, 0),
+              inAnyOrder ? LoopOutline.Form.PARALLEL_STREAM : LoopOutline.Form.STREAM,
+              () -> StreamTemplates.site(environment.classes, template, site, inAnyOrder));
+      gate =
+          gates.computeIfAbsent(
+              template, name -> Optional.ofNullable(environment.gateFor(outline)));
+    }
+    return gate.orElse(null);
+  }
+}

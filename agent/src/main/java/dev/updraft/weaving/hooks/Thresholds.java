@@ -1,0 +1,114 @@
+package dev.updraft.weaving.hooks;
+
+import java.lang.invoke.MutableCallSite;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The spans from which the entries of woven loops call the agent. Woven code reads them through the
+ * bridge with one load, which is all that a short loop pays. Each loop has two: one for where it
+ * has no context, and one for where it has.
+ *
+ * <p>An inner loop also has a switch, which it shares with its siblings. HotSpot takes a call
+ * site's target for a constant, so while the switch is off it compiles the loop as if it had no
+ * gate.
+ *
+ * <p>Reads and writes are plain. Compiled code may go on with an old threshold, which only changes
+ * where a loop runs.
+ */
+public final class Thresholds {
+  /**
+   * The table has pages, so that it grows without moving and the JIT can take each page for a
+   * constant.
+   */
+  public static final int PAGE_BITS = 11;
+
+  /** How far after a loop's slot its threshold for entries with a context lies. */
+  public static final int WITH_CONTEXT = 1;
+
+  /** How far after its switch lies the one that makes it pass its small arrays to a visit. */
+  public static final int SMALL_ARRAYS = 1;
+
+  private static final int PAGE_SIZE = 1 << PAGE_BITS;
+  private static final @Nullable Object[] PAGES = new Object[1 << 12];
+
+  private static final @Nullable Object[] @Nullable [] SWITCHES = new Object[PAGES.length][];
+
+  /** The slot of the switch that {@link #enableGuards} turns on. */
+  public static final int GUARDS = 1;
+
+  private static final MutableCallSite GUARDS_SWITCH = new MutableCallSite(RegionSwitches.OFF);
+  private static volatile boolean guarding;
+
+  /** The first pair of slots holds the target of a switch that is off, and {@link #GUARDS}. */
+  private static int taken = 2;
+
+  static {
+    addPage(0);
+    setSwitch(0, RegionSwitches.OFF);
+    setSwitch(GUARDS, GUARDS_SWITCH);
+  }
+
+  private Thresholds() {}
+
+  /** For a stable field of the bridge. Each element is set once, to a {@code long[]}. */
+  public static @Nullable Object[] pages() {
+    return PAGES;
+  }
+
+  /** For a stable field of the bridge, in the same pages. Each element is set once. */
+  public static @Nullable Object[] @Nullable [] switches() {
+    return SWITCHES;
+  }
+
+  /** Makes room for the loops of a method, and returns the first slot. */
+  public static synchronized int reserve(int loops) {
+    int first = taken;
+    int end = slot(first, loops);
+    for (int page = first >> PAGE_BITS; page <= end >> PAGE_BITS; page++) {
+      if (PAGES[page] == null) {
+        addPage(page);
+      }
+    }
+    taken = end;
+    return first;
+  }
+
+  /** The slot of a method's loop. */
+  public static int slot(int first, int loop) {
+    return first + 2 * loop;
+  }
+
+  static void set(int slot, long withoutContext, long withContext) {
+    store(slot, withoutContext);
+    store(slot + WITH_CONTEXT, withContext);
+  }
+
+  static void setSwitch(int slot, Object callSite) {
+    Objects.requireNonNull(SWITCHES[slot >> PAGE_BITS])[slot % PAGE_SIZE] = callSite;
+  }
+
+  private static void addPage(int page) {
+    PAGES[page] = new long[PAGE_SIZE];
+    SWITCHES[page] = new Object[PAGE_SIZE];
+  }
+
+  /**
+   * Has guards call the agent from now on. A thread does this before its region follows any array.
+   * Until then HotSpot compiles guards to nothing.
+   */
+  static void enableGuards() {
+    if (!guarding) {
+      GUARDS_SWITCH.setTarget(RegionSwitches.ON);
+      guarding = true;
+    }
+  }
+
+  /** It stores only a change, since every loop on every core reads these cache lines. */
+  private static void store(int slot, long value) {
+    long[] page = (long[]) Objects.requireNonNull(PAGES[slot >> PAGE_BITS]);
+    if (page[slot % PAGE_SIZE] != value) {
+      page[slot % PAGE_SIZE] = value;
+    }
+  }
+}

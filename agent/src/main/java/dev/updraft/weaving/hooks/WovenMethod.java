@@ -1,0 +1,155 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.config.Config;
+import dev.updraft.flow.MethodFlow;
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One woven version of a method, and the points in its code, which the code names by position. */
+public final class WovenMethod {
+  final WeavingEnvironment environment;
+  final Source source;
+  final String site;
+  final String start;
+  final HookPoint[] points;
+  final boolean keepsState;
+  final boolean hasLifetimes;
+  final boolean maySleep;
+
+  /** The first so many points are those of its loops. */
+  final int loops;
+
+  /** The locals of the original method. */
+  final int slots;
+
+  /** Set before the code can run. */
+  @Nullable MethodEntry entry;
+
+  private final Role role;
+  private final boolean guarded;
+  private volatile @Nullable Class<?> owner;
+  private volatile SoftReference<@Nullable MethodFlow> flow = new SoftReference<>(null);
+  private boolean publishes;
+  private boolean ownerInitialised;
+
+  /**
+   * The method before weaving.
+   *
+   * @param owner the binary name of its class
+   * @param checksum of its class file
+   * @param publishes whether its end makes its stores visible to other threads
+   */
+  public record Source(
+      WeakReference<ClassLoader> loader,
+      String owner,
+      String name,
+      String descriptor,
+      int firstLine,
+      int checksum,
+      boolean locks,
+      boolean publishes,
+      Supplier<MethodFlow> flow) {
+
+    /** As the log names a place in it. */
+    public String site(int line) {
+      return owner + "#" + name + (line > 0 ? ":" + line : "");
+    }
+  }
+
+  /** A method that is not {@code guarded} has gates only, and no data stays beyond a launch. */
+  public WovenMethod(
+      WeavingEnvironment environment,
+      Source source,
+      Role role,
+      boolean guarded,
+      List<HookPoint> points,
+      int slots) {
+    this.slots = slots;
+    this.environment = environment;
+    this.source = source;
+    this.site = source.site(0);
+    this.start = source.site(source.firstLine());
+    this.role = role;
+    this.guarded = guarded;
+    this.points = points.toArray(new HookPoint[0]);
+
+    int count = 0;
+    while (count < this.points.length && this.points[count] instanceof LoopPoint) {
+      count++;
+    }
+    this.loops = count;
+    this.hasLifetimes = environment.mayHoldData && !role.data().isEmpty();
+    this.keepsState = environment.mayHoldData && role.keepsPrivateState();
+    // Without its guards a method could miss what a promise has left on the device.
+    boolean watches =
+        keepsState || hasLifetimes || (environment.hasPromises && role.rule() != null);
+    this.maySleep =
+        role.opensRegion() && environment.config.when() != Config.When.ALWAYS && !watches;
+  }
+
+  Role role() {
+    return role;
+  }
+
+  boolean guarded() {
+    return guarded;
+  }
+
+  Class<?> owner() {
+    if (owner == null) {
+      link();
+    }
+    return Objects.requireNonNull(owner);
+  }
+
+  LoopPoint loop(int number) {
+    return (LoopPoint) points[number];
+  }
+
+  /** Whether its end makes its stores visible to other threads. */
+  boolean publishes() {
+    return publishes;
+  }
+
+  /**
+   * False while another thread runs the initialiser of its class. A use of the class's own static
+   * members would then wait for that thread, and those have no guards.
+   */
+  boolean isOwnerInitialised() {
+    if (!ownerInitialised) {
+      ownerInitialised = environment.classes.fullyInitialised(owner());
+    }
+    return ownerInitialised || (environment.mayWork() && environment.classes.initialised(owner()));
+  }
+
+  /** The graph is large, so it is read again if the heap has had no room for it. */
+  MethodFlow flow() {
+    MethodFlow known = flow.get();
+    if (known == null) {
+      known = source.flow().get();
+      flow = new SoftReference<>(known);
+    }
+    return known;
+  }
+
+  /** The method is running, so its loader knows the class and runs no code to find it. */
+  void link() {
+    try {
+      Class<?> type = Class.forName(source.owner(), false, source.loader().get());
+      environment.pin(type, this);
+      environment.initialiseRuntime();
+      publishes =
+          source.publishes()
+              || (environment.mayHoldData
+                  && source.name().equals("<init>")
+                  && environment.callees.hasFinalizer(type));
+      owner = type;
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

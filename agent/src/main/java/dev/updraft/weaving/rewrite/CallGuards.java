@@ -1,0 +1,214 @@
+package dev.updraft.weaving.rewrite;
+
+import dev.updraft.weaving.hooks.BulkAccess;
+import dev.updraft.weaving.hooks.Bytecodes;
+import dev.updraft.weaving.hooks.CallPoint;
+import dev.updraft.weaving.hooks.CallResolver;
+import dev.updraft.weaving.hooks.HookPoint;
+import dev.updraft.weaving.hooks.JdkCallPoint;
+import dev.updraft.weaving.hooks.JdkCalls;
+import dev.updraft.weaving.hooks.JdkCalls.Effect;
+import dev.updraft.weaving.hooks.LoopPoint;
+import dev.updraft.weaving.hooks.ProgramCallPoint;
+import dev.updraft.weaving.hooks.StreamPoint;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+
+/** Guards calls. The call itself stays where it is. */
+final class CallGuards {
+  private final MethodBody body;
+  private final MarkedCalls marked;
+  private final boolean guardsData;
+
+  CallGuards(MethodBody body, MarkedCalls marked, boolean guardsData) {
+    this.body = body;
+    this.marked = marked;
+    this.guardsData = guardsData;
+  }
+
+  /** Whether a call is likely to run a method of the program's, and so to lead to its loops. */
+  static boolean mayRunProgram(MethodInsnNode call) {
+    return !JdkCalls.isJdk(call.owner)
+        || call.owner.startsWith("java/util/function/")
+        || call.owner.equals("java/lang/Runnable")
+        || call.owner.equals("java/util/concurrent/Callable");
+  }
+
+  void guard(MethodInsnNode call) {
+    BulkAccess.Kind bulk = BulkAccess.kindOf(call);
+    if (StreamPoint.isStreamLoop(call)) {
+      stream(call);
+    } else if (guardsData && bulk != null) {
+      bulk(call, bulk);
+    } else if (guardsData || mayRunProgram(call)) {
+      other(call);
+    }
+  }
+
+  void guard(InvokeDynamicInsnNode call) {
+    Effect effect = JdkCalls.effect(call);
+    if (guardsData && effect != Effect.NONE) {
+      String callee = effect == Effect.NONE_IF_INERT ? "toString" : call.name;
+      general(call, call.desc, false, new JdkCallPoint(body.site(call), effect, callee), effect);
+    }
+    if (JdkCalls.makesLambda(call)) {
+      body.after(call, body.snippet(call).op(Opcodes.DUP).call("lambda", body.pointAt(call)));
+    }
+  }
+
+  private void other(MethodInsnNode call) {
+    CallResolver.Call named = CallResolver.Call.of(call);
+    Effect effect = JdkCalls.effect(call, body.owner.superName);
+    boolean onArray = call.owner.startsWith("[");
+    boolean mayBeOurs = !JdkCalls.isJdk(call.owner) || (named.isVirtual() && !onArray);
+    if (effect == Effect.UNKNOWN && mayBeOurs) {
+      LoopPoint loop = body.loopRound(call);
+      CallPoint point =
+          new ProgramCallPoint(
+              body.site(call), named, loop, marked.mayRunMarked(call), body.isBeforeSuper(call));
+      general(call, call.desc, named.isVirtual(), point, effect);
+      if (loop != null) {
+        loop.markLeading();
+      }
+    } else if (effect != Effect.NONE) {
+      CallPoint point = new JdkCallPoint(body.site(call), effect, named.toString());
+      general(call, call.desc, named.isVirtual(), point, effect);
+    }
+  }
+
+  private void general(
+      AbstractInsnNode call, String descriptor, boolean virtual, CallPoint point, Effect effect) {
+    Type[] types = Type.getArgumentTypes(descriptor);
+    boolean anyReference = effect != Effect.UNKNOWN && effect != Effect.CAPTURES;
+    boolean[] watched = new boolean[types.length];
+    int first = virtual ? 0 : types.length;
+    boolean onArray = call instanceof MethodInsnNode named && named.owner.startsWith("[");
+    boolean leaks = onArray;
+    for (int i = types.length - 1; i >= 0; i--) {
+      boolean mayBeArray = Bytecodes.mayBeArrayOfNumbers(types[i]);
+      watched[i] = guardsData && (mayBeArray || (anyReference && types[i].getSort() >= Type.ARRAY));
+      first = watched[i] ? Math.min(first, i) : first;
+      leaks |= mayBeArray;
+    }
+    int index = body.add(point);
+    Arguments arguments = new Arguments(call, types, first);
+    Snippet code = arguments.setAside();
+    if (effect != Effect.CAPTURES) {
+      code.op(virtual ? Opcodes.DUP : Opcodes.ACONST_NULL)
+          .call(point instanceof ProgramCallPoint ? "callProgram" : "call", index);
+    }
+    if (onArray) {
+      code.op(Opcodes.DUP).call("argument", index);
+    }
+    for (int i = first; i < types.length; i++) {
+      arguments.load(code, i);
+      if (watched[i]) {
+        code.op(Opcodes.DUP).call("argument", index);
+      }
+    }
+    body.before(call, code);
+    note(call, point, leaks);
+  }
+
+  private void bulk(MethodInsnNode call, BulkAccess.Kind kind) {
+    int point = body.pointAt(call);
+    Type[] types = Type.getArgumentTypes(call.desc);
+    Arguments arguments = new Arguments(call, types, 0);
+    Snippet code = arguments.setAside();
+    switch (kind) {
+      case ARRAYCOPY -> {
+        arguments.load(code, 0, 1, 2, 3, 0, 1, 2, 3, 4).call("arraycopy", point);
+      }
+      case FILL -> {
+        arguments.load(code, 0, 1).toBits(types[1]).call("fill", point);
+        arguments.load(code.add(cast(types[0])), 1);
+      }
+      case FILL_RANGE -> {
+        arguments.load(code, 0, 1, 0, 1, 2, 3).toBits(types[3]).call("fillRange", point);
+        arguments.load(code, 3);
+      }
+      case CLONE -> code.op(Opcodes.DUP).number(0).call("beforeCopy", point);
+      case COPY_OF -> arguments.load(code, 0, 1, 0).number(0).call("beforeCopy", point);
+      case COPY_OF_RANGE -> arguments.load(code, 0, 1, 2, 0, 1).call("beforeCopy", point);
+    }
+    body.before(call, code);
+    if (Type.getReturnType(call.desc).getSort() != Type.VOID) {
+      body.after(call, body.snippet(call).op(Opcodes.DUP).context().call("afterCopy"));
+    }
+    note(call, body.points.get(point), true);
+  }
+
+  private void stream(MethodInsnNode call) {
+    LoopPoint loop = body.loopRound(call);
+    HookPoint point = new StreamPoint(body.site(call), call, loop);
+    int index = body.add(point);
+    Snippet code;
+    if (call.getOpcode() == Opcodes.INVOKESTATIC) {
+      Type[] types = Type.getArgumentTypes(call.desc);
+      Arguments arguments = new Arguments(call, types, 1);
+      code = arguments.load(arguments.setAside(), 1).call("setAll", index).add(cast(types[0]));
+      arguments.load(code.op(Opcodes.DUP), 1).context().call("generator").add(cast(types[1]));
+    } else {
+      code = body.snippet(call).op(Opcodes.DUP2).call("forEach", index);
+    }
+    body.before(call, code);
+    body.after(call, body.snippet(call).context().call("afterStream"));
+    note(call, point, true);
+    if (loop != null) {
+      loop.markLeading();
+    }
+  }
+
+  private void note(AbstractInsnNode call, HookPoint point, boolean leaks) {
+    LoopPoint loop = body.loopRound(call);
+    if (loop != null) {
+      loop.add(point);
+      if (leaks) {
+        loop.markLeaking();
+      }
+    }
+  }
+
+  private static TypeInsnNode cast(Type type) {
+    return new TypeInsnNode(Opcodes.CHECKCAST, type.getInternalName());
+  }
+
+  /** The arguments from one position on, in spare locals. */
+  private final class Arguments {
+    private final AbstractInsnNode call;
+    private final Type[] types;
+    private final int first;
+    private final int[] slots;
+
+    Arguments(AbstractInsnNode call, Type[] types, int first) {
+      this.call = call;
+      this.types = types;
+      this.first = first;
+      this.slots = new int[types.length];
+      int slot = body.asideSlot();
+      for (int i = first; i < types.length; i++) {
+        slots[i] = slot;
+        slot += types[i].getSize();
+      }
+    }
+
+    Snippet setAside() {
+      Snippet code = body.snippet(call);
+      for (int i = types.length - 1; i >= first; i--) {
+        code.store(types[i], slots[i]);
+      }
+      return code;
+    }
+
+    Snippet load(Snippet code, int... positions) {
+      for (int position : positions) {
+        code.load(types[position], slots[position]);
+      }
+      return code;
+    }
+  }
+}

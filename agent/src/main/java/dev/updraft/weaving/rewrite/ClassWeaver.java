@@ -1,0 +1,211 @@
+package dev.updraft.weaving.rewrite;
+
+import dev.updraft.config.Config;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.log.Log;
+import dev.updraft.weaving.classes.StoredBytes;
+import dev.updraft.weaving.hooks.Bytecodes;
+import dev.updraft.weaving.hooks.MethodEntry;
+import dev.updraft.weaving.hooks.Role;
+import dev.updraft.weaving.hooks.WeavingEnvironment;
+import dev.updraft.weaving.hooks.WovenMethod;
+import dev.updraft.weaving.rewrite.WovenClass.Version;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Weaves one class once. A method that was woven before comes out the same as it did then. */
+final class ClassWeaver {
+
+  private final WeavingEnvironment environment;
+  private final Config config;
+  private final Log log;
+  private final WovenClass record;
+  private final WeakReference<ClassLoader> loader;
+  private final MarkedCalls marked;
+  private final byte[] bytes;
+  private final ClassReader reader;
+  private final int checksum;
+  private final ClassNode type = new ClassNode();
+  private final PrivateStateHint hint = new PrivateStateHint(type);
+  private final Map<String, MethodNode> woven = new HashMap<>();
+
+  ClassWeaver(
+      WeavingEnvironment environment,
+      Config config,
+      Log log,
+      WovenClass record,
+      ClassLoader loader,
+      MarkedCalls marked) {
+    this.environment = environment;
+    this.config = config;
+    this.log = log;
+    this.record = record;
+    this.loader = new WeakReference<>(loader);
+    this.marked = marked;
+    this.bytes = record.original.get();
+    this.reader = new ClassReader(bytes);
+    CRC32 sum = new CRC32();
+    sum.update(bytes);
+    this.checksum = (int) sum.getValue();
+    reader.accept(type, ClassReader.SKIP_FRAMES);
+  }
+
+  ClassNode declaration() {
+    return type;
+  }
+
+  /** The methods that {@link #weave} has woven. */
+  Set<String> wovenMethods() {
+    return woven.keySet();
+  }
+
+  /** Null if no method could be woven. */
+  byte @Nullable [] weave(Map<MethodNode, Role> roles) {
+    Set<MethodNode> tasks = TornadoTasks.in(type);
+    MethodDraft.Shared shared =
+        new MethodDraft.Shared(environment, config.verify(), type, bytes, marked);
+    List<MethodDraft> drafts = new ArrayList<>();
+    for (Map.Entry<MethodNode, Role> chosen : roles.entrySet()) {
+      MethodNode method = chosen.getKey();
+      if (tasks.contains(method)) {
+        leaveAlone(
+            method,
+            chosen.getValue(),
+            new CannotWeave("tornado-task", "the application's own TornadoVM may compile it"));
+      } else {
+        drafts.add(
+            new MethodDraft(
+                shared,
+                method,
+                chosen.getValue(),
+                source(method),
+                record.version(method.name + method.desc)));
+      }
+    }
+    ParallelDrafts.runAll(drafts);
+    for (MethodDraft draft : drafts) {
+      try {
+        MethodDraft.Woven result = draft.result();
+        if (draft.isNew()) {
+          register(draft, result);
+        }
+        woven.put(draft.original.name + draft.original.desc, result.body().method);
+      } catch (CannotWeave e) {
+        leaveAlone(draft.original, draft.role, e);
+      }
+    }
+    if (woven.isEmpty()) {
+      return null;
+    }
+    ClassWriter writer = new ClassWriter(reader, 0);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public @Nullable MethodVisitor visitMethod(
+              int access, String name, String descriptor, String signature, String[] exceptions) {
+            MethodVisitor out = super.visitMethod(access, name, descriptor, signature, exceptions);
+            MethodNode replacement = woven.get(name + descriptor);
+            if (replacement == null) {
+              return out;
+            }
+            replacement.instructions.resetLabels();
+            replacement.accept(out);
+            return null;
+          }
+        },
+        0);
+    return writer.toByteArray();
+  }
+
+  private void register(MethodDraft draft, MethodDraft.Woven result) {
+    Role role = draft.role;
+    MethodBody body = result.body();
+    boolean guarded = result.depth().guardsData();
+    WovenMethod method =
+        new WovenMethod(environment, draft.source, role, guarded, body.points, body.contextSlot);
+    MethodEntry entry = MethodEntry.register(draft.id, result.firstThreshold(), method);
+    record.add(
+        draft.original.name + draft.original.desc,
+        new Version(entry, result.depth(), role, body.flow.loops().size()));
+    tell(draft.source, role, result.loopsWithoutGate(), guarded || !environment.mayHoldData());
+    if (config.info() && role.named() && role.rule() != null) {
+      hint.of(draft.original, role.rule())
+          .ifPresent(line -> log.info(draft.source.site(0) + "\n" + line));
+    }
+  }
+
+  private void tell(
+      WovenMethod.Source source, Role role, List<String> loopsWithoutGate, boolean guarded) {
+    if (!guarded && role.keepsPrivateState()) {
+      environment.withdrawPrivateState(source.site(0), "is too large to be guarded");
+    }
+    if (role.rule() != null) {
+      if (!guarded) {
+        log.info(source.site(0) + ": too large for guards, so data goes home after each loop");
+      }
+      for (String site : loopsWithoutGate) {
+        String why =
+            "the loop has no end, leaves an object in a variable, or is inside an expression";
+        log.refuse(site, "no-gate", why);
+        log.info(site + ": not offloaded: " + why);
+      }
+    }
+  }
+
+  private void leaveAlone(MethodNode method, Role role, CannotWeave why) {
+    String site = type.name.replace('/', '.') + "#" + method.name;
+    String detail = String.valueOf(why.getMessage());
+    if (!record.leaveAlone(method.name + method.desc, role, detail)) {
+      return;
+    }
+    log.refuse(site, why.reason, detail);
+    if (role.rule() != null || !role.data().isEmpty()) {
+      log.warn(site + " is left alone, because " + detail);
+    }
+    if (role.keepsPrivateState()) {
+      environment.withdrawPrivateState(site, "cannot be guarded");
+    }
+  }
+
+  private WovenMethod.Source source(MethodNode method) {
+    boolean locks = (method.access & Opcodes.ACC_SYNCHRONIZED) != 0;
+    boolean publishes = locks || (method.name.equals("<init>") && Bytecodes.hasFinalField(type));
+    StoredBytes stored = record.original;
+    String owner = type.name;
+    String key = method.name + method.desc;
+    return new WovenMethod.Source(
+        loader,
+        owner.replace('/', '.'),
+        method.name,
+        method.desc,
+        firstLine(method),
+        checksum,
+        locks,
+        publishes,
+        () -> MethodFlow.of(owner, MethodDraft.read(stored.get(), key, ClassReader.SKIP_FRAMES)));
+  }
+
+  private static int firstLine(MethodNode method) {
+    for (AbstractInsnNode node : method.instructions) {
+      if (node instanceof LineNumberNode number) {
+        return number.line;
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,135 @@
+package dev.updraft.weaving.rewrite;
+
+import dev.updraft.flow.Block;
+import dev.updraft.flow.MethodFlow;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.commons.AnalyzerAdapter;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * The stack map frames of a method. New ones are derived from those that the compiler wrote, so no
+ * common superclass is ever looked up. Locals are listed by slot here, two for a long or a double.
+ */
+final class Frames {
+  static final String OBJECT = "java/lang/Object";
+
+  private final int contextSlot;
+  private final boolean present;
+  private final List<Object> atEntry;
+  private final Map<Block, List<Object>> atBlock = new HashMap<>();
+  private int contexts;
+
+  /** The method's frames must be expanded. */
+  Frames(MethodFlow flow, int classVersion, int contextSlot) {
+    MethodNode method = flow.method();
+    this.contextSlot = contextSlot;
+    this.present = (classVersion & 0xFFFF) >= Opcodes.V1_6 && !lacksFrames(method);
+    AnalyzerAdapter types =
+        new AnalyzerAdapter(flow.owner(), method.access, method.name, method.desc, null);
+    atEntry = new ArrayList<>(types.locals);
+    if (present && !flow.loops().isEmpty()) {
+      for (AbstractInsnNode instruction : method.instructions) {
+        if (instruction.getOpcode() >= 0
+            && flow.blockOf(instruction).first() == instruction
+            && types.locals != null) {
+          atBlock.put(flow.blockOf(instruction), new ArrayList<>(types.locals));
+        }
+        instruction.accept(types);
+      }
+    }
+  }
+
+  /** Sets how many locals hold contexts. */
+  void setContexts(int count) {
+    contexts = count;
+  }
+
+  /** False if an object that is not constructed yet is in a local, which no frame here may hold. */
+  boolean canRepeat(Block block) {
+    List<Object> locals = atBlock.get(block);
+    if (!present || locals == null) {
+      return !present;
+    }
+    for (Object type : locals) {
+      if (type instanceof Label || type.equals(Opcodes.UNINITIALIZED_THIS)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** As in a frame. Without frames every local counts as unset. */
+  Object type(Block block, int slot) {
+    List<Object> locals = atBlock.get(block);
+    return locals != null && slot < locals.size() ? locals.get(slot) : Opcodes.TOP;
+  }
+
+  /** The locals as a block starts, with these operands. Null if the method has no frames. */
+  @Nullable FrameNode at(Block block, Object... stack) {
+    return present ? frame(Objects.requireNonNull(atBlock.get(block)), stack) : null;
+  }
+
+  @Nullable FrameNode atEntry() {
+    return present ? frame(atEntry) : null;
+  }
+
+  @Nullable FrameNode inHandler() {
+    return present ? frame(List.of(), "java/lang/Throwable") : null;
+  }
+
+  /** Adds the contexts to a frame that the compiler wrote. */
+  void extend(FrameNode frame) {
+    int slots = 0;
+    for (Object type : frame.local) {
+      slots += isWide(type) ? 2 : 1;
+    }
+    List<Object> locals = new ArrayList<>(frame.local);
+    for (; slots < contextSlot; slots++) {
+      locals.add(Opcodes.TOP);
+    }
+    locals.addAll(Collections.nCopies(contexts, OBJECT));
+    frame.local = locals;
+  }
+
+  private FrameNode frame(List<Object> slots, Object... stack) {
+    List<Object> locals = new ArrayList<>();
+    for (int slot = 0; slot < slots.size(); slot += isWide(slots.get(slot)) ? 2 : 1) {
+      locals.add(slots.get(slot));
+    }
+    FrameNode frame =
+        new FrameNode(Opcodes.F_NEW, locals.size(), locals.toArray(), stack.length, stack);
+    extend(frame);
+    return frame;
+  }
+
+  private static boolean isWide(Object type) {
+    return type.equals(Opcodes.LONG) || type.equals(Opcodes.DOUBLE);
+  }
+
+  /** Version 50 may leave them out, and the JVM drops those of a class that it does not verify. */
+  private static boolean lacksFrames(MethodNode method) {
+    boolean branches = !method.tryCatchBlocks.isEmpty();
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof FrameNode) {
+        return false;
+      }
+      int opcode = instruction.getOpcode();
+      branches |=
+          instruction instanceof JumpInsnNode
+              || opcode == Opcodes.TABLESWITCH
+              || opcode == Opcodes.LOOKUPSWITCH;
+    }
+    return branches;
+  }
+}

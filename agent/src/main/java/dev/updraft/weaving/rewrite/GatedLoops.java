@@ -1,0 +1,218 @@
+package dev.updraft.weaving.rewrite;
+
+import dev.updraft.flow.Block;
+import dev.updraft.flow.LoopBoundary;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.flow.Slot;
+import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.hooks.InvariantOperands;
+import dev.updraft.weaving.hooks.StreamPoint;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** Chooses the loops of a method that get a gate, and the versions in which each is written. */
+final class GatedLoops {
+  /**
+   * An innermost loop of more instructions is not written twice, unless every loop must have
+   * guards.
+   */
+  private static final int LARGEST_COPIED = 150;
+
+  private static final int GUESSED_CALL = 30;
+
+  private final MethodBody body;
+  private final Map<NaturalLoop, WovenLoop> woven = new LinkedHashMap<>();
+  private final List<String> withoutGate = new ArrayList<>();
+  private int deepest;
+
+  /** What a loop holds, its inner loops included. */
+  private static final class Contents {
+    int instructions;
+    int calls;
+    boolean callsProgram;
+    boolean usesOtherClasses;
+    boolean locks;
+    boolean accumulates;
+  }
+
+  /** With {@code skipsTiny}, a loop of a few iterations counts as part of the code around it. */
+  GatedLoops(MethodBody body, WeavingLevel depth, boolean skipsTiny) {
+    this.body = body;
+    List<NaturalLoop> all = body.flow.loops();
+    Map<NaturalLoop, WovenLoop> chosen = new HashMap<>();
+    Set<NaturalLoop> outer = new HashSet<>();
+    int size = 0;
+    for (Block block : body.flow.blocks()) {
+      size += block.instructions().size();
+    }
+    // A loop comes before those inside it, so this order settles the inner ones first.
+    for (int i = all.size() - 1; i >= 0; i--) {
+      NaturalLoop loop = all.get(i);
+      boolean encloses = outer.contains(loop);
+      LoopBoundary boundary = LoopBoundary.of(body.flow, loop).orElse(null);
+      if (boundary == null || !isWeavable(loop, boundary)) {
+        withoutGate.add(0, body.site(loop));
+      } else if (depth != WeavingLevel.OUTER_GATES || loop.parent() == null) {
+        InvariantOperands operands = new InvariantOperands(body.flow, loop, boundary);
+        ExitTest test = new ExitTest(body, loop, operands);
+        Contents contents = contentsOf(loop);
+        if (encloses || contents.callsProgram || !skipsTiny || !isTiny(loop, test)) {
+          boolean flat = !contents.callsProgram && !hasInnerLoop(loop, encloses, depth);
+          LoopWeight weight =
+              new LoopWeight(
+                  contents.instructions / 2.0 + contents.calls * GUESSED_CALL,
+                  flat,
+                  contents.accumulates || carriesFloat(boundary, operands),
+                  size);
+          WovenLoop.Versions versions =
+              encloses ? WovenLoop.Versions.POLLING : versionsOfInnermost(contents, depth);
+          chosen.put(loop, new WovenLoop(body, loop, boundary, operands, test, versions, weight));
+          encloses = true;
+        }
+      }
+      if (encloses && loop.parent() != null) {
+        outer.add(loop.parent());
+      }
+    }
+    for (NaturalLoop loop : all) {
+      WovenLoop one = chosen.get(loop);
+      if (one != null) {
+        one.register(around(loop.parent()));
+        woven.put(loop, one);
+        deepest = Math.max(deepest, one.depth());
+        if (!one.hasGate()) {
+          withoutGate.add(body.site(loop));
+        }
+      }
+    }
+  }
+
+  /** In the order of the code. */
+  Collection<WovenLoop> all() {
+    return woven.values();
+  }
+
+  /** The greatest depth to which woven loops nest. */
+  int deepest() {
+    return deepest;
+  }
+
+  /** The sites of the loops that cannot have a gate. */
+  List<String> withoutGate() {
+    return withoutGate;
+  }
+
+  /** The innermost woven loop that holds a block. */
+  @Nullable WovenLoop around(Block block) {
+    return around(body.flow.innermostLoop(block));
+  }
+
+  private @Nullable WovenLoop around(@Nullable NaturalLoop innermost) {
+    NaturalLoop loop = innermost;
+    while (loop != null && !woven.containsKey(loop)) {
+      loop = loop.parent();
+    }
+    return loop == null ? null : woven.get(loop);
+  }
+
+  private static WovenLoop.Versions versionsOfInnermost(Contents contents, WeavingLevel depth) {
+    if (!depth.followsCalls()) {
+      return WovenLoop.Versions.ORIGINAL;
+    }
+    boolean large = contents.instructions > LARGEST_COPIED && depth != WeavingLevel.ALL_GUARDS;
+    if (large && depth.guardsData() && !contents.callsProgram) {
+      return WovenLoop.Versions.ORIGINAL;
+    }
+    // HotSpot does not compile a method in which two instructions lock for one handler.
+    if (large || contents.locks) {
+      return WovenLoop.Versions.POLLING;
+    }
+    return depth.guardsData() || contents.calls > 0 || contents.usesOtherClasses
+        ? WovenLoop.Versions.BOTH
+        : WovenLoop.Versions.ORIGINAL;
+  }
+
+  /** A tiny loop does not count, but any other does, woven or not. */
+  private boolean hasInnerLoop(NaturalLoop loop, boolean enclosesWoven, WeavingLevel depth) {
+    boolean inner = enclosesWoven;
+    for (Block block : depth == WeavingLevel.OUTER_GATES ? loop.blocks() : List.<Block>of()) {
+      inner |= body.flow.innermostLoop(block) != loop;
+    }
+    return inner;
+  }
+
+  private static boolean isTiny(NaturalLoop loop, ExitTest test) {
+    boolean countsUp = false;
+    for (Block block : loop.blocks()) {
+      for (AbstractInsnNode instruction : block.instructions()) {
+        countsUp |=
+            instruction instanceof IincInsnNode step && step.var == test.counter() && step.incr > 0;
+      }
+    }
+    return countsUp && test.hasTinyLimit();
+  }
+
+  private static boolean carriesFloat(LoopBoundary boundary, InvariantOperands operands) {
+    boolean carries = false;
+    for (Slot slot : boundary.liveIns()) {
+      carries |= slot.kind().isFloating() && operands.changes(slot.index());
+    }
+    return carries;
+  }
+
+  /**
+   * Whether it stores to a floating-point field, or starts an update such as {@code total[0] += x}.
+   */
+  private static boolean accumulates(AbstractInsnNode instruction) {
+    int opcode = instruction.getOpcode();
+    if (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) {
+      return "FD".contains(((FieldInsnNode) instruction).desc);
+    }
+    int before =
+        opcode == Opcodes.DUP2 && instruction.getPrevious() != null
+            ? instruction.getPrevious().getOpcode()
+            : -1;
+    return before >= Opcodes.ICONST_0 && before <= Opcodes.ICONST_5;
+  }
+
+  private Contents contentsOf(NaturalLoop loop) {
+    Contents contents = new Contents();
+    for (Block block : loop.blocks()) {
+      for (AbstractInsnNode instruction : block.instructions()) {
+        int opcode = instruction.getOpcode();
+        contents.instructions++;
+        contents.locks |= opcode == Opcodes.MONITORENTER;
+        contents.accumulates |= accumulates(instruction);
+        contents.usesOtherClasses |=
+            (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC)
+                && body.ownField((FieldInsnNode) instruction) == null;
+        if (instruction instanceof MethodInsnNode call) {
+          contents.calls++;
+          contents.callsProgram |= CallGuards.mayRunProgram(call) || StreamPoint.isStreamLoop(call);
+        }
+      }
+    }
+    return contents;
+  }
+
+  private boolean isWeavable(NaturalLoop loop, LoopBoundary boundary) {
+    boolean weavable =
+        !body.isBeforeSuper(loop.header().first()) && body.frames.canRepeat(loop.header());
+    for (LoopBoundary.Exit exit : boundary.exits()) {
+      weavable &= body.frames.canRepeat(exit.target());
+    }
+    return weavable;
+  }
+}

@@ -1,0 +1,227 @@
+package dev.updraft.weaving.rewrite;
+
+import dev.updraft.config.Config;
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.log.Log;
+import dev.updraft.residency.Residency;
+import dev.updraft.weaving.classes.ClassRewriter;
+import dev.updraft.weaving.classes.Classes;
+import dev.updraft.weaving.classes.MethodCode;
+import dev.updraft.weaving.classes.StoredBytes;
+import dev.updraft.weaving.gate.Offloader;
+import dev.updraft.weaving.hooks.MethodEntry;
+import dev.updraft.weaving.hooks.Weaver;
+import dev.updraft.weaving.hooks.WeavingEnvironment;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
+
+/** Weaves classes as they load, and loaded ones on request. An error leaves a class as it was. */
+final class Transformer implements ClassRewriter, Weaver {
+  final WeavingEnvironment environment;
+  final Relevance relevance;
+  final Loaders loaders = new Loaders();
+  final UnmatchedNames matches;
+
+  private final Config config;
+  private final Log log;
+  private final Classes classes;
+  private final ThreadLocal<@Nullable Request> requests = new ThreadLocal<>();
+
+  /** A retransformation that this thread has started, and what came of it. */
+  private static final class Request {
+    final Class<?> type;
+    final @Nullable String method;
+    @Nullable WovenClass record;
+    Set<String> woven = Set.of();
+    boolean failed;
+
+    Request(Class<?> type, @Nullable String method) {
+      this.type = type;
+      this.method = method;
+    }
+  }
+
+  Transformer(Config config, Log log, Classes classes, Offloader offloader, Residency residency) {
+    this.config = config;
+    this.log = log;
+    this.classes = classes;
+    this.relevance = new Relevance(config);
+    this.matches = new UnmatchedNames(relevance.patterns);
+    this.environment = new WeavingEnvironment(config, log, classes, offloader, residency, this);
+  }
+
+  /** The JDK's classes are never woven, nor are the agent's. */
+  static boolean isProgram(Class<?> type) {
+    return isProgram(type.getClassLoader(), Type.getInternalName(type));
+  }
+
+  private static boolean isProgram(@Nullable ClassLoader loader, String internalName) {
+    return loader != null
+        && !internalName.startsWith("dev/updraft/startup/entry/")
+        && !internalName.startsWith("jdk/internal/")
+        && loader != ClassLoader.getPlatformClassLoader()
+        && loader != Transformer.class.getClassLoader();
+  }
+
+  @Override
+  public byte @Nullable [] rewrite(
+      ClassLoader loader,
+      String name,
+      @Nullable Class<?> type,
+      byte[] bytes,
+      Supplier<StoredBytes> stored) {
+    if (!isProgram(loader, name)) {
+      return null;
+    }
+    String binaryName = name.replace('/', '.');
+    Request request = type == null ? null : requests.get();
+    request = request != null && request.type == type ? request : null;
+    // A class that was woven before must come out the same, since its callers rely on its guards.
+    if (type == null && !environment.mayWork()) {
+      if (relevance.mayReachPrivateState(bytes)) {
+        environment.withdrawPrivateState(binaryName, "could not be woven");
+      }
+      return null;
+    }
+    try {
+      boolean wanted =
+          request != null
+              || (type != null && loaders.find(loader, binaryName) != null)
+              || isRelevant(loader, name, bytes);
+      return wanted ? weave(loader, record(loader, binaryName, stored.get()), request) : null;
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      fail(loader, binaryName, bytes, request, e);
+      throw e;
+    }
+  }
+
+  boolean isRelevant(ClassLoader loader, String internalName, byte[] bytes) {
+    return relevance.isNamed(internalName)
+        || (relevance.hasClue(bytes) && relevance.refersToMarked(bytes, markedCalls(loader)));
+  }
+
+  @Override
+  public @Nullable MethodEntry woven(MethodCode code) {
+    WovenClass record = loaders.find(code.owner().getClassLoader(), code.owner().getName());
+    return record == null || environment.isClosed() || !classes.runs(code.owner(), record.original)
+        ? null
+        : record.running(key(code));
+  }
+
+  @Override
+  public @Nullable MethodEntry weave(MethodCode code, boolean urgent) {
+    Class<?> type = code.owner();
+    MethodEntry known = woven(code);
+    if (known != null || environment.isClosed() || !isProgram(type)) {
+      return known;
+    }
+    WovenClass record = loaders.find(type.getClassLoader(), type.getName());
+    if ((record == null || record.mayWeave(key(code))) && (urgent || !isLoopRunning(type))) {
+      retransform(type, key(code));
+    }
+    return woven(code);
+  }
+
+  /** Weaves a loaded class, and one more of its methods if that is given. */
+  void retransform(Class<?> type, @Nullable String method) {
+    Request request = new Request(type, method);
+    Request outer = requests.get();
+    requests.set(request);
+    boolean taken;
+    try {
+      taken = classes.retransform(type);
+    } finally {
+      requests.set(outer);
+    }
+    WovenClass record = request.record;
+    if (record != null && taken) {
+      record.confirm(request.woven);
+    } else if (record != null && !request.failed) {
+      log.warn("the JVM refused to redefine " + type.getName() + ", which runs as it did");
+    } else if (record == null && !taken && method == null) {
+      log.warn(type.getName() + " runs as it did, because it cannot be redefined faithfully");
+      if (Classes.classFile(type).filter(relevance::mayReachPrivateState).isPresent()) {
+        environment.withdrawPrivateState(type.getName(), "could not be woven");
+      }
+    }
+    if (record != null && method != null && record.running(method) == null) {
+      record.refuse(method);
+    }
+  }
+
+  private byte @Nullable [] weave(
+      ClassLoader loader, WovenClass record, @Nullable Request request) {
+    Bridge.define(classes.trustedLookup());
+    MarkedCalls marked = markedCalls(loader);
+    // Only two threads that load one class at once meet here, and they must get the same code.
+    synchronized (record.weaving) {
+      if (request != null) {
+        request.record = record;
+        if (request.method != null) {
+          record.request(request.method);
+        }
+      }
+      ClassWeaver weaver = new ClassWeaver(environment, config, log, record, loader, marked);
+      matches.see(weaver.declaration());
+      byte[] woven =
+          weaver.weave(
+              new Roles(config, relevance, marked, weaver.declaration())
+                  .choose(record.requested()));
+      if (request != null) {
+        request.woven = weaver.wovenMethods();
+      } else {
+        // Whether the JVM takes these bytes shows in Classes.runs.
+        record.confirm(weaver.wovenMethods());
+      }
+      return woven;
+    }
+  }
+
+  /** Another agent or a debugger may have given the class new code, which starts a new record. */
+  private WovenClass record(ClassLoader loader, String binaryName, StoredBytes bytes) {
+    Loaders.Known known = loaders.of(loader);
+    synchronized (known) {
+      WovenClass record = known.classes.get(binaryName);
+      if (record != null && record.original == bytes) {
+        return record;
+      }
+      known.replace(binaryName);
+      WovenClass fresh = new WovenClass(binaryName, bytes);
+      known.classes.put(binaryName, fresh);
+      return fresh;
+    }
+  }
+
+  /** A retransformation of this agent's own is called off. In any other the class goes unwoven. */
+  private void fail(
+      ClassLoader loader, String name, byte[] bytes, @Nullable Request request, Throwable error) {
+    if (request == null) {
+      loaders.of(loader).replace(name);
+    } else {
+      request.failed = true;
+    }
+    WovenClass record = loaders.find(loader, name);
+    if ((record == null || !record.isWoven()) && relevance.mayReachPrivateState(bytes)) {
+      environment.withdrawPrivateState(name, "could not be woven");
+    }
+    log.warn("internal error while weaving " + name + ", which stays as it was: " + error);
+  }
+
+  private MarkedCalls markedCalls(ClassLoader loader) {
+    return new MarkedCalls(config.offload(), loader, loaders.of(loader).supertypes);
+  }
+
+  private boolean isLoopRunning(Class<?> type) {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(frames -> frames.filter(frame -> frame.getDeclaringClass() == type).toList())
+        .stream()
+        .flatMap(frame -> classes.code(type, frame.getMethodName(), frame.getDescriptor()).stream())
+        .anyMatch(code -> !MethodFlow.of(type.getName(), code.method()).loops().isEmpty());
+  }
+
+  private static String key(MethodCode code) {
+    return code.method().name + code.method().desc;
+  }
+}

@@ -1,0 +1,9 @@
+/**
+ * Rewrites classes: a gate before each loop, and guards on what the host does. It adds no member,
+ * loads no class and keeps the numbers of the locals. Uses config, escape, flow, ir, log,
+ * residency, support, weaving.classes, weaving.gate and weaving.hooks.
+ */
+@NullMarked
+package dev.updraft.weaving.rewrite;
+
+import org.jspecify.annotations.NullMarked;

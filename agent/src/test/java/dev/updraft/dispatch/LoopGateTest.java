@@ -1,0 +1,134 @@
+package dev.updraft.dispatch;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.updraft.config.Config;
+import dev.updraft.log.Log;
+import dev.updraft.residency.Residency;
+import dev.updraft.weaving.classes.Classes;
+import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.RegionRun;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** When a gate looks at its loop, on a clock that the tests set. */
+class LoopGateTest {
+  private static final long MS = 1_000_000;
+  private static final long SPAN = 100_000;
+
+  @TempDir private Path folder;
+  private long now = 1;
+
+  @Test
+  void aShortFlatLoopNeverCallsTheAgent() {
+    LoopGate site = site(dispatch(null), 1);
+    assertFalse(site.wants(1000, false));
+    assertTrue(site.wants(1000, true));
+    assertTrue(site.wants(SPAN, false));
+  }
+
+  @Test
+  void entriesThatProveShortAreBackedOffUntilTheyAreLongerOrTheTimerEnds() {
+    LoopGate site = site(dispatch(null), 1);
+    runEntry(site, 5_000);
+    assertFalse(site.wants(SPAN, false));
+    assertTrue(site.isBackedOff() && site.wants(2 * SPAN, false));
+    site.reconsider();
+    assertTrue(site.wants(SPAN, false));
+  }
+
+  @Test
+  void aLoopIsAnalysedOnlyAfterItHasTakenSixtyMilliseconds() {
+    LoopGate site = site(dispatch(null), 1);
+    int entries = 0;
+    while (!runEntry(site, MS)) {
+      entries++;
+    }
+    assertEquals(59, entries);
+  }
+
+  @Test
+  void aLongFirstEntryIsNoticedFromItsFirstIterations() {
+    LoopGate site = site(dispatch(null), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, false);
+    long left = SPAN;
+    for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
+      assertTrue(entry.revisitAfter() > 0);
+      left -= entry.revisitAfter();
+      now += entry.revisitAfter() * 100_000;
+    }
+    assertTrue(left > 0.99 * SPAN, "left: " + left);
+  }
+
+  @Test
+  void aSecondRunAnalysesAtTheFirstEntryUnlessTheClassHasChanged() throws IOException {
+    Path file = folder.resolve("profile");
+    Files.writeString(
+        file,
+        "updraft profile 1 host\n"
+            + Integer.toHexString("A#f:1".hashCode())
+            + "-1 1 9e8 100000 3e6 9 0.5 0.1 NaN");
+    LoopGate known = site(dispatch(file), 1);
+    assertTrue(runEntry(known, MS));
+    assertEquals(0.5 * (1 << 18), known.times.original(1 << 18, Double.NaN));
+    assertFalse(runEntry(site(dispatch(file), 2), MS));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1",
+        "1 x 1 1",
+        "1 9e8 1 1 99 1 1 1",
+        "1 9e8 1 1 9 -1 1 1",
+        "1 Infinity 1 1",
+        "1 NaN 1 1",
+        "\0"
+      })
+  void aDamagedProfileCountsAsNone(String numbers) throws IOException {
+    Path file = folder.resolve("profile");
+    Files.writeString(
+        file,
+        "updraft profile 1 host\n" + Integer.toHexString("A#f:1".hashCode()) + "-1 " + numbers);
+    assertFalse(runEntry(site(dispatch(file), 1), MS));
+  }
+
+  /** Returns whether the gate would have made an attempt. */
+  private boolean runEntry(LoopGate site, long nanos) {
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, false);
+    entry.visit(SPAN);
+    boolean attempts = site.observe(entry);
+    now += nanos;
+    site.ended(entry);
+    return attempts;
+  }
+
+  private Dispatcher dispatch(Path profile) {
+    Config config = Config.DEFAULT;
+    return new Dispatcher(
+        config,
+        Log.none(),
+        Classes.withoutAgent(),
+        new Residency(config, Log.none()),
+        Optional::empty,
+        () -> now,
+        new StoredProfile(profile));
+  }
+
+  private static LoopGate site(Dispatcher dispatch, int checksum) {
+    LoopWeight weight = new LoopWeight(5, true, false, 0);
+    return new LoopGate(
+        dispatch,
+        new LoopOutline("A#f:1", checksum, weight, LoopOutline.Form.BYTECODE, () -> null));
+  }
+}

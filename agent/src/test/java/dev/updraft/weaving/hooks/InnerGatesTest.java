@@ -1,0 +1,52 @@
+package dev.updraft.weaving.hooks;
+
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopWeight;
+import java.lang.invoke.MutableCallSite;
+import org.junit.jupiter.api.Test;
+
+/** When the inside of a loop is looked at, on times that the tests give. */
+class InnerGatesTest {
+  private static final long MILLISECOND = 1_000_000;
+
+  private final InnerGates gates = new InnerGates(new LoopWeight(20, false, false, 40));
+  private final MutableCallSite site = gates.callSite();
+
+  @Test
+  void iterationsThatAreLongOnlyWhileTheyAreInterpretedChangeNothing() {
+    gates.enter(1_000);
+    for (int i = 0; i < 100; i++) {
+      gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND);
+    }
+    assertSame(RegionSwitches.OFF, site.getTarget());
+    assertFalse(gates.deservesCallees());
+  }
+
+  @Test
+  void oneLongIterationIsEnoughForCalleesAndTheSecondSwitchesTheGatesOn() {
+    gates.enter(1_000);
+    gates.timed(50 * MILLISECOND);
+    assertTrue(gates.deservesCallees());
+    assertSame(RegionSwitches.OFF, site.getTarget());
+
+    gates.timed(50 * MILLISECOND);
+    assertSame(RegionSwitches.ON, site.getTarget());
+  }
+
+  @Test
+  void aLoopOfFewIterationsIsLookedIntoAtOnce() {
+    gates.enter(3);
+    assertTrue(gates.deservesCallees());
+    assertSame(RegionSwitches.ON, site.getTarget());
+  }
+
+  @Test
+  void theCalleesOfALoopOfUnknownLengthAreNotPutOff() {
+    gates.enter(Gate.UNKNOWN_SPAN);
+    assertTrue(gates.deservesCallees());
+  }
+}

@@ -1,0 +1,189 @@
+package dev.updraft.weaving.rewrite;
+
+import static dev.updraft.weaving.rewrite.WovenProgram.marking;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.updraft.config.ConfigException;
+import dev.updraft.log.Event;
+import fixtures.Kernels;
+import fixtures.Regions;
+import fixtures.Shapes;
+import java.lang.instrument.ClassDefinition;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import net.bytebuddy.agent.ByteBuddyAgent;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+class WeavingTest {
+  private final WovenProgram program = new WovenProgram();
+
+  @AfterEach
+  void detach() {
+    program.close();
+  }
+
+  @Test
+  void loadedClassesAndTheirCallersAreWovenOnAttachAndRestoredOnDetach() throws ConfigException {
+    String plain = program.call(Regions.class, "swapping");
+    assertEquals(plain, program.attach(marking("Kernels#sweep")).call(Regions.class, "swapping"));
+    program.assertMoved(Kernels.N, 2 * Kernels.N);
+    assertEquals(
+        List.of(
+            "fixtures.Kernels#sweep: marked, 1 loop", "fixtures.Kernels#sweep: marked, 2 loops"),
+        program.weaving.status().stream().distinct().toList());
+    program.detach();
+    assertEquals(plain, program.call(Regions.class, "swapping"));
+    assertEquals(20, program.launches.size());
+  }
+
+  @Test
+  void aFrameFromBeforeTheAttachStaysCorrectAndIsListed() {
+    List<List<String>> statuses = new ArrayList<>();
+    Runnable attach =
+        () -> {
+          if (statuses.isEmpty()) {
+            attachOrFail(marking("Shapes#waiting", "Kernels#sweep"));
+          }
+          statuses.add(program.weaving.status());
+        };
+    int[] array = Kernels.input();
+    program.call(Shapes.class, "waiting", attach, array);
+    assertArrayEquals(sweptFourTimes(), array);
+    assertEquals(2, program.launches.size());
+    assertTrue(
+        statuses.get(1).toString().contains("fixtures.Shapes#waiting: still runs in an old"));
+    assertFalse(program.weaving.status().toString().contains("old frame"));
+  }
+
+  @Test
+  void aLaterCallFromTheSameLineIsNoOldFrame() {
+    List<String> statuses = new ArrayList<>();
+    Runnable pause =
+        () -> {
+          if (statuses.isEmpty()) {
+            attachOrFail(marking("Shapes#waiting"));
+          }
+          statuses.add(program.weaving.status().toString());
+        };
+    for (int call = 0; call < 2; call++) {
+      program.call(Shapes.class, "waiting", pause, Kernels.input());
+    }
+    assertEquals(
+        List.of(true, true, false, false),
+        statuses.stream().map(status -> status.contains("old frame")).toList());
+  }
+
+  @Test
+  void gatesInAFrameThatOutlivesTheDetachDecline() throws ConfigException {
+    int[] array = Kernels.input();
+    program.attach(marking("Shapes#waiting"));
+    program.call(Shapes.class, "waiting", (Runnable) program::detach, array);
+    assertArrayEquals(sweptFourTimes(), array);
+    assertEquals(2, program.launches.size());
+  }
+
+  @Test
+  void aClassThatAnotherAgentRedefinesIsWovenAgain() throws Exception {
+    String before = program.attach(marking("Regions#callees")).call(Regions.class, "callees");
+    Class<?> kernels = program.loader.loadClass(Kernels.class.getName());
+    byte[] bytes = Kernels.class.getResourceAsStream("Kernels.class").readAllBytes();
+    ByteBuddyAgent.install()
+        .redefineClasses(new ClassDefinition(kernels, padded(bytes, "sweep", 1)));
+    assertEquals(before, program.call(Regions.class, "callees"));
+    assertEquals(8, program.launches.size());
+  }
+
+  @Test
+  void aWovenClassCanBeUnloaded() throws Exception {
+    program.attach(marking("Regions#helpers")).call(Regions.class, "helpers");
+    WeakReference<ClassLoader> loader = new WeakReference<>(program.loader);
+    program.loader = null;
+    for (int i = 0; i < 20 && loader.get() != null; i++) {
+      System.gc();
+    }
+    assertNull(loader.get());
+  }
+
+  @Test
+  void aMethodWithoutRoomForGuardsKeepsItsGates() throws ConfigException {
+    program.compiler = bytes -> padded(bytes, "sweep", 7650);
+    program.attach(marking("Kernels#sweep(int[], int[])")).runsLikePlain(Regions.class, "swapping");
+    assertEquals(20, program.launches.size());
+  }
+
+  @Test
+  void aMethodThatWouldNoLongerBeCompiledIsLeftAlone() throws ConfigException {
+    leftAlone(7950, "8000 bytes that HotSpot still compiles");
+  }
+
+  @Test
+  void aMethodThatWouldOutgrow64KbIsLeftAlone() throws ConfigException {
+    leftAlone(65_460, "64 KB");
+  }
+
+  @Test
+  void aNameThatMatchedNothingIsAWarningWithNearMatches() throws ConfigException {
+    program.attach(
+        marking("Kernels#sweap", "Kernel#sweep", "Regions.Stage#apply", "Kernels#sweep(long)"));
+    program.call(Regions.class, "throughAnInterface");
+    program.weaving.reportUnmatched();
+    List<String> warnings = program.log.warnings();
+    assertTrue(warnings.get(0).endsWith("near matches: fixtures.Kernels#sweep"), warnings.get(0));
+    assertTrue(warnings.get(1).contains("near matches: fixtures.Kernels"), warnings.get(1));
+    assertTrue(warnings.get(2).contains("abstract"), warnings.get(2));
+    assertTrue(warnings.get(3).contains("fixtures.Kernels#sweep(int[], int[])"), warnings.get(3));
+  }
+
+  private void leftAlone(int padding, String why) throws ConfigException {
+    String plain = program.call(Regions.class, "swapping");
+    try (WovenProgram large = new WovenProgram()) {
+      large.compiler = bytes -> padded(bytes, "sweep", padding);
+      large.attach(marking("Kernels#sweep(int[], int[])"));
+      assertEquals(plain, large.call(Regions.class, "swapping"));
+      assertEquals(0, large.launches.size());
+      assertEquals("method-size", large.log.events(Event.Refuse.class).get(0).reason());
+      assertTrue(large.log.warnings().get(0).contains(why), large.log.warnings().get(0));
+    }
+  }
+
+  private void attachOrFail(String yaml) {
+    try {
+      program.attach(yaml);
+    } catch (ConfigException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static int[] sweptFourTimes() {
+    int[] array = Kernels.input();
+    for (int i = 0; i < 4; i++) {
+      Kernels.sweep(array, array);
+    }
+    return array;
+  }
+
+  private static byte[] padded(byte[] bytes, String name, int count) {
+    ClassNode type = new ClassNode();
+    new ClassReader(bytes).accept(type, 0);
+    for (MethodNode method : type.methods) {
+      for (int i = 0; i < count && method.name.equals(name); i++) {
+        method.instructions.insert(new InsnNode(Opcodes.NOP));
+      }
+    }
+    ClassWriter writer = new ClassWriter(0);
+    type.accept(writer);
+    return writer.toByteArray();
+  }
+}

@@ -1,0 +1,68 @@
+package dev.updraft.bind;
+
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A rough measure of work, in simple operations. */
+public final class OperationCount {
+  private static final int DIVISION = 8;
+  private static final int FUNCTION = 60;
+
+  private final @Nullable Expr trips;
+  private final double own;
+  private final List<OperationCount> inner;
+
+  public OperationCount(Loop loop) {
+    trips = loop.trips();
+    own = ofIteration(loop);
+    inner =
+        loop.body().stream()
+            .filter(Loop.class::isInstance)
+            .map(Loop.class::cast)
+            .map(OperationCount::new)
+            .toList();
+  }
+
+  /** Of the whole loop; infinite unless all trip counts are known at entry. */
+  public double atMost(ToLongFunction<Expr> entry) {
+    if (trips == null || !trips.isKnownAtEntry()) {
+      return Double.POSITIVE_INFINITY;
+    }
+    double iteration = own;
+    for (OperationCount loop : inner) {
+      iteration += loop.atMost(entry);
+    }
+    return Math.max(1, entry.applyAsLong(trips)) * iteration;
+  }
+
+  /** Of one iteration, without the iterations of inner loops. */
+  public static double ofIteration(Loop loop) {
+    List<Expr> inputs = new ArrayList<>();
+    loop.carried().forEach(value -> inputs.add(value.next()));
+    double effort = 1;
+    for (Statement statement : loop.body()) {
+      if (statement instanceof Access access) {
+        inputs.addAll(access.inputs());
+        effort++;
+      }
+    }
+    BitSet varying = loop.varying();
+    for (Expr part : Statements.parts(inputs)) {
+      Op op = part.op();
+      if (op != null && part.usesAny(varying)) {
+        boolean divides = op == Op.DIV || op == Op.REM || op == Op.SQRT;
+        effort += op.compareTo(Op.SIN) >= 0 ? FUNCTION : divides ? DIVISION : 1;
+      }
+    }
+    return effort;
+  }
+}

@@ -1,0 +1,197 @@
+package dev.updraft.bind;
+
+import dev.updraft.dependence.Linear;
+import dev.updraft.ir.Arithmetic;
+import dev.updraft.ir.Element;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Op;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/**
+ * Integer expressions as piecewise affine forms, for the values at one entry. A form is the value
+ * that Java computes: where it might wrap around, it gives way to an unknown.
+ */
+final class PiecewiseAffine {
+  private static final int MOST_PIECES = 16;
+
+  final SymbolicVariables unknowns = new SymbolicVariables();
+  final ConditionDomains conditions = new ConditionDomains(this);
+
+  private final ToLongFunction<Expr> entry;
+  private final Map<Expr, List<AffinePiece>> known = new HashMap<>();
+  private final QuasiAffine quotients = new QuasiAffine(unknowns);
+
+  PiecewiseAffine(ToLongFunction<Expr> entry) {
+    this.entry = entry;
+  }
+
+  long valueAtEntry(Expr expr) {
+    return expr.isConstant() ? expr.bits() : entry.applyAsLong(expr);
+  }
+
+  void define(Expr variable, List<AffinePiece> value) {
+    known.put(variable, value);
+  }
+
+  /** The zones of the pieces cover all iterations. */
+  List<AffinePiece> of(Expr expr) {
+    List<AffinePiece> pieces = known.get(expr);
+    if (pieces == null) {
+      Interval type = Interval.of(expr.kind());
+      try {
+        pieces = compute(expr);
+      } catch (ArithmeticException e) {
+        pieces = unknowns.opaque(type);
+      }
+      Interval range = unknowns.range(pieces);
+      if (!type.contains(range) || (range.equals(Interval.LONG) && !expr.isVariable())) {
+        pieces = unknowns.opaque(type);
+      } else if (pieces.size() > MOST_PIECES) {
+        pieces = unknowns.opaque(range);
+      }
+      known.put(expr, pieces);
+    }
+    return pieces;
+  }
+
+  private List<AffinePiece> compute(Expr expr) {
+    if (expr.isKnownAtEntry()) {
+      return AffinePiece.constant(valueAtEntry(expr));
+    }
+    if (expr.isChoice()) {
+      List<AffinePiece> pieces = new ArrayList<>();
+      for (int side = 1; side <= 2; side++) {
+        for (IterationDomain domain : conditions.where(expr.operand(0), side == 1)) {
+          for (AffinePiece piece : of(expr.operand(side))) {
+            pieces.add(new AffinePiece(domain.and(piece.domain()), piece.value()));
+          }
+        }
+      }
+      return pieces;
+    }
+    Op op = expr.op();
+    if (op == null || !expr.operand(0).kind().isInteger()) {
+      return unknowns.opaque(Interval.of(expr.kind()));
+    }
+    return op.arity() == 1 ? unary(op, expr) : binary(op, expr);
+  }
+
+  private List<AffinePiece> unary(Op op, Expr expr) {
+    List<AffinePiece> operand = of(expr.operand(0));
+    return switch (op) {
+      case TO_INT, TO_LONG -> operand;
+      case TO_BYTE -> within(operand, Interval.of(Element.BYTE));
+      case TO_CHAR -> within(operand, Interval.of(Element.CHAR));
+      case TO_SHORT -> within(operand, Interval.of(Element.SHORT));
+      case NEG -> scale(operand, -1);
+      case ABS -> {
+        List<AffinePiece> pieces = new ArrayList<>();
+        operand.forEach(one -> addLarger(pieces, one.domain(), one.value(), one.value().times(-1)));
+        yield pieces;
+      }
+      case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS -> unknowns.opaque(new Interval(0, Long.SIZE));
+      default -> unknowns.opaque(Interval.of(expr.kind()));
+    };
+  }
+
+  private List<AffinePiece> binary(Op op, Expr expr) {
+    List<AffinePiece> left = of(expr.operand(0));
+    List<AffinePiece> right = of(expr.operand(1));
+    return switch (op) {
+      case ADD -> sums(left, right);
+      case SUB -> sums(left, scale(right, -1));
+      case MUL -> product(left, right);
+      case MAX -> larger(left, right);
+      case MIN -> scale(larger(scale(left, -1), scale(right, -1)), -1);
+      case SHL ->
+          expr.operand(1).isKnownAtEntry()
+              ? scale(left, Arithmetic.apply(op, expr.kind(), 1, valueAtEntry(expr.operand(1))))
+              : unknowns.opaque(Interval.of(expr.kind()));
+      default -> quotients.of(op, expr, left, right);
+    };
+  }
+
+  static List<AffinePiece> sums(List<AffinePiece> left, List<AffinePiece> right) {
+    List<AffinePiece> pieces = new ArrayList<>();
+    for (AffinePiece a : left) {
+      for (AffinePiece b : right) {
+        IterationDomain domain = a.domain().and(b.domain());
+        if (left.size() == 1 || right.size() == 1 || !domain.points().isEmpty()) {
+          pieces.add(new AffinePiece(domain, a.value().plus(b.value())));
+        }
+      }
+    }
+    return pieces;
+  }
+
+  static List<AffinePiece> scale(List<AffinePiece> pieces, long factor) {
+    return pieces.stream()
+        .map(one -> new AffinePiece(one.domain(), one.value().times(factor)))
+        .toList();
+  }
+
+  private List<AffinePiece> product(List<AffinePiece> left, List<AffinePiece> right) {
+    List<AffinePiece> pieces = new ArrayList<>();
+    for (AffinePiece a : left) {
+      for (AffinePiece b : right) {
+        if (!a.value().isConstant() && !b.value().isConstant()) {
+          return unknowns.opaque(product(unknowns.range(left), unknowns.range(right)));
+        }
+        Linear value =
+            a.value().isConstant()
+                ? b.value().times(a.value().constant())
+                : a.value().times(b.value().constant());
+        pieces.add(new AffinePiece(a.domain().and(b.domain()), value));
+      }
+    }
+    return pieces;
+  }
+
+  private static Interval product(Interval a, Interval b) {
+    long[] corners = {
+      Math.multiplyExact(a.low(), b.low()), Math.multiplyExact(a.low(), b.high()),
+      Math.multiplyExact(a.high(), b.low()), Math.multiplyExact(a.high(), b.high())
+    };
+    Arrays.sort(corners);
+    return new Interval(corners[0], corners[3]);
+  }
+
+  private List<AffinePiece> larger(List<AffinePiece> left, List<AffinePiece> right) {
+    Interval a = unknowns.range(left);
+    Interval b = unknowns.range(right);
+    if (Stream.concat(left.stream(), right.stream()).anyMatch(one -> !one.domain().exact())) {
+      // A clamp of data: its bounds are all that matters, and they would be lost in the pieces.
+      return unknowns.opaque(
+          new Interval(Math.max(a.low(), b.low()), Math.max(a.high(), b.high())));
+    }
+    List<AffinePiece> pieces = new ArrayList<>();
+    for (AffinePiece one : left) {
+      for (AffinePiece other : right) {
+        addLarger(pieces, one.domain().and(other.domain()), one.value(), other.value());
+      }
+    }
+    return pieces;
+  }
+
+  private void addLarger(List<AffinePiece> pieces, IterationDomain domain, Linear a, Linear b) {
+    Linear excess = a.minus(b);
+    if (unknowns.range(excess).high() <= 0) {
+      pieces.add(new AffinePiece(domain, b));
+      return;
+    }
+    unknowns.atLeastZero(domain, excess).forEach(part -> pieces.add(new AffinePiece(part, a)));
+    unknowns
+        .atLeastZero(domain, excess.times(-1).minus(1))
+        .forEach(part -> pieces.add(new AffinePiece(part, b)));
+  }
+
+  private List<AffinePiece> within(List<AffinePiece> pieces, Interval type) {
+    return type.contains(unknowns.range(pieces)) ? pieces : unknowns.opaque(type);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.updraft.ir;
+
+/** What an {@link Expr} does with its operands. */
+public sealed interface NodeKind {
+  /** A number encoded as {@link Kind} says. The only constant reference is null. */
+  record Constant(long bits) implements NodeKind {}
+
+  /** A value that a {@link Statement} defines. */
+  record Variable(int id) implements NodeKind {}
+
+  /** Arithmetic. */
+  record Operator(Op op) implements NodeKind {}
+
+  /** The second operand if the first is true, else the third. */
+  record Choice() implements NodeKind {}
+
+  /** What a local variable holds at entry. */
+  record Local(int slot) implements NodeKind {}
+
+  /** A field of the operand, or a static field. */
+  record Field(Member member) implements NodeKind {}
+
+  /** A string constant. */
+  record Text(String text) implements NodeKind {}
+
+  /** The thread that reached the loop. */
+  record CurrentThread() implements NodeKind {}
+
+  /** The length of an array; at level 1 that of its longest row, and so on. 0 for null. */
+  record Extent(int level) implements NodeKind {}
+
+  /** Whether the arrays at a level below the operand all exist and have one length. */
+  record Regular(int level) implements NodeKind {}
+
+  /** A direct buffer's elements up to its limit, as an array. */
+  record Contents() implements NodeKind {}
+
+  /** An element of an array; null or 0 if there is none. */
+  record Item() implements NodeKind {}
+
+  /** Where the first operand, an array of arrays, holds the second; or -1. */
+  record Position() implements NodeKind {}
+
+  /** Whether two references are the same. */
+  record Same() implements NodeKind {}
+
+  /** Whether a reference is an instance of a class, or of exactly that class. */
+  record Is(ClassRef type, boolean exactly) implements NodeKind {}
+
+  /** Whether a class can be used without running its initialiser. */
+  record Initialised(ClassRef type) implements NodeKind {}
+
+  /** A class, as whoever resolves names knows it. */
+  interface ClassRef {
+    /** As {@link Class#getName} gives it. */
+    String name();
+  }
+
+  /** A field, as whoever resolves names knows it. */
+  interface Member {
+    String name();
+
+    Kind kind();
+
+    boolean isFinal();
+
+    boolean isVolatile();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.Block;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.VarInsnNode;
+
+/** What may differ from one iteration of a loop to the next: locals, and new objects' fields. */
+final class CarriedVariables {
+  private record Variable(Expr current, Expr first, Function<FrameState, Expr> next) {}
+
+  private final NestBuilder builder;
+  private final FrameState before;
+  private final FrameState start;
+  private final List<Variable> variables = new ArrayList<>();
+  private final Map<Integer, String> references = new LinkedHashMap<>();
+
+  CarriedVariables(
+      NestBuilder builder, InlinedCall activation, NaturalLoop loop, FrameState before) {
+    this.builder = builder;
+    this.before = before;
+    this.start = before.copy();
+    before.cells.forEach((cell, first) -> carry(cell, first, end -> cell(end, cell)));
+    for (int slot : stored(loop).stream().toArray()) {
+      Expr first = before.locals[slot];
+      if (first != null) {
+        String name =
+            activation.flow().localName(slot, loop.header().first()).orElse("local" + slot);
+        carryLocal(slot, name, first);
+      }
+    }
+  }
+
+  /** The frame as an iteration starts. */
+  FrameState start() {
+    return start;
+  }
+
+  BitSet variables() {
+    BitSet currents = new BitSet();
+    variables.forEach(variable -> variable.current().addVariablesTo(currents));
+    return currents;
+  }
+
+  List<Loop.Carried> close(FrameState end) {
+    references.forEach((slot, name) -> requireSame(name, start.local(slot), end.local(slot)));
+    List<Loop.Carried> carried = new ArrayList<>();
+    for (Variable variable : variables) {
+      Expr current = variable.current();
+      Expr next = variable.next().apply(end);
+      if (current.kind() == Kind.REF) {
+        requireSame("a field of a new object", current, next);
+      } else {
+        Expr result = builder.pool.named(builder.pool.variable(current.kind()), current.toString());
+        carried.add(new Loop.Carried(current, variable.first(), next, result));
+      }
+    }
+    return carried;
+  }
+
+  private void carryLocal(int slot, String name, Expr first) {
+    if (first.kind() != Kind.REF) {
+      Expr current = builder.pool.named(builder.pool.variable(first.kind()), name);
+      start.locals[slot] = current;
+      variables.add(new Variable(current, first, end -> end.local(slot)));
+    } else if (isValue(first)) {
+      carryValue(slot, name, first);
+    } else {
+      references.put(slot, name);
+    }
+  }
+
+  /** An object that cannot change, such as a complex number, is carried as its fields. */
+  private boolean isValue(Expr object) {
+    return builder.heap.isNew(object)
+        && builder.world.instanceFields(builder.heap.classOf(object).orElseThrow()).stream()
+            .allMatch(field -> field.isFinal() && field.kind() != Kind.REF);
+  }
+
+  private void carryValue(int slot, String name, Expr first) {
+    NodeKind.ClassRef type = builder.heap.classOf(first).orElseThrow();
+    Expr copy = builder.heap.allocate(type, start);
+    start.locals[slot] = copy;
+    for (NodeKind.Member field : builder.world.instanceFields(type)) {
+      carry(
+          new FrameState.Cell(copy, field),
+          cell(before, new FrameState.Cell(first, field)),
+          end -> {
+            if (!builder.heap.classOf(end.local(slot)).equals(Optional.of(type))) {
+              throw new Refused(Refusal.CARRIED_VALUE, name + " changes its class");
+            }
+            return builder.heap.read(end.local(slot), field, end);
+          });
+    }
+  }
+
+  private void carry(FrameState.Cell cell, Expr first, Function<FrameState, Expr> next) {
+    Expr current = first;
+    if (first.kind() != Kind.REF) {
+      current =
+          builder.pool.named(
+              builder.pool.variable(first.kind()),
+              (cell.field() == null ? cell.object().toString() : cell.field().name()));
+    }
+    start.cells.put(cell, current);
+    variables.add(new Variable(current, first, next));
+  }
+
+  private static Expr cell(FrameState frame, FrameState.Cell cell) {
+    return Objects.requireNonNull(frame.cells.get(cell));
+  }
+
+  private static void requireSame(String name, Expr current, Expr next) {
+    if (!current.equals(next)) {
+      throw new Refused(
+          Refusal.CARRIED_VALUE, name + " refers to another object or array after each iteration");
+    }
+  }
+
+  private static BitSet stored(NaturalLoop loop) {
+    BitSet slots = new BitSet();
+    for (Block block : loop.blocks()) {
+      for (AbstractInsnNode instruction : block.instructions()) {
+        if (instruction instanceof IincInsnNode increment) {
+          slots.set(increment.var);
+        } else if (instruction instanceof VarInsnNode access
+            && access.getOpcode() >= Opcodes.ISTORE) {
+          slots.set(access.var);
+        }
+      }
+    }
+    return slots;
+  }
+}

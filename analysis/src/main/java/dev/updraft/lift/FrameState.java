@@ -1,0 +1,115 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.NodeKind;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+
+/** The locals, operands and new objects' fields at one point of one path. */
+final class FrameState {
+  /**
+   * A field of an object that the nest made; or, without a field, one of the {@link
+   * ScalarPromotion}.
+   */
+  record Cell(Expr object, NodeKind.@Nullable Member field) {}
+
+  final @Nullable Expr[] locals;
+  final Map<Cell, Expr> cells;
+
+  /** As in the JVM, a long or a double takes two places; the upper one is null. */
+  private final List<@Nullable Expr> stack;
+
+  FrameState(int locals, Map<Cell, Expr> cells) {
+    this(new Expr[locals], new ArrayList<>(), cells);
+  }
+
+  private FrameState(@Nullable Expr[] locals, List<@Nullable Expr> stack, Map<Cell, Expr> cells) {
+    this.locals = locals;
+    this.stack = stack;
+    this.cells = new LinkedHashMap<>(cells);
+  }
+
+  FrameState copy() {
+    return new FrameState(locals.clone(), new ArrayList<>(stack), cells);
+  }
+
+  Expr local(int slot) {
+    return Objects.requireNonNull(locals[slot]);
+  }
+
+  void push(Expr value) {
+    stack.add(value);
+    if (value.kind().slots() == 2) {
+      stack.add(null);
+    }
+  }
+
+  Expr pop() {
+    Expr top = stack.remove(stack.size() - 1);
+    return top != null ? top : Objects.requireNonNull(stack.remove(stack.size() - 1));
+  }
+
+  /** The topmost values, the deepest first. */
+  List<Expr> pop(int count) {
+    List<Expr> values = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      values.add(0, pop());
+    }
+    return values;
+  }
+
+  /** Gives a cell a value where a condition holds. */
+  void store(Cell cell, Expr where, Expr value) {
+    cells.merge(cell, value, (old, fresh) -> where.choose(fresh, old));
+  }
+
+  /** Runs an instruction from {@code pop} to {@code swap}. */
+  void shuffle(int opcode) {
+    int size = stack.size();
+    if (opcode <= Opcodes.POP2) {
+      stack.subList(size - 1 - (opcode - Opcodes.POP), size).clear();
+    } else if (opcode == Opcodes.SWAP) {
+      Collections.swap(stack, size - 1, size - 2);
+    } else {
+      int copied = 1 + (opcode - Opcodes.DUP) / 3;
+      int skipped = (opcode - Opcodes.DUP) % 3;
+      stack.addAll(size - copied - skipped, new ArrayList<>(stack.subList(size - copied, size)));
+    }
+  }
+
+  /** The frame that is this one where a condition holds, and the other elsewhere. */
+  FrameState orElse(Expr condition, FrameState other) {
+    FrameState merged = other.copy();
+    for (int i = 0; i < locals.length; i++) {
+      merged.locals[i] = merge(condition, locals[i], other.locals[i]);
+    }
+    for (int i = 0; i < stack.size(); i++) {
+      merged.stack.set(i, merge(condition, stack.get(i), other.stack.get(i)));
+    }
+    cells.forEach(
+        (cell, value) -> merged.cells.merge(cell, value, (old, own) -> condition.choose(own, old)));
+    return merged;
+  }
+
+  FrameState map(UnaryOperator<Expr> mapping) {
+    FrameState mapped = copy();
+    Arrays.setAll(mapped.locals, i -> locals[i] == null ? null : mapping.apply(local(i)));
+    mapped.stack.replaceAll(value -> value == null ? null : mapping.apply(value));
+    mapped.cells.replaceAll((cell, value) -> mapping.apply(value));
+    return mapped;
+  }
+
+  private static @Nullable Expr merge(Expr condition, @Nullable Expr own, @Nullable Expr other) {
+    return own == null || other == null || own.kind() != other.kind()
+        ? null
+        : condition.choose(own, other);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import java.util.ArrayList;
+import java.util.List;
+import org.objectweb.asm.tree.AbstractInsnNode;
+
+/**
+ * One call of a method within the nest, or the loop's own method.
+ *
+ * @param calls the instructions through which it is reached, the outermost first
+ */
+record InlinedCall(World.Method method, List<AbstractInsnNode> calls) {
+  private static final int DEEPEST = 24;
+
+  MethodFlow flow() {
+    return method.flow();
+  }
+
+  NodeKind.ClassRef owner() {
+    return method.owner();
+  }
+
+  InlinedCall call(AbstractInsnNode at, World.Method callee) {
+    if (calls.contains(at) || calls.size() == DEEPEST) {
+      throw new Refused(
+          Refusal.CALL,
+          "the call of "
+              + callee.flow().method().name
+              + " is recursive or more than "
+              + DEEPEST
+              + " calls deep");
+    }
+    List<AbstractInsnNode> longer = new ArrayList<>(calls);
+    longer.add(at);
+    return new InlinedCall(callee, List.copyOf(longer));
+  }
+
+  /** Such as {@code line 32}, or {@code Image.get, line 7} in a callee. May be empty. */
+  String place(AbstractInsnNode at) {
+    int line = flow().line(at);
+    String text = line == 0 ? "" : "line " + line;
+    return calls.isEmpty() ? text : name() + (line == 0 ? "" : ", " + text);
+  }
+
+  /** Such as {@code 32}, {@code @1} without line numbers, or {@code Image.sum:7} in a callee. */
+  String label(NaturalLoop loop) {
+    String own = loop.line() == 0 ? "@" + loop.index() : String.valueOf(loop.line());
+    return calls.isEmpty() ? own : name() + (loop.line() == 0 ? "" : ":") + own;
+  }
+
+  private String name() {
+    String owner = flow().owner();
+    return owner.substring(owner.lastIndexOf('/') + 1) + "." + flow().method().name;
+  }
+}

@@ -1,0 +1,148 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Intrinsics;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** Inlines a call, for the receiver's class at entry. */
+final class Inliner {
+  private static final Set<String> BOXES =
+      Set.of("Byte", "Character", "Short", "Integer", "Long", "Float", "Double");
+
+  private final NestBuilder builder;
+  private final InlinedCall caller;
+  private final FrameState frame;
+
+  Inliner(NestBuilder builder, InlinedCall caller, FrameState frame) {
+    this.builder = builder;
+    this.caller = caller;
+    this.frame = frame;
+  }
+
+  void run(MethodInsnNode call) {
+    boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
+    if (isStatic && runsWithoutCode(call)) {
+      return;
+    }
+    List<Expr> arguments = frame.pop(Type.getArgumentTypes(call.desc).length + (isStatic ? 0 : 1));
+    Closures.Closure closure = isStatic ? null : builder.closures.of(arguments.get(0));
+    if (closure == null) {
+      invoke(call, call, caller.owner(), arguments);
+      return;
+    }
+    MethodInsnNode target =
+        closure
+            .target(call)
+            .orElseThrow(() -> builder.refuse(Refusal.CALL, "it converts the values of a lambda"));
+    closure.captured().forEach(frame::push);
+    arguments.subList(1, arguments.size()).forEach(frame::push);
+    if (target.getOpcode() != Opcodes.INVOKESTATIC || !runsWithoutCode(target)) {
+      int count = closure.captured().size() + arguments.size() - 1;
+      invoke(call, target, closure.host(), frame.pop(count));
+    }
+  }
+
+  /** {@code at} is the instruction in the caller's code that leads to the call. */
+  private void invoke(
+      MethodInsnNode at, MethodInsnNode call, NodeKind.ClassRef from, List<Expr> arguments) {
+    boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
+    NodeKind.ClassRef receiver = null;
+    if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
+      builder.withEach(arguments.get(0), this::requireObject);
+    } else if (!isStatic) {
+      receiver = builder.heap.classOf(arguments.get(0)).orElse(null);
+    }
+    if (receiver != null && new BufferAccesses(builder, frame).run(call, receiver, arguments)) {
+      return;
+    }
+    World.Method callee;
+    try {
+      callee = builder.world.callee(from, call, receiver);
+    } catch (Refused refused) {
+      throw builder.refuse(refused.refusal().reason(), refused.refusal().detail());
+    }
+    inline(at, callee, arguments);
+  }
+
+  private Expr requireObject(Expr object) {
+    if (!builder.heap.isNew(object)) {
+      builder.requireKnown(object);
+    }
+    return object;
+  }
+
+  private boolean runsWithoutCode(MethodInsnNode call) {
+    Optional<Op> op = Intrinsics.of(call.owner, call.name, call.desc);
+    if (op.isPresent()) {
+      InstructionLifter.operate(builder, op.get(), frame);
+    } else if (call.owner.equals("java/lang/Thread") && call.name.equals("currentThread")) {
+      frame.push(builder.pool.make(new NodeKind.CurrentThread(), Kind.REF, List.of()));
+    } else if (call.owner.equals("java/lang/System") && call.name.equals("arraycopy")) {
+      ArrayCopy.lift(builder, frame);
+    } else if (isBoxing(call)) {
+      // The JDK's caches of boxes matter only to identity, which is never asked of a new object.
+      NodeKind.ClassRef type = builder.world.find(caller.owner(), call.owner);
+      Expr value = frame.pop();
+      Expr box = builder.heap.allocate(type, frame);
+      builder.heap.write(box, builder.world.instanceFields(type).get(0), value, frame);
+      frame.push(box);
+    } else {
+      return false;
+    }
+    if (!call.owner.equals("java/lang/Thread")) {
+      builder.world.requireUnaltered(caller.owner(), call.owner);
+    }
+    return true;
+  }
+
+  private static boolean isBoxing(MethodInsnNode call) {
+    return call.name.equals("valueOf")
+        && call.desc.charAt(2) == ')'
+        && call.owner.startsWith("java/lang/")
+        && BOXES.contains(call.owner.substring("java/lang/".length()));
+  }
+
+  private void inline(MethodInsnNode call, World.Method callee, List<Expr> arguments) {
+    FrameState start = new FrameState(callee.flow().method().maxLocals, frame.cells);
+    int slot = 0;
+    for (Expr argument : arguments) {
+      start.locals[slot] = argument;
+      slot += argument.kind().slots();
+    }
+    Expr guard = builder.guard;
+    String place = builder.place;
+    FrameState end;
+    try {
+      end = BlockLifter.ofMethod(builder, caller.call(call, callee), new Edge(guard, start));
+    } catch (Refused refused) {
+      builder.place = place;
+      throw withCallSite(call, callee, refused);
+    }
+    builder.guard = guard;
+    frame.cells.putAll(end.cells);
+    Type result = Type.getReturnType(call.desc);
+    if (result.getSort() != Type.VOID) {
+      frame.push(end.pop());
+    }
+  }
+
+  /** Users know the method of the JDK that they call, and not what it does inside. */
+  private Refused withCallSite(MethodInsnNode call, World.Method callee, Refused refused) {
+    String reason = refused.refusal().reason();
+    if (!callee.flow().owner().startsWith("java/") || reason.equals(Refusal.EXCEPTION)) {
+      return refused;
+    }
+    String owner = call.owner.substring(call.owner.lastIndexOf('/') + 1);
+    return builder.refuse(Refusal.CALL, "it calls " + owner + "." + call.name);
+  }
+}

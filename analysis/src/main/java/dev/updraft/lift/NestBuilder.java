@@ -1,0 +1,109 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** What one attempt to lift a loop shares: where it is, and the statements so far. */
+final class NestBuilder {
+  private static final int MOST_INSTRUCTIONS = 6_000;
+
+  final Exprs pool;
+  final World world;
+  final PrunedPaths prunedPaths;
+  final ObjectAccesses heap = new ObjectAccesses(this);
+  final ArrayAccesses memories = new ArrayAccesses(this);
+  final Closures closures = new Closures(this);
+  final Unrolling unrolling = new Unrolling(this);
+  final ScalarPromotion places;
+
+  /** The body of the innermost loop. */
+  List<Statement> body = new ArrayList<>();
+
+  /** Where the current instruction runs, within an iteration of the innermost loop. */
+  Expr guard;
+
+  /** The current instruction's place in the source. */
+  String place = "";
+
+  private int instructions;
+
+  NestBuilder(Exprs pool, World world, PrunedPaths prunedPaths) {
+    this.pool = pool;
+    this.world = world;
+    this.prunedPaths = prunedPaths;
+    this.places = new ScalarPromotion(this);
+    this.guard = pool.truth(true);
+  }
+
+  int instructions() {
+    return instructions;
+  }
+
+  void countInstruction() {
+    if (++instructions > MOST_INSTRUCTIONS) {
+      throw Refused.tooLarge("with its callees it has over " + MOST_INSTRUCTIONS + " instructions");
+    }
+  }
+
+  /** Says what the current instruction does, and where it is. */
+  Refused refuse(String reason, String what) {
+    return new Refused(reason, new Origin(what, place).toString());
+  }
+
+  void throwsIf(Expr condition, String what) {
+    fault(guard.and(condition), refuse(Refusal.EXCEPTION, what).refusal());
+  }
+
+  void fault(Expr where, Refusal why) {
+    if (!where.isFalse()) {
+      body.add(new Fault(where, why));
+    }
+  }
+
+  /** A condition that is known at entry; {@code usually} if no program is running. */
+  boolean holds(Expr known, boolean usually) {
+    return known.isConstant() ? known.isTrue() : world.value(known).orElse(usually ? 1 : 0) != 0;
+  }
+
+  /** Does something with each of the references that a value may be, where it is that one. */
+  Expr withEach(Expr reference, UnaryOperator<Expr> action) {
+    if (!reference.isChoice()) {
+      return action.apply(reference);
+    }
+    Expr outer = guard;
+    Expr condition = reference.operand(0);
+    List<Expr> results = new ArrayList<>();
+    for (int side = 1; side <= 2; side++) {
+      guard = outer.and(side == 1 ? condition : condition.not());
+      if (reference.operand(side).isConstant()) {
+        throwsIf(pool.truth(true), "a reference is null");
+      } else if (!guard.isFalse()) {
+        results.add(withEach(reference.operand(side), action));
+      }
+    }
+    guard = outer;
+    if (results.isEmpty()) {
+      throw refuse(Refusal.EXCEPTION, "a reference is null");
+    }
+    return condition.choose(results.get(0), results.get(results.size() - 1));
+  }
+
+  /** Refuses the path unless a reference is known at entry and is not null. */
+  void requireKnown(Expr reference) {
+    if (!reference.isKnownAtEntry()) {
+      unrolling.consider(reference);
+      throw refuse(Refusal.OBJECTS, reference + " is another object in each iteration");
+    }
+    if (holds(reference.equalTo(reference.like(0)), false)) {
+      throw refuse(Refusal.EXCEPTION, reference + " is null");
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.updraft.plan;
+
+import dev.updraft.induction.Polynomial;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** Finds the dependences that no values at entry remove, such as {@code a[i] = a[i - 1] + 1}. */
+final class StaticDependences {
+  private static final int FARTHEST = 2;
+
+  /** Pairs of accesses are compared, so larger bodies are left to the test at entry. */
+  private static final int MOST_ACCESSES = 64;
+
+  private StaticDependences() {}
+
+  static void refuse(Loop root) {
+    List<Access> certain = new ArrayList<>();
+    collect(root.body(), certain);
+    if (certain.size() > MOST_ACCESSES || root.count().is(1)) {
+      return;
+    }
+    for (Access store : certain) {
+      if (store.mode() == Access.Mode.STORE) {
+        for (Access other : certain) {
+          if (other.memory().equals(store.memory())) {
+            compare(root, store, other);
+          }
+        }
+      }
+    }
+  }
+
+  /** Whether its subscripts are the same in every iteration of the root. */
+  static boolean staysPut(Access access, Loop root) {
+    BitSet moving = root.varying();
+    for (Loop inner : Statements.all(root.body(), Loop.class)) {
+      BitSet counter = new BitSet();
+      inner.counter().addVariablesTo(counter);
+      moving.andNot(counter);
+    }
+    return access.subscripts().stream().noneMatch(subscript -> subscript.usesAny(moving));
+  }
+
+  private static void collect(List<Statement> body, List<Access> certain) {
+    for (Statement statement : body) {
+      if (statement.guard().isTrue()) {
+        if (statement instanceof Loop loop && loop.isCounted()) {
+          collect(loop.body(), certain);
+        } else if (statement instanceof Access access
+            && access.memory().storage() == Memory.Storage.HOST) {
+          certain.add(access);
+        }
+      }
+    }
+  }
+
+  private static void compare(Loop root, Access store, Access other) {
+    if (store.equals(other) && staysPut(store, root)) {
+      throw new Refused(Refusal.DEPENDENCE, store.origin() + " is stored by every iteration");
+    }
+    for (int distance = -FARTHEST; distance <= FARTHEST; distance++) {
+      if (distance != 0 && !staysPut(store, root) && meets(root, store, other, distance)) {
+        throw new Refused(Refusal.DEPENDENCE, DependenceText.describe(store, other, distance));
+      }
+    }
+  }
+
+  private static boolean meets(Loop root, Access store, Access other, int distance) {
+    Expr counter = root.counter();
+    BitSet data = new BitSet();
+    for (Statement statement : Statements.all(root.body())) {
+      statement.results().forEach(result -> result.addVariablesTo(data));
+      if (statement instanceof Loop inner) {
+        inner.carried().forEach(value -> value.current().addVariablesTo(data));
+      }
+    }
+    for (int i = 0; i < store.subscripts().size(); i++) {
+      Expr own = store.subscripts().get(i);
+      Expr later = other.subscripts().get(i).replace(counter, counter.plus(distance));
+      if (own.usesAny(data) || !Polynomial.difference(later, own).is(0)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

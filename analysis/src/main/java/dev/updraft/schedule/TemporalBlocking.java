@@ -1,0 +1,230 @@
+package dev.updraft.schedule;
+
+import dev.updraft.bind.OperationCount;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Runs several sweeps of a {@link Stencil} in one kernel, where the grids swap roles after each. A
+ * team keeps a patch of both grids in local memory. Each sweep spoils more of the patch's rim, so
+ * patches overlap, and only their cores are stored.
+ *
+ * <p>The number of sweeps is odd, and the kernel stores only the grid that the last one writes. The
+ * other grid is left as it was, and is right again after one more sweep.
+ */
+public final class TemporalBlocking {
+  private static final int COLUMNS = 64;
+  private static final int STRIPS = 4;
+  private static final int MOST_SWEEPS = 5;
+
+  /** The rim is computed by several teams, which pays only where a cell is cheap. */
+  private static final int MOST_EFFORT = 100;
+
+  /** Room before and after a patch, for the loads of its outermost cells. */
+  private static final int MARGIN = 2 * COLUMNS + 2;
+
+  /** A frame has fewer slots, and those of {@link Chunks} come before. */
+  private static final int SPARE_SLOT = (1 << 16) + 2;
+
+  /** A cell of the patch: its index in local memory and in both grids, and its point. */
+  private record PatchCell(Expr local, Expr index, Substitution point, Expr isPoint) {}
+
+  private final Stencil stencil;
+  private final Exprs pool;
+  private final WorkGroup group;
+  private final int sweeps;
+  private final int rowsPerStrip;
+  private final int half;
+  private final Memory patch;
+
+  private TemporalBlocking(Stencil stencil, int sweeps) {
+    this.stencil = stencil;
+    this.sweeps = sweeps;
+    pool = stencil.cell().pool();
+    group = WorkGroup.of(pool, COLUMNS * STRIPS);
+    int bytes = Math.max(Integer.BYTES, stencil.to().element().bytes());
+    rowsPerStrip = (WorkGroup.LOCAL_BYTES / bytes - 3 * MARGIN) / 2 / group.size();
+    half = rowsPerStrip * group.size() + MARGIN;
+    patch = group.local(stencil.to().element(), 2 * half + MARGIN);
+  }
+
+  /** With as many sweeps as leave half of a patch for its core. */
+  static Optional<TemporalBlocking> of(Stencil stencil) {
+    if (OperationCount.ofIteration(stencil.across().withBody(stencil.kernel().body()))
+        > MOST_EFFORT) {
+      return Optional.empty();
+    }
+    for (int sweeps = MOST_SWEEPS; sweeps > 1; sweeps -= 2) {
+      TemporalBlocking fusion = new TemporalBlocking(stencil, sweeps);
+      if (2 * fusion.core().size() >= fusion.rowsPerStrip * fusion.group.size()) {
+        return Optional.of(fusion);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public Stencil stencil() {
+    return stencil;
+  }
+
+  public int sweeps() {
+    return sweeps;
+  }
+
+  /** The first index that a sweep may read, which is to be defined at entry. */
+  public Expr firstRead() {
+    return pool.make(new NodeKind.Local(SPARE_SLOT), Kind.INT, List.of());
+  }
+
+  /** The last index that a sweep may read, likewise. */
+  public Expr lastRead() {
+    return pool.make(new NodeKind.Local(SPARE_SLOT + 1), Kind.INT, List.of());
+  }
+
+  /** What must hold at entry: both grids have one shape, in which no two cells share an index. */
+  public Expr precondition() {
+    Expr pitch = stencil.pitch(stencil.cell());
+    Expr origin = stencil.origin(stencil.cell());
+    Expr rows = stencil.down().count().as(Kind.LONG).plus(2L * COLUMNS);
+    return pitch
+        .equalTo(stencil.pitch(stencil.centre()))
+        .and(origin.equalTo(stencil.origin(stencil.centre())))
+        .and(pitch.below(stencil.across().count()).not())
+        .and(pitch.below(pitch.like(COLUMNS)).not())
+        .and(rows.times(pitch.as(Kind.LONG)).below(rows.like(Integer.MAX_VALUE)));
+  }
+
+  public Kernel kernel() {
+    List<PatchCell> strip = IntStream.range(0, rowsPerStrip).mapToObj(this::cell).toList();
+    List<Statement> body = new ArrayList<>(fill(strip));
+    Expr sweep = pool.variable(Kind.INT);
+    body.add(group.repeat(sweep, sweep.like(sweeps), List.of(), sweep(strip, sweep)));
+    for (int row = 0; row < rowsPerStrip; row++) {
+      PatchCell cell = strip.get(row);
+      Access result = group.load(patch, cell.local().plus(half));
+      Expr isOwn =
+          isInCore(column(), core().columns(), stencil.across())
+              .and(isInCore(row(row), core().rows(), stencil.down()));
+      body.add(result);
+      body.add(
+          group
+              .store(stencil.to(), cell.index(), result.value())
+              .guardedBy(isOwn.and(isStored(cell))));
+    }
+    body.add(group.barrier());
+    return new Kernel(stencil.kernel().axes(), body, List.of(), core(), group);
+  }
+
+  private Tile core() {
+    return new Tile(
+        COLUMNS - 2 * sweeps * stencil.reach(Stencil.Offset::columns),
+        rowsPerStrip * STRIPS - 2 * sweeps * stencil.reach(Stencil.Offset::rows));
+  }
+
+  /** A thread's distance from the core's first column. */
+  private Expr column() {
+    return group.column(COLUMNS).plus(-sweeps * stencil.reach(Stencil.Offset::columns));
+  }
+
+  private Expr row(int inStrip) {
+    Expr first = group.row(COLUMNS).times(pool.integer(rowsPerStrip));
+    return first.plus(inStrip - sweeps * stencil.reach(Stencil.Offset::rows));
+  }
+
+  private static Expr isInCore(Expr distance, int length, Loop axis) {
+    return distance.outside(distance.like(length)).not().and(WorkGroup.has(axis, distance));
+  }
+
+  /** A column past either end of a row is a cell of the neighbouring row, as in the array. */
+  private PatchCell cell(int inStrip) {
+    Expr pitch = stencil.pitch(stencil.cell());
+    Expr column = stencil.across().counter().plus(column());
+    Expr wraps =
+        column
+            .below(column.like(0))
+            .choose(column.like(-1), column.below(pitch).choose(column.like(0), column.like(1)));
+    Expr x = column.minus(wraps.times(pitch));
+    Expr y = stencil.down().counter().plus(row(0)).plus(wraps).plus(inStrip);
+    Expr top = group.row(COLUMNS).times(x.like(rowsPerStrip * COLUMNS)).plus(group.column(COLUMNS));
+    return new PatchCell(
+        top.plus(MARGIN + inStrip * COLUMNS),
+        stencil.origin(stencil.cell()).plus(x).plus(y.times(pitch)),
+        new Substitution().put(stencil.across().counter(), x).put(stencil.down().counter(), y),
+        x.below(stencil.across().count()).and(y.outside(stencil.down().count()).not()));
+  }
+
+  private Expr isStored(PatchCell cell) {
+    Expr stored = pool.truth(false);
+    for (Statement statement : stencil.kernel().body()) {
+      stored = statement.results().isEmpty() ? stored.or(statement.guard()) : stored;
+    }
+    return cell.isPoint().and(cell.point().apply(stored));
+  }
+
+  /** Cells that no sweep stores to keep a value of their own in each grid. */
+  private List<Statement> fill(List<PatchCell> strip) {
+    List<Statement> loads = new ArrayList<>();
+    List<Statement> stores = new ArrayList<>();
+    for (PatchCell cell : strip) {
+      Expr isRead = cell.index().below(firstRead()).or(lastRead().below(cell.index())).not();
+      Access even = group.load(stencil.from(), cell.index()).guardedBy(isRead);
+      Expr isFixed = isRead.and(isStored(cell).not());
+      Access odd = group.load(stencil.to(), cell.index()).guardedBy(isFixed);
+      loads.add(even);
+      stores.add(group.store(patch, cell.local(), even.value()));
+      stores.add(odd);
+      stores.add(group.store(patch, cell.local().plus(half), odd.value()).guardedBy(isFixed));
+    }
+    loads.addAll(stores);
+    loads.add(group.barrier());
+    return loads;
+  }
+
+  /** A thread loads each cell around its strip once, and before it stores any. */
+  private List<Statement> sweep(List<PatchCell> strip, Expr sweep) {
+    Expr source = pool.apply(Op.AND, sweep, sweep.like(1)).times(sweep.like(half));
+    Expr top = strip.get(0).local();
+    Expr from = top.plus(source);
+    Expr to = top.plus(half).minus(source);
+    Map<Integer, Access> loads = new TreeMap<>();
+    List<Statement> rest = new ArrayList<>();
+    for (int row = 0; row < rowsPerStrip; row++) {
+      PatchCell cell = cell(row);
+      Substitution own = cell.point();
+      for (Access access : Statements.all(stencil.kernel().body(), Access.class)) {
+        Stencil.Offset offset = access.isLoad() ? stencil.neighbours().get(access.value()) : null;
+        Expr guard = cell.isPoint().and(own.apply(access.guard()));
+        if (offset != null) {
+          int distance = (row + offset.rows()) * COLUMNS + offset.columns();
+          Access load = loads.computeIfAbsent(distance, at -> group.load(patch, from.plus(at)));
+          own.put(access.value(), load.value());
+        } else if (access.isLoad()) {
+          own.put(access.value(), pool.variable(access.value().kind()));
+          rest.add(access.map(own).guardedBy(guard));
+        } else {
+          Expr value = own.apply(access.value());
+          rest.add(group.store(patch, to.plus(row * COLUMNS), value).guardedBy(guard));
+        }
+      }
+    }
+    List<Statement> all = new ArrayList<>(loads.values());
+    all.addAll(rest);
+    all.add(group.barrier());
+    return all;
+  }
+}
