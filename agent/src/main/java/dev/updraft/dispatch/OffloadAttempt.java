@@ -121,7 +121,7 @@ final class OffloadAttempt {
         && (!site.mayReorder(entry) || work < LoopGate.LEAST_REORDERED_WORK)) {
       throw PlacementPolicy.unprofitable();
     }
-    if (entry.isRehearsal() && progress != null) {
+    if (entry.hasStandIns() && progress != null) {
       entry.askForRealValues();
       progress.awaited = site.specialisations.latest();
       return Gate.DECLINED;

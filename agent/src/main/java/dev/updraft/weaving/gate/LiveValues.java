@@ -2,7 +2,10 @@ package dev.updraft.weaving.gate;
 
 import org.jspecify.annotations.Nullable;
 
-/** A frame's local variables by slot, for one entry of a loop. Numbers are encoded as by Kind. */
+/**
+ * A frame's local variables by slot, for one entry of a loop. Numbers are raw bits, as Kind encodes
+ * them.
+ */
 public final class LiveValues {
   private final long[] bits;
   private final @Nullable Object[] references;

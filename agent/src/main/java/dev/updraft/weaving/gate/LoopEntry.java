@@ -15,7 +15,7 @@ public final class LoopEntry {
   private long iterations;
   private long revisitAfter;
   private boolean awaitsAnalysis;
-  private boolean rehearsal;
+  private boolean hasStandIns;
   private boolean wantsRealValues;
   private @Nullable Object attachment;
 
@@ -51,7 +51,7 @@ public final class LoopEntry {
     return enclosedByAnalysis;
   }
 
-  /** As {@link Gate#wants} defines it, at this visit. */
+  /** The span at this visit, as {@link Gate#wants} defines it. */
   public long span() {
     return span;
   }
@@ -61,7 +61,9 @@ public final class LoopEntry {
     return iterations;
   }
 
-  /** Asks for another visit after so many iterations. It is ignored if the loop does not poll. */
+  /**
+   * Asks for another visit after {@code count} iterations. It is ignored if the loop does not poll.
+   */
   public void revisitAfter(long count) {
     revisitAfter = canRevisit ? count : 0;
   }
@@ -81,18 +83,18 @@ public final class LoopEntry {
   }
 
   /**
-   * Whether some arrays of this visit are stand-ins, with which the loop may be proved but must not
-   * run.
+   * Whether some arrays of this visit are placeholders for the program's small arrays. The loop may
+   * be analysed with them, but must not be run on them.
    */
-  public boolean isRehearsal() {
-    return rehearsal;
+  public boolean hasStandIns() {
+    return hasStandIns;
   }
 
-  public void setRehearsal(boolean withStandIns) {
-    rehearsal = withStandIns;
+  public void setHasStandIns(boolean withStandIns) {
+    hasStandIns = withStandIns;
   }
 
-  /** Has later visits pass the program's own arrays. */
+  /** Asks that later visits pass the program's own arrays instead of placeholders. */
   public void askForRealValues() {
     wantsRealValues = true;
   }

@@ -5,9 +5,10 @@ import java.util.function.Supplier;
 /**
  * What a gate knows of its loop before any analysis.
  *
- * @param name as the log gives it
- * @param checksum of the bytes of the loop's class, which tells one version of it from another
- * @param site reads the method again, which takes too long for a thread of the program
+ * @param name the loop's name in the log
+ * @param checksum the checksum of the loop's class file, which tells one version of the class from
+ *     another
+ * @param site parses the method again, which takes too long to be done on a thread of the program
  */
 public record LoopOutline(
     String name, int checksum, LoopWeight weight, Form form, Supplier<LoopSite> site) {

@@ -7,8 +7,8 @@ import dev.updraft.flow.NaturalLoop;
 /**
  * A loop that has a gate before it.
  *
- * @param name as the log gives it: {@code Class#method:line}, or {@code Class#method@index}
- * @param flow of the method as it was before weaving
+ * @param name the loop's name in the log: {@code Class#method:line}, or {@code Class#method@index}
+ * @param flow the control-flow graph of the method as it was before weaving
  * @param owner the class from which the names in the code are resolved
  * @param marked whether the config names this very method, so that its rule's loop keys apply
  * @param inAnyOrder whether the program lets the iterations run in any order, as a parallel stream

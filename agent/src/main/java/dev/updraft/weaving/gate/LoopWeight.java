@@ -1,14 +1,14 @@
 package dev.updraft.weaving.gate;
 
 /**
- * What the bytecode alone tells of a loop's work.
+ * An estimate of a loop's work from its bytecode alone.
  *
- * @param operations a guess at those of one iteration, with every inner loop counted once
- * @param flat whether that is all the work, because it holds no loop and calls none of the
- *     program's methods
- * @param sumsFloats whether it may gather a floating-point value in a variable, a field or one
+ * @param operations the estimated operations of one iteration, with every inner loop counted once
+ * @param flat whether that is all the work, because the loop has no inner loop and calls none of
+ *     the program's methods
+ * @param sumsFloats whether it may accumulate a floating-point value in a variable, a field or one
  *     element
- * @param methodSize the instructions of its whole method
+ * @param methodSize the number of instructions in the loop's method
  */
 public record LoopWeight(double operations, boolean flat, boolean sumsFloats, int methodSize) {
   /**
@@ -21,8 +21,8 @@ public record LoopWeight(double operations, boolean flat, boolean sumsFloats, in
   }
 
   /**
-   * No back end wins an entry that is shorter. A large method's entries must also repay its
-   * compiles.
+   * The shortest entry that any back end can speed up. It grows with the method, because the
+   * entries of a large method must also repay its recompilations.
    */
   public double shortestEntryNanos() {
     return 25_000 * (1 + methodSize / 150.0);

@@ -2,7 +2,10 @@ package dev.updraft.weaving.gate;
 
 /** Makes the gates that woven code calls. */
 public interface Offloader {
-  /** Called once for a loop, when it is first worth a look, and never from within a transformer. */
+  /**
+   * Makes a loop's gate. It is called once, when the loop first passes its threshold, and never
+   * from within a class file transformer.
+   */
   Gate gateFor(LoopOutline loop);
 
   /** The {@link Gate#leastSpan} with which the gate of such a loop would start. */
@@ -16,8 +19,8 @@ public interface Offloader {
   }
 
   /**
-   * A region has spent so long on downloads, on guards or in waiting for kernels. Allocates
-   * nothing.
+   * Records time that a region has spent on downloads, on guards or in waiting for kernels. It
+   * allocates nothing.
    */
   default void charge(String region, long nanos) {}
 }

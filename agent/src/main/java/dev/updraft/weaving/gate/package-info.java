@@ -1,4 +1,8 @@
-/** The contract between a woven loop and whatever runs it. Uses config, flow and residency. */
+/**
+ * The contract between a woven loop and whatever runs it. A gate is the object that decides whether
+ * a loop is offloaded. An entry is one execution of the loop, and a visit is one call from the
+ * loop's header to its gate. Uses config, flow and residency.
+ */
 @NullMarked
 package dev.updraft.weaving.gate;
 

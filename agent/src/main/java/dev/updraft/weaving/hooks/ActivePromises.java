@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a scope, before a launch, what the rules of the methods on the stack have promised. */
+/**
+ * Passes to a scope, before a launch, the data clauses ({@code resident}, {@code create} and the
+ * copy clauses) of the marked methods on the stack.
+ */
 final class ActivePromises {
   static final int NO_MARK = -1;
 
@@ -23,7 +26,10 @@ final class ActivePromises {
     this.scope = scope;
   }
 
-  /** Returns the mark with which the declared sections are withdrawn, or {@link #NO_MARK}. */
+  /**
+   * Applies the clauses, and returns the mark with which the declared sections are withdrawn, or
+   * {@link #NO_MARK}.
+   */
   static int apply(RegionFrame innermost, Scope scope) {
     ActivePromises declarations = new ActivePromises(scope);
     for (RegionFrame frame = innermost; frame != null; frame = frame.caller) {
@@ -39,7 +45,10 @@ final class ActivePromises {
     return declarations.mark;
   }
 
-  /** Null, after a warning, if the name does not stand for an array of numbers. */
+  /**
+   * Returns the array that a name stands for. Warns and returns null if it is not an array of
+   * numbers.
+   */
   static @Nullable Object find(RegionFrame frame, ArrayName name) {
     try {
       Object value = new FrameVariables(frame).array(name);
@@ -86,7 +95,10 @@ final class ActivePromises {
     mark = mark == NO_MARK ? before : mark;
   }
 
-  /** The sums of one index from each range. */
+  /**
+   * The set of all sums that take one index from each range, which is how a flat array's section is
+   * declared.
+   */
   private static IndexSet indices(FrameVariables variables, List<Range> ranges) {
     IndexSet indices = IndexSet.range(0, 1);
     for (int i = ranges.size() - 1; i >= 0; i--) {

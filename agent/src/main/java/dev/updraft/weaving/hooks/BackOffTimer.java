@@ -13,7 +13,9 @@ import java.util.concurrent.locks.LockSupport;
 final class BackOffTimer {
   private static final long TICK_NANOS = 100_000_000;
 
-  /** Whatever backs off again and again waits twice as long each time, up to so many doublings. */
+  /**
+   * The wait of a method or loop doubles each time that it backs off again, up to this many times.
+   */
   private static final int MOST_DOUBLINGS = 6;
 
   private final List<Timeout> running = new ArrayList<>();
@@ -25,10 +27,10 @@ final class BackOffTimer {
     private int doublings;
     private int ticksLeft;
 
-    /** Called on the timer's thread. */
+    /** Ends the back-off. It is called on the timer's thread. */
     abstract void expire();
 
-    /** Has the next back-off be a short one again. */
+    /** Makes the next back-off a short one again. */
     void reset() {
       if (doublings != 0) {
         doublings = 0;
@@ -36,7 +38,9 @@ final class BackOffTimer {
     }
   }
 
-  /** Does nothing if the timeout is running. False if it cannot be started from this frame. */
+  /**
+   * Starts a timeout unless it is running. Returns false if too little stack is left to start it.
+   */
   boolean start(Timeout timeout) {
     return timeout.started || (StackHeadroom.isAmple() && add(timeout));
   }

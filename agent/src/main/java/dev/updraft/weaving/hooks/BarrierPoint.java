@@ -16,7 +16,10 @@ public final class BarrierPoint extends HookPoint {
   private volatile boolean harmless;
   private volatile @Nullable Boolean privateState;
 
-  /** The names are those of the field or the class that the instruction has, or empty. */
+  /**
+   * The names are those of the field or the class that the instruction refers to, and are otherwise
+   * empty.
+   */
   public BarrierPoint(String site, int opcode, String owner, String name, String descriptor) {
     super(site);
     this.opcode = opcode;
@@ -32,12 +35,12 @@ public final class BarrierPoint extends HookPoint {
 
   void pass(RegionFrame frame) {
     if (!harmless) {
-      String danger =
+      String reason =
           frame.method.environment.mayWork()
               ? whyUnsafe(frame.method)
               : "the agent cannot look into the instruction";
-      if (danger != null) {
-        frame.region.sync(site, danger);
+      if (reason != null) {
+        frame.region.sync(site, reason);
       }
     }
   }
@@ -79,11 +82,11 @@ public final class BarrierPoint extends HookPoint {
       case Opcodes.LDC -> "a dynamic constant may be computed";
       case Opcodes.NEW ->
           initialiser(method, method.environment.classes.find(method.owner(), owner).orElse(null));
-      default -> fieldDanger(method);
+      default -> whyFieldIsUnsafe(method);
     };
   }
 
-  private @Nullable String fieldDanger(WovenMethod method) {
+  private @Nullable String whyFieldIsUnsafe(WovenMethod method) {
     DeclaredField field = field(method);
     if (field == null) {
       return "the field " + name + " cannot be found";
@@ -110,7 +113,7 @@ public final class BarrierPoint extends HookPoint {
     if (type == null) {
       return "the class " + owner.replace('/', '.') + " cannot be found";
     }
-    if (method.environment.callees.startsQuietly(type)) {
+    if (method.environment.callees.runsNoInitialiser(type)) {
       harmless = true;
       return null;
     }

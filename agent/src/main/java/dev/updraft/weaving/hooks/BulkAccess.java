@@ -7,8 +7,9 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * Does the JDK's copies and fills on the device where the data is there. The original call is made
- * all the same, with nothing left to do, so that it is still the one that throws.
+ * Performs the JDK's array copies and fills on the device when their data is there. The original
+ * call is still made, with no work left to do, so that any exception comes from the JDK's own
+ * method.
  */
 public final class BulkAccess {
   /** The calls that have a counterpart on the device. */
@@ -54,7 +55,7 @@ public final class BulkAccess {
     }
   }
 
-  /** Whether the copy has been made. */
+  /** Copies on the device if possible, and returns whether it did. */
   static boolean arraycopy(
       RegionFrame frame,
       @Nullable Object from,
@@ -78,7 +79,7 @@ public final class BulkAccess {
     return done;
   }
 
-  /** Whether the elements have been set. */
+  /** Fills on the device if possible, and returns whether it did. */
   static boolean fill(
       RegionFrame frame, @Nullable Object array, int from, int to, long bits, String site) {
     if (!frame.seesDevice() || !mayQueue(frame, site, null, array)) {
@@ -90,7 +91,10 @@ public final class BulkAccess {
     return done;
   }
 
-  /** The JDK is about to copy from the host's elements, which may be stale. */
+  /**
+   * The JDK is about to copy from the host's elements, which may be stale. If so, this arranges for
+   * the copy to be repeated from current data once the call has returned.
+   */
   static void beforeCopy(RegionFrame frame, @Nullable Object source, int from, String site) {
     frame.afterCall = null;
     if (source != null
@@ -107,8 +111,8 @@ public final class BulkAccess {
   }
 
   /**
-   * Whether the frame can queue work on the device. If not, this makes the host ready to do the
-   * work itself.
+   * Whether the frame can queue work on the device. If not, this updates the host's arrays so that
+   * the JDK can do the work.
    */
   private static boolean mayQueue(
       RegionFrame frame, String site, @Nullable Object source, @Nullable Object target) {

@@ -33,7 +33,10 @@ public final class Bytecodes {
             && ARRAY_SUPERTYPES.contains(element.getInternalName()));
   }
 
-  /** The end of such a class's constructor publishes what its final fields lead to. */
+  /**
+   * Whether a class has a final instance field of reference type. The end of its constructor then
+   * publishes the objects that the field leads to.
+   */
   public static boolean hasFinalField(ClassNode type) {
     for (FieldNode field : type.fields) {
       if ((field.access & (Opcodes.ACC_FINAL | Opcodes.ACC_STATIC)) == Opcodes.ACC_FINAL

@@ -9,8 +9,8 @@ public abstract class CallPoint extends HookPoint {
   }
 
   /**
-   * Takes the receiver, or its class for a call of the program's code, or null if the target does
-   * not depend on it.
+   * Guards the call itself. The argument is the receiver, or its class for a call of the program's
+   * code, or null if the target does not depend on it.
    */
   abstract void call(RegionFrame frame, @Nullable Object receiver);
 

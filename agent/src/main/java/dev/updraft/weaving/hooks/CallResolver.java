@@ -22,7 +22,7 @@ public final class CallResolver {
         }
       };
 
-  /** A call as its instruction spells it. */
+  /** A call as its instruction names it, before resolution. */
   public record Call(int opcode, String owner, String name, String descriptor) {
     public static Call of(MethodInsnNode call) {
       return new Call(call.getOpcode(), call.owner, call.name, call.desc);
@@ -46,13 +46,16 @@ public final class CallResolver {
     this.classes = classes;
   }
 
-  /** The answer of {@link #target} if it needs no work, and else null. */
+  /** Returns the cached result of {@link #target}, or null if there is no current one. */
   @Nullable CallTarget knownTarget(Class<?> caller, Call call, @Nullable Class<?> receiver) {
     CallTarget target = targets.get(receiver == null ? caller : receiver).get(call.key());
     return target != null && target.isOf(classes.generation()) ? target : null;
   }
 
-  /** The receiver's class keeps the answer alive, or for a call without one the caller's. */
+  /**
+   * Resolves a call. The result is cached with the receiver's class, or with the caller's if there
+   * is no receiver, so that it keeps no class alive.
+   */
   CallTarget target(Class<?> caller, Call call, @Nullable Class<?> receiver) {
     CallTarget target = resolve(caller, call, receiver, classes.generation());
     targets.get(receiver == null ? caller : receiver).put(call.key(), target);
@@ -63,8 +66,11 @@ public final class CallResolver {
     return new MethodSummariser(classes, this).summarise(code);
   }
 
-  /** Whether using a class can no longer, or could never, run an initialiser of the program's. */
-  boolean startsQuietly(Class<?> type) {
+  /**
+   * Whether using a class cannot run an initialiser of the program's, because there is none or it
+   * has already run.
+   */
+  boolean runsNoInitialiser(Class<?> type) {
     if (JdkCalls.isJdk(type) || classes.fullyInitialised(type)) {
       return true;
     }
@@ -72,16 +78,16 @@ public final class CallResolver {
       return false;
     }
     for (Class<?> implemented : type.getInterfaces()) {
-      if (!startsQuietly(implemented)) {
+      if (!runsNoInitialiser(implemented)) {
         return false;
       }
     }
-    return type.getSuperclass() == null || startsQuietly(type.getSuperclass());
+    return type.getSuperclass() == null || runsNoInitialiser(type.getSuperclass());
   }
 
   /**
-   * The end of such an object's constructor happens before its finalizer, on another thread (JLS
-   * 17.4.5).
+   * Whether a class has a finalizer. That matters because the end of its constructor then happens
+   * before the finalizer, which runs on another thread (JLS 17.4.5).
    */
   boolean hasFinalizer(Class<?> type) {
     for (Class<?> at = type; at != null && !JdkCalls.isJdk(at); at = at.getSuperclass()) {
@@ -141,7 +147,10 @@ public final class CallResolver {
         .flatMap(owner -> classes.resolveVirtual(receiver, owner, call.name(), call.descriptor()));
   }
 
-  /** A lambda's class only passes its arguments on, so the region can be handed right through. */
+  /**
+   * Finds the method that implements a lambda. The lambda's class only passes its arguments on, so
+   * the region can be handed straight to that method.
+   */
   private Optional<MethodCode> implementation(
       Class<?> caller, Call call, Class<?> receiver, Lambda lambda) {
     Optional<MethodCode> selected = selected(caller, call, receiver);

@@ -4,17 +4,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The method that a call runs for one class of receiver, and what has been found out about it. */
 final class CallTarget {
-  /** Null for a call that is not virtual. */
+  /** The receiver's class, or null for a call that is not virtual. */
   final @Nullable Class<?> receiver;
 
   final boolean dependsOnReceiver;
 
-  /** Null if it is the JDK's, native or not to be found. */
+  /** The method, or null if it is the JDK's, is native or cannot be found. */
   private final @Nullable MethodName code;
 
   private final long generation;
 
-  // Threads race on these, and find the same answers.
+  // Threads race on these caches, which is safe because they all compute the same values.
   private @Nullable MethodSummary summary;
   private @Nullable MethodEntry entry;
   private boolean lookedUp;
@@ -42,15 +42,16 @@ final class CallTarget {
     return generation == classesGeneration;
   }
 
-  /** Whether a gate may be reached through it. */
-  boolean leads(WeavingEnvironment environment) {
+  /** Whether the method may reach a loop, and therefore a gate. */
+  boolean mayReachLoop(WeavingEnvironment environment) {
     MethodSummary known = summary(environment);
     if (!streamsWoven && !known.streamHosts().isEmpty() && mayDiscover(environment)) {
       streamsWoven = true;
-      // These may run on other threads, where no region is there to have them woven.
+      // Methods with stream loops are woven now, because they may run on other threads, where no
+      // region would ask for them.
       known.streamHosts().forEach(host -> weave(environment, host, true));
     }
-    return known.leads();
+    return known.mayReachLoop();
   }
 
   /** Whether this thread may now read or weave classes for the sake of a call. */
@@ -62,7 +63,7 @@ final class CallTarget {
     return summary(environment).harmless() && !mayRunInitialiser(environment);
   }
 
-  /** Whether its usual paths call nothing that cannot be seen into. */
+  /** Whether the paths that do not throw call only code that the agent can analyse. */
   boolean isTransparent(WeavingEnvironment environment) {
     return summary(environment).transparent();
   }
@@ -74,7 +75,7 @@ final class CallTarget {
     if (!environment.mayWork()) {
       return true;
     }
-    initialised = environment.callees.startsQuietly(code.owner());
+    initialised = environment.callees.runsNoInitialiser(code.owner());
     return !initialised && !environment.classes.initialised(code.owner());
   }
 
@@ -91,7 +92,9 @@ final class CallTarget {
     return known;
   }
 
-  /** After a refusal it asks again at ever longer intervals. */
+  /**
+   * Tries to weave the method. After a failure it tries again at exponentially growing intervals.
+   */
   @Nullable MethodEntry weave(WeavingEnvironment environment, boolean urgent) {
     if (code == null || Integer.bitCount(++refusals) != 1 || !mayDiscover(environment)) {
       return null;
@@ -102,8 +105,8 @@ final class CallTarget {
   }
 
   /**
-   * HotSpot stops compiling a frame whose class is rewritten, which only {@code when: always}
-   * accepts.
+   * Weaves a method. HotSpot stops compiling a running frame whose class is rewritten, so an urgent
+   * request is honoured only under {@code when: always}.
    */
   private static @Nullable MethodEntry weave(
       WeavingEnvironment environment, MethodName method, boolean urgent) {

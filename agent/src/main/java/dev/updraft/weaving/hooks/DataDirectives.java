@@ -13,7 +13,8 @@ final class DataDirectives {
   static void begin(RegionFrame frame) {
     Scope scope = frame.region.scope();
     for (DataRule rule : frame.method.role().data()) {
-      // What update-device sends afterwards includes the elements that the method left alone.
+      // An update-device at the method's end also sends the elements that the method did not write,
+      // so the host's copy must be current first.
       boolean updates = names(rule.updateHost(), frame) || names(rule.updateDevice(), frame);
       boolean exits = names(rule.exit(), frame);
       for (ArrayName name : updates || exits ? rule.arrays() : List.<ArrayName>of()) {

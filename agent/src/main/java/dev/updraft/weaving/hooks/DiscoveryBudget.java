@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class DiscoveryBudget {
   private static final long FIRST_NANOS = 250_000_000;
 
-  /** Beyond that, it may take one part in so many of the time that passes. */
+  /** After the initial allowance, discovery may take 1/SHARE of the elapsed time. */
   private static final int SHARE = 50;
 
   private final boolean limited;

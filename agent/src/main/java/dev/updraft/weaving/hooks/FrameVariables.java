@@ -25,9 +25,9 @@ final class FrameVariables {
   }
 
   /**
-   * An array, which may be null as yet.
+   * Returns the array that a name stands for, which is null if the variable has no value yet.
    *
-   * @throws NoSuchElementException with the name, if it stands for nothing here
+   * @throws NoSuchElementException with the name, if it stands for nothing in this frame
    */
   @Nullable Object array(ArrayName name) {
     return name instanceof ArrayName.Member member ? member(member) : value(name.toString());
@@ -56,7 +56,10 @@ final class FrameVariables {
     return value;
   }
 
-  /** A static field, or that of the receiver, of an argument or of the result. */
+  /**
+   * Reads a field that is named by its class: a static field, or a field of the receiver, an
+   * argument or the result.
+   */
   private @Nullable Object member(ArrayName.Member member) {
     for (Object holder : frame.variables().values()) {
       Class<?> type = holder == null ? null : matching(member.owner(), holder.getClass());

@@ -10,27 +10,29 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Escape analysis as the program runs: the arrays that a region has made and that only its frames
- * have seen. Every instruction that could pass one on has a guard, which takes it off this list.
- * Such an array needs no upload while it is all zeros, outlasts unknown calls, and dies with its
- * frame without a download.
+ * Escape analysis at run time. It tracks the arrays that a region has allocated and that only its
+ * own frames have seen. Every instruction that could let one escape has a guard, which takes it off
+ * this list. Such an array needs no upload while it is all zeros, stays on the device across
+ * unknown calls, and dies with its frame without a download.
  *
- * <p>The scope hears of them only before a launch, so a region that offloads nothing pays little.
- * Rows are not listed: whatever happens to an array of a row's type may have happened to a row.
+ * <p>The arrays are registered with the scope only before a launch, so a region that offloads
+ * nothing pays little. The rows of a matrix are not listed, so whatever happens to any array of the
+ * row's type is assumed to have happened to a row.
  */
 final class FreshArrays {
-  /** Smaller arrays cost less to copy than to follow. */
+  /** Smaller arrays cost less to copy than to track. */
   static final int FEWEST_ELEMENTS = 256;
 
-  private static final int MOST = 16;
+  private static final int MOST_TRACKED = 16;
 
   private static final int MOST_RETIRED = 1024;
 
   private final List<Fresh> arrays = new ArrayList<>();
 
   /**
-   * Flat arrays that newer ones have pushed off the list, as in a loop that makes one for each
-   * step. Whether they have escaped is left to the scope. They are here only to die with a frame.
+   * Flat arrays that newer ones have pushed off the list, as in a loop that allocates one for each
+   * step. The scope tracks whether they escape. They are kept here only so that they can be
+   * discarded when their frame ends.
    */
   private final Deque<Fresh> retired = new ArrayDeque<>(0);
 
@@ -40,7 +42,7 @@ final class FreshArrays {
     final @Nullable Class<?> rowType;
     RegionFrame frame;
     boolean zero;
-    boolean told;
+    boolean registered;
 
     Fresh(Object array, boolean zero, RegionFrame frame) {
       super(array);
@@ -58,9 +60,9 @@ final class FreshArrays {
     return arrays.isEmpty();
   }
 
-  boolean anyTold() {
+  boolean anyRegistered() {
     for (Fresh fresh : arrays) {
-      if (fresh.told) {
+      if (fresh.registered) {
         return true;
       }
     }
@@ -78,17 +80,17 @@ final class FreshArrays {
 
   void add(Object array, boolean zero, RegionFrame frame, @Nullable Scope scope) {
     arrays.removeIf(fresh -> fresh.refersTo(null));
-    if (arrays.size() == MOST) {
+    if (arrays.size() == MOST_TRACKED) {
       retireOldest(scope);
     }
     arrays.add(new Fresh(array, zero, frame));
   }
 
-  void tell(Scope scope) {
+  void registerWith(Scope scope) {
     for (Fresh fresh : arrays) {
       Object array = fresh.get();
-      if (array != null && !fresh.told) {
-        fresh.told = true;
+      if (array != null && !fresh.registered) {
+        fresh.registered = true;
         if (fresh.zero) {
           scope.allocated(array, true);
         } else {
@@ -98,17 +100,20 @@ final class FreshArrays {
     }
   }
 
-  /** Whether the scope may still take the array for all zeros. */
+  /**
+   * Records a store to an array, and returns whether the scope may still believe that it is all
+   * zeros.
+   */
   boolean written(Object array) {
-    boolean toldZero = false;
+    boolean registeredAsZero = false;
     for (int i = 0; i < arrays.size(); i++) {
       Fresh fresh = arrays.get(i);
       if (fresh.zero && (fresh.refersTo(array) || fresh.mayHaveRow(array))) {
-        toldZero |= fresh.told;
-        fresh.zero = fresh.told;
+        registeredAsZero |= fresh.registered;
+        fresh.zero = fresh.registered;
       }
     }
-    return toldZero;
+    return registeredAsZero;
   }
 
   void escape(Object array, @Nullable Scope scope) {
@@ -119,7 +124,7 @@ final class FreshArrays {
     }
   }
 
-  /** The array now belongs to a field that only guarded code reads. */
+  /** Stops tracking an array that has been stored in a field which only guarded code reads. */
   void handOver(Object array, @Nullable Scope scope) {
     for (int i = arrays.size() - 1; i >= 0; i--) {
       if (arrays.get(i).refersTo(array)) {
@@ -166,7 +171,7 @@ final class FreshArrays {
       Fresh fresh = arrays.get(i);
       if (fresh.frame == frame) {
         arrays.remove(i);
-        if (fresh.told && scope != null) {
+        if (fresh.registered && scope != null) {
           scope.dead(fresh.get());
         }
       }
@@ -175,7 +180,7 @@ final class FreshArrays {
 
   private void retireOldest(@Nullable Scope scope) {
     Fresh oldest = arrays.get(0);
-    if (!oldest.told || oldest.rowType != null || scope == null) {
+    if (!oldest.registered || oldest.rowType != null || scope == null) {
       release(0, scope);
       return;
     }
@@ -189,7 +194,7 @@ final class FreshArrays {
 
   private void release(int index, @Nullable Scope scope) {
     Fresh fresh = arrays.remove(index);
-    if (fresh.told && scope != null) {
+    if (fresh.registered && scope != null) {
       scope.escaped(fresh.get());
     }
   }

@@ -8,7 +8,7 @@ public class HookPoint {
     this.site = site;
   }
 
-  /** As the log names it. */
+  /** The name of this place in the log. */
   public final String site() {
     return site;
   }

@@ -1,22 +1,26 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.residency.DeviceLostError;
-import java.lang.reflect.Array;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What woven code calls at calls, returns and accesses, through a bridge that has the same public
- * methods. {@link LoopHooks} has the rest.
+ * The hooks that woven code calls when a method starts or ends, and before it accesses an array or
+ * a field. {@link CallHooks} has those for calls, and {@link LoopHooks} those for loops. Woven code
+ * reaches them through a bridge class that has the same public methods.
  *
  * <p>A {@code context} is the frame's {@link RegionFrame}, or null where the code is to run as if
- * it had not been woven. The bridge does not pass on a call that has no result and a null context.
- * A {@code point} is a position among the method's {@link HookPoint}s.
+ * it had not been woven. The bridge skips a hook that has no result when the context is null. A
+ * {@code point} is an index into the method's {@link HookPoint}s. A hook accepts a null array or an
+ * index out of range, and leaves it to the original instruction to throw.
  */
 public final class Hooks {
   private Hooks() {}
 
-  /** Whether some thread may be handing its region to a method, or it opens one itself. */
+  /**
+   * Called first in every woven method, with the method's number. Returns whether {@link #enter}
+   * must follow, because the method opens a region itself or some thread may be handing its region
+   * to it. The bridge supplies {@code switches}, the table of {@link RegionSwitches}.
+   */
   public static boolean expects(int method, @Nullable Object[] switches) {
     if (RegionSwitches.isOff(switches, method)) {
       return false;
@@ -25,7 +29,10 @@ public final class Hooks {
     return entry != null && entry.isExpected();
   }
 
-  /** Starts a call that {@link #expects} has let through, and returns its context. */
+  /**
+   * Called when {@link #expects} has returned true. Returns the context of this call: a frame that
+   * continues the caller's region or opens a new one, or null if the call belongs to no region.
+   */
   public static @Nullable Object enter(int id) {
     MethodEntry entry = MethodEntry.of(id);
     WovenMethod method = entry == null ? null : entry.linked();
@@ -48,17 +55,25 @@ public final class Hooks {
     }
   }
 
-  /** Tells the value of a variable that the config names. */
+  /**
+   * Records the value of a variable that the config names, with a number boxed as a {@code Long}.
+   * It is called on entry for parameters and {@code this}, after each store to such a local, and
+   * before a return for the result.
+   */
   public static void variable(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof RegionFrame frame) {
       frame.variables().put(((VariablePoint) frame.method.points[point]).name, value);
     }
   }
 
-  /** Follows the parameters' {@link #variable}s, if the method has any. */
+  /**
+   * Called after the parameters' {@link #variable} hooks, in a method that has no guards or that a
+   * {@code data} entry names. It updates on the host whatever such an unguarded method might read,
+   * and carries out the data directives that apply at the method's start.
+   */
   public static void begin(@Nullable Object context) {
     if (context instanceof RegionFrame frame) {
-      if (frame.watchful && !frame.method.guarded()) {
+      if (frame.seesPromisedData && !frame.method.guarded()) {
         frame.region.releaseAll(true, frame.site());
       }
       if (frame.method.hasLifetimes) {
@@ -67,21 +82,31 @@ public final class Hooks {
     }
   }
 
-  /** Precedes the return of a value that may be an array. */
+  /**
+   * Called before a method returns a value that may be an array. The array stays tracked if the
+   * caller is in the same region, and otherwise counts as escaped.
+   */
   public static void result(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof RegionFrame frame && frame.isBusy()) {
       frame.result(value, site(frame, point));
     }
   }
 
-  /** Precedes each return. */
+  /**
+   * Called before each return. It carries out the data directives that apply at the method's end
+   * and discards the arrays that die with the frame. If the frame opened the region, it closes it,
+   * so that the caller sees no stale data.
+   */
   public static void leave(@Nullable Object context, int point) {
     if (context instanceof RegionFrame frame) {
       end(frame, true, site(frame, point));
     }
   }
 
-  /** The method is left by an exception. */
+  /**
+   * Called by the handler that covers the whole method, before it rethrows. It does what {@link
+   * #leave} does, except that no {@code enter} directive takes effect.
+   */
   public static void abandon(@Nullable Object context) {
     if (context instanceof RegionFrame frame) {
       frame.withdrawHandoff();
@@ -89,14 +114,19 @@ public final class Hooks {
     }
   }
 
-  /** Precedes a load of a number from an array. */
+  /**
+   * Called before a load of a number from an array. On return, the element is current on the host.
+   */
   public static void read(@Nullable Object array, int index, @Nullable Object context, int point) {
     if (context instanceof RegionFrame frame && frame.seesDevice()) {
       frame.region.scope().read(array, index, site(frame, point));
     }
   }
 
-  /** Precedes a store of a number to an array. */
+  /**
+   * Called before a store of a number to an array. On return the host may store the element, and no
+   * device copy of it counts as current.
+   */
   public static void write(@Nullable Object array, int index, @Nullable Object context, int point) {
     if (context instanceof RegionFrame frame && frame.isBusy()) {
       frame.region.written(array);
@@ -106,7 +136,11 @@ public final class Hooks {
     }
   }
 
-  /** Precedes an instruction that may synchronise with another thread or initialise a class. */
+  /**
+   * Called before an instruction that may synchronise with another thread or initialise a class: a
+   * monitor, a field access, an allocation or a dynamic constant. If it really may, the region's
+   * data is first returned to the host, where other code can see it.
+   */
   public static void barrier(@Nullable Object context, int point) {
     if (context instanceof RegionFrame frame && frame.seesDevice()) {
       ((BarrierPoint) frame.method.points[point]).pass(frame);
@@ -114,9 +148,9 @@ public final class Hooks {
   }
 
   /**
-   * As {@link #barrier}, where an exception is on its way out of a synchronized block. That handler
-   * covers itself, so an error from here would bring it back for ever. Data that could not come
-   * home fails the next guard instead.
+   * Replaces {@link #barrier} in the handler that releases a synchronized block's lock when an
+   * exception passes. That handler covers itself, so an error thrown here would re-enter it for
+   * ever. The error is dropped, and data that could not be downloaded fails the next guard instead.
    */
   public static void unwind(@Nullable Object context, int point) {
     try {
@@ -126,21 +160,30 @@ public final class Hooks {
     }
   }
 
-  /** Follows the allocation of an array of numbers. */
+  /**
+   * Called after the allocation of an array of numbers or of a matrix. It starts tracking the array
+   * as all zeros and not escaped (see {@link FreshArrays}), if that is likely to pay.
+   */
   public static void allocated(Object array, @Nullable Object context) {
     if (context instanceof RegionFrame frame) {
-      follow(frame, array, true);
+      track(frame, array, true);
     }
   }
 
-  /** Precedes a store to a field of a value that may be an array. */
+  /**
+   * Called before a value that may be an array is stored to a field. The array becomes private
+   * state if the config and the field allow that, and otherwise counts as escaped.
+   */
   public static void storeField(@Nullable Object value, @Nullable Object context, int point) {
     if (context instanceof RegionFrame frame && frame.isBusy()) {
       ((BarrierPoint) frame.method.points[point]).store(frame, value);
     }
   }
 
-  /** Precedes a store to an array of references. */
+  /**
+   * Called before a store to an array of references. Both the array and the value count as escaped
+   * afterwards.
+   */
   public static void storeElement(
       @Nullable Object array,
       int index,
@@ -148,140 +191,16 @@ public final class Hooks {
       @Nullable Object context,
       int point) {
     if (context instanceof RegionFrame frame && frame.isBusy()) {
-      // An array of rows that gets another row no longer has its rows to itself.
+      // Once a row is replaced, the rows of a matrix may be shared with other code.
       frame.escape(array, site(frame, point));
       frame.escape(value, site(frame, point));
     }
   }
 
   /**
-   * Precedes a call that may run the program's code. The bridge passes on only the class of the
-   * receiver, which so does not escape.
+   * Ends a frame. The region's data returns to the host even if a data directive fails for lack of
+   * heap.
    */
-  public static void callProgram(
-      @Nullable Object receiverClass, @Nullable Object context, int point) {
-    call(receiverClass, context, point);
-  }
-
-  /** Precedes a call of the JDK. The receiver is null if the target does not depend on it. */
-  public static void call(@Nullable Object receiver, @Nullable Object context, int point) {
-    if (context instanceof RegionFrame frame) {
-      try {
-        ((CallPoint) frame.method.points[point]).call(frame, receiver);
-      } catch (OutOfMemoryError e) {
-        frame.callee = ProgramCallPoint.Reach.UNKNOWN;
-        withoutGuards(frame.method, frame, e);
-      }
-    }
-  }
-
-  /** Follows {@link #call} for each argument that may matter. */
-  public static void argument(@Nullable Object value, @Nullable Object context, int point) {
-    if (context instanceof RegionFrame frame && frame.isBusy()) {
-      ((CallPoint) frame.method.points[point]).argument(frame, value);
-    }
-  }
-
-  /** Returns how many elements are left to copy. */
-  public static int arraycopy(
-      @Nullable Object from,
-      int fromStart,
-      @Nullable Object to,
-      int toStart,
-      int length,
-      @Nullable Object context,
-      int point) {
-    boolean done =
-        context instanceof RegionFrame frame
-            && frame.isBusy()
-            && BulkAccess.arraycopy(
-                frame, from, fromStart, to, toStart, length, site(frame, point));
-    return done ? 0 : length;
-  }
-
-  /** Returns the array that is left to fill. */
-  public static @Nullable Object fill(
-      @Nullable Object array, long bits, @Nullable Object context, int point) {
-    if (array != null && context instanceof RegionFrame frame && frame.isBusy()) {
-      if (BulkAccess.fill(frame, array, 0, Array.getLength(array), bits, site(frame, point))) {
-        return ArrayShapes.emptyLike(array);
-      }
-    }
-    return array;
-  }
-
-  /** Returns the end of the range that is left to fill. */
-  public static int fillRange(
-      @Nullable Object array, int from, int to, long bits, @Nullable Object context, int point) {
-    boolean done =
-        context instanceof RegionFrame frame
-            && frame.isBusy()
-            && BulkAccess.fill(frame, array, from, to, bits, site(frame, point));
-    return done ? from : to;
-  }
-
-  /** Precedes a call that copies an array into a new one. */
-  public static void beforeCopy(
-      @Nullable Object source, int from, @Nullable Object context, int point) {
-    if (context instanceof RegionFrame frame) {
-      BulkAccess.beforeCopy(frame, source, from, site(frame, point));
-    }
-  }
-
-  /** Follows such a call. */
-  public static void afterCopy(Object copy, @Nullable Object context) {
-    if (context instanceof RegionFrame frame) {
-      follow(frame, copy, false);
-      finishCall(frame, copy);
-    }
-  }
-
-  /** Follows the making of a lambda. */
-  public static void lambda(Object made, @Nullable Object context, int point) {
-    if (context instanceof RegionFrame frame && frame.rule != null) {
-      frame.method.environment.lambdas.made(made, frame, site(frame, point));
-    }
-  }
-
-  /** Precedes {@code IntStream.forEach}, and empties the stream if it has run the loop. */
-  public static void forEach(
-      @Nullable Object stream, @Nullable Object action, @Nullable Object context, int point) {
-    if (context instanceof RegionFrame frame) {
-      ((StreamPoint) frame.method.points[point]).forEach(frame, stream, action);
-    }
-  }
-
-  /** Returns the array that is left to set. */
-  public static @Nullable Object setAll(
-      @Nullable Object array, @Nullable Object generator, @Nullable Object context, int point) {
-    boolean done =
-        context instanceof RegionFrame frame
-            && ((StreamPoint) frame.method.points[point]).setAll(frame, array, generator);
-    return done && array != null ? ArrayShapes.emptyLike(array) : array;
-  }
-
-  /** Follows {@link #setAll}, and returns the generator for the elements that are left. */
-  public static @Nullable Object generator(
-      @Nullable Object array, @Nullable Object generator, @Nullable Object context) {
-    if (context instanceof RegionFrame frame
-        && frame.resumeFrom > 0
-        && array != null
-        && generator != null) {
-      int from = frame.resumeFrom;
-      frame.resumeFrom = 0;
-      return ResumedGenerator.hidden(array, generator, from);
-    }
-    return generator;
-  }
-
-  /** Follows {@code forEach} or {@code setAll}. */
-  public static void afterStream(@Nullable Object context) {
-    if (context instanceof RegionFrame frame) {
-      finishCall(frame, null);
-    }
-  }
-
-  /** The region's data goes home even if a declared lifetime fails for lack of heap. */
   private static void end(RegionFrame frame, boolean returns, String site) {
     try {
       if (frame.method.hasLifetimes) {
@@ -293,8 +212,9 @@ public final class Hooks {
   }
 
   /**
-   * Lets code run without a context where the heap has no room for one, as when the program handles
-   * an error of its own. Returns null.
+   * Returns the null context, so that code runs without guards when the heap has no room for a
+   * frame, as when the program handles an OutOfMemoryError of its own. Rethrows the error if the
+   * config's promises need every guard.
    */
   static @Nullable Object withoutGuards(
       WovenMethod method, @Nullable RegionFrame frame, OutOfMemoryError error) {
@@ -307,27 +227,19 @@ public final class Hooks {
     return null;
   }
 
-  private static void follow(RegionFrame frame, Object array, boolean zero) {
+  static void track(RegionFrame frame, Object array, boolean zero) {
     if (frame.keepsData
-        && frame.method.environment.followsNewArrays()
+        && frame.method.environment.tracksNewArrays()
         && ArrayShapes.elements(array) >= FreshArrays.FEWEST_ELEMENTS) {
       try {
         frame.region.allocated(array, zero, frame);
       } catch (OutOfMemoryError e) {
-        // An array that is not followed is only copied more often.
+        // An array that is not tracked is only copied more often.
       }
     }
   }
 
-  private static void finishCall(RegionFrame frame, @Nullable Object result) {
-    Consumer<@Nullable Object> rest = frame.afterCall;
-    if (rest != null) {
-      frame.afterCall = null;
-      rest.accept(result);
-    }
-  }
-
-  private static String site(RegionFrame frame, int point) {
+  static String site(RegionFrame frame, int point) {
     return frame.method.points[point].site;
   }
 }

@@ -6,14 +6,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when a loop that runs on the host may do without its guards, and so at its original
- * speed. It may once nothing that it touches is on the device. Until then it moves single elements,
- * for as long as its guards have cost less than moving everything would.
+ * Decides when a loop that runs on the host may drop its guards, and so run at its original speed.
+ * It may once nothing that it touches is on the device. Until then the guards transfer single
+ * elements, for as long as that has cost less than transferring everything would.
  */
 final class HostLoop {
   static final String ON_THE_HOST = "a long loop runs on the host";
 
-  /** Guarded iterations that are always paid for, and the bytes that each further one must save. */
+  /**
+   * A loop always runs this many iterations with guards. Each further one must be justified by
+   * BYTES_PER_ITERATION bytes that need not be downloaded.
+   */
   private static final int FREE_ITERATIONS = 512;
 
   private static final int BYTES_PER_ITERATION = 2048;
@@ -21,7 +24,7 @@ final class HostLoop {
   private final String site;
   private final int loopIndex;
   private final List<HookPoint> inside = new ArrayList<>();
-  private boolean leaks;
+  private boolean mayLetArraysEscape;
   private volatile @Nullable LoopArrays arrays;
 
   HostLoop(String site, int loopIndex) {
@@ -34,15 +37,15 @@ final class HostLoop {
     inside.add(point);
   }
 
-  /** The loop may pass an array on. */
-  void markLeaking() {
-    leaks = true;
+  /** Records that the loop may let an array escape. */
+  void markMayEscape() {
+    mayLetArraysEscape = true;
   }
 
   /**
-   * Whether so many guarded iterations would cost more than bringing all of a region's data home.
+   * Whether this many guarded iterations would cost more than downloading all of a region's data.
    */
-  static boolean outlastsGuards(long iterations, Region region) {
+  static boolean isTooLongForGuards(long iterations, Region region) {
     return iterations > FREE_ITERATIONS
         && iterations > region.scope().heldBytes() / BYTES_PER_ITERATION;
   }
@@ -57,9 +60,10 @@ final class HostLoop {
     try {
       return releaseArrays(frame, locals, hasGuards);
     } catch (OutOfMemoryError e) {
-      // Guards need no heap, and neither does bringing everything home.
+      // Neither the guards nor downloading everything needs heap, so one of them is always
+      // possible.
       if (!hasGuards) {
-        frame.region.releaseAll(frame.watchful, site);
+        frame.region.releaseAll(frame.seesPromisedData, site);
       }
       return !hasGuards;
     }
@@ -68,25 +72,25 @@ final class HostLoop {
   private boolean releaseArrays(RegionFrame frame, LiveValues locals, boolean hasGuards) {
     Region region = frame.region;
     boolean opaque = frame.seesDevice() && isOpaque(frame.method.environment);
-    if (hasGuards && frame.watchful && (opaque || leaks)) {
+    if (hasGuards && frame.seesPromisedData && (opaque || mayLetArraysEscape)) {
       // A promise could put data back on the device while the loop runs.
       return false;
     }
     LoopArrays touched = arrays(frame.method);
-    boolean unsettled = opaque || leaks || !touched.areKnown();
-    if (hasGuards && unsettled && frame.seesDevice() && !hasPaidForAll(region)) {
+    boolean needsFullSync = opaque || mayLetArraysEscape || !touched.areKnown();
+    if (hasGuards && needsFullSync && frame.seesDevice() && !guardsCostMoreThanFullSync(region)) {
       return false;
     }
     if (!touched.areKnown()) {
-      region.releaseAll(frame.watchful, site);
+      region.releaseAll(frame.seesPromisedData, site);
       return true;
     }
     boolean[] ready = {true};
     touched.forEach(
         locals,
         (array, writes) -> ready[0] &= array == null || release(frame, array, writes, hasGuards));
-    if (ready[0] && unsettled) {
-      if (leaks) {
+    if (ready[0] && needsFullSync) {
+      if (mayLetArraysEscape) {
         region.releaseFresh();
       }
       region.sync(site, ON_THE_HOST);
@@ -94,18 +98,21 @@ final class HostLoop {
     return ready[0];
   }
 
-  /** False if the array is on the device, and had better stay there for now. */
+  /**
+   * Makes an array ready for unguarded access. Returns false if it is on the device and should stay
+   * there for now.
+   */
   private boolean release(RegionFrame frame, Object array, boolean writes, boolean hasGuards) {
     Region region = frame.region;
-    boolean takenForZeros = writes && region.written(array);
+    boolean believedZero = writes && region.written(array);
     if (!frame.seesDevice()) {
       return true;
     }
     if (region.scope().holds(array)) {
-      if (hasGuards && !isSpent(region, ArrayShapes.elements(array) * Float.BYTES)) {
+      if (hasGuards && !guardsCostMoreThan(region, ArrayShapes.elements(array) * Float.BYTES)) {
         return false;
       }
-    } else if (!takenForZeros) {
+    } else if (!believedZero) {
       return true;
     }
     if (writes) {
@@ -128,13 +135,16 @@ final class HostLoop {
     return known;
   }
 
-  /** Asking for the size takes a lock, so the first iterations do not. */
-  private static boolean hasPaidForAll(Region region) {
+  /**
+   * Whether guards have by now cost as much as downloading everything. Asking for the size takes a
+   * lock, so the first iterations do not ask.
+   */
+  private static boolean guardsCostMoreThanFullSync(Region region) {
     return region.guardedIterations >= FREE_ITERATIONS
-        && isSpent(region, region.scope().heldBytes());
+        && guardsCostMoreThan(region, region.scope().heldBytes());
   }
 
-  private static boolean isSpent(Region region, long bytes) {
+  private static boolean guardsCostMoreThan(Region region, long bytes) {
     return region.guardedIterations >= Math.max(FREE_ITERATIONS, bytes / BYTES_PER_ITERATION);
   }
 

@@ -7,28 +7,30 @@ import java.lang.invoke.MutableCallSite;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows whether anything inside a loop is worth a look.
+ * Tracks whether the inner loops and the callees of a loop are candidates for offloading.
  *
  * <p>The gates of its inner loops start switched off, so that the JIT compiles the nest as it was
  * written. Switching them on makes HotSpot compile the method again, so it is done at most once,
  * when the loop's iterations have stayed long for a while. The larger the method, the longer both
- * must be. A loop in which nothing has been worth a look for long is idle, and runs without a
- * context. Threads race on the counts, of which any value is safe.
+ * the iterations and that while must be. A loop in which no gate has wanted an entry for a long
+ * time is idle, and runs without a context. Threads race on the counts, which is safe because they
+ * only affect speed.
  */
 final class InnerGates {
-  /** After so many iterations in which nothing inside was worth a look, the loop is idle. */
-  private static final int PATIENCE = 1 << 11;
+  /** The loop is idle after this many iterations in which no inner gate wanted an entry. */
+  private static final int IDLE_LIMIT = 1 << 11;
 
-  private static final int PATIENCE_IF_ALWAYS = 1 << 15;
+  private static final int IDLE_LIMIT_IF_ALWAYS = 1 << 15;
 
-  /** After a back-off, so many iterations run in a context again. */
+  /** After a back-off, this many iterations run in a context again. */
   private static final int PROBED_ITERATIONS = 1 << 4;
 
-  /** A loop of so few iterations would be half over before they were timed. */
+  /** A loop with this few iterations would be half over before they were timed. */
   private static final int FEW_ITERATIONS = 8;
 
   /**
-   * An iteration is long if it takes so many times what the shortest entry worth offloading does.
+   * An iteration is long if it takes this many times as long as the shortest entry that is worth
+   * offloading.
    */
   private static final int LONG_ITERATION = 3;
 
@@ -37,11 +39,11 @@ final class InnerGates {
 
   private final LoopWeight weight;
   private @Nullable MutableCallSite callSite;
-  private boolean leads;
+  private boolean containsGates;
   private boolean always;
   private boolean entered;
   private boolean switchedOff;
-  private boolean deservesCallees;
+  private boolean isWorthWeavingCallees;
   private int idleIterations;
   private long longNanos;
 
@@ -50,14 +52,14 @@ final class InnerGates {
   }
 
   /** The loop holds a gate, or a call that may lead to one. */
-  void markLeading() {
-    leads = true;
+  void markContainsGate() {
+    containsGates = true;
   }
 
   /** With {@code offloadsAlways}, every gate is on from the start. */
   void start(boolean offloadsAlways) {
     always = offloadsAlways;
-    deservesCallees = offloadsAlways;
+    isWorthWeavingCallees = offloadsAlways;
   }
 
   /** The switch of the loops that lie directly inside this one. */
@@ -69,33 +71,36 @@ final class InnerGates {
     return callSite;
   }
 
-  /** Whether the loop needs its context for the sake of what it holds. */
-  boolean mayLead() {
-    return leads && idleIterations < longIterationsNeeded();
+  /** Whether the loop needs its context because a gate inside it may be used. */
+  boolean mayReachGate() {
+    return containsGates && idleIterations < idleLimit();
   }
 
-  /** Whether it holds something, and has long found no use for it. */
+  /** Whether the loop contains gates or calls, but none has been used for a long time. */
   boolean isIdle() {
-    return leads && idleIterations >= longIterationsNeeded();
+    return containsGates && idleIterations >= idleLimit();
   }
 
   /** Whether its iterations are to be timed, even where nothing else would give it a context. */
   boolean needsTiming() {
-    return switchedOff && mayLead();
+    return switchedOff && mayReachGate();
   }
 
   /**
    * Whether its iterations may be long enough for a callee's loops to be offloaded. Weaving a short
    * callee would only keep the JIT from inlining it.
    */
-  boolean deservesCallees() {
-    return deservesCallees;
+  boolean isWorthWeavingCallees() {
+    return isWorthWeavingCallees;
   }
 
-  /** Starts an entry. At the first, no code has been compiled that a switch would discard. */
+  /**
+   * Starts an entry. A loop with few iterations turns its switch on at its first entry, when that
+   * discards no compiled code yet.
+   */
   void enter(long span) {
-    if (!deservesCallees && (span <= FEW_ITERATIONS || span == Gate.UNKNOWN_SPAN)) {
-      deservesCallees = true;
+    if (!isWorthWeavingCallees && (span <= FEW_ITERATIONS || span == Gate.UNKNOWN_SPAN)) {
+      isWorthWeavingCallees = true;
     }
     if (!entered) {
       entered = true;
@@ -107,11 +112,11 @@ final class InnerGates {
 
   /** Counts an iteration that is about to start, and returns false if the loop is idle. */
   boolean countIteration(RunningLoop running) {
-    if (!mayLead()) {
+    if (!mayReachGate()) {
       return false;
     }
     idleIterations++;
-    if (switchedOff || !deservesCallees) {
+    if (switchedOff || !isWorthWeavingCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
         timed(now - running.lastIteration);
@@ -121,33 +126,33 @@ final class InnerGates {
     return true;
   }
 
-  /** Something inside was worth a look. */
-  void wake() {
+  /** Records that an inner gate has wanted an entry. */
+  void markActive() {
     idleIterations = 0;
   }
 
   void endBackOff() {
-    idleIterations = Math.min(idleIterations, longIterationsNeeded() - PROBED_ITERATIONS);
+    idleIterations = Math.min(idleIterations, idleLimit() - PROBED_ITERATIONS);
   }
 
-  private int longIterationsNeeded() {
-    return always ? PATIENCE_IF_ALWAYS : PATIENCE;
+  private int idleLimit() {
+    return always ? IDLE_LIMIT_IF_ALWAYS : IDLE_LIMIT;
   }
 
   /**
-   * Iterations are long at first because they are interpreted, so one short one starts the count
-   * again.
+   * Records the time of an iteration. The first iterations are long only because they are
+   * interpreted, so a single short one resets the total.
    */
   void timed(long nanos) {
     if (nanos < LONG_ITERATION * weight.shortestEntryNanos()) {
       longNanos = 0;
       return;
     }
-    // One iteration alone may be a pause of the collector.
+    // A single long iteration may be a pause of the garbage collector, so a second must confirm it.
     boolean confirms = longNanos > 0;
     longNanos += nanos;
-    deservesCallees |= longNanos > WORTH_A_CALLEE_NANOS;
-    wake();
+    isWorthWeavingCallees |= longNanos > WORTH_A_CALLEE_NANOS;
+    markActive();
     if (confirms && longNanos > weight.recompileNanos()) {
       switchOn();
     }

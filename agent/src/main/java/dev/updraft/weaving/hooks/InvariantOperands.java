@@ -35,7 +35,7 @@ import org.objectweb.asm.tree.analysis.SourceValue;
 public final class InvariantOperands {
   private static final int DEEPEST = 6;
 
-  /** Stands in for whatever is on the stack as a block starts. */
+  /** The number of placeholders that stand for whatever is on the stack when a block starts. */
   private static final int UNKNOWN_OPERANDS = 8;
 
   private static final SourceValue NARROW = new SourceValue(1);
@@ -175,7 +175,10 @@ public final class InvariantOperands {
             && number.operand != 0);
   }
 
-  /** A duplicate has the source of its original, and a load of a local is a source of its own. */
+  /**
+   * An interpreter in which a duplicated value keeps the source of its original, and a load of a
+   * local is itself the source.
+   */
   private static final class ThroughCopies extends SourceInterpreter {
     ThroughCopies() {
       super(Opcodes.ASM9);

@@ -4,14 +4,14 @@ import dev.updraft.weaving.hooks.JdkCalls.Effect;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
-/** A call whose effect is told by {@link JdkCalls}. */
+/** A call of the JDK, whose effect {@link JdkCalls} knows. */
 public final class JdkCallPoint extends CallPoint {
   private final Effect effect;
   private final String why;
   private boolean withoutProviders;
   private WeakReference<@Nullable Object> standardStream = new WeakReference<>(null);
 
-  /** The callee is named as in a message. */
+  /** The {@code callee} is the method's name as messages show it. */
   public JdkCallPoint(String site, Effect effect, String callee) {
     super(site);
     this.effect = effect;
@@ -40,7 +40,7 @@ public final class JdkCallPoint extends CallPoint {
       BulkAccess.write(frame, value, site);
     } else {
       frame.escape(value, site);
-      if (effect != Effect.CAPTURES && frame.region.holding && !isInert(value)) {
+      if (effect != Effect.CAPTURES && frame.region.hasDeviceData && !isInert(value)) {
         frame.region.sync(site, why);
       }
     }
@@ -51,7 +51,10 @@ public final class JdkCallPoint extends CallPoint {
     return JdkCalls.isInert(value) && !(formats && JdkCalls.mayFormatTime(value));
   }
 
-  /** The JDK reads its list of providers once, so the first answer holds. */
+  /**
+   * Whether the program's locale providers may run. The JDK reads its list of providers once, so a
+   * negative answer is kept.
+   */
   private boolean usesProviders(RegionFrame frame) {
     if (!withoutProviders && frame.method.environment.mayWork()) {
       withoutProviders = !JdkCalls.mayUseLocaleProviders();

@@ -32,17 +32,26 @@ import org.objectweb.asm.tree.MethodInsnNode;
 public final class JdkCalls {
   /** What a call can do to the program's arrays. */
   public enum Effect {
-    /** Nothing. */
+    /** It has no effect on them. */
     NONE,
-    /** Nothing, but it reads the clock, so the kernels that were queued before it must have run. */
+    /**
+     * It has no effect on them, but reads the clock, so the kernels that were queued before it must
+     * have run.
+     */
     READS_CLOCK,
-    /** Nothing, if its arguments are strings and numbers. */
+    /** It has no effect on them if its arguments are strings and numbers. */
     NONE_IF_INERT,
-    /** The same, if it also needs no locale data or time zone that the program provides. */
+    /**
+     * As {@link #NONE_IF_INERT}, if it also needs no locale data or time zone that the program
+     * provides.
+     */
     FORMATS,
     /** As {@link #FORMATS}, if its receiver also is a standard stream. */
     PRINTS,
-    /** As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own generators. */
+    /**
+     * As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own random generators or
+     * a plain range stream.
+     */
     DRAWS,
     /** It keeps its arguments in a new object and runs nothing. */
     CAPTURES,
@@ -89,7 +98,7 @@ public final class JdkCalls {
    * Methods of the value classes that synchronise, or that reach code of the program: a subclass of
    * {@code Properties}, a provider of charsets, or a lookup.
    */
-  private static final Set<String> REACHING_OUT =
+  private static final Set<String> MAY_RUN_OTHER_CODE =
       Set.of(
           "wait",
           "notify",
@@ -161,7 +170,8 @@ public final class JdkCalls {
   /** The effect of a call in the code of a class with this superclass. */
   public static Effect effect(MethodInsnNode call, @Nullable String superName) {
     String member = call.owner + "." + call.name;
-    // For a subclass these call methods that it may override, such as setSeed and fillInStackTrace.
+    // In a subclass, the JDK's constructors call methods that it may override, such as setSeed and
+    // fillInStackTrace.
     if (call.name.equals("<init>")
         && call.owner.equals(superName)
         && !call.owner.equals("java/lang/Object")
@@ -178,7 +188,7 @@ public final class JdkCalls {
       return Effect.FORMATS;
     }
     if (VALUE_CLASSES.contains(call.owner) || isThrowableConstructor(call)) {
-      return REACHING_OUT.contains(call.name) ? Effect.UNKNOWN : byArguments(call.desc);
+      return MAY_RUN_OTHER_CODE.contains(call.name) ? Effect.UNKNOWN : byArguments(call.desc);
     }
     if (call.owner.equals("java/io/PrintStream") && PRINTING.contains(call.name)) {
       return Effect.PRINTS;

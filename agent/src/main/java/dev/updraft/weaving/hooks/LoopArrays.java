@@ -25,7 +25,7 @@ final class LoopArrays {
 
   private final @Nullable List<Access> accesses;
 
-  /** One array, by the path from a local or a static field. */
+  /** An access to one array, which is named by its path from a local or a static field. */
   private record Access(Path array, boolean writes) {}
 
   /** A reference that is the same in every iteration. */
@@ -36,7 +36,10 @@ final class LoopArrays {
   /** The holder is null for a static field. */
   private record Member(@Nullable Path holder, FieldReader field) implements Path {}
 
-  /** The index is that in a local, or 0 for the slot -1, plus a constant. */
+  /**
+   * A row whose index is the local in {@code slot} plus {@code offset}, or just {@code offset} if
+   * the slot is -1.
+   */
   private record Row(Path rows, int slot, int offset) implements Path {}
 
   /** Takes an array, or null, and whether the loop writes it. */
@@ -127,7 +130,7 @@ final class LoopArrays {
     return null;
   }
 
-  /** Null where the loop's own code would throw. */
+  /** Evaluates a path. Returns null where the loop's own code would throw. */
   private static @Nullable Object value(Path path, LiveValues locals) {
     if (path instanceof Member member) {
       Object holder = member.holder == null ? null : value(member.holder, locals);

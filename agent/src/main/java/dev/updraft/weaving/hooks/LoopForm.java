@@ -6,9 +6,10 @@ import java.util.List;
 /**
  * How a loop was woven.
  *
- * @param index its place among all loops of its method
- * @param polls whether it has a version that polls, and that has guards if the method has any
- * @param hasOriginal whether it has a version without them
+ * @param index its position among all loops of its method
+ * @param polls whether it has a version that polls between iterations, which also has guards if the
+ *     method has any
+ * @param hasOriginal whether it has a version without polls and guards
  */
 public record LoopForm(
     int index,
@@ -19,12 +20,12 @@ public record LoopForm(
     Arguments arguments) {
 
   /**
-   * How the live-ins of a loop arrive.
+   * The order in which woven code passes the live-ins of a loop.
    *
-   * @param slots of its ints and references, in that order, with -1 for padding
-   * @param firstSmallArray the position there from which they are small arrays that the method has
-   *     made
-   * @param standIns an array like each of those
+   * @param slots the slots of its ints and then of its references, with -1 for padding
+   * @param firstSmallArray the position in {@code slots} from which the references are small arrays
+   *     that the method has allocated
+   * @param standIns for each small array, a placeholder of the same type and length
    */
   public record Arguments(int[] slots, int firstSmallArray, List<Object> standIns) {}
 }

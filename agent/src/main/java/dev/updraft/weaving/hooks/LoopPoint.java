@@ -12,13 +12,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A woven loop. It takes entries to the loop's gate, and decides for how long an entry that stays
- * on the host keeps its context: while the gate wants to visit again, while something inside may be
- * offloaded, and while its guards have work to do.
+ * The run-time state of a woven loop. It passes entries to the loop's gate, and decides for how
+ * long an entry that stays on the host keeps its context: while the gate wants another visit, while
+ * an inner loop may be offloaded, and while its guards have work to do.
  */
 public final class LoopPoint extends HookPoint {
 
-  /** A loop that keeps its guards asks so often whether it still needs them. */
+  /**
+   * A loop that keeps its guards checks at this interval of iterations whether it still needs them.
+   */
   private static final int GUARDED_INTERVAL = 64;
 
   private final int number;
@@ -68,16 +70,16 @@ public final class LoopPoint extends HookPoint {
   }
 
   /** The loop holds a gate, or a call that may lead to one. */
-  public void markLeading() {
+  public void markContainsGate() {
     for (LoopPoint loop = this; loop != null; loop = loop.parent) {
-      loop.inner.markLeading();
+      loop.inner.markContainsGate();
     }
   }
 
-  /** The loop may pass an array on. */
-  public void markLeaking() {
+  /** Records that the loop may let an array escape. */
+  public void markMayEscape() {
     for (LoopPoint loop = this; loop != null; loop = loop.parent) {
-      loop.host.markLeaking();
+      loop.host.markMayEscape();
     }
   }
 
@@ -95,26 +97,29 @@ public final class LoopPoint extends HookPoint {
 
   /**
    * Whether the loop has never led to an offload, and is so long that its guards would cost more
-   * than bringing everything home.
+   * than downloading everything.
    */
-  boolean outlastsGuards(Region region) {
-    return !offloads && lastSpan != Gate.UNKNOWN_SPAN && HostLoop.outlastsGuards(lastSpan, region);
+  boolean isTooLongForGuards(Region region) {
+    return !offloads
+        && lastSpan != Gate.UNKNOWN_SPAN
+        && HostLoop.isTooLongForGuards(lastSpan, region);
   }
 
-  boolean deservesCallees() {
-    return inner.deservesCallees();
+  boolean isWorthWeavingCallees() {
+    return inner.isWorthWeavingCallees();
   }
 
   /** Starts an entry. Returns the frame if the loop is to run in a context, and else null. */
   @Nullable RegionFrame open(WovenMethod method, @Nullable RegionFrame outer, long span) {
-    boolean holding = outer != null && outer.seesDevice();
-    if (holding) {
+    boolean hasDeviceData = outer != null && outer.seesDevice();
+    if (hasDeviceData) {
       lastSpan = span;
     }
     // A loop that no marked method has called yet gets no gate.
     RegionFrame frame = outer == null && gate == null ? frameOfItsOwn(method, span) : outer;
     boolean wanted =
-        (frame == null ? gate != null : frame.rule != null) && isWanted(method, span, holding);
+        (frame == null ? gate != null : frame.rule != null)
+            && isWanted(method, span, hasDeviceData);
     if (frame == null && (wanted || (gate != null && inner.needsTiming()))) {
       frame = frameOfItsOwn(method, span);
     }
@@ -124,8 +129,8 @@ public final class LoopPoint extends HookPoint {
     inner.enter(span);
     if (wanted) {
       offloads = true;
-      keepAwake(frame, parent);
-    } else if (!frame.isBusy() && !inner.mayLead()) {
+      markActive(frame, parent);
+    } else if (!frame.isBusy() && !inner.mayReachGate()) {
       if (inner.isIdle()) {
         publishAndTime(method.environment);
       }
@@ -139,7 +144,7 @@ public final class LoopPoint extends HookPoint {
         wanted
             ? new LoopEntry(frame.region.run(), form.polls(), isInAnalysis(frame, parent))
             : null;
-    running.countdown = wanted || !inner.mayLead() ? 0 : Long.MAX_VALUE;
+    running.countdown = wanted || !inner.mayReachGate() ? 0 : Long.MAX_VALUE;
     return frame;
   }
 
@@ -167,7 +172,7 @@ public final class LoopPoint extends HookPoint {
     smallArrays.turnOnIf(frame.seesDevice());
     Visit visit = running.visit.start(attempts, attempts || frame.isBusy(), smallArrays.isOn());
     if (entry != null) {
-      entry.setRehearsal(visit.hasStandIns());
+      entry.setHasStandIns(visit.hasStandIns());
     }
     return visit;
   }
@@ -181,7 +186,7 @@ public final class LoopPoint extends HookPoint {
     return new Visit(running, form.arguments());
   }
 
-  /** Returns what {@link LoopHooks#visit} does. */
+  /** Carries out {@link LoopHooks#visit}. */
   int visit(Visit visit) {
     int next = decide(visit);
     visit.keepsContext = next != LoopHooks.ORIGINAL;
@@ -222,7 +227,7 @@ public final class LoopPoint extends HookPoint {
         return LoopHooks.POLLING;
       }
     }
-    if (inner.mayLead()) {
+    if (inner.mayReachGate()) {
       running.countdown = Long.MAX_VALUE;
       return LoopHooks.POLLING;
     }
@@ -235,7 +240,8 @@ public final class LoopPoint extends HookPoint {
       running.countdown = GUARDED_INTERVAL;
       return LoopHooks.POLLING;
     }
-    // A loop of one version would lose its context, and with it the gate's news of its end.
+    // A loop with only one version would lose its context on ORIGINAL, and a gate that is timing it
+    // would then not be told of its end.
     boolean timed = entry != null && entry.attachment() != null;
     running.countdown = Long.MAX_VALUE / 2;
     return timed && !form.hasOriginal() && !frame.isBusy() ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
@@ -259,13 +265,16 @@ public final class LoopPoint extends HookPoint {
         .verified(Objects.requireNonNull(visit.loop.entry), exit, visit.values);
   }
 
-  /** Keeps the contexts of the loops around this place, in every frame of the chain. */
-  static void keepAwake(RegionFrame frame, @Nullable LoopPoint innermost) {
+  /**
+   * Marks the loops that enclose this place as active, in this frame and its callers, so that they
+   * keep their contexts.
+   */
+  static void markActive(RegionFrame frame, @Nullable LoopPoint innermost) {
     LoopPoint start = innermost;
     for (RegionFrame at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
         boolean wasIdle = loop.inner.isIdle();
-        loop.inner.wake();
+        loop.inner.markActive();
         loop.offloads = true;
         if (wasIdle) {
           loop.publishThresholds();
@@ -292,23 +301,26 @@ public final class LoopPoint extends HookPoint {
     return false;
   }
 
-  private boolean isWanted(WovenMethod method, long span, boolean holding) {
+  private boolean isWanted(WovenMethod method, long span, boolean hasDeviceData) {
     Gate known = gate;
     if (known == null
         && form.hasGate()
         && !broken
-        && (holding || span >= firstLeastSpan)
+        && (hasDeviceData || span >= firstLeastSpan)
         && method.environment.mayWork()) {
       known = makeGate(method);
     }
-    return known != null && known.wants(span, holding);
+    return known != null && known.wants(span, hasDeviceData);
   }
 
-  /** For an entry in a method that has no context. Null if no marked method has called it. */
+  /**
+   * Makes a frame for an entry in a method that has no context. Returns null if no marked method is
+   * on the stack.
+   */
   private @Nullable RegionFrame frameOfItsOwn(WovenMethod method, long span) {
     WeavingEnvironment environment = method.environment;
     Rule rule = null;
-    // Such a frame has no guards, and a promise could leave data on the device behind its back.
+    // Such a frame has no guards, so it would miss data that a promise has left on the device.
     if (!environment.hasPromises && !method.keepsState) {
       rule = method.role().rule();
       rule = rule == null && environment.mayWork() ? environment.ruleOnStack() : rule;
@@ -337,11 +349,11 @@ public final class LoopPoint extends HookPoint {
   private void publishThresholds() {
     Gate known = gate;
     long least = broken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
-    // A loop that holds others is opened for their sake too, without a context only once it has
-    // been worth a gate.
+    // A loop is also opened for the sake of its inner loops. Without a context, that happens only
+    // once it has been long enough to get a gate itself.
     long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
     Thresholds.set(
-        slot, Math.max(Math.min(least, forInner), unmarkedSpan), inner.mayLead() ? 0 : least);
+        slot, Math.max(Math.min(least, forInner), unmarkedSpan), inner.mayReachGate() ? 0 : least);
   }
 
   private void endBackOff() {

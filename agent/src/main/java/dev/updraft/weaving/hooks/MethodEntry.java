@@ -9,30 +9,37 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The number by which a woven method's code finds its {@link WovenMethod}. No number is used twice.
- * Once the method has run it refers to classes, so from then on only its class keeps it alive.
+ * Maps the number in a woven method's code to its {@link WovenMethod}. No number is used twice.
+ * Once the method has run it refers to classes, so from then on it is held weakly here and only its
+ * class keeps it alive.
  */
 public final class MethodEntry extends WeakReference<WovenMethod> {
-  /** How many calls in a row may offload nothing before the method sleeps. */
-  private static final int PATIENCE = 1 << 12;
+  /**
+   * After this many calls in a row that offload nothing, the method backs off and opens no region.
+   */
+  private static final int IDLE_CALL_LIMIT = 1 << 12;
 
-  private static final int PATIENCE_AFTER_A_NAP = 1 << 6;
+  private static final int PROBED_CALLS = 1 << 6;
 
   private static final VarHandle EXPECTED =
       ConstantBootstraps.fieldVarHandle(
           MethodHandles.lookup(), "expected", VarHandle.class, MethodEntry.class, int.class);
 
-  // Plain, so that the JIT can hoist the read. Defining a class publishes the numbers that it uses.
+  // The field is not volatile, so that the JIT can hoist the read. Defining a class publishes the
+  // numbers that it uses.
   private static @Nullable MethodEntry[] table = new MethodEntry[64];
   private static int taken;
 
   /**
-   * How many threads are handing their region to this method, and one more while it is awake. It is
-   * read as a plain field, since the JIT hoists even {@code getPlain} out of few loops.
+   * The number of threads that are handing their region to this method, plus one while it opens
+   * regions itself. It is read as a plain field, because the JIT seldom hoists even {@code
+   * getPlain} out of a loop.
    */
   private int expected;
 
-  /** Whether it never sleeps, which saves a caller two atomic updates. */
+  /**
+   * Whether the method opens a region and never backs off, which saves a caller two atomic updates.
+   */
   final boolean staysExpected;
 
   final boolean guarded;
@@ -44,15 +51,15 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
       new BackOffTimer.Timeout() {
         @Override
         void expire() {
-          wakeBriefly();
+          enableForProbe();
         }
       };
   private @Nullable WovenMethod unpinned;
   private volatile boolean current = true;
   private volatile boolean switchedOn;
-  private boolean awake;
+  private boolean enabled;
 
-  // Threads race on it, which only makes the method sleep a little sooner or later.
+  // Threads race on this count, which only makes the method back off a little sooner or later.
   private int idleCalls;
 
   private MethodEntry(int id, int firstThreshold, WovenMethod method) {
@@ -60,14 +67,14 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     this.id = id;
     this.unpinned = method;
     this.guarded = method.guarded();
-    this.awake = method.role().opensRegion();
-    this.staysExpected = awake && !method.maySleep;
+    this.enabled = method.role().opensRegion();
+    this.staysExpected = enabled && !method.mayBackOff;
     this.firstThreshold = firstThreshold;
     this.loops = method.loops;
-    this.expected = awake ? 1 : 0;
+    this.expected = enabled ? 1 : 0;
   }
 
-  /** A number for code that is about to be written. */
+  /** Reserves a number for a method that is about to be woven. */
   public static synchronized int reserve() {
     return taken++;
   }
@@ -79,7 +86,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
       method.loop(loop).start(method, Thresholds.slot(firstThreshold, loop));
     }
     RegionSwitches.add(id);
-    if (entry.awake) {
+    if (entry.enabled) {
       entry.switchOn();
     }
     @Nullable MethodEntry[] entries = id < table.length ? table : Arrays.copyOf(table, 2 * id);
@@ -118,12 +125,14 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     switchedOn = true;
   }
 
-  /** New calls no longer run this version. One that is just starting still may. */
+  /** Records that new calls no longer run this version. A call that is just starting still may. */
   public void supersede() {
     current = false;
   }
 
-  /** Code that still has the number runs as if it had not been woven. */
+  /**
+   * Removes the entry, so that code which still has the number runs as if it had not been woven.
+   */
   public void retire() {
     current = false;
     synchronized (MethodEntry.class) {
@@ -136,35 +145,35 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
 
   /** Counts a call of a method that opens a region. */
   void called(WeavingEnvironment environment) {
-    if (!staysExpected && idleCalls <= PATIENCE && ++idleCalls > PATIENCE) {
-      setAwake(false);
+    if (!staysExpected && idleCalls <= IDLE_CALL_LIMIT && ++idleCalls > IDLE_CALL_LIMIT) {
+      setEnabled(false);
       if (!environment.timer.start(timeout)) {
-        wakeBriefly();
+        enableForProbe();
       }
     }
   }
 
-  /** A loop was offloaded during one of its calls. */
+  /** Records that a loop was offloaded during one of the method's calls. */
   void launched() {
-    if (idleCalls > PATIENCE) {
-      setAwake(true);
+    if (idleCalls > IDLE_CALL_LIMIT) {
+      setEnabled(true);
     }
     idleCalls = 0;
     timeout.reset();
   }
 
-  private void wakeBriefly() {
-    if (setAwake(true)) {
-      idleCalls = PATIENCE - PATIENCE_AFTER_A_NAP;
+  private void enableForProbe() {
+    if (setEnabled(true)) {
+      idleCalls = IDLE_CALL_LIMIT - PROBED_CALLS;
     }
   }
 
-  /** False if it was so already. */
-  private synchronized boolean setAwake(boolean wanted) {
-    if (awake == wanted) {
+  /** Sets whether the method opens regions, and returns whether that is a change. */
+  private synchronized boolean setEnabled(boolean wanted) {
+    if (enabled == wanted) {
       return false;
     }
-    awake = wanted;
+    enabled = wanted;
     expect(wanted ? 1 : -1);
     return true;
   }
@@ -174,8 +183,8 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   }
 
   /**
-   * Null if its class is gone, or if it has not run yet and this thread cannot do the work of a
-   * first call.
+   * Returns the method, and links it at its first call. Returns null if its class has been
+   * unloaded, or if this thread cannot do the linking now.
    */
   @Nullable WovenMethod linked() {
     WovenMethod method = get();

@@ -36,7 +36,7 @@ final class MethodSummariser {
   private final List<MethodName> streamHosts = new ArrayList<>();
   private boolean harmless = true;
   private boolean transparent = true;
-  private boolean leads;
+  private boolean mayReachLoop;
 
   MethodSummariser(Classes classes, CallResolver callees) {
     this.classes = classes;
@@ -45,16 +45,18 @@ final class MethodSummariser {
 
   MethodSummary summarise(MethodCode start) {
     visit(start);
-    // Reading a class is dear, and a method that leads to a loop is woven whatever else it does.
-    while (!open.isEmpty() && !leads) {
+    // Reading a class is expensive, so the search stops at the first loop: a method that reaches
+    // one is woven whatever else it does.
+    while (!open.isEmpty() && !mayReachLoop) {
       scan(open.remove());
     }
-    return new MethodSummary(harmless && !leads, transparent, leads, List.copyOf(streamHosts));
+    return new MethodSummary(
+        harmless && !mayReachLoop, transparent, mayReachLoop, List.copyOf(streamHosts));
   }
 
   private void visit(MethodCode code) {
     if (seen.size() == MOST_METHODS) {
-      leads = true;
+      mayReachLoop = true;
     } else if (seen.add(code.method())) {
       open.add(code);
     }
@@ -73,7 +75,7 @@ final class MethodSummariser {
       } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
         dynamic(code, dynamic);
       } else if (instruction instanceof JumpInsnNode jump) {
-        leads |= method.instructions.indexOf(jump.label) < method.instructions.indexOf(jump);
+        mayReachLoop |= method.instructions.indexOf(jump.label) < method.instructions.indexOf(jump);
       } else if (harmless) {
         harmless = isHarmless(code, instruction);
       }
@@ -88,7 +90,7 @@ final class MethodSummariser {
     if (opcode == Opcodes.NEW) {
       return classes
           .find(code.owner(), ((TypeInsnNode) instruction).desc)
-          .filter(callees::startsQuietly)
+          .filter(callees::runsNoInitialiser)
           .isPresent();
     }
     return !Bytecodes.readsNumber(opcode)
@@ -111,12 +113,12 @@ final class MethodSummariser {
             .orElse(null);
     return field != null
         && (field.field().access & Opcodes.ACC_VOLATILE) == 0
-        && (opcode >= Opcodes.GETFIELD || callees.startsQuietly(field.owner()));
+        && (opcode >= Opcodes.GETFIELD || callees.runsNoInitialiser(field.owner()));
   }
 
   private void call(MethodCode code, MethodInsnNode instruction) {
     if (StreamPoint.isStreamLoop(instruction)) {
-      leads = true;
+      mayReachLoop = true;
       streamHosts.add(MethodName.of(code));
     } else if (JdkCalls.isJdk(instruction.owner)) {
       String superName =
@@ -144,13 +146,13 @@ final class MethodSummariser {
     harmless &=
         callee.hasBody()
             && (!call.isVirtual() || CallResolver.cannotBeOverridden(callee))
-            && (!callee.isStatic() || callees.startsQuietly(callee.owner()));
+            && (!callee.isStatic() || callees.runsNoInitialiser(callee.owner()));
     if (callee.hasBody()) {
       visit(callee);
     } else if ((callee.method().access & Opcodes.ACC_NATIVE) != 0) {
       transparent = false;
     } else {
-      leads |= !isGetter(call.descriptor());
+      mayReachLoop |= !isGetter(call.descriptor());
     }
   }
 

@@ -8,8 +8,9 @@ import java.util.Map;
 import java.util.WeakHashMap;
 
 /**
- * The arrays under {@code private-state}. One becomes private when it goes from its allocation
- * straight into a private field, and stops being so for good when it, or a row of it, escapes.
+ * The arrays under {@code private-state}. An array becomes private when it goes from its allocation
+ * straight into a private field. It stops being private for good when it, or one of its rows,
+ * escapes.
  */
 final class PrivateArrays {
   private final Map<Object, WeakReference<Object>> matrixOfRow =
@@ -26,7 +27,8 @@ final class PrivateArrays {
       }
     }
     scope.keep(array, Promise.PRIVATE_STATE);
-    // Asked afterwards, so that a withdrawal on another thread cannot miss this array.
+    // The flag is read after the array is kept, so that a withdrawal on another thread cannot miss
+    // it.
     if (withdrawn) {
       scope.revoke(array, site);
     }
@@ -40,7 +42,7 @@ final class PrivateArrays {
     }
   }
 
-  /** Keeps no more arrays. False if that was so already. */
+  /** Stops keeping arrays, and returns whether this is the first such call. */
   boolean withdraw() {
     boolean first = !withdrawn;
     withdrawn = true;

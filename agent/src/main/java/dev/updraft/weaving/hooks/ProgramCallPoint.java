@@ -1,18 +1,21 @@
 package dev.updraft.weaving.hooks;
 
-import dev.updraft.weaving.hooks.Handoff.Terms;
+import dev.updraft.weaving.hooks.Handoff.Mode;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call that may run the program's own code. The region is handed to a callee that may offload, or
- * that resident data would otherwise have to go home for.
+ * A call that may run the program's own code. The region is handed to a callee that may offload a
+ * loop, or for which resident data would otherwise have to be downloaded.
  */
 public final class ProgramCallPoint extends CallPoint {
-  /** How often data goes home before a callee with unknown calls of its own is woven. */
+  /**
+   * A callee that makes unknown calls of its own is woven only after it has forced this many
+   * downloads.
+   */
   private static final int SYNCS_BEFORE_WEAVING = 3;
 
-  /** What the callee of the call under way can do with its arguments. */
+  /** What the callee of the current call can do with its arguments. */
   enum Reach {
     JOINED,
     HARMLESS,
@@ -69,7 +72,7 @@ public final class ProgramCallPoint extends CallPoint {
       return;
     }
     WeavingEnvironment environment = frame.method.environment;
-    if (isLeftToItself(frame)) {
+    if (needsNoFollowing(frame)) {
       return;
     }
     CallTarget target = target(frame, receiver);
@@ -77,29 +80,34 @@ public final class ProgramCallPoint extends CallPoint {
       frame.region.sync(site, why);
       return;
     }
-    boolean worthALook =
+    boolean worthResolving =
         loop == null
-            || loop.deservesCallees()
+            || loop.isWorthWeavingCallees()
             || frame.seesDevice()
             || target.woven(environment) != null;
-    boolean leads = mayBeMarked || (frame.rule != null && worthALook && target.leads(environment));
-    if (!leads && !frame.seesDevice()) {
+    boolean mayReachLoop =
+        mayBeMarked || (frame.rule != null && worthResolving && target.mayReachLoop(environment));
+    if (!mayReachLoop && !frame.seesDevice()) {
       return;
     }
     // A private array stays private only if the accessor that returns it has joined.
     boolean joinsAnyway = frame.keepsState && target.woven(environment) != null;
-    if (!leads && !joinsAnyway && target.isHarmless(environment)) {
+    if (!mayReachLoop && !joinsAnyway && target.isHarmless(environment)) {
       frame.callee = Reach.HARMLESS;
       return;
     }
-    // Once an accessor has joined a region, the JIT compiles the loops that call it less well.
-    if (!leads && !frame.watchful && loop != null && loop.outlastsGuards(frame.region)) {
+    // Once an accessor has joined a region, the JIT compiles the loops that call it less well. For
+    // a long host loop it is cheaper to download the data.
+    if (!mayReachLoop
+        && !frame.seesPromisedData
+        && loop != null
+        && loop.isTooLongForGuards(frame.region)) {
       frame.region.sync(site, HostLoop.ON_THE_HOST);
       return;
     }
     MethodEntry callee = callee(frame, target);
     if (callee == null || callee.linked() == null) {
-      syncs += frame.region.holding && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;
+      syncs += frame.region.hasDeviceData && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;
       frame.region.sync(site, why);
     } else {
       handOver(frame, target, callee);
@@ -117,17 +125,18 @@ public final class ProgramCallPoint extends CallPoint {
   }
 
   /**
-   * Under a pattern for whole packages, a callee with numeric loops is marked and woven already.
-   * Following the call is of use only for keeping data on a device.
+   * Whether the call need not be followed. Under a pattern for whole packages, a callee with
+   * numeric loops is marked and woven already, so following the call would only help to keep data
+   * on a device.
    */
-  private boolean isLeftToItself(RegionFrame frame) {
+  private boolean needsNoFollowing(RegionFrame frame) {
     WeavingEnvironment environment = frame.method.environment;
     return mayBeMarked
         && frame.rule != null
         && frame.rule.method().isBulk()
         && !frame.seesDevice()
         && !environment.offloadsAlways()
-        && !environment.followsNewArrays();
+        && !environment.tracksNewArrays();
   }
 
   private @Nullable MethodEntry callee(RegionFrame frame, CallTarget target) {
@@ -136,7 +145,7 @@ public final class ProgramCallPoint extends CallPoint {
     if (woven != null) {
       return woven;
     }
-    if (frame.rule != null && target.leads(environment)) {
+    if (frame.rule != null && target.mayReachLoop(environment)) {
       return target.weave(environment, true);
     }
     boolean worthIt =
@@ -145,21 +154,21 @@ public final class ProgramCallPoint extends CallPoint {
   }
 
   private void handOver(RegionFrame frame, CallTarget target, MethodEntry callee) {
-    Terms terms = Terms.JOIN;
+    Mode mode = Mode.JOIN;
     if (target.mayRunInitialiser(frame.method.environment)) {
-      terms = Terms.INHERIT_AFTER_INITIALISER;
+      mode = Mode.INHERIT_AFTER_INITIALISER;
       frame.region.sync(site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
     } else if (!callee.guarded || !frame.keepsData || (beforeSuper && !frame.isJoined())) {
-      terms = Terms.INHERIT;
+      mode = Mode.INHERIT;
       frame.region.sync(site, why);
     } else {
       frame.callee = Reach.JOINED;
     }
     frame.callingFrom = loop;
-    frame.handoff().offer(callee, frame, terms);
+    frame.handoff().offer(callee, frame, mode);
   }
 
-  /** Null if it is not known, and cannot be found out now. */
+  /** Returns the call's target, or null if it is not cached and cannot be resolved now. */
   private @Nullable CallTarget target(RegionFrame frame, @Nullable Class<?> type) {
     WeavingEnvironment environment = frame.method.environment;
 

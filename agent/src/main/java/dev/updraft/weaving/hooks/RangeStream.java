@@ -29,7 +29,10 @@ final class RangeStream {
     this.range = range;
   }
 
-  /** Null for any other stream, for one that was used, and on a JDK that builds them otherwise. */
+  /**
+   * Returns null for any other stream, for one that has been consumed, and on a JDK whose streams
+   * have other fields.
+   */
   static @Nullable RangeStream of(@Nullable Object stream, MethodHandles.Lookup trusted) {
     if (stream == null || stream.getClass() != HEAD) {
       return null;
@@ -56,7 +59,7 @@ final class RangeStream {
     return (int) handles.from.get(range);
   }
 
-  /** The first index that is not in it. */
+  /** The exclusive end of the range. */
   int to() {
     return (int) handles.upTo.get(range) + (int) handles.last.get(range);
   }
@@ -65,7 +68,7 @@ final class RangeStream {
     return stream.isParallel();
   }
 
-  /** Drops the indices before one of them. */
+  /** Drops the indices before {@code index}. */
   void skipTo(int index) {
     handles.from.set(range, index);
   }

@@ -7,9 +7,12 @@ import org.jspecify.annotations.Nullable;
 /** The state that a method and the callees that joined it share, on their one thread. */
 final class Region {
   /** Whether the scope knows of any array. */
-  boolean holding;
+  boolean hasDeviceData;
 
-  /** Whether it is {@link #holding} or follows fresh arrays. */
+  /**
+   * Whether the region is {@link #hasDeviceData} or tracks fresh arrays, so that guards have work
+   * to do.
+   */
   boolean busy;
 
   /** Iterations of host loops that have run in a context since the last launch. */
@@ -18,7 +21,7 @@ final class Region {
   private final String name;
   private @Nullable RegionRun run;
 
-  Handoff.@Nullable Note displaced;
+  Handoff.@Nullable Offer displaced;
 
   private final WeavingEnvironment environment;
   private @Nullable Scope scope;
@@ -45,10 +48,14 @@ final class Region {
     return scope;
   }
 
-  /** Follows whatever may have made data resident or sent it home. */
+  /**
+   * Recomputes the flags. It must be called after anything that may have changed which data is
+   * resident.
+   */
   void refresh() {
-    holding = scope != null && (!scope.ownsNothing() || (fresh != null && fresh.anyTold()));
-    busy = holding || (fresh != null && !fresh.isEmpty());
+    hasDeviceData =
+        scope != null && (!scope.ownsNothing() || (fresh != null && fresh.anyRegistered()));
+    busy = hasDeviceData || (fresh != null && !fresh.isEmpty());
     if (scope != null && scope.launches() != launches) {
       launches = scope.launches();
       charge();
@@ -82,7 +89,7 @@ final class Region {
     charge();
     scope().acquire(environment.classes.initialisersSeen(), site);
     if (fresh != null) {
-      fresh.tell(scope());
+      fresh.registerWith(scope());
     }
     return scope();
   }
@@ -95,7 +102,7 @@ final class Region {
     }
   }
 
-  /** Code without guards may pass on any of the fresh arrays. */
+  /** Treats all fresh arrays as escaped, because code without guards may pass any of them on. */
   void releaseFresh() {
     if (fresh != null) {
       fresh.releaseAll(scope);
@@ -103,7 +110,10 @@ final class Region {
     }
   }
 
-  /** Code without guards is about to touch arrays that cannot be named. */
+  /**
+   * Returns all data to the host, because code without guards is about to touch arrays that are not
+   * known beforehand.
+   */
   void releaseAll(boolean promisedToo, String site) {
     releaseFresh();
     if (promisedToo) {
@@ -138,7 +148,10 @@ final class Region {
     Thresholds.enableGuards();
   }
 
-  /** Whether the scope must hear of this store even if the array is not on the device. */
+  /**
+   * Records a store, and returns whether the scope must be told of it even if the array is not on
+   * the device.
+   */
   boolean written(@Nullable Object array) {
     return fresh != null && array != null && fresh.written(array);
   }
@@ -147,7 +160,7 @@ final class Region {
     if (fresh != null) {
       fresh.escape(array, scope);
     }
-    if (holding) {
+    if (hasDeviceData) {
       scope().escaped(array);
     }
     refresh();
@@ -159,7 +172,7 @@ final class Region {
     }
   }
 
-  /** Stops following an array that only woven frames have seen. False if it is not one. */
+  /** Stops tracking a fresh array, and returns false if the array is not one. */
   boolean handOver(Object array) {
     if (fresh == null || !fresh.contains(array)) {
       return false;
@@ -169,7 +182,10 @@ final class Region {
     return true;
   }
 
-  /** What a frame made and still has to itself dies with it. */
+  /**
+   * Discards the arrays that a frame has allocated and that have not escaped, since they die with
+   * it.
+   */
   void discardDead(RegionFrame frame) {
     if (fresh != null) {
       fresh.discardDead(frame, scope);

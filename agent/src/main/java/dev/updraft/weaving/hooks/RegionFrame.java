@@ -15,22 +15,22 @@ final class RegionFrame {
   final WovenMethod method;
   final Region region;
 
-  /** The frame that handed over, if one did. */
+  /** The frame that handed its region or its rule to this one, if there is one. */
   final @Nullable RegionFrame caller;
 
-  /** Of the innermost marked method. Without one, no loop is offloaded. */
+  /** The rule of the innermost marked method. Without one, no loop is offloaded. */
   final @Nullable Rule rule;
 
   /** Whether it may hold an array that is private state. */
   final boolean keepsState;
 
   /** Whether it may meet arrays that a promise has left on the device. */
-  final boolean watchful;
+  final boolean seesPromisedData;
 
-  /** The innermost loop round the last call that was handed over. */
+  /** The innermost loop around the last call to which this frame handed its region. */
   @Nullable LoopPoint callingFrom;
 
-  /** Of the call whose arguments are being looked at. */
+  /** What the callee can do with the arguments that are now being guarded. */
   ProgramCallPoint.@Nullable Reach callee;
 
   /** Whether its guards let data stay on a device after a launch. */
@@ -59,7 +59,10 @@ final class RegionFrame {
     this(method, caller, joins, inherited, handoff, true);
   }
 
-  /** A frame that lasts for one entry of a loop, in a call that has no context. Nothing ends it. */
+  /**
+   * Makes a frame that lasts for one entry of a loop, in a call that has no context. {@link #leave}
+   * is never called for it.
+   */
   static RegionFrame ofOneLoop(WovenMethod method, Rule rule) {
     return new RegionFrame(method, null, false, rule, null, false);
   }
@@ -81,11 +84,11 @@ final class RegionFrame {
     Rule own = method.role().rule();
     this.rule = own != null ? own : inherited;
     this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
-    this.watchful = keepsState || (rule != null && method.environment.hasPromises);
-    if (method.source.locks() && region.holding) {
+    this.seesPromisedData = keepsState || (rule != null && method.environment.hasPromises);
+    if (method.source.locks() && region.hasDeviceData) {
       region.sync(site(), "the method is synchronized");
     }
-    if (!keepsData && region.holding) {
+    if (!keepsData && region.hasDeviceData) {
       region.sync(site(), "another thread is initialising its class");
     }
   }
@@ -108,15 +111,15 @@ final class RegionFrame {
 
   /** Whether guards have anything to do. */
   boolean isBusy() {
-    return watchful || region.busy;
+    return seesPromisedData || region.busy;
   }
 
   /** Whether an array that the frame can reach may be on the device. */
   boolean seesDevice() {
-    return watchful || region.holding;
+    return seesPromisedData || region.hasDeviceData;
   }
 
-  /** Of the method's first line. */
+  /** The site of the method's first line. */
   String site() {
     return method.start;
   }
@@ -135,7 +138,7 @@ final class RegionFrame {
     return variables;
   }
 
-  /** Unguarded code may get hold of a value from now on. */
+  /** Records that unguarded code may reach a value from now on. */
   void escape(@Nullable Object value, String site) {
     if (value != null && ArrayShapes.canReside(value)) {
       region.escape(value);
@@ -172,14 +175,15 @@ final class RegionFrame {
       region.refresh();
     }
     for (RegionFrame at = this; at != null && exit != Gate.DECLINED; at = at.caller) {
-      if (at.method.maySleep && at.method.entry != null) {
+      if (at.method.mayBackOff && at.method.entry != null) {
         at.method.entry.launched();
       }
     }
     boolean keeps = keepsData && (!seesDevice() || method.environment.trustsJdk());
     if (exit == Gate.VERIFY || !keeps) {
-      // The verifier has settled the promised arrays, and needs their copies to compare with.
-      region.releaseAll(watchful && (exit != Gate.VERIFY || !keeps), site);
+      // Under verification the promised arrays are left alone: the verifier has already made them
+      // current, and needs their device copies to compare with.
+      region.releaseAll(seesPromisedData && (exit != Gate.VERIFY || !keeps), site);
     }
     return exit;
   }
@@ -195,7 +199,7 @@ final class RegionFrame {
     }
   }
 
-  /** An exception may have kept the last callee from picking up its note. */
+  /** Withdraws this frame's offer, which an exception may have kept the last callee from taking. */
   void withdrawHandoff() {
     if (handoff != null) {
       handoff.withdraw(this);

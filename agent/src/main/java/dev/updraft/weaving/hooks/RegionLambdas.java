@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers the lambdas that marked regions have made. A library's parallel-for may wrap one and
- * take it to another thread; the loop that runs it there still belongs to the region's rule.
+ * Remembers the lambdas that marked regions have created. A library's parallel-for may wrap one and
+ * run it on another thread, and the loop that calls it there still falls under the region's rule.
  */
 final class RegionLambdas {
   private static final int DEEPEST_WRAPPING = 3;
@@ -42,7 +42,7 @@ final class RegionLambdas {
     if (rule != null && origin == null) {
       known.origin = new Origin(rule, new StreamGates(site), frame.method.role().rule() != null);
     } else if (origin != null && origin.rule != rule && origin.rule != Rule.STRICT) {
-      // It is made under several rules, so it gets the promises of none.
+      // The lambda is created under several rules, so it gets the promises of none of them.
       known.origin = new Origin(Rule.STRICT, origin.gates, origin.marked);
     }
   }

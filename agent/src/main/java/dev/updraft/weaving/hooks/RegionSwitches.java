@@ -7,26 +7,29 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the JIT which woven methods have never been part of a region, so that it compiles their
- * original code alone. Even a test that never succeeds can keep a loop round an accessor from being
- * vectorised.
+ * Tells the JIT which woven methods have never been part of a region, so that it compiles only
+ * their original code. Even a test that never succeeds can keep a loop that calls an accessor from
+ * being vectorised.
  *
- * <p>HotSpot takes a call site's target for a constant, and discards the code when it changes.
- * Methods may share a switch, since one that is on only costs the test.
+ * <p>HotSpot treats a call site's target as a constant, and discards the compiled code when it
+ * changes. Methods may share a switch, because a switch that is on costs only the test.
  */
 public final class RegionSwitches {
   private static final int COUNT = 1 << 12;
   static final MethodHandle OFF = MethodHandles.constant(Object.class, "off");
   static final MethodHandle ON = MethodHandles.constant(Object.class, "on");
 
-  /** For the outermost loops, which keep their gates. */
+  /** The switch of outermost loops, whose gates are never off. */
   static final MutableCallSite ALWAYS_ON = new MutableCallSite(ON);
 
   private static final @Nullable MutableCallSite[] TABLE = new MutableCallSite[COUNT];
 
   private RegionSwitches() {}
 
-  /** For a stable field, through which the JIT sees the elements as constants. Each is set once. */
+  /**
+   * The table for a {@code @Stable} field of the bridge, through which the JIT sees the elements as
+   * constants. Each element is set once.
+   */
   public static @Nullable Object[] table() {
     return TABLE;
   }

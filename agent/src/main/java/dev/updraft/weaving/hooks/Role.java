@@ -8,11 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a method is woven.
  *
- * @param rule that marks the method or, for a lambda's body, the method that it is written in
+ * @param rule the rule that marks the method or, for a lambda's body, the method that it is written
+ *     in
  * @param named whether the rule names this very method
  * @param opensRegion whether it is a region of its own when no region calls it
  * @param keepsPrivateState whether it can reach an array that {@code private-state} covers
- * @param data the lifetimes in which it takes part
+ * @param data the config's {@code data} entries that name it
  */
 public record Role(
     @Nullable Rule rule,
@@ -24,7 +25,7 @@ public record Role(
   /** A method that only ever joins its caller's region. */
   public static final Role CALLEE = new Role(null, false, false, false, List.of());
 
-  /** Whether the config says something of this method's variables. */
+  /** Whether the config has data clauses for this method's variables. */
   public boolean declares() {
     return rule != null && named && declares(rule);
   }

@@ -26,7 +26,7 @@ final class RunningLoop {
   /** The span at the entry. */
   long span;
 
-  /** It is made beforehand, so that a visit needs no heap. */
+  /** The visit is allocated in advance, so that visiting needs no heap. */
   Visit visit;
 
   RunningLoop(LoopPoint point, RegionFrame frame) {

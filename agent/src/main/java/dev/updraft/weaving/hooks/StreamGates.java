@@ -9,7 +9,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The gates of one place in the program: one for each template and order that it has used. */
+/**
+ * The gates of one stream loop in the program. There is one for each {@link StreamTemplates
+ * template}, both in order and in any order.
+ */
 final class StreamGates {
   private static final int GUESSED_OPERATIONS = 30;
 

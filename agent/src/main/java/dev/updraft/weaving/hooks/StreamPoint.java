@@ -11,17 +11,20 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
  * A loop that the program leaves to the JDK: {@code forEach} on a range, or {@code setAll}. Its
- * gate stands before a template loop that calls the same function. If the gate takes it, the JDK's
- * call is left with nothing to do.
+ * gate belongs to a template loop that calls the same function. If the gate runs that loop, the
+ * JDK's call is left with nothing to do.
  */
 public final class StreamPoint extends HookPoint {
-  /** The JDK's loop has no threshold that a timer could lower, so its entries are counted. */
+  /**
+   * A stream loop has no threshold that a timer could lower, so its back-off ends after this many
+   * skipped entries.
+   */
   private static final int RECONSIDERED_AFTER = 1 << 10;
 
   private final String name;
   private final @Nullable LoopPoint loop;
   private final StreamGates ownGates;
-  private boolean looked;
+  private boolean inspected;
   private int skipped;
 
   /** The call must be one that {@link #isStreamLoop} accepts. */
@@ -44,7 +47,9 @@ public final class StreamPoint extends HookPoint {
     frame.afterCall = null;
     WeavingEnvironment environment = frame.method.environment;
     RangeStream range =
-        mayLook(environment) ? RangeStream.of(stream, environment.classes.trustedLookup()) : null;
+        mayInspect(environment)
+            ? RangeStream.of(stream, environment.classes.trustedLookup())
+            : null;
     if (range != null && action != null) {
       LiveValues values = StreamTemplates.forEachValues(range.from(), range.to(), action);
       boolean inAnyOrder = range.isParallel() && name.equals("forEach");
@@ -58,10 +63,10 @@ public final class StreamPoint extends HookPoint {
     frame.region.sync(site, CallPoint.cannotBeSeenInto("java.util.stream.IntStream#" + name));
   }
 
-  /** Whether the elements have been set. */
+  /** Offers the loop to its gate, and returns whether all elements have been set. */
   boolean setAll(RegionFrame frame, @Nullable Object array, @Nullable Object generator) {
     frame.afterCall = null;
-    if (array != null && generator != null && mayLook(frame.method.environment)) {
+    if (array != null && generator != null && mayInspect(frame.method.environment)) {
       LiveValues values = StreamTemplates.setAllValues(array, generator);
       if (run(frame, generator, values, Array.getLength(array), name.equals("parallelSetAll"))) {
         return true;
@@ -73,10 +78,13 @@ public final class StreamPoint extends HookPoint {
     return false;
   }
 
-  /** The first look initialises classes. */
-  private boolean mayLook(WeavingEnvironment environment) {
-    looked = looked || environment.mayWork();
-    return looked;
+  /**
+   * Whether the stream may be inspected. The first inspection initialises classes, so it needs
+   * enough stack.
+   */
+  private boolean mayInspect(WeavingEnvironment environment) {
+    inspected = inspected || environment.mayWork();
+    return inspected;
   }
 
   private boolean run(
@@ -100,7 +108,7 @@ public final class StreamPoint extends HookPoint {
     if (gate == null || !gate.wants(span, frame.seesDevice())) {
       return false;
     }
-    LoopPoint.keepAwake(frame, loop);
+    LoopPoint.markActive(frame, loop);
     LoopEntry entry = new LoopEntry(frame.region.run(), false, LoopPoint.isInAnalysis(frame, loop));
     entry.visit(span);
     int exit =
@@ -119,6 +127,6 @@ public final class StreamPoint extends HookPoint {
         && !environment
             .callees
             .target(StreamTemplates.class, StreamTemplates.callOf(values), function.getClass())
-            .leads(environment);
+            .mayReachLoop(environment);
   }
 }

@@ -24,7 +24,10 @@ final class StreamTemplates {
 
   private StreamTemplates() {}
 
-  /** Never run. Each loop's counter is a parameter, so that its slot is known. */
+  /**
+   * These loops are analysed but never run. Each loop's counter is a parameter, so that its slot is
+   * known.
+   */
   static final class Loops {
     private Loops() {}
 

@@ -5,16 +5,16 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The spans from which the entries of woven loops call the agent. Woven code reads them through the
- * bridge with one load, which is all that a short loop pays. Each loop has two: one for where it
- * has no context, and one for where it has.
+ * The smallest spans at which the entries of woven loops call the agent. Woven code reads a
+ * threshold through the bridge with one load, which is all that a short loop pays. Each loop has
+ * two: one for entries without an enclosing context, and one for entries with one.
  *
- * <p>An inner loop also has a switch, which it shares with its siblings. HotSpot takes a call
- * site's target for a constant, so while the switch is off it compiles the loop as if it had no
+ * <p>An inner loop also has a switch, which it shares with its siblings. HotSpot treats a call
+ * site's target as a constant, so while the switch is off it compiles the loop as if it had no
  * gate.
  *
- * <p>Reads and writes are plain. Compiled code may go on with an old threshold, which only changes
- * where a loop runs.
+ * <p>Reads and writes are not synchronised. Compiled code may go on with an old threshold, which
+ * only changes where a loop runs.
  */
 public final class Thresholds {
   /**
@@ -23,10 +23,12 @@ public final class Thresholds {
    */
   public static final int PAGE_BITS = 11;
 
-  /** How far after a loop's slot its threshold for entries with a context lies. */
+  /** The offset from a loop's slot to its threshold for entries with a context. */
   public static final int WITH_CONTEXT = 1;
 
-  /** How far after its switch lies the one that makes it pass its small arrays to a visit. */
+  /**
+   * The offset from a loop's switch to the switch that makes it pass its small arrays to a visit.
+   */
   public static final int SMALL_ARRAYS = 1;
 
   private static final int PAGE_SIZE = 1 << PAGE_BITS;
@@ -51,12 +53,18 @@ public final class Thresholds {
 
   private Thresholds() {}
 
-  /** For a stable field of the bridge. Each element is set once, to a {@code long[]}. */
+  /**
+   * The thresholds, for a {@code @Stable} field of the bridge. Each element is set once, to a
+   * {@code long[]}.
+   */
   public static @Nullable Object[] pages() {
     return PAGES;
   }
 
-  /** For a stable field of the bridge, in the same pages. Each element is set once. */
+  /**
+   * The switches, for a {@code @Stable} field of the bridge, paged like the thresholds. Each
+   * element is set once.
+   */
   public static @Nullable Object[] @Nullable [] switches() {
     return SWITCHES;
   }
@@ -94,7 +102,7 @@ public final class Thresholds {
   }
 
   /**
-   * Has guards call the agent from now on. A thread does this before its region follows any array.
+   * Makes guards call the agent from now on. A thread does this before its region tracks any array.
    * Until then HotSpot compiles guards to nothing.
    */
   static void enableGuards() {
@@ -104,7 +112,10 @@ public final class Thresholds {
     }
   }
 
-  /** It stores only a change, since every loop on every core reads these cache lines. */
+  /**
+   * Stores a threshold only if it has changed, because every loop on every core reads these cache
+   * lines.
+   */
   private static void store(int slot, long value) {
     long[] page = (long[]) Objects.requireNonNull(PAGES[slot >> PAGE_BITS]);
     if (page[slot % PAGE_SIZE] != value) {

@@ -40,7 +40,10 @@ final class Visit {
     return !needsSmallArrays && !arguments.standIns().isEmpty();
   }
 
-  /** Lets go of the program's objects, which the frame itself may not keep alive. */
+  /**
+   * Drops the references to the program's objects, which would otherwise live longer than they do
+   * without the agent.
+   */
   void clear() {
     for (int slot : arguments.slots()) {
       if (slot >= 0) {

@@ -3,7 +3,7 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.weaving.classes.MethodCode;
 import org.jspecify.annotations.Nullable;
 
-/** Has the methods of loaded classes woven when a region first needs them. */
+/** Weaves the methods of loaded classes when a region first needs them. */
 public interface Weaver {
   /** The woven version that new calls of a method run, if there is one. */
   @Nullable MethodEntry woven(MethodCode method);

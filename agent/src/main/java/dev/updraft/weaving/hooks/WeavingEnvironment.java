@@ -33,7 +33,10 @@ public final class WeavingEnvironment {
   /** Whether data can ever be on a device. */
   final boolean mayHoldData;
 
-  /** Whether the config declares anything of arrays, which a marked loop must then heed. */
+  /**
+   * Whether the config has data clauses or {@code data} entries, which a marked loop must then
+   * obey.
+   */
   final boolean hasPromises;
 
   /** By site, the threads that were in a method as it was woven and have not entered it since. */
@@ -44,7 +47,7 @@ public final class WeavingEnvironment {
 
   final DiscoveryBudget discovery;
   final Offloader offloader;
-  private final boolean followsAlways;
+  private final boolean tracksAlways;
   private volatile boolean runtimeInitialised;
 
   /** The generation of classes in which the JDK was last found to be unaltered. */
@@ -83,8 +86,8 @@ public final class WeavingEnvironment {
       privateState |= rule.privateState();
     }
     this.hasPromises = mayHoldData && promises;
-    this.followsAlways = mayHoldData && (promises || privateState);
-    if (followsAlways) {
+    this.tracksAlways = mayHoldData && (promises || privateState);
+    if (tracksAlways) {
       Thresholds.enableGuards();
     }
   }
@@ -98,7 +101,7 @@ public final class WeavingEnvironment {
     return mayHoldData;
   }
 
-  /** Whether the config declares anything of arrays. */
+  /** Whether the config has data clauses or {@code data} entries. */
   public boolean hasPromises() {
     return hasPromises;
   }
@@ -108,14 +111,15 @@ public final class WeavingEnvironment {
     return config.when() != Config.When.PROFITABLE;
   }
 
-  /** Whether it pays to follow the arrays that a region makes. */
-  boolean followsNewArrays() {
-    return followsAlways || (mayHoldData && offloader.expectsDevice());
+  /** Whether it pays to track the arrays that a region allocates. */
+  boolean tracksNewArrays() {
+    return tracksAlways || (mayHoldData && offloader.expectsDevice());
   }
 
   /**
-   * Whether this thread may do work that loads classes or reads the program's. Hooks ask before
-   * anything but their short paths, and otherwise let the program run as it is.
+   * Whether this thread may do work that loads classes or reads the program's classes. That needs
+   * enough stack and no security manager. Hooks ask before anything but their fast paths, and
+   * otherwise let the program run unchanged.
    */
   @SuppressWarnings("removal")
   public boolean mayWork() {
@@ -140,11 +144,12 @@ public final class WeavingEnvironment {
 
   /** Whether a promise may keep data on a device that a frame without guards would miss. */
   boolean needsEveryGuard() {
-    return followsAlways;
+    return tracksAlways;
   }
 
   /**
-   * Initialises the classes of the hooks' short paths, which may first be taken with little stack.
+   * Initialises the classes on the hooks' fast paths, because those may first run with too little
+   * stack for an initialiser.
    */
   void initialiseRuntime() {
     if (!runtimeInitialised) {
@@ -152,7 +157,7 @@ public final class WeavingEnvironment {
         for (Class<?> type :
             List.of(
                 Handoff.class,
-                Handoff.Terms.class,
+                Handoff.Mode.class,
                 ProgramCallPoint.Reach.class,
                 RegionFrame.class,
                 Region.class,
@@ -172,7 +177,7 @@ public final class WeavingEnvironment {
     residency.close();
   }
 
-  /** The thread is in the code that a method had before it was woven. */
+  /** Records that a thread is still running the code that a method had before it was woven. */
   public void noteOldCall(String site, Thread thread) {
     oldCalls.computeIfAbsent(site, key -> ConcurrentHashMap.newKeySet()).add(thread.getId());
   }
@@ -194,7 +199,10 @@ public final class WeavingEnvironment {
     pinned.remove(type);
   }
 
-  /** Some code that can reach private arrays runs without guards, so none of them may stay. */
+  /**
+   * Turns {@code private-state} off, because some code that can reach private arrays runs without
+   * guards.
+   */
   public void withdrawPrivateState(String site, String why) {
     if (privateArrays.withdraw()) {
       log.warn("private-state is off, because " + site + " " + why);
@@ -229,7 +237,7 @@ public final class WeavingEnvironment {
     pinned.get(owner).add(method);
   }
 
-  /** Null if the gate could not be made. */
+  /** Makes a loop's gate. Warns and returns null if that fails. */
   @Nullable Gate gateFor(LoopOutline loop) {
     try {
       return offloader.gateFor(loop);

@@ -18,15 +18,15 @@ public final class WovenMethod {
   final HookPoint[] points;
   final boolean keepsState;
   final boolean hasLifetimes;
-  final boolean maySleep;
+  final boolean mayBackOff;
 
-  /** The first so many points are those of its loops. */
+  /** The number of woven loops. Their points come first in {@link #points}. */
   final int loops;
 
-  /** The locals of the original method. */
+  /** The number of local slots in the original method. */
   final int slots;
 
-  /** Set before the code can run. */
+  /** The entry is set before the code can run. */
   @Nullable MethodEntry entry;
 
   private final Role role;
@@ -40,7 +40,7 @@ public final class WovenMethod {
    * The method before weaving.
    *
    * @param owner the binary name of its class
-   * @param checksum of its class file
+   * @param checksum the checksum of its class file
    * @param publishes whether its end makes its stores visible to other threads
    */
   public record Source(
@@ -54,7 +54,7 @@ public final class WovenMethod {
       boolean publishes,
       Supplier<MethodFlow> flow) {
 
-    /** As the log names a place in it. */
+    /** The name that the log gives to a line of the method. */
     public String site(int line) {
       return owner + "#" + name + (line > 0 ? ":" + line : "");
     }
@@ -85,10 +85,12 @@ public final class WovenMethod {
     this.hasLifetimes = environment.mayHoldData && !role.data().isEmpty();
     this.keepsState = environment.mayHoldData && role.keepsPrivateState();
     // Without its guards a method could miss what a promise has left on the device.
-    boolean watches =
+    boolean reachesPromisedData =
         keepsState || hasLifetimes || (environment.hasPromises && role.rule() != null);
-    this.maySleep =
-        role.opensRegion() && environment.config.when() != Config.When.ALWAYS && !watches;
+    this.mayBackOff =
+        role.opensRegion()
+            && environment.config.when() != Config.When.ALWAYS
+            && !reachesPromisedData;
   }
 
   Role role() {
@@ -126,7 +128,10 @@ public final class WovenMethod {
     return ownerInitialised || (environment.mayWork() && environment.classes.initialised(owner()));
   }
 
-  /** The graph is large, so it is read again if the heap has had no room for it. */
+  /**
+   * The method's control-flow graph. It is large, so it is held softly and rebuilt if it has been
+   * collected.
+   */
   MethodFlow flow() {
     MethodFlow known = flow.get();
     if (known == null) {
@@ -136,7 +141,10 @@ public final class WovenMethod {
     return known;
   }
 
-  /** The method is running, so its loader knows the class and runs no code to find it. */
+  /**
+   * Finds the method's class. The method is running, so its loader knows the class and runs no code
+   * to find it.
+   */
   void link() {
     try {
       Class<?> type = Class.forName(source.owner(), false, source.loader().get());

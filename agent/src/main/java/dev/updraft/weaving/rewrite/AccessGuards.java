@@ -88,14 +88,14 @@ final class AccessGuards {
           case Opcodes.DASTORE -> Type.DOUBLE_TYPE;
           default -> Type.INT_TYPE;
         };
-    int aside = body.asideSlot();
+    int spill = body.spillSlot();
     body.before(
         store,
         body.snippet(store)
-            .store(value, aside)
+            .store(value, spill)
             .op(Opcodes.DUP2)
             .call("write", body.pointAt(store))
-            .load(value, aside));
+            .load(value, spill));
   }
 
   private void field(FieldInsnNode access) {
@@ -104,7 +104,7 @@ final class AccessGuards {
         new BarrierPoint(body.site(access), opcode, access.owner, access.name, access.desc);
     if ((opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC)
         && Bytecodes.mayBeArrayOfNumbers(Type.getType(access.desc))) {
-      passOn(access, body.snippet(access).op(Opcodes.DUP).call("storeField", body.add(point)));
+      guardEscape(access, body.snippet(access).op(Opcodes.DUP).call("storeField", body.add(point)));
     }
     FieldNode own = body.ownField(access);
     if (own == null
@@ -116,16 +116,16 @@ final class AccessGuards {
 
   private void storeElement(AbstractInsnNode store) {
     Type object = Type.getType(Object.class);
-    int aside = body.asideSlot();
-    Snippet guard = body.snippet(store).store(object, aside).op(Opcodes.DUP2).load(object, aside);
-    passOn(store, guard.call("storeElement", body.pointAt(store)).load(object, aside));
+    int spill = body.spillSlot();
+    Snippet guard = body.snippet(store).store(object, spill).op(Opcodes.DUP2).load(object, spill);
+    guardEscape(store, guard.call("storeElement", body.pointAt(store)).load(object, spill));
   }
 
-  private void passOn(AbstractInsnNode instruction, Snippet guard) {
+  private void guardEscape(AbstractInsnNode instruction, Snippet guard) {
     body.before(instruction, guard);
-    LoopPoint loop = body.loopRound(instruction);
+    LoopPoint loop = body.enclosingLoop(instruction);
     if (loop != null) {
-      loop.markLeaking();
+      loop.markMayEscape();
     }
   }
 
@@ -136,7 +136,7 @@ final class AccessGuards {
     body.before(
         instruction,
         body.snippet(instruction).call(retried ? "unwind" : "barrier", body.add(point)));
-    LoopPoint loop = body.loopRound(instruction);
+    LoopPoint loop = body.enclosingLoop(instruction);
     if (loop != null) {
       loop.add(point);
     }

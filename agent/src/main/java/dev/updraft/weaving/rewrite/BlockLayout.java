@@ -120,7 +120,7 @@ final class BlockLayout {
     }
   }
 
-  /** Returns where the version starts. */
+  /** Writes the version that reports its live-outs to the verifier, and returns its first label. */
   private LabelNode writeVerified(WovenLoop woven) {
     Version version = new Version(body, woven.loop.blocks(), main);
     Map<Block, LabelNode> targets = new HashMap<>();

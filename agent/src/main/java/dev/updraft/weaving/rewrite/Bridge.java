@@ -1,6 +1,7 @@
 package dev.updraft.weaving.rewrite;
 
 import dev.updraft.support.StackHeadroom;
+import dev.updraft.weaving.hooks.CallHooks;
 import dev.updraft.weaving.hooks.Hooks;
 import dev.updraft.weaving.hooks.LoopHooks;
 import dev.updraft.weaving.hooks.MethodEntry;
@@ -23,10 +24,10 @@ import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
  * The one class of the agent that the application sees. It lies in {@code java.lang}, which every
- * loader and every module can reach, and forwards each call to {@link Hooks} or {@link LoopHooks}
- * through a subclass in the agent's own loader.
+ * loader and every module can reach, and forwards each call to {@link Hooks}, {@link CallHooks} or
+ * {@link LoopHooks} through a subclass in the agent's own loader.
  *
- * <p>The tests that usually end a call are written into the bridge itself. HotSpot obeys its
+ * <p>The tests that usually end a call early are written into the bridge itself. HotSpot obeys its
  * annotations for inlining only in the JDK's classes, and without them a large method would make a
  * real call for each guard.
  */
@@ -43,7 +44,7 @@ final class Bridge {
   private static final int PUBLIC_STATIC = Opcodes.ACC_PUBLIC | Opcodes.ACC_STATIC;
   private static final Map<String, Hook> HOOKS = hooks();
 
-  /** The hooks that have nothing to do before some region has begun to follow an array. */
+  /** The hooks that have nothing to do until some region has begun to track an array. */
   private static final Set<String> DATA_GUARDS =
       Set.of(
           "read",
@@ -76,12 +77,15 @@ final class Bridge {
     return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
   }
 
-  /** The bridge supplies a last parameter that takes the switches. */
+  /**
+   * The descriptor that woven code uses. If a hook's last parameter takes the switches, the bridge
+   * supplies it.
+   */
   private static String asCalled(String descriptor) {
     return descriptor.replace(TABLE + ")", ")");
   }
 
-  /** Must run before any woven code does. */
+  /** Defines the bridge, once. This must happen before any woven code runs. */
   static void define(MethodHandles.Lookup trusted) {
     if (defined) {
       return;
@@ -93,7 +97,12 @@ final class Bridge {
         try {
           // The first call of a hook may come with too little stack for these initialisers.
           for (Class<?> type :
-              List.of(Hooks.class, LoopHooks.class, MethodEntry.class, StackHeadroom.class)) {
+              List.of(
+                  Hooks.class,
+                  CallHooks.class,
+                  LoopHooks.class,
+                  MethodEntry.class,
+                  StackHeadroom.class)) {
             trusted.ensureInitialized(type);
           }
           trusted.in(Object.class).defineClass(front);
@@ -111,7 +120,7 @@ final class Bridge {
 
   private static Map<String, Hook> hooks() {
     Map<String, Hook> hooks = new HashMap<>();
-    for (Class<?> owner : List.of(Hooks.class, LoopHooks.class)) {
+    for (Class<?> owner : List.of(Hooks.class, CallHooks.class, LoopHooks.class)) {
       for (Method hook : owner.getDeclaredMethods()) {
         if (Modifier.isPublic(hook.getModifiers())) {
           hooks.put(
@@ -162,8 +171,8 @@ final class Bridge {
   }
 
   /**
-   * Where a hook has its context, if it has nothing to do and nothing but false to say without one;
-   * else -1.
+   * The slot of a hook's context, if the bridge can skip the hook when that is null because it
+   * returns nothing or false. For other hooks it is -1.
    */
   private static int contextSlot(String descriptor) {
     int slots = (Type.getArgumentsAndReturnSizes(descriptor) >> 2) - 1;
@@ -249,14 +258,17 @@ final class Bridge {
     return writer.toByteArray();
   }
 
-  /** The version is the last that needs no stack map frames. */
+  /** Starts a class of version 49, which is the last that needs no stack map frames. */
   private static ClassWriter start(String name, String parent, int access) {
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
     writer.visit(Opcodes.V1_5, Opcodes.ACC_PUBLIC | access, name, null, parent, null);
     return writer;
   }
 
-  /** The JIT takes such a field, and the elements of such an array, for constants. */
+  /**
+   * Declares a {@code @Stable} field. The JIT treats its value, and the elements of an array in it,
+   * as constants.
+   */
   private static void stable(ClassWriter writer, String name, String type) {
     writer
         .visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC, name, type, null, null)

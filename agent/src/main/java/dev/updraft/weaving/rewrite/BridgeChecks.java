@@ -109,7 +109,7 @@ final class BridgeChecks {
     jumpIfSiteIsOff(code, target);
   }
 
-  /** Takes a call site from the stack. */
+  /** Pops a call site from the stack, and jumps if that switch is off. */
   private static void jumpIfSiteIsOff(MethodVisitor code, Label target) {
     String site = "java/lang/invoke/MutableCallSite";
     code.visitTypeInsn(Opcodes.CHECKCAST, site);

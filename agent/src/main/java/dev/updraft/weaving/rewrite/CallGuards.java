@@ -66,13 +66,13 @@ final class CallGuards {
     boolean onArray = call.owner.startsWith("[");
     boolean mayBeOurs = !JdkCalls.isJdk(call.owner) || (named.isVirtual() && !onArray);
     if (effect == Effect.UNKNOWN && mayBeOurs) {
-      LoopPoint loop = body.loopRound(call);
+      LoopPoint loop = body.enclosingLoop(call);
       CallPoint point =
           new ProgramCallPoint(
               body.site(call), named, loop, marked.mayRunMarked(call), body.isBeforeSuper(call));
       general(call, call.desc, named.isVirtual(), point, effect);
       if (loop != null) {
-        loop.markLeading();
+        loop.markContainsGate();
       }
     } else if (effect != Effect.NONE) {
       CallPoint point = new JdkCallPoint(body.site(call), effect, named.toString());
@@ -87,16 +87,16 @@ final class CallGuards {
     boolean[] watched = new boolean[types.length];
     int first = virtual ? 0 : types.length;
     boolean onArray = call instanceof MethodInsnNode named && named.owner.startsWith("[");
-    boolean leaks = onArray;
+    boolean mayEscape = onArray;
     for (int i = types.length - 1; i >= 0; i--) {
       boolean mayBeArray = Bytecodes.mayBeArrayOfNumbers(types[i]);
       watched[i] = guardsData && (mayBeArray || (anyReference && types[i].getSort() >= Type.ARRAY));
       first = watched[i] ? Math.min(first, i) : first;
-      leaks |= mayBeArray;
+      mayEscape |= mayBeArray;
     }
     int index = body.add(point);
     Arguments arguments = new Arguments(call, types, first);
-    Snippet code = arguments.setAside();
+    Snippet code = arguments.spill();
     if (effect != Effect.CAPTURES) {
       code.op(virtual ? Opcodes.DUP : Opcodes.ACONST_NULL)
           .call(point instanceof ProgramCallPoint ? "callProgram" : "call", index);
@@ -111,14 +111,14 @@ final class CallGuards {
       }
     }
     body.before(call, code);
-    note(call, point, leaks);
+    note(call, point, mayEscape);
   }
 
   private void bulk(MethodInsnNode call, BulkAccess.Kind kind) {
     int point = body.pointAt(call);
     Type[] types = Type.getArgumentTypes(call.desc);
     Arguments arguments = new Arguments(call, types, 0);
-    Snippet code = arguments.setAside();
+    Snippet code = arguments.spill();
     switch (kind) {
       case ARRAYCOPY -> {
         arguments.load(code, 0, 1, 2, 3, 0, 1, 2, 3, 4).call("arraycopy", point);
@@ -143,14 +143,14 @@ final class CallGuards {
   }
 
   private void stream(MethodInsnNode call) {
-    LoopPoint loop = body.loopRound(call);
+    LoopPoint loop = body.enclosingLoop(call);
     HookPoint point = new StreamPoint(body.site(call), call, loop);
     int index = body.add(point);
     Snippet code;
     if (call.getOpcode() == Opcodes.INVOKESTATIC) {
       Type[] types = Type.getArgumentTypes(call.desc);
       Arguments arguments = new Arguments(call, types, 1);
-      code = arguments.load(arguments.setAside(), 1).call("setAll", index).add(cast(types[0]));
+      code = arguments.load(arguments.spill(), 1).call("setAll", index).add(cast(types[0]));
       arguments.load(code.op(Opcodes.DUP), 1).context().call("generator").add(cast(types[1]));
     } else {
       code = body.snippet(call).op(Opcodes.DUP2).call("forEach", index);
@@ -159,16 +159,16 @@ final class CallGuards {
     body.after(call, body.snippet(call).context().call("afterStream"));
     note(call, point, true);
     if (loop != null) {
-      loop.markLeading();
+      loop.markContainsGate();
     }
   }
 
-  private void note(AbstractInsnNode call, HookPoint point, boolean leaks) {
-    LoopPoint loop = body.loopRound(call);
+  private void note(AbstractInsnNode call, HookPoint point, boolean mayEscape) {
+    LoopPoint loop = body.enclosingLoop(call);
     if (loop != null) {
       loop.add(point);
-      if (leaks) {
-        loop.markLeaking();
+      if (mayEscape) {
+        loop.markMayEscape();
       }
     }
   }
@@ -177,7 +177,10 @@ final class CallGuards {
     return new TypeInsnNode(Opcodes.CHECKCAST, type.getInternalName());
   }
 
-  /** The arguments from one position on, in spare locals. */
+  /**
+   * Moves a call's arguments, from one position on, into spare locals, so that a guard can read
+   * them.
+   */
   private final class Arguments {
     private final AbstractInsnNode call;
     private final Type[] types;
@@ -189,14 +192,14 @@ final class CallGuards {
       this.types = types;
       this.first = first;
       this.slots = new int[types.length];
-      int slot = body.asideSlot();
+      int slot = body.spillSlot();
       for (int i = first; i < types.length; i++) {
         slots[i] = slot;
         slot += types[i].getSize();
       }
     }
 
-    Snippet setAside() {
+    Snippet spill() {
       Snippet code = body.snippet(call);
       for (int i = types.length - 1; i >= first; i--) {
         code.store(types[i], slots[i]);

@@ -1,10 +1,10 @@
 package dev.updraft.weaving.rewrite;
 
-/** A method has to stay as it is. The message completes "because". */
+/** Thrown when a method has to stay as it is. The message is a clause that can follow "because". */
 final class CannotWeave extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** As the log gives it. */
+  /** The reason code for the log. */
   final String reason;
 
   CannotWeave(String reason, String detail) {

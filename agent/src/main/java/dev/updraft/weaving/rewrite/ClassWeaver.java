@@ -74,7 +74,7 @@ final class ClassWeaver {
     return woven.keySet();
   }
 
-  /** Null if no method could be woven. */
+  /** Returns the woven class file, or null if no method could be woven. */
   byte @Nullable [] weave(Map<MethodNode, Role> roles) {
     Set<MethodNode> tasks = TornadoTasks.in(type);
     MethodDraft.Shared shared =
@@ -135,21 +135,22 @@ final class ClassWeaver {
   private void register(MethodDraft draft, MethodDraft.Woven result) {
     Role role = draft.role;
     MethodBody body = result.body();
-    boolean guarded = result.depth().guardsData();
+    boolean guarded = result.level().guardsData();
     WovenMethod method =
         new WovenMethod(environment, draft.source, role, guarded, body.points, body.contextSlot);
     MethodEntry entry = MethodEntry.register(draft.id, result.firstThreshold(), method);
     record.add(
         draft.original.name + draft.original.desc,
-        new Version(entry, result.depth(), role, body.flow.loops().size()));
-    tell(draft.source, role, result.loopsWithoutGate(), guarded || !environment.mayHoldData());
+        new Version(entry, result.level(), role, body.flow.loops().size()));
+    reportLimits(
+        draft.source, role, result.loopsWithoutGate(), guarded || !environment.mayHoldData());
     if (config.info() && role.named() && role.rule() != null) {
       hint.of(draft.original, role.rule())
           .ifPresent(line -> log.info(draft.source.site(0) + "\n" + line));
     }
   }
 
-  private void tell(
+  private void reportLimits(
       WovenMethod.Source source, Role role, List<String> loopsWithoutGate, boolean guarded) {
     if (!guarded && role.keepsPrivateState()) {
       environment.withdrawPrivateState(source.site(0), "is too large to be guarded");

@@ -27,7 +27,10 @@ final class ExitTest {
   private final MethodBody body;
   private final Block header;
 
-  /** Empty if no such test was found, and one side alone if the other is 0. */
+  /**
+   * The two sides of the test. The list is empty if no such test was found, and has one side if the
+   * other is 0.
+   */
   private List<Expression> sides = List.of();
 
   ExitTest(MethodBody body, NaturalLoop loop, InvariantOperands operands) {
@@ -118,7 +121,10 @@ final class ExitTest {
     return found.get(0).instruction().getOpcode() == Opcodes.LCMP ? found.get(0).operands() : found;
   }
 
-  /** A row's index may be out of range, and another class's field may start an initialiser. */
+  /**
+   * Whether an expression can be evaluated at the header without an effect. A row's index may be
+   * out of range, and reading another class's field may start its initialiser.
+   */
   private boolean canBeRepeated(Expression expression) {
     AbstractInsnNode instruction = expression.instruction();
     boolean safe =
@@ -131,7 +137,10 @@ final class ExitTest {
     return safe;
   }
 
-  /** Returns whether it has written any test. */
+  /**
+   * Writes a null check for each reference that the expression dereferences, and returns whether
+   * there was any.
+   */
   private boolean checkNulls(Snippet code, Expression expression, LabelNode absent) {
     boolean tests = false;
     for (Expression operand : expression.operands()) {

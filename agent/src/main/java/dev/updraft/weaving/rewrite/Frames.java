@@ -55,7 +55,10 @@ final class Frames {
     contexts = count;
   }
 
-  /** False if an object that is not constructed yet is in a local, which no frame here may hold. */
+  /**
+   * Whether a block's frame can be copied. It cannot if a local holds an object that is not
+   * constructed yet.
+   */
   boolean canRepeat(Block block) {
     List<Object> locals = atBlock.get(block);
     if (!present || locals == null) {
@@ -69,7 +72,10 @@ final class Frames {
     return true;
   }
 
-  /** As in a frame. Without frames every local counts as unset. */
+  /**
+   * The type of a local at the start of a block, as a frame lists it. In a method without frames
+   * every local counts as unset.
+   */
   Object type(Block block, int slot) {
     List<Object> locals = atBlock.get(block);
     return locals != null && slot < locals.size() ? locals.get(slot) : Opcodes.TOP;
@@ -117,7 +123,10 @@ final class Frames {
     return type.equals(Opcodes.LONG) || type.equals(Opcodes.DOUBLE);
   }
 
-  /** Version 50 may leave them out, and the JVM drops those of a class that it does not verify. */
+  /**
+   * Whether a method with branches has no frames. Version 50 may leave them out, and the JVM drops
+   * those of a class that it does not verify.
+   */
   private static boolean lacksFrames(MethodNode method) {
     boolean branches = !method.tryCatchBlocks.isEmpty();
     for (AbstractInsnNode instruction : method.instructions) {

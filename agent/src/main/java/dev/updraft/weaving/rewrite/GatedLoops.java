@@ -25,8 +25,8 @@ import org.objectweb.asm.tree.MethodInsnNode;
 /** Chooses the loops of a method that get a gate, and the versions in which each is written. */
 final class GatedLoops {
   /**
-   * An innermost loop of more instructions is not written twice, unless every loop must have
-   * guards.
+   * An innermost loop with more instructions than this is not written twice, unless every loop must
+   * have guards.
    */
   private static final int LARGEST_COPIED = 150;
 
@@ -48,7 +48,7 @@ final class GatedLoops {
   }
 
   /** With {@code skipsTiny}, a loop of a few iterations counts as part of the code around it. */
-  GatedLoops(MethodBody body, WeavingLevel depth, boolean skipsTiny) {
+  GatedLoops(MethodBody body, WeavingLevel level, boolean skipsTiny) {
     this.body = body;
     List<NaturalLoop> all = body.flow.loops();
     Map<NaturalLoop, WovenLoop> chosen = new HashMap<>();
@@ -64,12 +64,12 @@ final class GatedLoops {
       LoopBoundary boundary = LoopBoundary.of(body.flow, loop).orElse(null);
       if (boundary == null || !isWeavable(loop, boundary)) {
         withoutGate.add(0, body.site(loop));
-      } else if (depth != WeavingLevel.OUTER_GATES || loop.parent() == null) {
+      } else if (level != WeavingLevel.OUTER_GATES || loop.parent() == null) {
         InvariantOperands operands = new InvariantOperands(body.flow, loop, boundary);
         ExitTest test = new ExitTest(body, loop, operands);
         Contents contents = contentsOf(loop);
         if (encloses || contents.callsProgram || !skipsTiny || !isTiny(loop, test)) {
-          boolean flat = !contents.callsProgram && !hasInnerLoop(loop, encloses, depth);
+          boolean flat = !contents.callsProgram && !hasInnerLoop(loop, encloses, level);
           LoopWeight weight =
               new LoopWeight(
                   contents.instructions / 2.0 + contents.calls * GUESSED_CALL,
@@ -77,7 +77,7 @@ final class GatedLoops {
                   contents.accumulates || carriesFloat(boundary, operands),
                   size);
           WovenLoop.Versions versions =
-              encloses ? WovenLoop.Versions.POLLING : versionsOfInnermost(contents, depth);
+              encloses ? WovenLoop.Versions.POLLING : versionsOfInnermost(contents, level);
           chosen.put(loop, new WovenLoop(body, loop, boundary, operands, test, versions, weight));
           encloses = true;
         }
@@ -127,27 +127,30 @@ final class GatedLoops {
     return loop == null ? null : woven.get(loop);
   }
 
-  private static WovenLoop.Versions versionsOfInnermost(Contents contents, WeavingLevel depth) {
-    if (!depth.followsCalls()) {
+  private static WovenLoop.Versions versionsOfInnermost(Contents contents, WeavingLevel level) {
+    if (!level.followsCalls()) {
       return WovenLoop.Versions.ORIGINAL;
     }
-    boolean large = contents.instructions > LARGEST_COPIED && depth != WeavingLevel.ALL_GUARDS;
-    if (large && depth.guardsData() && !contents.callsProgram) {
+    boolean large = contents.instructions > LARGEST_COPIED && level != WeavingLevel.ALL_GUARDS;
+    if (large && level.guardsData() && !contents.callsProgram) {
       return WovenLoop.Versions.ORIGINAL;
     }
     // HotSpot does not compile a method in which two instructions lock for one handler.
     if (large || contents.locks) {
       return WovenLoop.Versions.POLLING;
     }
-    return depth.guardsData() || contents.calls > 0 || contents.usesOtherClasses
+    return level.guardsData() || contents.calls > 0 || contents.usesOtherClasses
         ? WovenLoop.Versions.BOTH
         : WovenLoop.Versions.ORIGINAL;
   }
 
-  /** A tiny loop does not count, but any other does, woven or not. */
-  private boolean hasInnerLoop(NaturalLoop loop, boolean enclosesWoven, WeavingLevel depth) {
+  /**
+   * Whether a loop has an inner loop. A tiny one does not count, but any other does, whether or not
+   * it is woven.
+   */
+  private boolean hasInnerLoop(NaturalLoop loop, boolean enclosesWoven, WeavingLevel level) {
     boolean inner = enclosesWoven;
-    for (Block block : depth == WeavingLevel.OUTER_GATES ? loop.blocks() : List.<Block>of()) {
+    for (Block block : level == WeavingLevel.OUTER_GATES ? loop.blocks() : List.<Block>of()) {
       inner |= body.flow.innermostLoop(block) != loop;
     }
     return inner;

@@ -33,7 +33,9 @@ final class Listing {
     private final Map<Block, LabelNode> starts = new HashMap<>();
     private final @Nullable Version fallback;
 
-    /** {@code fallback} is the version that has the handlers which this one lacks. */
+    /**
+     * The {@code fallback} version supplies the exception handlers that lie outside these blocks.
+     */
     Version(MethodBody body, List<Block> blocks, @Nullable Version fallback) {
       this.fallback = fallback;
       for (Block block : blocks) {

@@ -16,13 +16,14 @@ import org.objectweb.asm.tree.LabelNode;
 /**
  * Writes the code that passes a loop's live-ins to a visit.
  *
- * <p>An object that may reach the agent escapes, and HotSpot can no longer keep its fields or
- * elements in registers. But it leaves out a branch that has never been taken. So references are
- * passed only if the visit asks for them, and small arrays that the method has made only once the
- * loop is about to be offloaded. Until then the agent looks at stand-ins.
+ * <p>An object that may reach the agent escapes, and HotSpot can then no longer keep its fields or
+ * elements in registers. But HotSpot leaves out a branch that has never been taken. So references
+ * are passed only if the visit asks for them, and small arrays that the method has allocated only
+ * once the loop is about to be offloaded. Until then the agent analyses the loop with placeholders
+ * for those arrays.
  */
 final class LiveIns {
-  /** The hooks take so many ints, or references, in one call. */
+  /** The hooks take this many ints, or references, in one call. */
   private static final int BATCH = 4;
 
   private final MethodBody body;
@@ -61,7 +62,7 @@ final class LiveIns {
     return new LoopForm.Arguments(order, order.length - padded(smallArrays), List.copyOf(standIns));
   }
 
-  /** Adds them to the visit on the stack. */
+  /** Writes the code that adds the live-ins to the visit on the stack. */
   void pass(Snippet code, int thresholdSlot) {
     putBatches(code, ints, Opcodes.ICONST_0, "putInts");
     for (Slot slot : others) {

@@ -18,9 +18,12 @@ final class Loaders {
   private final Map<Known, Known> all = new ConcurrentHashMap<>();
   private final ReferenceQueue<ClassLoader> collected = new ReferenceQueue<>();
 
-  /** Equal for the same loader, whatever the loader's own {@code equals} says. */
+  /**
+   * The record of one loader, and a weak key that compares loaders by identity, whatever their own
+   * {@code equals} says.
+   */
   static final class Known extends WeakReference<ClassLoader> {
-    /** By binary name. */
+    /** The loader's woven classes, by binary name. */
     final Map<String, WovenClass> classes = new ConcurrentHashMap<>();
 
     /** The methods of definitions that were replaced, whose code may still run. */
@@ -47,7 +50,7 @@ final class Loaders {
       return hash;
     }
 
-    /** New calls into a class no longer run what was woven into it. */
+    /** Records that new calls into a class no longer run what was woven into it. */
     synchronized void replace(String binaryName) {
       WovenClass record = classes.remove(binaryName);
       if (record != null) {

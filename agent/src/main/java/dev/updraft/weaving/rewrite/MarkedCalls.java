@@ -25,7 +25,7 @@ final class MarkedCalls {
   private final ClassLoader loader;
   private final Map<String, Set<String>> supertypes;
 
-  /** The map keeps what has been read through this loader. */
+  /** The map caches the supertypes that have been read through this loader. */
   MarkedCalls(List<Rule> rules, ClassLoader loader, Map<String, Set<String>> supertypes) {
     this.rules = rules;
     this.loader = loader;

@@ -39,7 +39,7 @@ final class MethodBody {
   /** The nodes as they were, and the position of each. */
   final AbstractInsnNode[] original;
 
-  /** In a constructor, the call of the next one. */
+  /** In a constructor, the call of {@code super(...)} or {@code this(...)}. */
   final @Nullable AbstractInsnNode superCall;
 
   private final Map<AbstractInsnNode, Integer> positions = new HashMap<>();
@@ -79,8 +79,8 @@ final class MethodBody {
     frames.setContexts(1 + chosen.deepest());
   }
 
-  /** The first of the locals in which woven code sets operands aside. */
-  int asideSlot() {
+  /** The first of the locals in which woven code saves operands. */
+  int spillSlot() {
     return contextSlot + 1 + Objects.requireNonNull(loops).deepest();
   }
 
@@ -152,7 +152,7 @@ final class MethodBody {
     return points.size() - 1;
   }
 
-  /** A point that only tells the line. */
+  /** Returns the index of a point that carries only the instruction's line. */
   int pointAt(AbstractInsnNode instruction) {
     Integer known = pointsByLine.get(flow.line(instruction));
     if (known == null) {
@@ -162,7 +162,7 @@ final class MethodBody {
     return known;
   }
 
-  @Nullable LoopPoint loopRound(AbstractInsnNode instruction) {
+  @Nullable LoopPoint enclosingLoop(AbstractInsnNode instruction) {
     WovenLoop loop = Objects.requireNonNull(loops).around(flow.blockOf(instruction));
     return loop == null ? null : loop.point();
   }
@@ -195,7 +195,8 @@ final class MethodBody {
   }
 
   /**
-   * A frame names an unconstructed object by the offset of its NEW, so no guard may come between.
+   * Gives each NEW a label of its own. A frame names an unconstructed object by the offset of its
+   * NEW, so no guard may come between that label and the instruction.
    */
   private void labelAllocations() {
     Map<Object, LabelNode> moved = new HashMap<>();
@@ -228,7 +229,10 @@ final class MethodBody {
     return relabelled;
   }
 
-  /** The one call of a constructor that no NEW is waiting for. */
+  /**
+   * Finds the call of {@code super(...)} or {@code this(...)}, which is the only constructor call
+   * without a matching NEW.
+   */
   private AbstractInsnNode findSuperCall() throws CannotWeave {
     List<AbstractInsnNode> found = new ArrayList<>();
     int waiting = 0;

@@ -20,8 +20,9 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * The woven code of one method, at the greatest depth that fits. Making it touches nothing that
- * another method's draft does, and runs no code of the program, so any thread may.
+ * The woven code of one method, at the most thorough {@link WeavingLevel} that fits. Making it
+ * shares no mutable state with another method's draft and runs no code of the program, so any
+ * thread may do it.
  */
 final class MethodDraft implements Runnable {
   /** HotSpot leaves longer methods to its interpreter. */
@@ -30,7 +31,8 @@ final class MethodDraft implements Runnable {
   private static final int LEGAL_BYTES = 65535;
 
   /**
-   * Guards may double a method, beyond what its loops' gates take. More would slow the JIT down.
+   * A method may grow to twice its size, plus this many bytes for each loop's gate. More would slow
+   * the JIT down.
    */
   private static final int BYTES_PER_LOOP = 400;
 
@@ -52,9 +54,9 @@ final class MethodDraft implements Runnable {
       byte[] bytes,
       MarkedCalls marked) {}
 
-  /** The result. */
+  /** A woven method, and the level at which it fitted. */
   record Woven(
-      MethodBody body, WeavingLevel depth, int firstThreshold, List<String> loopsWithoutGate) {}
+      MethodBody body, WeavingLevel level, int firstThreshold, List<String> loopsWithoutGate) {}
 
   /** With a {@code known} version, the code comes out the same as it did then. */
   MethodDraft(
@@ -119,9 +121,9 @@ final class MethodDraft implements Runnable {
     int size = size(original, COMPILED_BYTES);
     int limit = shared.verifies || size > COMPILED_BYTES ? LEGAL_BYTES : COMPILED_BYTES;
     int firstThreshold = known == null ? -1 : known.entry().firstThreshold();
-    for (WeavingLevel depth : known == null ? depths() : List.of(known.depth())) {
-      // Beyond the reach of a plain jump the size can no longer be told beforehand.
-      int room = depth.followsCalls() ? Math.min(limit, Short.MAX_VALUE) : limit;
+    for (WeavingLevel level : known == null ? levels() : List.of(known.level())) {
+      // Beyond the range of a 16-bit jump, the size of the code can no longer be predicted.
+      int room = level.followsCalls() ? Math.min(limit, Short.MAX_VALUE) : limit;
       if (known == null && size > room) {
         continue;
       }
@@ -131,14 +133,14 @@ final class MethodDraft implements Runnable {
               read(shared.bytes, original.name + original.desc, ClassReader.EXPAND_FRAMES),
               source);
       int loops = body.flow.loops().size();
-      if (depth == WeavingLevel.FEW_GUARDS && !always && !shared.verifies) {
+      if (level == WeavingLevel.FEW_GUARDS && !always && !shared.verifies) {
         room = Math.min(room, 2 * size + BYTES_PER_LOOP * (loops + 2));
       }
-      MethodWeaver weaver = new MethodWeaver(body, role, depth, !always);
+      MethodWeaver weaver = new MethodWeaver(body, role, level, !always);
       firstThreshold = firstThreshold < 0 ? Thresholds.reserve(loops) : firstThreshold;
       weaver.weave(id, firstThreshold, shared.verifies, shared.marked);
       if (known != null || size(body.method, room) <= room) {
-        return new Woven(body, depth, firstThreshold, weaver.loops().withoutGate());
+        return new Woven(body, level, firstThreshold, weaver.loops().withoutGate());
       }
     }
     throw new CannotWeave(
@@ -148,22 +150,25 @@ final class MethodDraft implements Runnable {
             : "it would outgrow the " + COMPILED_BYTES + " bytes that HotSpot still compiles");
   }
 
-  /** The depths that are worth trying, from the most thorough. */
-  private List<WeavingLevel> depths() {
+  /** The levels that are worth trying, starting with the most thorough. */
+  private List<WeavingLevel> levels() {
     WeavingEnvironment environment = shared.environment;
-    List<WeavingLevel> depths = new ArrayList<>(List.of(WeavingLevel.values()));
+    List<WeavingLevel> levels = new ArrayList<>(List.of(WeavingLevel.values()));
     // Under a promise a launch on any thread may move data, so no loop can do without its guards.
     boolean promised = environment.hasPromises() || role.keepsPrivateState();
     if (!environment.mayHoldData() || promised) {
-      depths.remove(WeavingLevel.FEW_GUARDS);
+      levels.remove(WeavingLevel.FEW_GUARDS);
     }
     if (!environment.mayHoldData() || !(promised || environment.offloadsAlways())) {
-      depths.remove(WeavingLevel.ALL_GUARDS);
+      levels.remove(WeavingLevel.ALL_GUARDS);
     }
-    return depths;
+    return levels;
   }
 
-  /** The bytes of a method's code, or a somewhat smaller number on the same side of the limit. */
+  /**
+   * The size of a method's code in bytes. Where an estimate already settles which side of the limit
+   * it is on, this is that somewhat smaller estimate.
+   */
   private int size(MethodNode method, int limit) {
     CodeSizeEvaluator estimate = new CodeSizeEvaluator(null);
     method.instructions.accept(estimate);
@@ -178,7 +183,8 @@ final class MethodDraft implements Runnable {
     method.instructions.accept(code);
     Label end = new Label();
     code.visitLabel(end);
-    // Constants that other methods add first can widen a load here, as can a far jump.
+    // The margin is for loads that become wider when other methods add their constants first, and
+    // for far jumps.
     return end.getOffset() + end.getOffset() / 50;
   }
 }

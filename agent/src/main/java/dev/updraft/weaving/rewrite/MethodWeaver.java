@@ -20,16 +20,16 @@ final class MethodWeaver {
 
   private final MethodBody body;
   private final Role role;
-  private final WeavingLevel depth;
+  private final WeavingLevel level;
   private final GatedLoops loops;
   private final NamedVariables variables;
 
   /** With {@code skipsTinyLoops}, a loop of a few iterations gets no gate. */
-  MethodWeaver(MethodBody body, Role role, WeavingLevel depth, boolean skipsTinyLoops) {
+  MethodWeaver(MethodBody body, Role role, WeavingLevel level, boolean skipsTinyLoops) {
     this.body = body;
     this.role = role;
-    this.depth = depth;
-    this.loops = new GatedLoops(body, depth, skipsTinyLoops);
+    this.level = level;
+    this.loops = new GatedLoops(body, level, skipsTinyLoops);
     this.variables = new NamedVariables(body, role);
     body.useLoops(loops);
   }
@@ -38,7 +38,10 @@ final class MethodWeaver {
     return loops;
   }
 
-  /** The numbers are those by which the code names its method and its first loop's thresholds. */
+  /**
+   * Weaves the method. Its code names it by {@code id}, and its loops' thresholds start at the slot
+   * {@code firstThreshold}.
+   */
   void weave(int id, int firstThreshold, boolean verifies, MarkedCalls marked) {
     MethodNode method = body.method;
     for (AbstractInsnNode node : body.original) {
@@ -46,13 +49,13 @@ final class MethodWeaver {
         body.frames.extend(frame);
       }
     }
-    AccessGuards guards = new AccessGuards(body, marked, depth.guardsData());
+    AccessGuards guards = new AccessGuards(body, marked, level.guardsData());
     for (Block block : body.flow.order()) {
       for (AbstractInsnNode instruction : block.instructions()) {
         int opcode = instruction.getOpcode();
         if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
           leave(instruction);
-        } else if (depth.followsCalls()) {
+        } else if (level.followsCalls()) {
           guards.guard(instruction);
         }
       }
@@ -64,7 +67,8 @@ final class MethodWeaver {
     method.instructions.insert(entry.code);
     catchAll(covered);
     method.maxStack += EXTRA_STACK;
-    // An interpreted frame holds every local, so a recursive method must not get more than it uses.
+    // An interpreted frame holds every local, so unused locals would reduce the depth that a
+    // recursive method can reach.
     for (AbstractInsnNode node : method.instructions) {
       if (node instanceof VarInsnNode local) {
         boolean wide = local.getOpcode() == Opcodes.LSTORE || local.getOpcode() == Opcodes.DSTORE;
@@ -79,19 +83,19 @@ final class MethodWeaver {
   private Snippet enter(int id, LabelNode covered) {
     Type object = Snippet.typeOf(Kind.REF);
     Snippet code = body.snippet(0);
-    for (int level = 0; level <= loops.deepest(); level++) {
-      code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot + level);
+    for (int nesting = 0; nesting <= loops.deepest(); nesting++) {
+      code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot + nesting);
     }
-    // With the branch in this method's own profile, the JIT drops the guards where it is never
-    // taken.
-    LabelNode alone = new LabelNode();
-    code.number(id).call("expects").jump(Opcodes.IFEQ, alone);
+    // This branch is in the method itself and so has its own profile. Where it is never taken, the
+    // JIT drops the guards.
+    LabelNode noRegion = new LabelNode();
+    code.number(id).call("expects").jump(Opcodes.IFEQ, noRegion);
     code.number(id).call("enter").store(object, body.contextSlot);
-    code.target(alone, body.frames.atEntry()).op(Opcodes.NOP);
+    code.target(noRegion, body.frames.atEntry()).op(Opcodes.NOP);
     variables.passParameters(code);
     Snippet begin = body.superCall == null ? code : body.snippet(0);
     variables.passReceiver(begin.add(covered));
-    if (!depth.guardsData() || !role.data().isEmpty()) {
+    if (!level.guardsData() || !role.data().isEmpty()) {
       begin.context().call("begin");
     }
     if (body.superCall != null) {

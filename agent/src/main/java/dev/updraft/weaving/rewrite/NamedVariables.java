@@ -17,7 +17,9 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
-/** Has a method tell the values of the variables that the config's declarations name. */
+/**
+ * Writes the code that reports the values of the variables which the config's data clauses name.
+ */
 final class NamedVariables {
   private static final Type OBJECT = Snippet.typeOf(Kind.REF);
 
@@ -55,7 +57,10 @@ final class NamedVariables {
     }
   }
 
-  /** A factory method's result may be what holds the arrays of a lifetime. */
+  /**
+   * Reports the method's result, because a factory method's result may hold the arrays of a {@code
+   * data} entry.
+   */
   void passResult(Snippet code) {
     if (hasData) {
       code.op(Opcodes.DUP).call("variable", point(VariablePoint.RESULT));

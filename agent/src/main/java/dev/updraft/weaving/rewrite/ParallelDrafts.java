@@ -5,11 +5,11 @@ import dev.updraft.support.Waits;
 import java.util.List;
 
 /**
- * Shares the drafts of a class among the cores. The program waits for them, and the weaver is still
- * interpreted.
+ * Weaves the methods of a class on several threads, because the program is waiting for them and the
+ * weaver's own code is still interpreted.
  */
 final class ParallelDrafts implements Runnable {
-  /** A thread is worth starting for so many instructions. */
+  /** One thread is started for every this many instructions. */
   private static final int INSTRUCTIONS_PER_THREAD = 400;
 
   private final List<MethodDraft> drafts;

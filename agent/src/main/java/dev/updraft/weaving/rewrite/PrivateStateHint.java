@@ -17,7 +17,7 @@ public final class PrivateStateHint {
     this.type = type;
   }
 
-  /** A line of feedback. */
+  /** Returns the hint as a line of feedback, if there is one for this method. */
   public Optional<String> of(MethodNode method, Rule rule) {
     if (rule.privateState()) {
       return Optional.empty();

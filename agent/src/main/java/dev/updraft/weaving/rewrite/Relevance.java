@@ -9,13 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.ClassReader;
 
-/** Sorts out, in microseconds, the classes that the config has nothing to do with. */
+/** Filters out, in microseconds, the classes that the config does not concern. */
 final class Relevance {
   private static final int FIELD_REFERENCE = 9;
   private static final int METHOD_REFERENCE = 10;
   private static final int INTERFACE_METHOD_REFERENCE = 11;
 
-  /** Of every method that the config names. */
+  /** The patterns of all methods that the config names. */
   final List<MethodPattern> patterns = new ArrayList<>();
 
   /** Whether the config has {@code data} or {@code private-state}, which concern any method. */
@@ -23,8 +23,11 @@ final class Relevance {
 
   private final List<Rule> rules;
 
-  /** A class that calls a marked method or reads private state has one of these in its bytes. */
-  private final List<String> clues = new ArrayList<>();
+  /**
+   * A class that calls a marked method or reads private state has one of these strings in its class
+   * file.
+   */
+  private final List<String> searchStrings = new ArrayList<>();
 
   Relevance(Config config) {
     rules = config.offload();
@@ -35,10 +38,11 @@ final class Relevance {
       promises |= rule.privateState();
       String ofClass = longestWord(pattern.owner().glob());
       boolean byName = pattern.name().equals(longestWord(pattern.name()));
-      // Javadoc calls a constructor by its class's name, which its callers have too.
-      clues.add(byName ? pattern.name() : ofClass);
+      // A pattern names a constructor by its class, as Javadoc does, and that name is in its
+      // callers' class files too.
+      searchStrings.add(byName ? pattern.name() : ofClass);
       if (byName && rule.privateState()) {
-        clues.add(ofClass);
+        searchStrings.add(ofClass);
       }
     }
     hasPromises = promises;
@@ -68,7 +72,10 @@ final class Relevance {
     return false;
   }
 
-  /** Errs towards true. */
+  /**
+   * Whether a class may reach private state. It may answer true when the class does not, but never
+   * the reverse.
+   */
   boolean mayReachPrivateState(byte[] bytes) {
     String text = new String(bytes, StandardCharsets.ISO_8859_1);
     for (Rule rule : rules) {
@@ -79,10 +86,10 @@ final class Relevance {
     return false;
   }
 
-  boolean hasClue(byte[] bytes) {
+  boolean containsSearchString(byte[] bytes) {
     String text = new String(bytes, StandardCharsets.ISO_8859_1);
-    for (String clue : clues) {
-      if (text.contains(clue)) {
+    for (String searchString : searchStrings) {
+      if (text.contains(searchString)) {
         return true;
       }
     }

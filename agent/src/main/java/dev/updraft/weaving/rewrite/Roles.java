@@ -40,7 +40,7 @@ final class Roles {
   private final Map<String, MethodNode> bodies = new LinkedHashMap<>();
   private final Map<MethodNode, Rule> lambdaRules = new HashMap<>();
   private final Map<MethodNode, Role> chosen = new LinkedHashMap<>();
-  private final Map<MethodNode, Boolean> leadsToComputing = new HashMap<>();
+  private final Map<MethodNode, Boolean> reachesNumericLoop = new HashMap<>();
   private final boolean guardsData;
   private @Nullable Boolean bulk;
 
@@ -57,7 +57,10 @@ final class Roles {
     }
   }
 
-  /** Regions have asked for the {@code requested} methods, by name and descriptor. */
+  /**
+   * Chooses the methods and their roles. The {@code requested} ones, given by name and descriptor,
+   * are those that running regions have asked for.
+   */
   Map<MethodNode, Role> choose(Set<String> requested) {
     for (MethodNode method : bodies.values()) {
       Rule rule = ruleNaming(method);
@@ -103,8 +106,8 @@ final class Roles {
   private boolean isRoot(MethodNode method) {
     boolean passedOver =
         isMarkedInBulk()
-            && !computes(method)
-            && !(guardsData && LoopScan.hasLoop(method) && leadsToComputing(method));
+            && !hasCandidateLoop(method)
+            && !(guardsData && LoopScan.hasLoop(method) && reachesNumericLoop(method));
     if (passedOver && !relevance.hasPromises) {
       return false;
     }
@@ -121,7 +124,7 @@ final class Roles {
 
   private boolean isWorthWeaving(MethodNode callee) {
     if (isMarkedInBulk()) {
-      return leadsToComputing(callee);
+      return reachesNumericLoop(callee);
     }
     return (guardsData ? needsGuards(callee) : mayLeadToLoop(callee)) && !onlyRecurses(callee);
   }
@@ -147,28 +150,28 @@ final class Roles {
     return bulk;
   }
 
-  private boolean computes(MethodNode method) {
+  private boolean hasCandidateLoop(MethodNode method) {
     return LoopScan.hasNumericLoop(method) || LoopScan.hasStreamLoop(method);
   }
 
   /** Whether a method or one that it calls in this class has a numeric loop. */
-  private boolean leadsToComputing(MethodNode method) {
-    Boolean known = leadsToComputing.putIfAbsent(method, false);
+  private boolean reachesNumericLoop(MethodNode method) {
+    Boolean known = reachesNumericLoop.putIfAbsent(method, false);
     if (known != null) {
       return known;
     }
-    boolean leads = computes(method);
+    boolean leads = hasCandidateLoop(method);
     for (AbstractInsnNode instruction : method.instructions) {
       MethodNode callee = leads ? null : ownTarget(instruction);
-      leads |= callee != null && leadsToComputing(callee);
+      leads |= callee != null && reachesNumericLoop(callee);
     }
-    leadsToComputing.put(method, leads);
+    reachesNumericLoop.put(method, leads);
     return leads;
   }
 
   /**
-   * Such a method would pay for a larger frame with its depth, so it is woven only if a region
-   * needs it.
+   * Whether a method calls itself and has no loop. A larger frame would reduce the depth that it
+   * can reach, so it is woven only if a region needs it.
    */
   private boolean onlyRecurses(MethodNode method) {
     for (AbstractInsnNode instruction : method.instructions) {
@@ -252,7 +255,10 @@ final class Roles {
     return null;
   }
 
-  /** By a field, by a compiler's accessor or by a private method that returns an array. */
+  /**
+   * Whether an instruction may obtain a private array: from a field, from a compiler's accessor or
+   * from a private method that returns an array.
+   */
   private boolean reachesPrivateState(AbstractInsnNode instruction) {
     if (instruction instanceof FieldInsnNode access) {
       return Bytecodes.mayBeArrayOfNumbers(Type.getType(access.desc))

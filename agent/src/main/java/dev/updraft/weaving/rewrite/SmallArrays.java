@@ -12,12 +12,12 @@ import org.objectweb.asm.tree.VarInsnNode;
  * in registers.
  */
 final class SmallArrays {
-  /** HotSpot's own limit. */
+  /** HotSpot's own limit on the length of an array that it replaces by scalars. */
   private static final int LONGEST = 64;
 
   private SmallArrays() {}
 
-  /** The length that an allocation has, or -1 if it is not such a one. */
+  /** The constant length of a small allocation, or -1 if the instruction is not one. */
   static int length(AbstractInsnNode allocation) {
     AbstractInsnNode size =
         allocation.getOpcode() == Opcodes.NEWARRAY ? allocation.getPrevious() : null;
@@ -34,8 +34,8 @@ final class SmallArrays {
   }
 
   /**
-   * An array like the one that a local probably holds at a loop's header, if that is a small one of
-   * floating-point numbers, whose values seldom matter to a proof; else null.
+   * Returns a placeholder for the array that a local probably holds at a loop's header, if that is
+   * a small floating-point array, whose values seldom matter to a proof. Otherwise it returns null.
    */
   static @Nullable Object standIn(MethodBody body, Block header, int slot) {
     for (int i = body.position(header.first()) - 1; i > 0; i--) {

@@ -24,7 +24,10 @@ final class TornadoTasks {
 
   private TornadoTasks() {}
 
-  /** All of TornadoVM's own, those that are written as tasks, and what they call in their class. */
+  /**
+   * Finds TornadoVM's own methods, the methods that are written as tasks, and those that they call
+   * in the same class.
+   */
   static Set<MethodNode> in(ClassNode type) {
     if (!PRESENT) {
       return Set.of();

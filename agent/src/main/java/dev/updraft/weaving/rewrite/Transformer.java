@@ -99,7 +99,8 @@ final class Transformer implements ClassRewriter, Weaver {
 
   boolean isRelevant(ClassLoader loader, String internalName, byte[] bytes) {
     return relevance.isNamed(internalName)
-        || (relevance.hasClue(bytes) && relevance.refersToMarked(bytes, markedCalls(loader)));
+        || (relevance.containsSearchString(bytes)
+            && relevance.refersToMarked(bytes, markedCalls(loader)));
   }
 
   @Override
@@ -155,7 +156,8 @@ final class Transformer implements ClassRewriter, Weaver {
       ClassLoader loader, WovenClass record, @Nullable Request request) {
     Bridge.define(classes.trustedLookup());
     MarkedCalls marked = markedCalls(loader);
-    // Only two threads that load one class at once meet here, and they must get the same code.
+    // The lock is contended only when two threads load one class at once, and they must get the
+    // same code.
     synchronized (record.weaving) {
       if (request != null) {
         request.record = record;
@@ -172,7 +174,7 @@ final class Transformer implements ClassRewriter, Weaver {
       if (request != null) {
         request.woven = weaver.wovenMethods();
       } else {
-        // Whether the JVM takes these bytes shows in Classes.runs.
+        // Classes.runs tells later whether the JVM accepted these bytes.
         record.confirm(weaver.wovenMethods());
       }
       return woven;
@@ -194,7 +196,10 @@ final class Transformer implements ClassRewriter, Weaver {
     }
   }
 
-  /** A retransformation of this agent's own is called off. In any other the class goes unwoven. */
+  /**
+   * Handles an internal error. A retransformation that this agent started is cancelled; in any
+   * other case the class stays unwoven.
+   */
   private void fail(
       ClassLoader loader, String name, byte[] bytes, @Nullable Request request, Throwable error) {
     if (request == null) {

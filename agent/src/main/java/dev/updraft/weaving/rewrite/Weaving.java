@@ -62,10 +62,14 @@ public final class Weaving {
     unmatched().forEach(log::warn);
   }
 
-  /** Shuts the gates, brings all data home, closes the residency and restores the bytecode. */
+  /**
+   * Makes every gate decline, returns all data to the host, closes the residency and restores the
+   * bytecode.
+   */
   public void uninstall() {
     try {
-      // A running frame may yet call a restored method, so the data must be home by then.
+      // A running frame may still call a restored method, so the data must be on the host before
+      // any is restored.
       transformer.environment.close();
     } finally {
       classes.rewriteWith(null);
@@ -99,7 +103,8 @@ public final class Weaving {
       }
     }
     for (Class<?> type : relevant) {
-      // No frame can be proved not to hold one of its arrays already, or not to be about to.
+      // The class was loaded before the agent, so any running frame may hold one of its arrays
+      // already or be about to get one.
       if (transformer.relevance.hasPrivateState(Type.getInternalName(type))) {
         transformer.environment.withdrawPrivateState(
             type.getName(), "was loaded before the agent attached");

@@ -1,10 +1,12 @@
 package dev.updraft.weaving.rewrite;
 
-/** How much is woven into a method. Each takes fewer bytes than the one before. */
+/** How much is woven into a method. Each level takes fewer bytes than the one before. */
 enum WeavingLevel {
   /** Gates and guards. Every innermost loop has a version with guards beside its original. */
   ALL_GUARDS,
-  /** The same, but a large innermost loop has no guards: its arrays go home before it starts. */
+  /**
+   * The same, but a large innermost loop has no guards: its arrays are downloaded before it starts.
+   */
   FEW_GUARDS,
   /** Gates, and the calls that hand a marked method's rule on. No data stays on a device. */
   GATES_AND_CALLS,

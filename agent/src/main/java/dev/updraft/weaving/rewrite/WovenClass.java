@@ -13,8 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been woven into one definition of a class. Methods go by name and descriptor. It does
- * not keep the class alive.
+ * What has been woven into one definition of a class. Methods are identified by name and
+ * descriptor. It does not keep the class alive.
  */
 final class WovenClass {
   final String name;
@@ -31,7 +31,7 @@ final class WovenClass {
   private final Set<String> running = new HashSet<>();
   private final List<String> refusalsOfMarked = new ArrayList<>();
 
-  record Version(MethodEntry entry, WeavingLevel depth, Role role, int loops) {}
+  record Version(MethodEntry entry, WeavingLevel level, Role role, int loops) {}
 
   /** The name is the binary one. */
   WovenClass(String name, StoredBytes original) {
@@ -47,13 +47,13 @@ final class WovenClass {
     versions.put(method, version);
   }
 
-  /** False if that was known. */
+  /** Records that a method cannot be woven, and returns whether that is new. */
   synchronized boolean leaveAlone(String method, Role role, String why) {
-    boolean news = leftAlone.put(method, why) == null;
-    if (news && role.named()) {
+    boolean isNew = leftAlone.put(method, why) == null;
+    if (isNew && role.named()) {
       refusalsOfMarked.add(site(method) + ": left alone, because " + why);
     }
-    return news;
+    return isNew;
   }
 
   synchronized boolean mayWeave(String method) {
@@ -83,7 +83,9 @@ final class WovenClass {
     running.addAll(methods);
   }
 
-  /** Null unless every new call of the method runs its woven version. */
+  /**
+   * Returns a method's entry if every new call of it runs its woven version, and otherwise null.
+   */
   synchronized @Nullable MethodEntry running(String method) {
     Version version = running.contains(method) ? versions.get(method) : null;
     return version == null ? null : version.entry;

@@ -53,7 +53,7 @@ final class WovenLoop {
 
   /** In which forms a loop's own instructions are written. */
   enum Versions {
-    /** As they were. The gate is visited before the first iteration only. */
+    /** The instructions as they were. The gate is visited before the first iteration only. */
     ORIGINAL,
     /** With guards and a poll, which do nothing without a context. */
     POLLING,
@@ -116,7 +116,7 @@ final class WovenLoop {
     point = new LoopPoint(body.site(loop), number, outer == null ? null : outer.point(), form);
     body.add(point);
     if (outer != null && hasGate()) {
-      outer.point().markLeading();
+      outer.point().markContainsGate();
     }
   }
 
@@ -137,7 +137,11 @@ final class WovenLoop {
     return boundary.exits();
   }
 
-  /** An object that a loop leaves in a variable would need a cast that may be illegal here. */
+  /**
+   * Whether the loop can have a gate. It needs an exit, and no live-out may be an object other than
+   * an array of numbers, because storing that back would need a cast that may be illegal in this
+   * class.
+   */
   boolean hasGate() {
     for (Exit exit : exits()) {
       for (Slot out : exit.outs()) {
@@ -229,7 +233,7 @@ final class WovenLoop {
   }
 
   private void pushVisit(Snippet code, int thresholdSlot) {
-    // The first visit has the span of the entry, and a loop that does not poll has no other.
+    // The first visit uses the span of the entry, and a loop that does not poll has no later visit.
     if (versions == Versions.ORIGINAL) {
       code.op(Opcodes.LCONST_0);
     } else {
@@ -240,8 +244,8 @@ final class WovenLoop {
   }
 
   /**
-   * The numbers that pass from one iteration to the next, which a gate that runs some of them
-   * changes.
+   * The numeric locals that are carried from one iteration to the next. A gate that runs some
+   * iterations changes them.
    */
   private List<Slot> carried() {
     List<Slot> carried = new ArrayList<>();
@@ -253,7 +257,7 @@ final class WovenLoop {
     return carried;
   }
 
-  /** Sets a local from the values on the stack. */
+  /** Writes the code that sets a local from the visit on the stack. */
   private void take(Snippet code, Slot slot, Block at) {
     Type type = Snippet.typeOf(slot.kind());
     code.op(Opcodes.DUP).number(slot.index());

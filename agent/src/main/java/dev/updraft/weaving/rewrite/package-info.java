@@ -1,7 +1,7 @@
 /**
- * Rewrites classes: a gate before each loop, and guards on what the host does. It adds no member,
- * loads no class and keeps the numbers of the locals. Uses config, escape, flow, ir, log,
- * residency, support, weaving.classes, weaving.gate and weaving.hooks.
+ * Rewrites classes: it puts a gate before each loop, and guards on the host's accesses and calls.
+ * It adds no member, loads no class and keeps the numbers of the locals. Uses config, escape, flow,
+ * ir, log, residency, support, weaving.classes, weaving.gate and weaving.hooks.
  */
 @NullMarked
 package dev.updraft.weaving.rewrite;

@@ -23,14 +23,14 @@ class InnerGatesTest {
       gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND);
     }
     assertSame(RegionSwitches.OFF, site.getTarget());
-    assertFalse(gates.deservesCallees());
+    assertFalse(gates.isWorthWeavingCallees());
   }
 
   @Test
   void oneLongIterationIsEnoughForCalleesAndTheSecondSwitchesTheGatesOn() {
     gates.enter(1_000);
     gates.timed(50 * MILLISECOND);
-    assertTrue(gates.deservesCallees());
+    assertTrue(gates.isWorthWeavingCallees());
     assertSame(RegionSwitches.OFF, site.getTarget());
 
     gates.timed(50 * MILLISECOND);
@@ -40,13 +40,13 @@ class InnerGatesTest {
   @Test
   void aLoopOfFewIterationsIsLookedIntoAtOnce() {
     gates.enter(3);
-    assertTrue(gates.deservesCallees());
+    assertTrue(gates.isWorthWeavingCallees());
     assertSame(RegionSwitches.ON, site.getTarget());
   }
 
   @Test
   void theCalleesOfALoopOfUnknownLengthAreNotPutOff() {
     gates.enter(Gate.UNKNOWN_SPAN);
-    assertTrue(gates.deservesCallees());
+    assertTrue(gates.isWorthWeavingCallees());
   }
 }
