@@ -1,9 +1,9 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
-import dev.updraft.tools.explain.Verdict;
 import java.util.function.BiConsumer;
 
 /**

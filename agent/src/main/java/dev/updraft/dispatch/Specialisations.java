@@ -1,16 +1,18 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.config.Rule;
+import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.Assumptions;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.LiveWorld;
+import dev.updraft.execution.live.SiteCompiler;
+import dev.updraft.feedback.Feedback;
 import dev.updraft.ir.Exprs;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.lift.Lifter;
+import dev.updraft.lift.Iterations;
 import dev.updraft.support.MonitorFuture;
-import dev.updraft.tools.explain.Feedback;
-import dev.updraft.tools.explain.Verdict;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopSite;
 import java.util.List;
@@ -158,10 +160,11 @@ final class Specialisations {
     long generation = dispatch.program.generation();
     LoopSite site = loop.site().get();
     LiveWorld world = new LiveWorld(dispatch.program, values, known.size() < MOST_BY_FLAGS);
-    Verdict verdict = Verdict.of(site, rule, world, Lifter.Extent.WHOLE, capacity);
+    Verdict verdict =
+        SiteCompiler.compile(site, rule, world, Iterations.ALL, capacity, PassObserver.NONE);
     Verdict slice =
         verdict instanceof Verdict.Planned && (world.polls() || needsSlices)
-            ? Verdict.of(site, rule, world, Lifter.Extent.SLICE, capacity)
+            ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
             : null;
     Specialisation fresh =
         new Specialisation(rule, verdict, world.assumptions().compact(), generation);

@@ -49,4 +49,9 @@ public final class NaturalLoop {
   public int line() {
     return line;
   }
+
+  /** How messages name the loop: by its line, or else by its index after an {@code @}. */
+  public String label() {
+    return line == 0 ? "@" + index : String.valueOf(line);
+  }
 }

@@ -2,6 +2,7 @@ package dev.updraft.induction;
 
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
@@ -78,8 +79,14 @@ public final class ReductionLoop {
     return loop;
   }
 
+  /** The nest with this loop as its root, and with exits that add the values from before it. */
+  public Nest applyTo(Nest nest) {
+    List<Nest.Exit> exits = nest.exits().stream().map(exit -> exit.map(this::finish)).toList();
+    return new Nest(nest.preconditions(), loop, exits, nest.memories());
+  }
+
   /** An expression in the original's results, as one in the results of {@link #loop}. */
-  public Expr finish(Expr output) {
+  Expr finish(Expr output) {
     return results.apply(output);
   }
 

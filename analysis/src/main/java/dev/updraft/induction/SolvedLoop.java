@@ -12,9 +12,7 @@ import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class SolvedLoop {
   private final List<Statement> before = new ArrayList<>();
   private final List<Substitution> rewrites = new ArrayList<>();
-  private final Map<Expr, Expr> lastValues = new HashMap<>();
   private final List<TripCount> bounds = new ArrayList<>();
   private final Substitution inRange = new Substitution();
   private Loop loop;
@@ -63,7 +60,7 @@ public final class SolvedLoop {
     return List.copyOf(before);
   }
 
-  /** The loop, with what it must carry for the calls of {@link #after} so far. */
+  /** The loop with its trips, if they were found, and without its induction variables. */
   public Loop loop() {
     return loop;
   }
@@ -77,26 +74,9 @@ public final class SolvedLoop {
     return !solved.isFalse();
   }
 
-  /** What an expression of the raw loop was in the iteration that left it. */
-  public Expr after(Expr raw) {
-    Expr value = solved(raw);
-    if (!value.usesAny(loop.varying())) {
-      return value;
-    }
-    if (value.kind() == Kind.REF) {
-      List<Expr> operands = value.operands().stream().map(this::after).toList();
-      return value.pool().make(value.nodeKind(), Kind.REF, operands);
-    }
-    if (atEnd == null) {
-      return last(inRange.apply(value));
-    }
-    Expr ended = atEnd.apply(value);
-    if (loop.again().isTrue()) {
-      return ended;
-    }
-    // A reason to leave that is the same in every iteration may hold although there is none.
-    Expr ran = loop.count().like(0).below(loop.count());
-    return ran.and(last(loop.again().not())).choose(last(inRange.apply(value)), ended);
+  /** Works out what expressions of the raw loop were in the iteration that left it. */
+  public ExitValues exitValues(List<Expr> raw) {
+    return new ExitValues(loop, this::solved, inRange, atEnd, raw);
   }
 
   /**
@@ -115,34 +95,6 @@ public final class SolvedLoop {
       value = rewrite.apply(value);
     }
     return value;
-  }
-
-  private Expr last(Expr value) {
-    BitSet varying = loop.varying();
-    if (!value.usesAny(varying)) {
-      return value;
-    }
-    if (loop.isCounted()) {
-      Expr closed = value.replace(loop.counter(), loop.count().plus(-1));
-      if (!closed.usesAny(varying)) {
-        return closed;
-      }
-    }
-    for (Loop.Carried carried : loop.carried()) {
-      if (carried.next().equals(value) && value.kind() != Kind.BOOL) {
-        return carried.result();
-      }
-    }
-    return lastValues.computeIfAbsent(value, this::carry);
-  }
-
-  private Expr carry(Expr value) {
-    Exprs pool = value.pool();
-    Expr result = pool.variable(value.kind());
-    List<Loop.Carried> carried = new ArrayList<>(loop.carried());
-    carried.add(new Loop.Carried(pool.variable(value.kind()), value.like(0), value, result));
-    loop = loop.with(carried, loop.body());
-    return result;
   }
 
   /** A short or a byte that counts is an int, as long as it does not wrap around. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** Spells an expression for messages, in the source's names where they are known. */
 final class ExprText {
@@ -37,7 +38,12 @@ final class ExprText {
     return op == null ? other(expr, depth + 1) : operator(expr, op, binding, depth + 1);
   }
 
-  private static String constant(Expr expr) {
+  /** The infix sign of an operator; null if it is written as a call. */
+  static @Nullable String sign(Op op) {
+    return SUMS.getOrDefault(op, PRODUCTS.getOrDefault(op, OTHERS.get(op)));
+  }
+
+  static String constant(Expr expr) {
     return switch (expr.kind()) {
       case REF -> "null";
       case BOOL -> String.valueOf(expr.isTrue());
@@ -49,7 +55,7 @@ final class ExprText {
 
   private static String operator(Expr expr, Op op, int binding, int depth) {
     int own = SUMS.containsKey(op) ? 1 : PRODUCTS.containsKey(op) ? 2 : 0;
-    String sign = (own == 1 ? SUMS : own == 2 ? PRODUCTS : OTHERS).get(op);
+    String sign = sign(op);
     if (op.name().startsWith("TO_")) {
       return spell(expr.operand(0), binding, depth);
     }
@@ -67,7 +73,11 @@ final class ExprText {
   }
 
   private static String other(Expr expr, int depth) {
-    List<String> parts = expr.operands().stream().map(part -> spell(part, 0, depth)).toList();
+    return node(expr, expr.operands().stream().map(part -> spell(part, 0, depth)).toList());
+  }
+
+  /** Spells a node that is neither a constant nor an operator, given the text of its operands. */
+  static String node(Expr expr, List<String> parts) {
     NodeKind nodeKind = expr.nodeKind();
     if (nodeKind instanceof NodeKind.Field field) {
       boolean own = parts.isEmpty() || parts.get(0).equals("this");
@@ -85,7 +95,14 @@ final class ExprText {
       return "local" + local.slot();
     } else if (nodeKind instanceof NodeKind.Variable variable) {
       return "v" + variable.id();
+    } else if (nodeKind instanceof NodeKind.Parameter parameter) {
+      return parameter.name();
+    } else if (nodeKind instanceof NodeKind.Text) {
+      return "\"...\"";
+    } else if (nodeKind instanceof NodeKind.Is is) {
+      return "(" + parts.get(0) + " instanceof " + is.type().name() + ")";
     }
-    return "...";
+    String name = nodeKind.getClass().getSimpleName().toLowerCase(Locale.ROOT);
+    return name + "(" + String.join(", ", parts) + ")";
   }
 }

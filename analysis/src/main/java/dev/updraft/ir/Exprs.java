@@ -68,6 +68,11 @@ public final class Exprs {
     return intern(new NodeKind.Variable(variables++), kind, List.of());
   }
 
+  /** The int that the agent supplies under this name for each launch. */
+  public Expr parameter(String name) {
+    return intern(new NodeKind.Parameter(name), Kind.INT, List.of());
+  }
+
   public Expr extent(Expr array, int level) {
     return make(new NodeKind.Extent(level), Kind.INT, List.of(array));
   }

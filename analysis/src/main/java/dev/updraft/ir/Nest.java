@@ -13,7 +13,8 @@ import java.util.function.UnaryOperator;
  * @param exits one for each exit of the loop's boundary; one guard holds, given the loop's results
  * @param memories the program's arrays, those that are only read at entry included
  */
-public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<Memory> memories) {
+public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<Memory> memories)
+    implements Printable {
 
   /**
    * One way for the loop to end.
@@ -33,6 +34,20 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
 
   public Nest withRoot(Loop other) {
     return new Nest(preconditions, other, exits, memories);
+  }
+
+  /** The nest with another root, before which these faults are checked too. */
+  public Nest withRoot(Loop other, List<Fault> checks) {
+    List<Fault> all = new ArrayList<>(preconditions);
+    all.addAll(checks);
+    return new Nest(List.copyOf(all), other, exits, memories);
+  }
+
+  @Override
+  public void printTo(IrPrinter printer) {
+    printer.statements(preconditions);
+    printer.statements(List.of(root));
+    printer.exits(exits);
   }
 
   /** All that is needed after the loop. */

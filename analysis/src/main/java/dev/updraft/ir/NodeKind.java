@@ -17,6 +17,9 @@ public sealed interface NodeKind {
   /** What a local variable holds at entry. */
   record Local(int slot) implements NodeKind {}
 
+  /** A number that the agent chooses for each launch, such as the first iteration of a chunk. */
+  record Parameter(String name) implements NodeKind {}
+
   /** A field of the operand, or a static field. */
   record Field(Member member) implements NodeKind {}
 

@@ -84,7 +84,8 @@ final class BlockLifter {
           if (refused.refusal().reason().equals(Refusal.TOO_LARGE) || block.equals(blocks.get(0))) {
             throw refused;
           }
-          throw builder.prunedPaths.prune(activation, null, block, refused.refusal());
+          builder.prunedPaths.prune(activation, null, block, refused.refusal());
+          throw new PrunedPaths.Retry();
         }
       }
     }

@@ -15,11 +15,12 @@ import java.util.Set;
  * Reads at entry the integers that a loop keeps in arrays but never changes, as in {@code i <
  * size[0]}, so that they can be bounds and subscripts.
  */
-final class EntryReads {
-  final Substitution values = new Substitution();
-  final Loop loop;
+public final class EntryReads {
+  private EntryReads() {}
 
-  EntryReads(Loop raw) {
+  public static RawNest substitute(RawNest nest) {
+    Loop raw = nest.root;
+    Substitution values = new Substitution();
     Set<Memory> written = Statements.written(raw.body());
     List<Statement> body = new ArrayList<>();
     for (Statement statement : raw.body()) {
@@ -34,6 +35,6 @@ final class EntryReads {
         body.add(statement);
       }
     }
-    loop = raw.withBody(body).map(values);
+    return new RawNest(nest.source, nest.preconditions, raw.withBody(body).map(values), values);
   }
 }

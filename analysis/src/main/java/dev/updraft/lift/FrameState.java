@@ -99,6 +99,17 @@ final class FrameState {
     return merged;
   }
 
+  /** Every expression that {@link #map} would visit. */
+  List<Expr> values() {
+    List<Expr> values = new ArrayList<>();
+    map(
+        value -> {
+          values.add(value);
+          return value;
+        });
+    return values;
+  }
+
   FrameState map(UnaryOperator<Expr> mapping) {
     FrameState mapped = copy();
     Arrays.setAll(mapped.locals, i -> locals[i] == null ? null : mapping.apply(local(i)));

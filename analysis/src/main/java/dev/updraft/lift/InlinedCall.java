@@ -49,7 +49,7 @@ record InlinedCall(World.Method method, List<AbstractInsnNode> calls) {
 
   /** Such as {@code 32}, {@code @1} without line numbers, or {@code Image.sum:7} in a callee. */
   String label(NaturalLoop loop) {
-    String own = loop.line() == 0 ? "@" + loop.index() : String.valueOf(loop.line());
+    String own = loop.label();
     return calls.isEmpty() ? own : name() + (loop.line() == 0 ? "" : ":") + own;
   }
 

@@ -1,6 +1,7 @@
 package dev.updraft.lift;
 
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.induction.ExitValues;
 import dev.updraft.induction.SolvedLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
@@ -56,12 +57,12 @@ final class LoopLifter {
     LoopLifter lifter = new LoopLifter(builder, activation, loop, entry);
     Hoisting early = new Hoisting(lifter.raw).invariants(true);
     SolvedLoop solved = new SolvedLoop(early.loop(), new Substitution());
-    List<BlockLifter.OutEdge> ways = lifter.ways(solved);
+    ExitValues values = lifter.exitValues(solved);
     builder.body.addAll(early.before());
     builder.body.addAll(solved.before());
     builder.body.addAll(
-        new Hoisting(Forwarding.within(solved.loop())).invariants(true).statements());
-    return ways;
+        new Hoisting(Forwarding.within(values.loop())).invariants(true).statements());
+    return lifter.exitEdges(values);
   }
 
   /** The loop as the bytecode has it: no trips yet, and every changed local carried. */
@@ -78,15 +79,28 @@ final class LoopLifter {
     return departures;
   }
 
-  /** Each departure with its condition and frame as they are once the loop has ended. */
-  List<BlockLifter.OutEdge> ways(SolvedLoop solved) {
+  /** What the exit edges need: their frames, and every condition but the last, which is implied. */
+  ExitValues exitValues(SolvedLoop solved) {
+    List<Expr> wanted = new ArrayList<>();
+    for (int i = 0; i < departures.size(); i++) {
+      Edge edge = departures.get(i).edge();
+      if (i < departures.size() - 1) {
+        wanted.add(edge.guard());
+      }
+      wanted.addAll(edge.frame().values());
+    }
+    return solved.exitValues(wanted);
+  }
+
+  /** Each exit edge with its condition and frame as they are once the loop has ended. */
+  List<BlockLifter.OutEdge> exitEdges(ExitValues values) {
     List<BlockLifter.OutEdge> ways = new ArrayList<>();
     Expr rest = raw.guard().like(1);
     for (int i = 0; i < departures.size(); i++) {
       BlockLifter.OutEdge way = departures.get(i);
-      Expr taken = i == departures.size() - 1 ? rest : rest.and(solved.after(way.edge().guard()));
+      Expr taken = i == departures.size() - 1 ? rest : rest.and(values.of(way.edge().guard()));
       rest = rest.and(taken.not());
-      Edge edge = new Edge(taken, way.edge().frame().map(solved::after));
+      Edge edge = new Edge(taken, way.edge().frame().map(values::of));
       ways.add(new BlockLifter.OutEdge(way.from(), way.to(), edge));
     }
     return ways;

@@ -53,9 +53,8 @@ final class PrunedPaths {
   }
 
   /** Strikes off an edge, or with a null {@code from} every way into a block. */
-  Retry prune(InlinedCall activation, @Nullable Block from, Block to, Refusal why) {
+  void prune(InlinedCall activation, @Nullable Block from, Block to, Refusal why) {
     whyPruned.put(new PrunedEdge(activation.calls(), from, to), why);
-    return new Retry();
   }
 
   @Nullable Refusal whyPruned(InlinedCall activation, @Nullable Block from, Block to) {

@@ -3,6 +3,7 @@ package dev.updraft.optimise;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import java.util.BitSet;
@@ -12,6 +13,13 @@ import java.util.List;
 /** Drops the loads and carried values that nothing needs. A dropped load leaves its check. */
 public final class DeadCode {
   private DeadCode() {}
+
+  /** The nest without dead code. If nothing in the root matters, an empty root remains. */
+  public static Nest remove(Nest nest) {
+    Loop root = nest.root();
+    List<Statement> alive = remove(List.of(root), nest.outputs());
+    return nest.withRoot(alive.isEmpty() ? root.with(List.of(), List.of()) : (Loop) alive.get(0));
+  }
 
   /** The statements that matter to their stores, their faults and the outputs. */
   public static List<Statement> remove(List<Statement> body, Collection<Expr> outputs) {

@@ -6,6 +6,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -17,6 +18,10 @@ import java.util.Set;
 /** Replaces a load by the value that the same iteration has just loaded or stored there. */
 public final class Forwarding {
   private Forwarding() {}
+
+  public static Nest inRoot(Nest nest) {
+    return nest.withRoot(within(nest.root()));
+  }
 
   /** Works on the loop's own body, not on inner loops'. */
   public static Loop within(Loop loop) {

@@ -7,6 +7,7 @@ import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import java.util.ArrayList;
@@ -31,7 +32,18 @@ public final class Hoisting {
     this.loop = loop;
   }
 
-  /** Does all of it, to every loop at any depth. */
+  /** Applies {@link #everywhere} to the loops within the root. */
+  public static Nest fromInnerLoops(Nest nest) {
+    return nest.withRoot(nest.root().withBody(everywhere(nest.root().body())));
+  }
+
+  /** Makes the root's invariant faults preconditions, so that the host checks them once. */
+  public static Nest intoPreconditions(Nest nest) {
+    Hoisting hoisting = new Hoisting(nest.root()).invariants(false);
+    return nest.withRoot(hoisting.loop, Statements.all(hoisting.before, Fault.class));
+  }
+
+  /** Forwards loads, hoists invariants and promotes elements, in every loop at any depth. */
   public static List<Statement> everywhere(List<Statement> body) {
     return Statements.rewrite(
         body,

@@ -22,10 +22,10 @@ import java.util.Set;
  *
  * is a reduction like any other.
  */
-final class ArgMinMax {
+public final class ArgMinMax {
   private ArgMinMax() {}
 
-  static Nest carry(Nest nest) {
+  public static Nest carry(Nest nest) {
     Nest result = nest;
     Set<Memory> written = Statements.written(nest.root().body());
     for (int i = 0; i < nest.root().carried().size(); i++) {
@@ -73,8 +73,7 @@ final class ArgMinMax {
         new Loop.Carried(value, initial.atEntry(), next, value.pool().variable(value.kind())));
     List<Statement> body = new ArrayList<>(root.body());
     body.remove(best);
-    List<Fault> checks = new ArrayList<>(nest.preconditions());
-    checks.add(initial.guardedBy(root.entered()).check());
-    return Optional.of(new Nest(checks, root.with(carried, body), nest.exits(), nest.memories()));
+    Fault check = initial.guardedBy(root.entered()).check();
+    return Optional.of(nest.withRoot(root.with(carried, body), List.of(check)));
   }
 }

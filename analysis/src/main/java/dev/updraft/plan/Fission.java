@@ -33,7 +33,7 @@ import java.util.Set;
  *
  * one phase computes every factor, and the next has a thread for each {@code i} and {@code j}.
  */
-final class Fission {
+public final class Fission {
   /** Shorter loops, such as one over the channels of a pixel, are better unrolled. */
   private static final int SHORTEST = 5;
 
@@ -51,7 +51,7 @@ final class Fission {
     this.written = Statements.written(root.body());
   }
 
-  static List<Phase> of(Loop root, ReductionLoop reductions, Promises promises) {
+  public static List<Phase> of(Loop root, ReductionLoop reductions, Promises promises) {
     Fission fission = new Fission(root, reductions, promises);
     fission.cut();
     for (int i = fission.parts.size() - 1; i > 0; i--) {

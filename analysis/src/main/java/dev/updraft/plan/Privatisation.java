@@ -22,11 +22,11 @@ import java.util.function.Function;
  * additions in any order. An array that each iteration fills before it reads it gets a copy per
  * iteration, and the last iteration fills the original too; binding checks that this is enough.
  */
-final class Privatisation {
+public final class Privatisation {
   private final Map<Memory, Memory> copies = new LinkedHashMap<>();
   private Loop root;
 
-  Privatisation(Loop original) {
+  private Privatisation(Loop original) {
     root = original;
     for (Memory memory : Statements.written(original.body())) {
       List<Access> accesses =
@@ -45,11 +45,16 @@ final class Privatisation {
     }
   }
 
-  Loop root() {
+  public static Privatisation of(Loop root) {
+    return new Privatisation(root);
+  }
+
+  public Loop root() {
     return root;
   }
 
-  Map<Memory, Memory> copies() {
+  /** For each scratch memory, the program's array of which it holds a copy per iteration. */
+  public Map<Memory, Memory> copies() {
     return Collections.unmodifiableMap(copies);
   }
 

@@ -4,6 +4,7 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -23,12 +24,16 @@ import java.util.Set;
  *
  * each iteration then loads its own three elements.
  */
-final class SlidingWindows {
+public final class SlidingWindows {
   private static final int MOST_LOADS = 64;
 
   private SlidingWindows() {}
 
-  static Loop reload(Loop original) {
+  public static Nest reload(Nest nest) {
+    return nest.withRoot(reloadAll(nest.root()));
+  }
+
+  private static Loop reloadAll(Loop original) {
     Loop root = original;
     int most = original.body().size() + MOST_LOADS;
     boolean changed = true;

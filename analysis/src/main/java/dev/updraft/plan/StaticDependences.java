@@ -14,7 +14,7 @@ import java.util.BitSet;
 import java.util.List;
 
 /** Finds the dependences that no values at entry remove, such as {@code a[i] = a[i - 1] + 1}. */
-final class StaticDependences {
+public final class StaticDependences {
   private static final int FARTHEST = 2;
 
   /** Pairs of accesses are compared, so larger bodies are left to the test at entry. */
@@ -22,7 +22,11 @@ final class StaticDependences {
 
   private StaticDependences() {}
 
-  static void refuse(Loop root) {
+  /** Throws {@link Refused} for such a dependence, unless the user promises that there is none. */
+  public static void requireNone(Loop root, Promises promises) {
+    if (promises.independent()) {
+      return;
+    }
     List<Access> certain = new ArrayList<>();
     collect(root.body(), certain);
     if (certain.size() > MOST_ACCESSES || root.count().is(1)) {

@@ -1,6 +1,4 @@
-/**
- * All that can be decided of a nest before its values are known. Uses induction, ir and optimise.
- */
+/** All that can be decided of a nest before its values are known. Uses induction and ir. */
 @NullMarked
 package dev.updraft.plan;
 

@@ -7,7 +7,6 @@ import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
@@ -37,9 +36,6 @@ public final class TemporalBlocking {
 
   /** Room before and after a patch, for the loads of its outermost cells. */
   private static final int MARGIN = 2 * COLUMNS + 2;
-
-  /** A frame has fewer slots, and those of {@link Chunks} come before. */
-  private static final int SPARE_SLOT = (1 << 16) + 2;
 
   /** A cell of the patch: its index in local memory and in both grids, and its point. */
   private record PatchCell(Expr local, Expr index, Substitution point, Expr isPoint) {}
@@ -88,12 +84,12 @@ public final class TemporalBlocking {
 
   /** The first index that a sweep may read, which is to be defined at entry. */
   public Expr firstRead() {
-    return pool.make(new NodeKind.Local(SPARE_SLOT), Kind.INT, List.of());
+    return pool.parameter("firstRead");
   }
 
   /** The last index that a sweep may read, likewise. */
   public Expr lastRead() {
-    return pool.make(new NodeKind.Local(SPARE_SLOT + 1), Kind.INT, List.of());
+    return pool.parameter("lastRead");
   }
 
   /** What must hold at entry: both grids have one shape, in which no two cells share an index. */

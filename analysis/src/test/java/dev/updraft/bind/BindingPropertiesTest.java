@@ -4,10 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.driver.LoopCompiler;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
@@ -75,7 +77,7 @@ class BindingPropertiesTest {
   private static Plan planOf(RandomNest sample) {
     Plan plan = null;
     try {
-      plan = Plan.of(sample.nest, Promises.NONE);
+      plan = new LoopCompiler(PassObserver.NONE).plan(sample.nest, Promises.NONE);
     } catch (Refused refused) {
       Assume.that(false);
     }

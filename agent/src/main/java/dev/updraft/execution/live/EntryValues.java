@@ -72,7 +72,7 @@ public final class EntryValues implements ToLongFunction<Expr> {
     if (expr.isConstant()) {
       return expr.bits();
     }
-    if (expr.nodeKind() instanceof NodeKind.Local local && local.slot() < locals.slots()) {
+    if (expr.nodeKind() instanceof NodeKind.Local local) {
       return locals.bits(local.slot());
     }
     Long known = numbers.get(expr);

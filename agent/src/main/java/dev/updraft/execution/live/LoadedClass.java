@@ -3,7 +3,7 @@ package dev.updraft.execution.live;
 import dev.updraft.ir.NodeKind;
 
 /** A class of the running program. */
-public record LoadedClass(Class<?> type) implements NodeKind.ClassRef {
+record LoadedClass(Class<?> type) implements NodeKind.ClassRef {
   static Class<?> of(NodeKind.ClassRef reference) {
     return ((LoadedClass) reference).type;
   }

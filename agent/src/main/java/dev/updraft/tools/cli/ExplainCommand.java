@@ -5,18 +5,26 @@ import dev.updraft.config.ConfigReader;
 import dev.updraft.config.MethodPattern;
 import dev.updraft.config.Rule;
 import dev.updraft.log.Console;
+import dev.updraft.tools.explain.Details;
 import dev.updraft.tools.explain.Explainer;
 import dev.updraft.tools.scan.ClassPath;
 import dev.updraft.tools.scan.ClassWalk;
 import dev.updraft.weaving.rewrite.UnmatchedNames;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(name = "explain", description = "Says what becomes of each marked loop, without a run.")
 final class ExplainCommand implements Callable<Integer> {
@@ -25,11 +33,24 @@ final class ExplainCommand implements Callable<Integer> {
   @Option(names = "--kernel", description = "Add the source of the kernels.")
   private boolean kernels;
 
+  @Option(names = "--ir", description = "Add the IR after each pass.")
+  private boolean ir;
+
+  @Option(
+      names = "--ir-after",
+      paramLabel = "PASS",
+      split = ",",
+      description = "Add the IR after these passes only.")
+  private List<String> passes = new ArrayList<>();
+
+  @Spec private @Nullable CommandSpec spec;
+
   @Parameters(paramLabel = "CONFIG", description = "The config file.")
   private String options = "";
 
   @Override
   public Integer call() throws IOException {
+    Details details = details();
     Config config = ConfigReader.ofThisProcess().read(options);
     List<MethodPattern> patterns = config.offload().stream().map(Rule::method).toList();
     if (patterns.isEmpty()) {
@@ -44,11 +65,23 @@ final class ExplainCommand implements Callable<Integer> {
           name -> patterns.stream().anyMatch(pattern -> pattern.mayMatchClass(name)),
           type -> {
             matches.see(type);
-            explainer.explain(type, config, kernels, text -> out.println(Console.printable(text)));
+            explainer.explain(type, config, details, text -> out.println(Console.printable(text)));
             out.flush();
           });
       matches.unmatched(walk.names()).forEach(message -> Console.say("warning: " + message));
     }
     return 0;
+  }
+
+  private Details details() {
+    List<String> all = Details.allPasses();
+    for (String pass : passes) {
+      if (!all.contains(pass)) {
+        throw new ParameterException(
+            Objects.requireNonNull(spec).commandLine(),
+            "There is no pass '" + pass + "'. The passes are " + String.join(", ", all) + ".");
+      }
+    }
+    return new Details(kernels, Set.copyOf(ir ? all : passes));
   }
 }

@@ -4,15 +4,21 @@ import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
+import dev.updraft.driver.Verdict;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.LiveProgram;
 import dev.updraft.execution.live.LiveWorld;
+import dev.updraft.execution.live.SiteCompiler;
+import dev.updraft.feedback.Feedback;
 import dev.updraft.flow.Block;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Exprs;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
+import dev.updraft.lift.Iterations;
 import dev.updraft.plan.Plan;
 import dev.updraft.schedule.Scheduler;
 import dev.updraft.weaving.classes.Classes;
@@ -61,7 +67,7 @@ public final class Explainer implements AutoCloseable {
 
   /** Why a loop of a class on the class path stays as it is, if it does. */
   public Optional<Refusal> refusal(MethodFlow flow, NaturalLoop loop, Rule rule) {
-    return verdict(flow, loop, rule, true) instanceof Verdict.Stays stays
+    return verdict(flow, loop, rule, true, PassObserver.NONE) instanceof Verdict.Stays stays
         ? Optional.of(stays.why())
         : Optional.empty();
   }
@@ -69,17 +75,15 @@ public final class Explainer implements AutoCloseable {
   /**
    * The feedback on the methods of a class that a config marks, then on their lambdas and on what
    * they call outside offloaded loops. No method is explained twice.
-   *
-   * @param kernels whether to add the source of the kernels
    */
-  public void explain(ClassNode type, Config config, boolean kernels, Consumer<String> out) {
+  public void explain(ClassNode type, Config config, Details details, Consumer<String> out) {
     PrivateStateHint hint = new PrivateStateHint(type);
     for (MethodNode method : type.methods) {
       Rule rule = config.ruleFor(type.name, method.name, method.desc).orElse(null);
       if (rule != null
           && method.instructions.size() > 0
           && (method.access & Opcodes.ACC_BRIDGE) == 0) {
-        explainRegion(MethodFlow.of(type.name, method), rule, config, kernels, hint, out);
+        explainRegion(MethodFlow.of(type.name, method), rule, config, details, hint, out);
       }
     }
   }
@@ -88,7 +92,7 @@ public final class Explainer implements AutoCloseable {
       MethodFlow marked,
       Rule rule,
       Config config,
-      boolean kernels,
+      Details details,
       PrivateStateHint hint,
       Consumer<String> out) {
     Deque<MethodFlow> open = new ArrayDeque<>(List.of(marked));
@@ -96,7 +100,7 @@ public final class Explainer implements AutoCloseable {
     while (!open.isEmpty()) {
       MethodFlow flow = open.remove();
       Set<NaturalLoop> offloaded = new HashSet<>();
-      List<String> lines = loops(flow, rule, flow == marked, kernels, offloaded);
+      List<String> lines = loops(flow, rule, flow == marked, details, offloaded);
       for (Block block : flow.order()) {
         if (offloaded.contains(flow.innermostLoop(block))
             || block.last().getOpcode() == Opcodes.ATHROW) {
@@ -130,21 +134,23 @@ public final class Explainer implements AutoCloseable {
 
   /** One entry for each loop that is not inside an offloaded one. */
   private List<String> loops(
-      MethodFlow flow, Rule rule, boolean marked, boolean kernels, Set<NaturalLoop> offloaded) {
+      MethodFlow flow, Rule rule, boolean marked, Details details, Set<NaturalLoop> offloaded) {
     List<String> lines = new ArrayList<>();
     for (NaturalLoop loop : flow.loops()) {
       if (offloaded.contains(loop.parent())) {
         offloaded.add(loop);
         continue;
       }
-      String label = Feedback.label(loop);
-      Verdict verdict = verdict(flow, loop, rule, marked);
+      String label = loop.label();
+      List<String> ir = new ArrayList<>();
+      Verdict verdict = verdict(flow, loop, rule, marked, details.printingTo(ir));
       if (verdict instanceof Verdict.Planned planned) {
         offloaded.add(loop);
         Variant variant = Variant.unbound(planned.plan());
         lines.add(Feedback.offloaded(label, flow, loop, planned.plan(), variant, rule.math()));
-        if (kernels && DeviceProgram.whyUnsupported(planned.plan(), rule.math(), null).isEmpty()) {
-          lines.addAll(kernels(planned.plan(), variant, rule.math()));
+        if (details.kernels()
+            && DeviceProgram.whyUnsupported(planned.plan(), rule.math(), null).isEmpty()) {
+          ir.addAll(kernels(planned.plan(), variant, rule.math()));
         }
       } else if (verdict instanceof Verdict.Stays stays) {
         lines.add(
@@ -152,6 +158,7 @@ public final class Explainer implements AutoCloseable {
                 ? undecided(label, stays.why().detail())
                 : Feedback.stays(label, stays.why()));
       }
+      lines.addAll(ir);
     }
     return lines;
   }
@@ -209,7 +216,8 @@ public final class Explainer implements AutoCloseable {
         .toList();
   }
 
-  private Verdict verdict(MethodFlow flow, NaturalLoop loop, Rule rule, boolean marked) {
+  private Verdict verdict(
+      MethodFlow flow, NaturalLoop loop, Rule rule, boolean marked, PassObserver observer) {
     Optional<LoopBoundary> boundary = LoopBoundary.of(flow, loop);
     if (boundary.isEmpty()) {
       return new Verdict.Stays(
@@ -219,7 +227,9 @@ public final class Explainer implements AutoCloseable {
     try {
       Class<?> owner = Class.forName(name, false, loader);
       LoopSite site = new LoopSite(name, flow, loop, boundary.get(), owner, marked, false);
-      return Verdict.of(site, rule, new LiveWorld(program, null, false));
+      LiveWorld world = new LiveWorld(program, null, false);
+      return SiteCompiler.compile(
+          site, rule, world, Iterations.ALL, Exprs.MOST_EXPRESSIONS, observer);
     } catch (ClassNotFoundException | LinkageError | SecurityException e) {
       return new Verdict.Stays(
           new Refusal(Refusal.CALL, name + " cannot be loaded from this class path: " + e));

@@ -1,7 +1,7 @@
 /**
- * Plans a loop and tells the user the verdict, for a running program or from its class files. Uses
- * backend, bind, codegen, config, execution.device, execution.live, flow, induction, ir, lift,
- * plan, schedule, weaving.classes, weaving.gate, weaving.hooks and weaving.rewrite.
+ * Says what becomes of each marked loop, from class files alone. Uses backend, bind, codegen,
+ * config, driver, execution.device, execution.live, feedback, flow, induction, ir, lift, plan,
+ * schedule, weaving.classes, weaving.gate, weaving.hooks and weaving.rewrite.
  */
 @NullMarked
 package dev.updraft.tools.explain;

@@ -12,21 +12,26 @@ import dev.updraft.bind.Variant;
 import dev.updraft.config.Config;
 import dev.updraft.config.ConfigReader;
 import dev.updraft.config.Rule;
+import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.LiveProgram;
 import dev.updraft.execution.live.LiveWorld;
+import dev.updraft.execution.live.SiteCompiler;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Origin;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
+import dev.updraft.lift.Iterations;
 import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.Residency;
@@ -215,7 +220,9 @@ class PassesTest {
     LoopBoundary boundary = LoopBoundary.of(flow, loop).orElseThrow();
     LoopSite site = new LoopSite(name, flow, loop, boundary, Nests.class, true, false);
     enter(arguments);
-    return Verdict.of(site, rule, new LiveWorld(new LiveProgram(CLASSES), values, true));
+    LiveWorld world = new LiveWorld(new LiveProgram(CLASSES), values, true);
+    return SiteCompiler.compile(
+        site, rule, world, Iterations.ALL, Exprs.MOST_EXPRESSIONS, PassObserver.NONE);
   }
 
   private void enter(Object... arguments) {

@@ -1,6 +1,7 @@
-package dev.updraft.tools.explain;
+package dev.updraft.clauses;
 
 import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
@@ -14,23 +15,25 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
  * A nest's sections as OpenACC's clauses, in the source's names. They are for reading: what really
  * moves is worked out at each entry, and can be less.
  */
-final class Clauses {
+public final class Clauses {
   private final Map<Memory, Set<SymbolicSection>> read = new LinkedHashMap<>();
   private final Map<Memory, Set<SymbolicSection>> written = new LinkedHashMap<>();
 
-  private final InitialValues starts;
+  private final UnaryOperator<Expr> starts;
 
-  private Clauses(InitialValues starts) {
+  private Clauses(UnaryOperator<Expr> starts) {
     this.starts = starts;
   }
 
-  static String of(Plan plan, InitialValues starts) {
+  /** {@code starts} replaces the counters at entry by their initial values, where it can. */
+  public static String of(Plan plan, UnaryOperator<Expr> starts) {
     Clauses clauses = new Clauses(starts);
     clauses.walk(plan.root(), List.of());
     Map<String, List<String>> lists = new LinkedHashMap<>();

@@ -1,4 +1,4 @@
-package dev.updraft.tools.explain;
+package dev.updraft.clauses;
 
 import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -32,7 +33,7 @@ record SymbolicSection(List<Span> spans) {
     }
   }
 
-  static SymbolicSection of(Access access, List<Loop> loops, InitialValues starts) {
+  static SymbolicSection of(Access access, List<Loop> loops, UnaryOperator<Expr> starts) {
     List<Span> spans = new ArrayList<>();
     for (int i = 0; i < access.subscripts().size(); i++) {
       Expr extent = access.memory().extents().get(i);
@@ -90,7 +91,7 @@ record SymbolicSection(List<Span> spans) {
     return Optional.empty();
   }
 
-  private static Optional<Span> span(Expr subscript, List<Loop> loops, InitialValues starts) {
+  private static Optional<Span> span(Expr subscript, List<Loop> loops, UnaryOperator<Expr> starts) {
     Expr start = subscript;
     List<Run> runs = new ArrayList<>();
     for (Loop loop : loops) {

@@ -1,6 +1,7 @@
-package dev.updraft.tools.explain;
+package dev.updraft.feedback;
 
 import dev.updraft.bind.Variant;
+import dev.updraft.clauses.Clauses;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
@@ -10,6 +11,7 @@ import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statements;
+import dev.updraft.lift.InitialValues;
 import dev.updraft.plan.Plan;
 import dev.updraft.weaving.gate.LoopSite;
 import java.util.ArrayList;
@@ -23,11 +25,6 @@ public final class Feedback {
   private static final String INDENT = "\n      ";
 
   private Feedback() {}
-
-  /** The loop's line, or its index after an {@code @}. */
-  public static String label(NaturalLoop loop) {
-    return loop.line() == 0 ? "@" + loop.index() : String.valueOf(loop.line());
-  }
 
   /** The {@code Class#method} of a site's name. */
   public static String method(LoopSite site) {

@@ -1,4 +1,4 @@
-package dev.updraft.tools.explain;
+package dev.updraft.lift;
 
 import dev.updraft.flow.Block;
 import dev.updraft.flow.MethodFlow;
@@ -26,7 +26,7 @@ import org.objectweb.asm.tree.VarInsnNode;
  * Puts a counter's first value in its place. A plan takes {@code i} as it finds it, so for {@code
  * for (i = 0; i < n; i++)} it has {@code a[i:n-i]} where a reader expects {@code a[0:n]}.
  */
-final class InitialValues implements UnaryOperator<Expr> {
+public final class InitialValues implements UnaryOperator<Expr> {
   private static final Map<Integer, Op> OPERATORS =
       Map.of(Opcodes.IADD, Op.ADD, Opcodes.ISUB, Op.SUB, Opcodes.IMUL, Op.MUL);
 
@@ -40,7 +40,7 @@ final class InitialValues implements UnaryOperator<Expr> {
   /** The top of the operand stack, as far down as it is understood. */
   private final Deque<Expr> stack = new ArrayDeque<>();
 
-  InitialValues(MethodFlow flow, NaturalLoop loop, Exprs pool) {
+  public InitialValues(MethodFlow flow, NaturalLoop loop, Exprs pool) {
     this.flow = flow;
     this.pool = pool;
     for (Block block : loop.blocks()) {

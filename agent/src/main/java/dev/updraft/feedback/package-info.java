@@ -1,0 +1,8 @@
+/**
+ * Writes the lines that tell a user what becomes of a loop. Uses backend, bind, clauses,
+ * execution.device, flow, ir, lift, plan and weaving.gate.
+ */
+@NullMarked
+package dev.updraft.feedback;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,126 @@
+package dev.updraft.driver;
+
+import dev.updraft.flow.LoopBoundary;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.induction.ReductionLoop;
+import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Nest;
+import dev.updraft.ir.PassObserver;
+import dev.updraft.ir.Printable;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.lift.EntryReads;
+import dev.updraft.lift.Iterations;
+import dev.updraft.lift.Lifter;
+import dev.updraft.lift.RawNest;
+import dev.updraft.lift.RootInduction;
+import dev.updraft.lift.World;
+import dev.updraft.optimise.DeadCode;
+import dev.updraft.optimise.Forwarding;
+import dev.updraft.optimise.Hoisting;
+import dev.updraft.plan.ArgMinMax;
+import dev.updraft.plan.Effects;
+import dev.updraft.plan.Fission;
+import dev.updraft.plan.Phase;
+import dev.updraft.plan.Plan;
+import dev.updraft.plan.Privatisation;
+import dev.updraft.plan.Promises;
+import dev.updraft.plan.SlidingWindows;
+import dev.updraft.plan.StaticDependences;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Turns the bytecode of a loop into a plan. The order of the passes stands here and nowhere else.
+ *
+ * <p>A plan holds for any sizes. The two later stages run when the sizes are known: {@code
+ * bind.Binding} finishes the proof, and {@code schedule.Scheduler} makes the kernels.
+ */
+public final class LoopCompiler {
+  /**
+   * What to compile.
+   *
+   * @param capacity the most expressions that an attempt may make, which bounds its use of heap
+   */
+  public record Request(
+      World.Method method,
+      NaturalLoop loop,
+      LoopBoundary boundary,
+      Promises promises,
+      Iterations iterations,
+      int capacity) {}
+
+  private final PassObserver observer;
+
+  public LoopCompiler(PassObserver observer) {
+    this.observer = observer;
+  }
+
+  /** Compiles a loop. The verdict holds wherever the world would give the same answers. */
+  public Verdict compile(Request request, World world) {
+    Verdict verdict = attempt(request, world, true);
+    // A field that is not a reduction may be stored on a rare path only. Without scalar promotion
+    // that path is pruned, and the rest of the loop may then be independent.
+    if (verdict instanceof Verdict.Stays stays
+        && List.of(Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER).contains(stays.why().reason())
+        && attempt(request, world, false) instanceof Verdict.Planned planned) {
+      return planned;
+    }
+    return verdict;
+  }
+
+  private Verdict attempt(Request request, World world, boolean promotesScalars) {
+    try {
+      Lifter lifter =
+          new Lifter(
+              new Exprs(request.capacity()),
+              world,
+              request.method(),
+              request.loop(),
+              request.boundary(),
+              promotesScalars);
+      Nest nest = optimise(lift(lifter, request.iterations()));
+      return new Verdict.Planned(plan(nest, request.promises()));
+    } catch (Refused refused) {
+      return new Verdict.Stays(refused.refusal());
+    }
+  }
+
+  /** Makes a counted loop. This repeats whenever an early exit has had to be pruned. */
+  private Nest lift(Lifter lifter, Iterations iterations) {
+    Optional<Nest> counted;
+    do {
+      RawNest raw = after(Pass.LIFT, lifter.lift());
+      raw = after(Pass.ENTRY_READS, EntryReads.substitute(raw));
+      raw = after(Pass.HOIST_CHECKS, raw.hoistChecks());
+      counted = RootInduction.solve(raw, iterations);
+    } while (counted.isEmpty());
+    return after(Pass.INDUCTION, counted.get());
+  }
+
+  private Nest optimise(Nest counted) {
+    Nest nest = after(Pass.HOIST, Hoisting.fromInnerLoops(counted));
+    nest = after(Pass.FORWARD, Forwarding.inRoot(nest));
+    return after(Pass.PRECONDITIONS, Hoisting.intoPreconditions(nest));
+  }
+
+  /** Plans a counted nest. Throws {@link Refused} if no values can make it independent. */
+  public Plan plan(Nest optimised, Promises promises) {
+    Nest nest = after(Pass.SLIDING_WINDOWS, SlidingWindows.reload(optimised));
+    nest = after(Pass.ARG_MIN_MAX, ArgMinMax.carry(nest));
+    nest = after(Pass.DEAD_CODE, DeadCode.remove(nest));
+    ReductionLoop reductions = ReductionLoop.of(nest.root(), promises.reassociate());
+    nest = after(Pass.REDUCTIONS, reductions.applyTo(nest));
+    Effects.require(nest);
+    Privatisation privatised = Privatisation.of(nest.root());
+    nest = after(Pass.PRIVATISE, nest.withRoot(privatised.root()));
+    StaticDependences.requireNone(nest.root(), promises);
+    List<Phase> phases = Fission.of(nest.root(), reductions, promises);
+    return after(Pass.FISSION, new Plan(nest, reductions, privatised.copies(), phases, promises));
+  }
+
+  private <T extends Printable> T after(Pass pass, T result) {
+    observer.after(pass.label(), result);
+    return result;
+  }
+}

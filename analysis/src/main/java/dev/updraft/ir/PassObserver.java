@@ -1,0 +1,9 @@
+package dev.updraft.ir;
+
+/** Sees the IR after each pass. No text is made unless the observer asks for it. */
+@FunctionalInterface
+public interface PassObserver {
+  PassObserver NONE = (pass, result) -> {};
+
+  void after(String pass, Printable result);
+}

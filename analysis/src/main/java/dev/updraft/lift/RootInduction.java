@@ -1,0 +1,139 @@
+package dev.updraft.lift;
+
+import dev.updraft.flow.LoopBoundary;
+import dev.updraft.flow.Slot;
+import dev.updraft.induction.ExitValues;
+import dev.updraft.induction.SolvedLoop;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Nest;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statements;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Gives the root of a nest its trip count, and works out the values with which it ends. */
+public final class RootInduction {
+  private final NestBuilder builder;
+  private final InlinedCall method;
+  private final LoopBoundary boundary;
+  private final FrameState entry;
+  private final LoopLifter lifter;
+
+  private RootInduction(RawNest.Source source) {
+    builder = source.builder();
+    method = source.method();
+    boundary = source.boundary();
+    entry = source.entry();
+    lifter = source.loop();
+  }
+
+  /**
+   * Throws {@link Refused} if the root has no trip count that is known at entry.
+   *
+   * @return empty if an early exit has been pruned, so that the loop must be lifted again
+   */
+  public static Optional<Nest> solve(RawNest raw, Iterations iterations) {
+    SolvedLoop solved = new SolvedLoop(raw.root, raw.entryReads);
+    if (solved.loop().trips() == null) {
+      throw new Refused(
+          Refusal.NOT_COUNTED, "the number of its iterations is not known as it starts");
+    }
+    RootInduction induction = new RootInduction(raw.source);
+    return induction.pruneEarlyExit(solved)
+        ? Optional.empty()
+        : Optional.of(induction.nest(raw.preconditions, solved, iterations));
+  }
+
+  /** Prunes the first exit that can be taken before the last trip, and says if there was one. */
+  private boolean pruneEarlyExit(SolvedLoop solved) {
+    for (BlockLifter.OutEdge way : lifter.departures()) {
+      if (solved.mayHoldEarly(way.edge().guard()) && !lifter.raw().again().isFalse()) {
+        Origin exit = new Origin("it ends early", method.place(way.from().last()));
+        builder.prunedPaths.prune(
+            method, way.from(), way.to(), new Refusal(Refusal.EARLY_EXIT, exit.toString()));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Nest nest(List<Fault> preconditions, SolvedLoop solved, Iterations iterations) {
+    Loop root;
+    List<Nest.Exit> exits;
+    if (iterations == Iterations.ALL) {
+      ExitValues values = lifter.exitValues(solved);
+      exits = exits(lifter.exitEdges(values));
+      root = requireCounted(values.loop());
+    } else {
+      Expr trips = builder.pool.parameter("slice");
+      exits = List.of(resumption(lifter.start().map(value -> solved.atStartOf(trips, value))));
+      root = requireCounted(solved.loop()).withTrips(trips);
+    }
+    List<Fault> checks = new ArrayList<>(preconditions);
+    checks.addAll(Statements.all(solved.before(), Fault.class));
+    return new Nest(List.copyOf(checks), root, exits, builder.memories.ofTheProgram());
+  }
+
+  private static Loop requireCounted(Loop root) {
+    if (!root.isCounted() || !root.count().isKnownAtEntry()) {
+      throw new Refused(Refusal.NOT_COUNTED, "it does not repeat a known number of times");
+    }
+    return root;
+  }
+
+  private List<Nest.Exit> exits(List<BlockLifter.OutEdge> ways) {
+    List<Nest.Exit> exits = new ArrayList<>();
+    for (LoopBoundary.Exit exit : boundary.exits()) {
+      List<Edge> edges =
+          ways.stream()
+              .filter(way -> way.to().equals(exit.target()))
+              .map(BlockLifter.OutEdge::edge)
+              .toList();
+      if (edges.isEmpty()) {
+        exits.add(new Nest.Exit(builder.pool.truth(false), Map.of(), Map.of()));
+        continue;
+      }
+      Edge joined = Edge.join(edges);
+      exits.add(exit(joined.guard(), joined.frame(), exit.outs()));
+    }
+    return exits;
+  }
+
+  private Nest.Exit resumption(FrameState next) {
+    List<Slot> changed =
+        boundary.liveIns().stream()
+            .filter(slot -> !next.local(slot.index()).equals(entry.local(slot.index())))
+            .toList();
+    if (changed.stream().anyMatch(slot -> slot.kind() == Kind.REF)) {
+      throw new Refused(
+          Refusal.CARRIED_VALUE, "it passes an object from one iteration to the next");
+    }
+    return exit(builder.pool.truth(true), next, changed);
+  }
+
+  private Nest.Exit exit(Expr guard, FrameState frame, List<Slot> slots) {
+    Map<Integer, Expr> outs = new LinkedHashMap<>();
+    for (Slot slot : slots) {
+      Expr value = frame.local(slot.index());
+      if (Statements.parts(List.of(value)).stream()
+          .anyMatch(part -> part.isVariable() && part.kind() == Kind.REF)) {
+        throw new Refused(Refusal.ALLOCATION, value + " is made in the loop and used after it");
+      }
+      outs.put(slot.index(), value);
+    }
+    Map<Expr, Expr> stores = new LinkedHashMap<>();
+    for (Expr place : builder.prunedPaths.places) {
+      stores.put(place, Objects.requireNonNull(frame.cells.get(ScalarPromotion.cell(place))));
+    }
+    return new Nest.Exit(guard, outs, stores);
+  }
+}
