@@ -10,7 +10,7 @@ import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
 import java.util.Map;

@@ -6,7 +6,7 @@ import dev.updraft.execution.live.LiveProgram;
 import dev.updraft.execution.threads.Workers;
 import dev.updraft.execution.verify.Verifier;
 import dev.updraft.log.Log;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.Gate;

@@ -3,7 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.config.Rule;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;

@@ -15,7 +15,7 @@ import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;

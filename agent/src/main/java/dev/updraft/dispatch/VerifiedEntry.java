@@ -13,7 +13,7 @@ import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.residency.ArrayUse;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;

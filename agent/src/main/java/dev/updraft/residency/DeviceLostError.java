@@ -6,7 +6,7 @@ import java.util.Collection;
 public final class DeviceLostError extends Error {
   private static final long serialVersionUID = 1L;
 
-  DeviceLostError(Collection<String> arrays, String cause) {
+  public DeviceLostError(Collection<String> arrays, String cause) {
     super(
         "the device failed while it held the only current copy of "
             + String.join(", ", arrays)

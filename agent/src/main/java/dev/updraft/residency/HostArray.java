@@ -86,7 +86,7 @@ public final class HostArray {
     return rows.length * pitch;
   }
 
-  Notation notation() {
+  public Notation notation() {
     return notation;
   }
 
@@ -96,7 +96,7 @@ public final class HostArray {
   }
 
   /** Every index. */
-  IndexSet all() {
+  public IndexSet all() {
     return IndexSet.range(0, length());
   }
 
@@ -118,7 +118,7 @@ public final class HostArray {
   }
 
   /** The object that the caller made the rows from, to tell the same rows at a glance. */
-  Object snapshot() {
+  public Object snapshot() {
     return rows;
   }
 
@@ -137,7 +137,7 @@ public final class HostArray {
    *
    * @return null if there are no primitive elements
    */
-  static @Nullable HostArray whole(@Nullable Object array) {
+  public static @Nullable HostArray whole(@Nullable Object array) {
     if (array == null || !array.getClass().isArray()) {
       return null;
     }
@@ -175,7 +175,7 @@ public final class HostArray {
     return pitch;
   }
 
-  static Element elementOf(Object data) {
+  public static Element elementOf(Object data) {
     if (data instanceof float[] || data instanceof FloatBuffer) {
       return Element.FLOAT;
     } else if (data instanceof double[] || data instanceof DoubleBuffer) {

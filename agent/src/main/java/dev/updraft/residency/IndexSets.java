@@ -5,16 +5,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What residency asks of index sets again and again. */
-final class IndexSets {
+public final class IndexSets {
   private IndexSets() {}
 
   /** The least range that holds a set. */
-  static IndexSet hull(IndexSet set) {
+  public static IndexSet hull(IndexSet set) {
     return set.isRange() ? set : IndexSet.range(set.first(), set.end());
   }
 
   /** The least range that holds two sets. */
-  static IndexSet hull(IndexSet one, IndexSet other) {
+  public static IndexSet hull(IndexSet one, IndexSet other) {
     if (one.isEmpty() || other.isEmpty()) {
       return hull(one.isEmpty() ? other : one);
     }
@@ -22,7 +22,7 @@ final class IndexSets {
   }
 
   /** Cuts a set into parts of at most so many members, in ascending order. */
-  static List<IndexSet> parts(IndexSet set, long members) {
+  public static List<IndexSet> parts(IndexSet set, long members) {
     List<IndexSet> parts = new ArrayList<>();
     for (long rank = 0; rank < set.size(); rank += members) {
       long last = Math.min(set.size(), rank + members) - 1;

@@ -3,8 +3,8 @@ package dev.updraft.residency;
 import dev.updraft.section.IndexSet;
 
 /** How the source would name the elements of an array of some shape. */
-final class Notation {
-  static final Notation FLAT = new Notation();
+public final class Notation {
+  public static final Notation FLAT = new Notation();
 
   /** For each subscript but the last, how much a step of it adds to the index. */
   private final long[] pitches;
@@ -13,11 +13,11 @@ final class Notation {
     this.pitches = pitches;
   }
 
-  String section(String name, IndexSet section) {
+  public String section(String name, IndexSet section) {
     return pitches.length == 0 ? section.describe(name) : section.describeRows(name, pitches);
   }
 
-  String element(String name, long index) {
+  public String element(String name, long index) {
     StringBuilder text = new StringBuilder(name);
     long rest = index;
     for (long pitch : pitches) {

@@ -1,7 +1,6 @@
 /**
- * Knows which elements are current on the host and on the device, and moves those that are not.
- * Knows nothing of bytecode. Uses backend, codegen.operators, config, ir, log, residency.transfer,
- * section and support.
+ * The values that the packages below this one share with their callers. Uses backend, ir and
+ * section.
  */
 @NullMarked
 package dev.updraft.residency;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;

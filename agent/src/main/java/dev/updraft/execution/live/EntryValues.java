@@ -5,7 +5,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.residency.HostElements;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.classes.FieldReader;
 import dev.updraft.weaving.gate.LiveValues;
 import java.nio.Buffer;

@@ -11,7 +11,7 @@ import dev.updraft.ir.Op;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.updraft.execution.verify;
 
 import dev.updraft.residency.ArrayUse;
-import dev.updraft.residency.Residency;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Residency;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.section.IndexSet;
 import java.util.List;
 import java.util.Optional;

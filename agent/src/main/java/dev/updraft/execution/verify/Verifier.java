@@ -2,9 +2,9 @@ package dev.updraft.execution.verify;
 
 import dev.updraft.log.Log;
 import dev.updraft.residency.ArrayUse;
-import dev.updraft.residency.PromiseCheck;
-import dev.updraft.residency.Residency;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.PromiseCheck;
+import dev.updraft.residency.scope.Residency;
+import dev.updraft.residency.scope.Scope;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

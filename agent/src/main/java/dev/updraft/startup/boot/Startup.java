@@ -7,7 +7,7 @@ import dev.updraft.dispatch.Clock;
 import dev.updraft.dispatch.Dispatcher;
 import dev.updraft.dispatch.StoredProfile;
 import dev.updraft.log.Log;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.rewrite.Weaving;
 import java.lang.instrument.Instrumentation;

@@ -1,6 +1,6 @@
 /**
  * Starts and stops the agent in a JVM. Uses backend, backend.select, config, dispatch, log,
- * residency, support, weaving.classes, weaving.gate and weaving.rewrite.
+ * residency.scope, support, weaving.classes, weaving.gate and weaving.rewrite.
  */
 @NullMarked
 package dev.updraft.startup.boot;

@@ -1,7 +1,7 @@
 package dev.updraft.weaving.gate;
 
 import dev.updraft.config.Rule;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 
 /**
  * Decides, each time that a loop is reached, whether to offload it or to let the original loop run.

@@ -5,7 +5,7 @@ import dev.updraft.config.DeclaredSection;
 import dev.updraft.config.DeclaredSection.Range;
 import dev.updraft.config.Rule;
 import dev.updraft.residency.Promise;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.updraft.weaving.hooks;
 
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;

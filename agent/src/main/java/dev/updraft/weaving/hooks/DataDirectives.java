@@ -3,7 +3,7 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.config.ArrayName;
 import dev.updraft.config.DataRule;
 import dev.updraft.config.MethodPattern;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import java.util.List;
 
 /** Carries out the config's {@code data} entries as the methods that they name start and end. */

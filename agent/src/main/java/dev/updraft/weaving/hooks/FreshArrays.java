@@ -1,6 +1,6 @@
 package dev.updraft.weaving.hooks;
 
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

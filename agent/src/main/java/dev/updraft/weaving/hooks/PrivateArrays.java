@@ -1,7 +1,7 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.residency.Promise;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import java.lang.ref.WeakReference;
 import java.util.Collections;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.updraft.weaving.hooks;
 
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.gate.RegionRun;
 import org.jspecify.annotations.Nullable;
 

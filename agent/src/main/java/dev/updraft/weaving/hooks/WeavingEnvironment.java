@@ -4,7 +4,7 @@ import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.log.Log;
 import dev.updraft.residency.Promise;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.support.StackHeadroom;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.Gate;

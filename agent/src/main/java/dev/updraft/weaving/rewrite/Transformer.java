@@ -3,7 +3,7 @@ package dev.updraft.weaving.rewrite;
 import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.log.Log;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.weaving.classes.ClassRewriter;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.MethodCode;

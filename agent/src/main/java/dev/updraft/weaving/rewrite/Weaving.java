@@ -2,7 +2,7 @@ package dev.updraft.weaving.rewrite;
 
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
-import dev.updraft.residency.Residency;
+import dev.updraft.residency.scope.Residency;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.Offloader;
 import java.lang.instrument.Instrumentation;

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.updraft.config.ConfigException;
 import dev.updraft.config.Rule;
 import dev.updraft.flow.Slot;
-import dev.updraft.residency.Scope;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;

@@ -1,0 +1,67 @@
+package dev.updraft.residency.scope;
+
+import dev.updraft.residency.ArrayUse;
+import dev.updraft.residency.HostArray;
+import dev.updraft.section.IndexSet;
+import java.util.List;
+import java.util.function.ToLongBiFunction;
+
+/**
+ * The bytes that a loop would put on the bus.
+ *
+ * @param up before it could run on the device
+ * @param down sooner or later after it ran there, beyond what is owed to the host already
+ * @param forHost before it could run on the host instead
+ * @param newRows the rows of matrices that are not on the device yet. Following one costs as much
+ *     as some kilobytes on the bus
+ */
+public record Traffic(long up, long down, long forHost, long newRows) {
+  static Traffic of(Scope scope, List<ArrayUse> uses) {
+    long up = 0;
+    long down = 0;
+    long forHost = 0;
+    long newRows = 0;
+    for (ArrayUse given : uses) {
+      ArrayUse use = scope.declared(given);
+      HostArray array = use.array();
+      long width = array.element().bytes();
+      IndexSet hull = use.hull();
+      long present =
+          count(
+              scope,
+              array,
+              use.copyIn(),
+              (mapped, part) ->
+                  part.size() - part.subtract(mapped.valid).subtract(mapped.uniform).size());
+      long free =
+          count(
+              scope,
+              array,
+              use.mayWrite(),
+              (mapped, part) -> (mapped.confined ? part : mapped.staleOnHost(part)).size());
+      up += Math.max(0, use.copyIn().size() - present) * width;
+      down += Math.max(0, use.mayWrite().size() - free) * width;
+      if (!scope.isIdle()) {
+        IndexSet touched = use.copyIn().union(use.mayWrite());
+        forHost +=
+            count(scope, array, touched, (mapped, part) -> mapped.staleOnHost(part).size()) * width;
+      }
+      if (array.isRows() && !hull.isEmpty()) {
+        long placed = count(scope, array, hull, (mapped, part) -> part.size());
+        newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
+      }
+    }
+    return new Traffic(up, down, forHost, newRows);
+  }
+
+  private static long count(
+      Scope scope,
+      HostArray array,
+      IndexSet section,
+      ToLongBiFunction<MappedArray, IndexSet> measure) {
+    long[] total = {0};
+    scope.visibleArrays.forEachPart(
+        array, section, (mapped, part) -> total[0] += measure.applyAsLong(mapped, part));
+    return total[0];
+  }
+}

@@ -1,0 +1,81 @@
+package dev.updraft.residency.scope;
+
+import static dev.updraft.residency.scope.Rig.HOST;
+import static dev.updraft.residency.scope.Rig.ints;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.updraft.residency.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(120)
+class ConcurrencyTest {
+  private static final int THREADS = 16;
+
+  private static void onAllThreads(IntConsumer body) throws Exception {
+    ExecutorService pool = Executors.newFixedThreadPool(THREADS);
+    try {
+      List<Future<?>> results = new ArrayList<>();
+      IntStream.range(0, THREADS).forEach(id -> results.add(pool.submit(() -> body.accept(id))));
+      for (Future<?> result : results) {
+        result.get();
+      }
+    } finally {
+      pool.shutdown();
+    }
+  }
+
+  @Test
+  void randomProgramsOnManyThreadsEvictEachOthersArrays() throws Exception {
+    try (Rig rig = new Rig(40_000)) {
+      onAllThreads(id -> new Scenario(rig, id).play(150));
+      assertEquals(List.of(), rig.memory.warnings());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void interruptedThreadsThatOwnPartsOfOneArrayKeepEachOthersWork(boolean kept) throws Exception {
+    int part = 1001;
+    int[] shared = ints(THREADS * part);
+    int[] expected = shared.clone();
+    try (Rig rig = new Rig(30_000, false)) {
+      onAllThreads(
+          id -> {
+            Thread.currentThread().interrupt();
+            int from = id * part;
+            for (int call = 0; call < 20; call++) {
+              try (Scope scope = rig.residency.newScope()) {
+                if (kept && call > id) {
+                  scope.keep(shared, Promise.PRIVATE_STATE);
+                }
+                for (int step = 0; step < 3; step++) {
+                  Sweep sweep = Sweep.of(shared, shared, from, from + part);
+                  sweep = step == 1 ? sweep.withMask() : sweep;
+                  rig.run(scope, sweep);
+                  sweep.over(expected, expected).runPlainly();
+                  scope.read(shared, from + call, HOST);
+                  assertEquals(expected[from + call], shared[from + call]);
+                  scope.write(shared, from + step, HOST);
+                  shared[from + step] = call;
+                  expected[from + step] = call;
+                }
+              }
+            }
+            assertTrue(Thread.interrupted());
+          });
+    }
+    assertArrayEquals(expected, shared);
+  }
+}
