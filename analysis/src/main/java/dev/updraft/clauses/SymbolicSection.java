@@ -6,6 +6,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Op;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -13,26 +14,30 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The elements of one access as a block in symbols: a span for each of its subscripts. */
+/** A block of elements in symbols, such as {@code [1:n-2][0:m]}: one span for each subscript. */
 record SymbolicSection(List<Span> spans) {
   private static final int WIDEST_HALO = 16;
 
-  /** So many steps of one size. */
+  /** {@code count} indices that are {@code stride} apart. */
   record Run(Expr count, Expr stride) {}
 
-  /** From a start, the runs of the loops that move the subscript, the outermost first. */
+  /** The indices that are {@code start} plus one offset from each run, the outermost run first. */
   record Span(Expr start, List<Run> runs) {
     String text() {
       StringBuilder text = new StringBuilder();
       for (Run run : runs) {
-        text.append('[').append(text.length() == 1 ? start : "0");
-        text.append(':').append(run.count());
-        text.append(run.stride().is(1) ? "" : ":" + run.stride()).append(']');
+        text.append('[').append(text.length() == 1 ? start.toEntryText() : "0");
+        text.append(':').append(run.count().toEntryText());
+        text.append(run.stride().is(1) ? "" : ":" + run.stride().toEntryText()).append(']');
       }
-      return runs.isEmpty() ? "[" + start + ":1]" : text.toString();
+      return runs.isEmpty() ? "[" + start.toEntryText() + ":1]" : text.toString();
     }
   }
 
+  /**
+   * A section that includes all that an access touches within some loops. A subscript that is not
+   * affine in their counters gets its whole dimension.
+   */
   static SymbolicSection of(Access access, List<Loop> loops, UnaryOperator<Expr> starts) {
     List<Span> spans = new ArrayList<>();
     for (int i = 0; i < access.subscripts().size(); i++) {
@@ -43,11 +48,25 @@ record SymbolicSection(List<Span> spans) {
     return new SymbolicSection(spans);
   }
 
+  /**
+   * Just what an access touches in one run of some loops, if it is not guarded and each is entered.
+   * The result may depend on the loops further out. It is empty if a subscript is not affine.
+   */
+  static Optional<SymbolicSection> exactly(Access access, List<Loop> loops) {
+    List<Span> spans = new ArrayList<>();
+    for (Expr subscript : access.subscripts()) {
+      span(subscript, loops, UnaryOperator.identity()).ifPresent(spans::add);
+    }
+    return spans.size() == access.subscripts().size()
+        ? Optional.of(new SymbolicSection(spans))
+        : Optional.empty();
+  }
+
   String text() {
     return spans.stream().map(Span::text).collect(Collectors.joining());
   }
 
-  /** One shape for two that differ by a few elements, as those of a stencil do. */
+  /** A section that includes two which differ by a few elements, as a stencil's do. */
   Optional<SymbolicSection> join(SymbolicSection other) {
     List<Span> joined = new ArrayList<>();
     for (int i = 0; i < spans.size(); i++) {
@@ -92,6 +111,7 @@ record SymbolicSection(List<Span> spans) {
   }
 
   private static Optional<Span> span(Expr subscript, List<Loop> loops, UnaryOperator<Expr> starts) {
+    BitSet varying = loops.isEmpty() ? new BitSet() : loops.get(0).varying();
     Expr start = subscript;
     List<Run> runs = new ArrayList<>();
     for (Loop loop : loops) {
@@ -100,7 +120,7 @@ record SymbolicSection(List<Span> spans) {
       if (stride.is(0)) {
         continue;
       }
-      if (loop.trips() == null || !loop.count().isKnownAtEntry() || !stride.isKnownAtEntry()) {
+      if (loop.trips() == null || loop.count().usesAny(varying) || stride.usesAny(varying)) {
         return Optional.empty();
       }
       Expr count = simplified(starts.apply(ifEntered(loop.count())));
@@ -123,9 +143,9 @@ record SymbolicSection(List<Span> spans) {
         runs.remove(i);
       }
     }
-    return start.isKnownAtEntry()
-        ? Optional.of(new Span(simplified(start), runs))
-        : Optional.empty();
+    return start.usesAny(varying)
+        ? Optional.empty()
+        : Optional.of(new Span(simplified(start), runs));
   }
 
   /** A trip count without its case for a loop that is not entered. */

@@ -16,10 +16,6 @@ import org.objectweb.asm.tree.analysis.BasicValue;
 
 /** Follows, through one method, the places that each reference may have come from. */
 final class PointsTo extends BasicInterpreter {
-  private static final Set<String> COPIES = Set.of("clone", "copyOf", "copyOfRange");
-  private static final Set<String> ELEMENTWISE =
-      Set.of("arraycopy", "fill", "sort", "toString", "hashCode", "equals", "binarySearch");
-
   private final EscapeGraph flows;
   private final MethodNode method;
 
@@ -110,11 +106,12 @@ final class PointsTo extends BasicInterpreter {
     if (instruction.getOpcode() == Opcodes.MULTIANEWARRAY) {
       return from(instruction);
     }
-    if (instruction instanceof MethodInsnNode call && isOnNumbers(call)) {
-      if (COPIES.contains(call.name)) {
-        return from(instruction);
-      }
-    } else {
+    JdkArrayMethod known =
+        instruction instanceof MethodInsnNode call ? JdkArrayMethod.of(call) : null;
+    if (known != null && known.allocates()) {
+      return from(instruction);
+    }
+    if (known == null) {
       MethodNode callee = instruction instanceof MethodInsnNode call ? flows.ownMethod(call) : null;
       int slot = 0;
       for (BasicValue value : values) {
@@ -134,14 +131,6 @@ final class PointsTo extends BasicInterpreter {
     Set<Object> places = new HashSet<>(places(first));
     places.addAll(places(second));
     return new Traced(places);
-  }
-
-  private static boolean isOnNumbers(MethodInsnNode call) {
-    boolean ofTheJdk =
-        call.owner.equals("java/lang/System")
-            || call.owner.matches("\\[.")
-            || (call.owner.equals("java/util/Arrays") && !call.desc.contains("[L"));
-    return ofTheJdk && (COPIES.contains(call.name) || ELEMENTWISE.contains(call.name));
   }
 
   private BasicValue read(AbstractInsnNode instruction, BasicValue plain) {

@@ -184,6 +184,14 @@ public final class Expr {
     return new Substitution().put(old, fresh).apply(this);
   }
 
+  /**
+   * Spells a number in terms of the locals at entry. {@link #toString} calls {@code n - 2} by the
+   * name {@code j} after {@code j = n - 2}, which is misleading once {@code j} has moved on.
+   */
+  public String toEntryText() {
+    return ExprText.atEntry(this);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Expr expr && expr.id == id && expr.pool.equals(pool);

@@ -16,16 +16,25 @@ final class ExprText {
           Op.SHL, "<<", Op.SHR, ">>", Op.USHR, ">>>", Op.AND, "&", Op.OR, "|", Op.XOR, "^", Op.EQ,
           "==", Op.LT, "<", Op.LE, "<=");
 
-  private ExprText() {}
+  private final boolean atEntry;
+
+  private ExprText(boolean atEntry) {
+    this.atEntry = atEntry;
+  }
 
   static String of(Expr expr) {
-    return spell(expr, 0, 0);
+    return new ExprText(false).spell(expr, 0, 0);
+  }
+
+  static String atEntry(Expr expr) {
+    return new ExprText(true).spell(expr, 0, 0);
   }
 
   /** {@code binding} is how tightly the surroundings bind: 1 in a sum, 2 in a product. */
-  private static String spell(Expr expr, int binding, int depth) {
+  private String spell(Expr expr, int binding, int depth) {
     String name = expr.pool().nameOf(expr);
-    if (name != null) {
+    boolean keepsName = expr.kind() == Kind.REF || expr.nodeKind() instanceof NodeKind.Local;
+    if (name != null && (keepsName || !atEntry)) {
       return name;
     }
     if (expr.isConstant()) {
@@ -53,7 +62,7 @@ final class ExprText {
     };
   }
 
-  private static String operator(Expr expr, Op op, int binding, int depth) {
+  private String operator(Expr expr, Op op, int binding, int depth) {
     int own = SUMS.containsKey(op) ? 1 : PRODUCTS.containsKey(op) ? 2 : 0;
     String sign = sign(op);
     if (op.name().startsWith("TO_")) {
@@ -72,7 +81,7 @@ final class ExprText {
     return own < binding ? "(" + text + ")" : text;
   }
 
-  private static String other(Expr expr, int depth) {
+  private String other(Expr expr, int depth) {
     return node(expr, expr.operands().stream().map(part -> spell(part, 0, depth)).toList());
   }
 

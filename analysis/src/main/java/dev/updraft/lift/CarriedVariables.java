@@ -37,7 +37,7 @@ final class CarriedVariables {
     this.before = before;
     this.start = before.copy();
     before.cells.forEach((cell, first) -> carry(cell, first, end -> cell(end, cell)));
-    for (int slot : stored(loop).stream().toArray()) {
+    for (int slot : storedSlots(loop).stream().toArray()) {
       Expr first = before.locals[slot];
       if (first != null) {
         String name =
@@ -133,18 +133,25 @@ final class CarriedVariables {
     }
   }
 
-  private static BitSet stored(NaturalLoop loop) {
+  /** The locals that a loop changes. */
+  static BitSet storedSlots(NaturalLoop loop) {
     BitSet slots = new BitSet();
     for (Block block : loop.blocks()) {
       for (AbstractInsnNode instruction : block.instructions()) {
-        if (instruction instanceof IincInsnNode increment) {
-          slots.set(increment.var);
-        } else if (instruction instanceof VarInsnNode access
-            && access.getOpcode() >= Opcodes.ISTORE) {
-          slots.set(access.var);
+        int slot = storedSlot(instruction);
+        if (slot >= 0) {
+          slots.set(slot);
         }
       }
     }
     return slots;
+  }
+
+  /** The local that an instruction changes, or -1. */
+  static int storedSlot(AbstractInsnNode instruction) {
+    if (instruction instanceof VarInsnNode access && access.getOpcode() >= Opcodes.ISTORE) {
+      return access.var;
+    }
+    return instruction instanceof IincInsnNode increment ? increment.var : -1;
   }
 }

@@ -57,6 +57,20 @@ final class FrameState {
     return top != null ? top : Objects.requireNonNull(stack.remove(stack.size() - 1));
   }
 
+  /** The number of stack slots in use. */
+  int stackSize() {
+    return stack.size();
+  }
+
+  void clearStack() {
+    stack.clear();
+  }
+
+  /** Puts a value of one slot below all others. */
+  void pushBottom(Expr value) {
+    stack.add(0, value);
+  }
+
   /** The topmost values, the deepest first. */
   List<Expr> pop(int count) {
     List<Expr> values = new ArrayList<>();

@@ -18,7 +18,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Runs a nest iteration by iteration, and notes every element that it touches. */
-final class Enumeration {
+public final class Enumeration {
   private record Cell(Memory memory, long index) {}
 
   private record Visit(Access access, Map<Expr, Long> counters) {}
@@ -32,7 +32,7 @@ final class Enumeration {
   private final Map<Cell, Long> stored = new HashMap<>();
   private final Map<Cell, List<Visit>> visits = new HashMap<>();
 
-  Enumeration(Loop root, List<Long> locals) {
+  public Enumeration(Loop root, List<Long> locals) {
     this.locals = locals;
     run(root);
   }
@@ -55,7 +55,7 @@ final class Enumeration {
     return cells(memory, cell -> cell.stream().anyMatch(visit -> !visit.access.isLoad()));
   }
 
-  Set<Long> readBeforeWritten(Memory memory) {
+  public Set<Long> readBeforeWritten(Memory memory) {
     return cells(memory, cell -> cell.get(0).access.mode() != Access.Mode.STORE);
   }
 

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Random;
 
 /** A small nest whose every coefficient, bound and extent is a local that is known at entry. */
-final class RandomNest {
+public final class RandomNest {
   private static final List<Op> BENDS =
       List.of(
           Op.DIV,
@@ -38,8 +38,8 @@ final class RandomNest {
           Op.TO_BYTE,
           Op.TO_CHAR);
 
-  final List<Long> locals = new ArrayList<>();
-  final Nest nest;
+  public final List<Long> locals = new ArrayList<>();
+  public final Nest nest;
 
   private final Exprs pool = new Exprs();
   private final Random random;
@@ -48,7 +48,7 @@ final class RandomNest {
   private final List<Expr> subscripts = new ArrayList<>();
 
   /** Unless it is affine, it also divides, masks, wraps around and depends on what it loads. */
-  RandomNest(long seed, boolean affine) {
+  public RandomNest(long seed, boolean affine) {
     this.random = new Random(seed);
     this.affine = affine;
     memories.add(memory("a", local(random.nextInt(150, 600))));

@@ -8,17 +8,9 @@ public final class Evaluator {
   private Evaluator() {}
 
   public static long value(Expr expr, Map<Expr, Long> given) {
-    if (given.containsKey(expr)) {
-      return given.get(expr);
-    }
-    if (expr.isConstant()) {
-      return expr.bits();
-    }
-    if (expr.isChoice()) {
-      return value(expr.operand(value(expr.operand(0), given) != 0 ? 1 : 2), given);
-    }
-    long[] operands = expr.operands().stream().mapToLong(part -> value(part, given)).toArray();
-    return Arithmetic.apply(expr.op(), expr.operand(0).kind(), operands);
+    ExprInterpreter interpreter = ExprInterpreter.ofDefinitions();
+    given.forEach(interpreter::define);
+    return interpreter.applyAsLong(expr);
   }
 
   /** An int near 0, near either end of the range, or anywhere. */

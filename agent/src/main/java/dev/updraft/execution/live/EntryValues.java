@@ -1,7 +1,7 @@
 package dev.updraft.execution.live;
 
-import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.residency.HostElements;
@@ -13,11 +13,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Computes expressions for one entry of a loop. Each field and element is read once. */
-public final class EntryValues implements ToLongFunction<Expr> {
+public final class EntryValues extends ExprInterpreter {
   private final LiveProgram program;
   private final LiveValues locals;
   private final String site;
@@ -31,7 +30,6 @@ public final class EntryValues implements ToLongFunction<Expr> {
   /** In a snapshot, the classes whose initialisers that thread was running. */
   private Set<Class<?>> initialising = Set.of();
 
-  private final Map<Expr, Long> numbers = new HashMap<>(64);
   private final Map<Expr, @Nullable Object> references = new HashMap<>();
   private final Map<Expr, RowSnapshot> matrices = new HashMap<>();
 
@@ -53,15 +51,10 @@ public final class EntryValues implements ToLongFunction<Expr> {
     return snapshot;
   }
 
-  /** Gives a loop's result its value. A variable that has none is 0. */
-  public void define(Expr variable, long bits) {
-    numbers.put(variable, bits);
-  }
-
   /** Values that start with what these have read, and can then be defined apart from them. */
   public EntryValues copy() {
     EntryValues copy = new EntryValues(program, locals, scope, site);
-    copy.numbers.putAll(numbers);
+    copy.defineAll(this);
     copy.references.putAll(references);
     copy.matrices.putAll(matrices);
     return copy;
@@ -69,22 +62,9 @@ public final class EntryValues implements ToLongFunction<Expr> {
 
   @Override
   public long applyAsLong(Expr expr) {
-    if (expr.isConstant()) {
-      return expr.bits();
-    }
-    if (expr.nodeKind() instanceof NodeKind.Local local) {
-      return locals.bits(local.slot());
-    }
-    Long known = numbers.get(expr);
-    if (known == null) {
-      known = number(expr);
-      numbers.put(expr, known);
-    }
-    return known;
-  }
-
-  public boolean holds(Expr condition) {
-    return applyAsLong(condition) != 0;
+    return expr.nodeKind() instanceof NodeKind.Local local
+        ? locals.bits(local.slot())
+        : super.applyAsLong(expr);
   }
 
   public @Nullable Object reference(Expr expr) {
@@ -125,7 +105,7 @@ public final class EntryValues implements ToLongFunction<Expr> {
 
   /** What a field or an element holds now, and not at entry. */
   public long current(Expr place) {
-    return number(place);
+    return input(place);
   }
 
   private void store(Expr place, long bits) {
@@ -157,17 +137,11 @@ public final class EntryValues implements ToLongFunction<Expr> {
     return rows;
   }
 
-  private long number(Expr expr) {
+  /** Reads the program's heap. A variable or a parameter that has not been defined is 0. */
+  @Override
+  protected long input(Expr expr) {
     NodeKind nodeKind = expr.nodeKind();
-    if (nodeKind instanceof NodeKind.Operator operator) {
-      long[] operands = new long[expr.operands().size()];
-      for (int i = 0; i < operands.length; i++) {
-        operands[i] = applyAsLong(expr.operand(i));
-      }
-      return Arithmetic.apply(operator.op(), expr.operand(0).kind(), operands);
-    } else if (nodeKind instanceof NodeKind.Choice) {
-      return applyAsLong(chosen(expr));
-    } else if (nodeKind instanceof NodeKind.Field field) {
+    if (nodeKind instanceof NodeKind.Field field) {
       return reader(field).bits(holder(expr));
     } else if (nodeKind instanceof NodeKind.Extent extent) {
       return extent(expr.operand(0), extent.level());
@@ -217,10 +191,6 @@ public final class EntryValues implements ToLongFunction<Expr> {
     return nodeKind instanceof NodeKind.CurrentThread
         ? Objects.requireNonNullElseGet(thread, Thread::currentThread)
         : null;
-  }
-
-  private Expr chosen(Expr choice) {
-    return choice.operand(holds(choice.operand(0)) ? 1 : 2);
   }
 
   private @Nullable Object holder(Expr field) {

@@ -3,21 +3,17 @@ package dev.updraft.execution.live;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Section;
 import dev.updraft.induction.ReductionLoop;
-import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.Op;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.scope.Scope;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 
 /**
  * One entry of a loop that has been proved.
@@ -87,30 +83,17 @@ public record ProvedEntry(
     List<Expr> others = reductions.others();
     List<Expr> merged = reductions.merged();
     long[] total = Arrays.copyOf(sums, carried.size());
-    Map<Expr, Long> known = new HashMap<>();
+    ExprInterpreter merge = ExprInterpreter.ofDefinitions();
     for (int start = total.length; start < sums.length; start += total.length) {
-      known.clear();
+      merge.clear();
       for (int i = 0; i < total.length; i++) {
-        known.put(carried.get(i).result(), total[i]);
-        known.put(others.get(i), sums[start + i]);
+        merge.define(carried.get(i).result(), total[i]);
+        merge.define(others.get(i), sums[start + i]);
       }
-      Arrays.setAll(total, i -> compute(merged.get(i), known));
+      Arrays.setAll(total, i -> merge.applyAsLong(merged.get(i)));
     }
     for (int i = 0; i < total.length; i++) {
       values.define(carried.get(i).result(), total[i]);
     }
-  }
-
-  private static long compute(Expr expr, Map<Expr, Long> variables) {
-    Op op = expr.op();
-    if (op != null) {
-      long left = compute(expr.operand(0), variables);
-      return Arithmetic.apply(
-          op, expr.operand(0).kind(), left, compute(expr.operand(1), variables));
-    }
-    if (expr.isChoice()) {
-      return compute(expr.operand(compute(expr.operand(0), variables) != 0 ? 1 : 2), variables);
-    }
-    return expr.isConstant() ? expr.bits() : Objects.requireNonNull(variables.get(expr));
   }
 }

@@ -1,9 +1,9 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.escape.JdkArrayMethod;
 import dev.updraft.residency.scope.Scope;
 import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
@@ -12,34 +12,12 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * method.
  */
 public final class BulkAccess {
-  /** The calls that have a counterpart on the device. */
-  public enum Kind {
-    ARRAYCOPY,
-    FILL,
-    FILL_RANGE,
-    CLONE,
-    COPY_OF,
-    COPY_OF_RANGE
-  }
-
   private BulkAccess() {}
 
-  public static @Nullable Kind kindOf(MethodInsnNode call) {
-    if (call.owner.equals("java/lang/System")) {
-      return call.name.equals("arraycopy") ? Kind.ARRAYCOPY : null;
-    }
-    if (call.owner.length() == 2 && call.owner.charAt(0) == '[') {
-      return call.name.equals("clone") ? Kind.CLONE : null;
-    }
-    if (!call.owner.equals("java/util/Arrays") || call.desc.contains("[L")) {
-      return null;
-    }
-    return switch (call.name) {
-      case "fill" -> Type.getArgumentCount(call.desc) == 2 ? Kind.FILL : Kind.FILL_RANGE;
-      case "copyOf" -> Kind.COPY_OF;
-      case "copyOfRange" -> Kind.COPY_OF_RANGE;
-      default -> null;
-    };
+  /** The copy or fill that a call makes; null if the call has no counterpart on the device. */
+  public static @Nullable JdkArrayMethod kindOf(MethodInsnNode call) {
+    JdkArrayMethod method = JdkArrayMethod.of(call);
+    return method == JdkArrayMethod.SORT || method == JdkArrayMethod.QUERY ? null : method;
   }
 
   static void read(RegionFrame frame, @Nullable Object array, String site) {

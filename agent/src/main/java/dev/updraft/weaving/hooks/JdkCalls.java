@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.escape.JdkArrayMethod;
 import dev.updraft.weaving.classes.Classes;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -114,8 +115,6 @@ public final class JdkCalls {
 
   private static final Set<String> PRINTING =
       Set.of("print", "println", "printf", "format", "flush");
-  private static final Set<String> READERS =
-      Set.of("toString", "hashCode", "equals", "compare", "mismatch", "binarySearch");
   private static final Set<Class<?>> INERT =
       Set.of(
           String.class,
@@ -201,13 +200,11 @@ public final class JdkCalls {
     if (member.equals("java/util/Objects.requireNonNull") && !call.desc.contains("Supplier")) {
       return Effect.CAPTURES;
     }
-    if (call.owner.equals("java/util/Arrays") && !call.desc.contains("[L")) {
-      if (READERS.contains(call.name)) {
-        return Effect.READS_ARGUMENTS;
-      }
-      return call.name.equals("sort") ? Effect.WRITES_ARGUMENTS : Effect.UNKNOWN;
+    JdkArrayMethod onArrays = JdkArrayMethod.of(call);
+    if (onArrays == JdkArrayMethod.QUERY) {
+      return Effect.READS_ARGUMENTS;
     }
-    return Effect.UNKNOWN;
+    return onArrays == JdkArrayMethod.SORT ? Effect.WRITES_ARGUMENTS : Effect.UNKNOWN;
   }
 
   public static boolean makesLambda(InvokeDynamicInsnNode call) {

@@ -5,8 +5,8 @@
  * config that lets data stay on a device while unguarded code runs.
  *
  * <p>One invariant holds throughout: while unguarded code runs on a thread, no array that it can
- * reach is stale on the host, unless the config has promised otherwise. Uses config, flow, ir, log,
- * residency, residency.scope, section, support, weaving.classes and weaving.gate.
+ * reach is stale on the host, unless the config has promised otherwise. Uses config, escape, flow,
+ * ir, log, residency, residency.scope, section, support, weaving.classes and weaving.gate.
  */
 @NullMarked
 package dev.updraft.weaving.hooks;

@@ -1,5 +1,6 @@
 package dev.updraft.weaving.rewrite;
 
+import dev.updraft.escape.JdkArrayMethod;
 import dev.updraft.weaving.hooks.BulkAccess;
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.CallPoint;
@@ -39,7 +40,7 @@ final class CallGuards {
   }
 
   void guard(MethodInsnNode call) {
-    BulkAccess.Kind bulk = BulkAccess.kindOf(call);
+    JdkArrayMethod bulk = BulkAccess.kindOf(call);
     if (StreamPoint.isStreamLoop(call)) {
       stream(call);
     } else if (guardsData && bulk != null) {
@@ -114,7 +115,7 @@ final class CallGuards {
     note(call, point, mayEscape);
   }
 
-  private void bulk(MethodInsnNode call, BulkAccess.Kind kind) {
+  private void bulk(MethodInsnNode call, JdkArrayMethod kind) {
     int point = body.pointAt(call);
     Type[] types = Type.getArgumentTypes(call.desc);
     Arguments arguments = new Arguments(call, types, 0);
@@ -134,6 +135,7 @@ final class CallGuards {
       case CLONE -> code.op(Opcodes.DUP).number(0).call("beforeCopy", point);
       case COPY_OF -> arguments.load(code, 0, 1, 0).number(0).call("beforeCopy", point);
       case COPY_OF_RANGE -> arguments.load(code, 0, 1, 2, 0, 1).call("beforeCopy", point);
+      case SORT, QUERY -> throw new IllegalArgumentException(kind + " has no device counterpart");
     }
     body.before(call, code);
     if (Type.getReturnType(call.desc).getSort() != Type.VOID) {

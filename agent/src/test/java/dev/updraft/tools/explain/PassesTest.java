@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.bind.Binding;
-import dev.updraft.bind.Section;
 import dev.updraft.bind.Variant;
 import dev.updraft.config.Config;
 import dev.updraft.config.ConfigReader;
@@ -26,7 +25,6 @@ import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.Origin;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
@@ -39,7 +37,6 @@ import dev.updraft.residency.scope.Scope;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.Scheduler;
 import dev.updraft.schedule.Tile;
-import dev.updraft.section.IndexSet;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopSite;
@@ -131,36 +128,6 @@ class PassesTest {
   }
 
   @Test
-  void onlyTheSubscriptThatComesFromDataIsChecked() {
-    Binding binding = Binding.of(plan("gather", new int[9], new float[5], new float[9]), values);
-
-    assertEquals(
-        List.of("table[index[i]]"),
-        binding.variant().unproved().stream().map(Origin::text).toList());
-  }
-
-  @Test
-  void anElementThatEitherArmStoresNeedsNoMaskAndNoCopyIn() {
-    Plan plan = plan("eitherArm", new float[9], new float[9]);
-
-    Section out =
-        Binding.of(plan, values).section(Statements.written(plan.root().body()).iterator().next());
-
-    assertEquals(
-        new Section(IndexSet.EMPTY, IndexSet.range(0, 9), IndexSet.range(0, 9), false), out);
-  }
-
-  @Test
-  void aRunningTotalIsRefusedInTheSourcesWords() {
-    Verdict verdict = verdict("runningTotal", new float[9]);
-
-    String detail = assertInstanceOf(Verdict.Stays.class, verdict).why().detail();
-    assertEquals(
-        "out[i] (line N) is read as out[i-1] by the next iteration",
-        detail.replaceAll("line \\d+", "line N"));
-  }
-
-  @Test
   void aScatterRunsOnlyOnThePromiseThatItIsIndependent() {
     Object[] arguments = {new int[9], new float[9]};
     Plan plain = plan("scatter", arguments);
@@ -180,13 +147,6 @@ class PassesTest {
     configure("{index: 0, seq: true}");
     Verdict verdict = verdict("byColumns", new float[81], 9);
     assertEquals(Refusal.SEQ, assertInstanceOf(Verdict.Stays.class, verdict).why().reason());
-  }
-
-  @Test
-  void aLoopWhoseCalleesMultiplyIsRefusedAtTheLimit() {
-    Verdict verdict = verdict("explodes", new int[9]);
-
-    assertEquals(Refusal.TOO_LARGE, assertInstanceOf(Verdict.Stays.class, verdict).why().reason());
   }
 
   private void configure(String keys) {

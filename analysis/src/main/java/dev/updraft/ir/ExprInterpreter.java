@@ -1,0 +1,75 @@
+package dev.updraft.ir;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/**
+ * Computes the values of numeric expressions, encoded as {@link Kind} says, each of them once. It
+ * knows constants, operators and choices; a subclass supplies the values of all other nodes.
+ */
+public abstract class ExprInterpreter implements ToLongFunction<Expr> {
+  private final Map<Expr, Long> known = new HashMap<>(64);
+
+  /** An interpreter for expressions whose every input is given by {@link #define}. */
+  public static ExprInterpreter ofDefinitions() {
+    return new ExprInterpreter() {
+      @Override
+      protected long input(Expr expr) {
+        throw new IllegalStateException(expr + " has no value");
+      }
+    };
+  }
+
+  /** The value of a node that is not a constant, an operator or a choice, and is not defined. */
+  protected abstract long input(Expr expr);
+
+  @Override
+  public long applyAsLong(Expr expr) {
+    if (expr.isConstant()) {
+      return expr.bits();
+    }
+    Long value = known.get(expr);
+    if (value == null) {
+      value = compute(expr);
+      known.put(expr, value);
+    }
+    return value;
+  }
+
+  public final boolean holds(Expr condition) {
+    return applyAsLong(condition) != 0;
+  }
+
+  /** The operand that a choice selects. The other one is not computed. */
+  public final Expr chosen(Expr choice) {
+    return choice.operand(holds(choice.operand(0)) ? 1 : 2);
+  }
+
+  /** Gives a variable or a parameter its value. Results that were computed before are kept. */
+  public final void define(Expr input, long bits) {
+    known.put(input, bits);
+  }
+
+  /** Forgets all definitions and results. */
+  public final void clear() {
+    known.clear();
+  }
+
+  /** Takes over the definitions and results of another interpreter. */
+  protected final void defineAll(ExprInterpreter other) {
+    known.putAll(other.known);
+  }
+
+  private long compute(Expr expr) {
+    Op op = expr.op();
+    if (op == null) {
+      return expr.isChoice() ? applyAsLong(chosen(expr)) : input(expr);
+    }
+    long[] operands = new long[expr.operands().size()];
+    for (int i = 0; i < operands.length; i++) {
+      operands[i] = applyAsLong(expr.operand(i));
+    }
+    return Arithmetic.apply(op, expr.operand(0).kind(), operands);
+  }
+}
