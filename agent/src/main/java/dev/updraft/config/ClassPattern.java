@@ -32,7 +32,8 @@ public record ClassPattern(String glob) {
   }
 
   /**
-   * The internal names that this may stand for, as any dot may end an outer class. None for a star.
+   * The internal names that this may stand for, since any dot may also end the name of an outer
+   * class. A pattern with a star has none.
    */
   public List<String> spellings() {
     List<String> names = new ArrayList<>();

@@ -6,11 +6,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A config file with the agent's options laid over it.
+ * The settings of a config file, overridden by the agent's options.
  *
  * @param device an index or a part of a name, as the {@code devices} command lists them
  * @param log the log file, with {@code %p} already replaced
- * @param logSize the bytes at which the log is rotated
+ * @param logSize the size in bytes at which the log is rotated
  */
 public record Config(
     Backend backend,
@@ -48,7 +48,7 @@ public record Config(
     THREADS
   }
 
-  /** Which of the loops that may be offloaded are. */
+  /** When a loop that can be offloaded is offloaded. */
   public enum When {
     PROFITABLE,
     ALWAYS,

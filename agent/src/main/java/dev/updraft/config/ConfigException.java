@@ -8,7 +8,7 @@ public sealed class ConfigException extends RuntimeException {
     super(place + ": " + problem);
   }
 
-  /** The file is not there, or not for this user. That may be so for one process only. */
+  /** The file is missing, or this user may not read it. That may be so for one process only. */
   public static final class Unopened extends ConfigException {
     private static final long serialVersionUID = 1L;
 

@@ -3,12 +3,13 @@ package dev.updraft.config;
 import java.util.List;
 
 /**
- * One entry of {@code data}: arrays whose life on the device follows the program's own methods.
+ * One entry of {@code data}: arrays whose lifetime on the device follows calls of the program's own
+ * methods.
  *
- * @param enter counted, after the method returns
- * @param finalizes the key {@code finalize}: an exit ignores the count
- * @param updateHost before the method runs
- * @param updateDevice after the method returns
+ * @param enter the methods whose return raises the arrays' reference count
+ * @param finalizes the key {@code finalize}: an exit ends the lifetime whatever the count is
+ * @param updateHost the methods before which the arrays are updated on the host
+ * @param updateDevice the methods after which they are updated on the device
  */
 public record DataRule(
     List<ArrayName.Member> arrays,

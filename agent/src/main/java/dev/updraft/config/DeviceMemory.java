@@ -7,7 +7,7 @@ public sealed interface DeviceMemory {
   /** The limit on a device that has {@code total} bytes. */
   long bytes(long total);
 
-  /** {@code 80%}. */
+  /** A share of the device's memory, such as {@code 80%}. */
   record Share(double percent) implements DeviceMemory {
     @Override
     public long bytes(long total) {
@@ -15,7 +15,7 @@ public sealed interface DeviceMemory {
     }
   }
 
-  /** {@code 4g}. */
+  /** A fixed size, such as {@code 4g}. */
   record Fixed(long limit) implements DeviceMemory {
     @Override
     public long bytes(long total) {

@@ -22,8 +22,8 @@ final class Fields {
       return;
     }
     if (!(node instanceof Node.Mapping mapping)) {
-      boolean cramped = node instanceof Node.Scalar text && SyntaxErrors.lacksSpace(text.text());
-      throw node.wrong(cramped ? "a space must follow the colon" : keys.expected());
+      boolean lacksSpace = node instanceof Node.Scalar text && SyntaxErrors.lacksSpace(text.text());
+      throw node.wrong(lacksSpace ? "a space must follow the colon" : keys.expected());
     }
     Map<String, String> places = new HashMap<>();
     for (Node.Entry entry : mapping.entries()) {
@@ -42,7 +42,7 @@ final class Fields {
     }
   }
 
-  /** Lets the values of others win over these. */
+  /** Replaces these values with those that {@code others} has. */
   void override(Fields others) {
     values.putAll(others.values);
   }
@@ -127,7 +127,10 @@ final class Fields {
     return words;
   }
 
-  /** Each of {@link #words}, through a parser that throws IllegalArgumentException. */
+  /**
+   * Parses each of {@link #words}. An IllegalArgumentException from the parser becomes a config
+   * error at that word.
+   */
   <T> List<T> each(String key, Function<String, T> parser) {
     List<T> parsed = new ArrayList<>();
     for (Node.Scalar word : words(key)) {

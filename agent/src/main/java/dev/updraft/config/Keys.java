@@ -49,7 +49,7 @@ enum Keys {
             + "'?");
   }
 
-  /** What to say of a value that stands where these keys should. */
+  /** The message for a value that stands where these keys should be. */
   String expected() {
     return "expected keys such as '" + words().get(0) + ": ...' " + where;
   }

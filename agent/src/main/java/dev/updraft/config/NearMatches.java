@@ -11,7 +11,7 @@ public final class NearMatches {
 
   private NearMatches() {}
 
-  /** Up to three candidates that are a few slips of the hand from the word, the nearest first. */
+  /** Up to three candidates within a small edit distance of the word, the nearest first. */
   public static List<String> of(String word, Collection<String> candidates) {
     int allowed = Math.max(2, word.length() / 3);
     return candidates.stream()

@@ -6,7 +6,10 @@ import java.util.regex.Pattern;
 
 /** Reads the values that are an amount of memory or disk, such as {@code 512m} or {@code 80%}. */
 final class Sizes {
-  /** A small bare number is far more likely a share, or gigabytes, than bytes. */
+  /**
+   * Smaller sizes are refused, because a small number without a unit is far more likely to mean a
+   * share or gigabytes than bytes.
+   */
   private static final long LEAST_BYTES = 1024;
 
   private static final Pattern SIZE =

@@ -4,7 +4,7 @@ import java.util.List;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 
-/** Turns the YAML parser's complaints into the slips that usually cause them. */
+/** Turns the YAML parser's errors into messages about the mistakes that usually cause them. */
 final class SyntaxErrors {
   private static final int LONGEST_QUOTE = 100;
 

@@ -34,7 +34,10 @@ import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
-/** Reads YAML into nodes from the parser's events, so that it builds no objects and has limits. */
+/**
+ * Reads YAML into nodes. It works from the parser's events, so that no tag can create an object and
+ * the size and depth can be limited.
+ */
 final class YamlTree {
   static final int MOST_BYTES = 1 << 20;
   static final int MOST_DEPTH = 16;

@@ -14,8 +14,11 @@ import org.jspecify.annotations.Nullable;
 public final class AgentLog extends Log {
   private static final int MOST_WARNINGS = 200;
 
-  /** The first repeat of a fallback that is written. Each later one is this many times further. */
-  private static final int FOLD = 16;
+  /**
+   * Repeated fallbacks are written when their total first reaches 1, this number, its square and so
+   * on.
+   */
+  private static final int REPEAT_FACTOR = 16;
 
   private final Consumer<String> console;
   private final boolean info;
@@ -107,7 +110,10 @@ public final class AgentLog extends Log {
     }
   }
 
-  /** Writes what is folded, and the summary. The file stays open for other shutdown hooks. */
+  /**
+   * Writes the fallbacks that are not written yet, and the summary. The file stays open for other
+   * shutdown hooks.
+   */
   public void exit() {
     exiting = true;
     flushFallbacks();
@@ -158,7 +164,7 @@ public final class AgentLog extends Log {
       if (total > written) {
         add(new Event.Fallback(site, reason, latestDetail, total - written));
         written = total;
-        due = total * FOLD;
+        due = total * REPEAT_FACTOR;
       }
     }
   }

@@ -4,7 +4,10 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 
-/** The process's standard error. {@code System.err} may be the application's own code. */
+/**
+ * Writes to the process's standard error. It avoids {@code System.err}, which the application may
+ * have replaced with its own code.
+ */
 public final class Console {
   private static final PrintStream ERRORS =
       new PrintStream(new FileOutputStream(FileDescriptor.err));
@@ -27,7 +30,10 @@ public final class Console {
     ERRORS.flush();
   }
 
-  /** Names come from class files and configs, and must not steer a terminal. */
+  /**
+   * Replaces control characters, because names come from class files and configs and must not send
+   * commands to a terminal.
+   */
   public static String printable(String text) {
     char[] characters = text.replace("\r\n", "\n").toCharArray();
     for (int i = 0; i < characters.length; i++) {

@@ -24,9 +24,9 @@ public sealed interface Event {
   }
 
   /**
-   * Elements crossed the bus.
+   * Elements were copied between the host and a device.
    *
-   * @param arrayId the same number for as long as it is the same array, or 0 if that is not known
+   * @param arrayId a number that identifies the array, or 0 if it is not known
    */
   record Transfer(
       String site,
@@ -84,7 +84,7 @@ public sealed interface Event {
     }
   }
 
-  /** So many entries ran the original loop. */
+  /** The original loop ran for {@code count} entries. */
   record Fallback(String site, String reason, String detail, long count) implements Event {
     @Override
     public String name() {

@@ -9,13 +9,19 @@ import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 
-/** Launches and transfers as JFR events. Loading an event class starts JFR, so that comes last. */
+/**
+ * Launches and transfers as JFR events. Loading an event class starts JFR, so none is loaded unless
+ * JFR is running already.
+ */
 final class FlightEvents {
   private static final boolean AVAILABLE = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
   private FlightEvents() {}
 
-  /** A security manager may refuse to register an event class, and the error would be final. */
+  /**
+   * Whether to emit events. Not under a security manager, which may refuse to register an event
+   * class and so make it unusable for good.
+   */
   @SuppressWarnings("removal")
   static boolean wanted() {
     return AVAILABLE && System.getSecurityManager() == null && FlightRecorder.isInitialized();

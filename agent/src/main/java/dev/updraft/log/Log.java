@@ -1,8 +1,8 @@
 package dev.updraft.log;
 
 /**
- * All that the agent tells its user. Any thread may call any method, and none throws. An event that
- * took time is told when it ends.
+ * Everything that the agent reports to its user. Any thread may call any method, and none throws.
+ * An event that takes time is reported when it ends.
  */
 public abstract class Log {
   private static final Log NONE = new Silent();
@@ -19,7 +19,7 @@ public abstract class Log {
     return new MemoryLog();
   }
 
-  /** Whether events go anywhere. If not, a caller need not spell out their texts. */
+  /** Whether events are recorded anywhere. If not, a caller need not build their texts. */
   public abstract boolean recording();
 
   /** Writes to standard error, once for each distinct message. */
@@ -40,7 +40,10 @@ public abstract class Log {
     upload(site, array, 0, section, bytes, nanos, why);
   }
 
-  /** With a number for the array's identity, so that a report sees the same array sent again. */
+  /**
+   * Records an upload. The {@code arrayId} lets a report see that the same array is sent again, and
+   * is 0 if it is not known.
+   */
   public final void upload(
       String site, String array, long arrayId, String section, long bytes, long nanos, String why) {
     add(new Event.Transfer(site, true, array, arrayId, section, bytes, nanos, why));
@@ -56,7 +59,9 @@ public abstract class Log {
     add(new Event.Transfer(site, false, array, arrayId, section, bytes, nanos, why));
   }
 
-  /** {@code site} is that of the last launch that was queued. */
+  /**
+   * Records a wait for queued kernels. The {@code site} is that of the last launch that was queued.
+   */
   public final void waited(String site, long nanos) {
     add(new Event.Wait(site, nanos));
   }
@@ -81,7 +86,10 @@ public abstract class Log {
     add(new Event.Refuse(site, reason, detail));
   }
 
-  /** Call this on every such entry: the agent's log folds repeats of a site and a reason. */
+  /**
+   * Records that an entry ran the original loop. Call it for every such entry: the agent's log
+   * combines the repeats of a site and a reason.
+   */
   public void fallback(String site, String reason, String detail) {
     add(new Event.Fallback(site, reason, detail, 1));
   }

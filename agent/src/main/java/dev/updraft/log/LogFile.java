@@ -93,7 +93,10 @@ public final class LogFile {
     }
   }
 
-  /** The program may have installed a security manager, and its frames may be on the stack. */
+  /**
+   * Writes the first line of a file, after a rotation if one is due. It runs privileged, because
+   * the program may have installed a security manager and its frames may be on the stack.
+   */
   @SuppressWarnings("removal")
   private void beginPart(OutputStream open, JsonLine first) {
     PrivilegedAction<Boolean> action =

@@ -45,14 +45,17 @@ final class LogOwner {
     return true;
   }
 
-  /** Carries the claim over to the file that a rotation has made. */
+  /** Claims the new file that a rotation has made. */
   static void keep(FileOutputStream opened) throws IOException {
     if (!LISTED) {
       lock(opened);
     }
   }
 
-  /** Locks a byte past any end, because Windows would keep readers out of the content. */
+  /**
+   * Locks one byte beyond the end of any file, because on Windows a lock on the content would keep
+   * readers out.
+   */
   private static boolean lock(FileOutputStream opened) throws IOException {
     return opened.getChannel().tryLock(Long.MAX_VALUE - 1, 1, false) != null;
   }
@@ -77,7 +80,10 @@ final class LogOwner {
     return false;
   }
 
-  /** Empty for a process that has ended, or that is another user's. */
+  /**
+   * Lists a folder in {@code /proc}. It is empty for a process that has ended, or that is another
+   * user's.
+   */
   private static String[] namesIn(File folder) {
     String[] names = folder.list();
     return names == null ? new String[0] : names;

@@ -1,4 +1,4 @@
-/** What the agent tells: the event log, JFR events and standard error. Uses no other package. */
+/** What the agent reports: the event log, JFR events and standard error. Uses no other package. */
 @NullMarked
 package dev.updraft.log;
 

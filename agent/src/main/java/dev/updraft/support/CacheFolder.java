@@ -11,8 +11,8 @@ public final class CacheFolder {
   private CacheFolder() {}
 
   /**
-   * A path in it. Null if the variable says {@code off}, or for a user without a home, as in many
-   * containers.
+   * Returns a path in the cache, or null if the variable says {@code off} or the user has no home
+   * directory, as in many containers.
    */
   public static @Nullable Path resolve(String name) {
     String named = System.getenv().getOrDefault("UPDRAFT_CACHE", "");

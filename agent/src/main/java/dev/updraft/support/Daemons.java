@@ -5,12 +5,15 @@ import java.security.AccessController;
 import java.security.PrivilegedAction;
 
 /**
- * Makes the agent's threads. They start on behalf of whichever code of the program comes first, and
- * must inherit nothing from it.
+ * Makes the agent's threads. Any thread of the program may happen to start one, so they must
+ * inherit nothing from the thread that starts them.
  */
 @SuppressWarnings("removal")
 public final class Daemons {
-  /** Lies beside the program's groups, so none of them counts or interrupts its threads. */
+  /**
+   * This group is not inside any of the program's groups, so none of those counts or interrupts its
+   * threads.
+   */
   private static final ThreadGroup GROUP = new Group();
 
   private Daemons() {}

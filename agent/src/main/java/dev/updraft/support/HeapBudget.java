@@ -11,7 +11,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * end a JVM that runs with {@code -XX:+ExitOnOutOfMemoryError}.
  */
 public final class HeapBudget {
-  /** So little is allocated without a look at the heap, as by any other code. */
+  /**
+   * An allocation of up to this size is made without checking the heap, as any other code would.
+   */
   private static final long SMALL_BYTES = 64 << 10;
 
   private final AtomicLong reserved = new AtomicLong();
@@ -26,8 +28,8 @@ public final class HeapBudget {
   }
 
   /**
-   * Whether the program would have at least as much left. Garbage counts as used, so this errs
-   * towards false.
+   * Whether at least as much heap would be left to the program after an allocation of this size.
+   * Garbage counts as used, so the answer may be false when there is room.
    */
   public static boolean heapHasRoomFor(long bytes) {
     return bytes <= SMALL_BYTES || bytes <= free() / 2;

@@ -5,9 +5,9 @@ import java.util.List;
 
 /**
  * Tells, without allocating, whether the heap has room for the objects that a launch or a download
- * of sections makes. Trying it out is no option, as an {@code OutOfMemoryError} may end the JVM.
+ * of sections makes. It cannot simply try, because an {@code OutOfMemoryError} may end the JVM.
  *
- * <p>The JVM's count of free memory takes garbage for live data. So once half the heap is in use, a
+ * <p>The JVM's count of free memory treats garbage as live data. So once half the heap is in use, a
  * reserve is kept behind a soft reference. The JVM frees it before any allocation fails. It thus
  * costs the program nothing, and while it is there an allocation of that size can succeed.
  */
@@ -23,7 +23,10 @@ public class HeapHeadroom {
       Math.max(
           Math.min(USUAL_RESERVE, heapBytes / 16), Math.min(LARGEST_RESERVE, heapBytes / 1024));
 
-  /** A survivor space counts as free, though nothing can be allocated in it. */
+  /**
+   * The JVM counts a survivor space as free, though nothing can be allocated in it, so this margin
+   * covers one.
+   */
   private final long leastFree = heapBytes / (mayBeParallelCollector() ? 8 : 32) + 2 * reserveBytes;
 
   private volatile SoftReference<byte[]> reserve = new SoftReference<>(null);
@@ -43,7 +46,8 @@ public class HeapHeadroom {
   }
 
   /**
-   * That collector lets a survivor space grow to a ninth of the heap, and Serial to a thirtieth.
+   * The parallel collector needs a larger margin: it lets a survivor space grow to a ninth of the
+   * heap, and the serial one only to a thirtieth.
    */
   private static boolean mayBeParallelCollector() {
     try {

@@ -6,14 +6,14 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads that assist a caller. Waking them all takes about as long as copying 16 MB, and work
- * comes in bursts, so they stay awake for a moment after each job. They end when they have long
- * been idle.
+ * A pool of threads that share a caller's work. Waking them all takes about as long as copying 16
+ * MB, and work comes in bursts, so they spin for a moment after each job. They end when they have
+ * long been idle.
  */
 public final class HelperThreads {
   /** Work that any number of threads can join. */
   public interface Job {
-    /** Does some of it, and says whether there was any. */
+    /** Does one slice of the work, and returns false if there was none. */
     boolean workOnSlice();
   }
 
@@ -21,12 +21,15 @@ public final class HelperThreads {
   private static final int ASLEEP = 1;
   private static final int AWAKE = 2;
 
-  /** Each thread wakes so many others. */
+  /** Each thread wakes this many others. */
   private static final int FAN_OUT = 4;
 
   private static final long IDLE_NANOS = 30_000_000_000L;
 
-  /** Spinning any longer would keep a core from a thread that holds a slice. */
+  /**
+   * A spinning thread yields after this time, so that it does not keep a core from a thread that is
+   * working on a slice.
+   */
   private static final long YIELD_NANOS = 50_000;
 
   private final @Nullable Thread[] threads;
@@ -62,7 +65,7 @@ public final class HelperThreads {
     jobs = fewer;
   }
 
-  /** Has up to so many threads look for work. Cheap if they already do. */
+  /** Makes up to {@code count} threads look for work. It is cheap if they already do. */
   public void call(int count) {
     wanted = Math.min(count, threads.length);
     called = System.nanoTime();

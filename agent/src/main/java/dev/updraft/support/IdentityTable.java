@@ -17,8 +17,8 @@ public final class IdentityTable<E extends IdentityTable.Entry> {
   public abstract static class Entry extends WeakReference<Object> {
     private final int hash;
 
-    protected Entry(Object key, @Nullable ReferenceQueue<Object> graves) {
-      super(key, graves);
+    protected Entry(Object key, @Nullable ReferenceQueue<Object> collected) {
+      super(key, collected);
       hash = hashOf(key);
     }
 
@@ -78,7 +78,10 @@ public final class IdentityTable<E extends IdentityTable.Entry> {
 
   private volatile @Nullable Slots slots;
 
-  /** Not volatile: an entry matters to a thread only once something else has ordered the two. */
+  /**
+   * The size is not volatile, because an entry matters to a reading thread only once other
+   * synchronisation has ordered that thread after the writer.
+   */
   private int size;
 
   public boolean isEmpty() {
@@ -107,7 +110,7 @@ public final class IdentityTable<E extends IdentityTable.Entry> {
     size++;
   }
 
-  /** Makes room for so many more entries. */
+  /** Makes room for {@code more} further entries. */
   public void expect(int more) {
     reserve(more);
   }

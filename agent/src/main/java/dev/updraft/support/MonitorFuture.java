@@ -52,7 +52,7 @@ public final class MonitorFuture<T> {
     return Objects.requireNonNull(value);
   }
 
-  /** Waits for at most so many nanoseconds, and says whether the future is done. */
+  /** Waits for at most {@code nanos}, and returns whether the future is done. */
   public boolean await(long nanos) {
     if (!done) {
       synchronized (this) {

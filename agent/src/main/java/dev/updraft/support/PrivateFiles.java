@@ -12,8 +12,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 
 /**
  * Temporary folders that only this user can enter. The JDK's own methods draw their names from
- * {@code SecureRandom}, which fixes the security providers before the program has configured them.
- * A name that can be guessed does no harm here, because a folder that exists is never taken.
+ * {@code SecureRandom}, which would initialise the security providers before the program has
+ * configured them. A name that can be guessed does no harm here, because an existing folder is
+ * never used.
  */
 public final class PrivateFiles {
   private PrivateFiles() {}
@@ -39,7 +40,7 @@ public final class PrivateFiles {
     }
     for (File file : files) {
       if (!file.delete()) {
-        // Windows keeps the file of a loaded library.
+        // Windows does not delete the file of a library that is loaded.
         folder.toFile().deleteOnExit();
         file.deleteOnExit();
       }
@@ -62,7 +63,10 @@ public final class PrivateFiles {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
-  /** On Windows a folder in the user's profile inherits its privacy. */
+  /**
+   * The attributes that make a new folder private. Windows needs none, because a folder in the
+   * user's profile inherits its permissions.
+   */
   public static FileAttribute<?>[] ownerOnly(Path path) {
     return hasPermissions(path)
         ? new FileAttribute<?>[] {

@@ -6,8 +6,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks in order on one thread. The JDK's executors may park the thread that hands a task in,
- * which a thread of the program must be spared: see {@link Waits}.
+ * Runs tasks in order on one thread. The JDK's executors may park the thread that submits a task,
+ * which must not happen to a thread of the program: see {@link Waits}.
  */
 public final class SerialExecutor implements Executor {
   private final Queue<Runnable> tasks = new ArrayDeque<>();

@@ -3,7 +3,7 @@ package dev.updraft.support;
 /**
  * Tells whether a thread of the program has enough stack left for the agent's work. Code that
  * overflows the stack in a class initialiser makes that class unusable for all threads, and a
- * region that overflows it on its way out cannot bring its data home.
+ * region that overflows it on its way out cannot return its data to the host.
  */
 public final class StackHeadroom {
   /**

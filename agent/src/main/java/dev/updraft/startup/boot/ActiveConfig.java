@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The time during which one config is in force. A JVM has one at most. */
+/**
+ * The config that is in force, with its log and the running parts of the agent. A JVM has at most
+ * one.
+ */
 final class ActiveConfig {
   private static @Nullable ActiveConfig current;
 
@@ -34,7 +37,7 @@ final class ActiveConfig {
     return current;
   }
 
-  /** Ends the session that is running, if there is one, and starts another. */
+  /** Stops the active config, if there is one, and starts another. */
   static synchronized ActiveConfig start(
       String options, Config config, Instrumentation instrumentation)
       throws ReflectiveOperationException {
@@ -45,19 +48,22 @@ final class ActiveConfig {
   }
 
   static synchronized void stop() {
-    ActiveConfig ending = current;
-    if (ending != null) {
+    ActiveConfig stopping = current;
+    if (stopping != null) {
       current = null;
-      Runtime.getRuntime().removeShutdownHook(ending.exitHook);
+      Runtime.getRuntime().removeShutdownHook(stopping.exitHook);
       try {
-        ending.parts.detach();
+        stopping.parts.detach();
       } finally {
-        ending.log.close();
+        stopping.log.close();
       }
     }
   }
 
-  /** {@code chooseDevice} starts the device, so that the lines name it or say what is wrong. */
+  /**
+   * The lines that {@code status} prints. With {@code chooseDevice} the device is started, so that
+   * they name it or say what is wrong.
+   */
   List<String> status(boolean chooseDevice) {
     List<String> lines = new ArrayList<>();
     lines.add("attached: " + options);

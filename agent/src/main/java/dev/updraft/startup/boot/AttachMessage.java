@@ -18,7 +18,9 @@ public record AttachMessage(Kind kind, List<String> lines) {
 
   /** Three requests and two answers. */
   public enum Kind {
-    /** Its lines are the command's working directory and the agent's options. */
+    /**
+     * A request to attach, whose lines are the command's working directory and the agent's options.
+     */
     ATTACH,
     STATUS,
     DETACH,

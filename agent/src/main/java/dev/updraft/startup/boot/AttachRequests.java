@@ -13,14 +13,14 @@ final class AttachRequests {
 
   private AttachRequests() {}
 
-  /** Never throws: the failure is the answer. */
+  /** Carries out a request. It never throws, but returns a failure as the answer. */
   static AttachMessage answer(AttachMessage request, Instrumentation instrumentation) {
     try {
-      ActiveConfig session = ActiveConfig.current();
+      ActiveConfig active = ActiveConfig.current();
       return switch (request.kind()) {
         case ATTACH -> attach(request.lines().get(0), request.lines().get(1), instrumentation);
-        case STATUS -> done(session == null ? List.of(ABSENT) : session.status(false));
-        case DETACH -> session == null ? failed(ABSENT) : detach(session);
+        case STATUS -> done(active == null ? List.of(ABSENT) : active.status(false));
+        case DETACH -> active == null ? failed(ABSENT) : detach(active);
         case DONE, FAILED -> failed("an answer came in place of a request");
       };
     } catch (ConfigException e) {
@@ -43,9 +43,9 @@ final class AttachRequests {
             .status(config.when() != Config.When.NEVER));
   }
 
-  private static AttachMessage detach(ActiveConfig session) {
+  private static AttachMessage detach(ActiveConfig active) {
     ActiveConfig.stop();
-    return done(List.of("detached after " + session.summary()));
+    return done(List.of("detached after " + active.summary()));
   }
 
   private static AttachMessage done(List<String> lines) {

@@ -11,13 +11,16 @@ import java.nio.file.Path;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 
-/** Where the entry classes hand over. */
+/** The first class in the isolated loader that the entry classes call. */
 public final class Boot {
   private static final int WRONG_CONFIG = 2;
 
   private Boot() {}
 
-  /** Only a wrong config keeps the program from running. */
+  /**
+   * Starts the agent. Only a wrong config keeps the program from running; any other failure gives a
+   * warning.
+   */
   public static void premain(String options, Instrumentation instrumentation) {
     if (ActiveConfig.current() != null) {
       Console.say("warning: the agent is given twice; the second, '" + options + "', is ignored");
@@ -45,7 +48,10 @@ public final class Boot {
             });
   }
 
-  /** A child JVM inherits the options, but may have another working directory or user. */
+  /**
+   * Exits because of a wrong config. An unreadable file gives only a warning if the options were
+   * inherited, because a child JVM may have another working directory or user.
+   */
   private static void refuse(String options, ConfigException mistake) {
     String variable =
         mistake instanceof ConfigException.Unopened ? InheritedOptions.source(options) : "";

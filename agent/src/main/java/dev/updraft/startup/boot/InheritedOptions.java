@@ -9,7 +9,10 @@ final class InheritedOptions {
   private static final List<String> VARIABLES =
       List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
-  /** A variable explains a flag once. If it comes again, it is on the command line too. */
+  /**
+   * The flags that have been attributed to a variable. A flag that occurs a second time is on the
+   * command line too.
+   */
   private static final Set<String> EXPLAINED = new HashSet<>();
 
   private InheritedOptions() {}

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Fits the isolated loader into the JVM, once. What it takes of the JDK's internals is exported to
+ * Gives the isolated loader the access that it needs, once. The JDK's internals are exported to
  * that loader alone, never to the application.
  */
 public final class JvmSetup {

@@ -46,7 +46,7 @@ final class Startup {
     return weaving.status();
   }
 
-  /** Restores the original bytecode, brings data home and frees the device. */
+  /** Restores the original bytecode, returns all data to the host and frees the device. */
   void detach() {
     try (classes;
         dispatch) {

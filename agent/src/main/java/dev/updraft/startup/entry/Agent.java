@@ -27,7 +27,10 @@ public final class Agent {
     }
   }
 
-  /** A security manager may forbid even a class loader, so this needs no permission at all. */
+  /**
+   * Whether no security manager is installed. One may forbid even creating a class loader, so this
+   * method needs no permission at all.
+   */
   @SuppressWarnings("removal")
   private static boolean mayStart() {
     if (System.getSecurityManager() == null) {

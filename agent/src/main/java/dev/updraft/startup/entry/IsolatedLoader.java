@@ -33,7 +33,10 @@ final class IsolatedLoader extends ClassLoader {
     registerAsParallelCapable();
   }
 
-  /** Asking for the parent at each use would need a permission of a security manager. */
+  /**
+   * The parent is kept in a field, because asking for it at each use would need a permission under
+   * a security manager.
+   */
   private final ClassLoader platform = getPlatformClassLoader();
 
   private final ProtectionDomain domain;

@@ -2,9 +2,11 @@ package dev.updraft.startup.entry;
 
 import java.util.List;
 
-/** Loads and verifies the weaver's classes on other cores, while the first reads the config. */
+/**
+ * Loads and verifies the weaver's classes on other cores, while the main thread reads the config.
+ */
 final class Prefetch implements Runnable {
-  /** In the order in which they are needed. */
+  /** The packages to load, in the order in which they are needed. */
   private static final List<String> PACKAGES =
       List.of(
           "dev.updraft.weaving.classes",
@@ -17,7 +19,10 @@ final class Prefetch implements Runnable {
           "dev.updraft.weaving.gate",
           "dev.updraft.dispatch");
 
-  /** With fewer, the JIT compiler needs the other core, and loading unused classes only costs. */
+  /**
+   * With fewer cores than this, the JIT compiler needs the spare one, and loading classes that may
+   * not be used only costs time.
+   */
   private static final int FEWEST_CORES = 3;
 
   private static final int MOST_THREADS = 4;
@@ -35,7 +40,8 @@ final class Prefetch implements Runnable {
   static void start(IsolatedLoader loader) {
     int threads = Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors() / FEWEST_CORES);
     for (int share = 0; share < threads; share++) {
-      // The program counts the threads of its own group, which lies below the root.
+      // The thread joins the root group, because the program may count the threads of its own
+      // group.
       ThreadGroup root = Thread.currentThread().getThreadGroup();
       while (root.getParent() != null) {
         root = root.getParent();

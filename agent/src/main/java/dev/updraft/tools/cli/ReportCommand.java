@@ -83,7 +83,8 @@ final class ReportCommand implements Callable<Integer> {
       if (Files.exists(log) && !Files.isRegularFile(log)) {
         throw new IOException(log + ": a page or a trace reads the log twice; save it to a file");
       }
-      // A forgotten name, as in --html run-*.jsonl, makes the first log the output.
+      // If the output's name is forgotten, as in --html run-*.jsonl, the first log would become the
+      // output.
       if (Files.exists(output)
           && (output.toString().endsWith(".jsonl") || Files.isSameFile(output, log))) {
         throw new IOException(output + " is a log, and would be erased; name another file");

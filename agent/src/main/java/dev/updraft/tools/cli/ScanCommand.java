@@ -48,8 +48,8 @@ final class ScanCommand implements Callable<Integer> {
     String summary;
     try (ClassPath path = classPath.open();
         Explainer explainer = new Explainer(path.entries())) {
-      OffloadCheck judge = (flow, loop) -> explainer.refusal(flow, loop, Rule.STRICT);
-      Scan scan = new Scan(new ClassWalk(path.entries(), Console::say), judge, profile);
+      OffloadCheck check = (flow, loop) -> explainer.refusal(flow, loop, Rule.STRICT);
+      Scan scan = new Scan(new ClassWalk(path.entries(), Console::say), check, profile);
       summary = scan.writeConfig(Math.max(1, top), new PrintWriter(config));
     }
     if (output == null) {

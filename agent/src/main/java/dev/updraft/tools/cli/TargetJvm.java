@@ -58,7 +58,10 @@ final class TargetJvm {
     }
   }
 
-  /** Attaching starts with a signal that would end any process but a JVM. */
+  /**
+   * Checks that the process is a JVM that listens, because attaching starts with a signal that
+   * would end any other process.
+   */
   private void check() throws IOException {
     ProcessHandle.Info process =
         ProcessHandle.of(pid).orElseThrow(() -> refused("there is no such process")).info();

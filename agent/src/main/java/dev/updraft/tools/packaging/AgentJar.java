@@ -20,8 +20,8 @@ import org.objectweb.asm.tree.ClassNode;
 
 /**
  * Makes the agent's jar from the assembled one. It confines the bundled libraries, and moves work
- * from the start of every JVM into the build: the JVM would link each {@code invokedynamic} by
- * generating classes, and would inflate each class that it loads.
+ * from the start of every JVM into the build. Otherwise the JVM would link each {@code
+ * invokedynamic} by generating classes, and would decompress each class that it loads.
  */
 public final class AgentJar {
   private static final String FOLDER = "META-INF/updraft/";

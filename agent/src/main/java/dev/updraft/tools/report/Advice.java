@@ -7,7 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** What a user could change, the most time at stake first. */
+/** Advice on what a user could change, ordered by the time that it might save. */
 final class Advice {
   private static final int MOST = 10;
   private static final int MANY_UPLOADS = 3;
@@ -48,9 +48,9 @@ final class Advice {
                 Units.bytes(history.bytes()),
                 Units.time(history.nanos()));
     String remedy =
-        history.cameHome().isEmpty()
+        history.downloadReason().isEmpty()
             ? ": if it never changes, declare it resident"
-            : " and came home in between: " + history.cameHome();
+            : " and came home in between: " + history.downloadReason();
     tips.add(new Tip(history.nanos(), fact + remedy));
   }
 

@@ -9,11 +9,14 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Writes the Trace Event Format: a process for each log, a track for each thread and lane. */
+/**
+ * Writes the Trace Event Format, with a process for each log and a track for each thread and
+ * category of event.
+ */
 final class ChromeTrace {
   private static final int MOST_TRACKS = 1_000;
 
-  /** Slices of one track may not overlap, so it knows where its last one ended. */
+  /** A track, with the end of its last slice, because the slices of one track may not overlap. */
   private static final class Track {
     final int id;
     long end;
@@ -73,14 +76,14 @@ final class ChromeTrace {
 
   private void slice(LogEntry entry) throws IOException {
     Event event = entry.event();
-    EventCategory lane = EventCategory.of(event);
-    Track track = track(entry.thread(), lane == null ? "decisions" : lane.label);
-    long start = lane == null ? entry.end() : Math.max(entry.start(), track.end);
+    EventCategory category = EventCategory.of(event);
+    Track track = track(entry.thread(), category == null ? "decisions" : category.label);
+    long start = category == null ? entry.end() : Math.max(entry.start(), track.end);
     track.end = Math.max(start, entry.end());
-    begin(lane == null ? "i" : "X", event.name() + " " + subject(event), track.id);
+    begin(category == null ? "i" : "X", event.name() + " " + subject(event), track.id);
     json.writeStringField("cat", event.name());
     micros("ts", offset + start);
-    if (lane != null) {
+    if (category != null) {
       micros("dur", track.end - start);
     }
     json.writeObjectFieldStart("args");
@@ -107,10 +110,10 @@ final class ChromeTrace {
     return event instanceof Event.Present present ? present.section() : event.site();
   }
 
-  private Track track(String thread, String lane) throws IOException {
-    String own = thread + ": " + lane;
+  private Track track(String thread, String category) throws IOException {
+    String own = thread + ": " + category;
     boolean fits = tracks.size() < MOST_TRACKS || tracks.containsKey(own);
-    String name = fits ? own : "other threads: " + lane;
+    String name = fits ? own : "other threads: " + category;
     Track track = tracks.get(name);
     if (track == null) {
       track = new Track(process * 2 * MOST_TRACKS + tracks.size());

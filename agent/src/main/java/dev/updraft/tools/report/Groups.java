@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** A value for each site and name, up to a limit past which all new keys share one. */
+/**
+ * A value for each site and name. Beyond a limit all new keys share one value, which bounds the
+ * memory.
+ */
 final class Groups<V> {
   static final int MOST = 10_000;
 

@@ -52,10 +52,10 @@ final class HtmlReport {
       element("h3", "", source.name());
       Timeline timeline = new Timeline(source, summary.offsetOf(source), span);
       html.append("<div class=\"timeline\">\n");
-      for (EventCategory lane : EventCategory.values()) {
-        element("span", "", lane.label);
-        html.append("<svg class=\"").append(lane.label).append("\">\n");
-        timeline.bars(lane).forEach(bar -> bar(bar, span));
+      for (EventCategory category : EventCategory.values()) {
+        element("span", "", category.label);
+        html.append("<svg class=\"").append(category.label).append("\">\n");
+        timeline.bars(category).forEach(bar -> bar(bar, span));
         html.append("</svg>\n");
       }
       html.append("<div class=\"axis\">");
@@ -107,7 +107,9 @@ final class HtmlReport {
     html.append("</tr>\n");
   }
 
-  /** The one way for a log's text to reach the page. */
+  /**
+   * Writes an element with escaped text. All text from a log reaches the page through this method.
+   */
   private void element(String tag, String attributes, String text) {
     html.append('<').append(tag).append(attributes).append('>');
     for (char character : text.toCharArray()) {

@@ -61,7 +61,10 @@ final class LogParts implements AutoCloseable {
     }
   }
 
-  /** A file of that name may also be left from an earlier run, or from another tool. */
+  /**
+   * Finds the older part of a log. It checks that both are from one run, because a file of that
+   * name may be left from an earlier run or another tool.
+   */
   private static @Nullable Path olderPartOf(Path log) throws IOException {
     if (!Files.isRegularFile(log)) {
       return null;

@@ -173,7 +173,10 @@ final class LogReader implements AutoCloseable {
     return text.length() > LONGEST_TEXT_KEPT ? text.substring(0, LONGEST_TEXT_KEPT) + "..." : text;
   }
 
-  /** The parser asks for more only when it has used all that it has. */
+  /**
+   * Records when the input has ended. The parser asks for more only when it has used all that it
+   * has, so an error after that means a truncated line.
+   */
   private InputStream notingTheEnd(InputStream in) {
     return new FilterInputStream(in) {
       @Override

@@ -4,7 +4,10 @@ import dev.updraft.log.Event;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** A launch's time includes the copies and waits within it. This takes them out, to count once. */
+/**
+ * Subtracts from a launch's time the copies and waits within it, so that they are counted only
+ * once.
+ */
 final class Nesting {
   private static final int MOST_REMEMBERED = 256;
 

@@ -4,24 +4,27 @@ import dev.updraft.log.Event;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Follows the most recently moved arrays of one JVM, to see the same data cross the bus again. */
+/**
+ * Tracks the most recently transferred arrays of one JVM, to find data that is uploaded repeatedly.
+ */
 final class Repeats {
   private static final int MOST_ARRAYS = 4_096;
   private static final int MOST_SECTIONS = 16;
 
   /**
-   * What one array has done so far.
+   * The transfers of one array so far.
    *
-   * @param uploads how often the section that just went up has done so
-   * @param cameHome the array's latest download, in the log's words, or empty if it had none
+   * @param uploads how often the section that was just uploaded has been uploaded
+   * @param downloadReason the reason that the log gives for the array's latest download, or empty if it
+   * had none
    */
-  record History(long uploads, long bytes, long nanos, String cameHome) {
+  record History(long uploads, long bytes, long nanos, String downloadReason) {
     static final History NONE = new History(0, 0, 0, "");
   }
 
   private static final class Array {
     final Map<String, History> sections = recent(MOST_SECTIONS);
-    String cameHome = "";
+    String downloadReason = "";
   }
 
   private final Map<Long, Array> arrays = recent(MOST_ARRAYS);
@@ -32,7 +35,7 @@ final class Repeats {
     }
     Array array = arrays.computeIfAbsent(transfer.arrayId(), id -> new Array());
     if (!transfer.up()) {
-      array.cameHome = transfer.why();
+      array.downloadReason = transfer.why();
       return History.NONE;
     }
     History before = array.sections.getOrDefault(transfer.section(), History.NONE);
@@ -41,7 +44,7 @@ final class Repeats {
             before.uploads + 1,
             before.bytes + transfer.bytes(),
             before.nanos + transfer.nanos(),
-            array.cameHome);
+            array.downloadReason);
     array.sections.put(transfer.section(), now);
     return now;
   }

@@ -54,16 +54,16 @@ final class Timeline {
     }
   }
 
-  private final Map<EventCategory, Bar[]> lanes = new EnumMap<>(EventCategory.class);
+  private final Map<EventCategory, Bar[]> barsByCategory = new EnumMap<>(EventCategory.class);
 
   Timeline(LogSource source, long offset, Span span) throws IOException {
     try (LogParts reader = new LogParts(source.file())) {
       for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
-        EventCategory lane = EventCategory.of(entry.event());
-        if (lane != null) {
+        EventCategory category = EventCategory.of(entry.event());
+        if (category != null) {
           Event event = entry.event();
           Bar bar = new Bar(offset + entry.start(), offset + entry.end(), event.nanos(), 1, event);
-          Bar[] columns = lanes.computeIfAbsent(lane, unused -> new Bar[COLUMNS + 1]);
+          Bar[] columns = barsByCategory.computeIfAbsent(category, unused -> new Bar[COLUMNS + 1]);
           int column = (int) (span.position(bar.start) * COLUMNS);
           columns[column] = columns[column] == null ? bar : columns[column].plus(bar);
         }
@@ -71,7 +71,7 @@ final class Timeline {
     }
   }
 
-  List<Bar> bars(EventCategory lane) {
-    return Arrays.stream(lanes.getOrDefault(lane, new Bar[0])).filter(Objects::nonNull).toList();
+  List<Bar> bars(EventCategory category) {
+    return Arrays.stream(barsByCategory.getOrDefault(category, new Bar[0])).filter(Objects::nonNull).toList();
   }
 }

@@ -30,7 +30,7 @@ import java.util.zip.ZipOutputStream;
  * Class-Path} as the JVM does, and copies what a Spring Boot jar or a war holds to private files.
  */
 public final class ClassPath implements AutoCloseable {
-  private static final List<String> NESTS = List.of("BOOT-INF/", "WEB-INF/");
+  private static final List<String> NESTED_ROOTS = List.of("BOOT-INF/", "WEB-INF/");
   private static final long MOST_UNPACKED_BYTES = 4L << 30;
 
   private final List<Path> entries = new ArrayList<>();
@@ -94,12 +94,12 @@ public final class ClassPath implements AutoCloseable {
   }
 
   private void addFolder(Path folder) throws IOException {
-    for (String nest : NESTS) {
-      if (Files.isDirectory(folder.resolve(nest + "classes"))) {
-        add(folder.resolve(nest + "classes"));
+    for (String root : NESTED_ROOTS) {
+      if (Files.isDirectory(folder.resolve(root + "classes"))) {
+        add(folder.resolve(root + "classes"));
       }
-      if (Files.isDirectory(folder.resolve(nest + "lib"))) {
-        addJarsIn(folder.resolve(nest + "lib"));
+      if (Files.isDirectory(folder.resolve(root + "lib"))) {
+        addJarsIn(folder.resolve(root + "lib"));
       }
     }
     entries.add(folder);
@@ -108,17 +108,18 @@ public final class ClassPath implements AutoCloseable {
   private void addJar(Path path, JarFile jar) throws IOException {
     int before = entries.size();
     List<JarEntry> all = Collections.list(jar.entries());
-    for (String nest : NESTS) {
-      unpackClasses(jar, all, nest + "classes/");
+    for (String root : NESTED_ROOTS) {
+      unpackClasses(jar, all, root + "classes/");
       for (JarEntry entry : all) {
-        if (entry.getName().startsWith(nest + "lib/") && entry.getName().endsWith(".jar")) {
+        if (entry.getName().startsWith(root + "lib/") && entry.getName().endsWith(".jar")) {
           try (OutputStream out = newEntry()) {
             copy(jar, entry, out);
           }
         }
       }
     }
-    // Beside nested classes, a jar has only its launcher.
+    // A jar with nested classes has only its launcher at the top level, so it is not scanned
+    // itself.
     if (entries.size() == before) {
       entries.add(path);
     }
@@ -165,7 +166,10 @@ public final class ClassPath implements AutoCloseable {
     }
   }
 
-  /** No name from within a jar becomes the name of a file. */
+  /**
+   * Adds a temporary jar to the class path. Its name is generated, so that no name from within a
+   * jar becomes the name of a file.
+   */
   private OutputStream newEntry() throws IOException {
     Path file = Files.createTempFile("updraft-", ".jar");
     file.toFile().deleteOnExit();

@@ -19,10 +19,10 @@ import org.objectweb.asm.tree.MethodInsnNode;
  *
  * @param starts the line of each outermost loop that could be offloaded
  * @param lines all the lines of those loops
- * @param depth the deepest nest that one of them starts
+ * @param depth the depth of the deepest nest that one of them starts
  * @param size how many instructions they hold
  * @param certain whether any of them is accepted whatever objects it meets
- * @param objection why the last loop that was refused stays, or empty
+ * @param whyRefused the reason why the last refused loop stays on the JVM, or empty
  */
 record Finding(
     ScannedMethod method,
@@ -31,18 +31,18 @@ record Finding(
     int depth,
     int size,
     boolean certain,
-    String objection) {
+    String whyRefused) {
 
-  static Finding of(ScannedMethod method, MethodFlow flow, OffloadCheck judge) {
+  static Finding of(ScannedMethod method, MethodFlow flow, OffloadCheck check) {
     List<NaturalLoop> accepted = new ArrayList<>();
-    String objection = "";
+    String whyRefused = "";
     boolean certain = false;
     int depth = 0;
     for (NaturalLoop loop : flow.loops()) {
       if (accepted.stream().noneMatch(outer -> outer.contains(loop.header()))) {
-        Optional<Refusal> refusal = judge.objection(flow, loop);
+        Optional<Refusal> refusal = check.refusal(flow, loop);
         if (refusal.isPresent() && !mayYetBeOffloaded(loop, refusal.get())) {
-          objection = refusal.get().detail();
+          whyRefused = refusal.get().detail();
           continue;
         }
         certain |= refusal.isEmpty();
@@ -62,10 +62,13 @@ record Finding(
       }
     }
     Set<Integer> lines = code.stream().map(flow::line).collect(Collectors.toSet());
-    return new Finding(method, starts, lines, depth, code.size(), certain, objection);
+    return new Finding(method, starts, lines, depth, code.size(), certain, whyRefused);
   }
 
-  /** Most loops with a call that is unknown until they run are no numeric loops at all. */
+  /**
+   * Whether a loop that was refused for an unknown receiver may be offloaded at run time. Most such
+   * loops are not numeric at all, so it must also store numbers to an array.
+   */
   private static boolean mayYetBeOffloaded(NaturalLoop loop, Refusal refusal) {
     return refusal.reason().equals(Refusal.RECEIVER)
         && code(loop)

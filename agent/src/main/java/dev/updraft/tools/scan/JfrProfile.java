@@ -16,7 +16,7 @@ import jdk.jfr.consumer.RecordingFile;
 
 /** Where a JFR recording found the program's threads, by method and line. */
 public final class JfrProfile {
-  /** The line of code without line numbers. */
+  /** The line number that stands for code without line numbers. */
   private static final int NO_LINE = 0;
 
   private final Map<ScannedMethod, Map<Integer, Long>> samplesByLine = new HashMap<>();

@@ -8,5 +8,5 @@ import java.util.Optional;
 /** Says which loops could be offloaded. */
 public interface OffloadCheck {
   /** Why a loop stays on the JVM, or empty if it need not. */
-  Optional<Refusal> objection(MethodFlow flow, NaturalLoop loop);
+  Optional<Refusal> refusal(MethodFlow flow, NaturalLoop loop);
 }

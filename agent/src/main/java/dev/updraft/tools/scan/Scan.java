@@ -13,14 +13,14 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** Looks for loops to offload. With a profile it reads only the methods that were sampled. */
 public final class Scan {
-  private final OffloadCheck judge;
+  private final OffloadCheck check;
   private final @Nullable JfrProfile profile;
   private final List<Finding> findings = new ArrayList<>();
   private final int classes;
 
   /** Runs the scan. */
-  public Scan(ClassWalk walk, OffloadCheck judge, @Nullable JfrProfile profile) throws IOException {
-    this.judge = judge;
+  public Scan(ClassWalk walk, OffloadCheck check, @Nullable JfrProfile profile) throws IOException {
+    this.check = check;
     this.profile = profile;
     Predicate<String> wanted = name -> true;
     if (profile != null) {
@@ -42,7 +42,7 @@ public final class Scan {
   private void examine(String owner, MethodNode code) {
     ScannedMethod method = new ScannedMethod(owner, code.name, code.desc);
     if (code.instructions.size() > 0 && (profile == null || profile.methods().contains(method))) {
-      Finding finding = Finding.of(method, MethodFlow.of(owner, code), judge);
+      Finding finding = Finding.of(method, MethodFlow.of(owner, code), check);
       if (finding.offloadable() || profile != null) {
         findings.add(finding);
       }

@@ -80,7 +80,7 @@ final class StarterConfig {
   private void writeRefused(JfrProfile samples) {
     List<Finding> hot =
         findings.stream()
-            .filter(finding -> share(finding) < LEAST_SHARE && !finding.objection().isEmpty())
+            .filter(finding -> share(finding) < LEAST_SHARE && !finding.whyRefused().isEmpty())
             .filter(finding -> samples.samplesIn(finding.method()) >= LEAST_SHARE * samples.total())
             .sorted(Comparator.comparingLong(finding -> -samples.samplesIn(finding.method())))
             .toList();
@@ -90,7 +90,7 @@ final class StarterConfig {
     }
     for (Finding finding : hot) {
       double share = (double) samples.samplesIn(finding.method()) / samples.total();
-      comment("", "  " + percent(share) + " " + finding.method() + ": " + finding.objection());
+      comment("", "  " + percent(share) + " " + finding.method() + ": " + finding.whyRefused());
     }
   }
 
@@ -104,7 +104,10 @@ final class StarterConfig {
     return String.format(Locale.ROOT, "%.0f%%", 100 * share);
   }
 
-  /** A name from a class file must not end the comment. */
+  /**
+   * Writes a comment. It replaces control characters, so that a name from a class file cannot end
+   * the comment.
+   */
   private void comment(String indent, String text) {
     out.println(indent + "# " + text.replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?"));
   }

@@ -7,7 +7,7 @@ import java.util.Optional;
 /** Where the bytes of a loaded class come from. */
 interface ClassFiles {
 
-  /** The class as the JVM runs it, less the agent's own weaving. */
+  /** Returns the class file as the JVM runs it, but without the agent's own weaving. */
   Optional<byte[]> read(Class<?> type);
 
   /** The file that the class was presumably loaded from. */

@@ -21,11 +21,12 @@ import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * The code and the data of loaded classes. No method initialises a class, and none keeps one from
- * being unloaded. Any thread may call, but not from within a class file transformer.
+ * Access to the code and the data of loaded classes. No method initialises a class, and none keeps
+ * one from being unloaded. Any thread may call, but not from within a class file transformer.
  *
- * <p>Code is what the JVM runs after all other agents, less this agent's weaving. A class for which
- * that cannot be known has no declaration and no code. Parsed classes are kept only softly.
+ * <p>The code is what the JVM runs after all other agents have transformed it, but without this
+ * agent's weaving. If that cannot be known for a class, it has no declaration and no code here.
+ * Parsed classes are held only softly.
  */
 public final class Classes implements AutoCloseable {
   private final LambdaClasses lambdas = new LambdaClasses(this);
@@ -34,19 +35,22 @@ public final class Classes implements AutoCloseable {
   private final AtomicLong generation = new AtomicLong();
   private final @Nullable LiveClassFiles live;
   private final Consumer<Class<?>> listener = this::forget;
-  private final ClassValue<Facts> facts =
+  private final ClassValue<CachedClass> cache =
       new ClassValue<>() {
         @Override
-        protected Facts computeValue(Class<?> type) {
-          return new Facts();
+        protected CachedClass computeValue(Class<?> type) {
+          return new CachedClass();
         }
       };
 
-  private static final class Facts {
+  private static final class CachedClass {
     final Map<String, FieldReader> readers = new ConcurrentHashMap<>();
     volatile @Nullable SoftReference<Parsed> parsed;
 
-    /** Whether anything may depend on the class's code, even after the tree has been collected. */
+    /**
+     * Whether the class's code has been handed out, so that something may depend on it even after
+     * the tree has been collected.
+     */
     boolean asked;
 
     int redefinitions;
@@ -77,7 +81,7 @@ public final class Classes implements AutoCloseable {
         Map.of("java.lang.invoke", agent),
         Set.of(),
         Map.of());
-    // This initialises the class, which must not be left to a transformer.
+    // This initialises JdkInternals now, because that must not first happen inside a transformer.
     JdkInternals.trusted();
     LiveClassFiles live = LiveClassFiles.of(instrumentation);
     Classes classes = new Classes(live);
@@ -95,7 +99,10 @@ public final class Classes implements AutoCloseable {
     return ClassFiles.resource(type);
   }
 
-  /** Changes when a class whose code was handed out is redefined. */
+  /**
+   * A counter that grows whenever a class whose code was handed out is redefined. Caches compare it
+   * to find out that they are stale.
+   */
   public long generation() {
     return generation.get();
   }
@@ -105,7 +112,7 @@ public final class Classes implements AutoCloseable {
    * otherwise known of its methods no longer holds. A later change shows in {@link #generation}.
    */
   public boolean isAltered(Class<?> jdkClass) {
-    Facts known = facts.get(jdkClass);
+    CachedClass known = cache.get(jdkClass);
     synchronized (known) {
       known.asked = true;
     }
@@ -154,7 +161,10 @@ public final class Classes implements AutoCloseable {
     }
   }
 
-  /** As {@link #find}, but only if the loader of {@code from} has met the class already. */
+  /**
+   * As {@link #find}, but only if the loader of {@code from} has loaded or resolved the class
+   * already.
+   */
   public Optional<Class<?>> findLoaded(Class<?> from, String internalName) {
     ClassLoader loader = from.getClassLoader();
     return loader == null || internalName.startsWith("java/")
@@ -162,7 +172,10 @@ public final class Classes implements AutoCloseable {
         : Optional.ofNullable(JdkInternals.loadedBy(loader, internalName.replace('/', '.')));
   }
 
-  /** A class before weaving, without frames. The node is shared: do not change it. */
+  /**
+   * Returns a class as it was before weaving, without frames. The node is shared and must not be
+   * changed.
+   */
   public Optional<ClassNode> declaration(Class<?> type) {
     return Optional.ofNullable(parsed(type).node());
   }
@@ -199,7 +212,9 @@ public final class Classes implements AutoCloseable {
     return resolution.field(owner, name, descriptor).flatMap(this::reader);
   }
 
-  /** As {@link #field}, but loads no class: the declaration only. */
+  /**
+   * As {@link #field}, but it returns only the declaration, and so does not load the field's type.
+   */
   public Optional<DeclaredField> declaredField(Class<?> owner, String name, String descriptor) {
     return resolution.field(owner, name, descriptor);
   }
@@ -241,9 +256,9 @@ public final class Classes implements AutoCloseable {
   }
 
   /**
-   * Has the {@link ClassRewriter}, if there is one, rewrite the code of a class afresh. Returns
-   * false, with the class as it was, if that code is unknown, if reflection would lose anything or
-   * if the JVM refuses.
+   * Retransforms a class, so that the {@link ClassRewriter}, if there is one, rewrites it again.
+   * Returns false and leaves the class as it was if its code is unknown, if reflection would lose
+   * anything or if the JVM refuses.
    */
   public boolean retransform(Class<?> type) {
     return live != null && live.retransform(type);
@@ -263,7 +278,7 @@ public final class Classes implements AutoCloseable {
 
   private Optional<FieldReader> reader(DeclaredField declared) {
     FieldNode field = declared.field();
-    Map<String, FieldReader> readers = facts.get(declared.owner()).readers;
+    Map<String, FieldReader> readers = cache.get(declared.owner()).readers;
     String key = field.name + ";" + field.desc;
     if (!readers.containsKey(key)) {
       Class<?> array = find(declared.owner(), "[" + field.desc).orElse(null);
@@ -287,7 +302,7 @@ public final class Classes implements AutoCloseable {
   }
 
   private void forget(Class<?> type) {
-    Facts known = facts.get(type);
+    CachedClass known = cache.get(type);
     synchronized (known) {
       known.redefinitions++;
       known.parsed = null;
@@ -299,7 +314,7 @@ public final class Classes implements AutoCloseable {
   }
 
   private Parsed parsed(Class<?> type) {
-    Facts known = facts.get(type);
+    CachedClass known = cache.get(type);
     Parsed parsed = known.find();
     while (parsed == null) {
       int before;

@@ -12,14 +12,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * The class files that the JVM was given, as the last of the other agents left them.
  *
- * <p>The JVM can show a class again only as it was before any transformer that can retransform. So
- * a class that was changed or redefined keeps its bytes here, outside the heap. Of the other
- * classes only the newest are kept, softly, to save asking the JVM.
+ * <p>When asked for a class again, the JVM supplies it only as it was before any transformer that
+ * can retransform. So the bytes of a class that was changed or redefined are kept here, outside the
+ * heap. Of the other classes only the most recent are kept, softly, to avoid asking the JVM.
  */
 final class Definitions {
   private static final int MOST_RECENT_BYTES = 2 << 20;
 
-  /** What an entry takes of the heap beside its bytes, which bounds the number of small classes. */
+  /**
+   * The heap that an entry takes apart from its bytes. Counting it bounds the number of small
+   * classes.
+   */
   private static final int ENTRY_BYTES = 256;
 
   /** A definition of which nothing can be known. */
@@ -34,7 +37,9 @@ final class Definitions {
       recent = bytes == null ? null : new SoftReference<>(bytes);
     }
 
-    /** Null if they are unknown, or were not stored and have been collected. */
+    /**
+     * Returns the bytes, or null if they are unknown, or were not stored and have been collected.
+     */
     byte @Nullable [] bytes() {
       SoftReference<byte[]> soft = recent;
       byte[] bytes = soft == null ? null : soft.get();
@@ -59,7 +64,8 @@ final class Definitions {
   private record Recent(Table table, String name, Definition definition, int bytes) {}
 
   /**
-   * A loader's module lives exactly as long as the loader, and has no {@code equals} of its own.
+   * The tables are keyed by a loader's unnamed module, which lives exactly as long as the loader
+   * and cannot override {@code equals}.
    */
   private final Map<Module, Table> tables = new WeakHashMap<>();
 
@@ -67,14 +73,17 @@ final class Definitions {
   private final Queue<Recent> recents = new ArrayDeque<>();
   private int recentBytes;
 
-  /** Null if nothing is kept of the class, and {@link #UNKNOWN} while a redefinition is open. */
+  /**
+   * Returns a class's definition: null if none is kept, and {@link #UNKNOWN} while the outcome of a
+   * redefinition is not known.
+   */
   synchronized @Nullable Definition of(Class<?> type) {
     Table table = table(type.getClassLoader());
     String name = nameOf(type);
     return table.proposed.containsKey(name) ? UNKNOWN : table.current.get(name);
   }
 
-  synchronized boolean isOpen(Class<?> type) {
+  synchronized boolean isPending(Class<?> type) {
     return table(type.getClassLoader()).proposed.containsKey(nameOf(type));
   }
 
@@ -95,8 +104,8 @@ final class Definitions {
     return known;
   }
 
-  /** Notes what the JVM has shown of a class of which nothing was kept. */
-  synchronized Definition shown(Class<?> type, byte[] bytes) {
+  /** Records the bytes that the JVM has supplied for a class whose definition was not kept. */
+  synchronized Definition supplied(Class<?> type, byte[] bytes) {
     return addRecent(table(type.getClassLoader()), nameOf(type), bytes);
   }
 
@@ -123,7 +132,7 @@ final class Definitions {
     }
   }
 
-  synchronized void lose(@Nullable ClassLoader loader, String name) {
+  synchronized void markUnknown(@Nullable ClassLoader loader, String name) {
     Table table = table(loader);
     table.current.put(name, UNKNOWN);
     table.proposed.remove(name);
@@ -141,8 +150,9 @@ final class Definitions {
   }
 
   /**
-   * Finds out how the last redefinition ended. Only a transformer of the class can be sure that it
-   * has, because the JVM redefines a class for one thread at a time.
+   * Finds out whether the JVM accepted the last redefinition. Only a transformer of the class may
+   * call this: the JVM redefines a class for one thread at a time, so there the last one has surely
+   * ended.
    */
   void settle(Class<?> type) {
     int redefinitions = JdkInternals.redefinitions(type);
@@ -156,7 +166,7 @@ final class Definitions {
     }
   }
 
-  /** Forgets all that the JVM can show again. */
+  /** Forgets the definitions that the JVM can supply again. */
   synchronized void dropRecent() {
     trim(0);
   }

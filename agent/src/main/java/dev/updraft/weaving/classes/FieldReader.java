@@ -32,7 +32,8 @@ public final class FieldReader {
     MethodHandle exact;
     if (isStatic()) {
       MethodHandle plain = trusted.findStaticGetter(owner, name, type);
-      // The analyst's thread reads it while the program's thread may still be in the initialiser.
+      // The analysis thread may read the field while the program's thread is still in the
+      // initialiser, and must not wait for it.
       exact =
           MethodHandles.dropArguments(
               JdkInternals.fullyInitialised(owner)
@@ -82,7 +83,7 @@ public final class FieldReader {
     return (access & Opcodes.ACC_VOLATILE) != 0;
   }
 
-  /** A number, encoded as {@link Kind} says. A static field ignores {@code holder}. */
+  /** Reads a number, encoded as {@link Kind} says. A static field ignores {@code holder}. */
   public long bits(@Nullable Object holder) {
     try {
       return switch (kind) {
@@ -124,7 +125,7 @@ public final class FieldReader {
     }
   }
 
-  /** An object or an array. A static field ignores {@code holder}. */
+  /** Reads an object or an array. A static field ignores {@code holder}. */
   public @Nullable Object reference(@Nullable Object holder) {
     try {
       return (Object) getter.invokeExact(holder);

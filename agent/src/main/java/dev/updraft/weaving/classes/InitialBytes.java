@@ -3,14 +3,18 @@ package dev.updraft.weaving.classes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has a retransformation start from the bytes of the last redefinition, as it is specified to.
+ * Makes a retransformation start from the bytes of the last redefinition, as the specification
+ * requires.
  *
  * <p>Once a transformer has changed a class, HotSpot keeps the bytes from before, and JDK 17 keeps
- * them beyond a redefinition. Weaving a class would thus make the next agent that retransforms it
- * undo a debugger's or another agent's redefinition.
+ * them even after a redefinition. Without this class, weaving would therefore make the next agent
+ * that retransforms the class undo a debugger's or another agent's redefinition.
  */
 final class InitialBytes {
-  /** Only transformers of the class use it, which the JVM runs for one thread at a time. */
+  /**
+   * The state of one class. It needs no lock, because only transformers of the class use it, and
+   * the JVM runs those for one thread at a time.
+   */
   private static final class Redefinitions {
     @Nullable StoredBytes done;
     @Nullable StoredBytes proposed;
@@ -25,7 +29,10 @@ final class InitialBytes {
         }
       };
 
-  /** Finds out how the last redefinition ended. Must come before the class is changed again. */
+  /**
+   * Finds out whether the JVM accepted the last redefinition. It must be called before the class is
+   * changed again.
+   */
   void settle(Class<?> type) {
     Redefinitions known = redefinitions.get(type);
     if (known.proposed != null && JdkInternals.redefinitions(type) != known.countBefore) {
@@ -45,7 +52,10 @@ final class InitialBytes {
     return null;
   }
 
-  /** The JVM's call of a transformer does not say, but the innermost caller of the JVM does. */
+  /**
+   * Tells a retransformation from a redefinition. A transformer's arguments do not, but the
+   * innermost native frame on the stack does.
+   */
   private static boolean isRetransformation() {
     return StackWalker.getInstance()
         .walk(frames -> frames.filter(StackWalker.StackFrame::isNativeMethod).findFirst())

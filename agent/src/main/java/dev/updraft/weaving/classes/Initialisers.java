@@ -6,15 +6,15 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Counts the program's class initialisers as the agent learns that they have finished. Each use of
- * a class is ordered after its initialiser, whichever thread ran it (JLS 12.4.2), and no use loses
- * its guard before the agent has asked about the class. So a region that finds the count unchanged
- * has missed no initialiser's stores.
+ * a class happens after its initialiser, whichever thread ran that (JLS 12.4.2), and a use keeps
+ * its guard until the agent has asked about the class. So if a region finds the count unchanged, no
+ * initialiser can have made stores that the region has missed.
  */
 final class Initialisers {
   private final Classes classes;
   private final AtomicLong count = new AtomicLong();
 
-  /** Its value is published only after the count has grown. */
+  /** Makes each class count once. A class's value is published only after the count has grown. */
   private final ClassValue<Boolean> counted =
       new ClassValue<>() {
         @Override

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * been applied. That class copies this one into the JDK's package, where it can use JDK types only.
  */
 final class InstrumentHook implements ClassFileTransformer {
-  /** Hears of each Java agent that starts. */
+  /** Is told of each Java agent that starts. */
   static volatile @Nullable Consumer<Instrumentation> starts;
 
-  /** Hears of an agent before it adds a transformer that can retransform. */
+  /** Is told of an agent before it adds a transformer that can retransform. */
   static volatile @Nullable Consumer<Instrumentation> adds;
 
-  /** Gives what to run in the place of an agent's transformers that can retransform. */
+  /** Returns the transformer to run instead of an agent's transformers that can retransform. */
   static volatile @Nullable BiFunction<Instrumentation, ClassFileTransformer, ClassFileTransformer>
       wraps;
 

@@ -36,7 +36,9 @@ final class InstrumentPatch {
       "Ljava/lang/Module;Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;"
           + "Ljava/security/ProtectionDomain;[B";
 
-  /** The slot of the parameter that follows those of the event. */
+  /**
+   * The local slot of the parameter {@code isRetransformer}, which follows those in {@link #EVENT}.
+   */
   private static final int CAN_RETRANSFORM = 7;
 
   /** The constructor, {@code addTransformer} and {@code transform} get one call each. */
@@ -186,7 +188,9 @@ final class InstrumentPatch {
           super.visitMaxs(stack + 2, locals);
         }
 
-        /** Passes the agent and, unless its slot is given as 0, a flag. */
+        /**
+         * Calls a hook with the agent and, unless {@code flag} is 0, with the boolean in that slot.
+         */
         private void call(String method, String type, int flag) {
           out.visitVarInsn(Opcodes.ALOAD, 0);
           if (flag != 0) {

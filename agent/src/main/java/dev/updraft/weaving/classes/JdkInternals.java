@@ -11,8 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The few facts about classes that the JDK tells only to itself. Needs {@code java.lang.invoke} to
- * be open to the agent's module.
+ * Access to the few facts about classes that no public API of the JDK gives. It needs {@code
+ * java.lang.invoke} to be open to the agent's module.
  */
 final class JdkInternals {
   private static final MethodHandles.Lookup TRUSTED;
@@ -29,8 +29,9 @@ final class JdkInternals {
     }
   }
 
-  // Each handle costs a millisecond or two to make, so the others wait until they are needed.
-  // They are not in holder classes, whose initialisers a StackOverflowError would end for good.
+  // Each handle costs a millisecond or two to make, so these are made when first needed. They are
+  // not in holder classes, because a StackOverflowError in an initialiser would make such a class
+  // unusable for good.
   private static volatile @Nullable MethodHandle shouldBeInitialized;
   private static volatile @Nullable MethodHandle redefinedCount;
   private static volatile @Nullable Pools pools;

@@ -23,7 +23,7 @@ final class LambdaClasses {
   private static final Set<String> BOXES =
       Set.of(
           "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number");
-  private static final Set<String> PLUMBING =
+  private static final Set<String> SERIALISATION_CLASSES =
       Set.of("java/lang/invoke/SerializedLambda", "java/io/NotSerializableException");
 
   private final Classes classes;
@@ -46,7 +46,7 @@ final class LambdaClasses {
     for (List<String> member : JdkInternals.memberReferences(type)) {
       if (isBoxing(member)) {
         boxes = true;
-      } else if (member.get(2).startsWith("(") && !isPlumbing(member)) {
+      } else if (member.get(2).startsWith("(") && !isGeneratedConstructorCall(member)) {
         calls.add(member);
       }
     }
@@ -72,9 +72,9 @@ final class LambdaClasses {
         && (member.get(1).equals("valueOf") || member.get(1).endsWith("Value"));
   }
 
-  private static boolean isPlumbing(List<String> member) {
+  private static boolean isGeneratedConstructorCall(List<String> member) {
     return member.get(1).equals("<init>")
-        && (member.get(0).equals("java/lang/Object") || PLUMBING.contains(member.get(0)));
+        && (member.get(0).equals("java/lang/Object") || SERIALISATION_CLASSES.contains(member.get(0)));
   }
 
   private static int kindOf(Class<?> owner, MethodCode code) {
@@ -109,7 +109,10 @@ final class LambdaClasses {
     return captures;
   }
 
-  /** A method whose conversions cannot be told from the constant pool is declared native. */
+  /**
+   * Builds the class's code. A method whose conversions cannot be derived from the constant pool is
+   * declared native, so that it is not analysed.
+   */
   ClassNode rebuild(Class<?> type) {
     ClassNode node = new ClassNode();
     node.name = Type.getInternalName(type);

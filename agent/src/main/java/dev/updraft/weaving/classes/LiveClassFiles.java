@@ -15,19 +15,19 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Follows which bytes each class runs, and hands them to the agent's {@link ClassRewriter}. A JVM
- * has one instance, which goes on after a detach so that the next attach knows what has happened
+ * Tracks which bytes each class runs, and hands them to the agent's {@link ClassRewriter}. A JVM
+ * has one instance, which continues after a detach so that the next attach knows what has happened
  * since.
  *
- * <p>Where {@link Definitions} has nothing, the JVM is asked. It shows the bytes only to a
+ * <p>Where {@link Definitions} has nothing, the JVM is asked, but it gives the bytes only to a
  * transformer. A retransformation that succeeded would throw away compiled code and leave running
- * frames in the interpreter for good, so this one is made to fail: it adds a field, which the JVM
+ * frames in the interpreter for good. So this one is made to fail: it adds a field, which the JVM
  * refuses before it has changed anything.
  *
- * <p>Other agents take no part in this agent's retransformations. They might answer differently
- * than before, and that would change the program.
+ * <p>Other agents take no part in this agent's retransformations. They might transform the class
+ * differently than before, and that would change the program.
  */
-final class LiveClassFiles implements ClassFiles, TransformerChain.End {
+final class LiveClassFiles implements ClassFiles, TransformerChain.LastStep {
   private static @Nullable LiveClassFiles instance;
 
   private final Instrumentation instrumentation;
@@ -46,7 +46,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     /** The definition to rewrite, or null to read the class only. */
     final @Nullable Found rewritten;
 
-    /** The same bytes with all that reflection shows. */
+    /** The same bytes, with the data for reflection restored by {@link ReflectionData}. */
     byte @Nullable [] complete;
 
     @Nullable Found found;
@@ -58,7 +58,10 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     }
   }
 
-  /** A definition with its bytes, which keeps them from being collected. */
+  /**
+   * A definition together with a strong reference to its bytes, which keeps them from being
+   * collected.
+   */
   private final class Found implements Supplier<StoredBytes> {
     final @Nullable ClassLoader loader;
     final String name;
@@ -92,7 +95,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     return instance;
   }
 
-  /** The listener hears of a class before it gets other code. */
+  /** Adds a listener, which is told of a class before that class gets other code. */
   void listen(Consumer<Class<?>> listener) {
     listeners.add(listener);
   }
@@ -115,14 +118,17 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
   }
 
   boolean runs(Class<?> type, StoredBytes bytes) {
-    if (definitions.isOpen(type)) {
+    if (definitions.isPending(type)) {
       find(type);
     }
     Definition definition = definitions.of(type);
     return definition != null && definition.stored() == bytes;
   }
 
-  /** Only for a class that is never woven, since weaving also stores a definition. */
+  /**
+   * Whether another agent may have changed a class. It is valid only for a class that is never
+   * woven, because weaving also stores a definition.
+   */
   boolean isAltered(Class<?> type) {
     Definition definition = definitions.of(type);
     return definition == Definitions.UNKNOWN
@@ -144,7 +150,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
   private @Nullable Found find(Class<?> type) {
     Found kept = kept(type);
     if (kept != null
-        || (definitions.of(type) == Definitions.UNKNOWN && !definitions.isOpen(type))) {
+        || (definitions.of(type) == Definitions.UNKNOWN && !definitions.isPending(type))) {
       return kept;
     }
     Request request = new Request(type, null);
@@ -163,7 +169,10 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     return new Found(type.getClassLoader(), Definitions.nameOf(type), definition, bytes);
   }
 
-  /** Finds most changes that were not seen: those of a native agent, or from before an attach. */
+  /**
+   * Compares the sizes of the constant pools. That detects most changes that no transformer here
+   * has seen: those of a native agent, and those from before an attach.
+   */
   private static boolean hasConstantsOf(Class<?> type, byte[] bytes) {
     int constants = (bytes[8] & 0xFF) << 8 | (bytes[9] & 0xFF);
     return constants == JdkInternals.constantCount(type);
@@ -188,8 +197,9 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
   }
 
   /**
-   * Whether the caller is woven code that a transformer or a verifier's class loader has called.
-   * The JVM would then not wait for this thread's open redefinition, nor call the running agent.
+   * Whether the caller is woven code that a transformer or a verifier's class loader has called. No
+   * retransformation may start then, because the JVM would neither wait for this thread's
+   * unfinished redefinition nor call the agent that is already running.
    */
   private static boolean isInTransformation() {
     return StackWalker.getInstance()
@@ -212,7 +222,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     try {
       definitions.settle(type);
       Definition current = definitions.of(type);
-      // A class that has been woven is stored from then on.
+      // A woven class always has stored bytes, so one without them needs no correction.
       if (current == null || (current.stored() == null && current != Definitions.UNKNOWN)) {
         return null;
       }
@@ -255,9 +265,9 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
   public void missed(
       @Nullable ClassLoader loader, @Nullable String name, @Nullable Class<?> type, byte[] bytes) {
     try {
-      definitions.lose(loader, name == null ? nameIn(bytes) : name);
+      definitions.markUnknown(loader, name == null ? nameIn(bytes) : name);
       if (type != null) {
-        tell(type);
+        notifyListeners(type);
       }
     } catch (RuntimeException notAClassFile) {
       // The JVM will refuse it too.
@@ -274,7 +284,8 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     }
     Definition definition = definitions.loading(loader, name, bytes);
     if (definition == Definitions.UNKNOWN) {
-      // No plan will come from it, but its guards must be there. They belong to these very bytes.
+      // The class's code counts as unknown, so it will not be analysed, but it still needs its
+      // guards. They are woven for exactly these bytes.
       return rewrite(loader, name, null, bytes, () -> new StoredBytes(bytes));
     }
     Found found = new Found(loader, name, definition, bytes);
@@ -292,15 +303,18 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
       var unused = found.get();
     } else {
       found = new Found(type.getClassLoader(), name, definitions.propose(type, bytes), bytes);
-      tell(type);
+      notifyListeners(type);
     }
     return name.equals(InstrumentPatch.PATCHED)
         ? InstrumentPatch.apply(bytes)
         : rewrite(type.getClassLoader(), name, type, bytes, found);
   }
 
-  /** {@code shown} is the class as it was before any transformer that can retransform. */
-  private byte[] answer(Request request, byte[] shown) {
+  /**
+   * Returns the bytes for a retransformation that this agent has requested. {@code supplied} is the
+   * class as it was before any transformer that can retransform.
+   */
+  private byte[] answer(Request request, byte[] supplied) {
     Class<?> type = request.type;
     try {
       definitions.settle(type);
@@ -309,13 +323,13 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
       if (found == null
           && known != Definitions.UNKNOWN
           && JdkInternals.redefinitions(type) <= 0
-          && hasConstantsOf(type, shown)) {
+          && hasConstantsOf(type, supplied)) {
         found =
             new Found(
                 type.getClassLoader(),
                 Definitions.nameOf(type),
-                definitions.shown(type, shown),
-                shown);
+                definitions.supplied(type, supplied),
+                supplied);
       }
       request.found = found;
       Found wanted = request.rewritten;
@@ -335,7 +349,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       request.submitted = false;
     }
-    return withAnotherField(shown);
+    return withAnotherField(supplied);
   }
 
   private static boolean isSame(Found one, Found other) {
@@ -363,7 +377,7 @@ final class LiveClassFiles implements ClassFiles, TransformerChain.End {
     }
   }
 
-  private void tell(Class<?> type) {
+  private void notifyListeners(Class<?> type) {
     for (Consumer<Class<?>> listener : listeners) {
       listener.accept(type);
     }

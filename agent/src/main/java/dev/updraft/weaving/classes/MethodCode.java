@@ -4,9 +4,9 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * A method as it was before weaving, without stack map frames. The node is shared: do not change
- * it. A later look-up gives another node once the class has been redefined, or its tree has been
- * collected. Whatever holds a {@code Code} for long keeps that method's tree on the heap.
+ * A method as it was before weaving, without stack map frames. The node is shared and must not be
+ * changed. A later look-up gives another node once the class has been redefined, or its tree has
+ * been collected. Holding on to this record keeps the method's tree on the heap.
  */
 public record MethodCode(Class<?> owner, MethodNode method) {
 

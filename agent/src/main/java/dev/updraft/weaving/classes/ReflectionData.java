@@ -22,10 +22,10 @@ final class ReflectionData {
   private ReflectionData() {}
 
   /**
-   * The bytes with the names and flags of parameters, which JDK 17 leaves out when it rebuilds a
-   * class file. It keeps the constant pool, so the names get the indices that they had.
+   * Restores the names and flags of parameters, which JDK 17 leaves out when it rebuilds a class
+   * file. The JDK keeps the constant pool, so the names get the indices that they had.
    *
-   * @return null if something would be lost
+   * @return the completed class file, or null if something would be lost
    */
   static byte @Nullable [] complete(Class<?> type, byte[] bytes) {
     String text = new String(bytes, StandardCharsets.ISO_8859_1);
@@ -59,8 +59,8 @@ final class ReflectionData {
   }
 
   /**
-   * Where a redefinition moves constants, HotSpot updates such annotations as if they had the
-   * layout of ordinary ones.
+   * Whether a record component has a type annotation. When a redefinition moves constants, HotSpot
+   * corrupts such annotations by updating them as if they had the layout of ordinary ones.
    */
   private static boolean hasAnnotatedComponentType(ClassNode node) {
     return node.recordComponents != null

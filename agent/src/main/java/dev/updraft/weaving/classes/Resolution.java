@@ -89,7 +89,8 @@ final class Resolution {
             && lower.owner().getPackageName().equals(upper.owner().getPackageName()))) {
       return true;
     }
-    // A package-private method is overridden from outside by way of one that widened it.
+    // A class in another package can override a package-private method through an intermediate
+    // override that made it visible.
     for (Class<?> between = lower.owner().getSuperclass();
         between != null && between != upper.owner();
         between = between.getSuperclass()) {

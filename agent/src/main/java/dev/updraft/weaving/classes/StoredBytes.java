@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 
 /**
  * A class file that cannot be read again, kept for as long as this object lives. The first few stay
- * on the heap, which spares a small program the setting up of {@link NativeBytes}.
+ * on the heap, so that a small program does not pay for setting up {@link NativeBytes}.
  */
 public final class StoredBytes {
   private static final long MOST_ON_HEAP = 256 << 10;

@@ -26,17 +26,23 @@ final class TransformerChain
   /** The position of every agent that started before this one. */
   private static final int EARLIER = -1;
 
-  /** The step. {@code type} is null for a class that is loading. */
-  interface End {
+  /**
+   * The step that runs after all agents. In its methods, {@code type} is null for a class that is
+   * loading.
+   */
+  interface LastStep {
     /** Whether this agent has asked for the retransformation, so that no other takes part. */
     boolean isOwn(Class<?> type);
 
-    /** Comes before the first agent, and returns what that is to get, if not the given bytes. */
+    /**
+     * Called before the first agent. Returns the bytes that this agent is to get, or null for the
+     * given ones.
+     */
     byte @Nullable [] start(Class<?> type, byte[] bytes);
 
     /**
-     * Takes what the other agents have left, and returns what the JVM gets in its place, if
-     * anything.
+     * Called with the bytes that the other agents have produced. Returns the bytes that the JVM is
+     * to get instead, or null.
      *
      * @param changed whether a transformer that can retransform has replaced the bytes
      */
@@ -62,7 +68,10 @@ final class TransformerChain
     }
   }
 
-  /** What the calls for one class tell each other. They follow one another on one thread. */
+  /**
+   * The state that the JVM's calls of the agents for one class share. Those calls follow one
+   * another on one thread.
+   */
   private static final class Progress {
     /** The innermost call under way. */
     @Nullable Call running;
@@ -73,21 +82,22 @@ final class TransformerChain
     int position;
   }
 
-  private final End end;
+  private final LastStep lastStep;
   private final ThreadLocal<@Nullable Progress> progress = new ThreadLocal<>();
   private volatile Agent[] agents = {};
 
-  private TransformerChain(End end) {
-    this.end = end;
+  private TransformerChain(LastStep lastStep) {
+    this.lastStep = lastStep;
   }
 
   /** {@code own} must belong to the agent that has started last. */
-  static void install(Instrumentation own, End end) {
-    TransformerChain chain = new TransformerChain(end);
+  static void install(Instrumentation own, LastStep lastStep) {
+    TransformerChain chain = new TransformerChain(lastStep);
     chain.started(own);
-    chain.enlist(own);
+    chain.ensureCalled(own);
     try {
-      // This links the code for a class of the JDK while none is loading.
+      // This dry run loads and links the code that handles a class of the JDK, at a time when none
+      // is loading.
       chain
           .apply(own, chain.agents[0])
           .transform(Object.class.getModule(), null, "java/lang/Object", null, null, new byte[0]);
@@ -110,7 +120,7 @@ final class TransformerChain
     return new Consumer<>() {
       @Override
       public void accept(Instrumentation agent) {
-        enlist(agent);
+        ensureCalled(agent);
       }
     };
   }
@@ -127,10 +137,10 @@ final class TransformerChain
   }
 
   /** Gives an agent a transformer that does nothing, so that the JVM calls it from now on. */
-  private void enlist(Instrumentation instrumentation) {
+  private void ensureCalled(Instrumentation instrumentation) {
     int position = positionOf(instrumentation);
     Agent agent = position == EARLIER ? null : agents[position];
-    // Adding the transformer comes back here, with the monitor held.
+    // Adding the transformer calls this method again, with the monitor held.
     if (agent == null || Thread.holdsLock(agent)) {
       return;
     }
@@ -181,7 +191,8 @@ final class TransformerChain
         // The agent got its first transformer while this class was under way, which is too late.
         return null;
       }
-      // A class that loads in the middle of a retransformation can arrive with the other's Class.
+      // For a class that loads in the middle of a retransformation, the JVM may pass the Class that
+      // is being retransformed.
       Class<?> type =
           given != null && given.getName().replace('.', '/').equals(name) ? given : null;
       boolean isFirst = !continues || state.finished;
@@ -190,8 +201,8 @@ final class TransformerChain
       outer = state.running;
       state.running = this;
       try {
-        byte[] result = type != null && isFirst ? end.start(type, bytes) : null;
-        if (type == null || !end.isOwn(type)) {
+        byte[] result = type != null && isFirst ? lastStep.start(type, bytes) : null;
+        if (type == null || !lastStep.isOwn(type)) {
           byte[] input = result == null ? bytes : result;
           byte[] output = transformers.transform(module, loader, name, given, domain, input);
           result = output == null ? result : output;
@@ -200,10 +211,10 @@ final class TransformerChain
         finished = isLast();
         byte[] latest = result == null ? bytes : result;
         if (finished && position != EARLIER) {
-          byte[] last = end.finish(loader, name, type, latest, changed);
+          byte[] last = lastStep.finish(loader, name, type, latest, changed);
           return last == null ? result : last;
         } else if (finished && (changed || type != null)) {
-          end.missed(loader, name, type, latest);
+          lastStep.missed(loader, name, type, latest);
         }
         return result;
       } finally {
