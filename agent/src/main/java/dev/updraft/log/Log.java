@@ -14,11 +14,6 @@ public abstract class Log {
     return NONE;
   }
 
-  /** Keeps everything in lists. */
-  public static MemoryLog inMemory() {
-    return new MemoryLog();
-  }
-
   /** Whether events are recorded anywhere. If not, a caller need not build their texts. */
   public abstract boolean recording();
 
@@ -35,11 +30,6 @@ public abstract class Log {
     add(new Event.Launch(site, backend, device, iterations, nanos));
   }
 
-  public final void upload(
-      String site, String array, String section, long bytes, long nanos, String why) {
-    upload(site, array, 0, section, bytes, nanos, why);
-  }
-
   /**
    * Records an upload. The {@code arrayId} lets a report see that the same array is sent again, and
    * is 0 if it is not known.
@@ -47,11 +37,6 @@ public abstract class Log {
   public final void upload(
       String site, String array, long arrayId, String section, long bytes, long nanos, String why) {
     add(new Event.Transfer(site, true, array, arrayId, section, bytes, nanos, why));
-  }
-
-  public final void download(
-      String site, String array, String section, long bytes, long nanos, String why) {
-    download(site, array, 0, section, bytes, nanos, why);
   }
 
   public final void download(

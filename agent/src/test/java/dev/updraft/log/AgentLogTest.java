@@ -31,7 +31,7 @@ class AgentLogTest {
     Log log = new AgentLog(file(), false, console::add);
     assertEquals(0, Files.size(file()));
 
-    log.upload("A#f:3", "a", "a[0:n]", 4096, 77, "read at line 4");
+    log.upload("A#f:3", "a", 0, "a[0:n]", 4096, 77, "read at line 4");
 
     JsonNode event = events().get(0);
     assertEquals(1, event.get("v").asInt());
@@ -94,10 +94,10 @@ class AgentLogTest {
   @Test
   void theSummarySumsTheRun() {
     AgentLog log = new AgentLog(null, true, console::add);
-    log.upload("A#f:3", "a", "a[0:n]", 4_000_000, 1_000_000, "read");
+    log.upload("A#f:3", "a", 0, "a[0:n]", 4_000_000, 1_000_000, "read");
     log.launch("A#f:3", "opencl", "card", 10, 2_500_000);
     log.present("A#f:3", "a", "a[0:n]", 4_000_000);
-    log.download("A#f:3", "b", "b[0:1]", 4, 500_000, "read");
+    log.download("A#f:3", "b", 0, "b[0:1]", 4, 500_000, "read");
     log.fallback("A#g:9", "small", "");
     log.fallback("A#g:9", "small", "");
     log.exit();
@@ -115,7 +115,7 @@ class AgentLogTest {
     try (Recording recording = new Recording()) {
       recording.start();
       assertTrue(log.recording());
-      log.upload("A#f:3", "a", "a[0:n]", 4096, 77, "read");
+      log.upload("A#f:3", "a", 0, "a[0:n]", 4096, 77, "read");
       log.launch("A#f:3", "opencl", "card", 10, 2_500);
       recording.dump(dump);
     }

@@ -104,7 +104,8 @@ final class FullHeapEviction {
       memoryManager.release(mapped, unloggedSite, false);
     }
     if (unloggedBytes > 0) {
-      memoryManager.log.download(unloggedSite, "all arrays", "", unloggedBytes, unloggedNanos, WHY);
+      memoryManager.log.download(
+          unloggedSite, "all arrays", 0, "", unloggedBytes, unloggedNanos, WHY);
       unloggedBytes = 0;
       unloggedNanos = 0;
     }

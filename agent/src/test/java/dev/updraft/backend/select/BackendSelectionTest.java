@@ -8,7 +8,6 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.config.Config.Backend;
-import dev.updraft.log.Log;
 import dev.updraft.log.MemoryLog;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -35,7 +34,7 @@ class BackendSelectionTest {
   private static final Supplier<List<AvailableDevice>> TORNADO =
       () -> List.of(offer("tornado", "T4", true));
 
-  private final MemoryLog log = Log.inMemory();
+  private final MemoryLog log = new MemoryLog();
 
   @Test
   void autoTakesTornadoThenAGpuThenThreadsWithoutAWarning() {

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import dev.updraft.config.Config;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Kind;
-import dev.updraft.log.Log;
 import dev.updraft.log.MemoryLog;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
@@ -26,7 +25,7 @@ class VerifierTest {
   private static final IndexSet NONE = IndexSet.EMPTY;
   private static final IndexSet ALL = IndexSet.range(0, 4);
 
-  private final MemoryLog log = Log.inMemory();
+  private final MemoryLog log = new MemoryLog();
   private final Residency residency = new Residency(Config.DEFAULT, log);
   private final Scope scope = residency.newScope();
   private final Verifier verifier = new Verifier(residency, log);

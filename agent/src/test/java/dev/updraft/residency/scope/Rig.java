@@ -19,7 +19,7 @@ final class Rig implements AutoCloseable {
   static final String HOST = "Test#host:2";
 
   final TestDevice device = new TestDevice();
-  final MemoryLog memory = Log.inMemory();
+  final MemoryLog memory = new MemoryLog();
   final TestHeap heap = new TestHeap();
   final Residency residency;
   final Scope scope;

@@ -131,7 +131,7 @@ class ReportTest {
     Path log =
         log(
             events -> {
-              events.upload(name, name, name, 8, 10, name);
+              events.upload(name, name, 0, name, 8, 10, name);
               events.launch(name, name, name, 1, 10);
               events.refuse(name, name, name);
             });

@@ -7,7 +7,6 @@ import dev.updraft.config.ConfigException;
 import dev.updraft.config.ConfigReader;
 import dev.updraft.config.Rule;
 import dev.updraft.log.Event;
-import dev.updraft.log.Log;
 import dev.updraft.log.MemoryLog;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.residency.scope.Scope;
@@ -51,7 +50,7 @@ final class WovenProgram implements AutoCloseable {
         }
       };
 
-  final MemoryLog log = Log.inMemory();
+  final MemoryLog log = new MemoryLog();
   final List<String> launches = new CopyOnWriteArrayList<>();
 
   Function<LoopSite, Gate> gates = site -> SHUT;

@@ -11,8 +11,6 @@ public final class MemoryLog extends Log {
   private final Set<String> warnings = new LinkedHashSet<>();
   private final List<String> infos = new ArrayList<>();
 
-  MemoryLog() {}
-
   @Override
   public boolean recording() {
     return true;
