@@ -11,6 +11,7 @@ import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statements;
+import dev.updraft.plan.Promises;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.WorkGroup;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ public final class CKernel {
   public static final String ENTRY = "updraft_loop";
 
   /** The most threads in a group. A group's size must be a power of two. */
-  public static final int LARGEST_GROUP = 256;
+  public static final int LARGEST_GROUP = Promises.Group.MOST_THREADS;
 
   private final Kernel kernel;
   private final Variant variant;

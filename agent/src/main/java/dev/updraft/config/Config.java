@@ -1,8 +1,10 @@
 package dev.updraft.config;
 
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,33 +87,21 @@ public record Config(
         data);
   }
 
-  public Config withDeviceMemory(DeviceMemory deviceMemory) {
-    return new Config(
-        backend,
-        device,
-        when,
-        log,
-        logSize,
-        info,
-        verify,
-        deviceMemory,
-        tornadoHome,
-        offload,
-        data);
-  }
-
-  public Config withRules(List<Rule> offload, List<DataRule> data) {
-    return new Config(
-        backend,
-        device,
-        when,
-        log,
-        logSize,
-        info,
-        verify,
-        deviceMemory,
-        tornadoHome,
-        offload,
-        data);
+  /**
+   * What the user should be told about a config that is valid, but will not do all that it says.
+   */
+  public List<String> warnings() {
+    if (offload.isEmpty()) {
+      return List.of("the config marks no method; list some under 'offload'");
+    }
+    Set<String> reduced = new LinkedHashSet<>();
+    for (Rule rule : offload) {
+      for (LoopRule loop : rule.loops()) {
+        reduced.addAll(loop.reducedValues());
+      }
+    }
+    return reduced.isEmpty()
+        ? List.of()
+        : List.of("the config asks for more than a kernel can use: " + String.join("; ", reduced));
   }
 }

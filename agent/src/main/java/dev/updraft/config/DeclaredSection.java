@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
  * An entry of {@code copyin}, {@code copyout} or {@code copy}, such as {@code in[0:n]}.
  *
  * @param ranges empty for the whole array. In an array of rows each range is a dimension, as in
- * {@code m[top:rows][left:columns]}. In a flat array their indices add up, as in {@code
- * a[start:rows:stride][0:columns]}
+ *     {@code m[top:rows][left:columns]}. In a flat array their indices add up, as in {@code
+ *     a[start:rows:stride][0:columns]}
  */
 public record DeclaredSection(ArrayName array, List<Range> ranges) {
 

@@ -1,5 +1,7 @@
 package dev.updraft.config;
 
+import dev.updraft.plan.Promises;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -24,5 +26,18 @@ public record LoopRule(
 
   public boolean names(int loopLine, int loopIndex) {
     return line.isPresent() ? line.getAsInt() == loopLine : index.equals(OptionalInt.of(loopIndex));
+  }
+
+  /** Describes each value that is accepted, but that is reduced because no kernel can use it. */
+  List<String> reducedValues() {
+    List<String> reduced = new ArrayList<>();
+    if (collapse.orElse(0) > Promises.MOST_AXES) {
+      reduced.add("'collapse: " + collapse.getAsInt() + "' counts as " + Promises.MOST_AXES);
+    }
+    int mostThreads = Promises.Group.MOST_THREADS;
+    if (vectorLength.orElse(0) > mostThreads) {
+      reduced.add("'vector-length: " + vectorLength.getAsInt() + "' counts as " + mostThreads);
+    }
+    return reduced;
   }
 }

@@ -1,4 +1,6 @@
-/** What the user asked for: the config file, the agent's options and their errors. Uses ir. */
+/**
+ * What the user asked for: the config file, the agent's options and their errors. Uses ir and plan.
+ */
 @NullMarked
 package dev.updraft.config;
 

@@ -32,6 +32,34 @@ class ConfigReaderTest {
   }
 
   @Test
+  void loopKeysThatAKernelCanUseGiveNoWarning() {
+    Config config =
+        ConfigReader.parse(SMALL + "    loops: {line: 3, collapse: 4, vector-length: 256}");
+
+    assertEquals(List.of(), config.warnings());
+  }
+
+  @Test
+  void largerLoopKeysAreAcceptedWithOneWarningForTheWholeConfig() {
+    Config config =
+        ConfigReader.parse(
+            """
+            offload:
+              - method: [A#f, A#g]
+                loops:
+                  - {line: 3, collapse: 5, vector-length: 257}
+                  - {line: 9, collapse: 16, vector-length: 257}
+            """);
+
+    assertEquals(OptionalInt.of(16), config.offload().get(0).loops().get(1).collapse());
+    assertEquals(
+        List.of(
+            "the config asks for more than a kernel can use: 'collapse: 5' counts as 4;"
+                + " 'vector-length: 257' counts as 256; 'collapse: 16' counts as 4"),
+        config.warnings());
+  }
+
+  @Test
   void readsEveryKeyOfTheFirstFormat() throws IOException {
     Config config = ConfigReader.parse(Files.readString(FIRST_FORMAT));
 

@@ -22,6 +22,9 @@ public record Promises(
    * @param size the threads in all; 0 for any
    */
   public record Group(List<Integer> tile, int size) {
+    /** The most threads that a work-group has, whatever the user asks for. */
+    public static final int MOST_THREADS = 256;
+
     public static final Group ANY = new Group(List.of(), 0);
   }
 }

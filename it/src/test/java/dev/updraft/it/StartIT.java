@@ -3,6 +3,7 @@ package dev.updraft.it;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Jdk;
 import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.OnEachJdk;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -78,6 +80,18 @@ class StartIT extends JvmTest {
 
     run.succeeded().said("cannot write the log no/such/folder/run.jsonl");
     assertEquals(1, run.err().lines().count());
+  }
+
+  @Test
+  void loopKeysBeyondWhatAKernelCanUseAreOneWarningAndTheLoopIsOffloaded() throws IOException {
+    String config = CONFIG + "    loops: {index: 0, collapse: 16, vector-length: 1024}\n";
+
+    Run run = program(Scale.class).offloading(Backend.OPENCL, config).run().succeeded();
+
+    run.said("'collapse: 16' counts as 4", "'vector-length: 1024' counts as 256");
+    assertEquals(1, run.err().lines().count());
+    assertEquals(program(Scale.class).run().out(), run.out());
+    assertTrue(run.log().of("launch").where("backend", "opencl").count() > 0);
   }
 
   @Test

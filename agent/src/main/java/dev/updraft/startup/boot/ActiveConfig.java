@@ -25,8 +25,8 @@ final class ActiveConfig {
     this.options = options;
     Console.open();
     log = new AgentLog(config.log(), config.logSize(), config.info(), Console::print);
-    if (config.offload().isEmpty()) {
-      log.warn("the config marks no method; list some under 'offload'");
+    for (String warning : config.warnings()) {
+      log.warn(warning);
     }
     parts = new Startup(config, log, instrumentation);
     exitHook = Daemons.of("updraft-exit", this::exit);

@@ -53,9 +53,7 @@ final class ExplainCommand implements Callable<Integer> {
     Details details = details();
     Config config = ConfigReader.ofThisProcess().read(options);
     List<MethodPattern> patterns = config.offload().stream().map(Rule::method).toList();
-    if (patterns.isEmpty()) {
-      Console.say("warning: the config marks no method; list some under 'offload'");
-    }
+    config.warnings().forEach(warning -> Console.say("warning: " + warning));
     UnmatchedNames matches = new UnmatchedNames(patterns);
     try (ClassPath path = classPath.open();
         Explainer explainer = new Explainer(path.entries());

@@ -15,8 +15,8 @@ final class Repeats {
    * The transfers of one array so far.
    *
    * @param uploads how often the section that was just uploaded has been uploaded
-   * @param downloadReason the reason that the log gives for the array's latest download, or empty if it
-   * had none
+   * @param downloadReason the reason that the log gives for the array's latest download, or empty
+   *     if it had none
    */
   record History(long uploads, long bytes, long nanos, String downloadReason) {
     static final History NONE = new History(0, 0, 0, "");

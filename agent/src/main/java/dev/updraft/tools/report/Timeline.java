@@ -72,6 +72,8 @@ final class Timeline {
   }
 
   List<Bar> bars(EventCategory category) {
-    return Arrays.stream(barsByCategory.getOrDefault(category, new Bar[0])).filter(Objects::nonNull).toList();
+    return Arrays.stream(barsByCategory.getOrDefault(category, new Bar[0]))
+        .filter(Objects::nonNull)
+        .toList();
   }
 }

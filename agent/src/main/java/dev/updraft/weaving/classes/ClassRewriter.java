@@ -12,7 +12,7 @@ public interface ClassRewriter {
    *
    * @param type the class that is being redefined, or null for a class that is loading
    * @param stored supplies the same bytes in a form that can be kept, which is the same object for
-   * as long as the class keeps this definition
+   *     as long as the class keeps this definition
    */
   byte @Nullable [] rewrite(
       ClassLoader loader,

@@ -74,7 +74,8 @@ final class LambdaClasses {
 
   private static boolean isGeneratedConstructorCall(List<String> member) {
     return member.get(1).equals("<init>")
-        && (member.get(0).equals("java/lang/Object") || SERIALISATION_CLASSES.contains(member.get(0)));
+        && (member.get(0).equals("java/lang/Object")
+            || SERIALISATION_CLASSES.contains(member.get(0)));
   }
 
   private static int kindOf(Class<?> owner, MethodCode code) {
