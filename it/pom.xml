@@ -211,6 +211,20 @@
 
   <profiles>
     <profile>
+      <!-- For the quick mode of ./test. The unit tests are not filtered. -->
+      <id>quick</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <groups>quick</groups>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>spark</id>
       <dependencies>
         <!-- Only so that the example is built first. Its Spark is not passed on. -->

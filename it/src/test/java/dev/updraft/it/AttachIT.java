@@ -14,6 +14,7 @@ import dev.updraft.it.harness.Run;
 import dev.updraft.it.harness.Running;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import programs.Server;
 
@@ -44,6 +45,7 @@ class AttachIT extends JvmTest {
   }
 
   @Test
+  @Tag("quick")
   void detachBringsHomeWhatOnlyTheDeviceHoldsAndFreesIt() throws IOException {
     write("c.yaml", STEP + "    private-state: true\n");
     String agent =

@@ -9,6 +9,7 @@ import dev.updraft.it.harness.OnEachJdk;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,7 @@ class CommandLineIT extends JvmTest {
   }
 
   @Test
+  @Tag("quick")
   void devicesSaysWhatToInstall() throws IOException {
     updraft("devices")
         .environment("OCL_ICD_VENDORS", Files.createDirectory(folder.resolve("none")).toString())

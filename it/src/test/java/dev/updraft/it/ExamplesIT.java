@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.util.List;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +47,7 @@ class ExamplesIT extends JvmTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("quick")
   void aRunningTotalIsRefusedWithItsReason(Backend backend) throws IOException {
     Events log = example("RunningTotal", 10_000, backend).runLikePlain().log();
 

@@ -13,6 +13,7 @@ import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -33,6 +34,7 @@ class ResidencyIT extends JvmTest {
 
   @ParameterizedTest
   @EnumSource(Backend.class)
+  @Tag("quick")
   void dataStaysAndTheProgramSeesWhatItAlwaysDid(Backend backend) throws IOException {
     check(program(Resident.class).offloading(backend, CONFIG).runLikePlain(), backend);
   }

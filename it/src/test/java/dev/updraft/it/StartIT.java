@@ -25,6 +25,7 @@ class StartIT extends JvmTest {
   private static final String CONFIG = marking(Scale.class, "scale");
 
   @OnEachJdk
+  @Tag("quick")
   void theJarWorksWhereverItIsCopiedAndSaysNothing(Jdk jdk) throws IOException {
     Path config = write("my files, new!/offload.yaml", "log: run.jsonl\n" + CONFIG);
     Path jar = Files.copy(Project.AGENT, config.resolveSibling("copy.jar"));
@@ -49,6 +50,7 @@ class StartIT extends JvmTest {
   }
 
   @Test
+  @Tag("quick")
   void aWrongConfigStopsTheJvmBeforeMain() throws IOException {
     Run run = program(Scale.class).agent("info: true\nbakend: opencl\n").run().exited(2);
 

@@ -6,6 +6,7 @@ import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -17,6 +18,7 @@ class VerifyIT extends JvmTest {
 
   @ParameterizedTest
   @EnumSource(Backend.class)
+  @Tag("quick")
   void loopsThatAgreeWithTheJvmAreNotReported(Backend backend) throws IOException {
     Run run = verified(backend, marking(Promises.class, "weigh", "pick", "scale", "tally"));
     assertEquals("", run.err());

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +21,7 @@ class FuzzIT {
   @TempDir private Path folder;
 
   @Test
+  @Tag("quick")
   void threadsAgreeWithTheJvm() throws IOException {
     assertAgree(bench(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"), "threads", 0, 100);
   }
@@ -30,6 +32,7 @@ class FuzzIT {
   }
 
   @Test
+  @Tag("quick")
   void openClAgreesWithTheJvm() throws IOException {
     Bench bench = bench(Compiler.JAVAC_WITHOUT_DEBUG, Jdk.CURRENT, Project.AGENT, "opencl");
     assertAgree(bench, "opencl", 200, 16);
