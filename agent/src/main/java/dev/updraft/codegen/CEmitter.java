@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Spells steps in C. Every name is the agent's own, so no text of the program gets in. */
+/** Writes steps in C. Every name is the agent's own, so no text of the program gets in. */
 final class CEmitter {
   private static final int LONGEST_UNROLLED = 32;
 
@@ -64,16 +64,16 @@ final class CEmitter {
   private void step(Step step) {
     if (step instanceof Step.Assign assign) {
       line(name(assign.target()) + " = " + term(assign.value()) + ";");
-    } else if (step instanceof Step.MemoryAccess relation) {
-      touch(relation);
-    } else if (step instanceof Step.If when) {
-      String test = term(when.condition());
-      boolean fails = when.steps().stream().anyMatch(Step.Fail.class::isInstance);
+    } else if (step instanceof Step.MemoryAccess access) {
+      access(access);
+    } else if (step instanceof Step.If branch) {
+      String test = term(branch.condition());
+      boolean fails = branch.steps().stream().anyMatch(Step.Fail.class::isInstance);
       open("if (" + (fails ? exit(test) : test) + ")");
-      steps(when.steps());
+      steps(branch.steps());
       close();
-    } else if (step instanceof Step.For repeat) {
-      repeat(repeat);
+    } else if (step instanceof Step.For loop) {
+      loop(loop);
     } else if (step instanceof Step.Fail fail) {
       line("*fault = " + fail.fault() + ";");
       line("goto done;");
@@ -87,10 +87,10 @@ final class CEmitter {
     }
   }
 
-  private void repeat(Step.For repeat) {
-    String counter = name(repeat.counter());
-    Expr trips = repeat.trips().node();
-    if (trips.isConstant() && trips.bits() <= LONGEST_UNROLLED && isInnermost(repeat.steps())) {
+  private void loop(Step.For loop) {
+    String counter = name(loop.counter());
+    Expr trips = loop.trips().node();
+    if (trips.isConstant() && trips.bits() <= LONGEST_UNROLLED && isInnermost(loop.steps())) {
       line("#pragma unroll");
     }
 
@@ -100,13 +100,13 @@ final class CEmitter {
             + " = 0; "
             + counter
             + " < "
-            + term(repeat.trips())
+            + term(loop.trips())
             + "; "
             + counter
             + "++)");
-    steps(repeat.steps());
-    if (!repeat.again().node().isTrue()) {
-      line("if (" + exit("!" + term(repeat.again())) + ") break;");
+    steps(loop.steps());
+    if (!loop.again().node().isTrue()) {
+      line("if (" + exit("!" + term(loop.again())) + ") break;");
     }
     close();
   }
@@ -123,8 +123,8 @@ final class CEmitter {
     return steps.stream()
         .allMatch(
             step ->
-                step instanceof Step.If when
-                    ? isInnermost(when.steps())
+                step instanceof Step.If branch
+                    ? isInnermost(branch.steps())
                     : !(step instanceof Step.For));
   }
 
@@ -140,23 +140,22 @@ final class CEmitter {
     close();
   }
 
-  private void touch(Step.MemoryAccess relation) {
-    Memory memory = relation.memory();
+  private void access(Step.MemoryAccess access) {
+    Memory memory = access.memory();
     String name = name(memory);
-    String index =
-        relation.affine() ? index(relation.place().get(0)) : term(relation.place().get(0));
+    String index = access.affine() ? index(access.place().get(0)) : term(access.place().get(0));
     if (memory.storage() == Memory.Storage.HOST || memory.storage() == Memory.Storage.LENGTHS) {
       index += " - " + name + "_offset";
     }
     String element = name + "[" + index + "]";
-    String value = term(relation.value());
+    String value = term(access.value());
     line(
-        switch (relation.mode()) {
+        switch (access.mode()) {
           case LOAD -> value + " = " + element + ";";
           case STORE -> element + " = (" + COperators.type(memory.element()) + ") " + value + ";";
           case ADD -> "ATOMIC_ADD_" + memory.element() + "(&" + element + ", " + value + ");";
         });
-    if (relation.mode() != Access.Mode.LOAD && masked.contains(memory)) {
+    if (access.mode() != Access.Mode.LOAD && masked.contains(memory)) {
       line(name + "_mask[" + index + "] = 1;");
     }
   }

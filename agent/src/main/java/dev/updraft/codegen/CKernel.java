@@ -28,16 +28,13 @@ import java.util.Set;
 public final class CKernel {
   public static final String ENTRY = "updraft_loop";
 
-  /** The most threads in a group. A group's size must be a power of two. */
-  public static final int LARGEST_GROUP = Promises.Group.MOST_THREADS;
-
   private final Kernel kernel;
   private final Variant variant;
   private final MathMode math;
   private final Lowering lowering;
   private final CEmitter out;
 
-  /** {@code faults} gets the kernel's faults, each at its number less 1. */
+  /** {@code faults} gets the kernel's faults, each at its number minus 1. */
   public CKernel(
       Kernel kernel,
       Variant variant,
@@ -54,13 +51,13 @@ public final class CKernel {
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
     List<Step> merge = lowering.assignments(results, reductions.merged());
     WorkGroup group = kernel.group();
-    String head = group == null ? "KERNEL" : "KERNEL GROUPS_OF(" + group.size() + ")";
+    String head = group == null ? "KERNEL" : "KERNEL GROUPS_OF(" + WorkGroup.SIZE + ")";
     out.open(head + " void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
     declarations();
     out.steps(start);
     points();
     if (!results.isEmpty()) {
-      gather(results, reductions.others(), merge);
+      reduceInGroup(results, reductions.others(), merge);
     }
     out.close();
   }
@@ -77,7 +74,7 @@ public final class CKernel {
     return lowering.arguments();
   }
 
-  /** Without the prelude. */
+  /** The source without the macros and functions that {@link #source} puts before it. */
   public String text() {
     return out.toString();
   }
@@ -118,7 +115,7 @@ public final class CKernel {
   private void declarations() {
     for (int i = 0; i < kernel.sums().size(); i++) {
       String type = COperators.type(kernel.sums().get(i).result().kind());
-      out.line("SHARED " + type + " sums" + i + "[" + LARGEST_GROUP + "];");
+      out.line("SHARED " + type + " sums" + i + "[" + Promises.Group.MOST_THREADS + "];");
     }
     if (variant.mayFault()) {
       out.line("volatile GLOBAL jint *fault = (volatile GLOBAL jint *) status;");
@@ -141,7 +138,7 @@ public final class CKernel {
   private void points() {
     List<Loop> axes = kernel.axes();
     if (variant.mayFault()) {
-      // An earlier kernel that faulted has not handed on the values that this one's proofs rest on.
+      // If an earlier kernel faulted, it did not store the values that this one's proofs rest on.
       out.line("if (status[0] != 0) goto done;");
     }
     if (axes.size() > 2) {
@@ -191,8 +188,11 @@ public final class CKernel {
     out.line(out.name(kernel.axes().get(index).counter()) + " = " + name + ";");
   }
 
-  /** Merges the threads' sums pairwise, in an order that depends on the grid alone. */
-  private void gather(List<Expr> results, List<Expr> others, List<Step> merge) {
+  /**
+   * Merges the threads' sums pairwise, in an order that depends on the grid alone. The size of a
+   * group must be a power of two, and at most {@link Promises.Group#MOST_THREADS}.
+   */
+  private void reduceInGroup(List<Expr> results, List<Expr> others, List<Step> merge) {
     out.line("jint lane = LOCAL_Y * WIDTH + LOCAL_X;");
     out.open("for (jint reach = WIDTH * HEIGHT / 2; reach > 0; reach /= 2)");
     out.open("if (lane >= reach && lane < 2 * reach)");

@@ -48,7 +48,7 @@ public final class Lowering {
    * Lowers a kernel.
    *
    * @param inPlace the memories that stay Java arrays or buffers, and whose rows stay apart
-   * @param faults gets the faults, each at its number less 1
+   * @param faults gets the faults, each at its number minus 1
    */
   public Lowering(Kernel kernel, Variant variant, Predicate<Memory> inPlace, List<Refusal> faults) {
     this.variant = variant;
@@ -63,7 +63,9 @@ public final class Lowering {
     body = scope.steps();
   }
 
-  /** One point's work. It moves each sum's result on, which must have been given its start. */
+  /**
+   * The steps for one point. They update the result of each sum, which must have been initialised.
+   */
   public List<Step> body() {
     return body;
   }
@@ -83,7 +85,7 @@ public final class Lowering {
     return List.copyOf(arguments);
   }
 
-  /** To be declared, and set to 0, before all steps. */
+  /** The variables that must be declared, and set to 0, before all steps. */
   public List<Expr> variables() {
     return List.copyOf(variables);
   }

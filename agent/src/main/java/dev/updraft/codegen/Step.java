@@ -39,15 +39,15 @@ public sealed interface Step {
   record Fail(int fault) implements Step {}
 
   /**
-   * Now and then, ends the thread's work if another has reported a fault.
+   * Every {@link #INTERVAL} iterations, ends the thread's work if another has reported a fault.
    *
    * @param fault if not 0, reported when the iteration has used up its budget
    */
   record Poll(Expr counter, int fault) implements Step {
-    /** Iterations between two looks. A power of two. */
+    /** The iterations between two polls, which is a power of two. */
     public static final int INTERVAL = 256;
 
-    /** Iterations of loops without a bound, for each iteration of the outermost. */
+    /** The iterations of unbounded loops that one iteration of the root may run. */
     public static final int BUDGET = 1 << 22;
   }
 }

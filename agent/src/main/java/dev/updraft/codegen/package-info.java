@@ -1,6 +1,6 @@
 /**
  * Lowers kernels to plain steps, and spells those in the C that OpenCL and CUDA share. Uses
- * backend, bind, codegen.operators, induction, ir, plan and schedule.
+ * backend, bind, codegen.operators, induction, ir and schedule.
  */
 @NullMarked
 package dev.updraft.codegen;

@@ -2,15 +2,13 @@ package dev.updraft.dispatch;
 
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
-import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.device.TemporalBlockingDevice;
-import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
-import dev.updraft.plan.Plan;
 import dev.updraft.residency.scope.Residency;
+import dev.updraft.schedule.SizeClass;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
 import java.util.Map;
@@ -58,12 +56,12 @@ final class Accelerator {
 
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
   MonitorFuture<Optional<DeviceProgram>> compile(
-      String site, Plan plan, Variant variant, MathMode math) {
+      String site, VariantPrograms programs, SizeClass sizes) {
     MonitorFuture<Optional<TemporalBlockingDevice>> opening = open();
     return inBackground(
         () -> {
           Optional<DeviceProgram> program =
-              opening.join().flatMap(found -> build(found, site, plan, variant, math));
+              opening.join().flatMap(found -> build(found, site, programs, sizes));
           prepared.join();
           return program;
         },
@@ -129,16 +127,15 @@ final class Accelerator {
   }
 
   private Optional<DeviceProgram> build(
-      TemporalBlockingDevice on, String site, Plan plan, Variant variant, MathMode math) {
-    Optional<String> objection = DeviceProgram.whyUnsupported(plan, math, on.info());
+      TemporalBlockingDevice on, String site, VariantPrograms programs, SizeClass sizes) {
+    Optional<String> objection = programs.whyUnsupported(on.info());
     if (objection.isPresent()) {
       log.warn("loops run on threads where " + objection.get());
       return Optional.empty();
     }
     try {
       return Optional.of(
-          new DeviceProgram(
-              on, plan, variant, math, source -> kernel(on, site, source), this::fuse));
+          programs.onDevice(on, site, sizes, source -> kernel(on, site, source), this::fuse));
     } catch (DeviceException e) {
       log.warn(e.warning(site));
       return Optional.empty();

@@ -1,31 +1,27 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.bind.Variant;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.threads.ThreadProgram;
-import dev.updraft.ir.MathMode;
-import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.plan.Plan;
+import dev.updraft.schedule.SizeClass;
 import dev.updraft.support.MonitorFuture;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The code of one variant for each back end, made when it is first wanted. */
+/**
+ * The code for the entries that have the same proved facts and the same size class. Placement may
+ * start the compiler before the device is open, so the schedule is not known here: the compiler's
+ * thread chooses it.
+ */
 final class CompiledVariant {
-  private final Plan plan;
-  private final Variant variant;
-  private final MathMode math;
+  private final VariantPrograms programs;
+  private final SizeClass sizes;
   private volatile @Nullable MonitorFuture<Optional<DeviceProgram>> onDevice;
-  private @Nullable ThreadProgram onThreads;
-  private @Nullable Refusal notOnThreads;
 
-  CompiledVariant(Plan plan, Variant variant, MathMode math) {
-    this.plan = plan;
-    this.variant = variant;
-    this.math = math;
-    if (DeviceProgram.whyUnsupported(plan, math, null).isPresent()) {
+  CompiledVariant(VariantPrograms programs, SizeClass sizes) {
+    this.programs = programs;
+    this.sizes = sizes;
+    if (programs.whyUnsupported(null).isPresent()) {
       giveUpDevice();
     }
   }
@@ -55,29 +51,19 @@ final class CompiledVariant {
   }
 
   /** False once {@link #onThreads} has refused. */
-  synchronized boolean mayRunOnThreads() {
-    return notOnThreads == null;
+  boolean mayRunOnThreads() {
+    return programs.mayRunOnThreads();
   }
 
   /** Throws {@link Refused} if the JVM would not compile the code. */
-  synchronized ThreadProgram onThreads() {
-    if (onThreads == null && notOnThreads == null) {
-      try {
-        onThreads = new ThreadProgram(plan, variant);
-      } catch (Refused refused) {
-        notOnThreads = refused.refusal();
-      }
-    }
-    if (onThreads == null) {
-      throw new Refused(Objects.requireNonNull(notOnThreads));
-    }
-    return onThreads;
+  ThreadProgram onThreads() {
+    return programs.onThreads();
   }
 
   private synchronized MonitorFuture<Optional<DeviceProgram>> start(
       Accelerator accelerator, String site) {
     if (onDevice == null) {
-      onDevice = accelerator.compile(site, plan, variant, math);
+      onDevice = accelerator.compile(site, programs, sizes);
     }
     return onDevice;
   }

@@ -27,12 +27,13 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final Config config;
   final Log log;
   final Clock clock;
+  final Tuning tuning;
   final LiveProgram program;
   final Residency residency;
   final Verifier verifier;
   final StoredProfile profile;
   final Accelerator accelerator;
-  final Workers workers = new Workers();
+  final Workers workers;
   final AnalysisThread analysisThread = new AnalysisThread();
   final HeapBudget heap = new HeapBudget();
   final PlanCache plans = new PlanCache(HeapBudget.forPlans());
@@ -53,10 +54,13 @@ public final class Dispatcher implements Offloader, AutoCloseable {
       Residency residency,
       Supplier<Optional<Device>> opener,
       Clock clock,
+      Tuning tuning,
       StoredProfile profile) {
     this.config = config;
     this.log = log;
     this.clock = clock;
+    this.tuning = tuning;
+    this.workers = new Workers(tuning.chunkOrder());
     this.profile = profile;
     this.program = new LiveProgram(classes);
     this.residency = residency;

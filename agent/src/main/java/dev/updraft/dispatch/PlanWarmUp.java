@@ -7,10 +7,11 @@ import dev.updraft.plan.Plan;
 import java.util.function.BiConsumer;
 
 /**
- * Does on the analyst's thread what the first entry of a new plan would otherwise wait for: the
+ * Does on the analysis thread what the first entry of a new plan would otherwise wait for: the
  * first proof, the code for threads, and the start of the compiler.
  *
- * @param expectedNanos what the rest of the entry that asked for the analysis was to take, or NaN
+ * @param expectedNanos the expected time of the rest of the entry that asked for the analysis, or
+ *     NaN
  */
 record PlanWarmUp(LoopGate site, RegionPlacement region, double expectedNanos)
     implements BiConsumer<Specialisation, EntryValues> {
@@ -28,7 +29,7 @@ record PlanWarmUp(LoopGate site, RegionPlacement region, double expectedNanos)
       double original = site.times.original(work, expectedNanos);
       int threads = site.loop.isParallel() ? 1 : site.dispatch.workers.count();
       double host = site.times.best(work, original, threads).nanos();
-      // The entries so far have missed the device as well.
+      // The earlier entries could have gained from the device too, so they count towards compiling.
       double entries = Math.max(1, site.hotness.spent() / original);
       PlacementPolicy.considerCompiling(
           site, region, bound.code(), bound.binding(), original, host, entries);

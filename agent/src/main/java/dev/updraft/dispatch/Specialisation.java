@@ -1,7 +1,6 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
-import dev.updraft.bind.Variant;
 import dev.updraft.config.Rule;
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.Assumptions;
@@ -21,11 +20,9 @@ import dev.updraft.plan.Plan;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 /** The verdict on a loop for some classes, aliases and flags, and the bindings of its plan. */
 final class Specialisation {
   private static final int BINDINGS_KEPT = 12;
-  private static final int MOST_VARIANTS = 32;
-  private static final int MOST_BY_TRIPS = 4;
 
   /** A plan's proof for some sizes, or why there is none. */
   private record Proof(Assumptions sizes, @Nullable Bound bound, @Nullable Refusal why) {}
@@ -82,15 +77,19 @@ final class Specialisation {
 
   private final List<Memory> onHost = new ArrayList<>();
   private final Set<Memory> written = new HashSet<>();
-  private final Map<Variant, CompiledVariant> variants = new ConcurrentHashMap<>();
+  private final Tuning tuning;
+  private final ProgramCache programs;
   private volatile List<Proof> proofs = List.of();
   private @Nullable Chunked chunked;
 
-  Specialisation(Rule rule, Verdict verdict, Assumptions assumptions, long generation) {
+  Specialisation(
+      Rule rule, Verdict verdict, Assumptions assumptions, long generation, Tuning tuning) {
     this.rule = rule;
     this.verdict = verdict;
     this.assumptions = assumptions;
     this.generation = generation;
+    this.tuning = tuning;
+    this.programs = new ProgramCache(rule.math(), tuning);
 
     if (verdict instanceof Verdict.Planned planned) {
       List<Statement> body = planned.plan().root().body();
@@ -151,7 +150,11 @@ final class Specialisation {
                       new Chunked(
                           shape,
                           new Specialisation(
-                              rule, new Verdict.Planned(shape.plan()), assumptions, generation)))
+                              rule,
+                              new Verdict.Planned(shape.plan()),
+                              assumptions,
+                              generation,
+                              tuning)))
               .orElse(null);
     }
     return Optional.ofNullable(chunked);
@@ -182,16 +185,7 @@ final class Specialisation {
     Assumptions sizes = new Assumptions();
     try {
       Binding binding = Binding.of(plan, expr -> sizes.assume(expr, values));
-      Variant variant = binding.variant();
-      if (variants.size() >= MOST_BY_TRIPS && !variants.containsKey(variant)) {
-        variant = variant.withoutShortLoops();
-      }
-      if (variants.size() >= MOST_VARIANTS && !variants.containsKey(variant)) {
-        throw Refused.tooLarge("it has needed " + MOST_VARIANTS + " different kernels");
-      }
-      CompiledVariant code =
-          variants.computeIfAbsent(variant, key -> new CompiledVariant(plan, key, rule.math()));
-      return new Proof(sizes, new Bound(binding, code), null);
+      return new Proof(sizes, new Bound(binding, programs.find(plan, binding)), null);
     } catch (Refused refused) {
       return new Proof(sizes, null, refused.refusal());
     }

@@ -167,10 +167,12 @@ final class Specialisations {
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
             : null;
     Specialisation fresh =
-        new Specialisation(rule, verdict, world.assumptions().compact(), generation);
+        new Specialisation(
+            rule, verdict, world.assumptions().compact(), generation, dispatch.tuning);
     fresh.polls = world.polls();
     if (slice instanceof Verdict.Planned planned) {
-      Specialisation ofSlice = new Specialisation(rule, slice, new Assumptions(), generation);
+      Specialisation ofSlice =
+          new Specialisation(rule, slice, new Assumptions(), generation, dispatch.tuning);
       fresh.slicing =
           new Slicing(
               planned.plan(), ofSlice, world.pollsInInnerLoop(), dispatch.clock.sliceWork());

@@ -67,10 +67,10 @@ public final class Feedback {
     Set<String> spread = new LinkedHashSet<>(List.of(plan.root().origin().text()));
     Set<String> sequential = new LinkedHashSet<>();
     for (Loop loop : Statements.all(plan.root().body(), Loop.class)) {
-      (variant.spread().contains(loop.counter()) ? spread : sequential).add(loop.origin().text());
+      (variant.parallel().contains(loop.counter()) ? spread : sequential).add(loop.origin().text());
     }
     List<String> parts = new ArrayList<>();
-    if (!variant.spread().isEmpty()) {
+    if (!variant.parallel().isEmpty()) {
       parts.add("loops at " + listed(spread, "and") + " collapsed");
     }
     if (!sequential.isEmpty()) {

@@ -122,6 +122,7 @@ class LoopGateTest {
         new Residency(config, Log.none()),
         Optional::empty,
         () -> now,
+        Tuning.DEFAULT,
         new StoredProfile(profile));
   }
 

@@ -1,5 +1,6 @@
 package dev.updraft.bind;
 
+import dev.updraft.bind.AccessRelation.Counter;
 import dev.updraft.dependence.Linear;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
@@ -16,19 +17,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Walks a nest for one entry: which iterations run, what they touch and what may go wrong. */
+/**
+ * Finds, for the values at one entry, which iterations of a nest run, which elements they access,
+ * and which checks may fail.
+ */
 final class AccessCollector {
-  private static final int MOST_REACHES = 48;
+  private static final int MOST_PIECES = 48;
 
-  /** For the estimate of work, where only the data tells how often a loop repeats. */
+  /** The trip count that the estimate of work assumes for a loop whose bound depends on data. */
   private static final int GUESSED_TRIPS = 16;
 
-  final List<AccessRelation> touches = new ArrayList<>();
+  final List<AccessRelation> relations = new ArrayList<>();
   final Set<Origin> unproved = new HashSet<>();
   final Set<Fault> possible = new HashSet<>();
-  final Map<Expr, Linear> counters = new HashMap<>();
+  final Map<Expr, Counter> counters = new HashMap<>();
 
-  /** The most trips of each loop whose trips are affine, by its counter. */
+  /** The largest trip count of each loop whose bound is affine, by its counter. */
   final Map<Expr, Integer> extents = new HashMap<>();
 
   private final Set<Origin> irregular = new HashSet<>();
@@ -45,32 +49,33 @@ final class AccessCollector {
   /** The accesses whose subscripts are proved to be affine and in range. */
   Set<Origin> affineOrigins() {
     Set<Origin> origins = new HashSet<>();
-    touches.forEach(relation -> origins.add(relation.access().origin()));
+    relations.forEach(relation -> origins.add(relation.access().origin()));
     origins.removeAll(irregular);
     origins.removeAll(unproved);
     return origins;
   }
 
-  private void loop(Loop loop, List<IterationDomain> entered, List<Linear> outer, double entries) {
-    Linear counter = affine.unknowns.fresh(new Interval(0, Integer.MAX_VALUE - 1));
-    List<IterationDomain> zones =
+  private void loop(Loop loop, List<IterationDomain> entered, List<Counter> outer, double entries) {
+    Linear counter = affine.symbols.fresh(new Interval(0, Integer.MAX_VALUE - 1));
+    List<IterationDomain> domains =
         entered.stream().map(domain -> domain.atLeastZero(counter)).toList();
     Expr trips = loop.trips();
     if (trips != null) {
-      zones = below(zones, counter, trips);
+      domains = below(domains, counter, trips);
     }
     long most = -1;
-    for (IterationDomain domain : zones) {
+    for (IterationDomain domain : domains) {
       most = Math.max(most, domain.points().max(counter).orElse(Integer.MAX_VALUE));
     }
-    if (zones.isEmpty() || most < 0) {
+    if (domains.isEmpty() || most < 0) {
       return;
     }
     boolean fixed = trips != null && trips.isKnownAtEntry();
     most = fixed ? affine.valueAtEntry(loop.count()) - 1 : Math.min(most, Integer.MAX_VALUE - 1);
-    affine.unknowns.narrow(counter, new Interval(0, most));
+    affine.symbols.narrow(counter, new Interval(0, most));
     affine.define(loop.counter(), List.of(new AffinePiece(IterationDomain.ALL, counter)));
-    counters.put(loop.counter(), counter);
+    Counter own = new Counter(loop.counter(), counter);
+    counters.put(loop.counter(), own);
     mayNotEnd |= trips == null;
     boolean affineTrips =
         trips != null && affine.of(trips).stream().allMatch(piece -> piece.domain().exact());
@@ -78,37 +83,37 @@ final class AccessCollector {
       extents.put(loop.counter(), (int) most + 1);
     }
     if (!loop.isCounted()) {
-      zones = zones.stream().map(IterationDomain::overApproximated).toList();
+      domains = domains.stream().map(IterationDomain::overApproximated).toList();
     }
     double iterations = entries * (affineTrips ? most + 1 : Math.min(most + 1, GUESSED_TRIPS));
     work += iterations * OperationCount.ofIteration(loop);
-    List<Linear> loops = new ArrayList<>(outer);
-    loops.add(counter);
-    body(loop.body(), zones, loops, iterations);
+    List<Counter> loops = new ArrayList<>(outer);
+    loops.add(own);
+    body(loop.body(), domains, loops, iterations);
   }
 
-  private List<IterationDomain> below(List<IterationDomain> zones, Linear counter, Expr trips) {
+  private List<IterationDomain> below(List<IterationDomain> domains, Linear counter, Expr trips) {
     if (!trips.isKnownAtEntry() && trips.op() == Op.MIN) {
-      return below(below(zones, counter, trips.operand(0)), counter, trips.operand(1));
+      return below(below(domains, counter, trips.operand(0)), counter, trips.operand(1));
     }
     if (!trips.isKnownAtEntry() && trips.op() == Op.MAX && trips.operand(1).is(0)) {
-      return below(zones, counter, trips.operand(0));
+      return below(domains, counter, trips.operand(0));
     }
     return ConditionDomains.both(
-        zones,
+        domains,
         affine.of(trips).stream()
             .map(piece -> piece.domain().atLeastZero(piece.value().minus(counter).minus(1)))
             .toList());
   }
 
   private void body(
-      List<Statement> body, List<IterationDomain> zones, List<Linear> loops, double times) {
+      List<Statement> body, List<IterationDomain> domains, List<Counter> loops, double times) {
     Map<Expr, List<IterationDomain>> reached = new HashMap<>();
     List<Access> stores = new ArrayList<>();
     for (Statement statement : body) {
       Expr guard = statement.guard();
       if (statement instanceof Access store && store.mode() == Access.Mode.STORE) {
-        // The arms of an if and its else that store to one element are sure to store together.
+        // If both arms of an if store to one element, it is stored whichever arm runs.
         stores.add(store);
         for (Access earlier : stores) {
           guard = earlier.samePlace(store) ? guard.or(earlier.guard()) : guard;
@@ -116,7 +121,7 @@ final class AccessCollector {
       }
       List<IterationDomain> here =
           reached.computeIfAbsent(
-              guard, key -> ConditionDomains.both(zones, affine.conditions.where(key, true)));
+              guard, key -> ConditionDomains.both(domains, affine.conditions.where(key, true)));
       if (here.isEmpty()) {
         continue;
       }
@@ -133,41 +138,41 @@ final class AccessCollector {
     }
   }
 
-  private void access(Access access, List<IterationDomain> zones, List<Linear> loops) {
-    List<AccessRelation.Reach> reaches =
-        zones.stream().map(domain -> new AccessRelation.Reach(domain, List.of())).toList();
+  private void access(Access access, List<IterationDomain> domains, List<Counter> loops) {
+    List<AccessRelation.Piece> parts =
+        domains.stream().map(domain -> new AccessRelation.Piece(domain, List.of())).toList();
     for (int i = 0; i < access.subscripts().size(); i++) {
       List<AffinePiece> pieces = affine.of(access.subscripts().get(i));
-      if (pieces.size() > 1 && reaches.size() * pieces.size() > MOST_REACHES) {
-        pieces = affine.unknowns.opaque(affine.unknowns.range(pieces));
+      if (pieces.size() > 1 && parts.size() * pieces.size() > MOST_PIECES) {
+        pieces = affine.symbols.opaque(affine.symbols.range(pieces));
       }
       if (pieces.stream().anyMatch(piece -> !piece.domain().exact())) {
         irregular.add(access.origin());
       }
       long extent = affine.valueAtEntry(access.memory().extents().get(i));
-      List<AccessRelation.Reach> longer = new ArrayList<>();
-      for (AccessRelation.Reach reach : reaches) {
+      List<AccessRelation.Piece> longer = new ArrayList<>();
+      for (AccessRelation.Piece part : parts) {
         for (AffinePiece piece : pieces) {
-          IterationDomain domain = reach.domain().and(piece.domain());
-          List<Linear> subscripts = new ArrayList<>(reach.subscripts());
+          IterationDomain domain = part.domain().and(piece.domain());
+          List<Linear> subscripts = new ArrayList<>(part.subscripts());
           subscripts.add(piece.value());
           longer.add(
-              new AccessRelation.Reach(inRange(access, domain, piece.value(), extent), subscripts));
+              new AccessRelation.Piece(inRange(access, domain, piece.value(), extent), subscripts));
         }
       }
-      reaches = longer;
+      parts = longer;
     }
-    touches.add(new AccessRelation(access, loops, reaches));
+    relations.add(new AccessRelation(access, relations.size(), loops, parts));
     if (access.isLoad() && access.value().kind().isInteger()) {
-      affine.define(access.value(), affine.unknowns.opaque(Interval.of(access.memory().element())));
+      affine.define(access.value(), affine.symbols.opaque(Interval.of(access.memory().element())));
     }
   }
 
   private IterationDomain inRange(
       Access access, IterationDomain domain, Linear subscript, long extent) {
     List<IterationDomain> outside = new ArrayList<>();
-    outside.addAll(affine.unknowns.atLeastZero(domain, subscript.times(-1).minus(1)));
-    outside.addAll(affine.unknowns.atLeastZero(domain, subscript.minus(extent)));
+    outside.addAll(affine.symbols.atLeastZero(domain, subscript.times(-1).minus(1)));
+    outside.addAll(affine.symbols.atLeastZero(domain, subscript.minus(extent)));
     if (outside.stream().allMatch(part -> part.points().isEmpty())) {
       return domain;
     }

@@ -3,7 +3,7 @@ package dev.updraft.bind;
 import dev.updraft.dependence.Linear;
 import java.util.List;
 
-/** An integer is this affine form within this zone. */
+/** One piece of a piecewise affine value: within the domain, the value has this form. */
 record AffinePiece(IterationDomain domain, Linear value) {
   static List<AffinePiece> constant(long value) {
     return List.of(new AffinePiece(IterationDomain.ALL, Linear.constant(value)));

@@ -1,24 +1,23 @@
 package dev.updraft.bind;
 
-import dev.updraft.dependence.Linear;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 
 /**
  * A plan proved for the values at one entry.
  *
- * @param extents the threads that each loop can keep busy, by its counter
- * @param sections of the memories that are touched, but not of private ones
- * @param work as {@link OperationCount} measures it
+ * @param extents the largest trip count of each loop whose bound is affine, by its counter
+ * @param sections the section of each memory that is accessed, except for the private ones
+ * @param work the operations of the whole entry, as {@link OperationCount} estimates them
  */
 public record Binding(
     Variant variant, Map<Expr, Integer> extents, Map<Memory, Section> sections, double work) {
@@ -43,16 +42,15 @@ public record Binding(
 
   private static Binding prove(Plan plan, PiecewiseAffine affine) {
     AccessCollector collector = new AccessCollector(plan.root(), affine);
-    DependenceAnalysis dependences = new DependenceAnalysis(affine.unknowns);
+    DependenceGraph dependences = new DependenceGraph(collector.relations, affine.symbols);
     if (!plan.promises().independent()) {
-      Linear root = Objects.requireNonNull(collector.counters.get(plan.root().counter()));
-      Optional<String> dependence = dependences.across(collector.touches, List.of(), root);
-      if (dependence.isPresent()) {
-        throw new Refused(Refusal.DEPENDENCE, dependence.get());
+      Optional<Dependence> carried = dependences.carriedByRoot();
+      if (carried.isPresent()) {
+        throw new Refused(Refusal.DEPENDENCE, carried.get().describe());
       }
     }
     Map<Memory, SectionInference> gathered = new LinkedHashMap<>();
-    for (AccessRelation relation : collector.touches) {
+    for (AccessRelation relation : collector.relations) {
       Memory memory = relation.access().memory();
       if (memory.storage() != Memory.Storage.PRIVATE) {
         gathered
@@ -62,12 +60,31 @@ public record Binding(
     }
     Map<Memory, Section> sections = new LinkedHashMap<>();
     gathered.forEach((memory, parts) -> sections.put(memory, parts.section()));
-    Variant variant = VariantSelection.of(plan, collector, dependences, sections);
+    Variant variant =
+        new Variant(
+            collector.unproved,
+            collector.possible,
+            ParallelLoops.of(plan, collector, dependences),
+            masked(sections),
+            collector.mayNotEnd,
+            collector.affineOrigins());
     Binding binding = new Binding(variant, collector.extents, sections, collector.work);
     plan.copies().forEach((copy, original) -> binding.checkScratch(copy, original, affine));
     return binding;
   }
 
+  private static Set<Memory> masked(Map<Memory, Section> sections) {
+    Set<Memory> masked = new HashSet<>();
+    sections.forEach(
+        (memory, section) -> {
+          if (section.isMasked() && memory.storage() == Memory.Storage.HOST) {
+            masked.add(memory);
+          }
+        });
+    return masked;
+  }
+
+  /** A privatised array must carry nothing between iterations, and end as the last leaves it. */
   private void checkScratch(Memory copy, Memory original, PiecewiseAffine affine) {
     if (!section(copy).copyIn().isEmpty()) {
       throw new Refused(

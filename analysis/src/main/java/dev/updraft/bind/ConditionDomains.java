@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The iterations in which a condition holds, or does not, as a union of zones. */
+/** The iterations in which a condition holds, or does not, as a union of domains. */
 final class ConditionDomains {
-  private static final int MOST_ZONES = 24;
+  private static final int MOST_DOMAINS = 24;
 
   private record Key(Expr condition, boolean holds) {}
 
@@ -26,32 +26,32 @@ final class ConditionDomains {
 
   List<IterationDomain> where(Expr condition, boolean holds) {
     Key key = new Key(condition, holds);
-    List<IterationDomain> zones = known.get(key);
-    if (zones == null) {
+    List<IterationDomain> domains = known.get(key);
+    if (domains == null) {
       try {
-        zones = compute(condition, holds);
+        domains = compute(condition, holds);
       } catch (ArithmeticException e) {
-        zones = List.of(IterationDomain.UNKNOWN);
+        domains = List.of(IterationDomain.UNKNOWN);
       }
-      known.put(key, zones);
+      known.put(key, domains);
     }
-    return zones;
+    return domains;
   }
 
-  /** The iterations of both unions, without the zones that prove empty. */
+  /** The iterations of both unions, without the domains that prove empty. */
   static List<IterationDomain> both(List<IterationDomain> left, List<IterationDomain> right) {
-    List<IterationDomain> zones = new ArrayList<>();
+    List<IterationDomain> domains = new ArrayList<>();
     for (IterationDomain a : left) {
       for (IterationDomain b : right) {
         IterationDomain domain = a.and(b);
         if (b.points().equals(Polyhedron.ALL) || !domain.points().isEmpty()) {
-          zones.add(domain);
+          domains.add(domain);
         }
       }
     }
-    return zones.size() > MOST_ZONES
+    return domains.size() > MOST_DOMAINS
         ? left.stream().map(IterationDomain::overApproximated).toList()
-        : zones;
+        : domains;
   }
 
   private List<IterationDomain> compute(Expr condition, boolean holds) {
@@ -61,14 +61,16 @@ final class ConditionDomains {
           : List.of();
     }
     if (condition.isChoice()) {
-      Set<IterationDomain> zones = new LinkedHashSet<>();
+      Set<IterationDomain> domains = new LinkedHashSet<>();
       for (int side = 1; side <= 2; side++) {
         List<IterationDomain> tested = where(condition.operand(0), side == 1);
         if (!tested.isEmpty()) {
-          zones.addAll(both(tested, where(condition.operand(side), holds)));
+          domains.addAll(both(tested, where(condition.operand(side), holds)));
         }
       }
-      return zones.size() > MOST_ZONES ? List.of(IterationDomain.UNKNOWN) : List.copyOf(zones);
+      return domains.size() > MOST_DOMAINS
+          ? List.of(IterationDomain.UNKNOWN)
+          : List.copyOf(domains);
     }
     Op op = condition.op();
     if ((op != Op.LT && op != Op.EQ) || !condition.operand(0).kind().isInteger()) {
@@ -76,29 +78,29 @@ final class ConditionDomains {
     }
     List<AffinePiece> left = affine.of(condition.operand(0));
     List<AffinePiece> right = affine.of(condition.operand(1));
-    List<IterationDomain> zones = new ArrayList<>();
+    List<IterationDomain> domains = new ArrayList<>();
     for (AffinePiece gap : PiecewiseAffine.sums(right, PiecewiseAffine.scale(left, -1))) {
-      zones.addAll(compare(op, holds, gap.domain(), gap.value()));
+      domains.addAll(compare(op, holds, gap.domain(), gap.value()));
     }
-    return zones.size() > MOST_ZONES ? List.of(IterationDomain.UNKNOWN) : zones;
+    return domains.size() > MOST_DOMAINS ? List.of(IterationDomain.UNKNOWN) : domains;
   }
 
-  /** {@code gap} is the right side less the left. */
+  /** {@code gap} is the right side minus the left. */
   private List<IterationDomain> compare(Op op, boolean holds, IterationDomain domain, Linear gap) {
-    SymbolicVariables unknowns = affine.unknowns;
+    SymbolicVariables symbols = affine.symbols;
     Linear back = gap.times(-1);
     if (op == Op.LT) {
-      return unknowns.atLeastZero(domain, holds ? gap.minus(1) : back);
+      return symbols.atLeastZero(domain, holds ? gap.minus(1) : back);
     }
-    List<IterationDomain> zones = new ArrayList<>();
+    List<IterationDomain> domains = new ArrayList<>();
     if (holds) {
-      unknowns
+      symbols
           .atLeastZero(domain, gap)
-          .forEach(part -> zones.addAll(unknowns.atLeastZero(part, back)));
+          .forEach(part -> domains.addAll(symbols.atLeastZero(part, back)));
     } else {
-      zones.addAll(unknowns.atLeastZero(domain, gap.minus(1)));
-      zones.addAll(unknowns.atLeastZero(domain, back.minus(1)));
+      domains.addAll(symbols.atLeastZero(domain, gap.minus(1)));
+      domains.addAll(symbols.atLeastZero(domain, back.minus(1)));
     }
-    return zones;
+    return domains;
   }
 }

@@ -27,7 +27,7 @@ record Interval(long low, long high) {
     return low <= other.low && other.high <= high;
   }
 
-  boolean meets(Interval other) {
+  boolean overlaps(Interval other) {
     return low <= other.high && other.low <= high;
   }
 

@@ -4,9 +4,9 @@ import dev.updraft.dependence.Linear;
 import dev.updraft.dependence.Polyhedron;
 
 /**
- * Some iterations.
+ * A set of iterations, as the integer points of a polyhedron.
  *
- * @param exact false if it may hold more than the iterations that it stands for
+ * @param exact false if the polyhedron may hold more points than the set has
  */
 record IterationDomain(Polyhedron points, boolean exact) {
   static final IterationDomain ALL = new IterationDomain(Polyhedron.ALL, true);

@@ -32,7 +32,7 @@ public final class OperationCount {
             .toList();
   }
 
-  /** Of the whole loop; infinite unless all trip counts are known at entry. */
+  /** The work of the whole loop. It is infinite unless all trip counts are known at entry. */
   public double atMost(ToLongFunction<Expr> entry) {
     if (trips == null || !trips.isKnownAtEntry()) {
       return Double.POSITIVE_INFINITY;
@@ -44,15 +44,15 @@ public final class OperationCount {
     return Math.max(1, entry.applyAsLong(trips)) * iteration;
   }
 
-  /** Of one iteration, without the iterations of inner loops. */
+  /** The work of one iteration, without the iterations of inner loops. */
   public static double ofIteration(Loop loop) {
     List<Expr> inputs = new ArrayList<>();
     loop.carried().forEach(value -> inputs.add(value.next()));
-    double effort = 1;
+    double operations = 1;
     for (Statement statement : loop.body()) {
       if (statement instanceof Access access) {
         inputs.addAll(access.inputs());
-        effort++;
+        operations++;
       }
     }
     BitSet varying = loop.varying();
@@ -60,9 +60,9 @@ public final class OperationCount {
       Op op = part.op();
       if (op != null && part.usesAny(varying)) {
         boolean divides = op == Op.DIV || op == Op.REM || op == Op.SQRT;
-        effort += op.compareTo(Op.SIN) >= 0 ? FUNCTION : divides ? DIVISION : 1;
+        operations += op.compareTo(Op.SIN) >= 0 ? FUNCTION : divides ? DIVISION : 1;
       }
     }
-    return effort;
+    return operations;
   }
 }

@@ -1,6 +1,6 @@
 package dev.updraft.bind;
 
-import dev.updraft.dependence.Linear;
+import dev.updraft.bind.AccessRelation.Counter;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
@@ -15,11 +15,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
-/** Picks the inner loops of a phase that get a thread per iteration. */
+/** Finds the inner loops of each phase whose iterations can run on different threads. */
 final class ParallelLoops {
   private ParallelLoops() {}
 
-  /** False for a loop such as the {@code k} of {@code c[i][j] += a[i][k] * b[k][j]}. */
+  /**
+   * A guess that needs no values. It is false for a loop such as the {@code k} of {@code c[i][j] +=
+   * a[i][k] * b[k][j]}.
+   */
   static boolean looksIndependent(Phase phase, Loop loop) {
     return Statements.all(phase.body(), Access.class).stream()
         .filter(access -> access.mode() == Access.Mode.STORE)
@@ -27,28 +30,29 @@ final class ParallelLoops {
         .allMatch(store -> store.subscripts().stream().anyMatch(loop.counter()::uses));
   }
 
-  /** The counters of those that are proved independent. */
-  static List<Expr> spread(
-      Plan plan, Phase phase, AccessCollector collector, DependenceAnalysis dependences) {
-    Set<Statement> own = new HashSet<>(Statements.all(phase.body(), Access.class));
-    List<AccessRelation> touches =
-        collector.touches.stream().filter(relation -> own.contains(relation.access())).toList();
-    List<Expr> spread = new ArrayList<>();
-    List<Linear> same = new ArrayList<>();
-    same.add(Objects.requireNonNull(collector.counters.get(plan.root().counter())));
-    for (Loop loop : phase.candidates()) {
-      Linear counter = collector.counters.get(loop.counter());
-      if (counter != null
-          && same.size() < plan.promises().collapse()
-          && collector.extents.containsKey(loop.counter())
-          && dependences.across(touches, same, counter).isEmpty()) {
-        spread.add(loop.counter());
-        same.add(counter);
-      } else if (!plan.root().carried().isEmpty()) {
-        // The sums of a loop that stays whole cannot be dealt out further down.
-        break;
+  /** The counters of the candidates that are proved parallel, in all phases. */
+  static Set<Expr> of(Plan plan, AccessCollector collector, DependenceGraph dependences) {
+    Set<Expr> parallel = new HashSet<>();
+    for (Phase phase : plan.phases()) {
+      Set<Statement> own = new HashSet<>(Statements.all(phase.body(), Access.class));
+      List<AccessRelation> nodes =
+          dependences.nodes().stream().filter(node -> own.contains(node.access())).toList();
+      List<Counter> outer = new ArrayList<>();
+      outer.add(Objects.requireNonNull(collector.counters.get(plan.root().counter())));
+      for (Loop loop : phase.candidates()) {
+        Counter counter = collector.counters.get(loop.counter());
+        if (counter != null
+            && outer.size() < plan.promises().collapse()
+            && collector.extents.containsKey(loop.counter())
+            && dependences.isParallel(counter, outer, nodes)) {
+          parallel.add(loop.counter());
+          outer.add(counter);
+        } else if (!plan.root().carried().isEmpty()) {
+          // A reduction cannot be split over a loop that lies inside a sequential one.
+          break;
+        }
       }
     }
-    return spread;
+    return parallel;
   }
 }

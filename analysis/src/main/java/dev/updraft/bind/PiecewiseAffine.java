@@ -15,17 +15,17 @@ import java.util.stream.Stream;
 
 /**
  * Integer expressions as piecewise affine forms, for the values at one entry. A form is the value
- * that Java computes: where it might wrap around, it gives way to an unknown.
+ * that Java computes: where it might wrap around, it is replaced by an unknown.
  */
 final class PiecewiseAffine {
   private static final int MOST_PIECES = 16;
 
-  final SymbolicVariables unknowns = new SymbolicVariables();
+  final SymbolicVariables symbols = new SymbolicVariables();
   final ConditionDomains conditions = new ConditionDomains(this);
 
   private final ToLongFunction<Expr> entry;
   private final Map<Expr, List<AffinePiece>> known = new HashMap<>();
-  private final QuasiAffine quotients = new QuasiAffine(unknowns);
+  private final QuasiAffine quotients = new QuasiAffine(symbols);
 
   PiecewiseAffine(ToLongFunction<Expr> entry) {
     this.entry = entry;
@@ -39,7 +39,7 @@ final class PiecewiseAffine {
     known.put(variable, value);
   }
 
-  /** The zones of the pieces cover all iterations. */
+  /** The domains of the pieces cover all iterations. */
   List<AffinePiece> of(Expr expr) {
     List<AffinePiece> pieces = known.get(expr);
     if (pieces == null) {
@@ -47,13 +47,13 @@ final class PiecewiseAffine {
       try {
         pieces = compute(expr);
       } catch (ArithmeticException e) {
-        pieces = unknowns.opaque(type);
+        pieces = symbols.opaque(type);
       }
-      Interval range = unknowns.range(pieces);
+      Interval range = symbols.range(pieces);
       if (!type.contains(range) || (range.equals(Interval.LONG) && !expr.isVariable())) {
-        pieces = unknowns.opaque(type);
+        pieces = symbols.opaque(type);
       } else if (pieces.size() > MOST_PIECES) {
-        pieces = unknowns.opaque(range);
+        pieces = symbols.opaque(range);
       }
       known.put(expr, pieces);
     }
@@ -77,7 +77,7 @@ final class PiecewiseAffine {
     }
     Op op = expr.op();
     if (op == null || !expr.operand(0).kind().isInteger()) {
-      return unknowns.opaque(Interval.of(expr.kind()));
+      return symbols.opaque(Interval.of(expr.kind()));
     }
     return op.arity() == 1 ? unary(op, expr) : binary(op, expr);
   }
@@ -95,8 +95,8 @@ final class PiecewiseAffine {
         operand.forEach(one -> addLarger(pieces, one.domain(), one.value(), one.value().times(-1)));
         yield pieces;
       }
-      case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS -> unknowns.opaque(new Interval(0, Long.SIZE));
-      default -> unknowns.opaque(Interval.of(expr.kind()));
+      case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS -> symbols.opaque(new Interval(0, Long.SIZE));
+      default -> symbols.opaque(Interval.of(expr.kind()));
     };
   }
 
@@ -112,7 +112,7 @@ final class PiecewiseAffine {
       case SHL ->
           expr.operand(1).isKnownAtEntry()
               ? scale(left, Arithmetic.apply(op, expr.kind(), 1, valueAtEntry(expr.operand(1))))
-              : unknowns.opaque(Interval.of(expr.kind()));
+              : symbols.opaque(Interval.of(expr.kind()));
       default -> quotients.of(op, expr, left, right);
     };
   }
@@ -141,7 +141,7 @@ final class PiecewiseAffine {
     for (AffinePiece a : left) {
       for (AffinePiece b : right) {
         if (!a.value().isConstant() && !b.value().isConstant()) {
-          return unknowns.opaque(product(unknowns.range(left), unknowns.range(right)));
+          return symbols.opaque(product(symbols.range(left), symbols.range(right)));
         }
         Linear value =
             a.value().isConstant()
@@ -163,12 +163,11 @@ final class PiecewiseAffine {
   }
 
   private List<AffinePiece> larger(List<AffinePiece> left, List<AffinePiece> right) {
-    Interval a = unknowns.range(left);
-    Interval b = unknowns.range(right);
+    Interval a = symbols.range(left);
+    Interval b = symbols.range(right);
     if (Stream.concat(left.stream(), right.stream()).anyMatch(one -> !one.domain().exact())) {
-      // A clamp of data: its bounds are all that matters, and they would be lost in the pieces.
-      return unknowns.opaque(
-          new Interval(Math.max(a.low(), b.low()), Math.max(a.high(), b.high())));
+      // Only the bounds of a clamped value from memory matter, and the pieces would lose them.
+      return symbols.opaque(new Interval(Math.max(a.low(), b.low()), Math.max(a.high(), b.high())));
     }
     List<AffinePiece> pieces = new ArrayList<>();
     for (AffinePiece one : left) {
@@ -181,17 +180,17 @@ final class PiecewiseAffine {
 
   private void addLarger(List<AffinePiece> pieces, IterationDomain domain, Linear a, Linear b) {
     Linear excess = a.minus(b);
-    if (unknowns.range(excess).high() <= 0) {
+    if (symbols.range(excess).high() <= 0) {
       pieces.add(new AffinePiece(domain, b));
       return;
     }
-    unknowns.atLeastZero(domain, excess).forEach(part -> pieces.add(new AffinePiece(part, a)));
-    unknowns
+    symbols.atLeastZero(domain, excess).forEach(part -> pieces.add(new AffinePiece(part, a)));
+    symbols
         .atLeastZero(domain, excess.times(-1).minus(1))
         .forEach(part -> pieces.add(new AffinePiece(part, b)));
   }
 
   private List<AffinePiece> within(List<AffinePiece> pieces, Interval type) {
-    return type.contains(unknowns.range(pieces)) ? pieces : unknowns.opaque(type);
+    return type.contains(symbols.range(pieces)) ? pieces : symbols.opaque(type);
   }
 }

@@ -19,24 +19,24 @@ import org.jspecify.annotations.Nullable;
 final class QuasiAffine {
   private record Key(Expr dividend, long divisor, boolean floors) {}
 
-  private final SymbolicVariables unknowns;
+  private final SymbolicVariables symbols;
   private final Map<Key, Linear> variables = new HashMap<>();
 
-  QuasiAffine(SymbolicVariables unknowns) {
-    this.unknowns = unknowns;
+  QuasiAffine(SymbolicVariables symbols) {
+    this.symbols = symbols;
   }
 
   List<AffinePiece> of(Op op, Expr expr, List<AffinePiece> left, List<AffinePiece> right) {
-    Interval a = unknowns.range(left);
-    Interval b = unknowns.range(right);
+    Interval a = symbols.range(left);
+    Interval b = symbols.range(right);
     long divisor = b.low() == b.high() ? divisor(op, expr.kind(), b.low(), a) : 0;
     if (divisor <= 0 || !Interval.INT.contains(a)) {
-      return unknowns.opaque(bounds(op, expr.kind(), a, b));
+      return symbols.opaque(bounds(op, expr.kind(), a, b));
     }
     boolean floors = a.low() >= 0 || (op != Op.DIV && op != Op.REM);
     boolean remainder = op == Op.REM || op == Op.FLOOR_MOD || op == Op.AND;
     if (left.stream().anyMatch(piece -> !piece.domain().exact()) && remainder) {
-      return unknowns.opaque(new Interval(floors ? 0 : 1 - divisor, divisor - 1));
+      return symbols.opaque(new Interval(floors ? 0 : 1 - divisor, divisor - 1));
     }
     Interval range =
         floors
@@ -46,7 +46,7 @@ final class QuasiAffine {
         range.low() == range.high()
             ? Linear.constant(range.low())
             : variables.computeIfAbsent(
-                new Key(expr.operand(0), divisor, floors), key -> unknowns.fresh(range));
+                new Key(expr.operand(0), divisor, floors), key -> symbols.fresh(range));
     List<AffinePiece> pieces = new ArrayList<>();
     for (AffinePiece piece : left) {
       Linear rest = piece.value().minus(quotient.times(divisor));
@@ -63,19 +63,19 @@ final class QuasiAffine {
     return pieces;
   }
 
-  /** Gives the quotient, or without one the rest, as an unknown that keeps its own bounds. */
+  /** The quotient or, if that is null, the remainder as an unknown with bounds of its own. */
   private AffinePiece piece(
       IterationDomain domain, Linear rest, Interval range, @Nullable Linear quotient) {
     Polyhedron points = domain.points().between(range.low(), rest, range.high());
     if (quotient != null) {
       return new AffinePiece(new IterationDomain(points, domain.exact()), quotient);
     }
-    Linear value = unknowns.fresh(range);
+    Linear value = symbols.fresh(range);
     return new AffinePiece(
         new IterationDomain(points.zero(value.minus(rest)), domain.exact()), value);
   }
 
-  /** Not positive where the operator divides by nothing. */
+  /** What the operator divides by. It is not positive if the operator is no such division. */
   private static long divisor(Op op, Kind kind, long operand, Interval dividend) {
     long power = 1L << (operand & (kind == Kind.INT ? Integer.SIZE - 1 : Long.SIZE - 1));
     return switch (op) {

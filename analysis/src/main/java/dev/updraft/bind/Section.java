@@ -5,10 +5,10 @@ import dev.updraft.section.IndexSet;
 /**
  * What a launch does to the elements of one memory, with its rows side by side.
  *
- * @param copyIn may be read before they are written
- * @param mustWrite are written unless the launch faults
- * @param mayWrite includes {@code mustWrite}
- * @param guessed some index depends on data, so the sets are wide
+ * @param copyIn the elements that may be read before they are written
+ * @param mustWrite the elements that are written unless the launch faults
+ * @param mayWrite the elements that may be written, which include {@code mustWrite}
+ * @param guessed whether some index depends on data, so that the sets cover the whole memory
  */
 public record Section(IndexSet copyIn, IndexSet mustWrite, IndexSet mayWrite, boolean guessed) {
   public static final Section NONE =

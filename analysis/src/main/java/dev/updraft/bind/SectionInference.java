@@ -11,13 +11,13 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Gathers the touches of one memory into its section. A load needs no copy of what an earlier store
- * is sure to have written, as in {@code c[i] = 0; for (...) c[i] += x;}.
+ * Gathers the accesses to one memory into its section. A load needs no copy of what an earlier
+ * store is sure to have written, as in {@code c[i] = 0; for (...) c[i] += x;}.
  */
 final class SectionInference {
   private record Written(AccessRelation relation, IndexSet elements) {}
 
-  private final DependenceAnalysis dependences;
+  private final DependenceGraph dependences;
   private final long[] extents;
   private final long length;
   private final List<Written> certain = new ArrayList<>();
@@ -26,7 +26,7 @@ final class SectionInference {
   private IndexSet mayWrite = IndexSet.EMPTY;
   private boolean guessed;
 
-  SectionInference(Memory memory, PiecewiseAffine affine, DependenceAnalysis dependences) {
+  SectionInference(Memory memory, PiecewiseAffine affine, DependenceGraph dependences) {
     this.dependences = dependences;
     extents = memory.extents().stream().mapToLong(affine::valueAtEntry).toArray();
     length = Arrays.stream(extents).reduce(1, Math::multiplyExact);
@@ -40,18 +40,18 @@ final class SectionInference {
     return new Section(copyIn, mustWrite, mayWrite, guessed && isOpen);
   }
 
-  /** In the order of the code. */
+  /** The accesses must be added in the order of the code. */
   void add(AccessRelation relation) {
     IndexSet may = IndexSet.EMPTY;
     IndexSet must = IndexSet.EMPTY;
-    for (AccessRelation.Reach reach : relation.reaches()) {
+    for (AccessRelation.Piece part : relation.pieces()) {
       Linear index = Linear.ZERO;
       for (int i = 0; i < extents.length; i++) {
-        index = index.times(extents[i]).plus(reach.subscripts().get(i));
+        index = index.times(extents[i]).plus(part.subscripts().get(i));
       }
-      Images.Image image = Images.of(reach.domain().points(), index, length);
+      Images.Image image = Images.of(part.domain().points(), index, length);
       may = may.union(image.set());
-      if (image.exact() && reach.domain().exact()) {
+      if (image.exact() && part.domain().exact()) {
         must = must.union(image.set());
       } else {
         guessed |= image.set().size() == length;
@@ -80,17 +80,8 @@ final class SectionInference {
     return exposed;
   }
 
-  /** If they meet only within one iteration of each loop around both, the code's order holds. */
+  /** Without an anti-dependence, no element is loaded before this store has written it. */
   private boolean comesFirst(AccessRelation store, AccessRelation load) {
-    List<Linear> loops = store.loops();
-    for (int depth = 0; depth < Math.min(loops.size(), load.loops().size()); depth++) {
-      if (!loops.get(depth).equals(load.loops().get(depth))) {
-        break;
-      }
-      if (dependences.meet(store, load, loops.subList(0, depth), loops.get(depth))) {
-        return false;
-      }
-    }
-    return true;
+    return dependences.edges(load, store).isEmpty();
   }
 }

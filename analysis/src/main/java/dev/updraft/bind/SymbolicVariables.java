@@ -51,7 +51,7 @@ final class SymbolicVariables {
         .orElse(new Interval(0, 0));
   }
 
-  /** The part of a zone where a form is not negative; none if the bounds rule that out. */
+  /** The part of a domain where a form is not negative; none if the bounds rule that out. */
   List<IterationDomain> atLeastZero(IterationDomain domain, Linear form) {
     Interval range = range(form);
     if (range.high() < 0) {

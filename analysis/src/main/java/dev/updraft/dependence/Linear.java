@@ -70,12 +70,6 @@ public final class Linear {
     return ZERO.plusMultiple(factor, this);
   }
 
-  /** This form with another in the place of a variable. */
-  public Linear substitute(int variable, Linear value) {
-    long coefficient = coefficient(variable);
-    return coefficient == 0 ? this : plusMultiple(coefficient, value.minus(variable(variable)));
-  }
-
   /** Renames all variables at once. Two may get the same name. */
   public Linear rename(IntUnaryOperator names) {
     Linear result = constant(constant);

@@ -34,7 +34,7 @@ import java.util.Optional;
  * Turns the bytecode of a loop into a plan. The order of the passes stands here and nowhere else.
  *
  * <p>A plan holds for any sizes. The two later stages run when the sizes are known: {@code
- * bind.Binding} finishes the proof, and {@code schedule.Scheduler} makes the kernels.
+ * bind.Binding} finishes the proof, and the package {@code schedule} makes the kernels.
  */
 public final class LoopCompiler {
   /**

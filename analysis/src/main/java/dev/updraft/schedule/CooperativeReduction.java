@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -26,69 +27,84 @@ import java.util.Set;
  * for (int j = 0; j < n; j++) sum += a[i * n + j] * x[j];
  * }</pre>
  *
- * the lanes of a point compute neighbouring products into local memory, a batch at a time. Then the
- * batch is added in the loop's own order, so the sum rounds as it always did. Where the order is
- * free, each lane keeps a sum of its own instead.
+ * the threads of a point compute neighbouring products into local memory, a batch at a time. Then
+ * the batch is added in the loop's own order, so the sum rounds as it always did. Where the order
+ * is free, each thread keeps a sum of its own instead.
  */
 final class CooperativeReduction {
-  /** The points of a team. */
-  private static final int POINTS = 32;
+  /** The threads that share one point. Eight floats fill a sector of memory. */
+  private static final int THREADS_PER_POINT = 8;
+
+  /** The points of a work-group. */
+  private static final int POINTS = WorkGroup.SIZE / THREADS_PER_POINT;
 
   private static final int SHORTEST_BATCH = 32;
 
-  /** Keeps a team within {@link WorkGroup#LOCAL_BYTES}. */
-  private static final int MOST_BYTES_PER_ITERATION = 28;
-
-  /** Eight floats fill a sector of memory. */
-  private static final int LANES = 8;
-
+  /** An iteration of at most so many operations is limited by memory. */
   private static final int CHEAP = 16;
 
   private final WorkGroup group;
   private final Exprs pool;
   private final boolean anyOrder;
   private final int batchLength;
-  private final Expr lane;
-  private final Expr place;
 
-  /** Neighbouring threads are the lanes of one point if that makes them load neighbours. */
-  private CooperativeReduction(Exprs pool, boolean alongRows, boolean anyOrder, int batchLength) {
+  /** The number of a thread among those of its point. */
+  private final Expr thread;
+
+  /** The number of its point within the work-group. */
+  private final Expr pointInGroup;
+
+  private CooperativeReduction(Exprs pool, Schedule.SharedReduction schedule) {
     this.pool = pool;
-    this.anyOrder = anyOrder;
-    this.batchLength = batchLength;
-    this.group = WorkGroup.of(pool, POINTS * LANES);
-    this.lane = alongRows ? group.column(LANES) : group.row(POINTS);
-    this.place = alongRows ? group.row(LANES) : group.column(POINTS);
+    this.anyOrder = schedule.anyOrder();
+    this.batchLength = schedule.batchLength();
+    this.group = WorkGroup.of(pool);
+    this.thread = schedule.alongRows() ? group.column(THREADS_PER_POINT) : group.row(POINTS);
+    this.pointInGroup = schedule.alongRows() ? group.row(THREADS_PER_POINT) : group.column(POINTS);
   }
 
   /**
-   * The kernel with those of the long loops relayed that can be. It must not fault.
+   * Finds those of the long loops that threads can share. The kernel must not fault.
    *
-   * @param anyOrder floating-point sums may be reordered
+   * @param anyOrder whether floating-point sums may be reordered
    */
-  static Kernel of(Kernel kernel, Set<Expr> longLoops, boolean anyOrder) {
+  static Optional<Schedule.SharedReduction> find(
+      Kernel kernel, Set<Expr> longLoops, boolean anyOrder, int localBytes) {
     if (kernel.axes().size() > 1 || !kernel.sums().isEmpty()) {
-      return kernel;
+      return Optional.empty();
     }
-    List<Loop> chosen = choose(kernel.body(), longLoops);
+    // Terms take a multiple of four bytes, and each row of a batch is padded by one term.
+    int mostBytes = localBytes / (POINTS * (SHORTEST_BATCH + 1)) / Integer.BYTES * Integer.BYTES;
+    List<Loop> chosen = choose(kernel.body(), longLoops, mostBytes);
     if (chosen.isEmpty()) {
-      return kernel;
+      return Optional.empty();
     }
-    Loop root = kernel.axes().get(0);
     boolean cheap = OperationCount.ofIteration(chosen.get(0)) <= CHEAP;
     int bytes = chosen.stream().mapToInt(CooperativeReduction::bytes).sum();
     // Cheap terms wait for memory, so a thread should have many loads under way.
-    int batchLength =
-        SHORTEST_BATCH * (cheap ? Integer.highestOneBit(MOST_BYTES_PER_ITERATION / bytes) : 1);
-    boolean alongRows = walksRows(chosen.get(0), root.counter());
-    CooperativeReduction relay =
-        new CooperativeReduction(root.counter().pool(), alongRows, anyOrder, batchLength);
-    List<Statement> body = relay.body(root, kernel.body(), chosen);
-    return new Kernel(List.of(root), body, List.of(), new Tile(POINTS, 1), relay.group);
+    int batchLength = SHORTEST_BATCH * (cheap ? Integer.highestOneBit(mostBytes / bytes) : 1);
+    boolean alongRows = walksRows(chosen.get(0), kernel.axes().get(0).counter());
+    Set<Expr> loops = Set.copyOf(chosen.stream().map(Loop::counter).toList());
+    return Optional.of(new Schedule.SharedReduction(loops, batchLength, alongRows, anyOrder));
   }
 
-  /** The loops that all threads run alike, before anything is stored. */
-  private static List<Loop> choose(List<Statement> body, Set<Expr> longLoops) {
+  static Kernel apply(Kernel kernel, Schedule.SharedReduction schedule) {
+    Loop root = kernel.axes().get(0);
+    List<Statement> chosen =
+        kernel.body().stream()
+            .filter(one -> one instanceof Loop loop && schedule.loops().contains(loop.counter()))
+            .toList();
+    CooperativeReduction shared = new CooperativeReduction(root.counter().pool(), schedule);
+    List<Statement> body = shared.body(root, kernel.body(), chosen);
+    return new Kernel(List.of(root), body, List.of(), new Tile(POINTS, 1), shared.group);
+  }
+
+  /**
+   * The loops that have the same bounds in all threads and come before the first store.
+   *
+   * @param mostBytes the local memory that the terms of one iteration may take
+   */
+  private static List<Loop> choose(List<Statement> body, Set<Expr> longLoops, int mostBytes) {
     List<Loop> chosen = new ArrayList<>();
     int bytes = 0;
     for (Statement statement : body) {
@@ -102,7 +118,7 @@ final class CooperativeReduction {
           && loop.count().isKnownAtEntry()) {
         BitSet used = Statements.used(loop.body());
         bytes += bytes(loop);
-        if (bytes <= MOST_BYTES_PER_ITERATION
+        if (bytes <= mostBytes
             && !terms(loop).isEmpty()
             && loop.carried().stream().noneMatch(value -> value.current().usesAny(used))) {
           chosen.add(loop);
@@ -141,23 +157,26 @@ final class CooperativeReduction {
     return currents;
   }
 
-  /** All lanes go along up to the last chosen loop. From there, only the first lane matters. */
-  private List<Statement> body(Loop root, List<Statement> body, List<Loop> chosen) {
-    Substitution own = new Substitution().put(root.counter(), WorkGroup.nearest(root, place));
-    Expr leads = lane.equalTo(lane.like(0)).and(WorkGroup.has(root, place));
-    Expr matters = pool.truth(true);
-    List<Statement> relayed = new ArrayList<>();
+  /**
+   * All threads of a point run the body up to the last chosen loop, and the first runs the rest.
+   */
+  private List<Statement> body(Loop root, List<Statement> body, List<Statement> chosen) {
+    Substitution own =
+        new Substitution().put(root.counter(), WorkGroup.nearest(root, pointInGroup));
+    Expr isFirst = thread.equalTo(thread.like(0)).and(WorkGroup.has(root, pointInGroup));
+    Expr active = pool.truth(true);
+    List<Statement> result = new ArrayList<>();
     for (Statement statement : body) {
       Statement mine = statement.map(own);
       if (chosen.contains(statement)) {
-        matters = statement.equals(chosen.get(chosen.size() - 1)) ? leads : matters;
+        active = statement.equals(chosen.get(chosen.size() - 1)) ? isFirst : active;
         Loop loop = (Loop) mine;
-        relayed.addAll(hasFreeOrder(loop) ? apart(loop) : inOrder(loop, matters));
+        result.addAll(hasFreeOrder(loop) ? inAnyOrder(loop) : inOrder(loop, active));
       } else {
-        relayed.add(mine.guardedBy(mine.guard().and(matters)));
+        result.add(mine.guardedBy(mine.guard().and(active)));
       }
     }
-    return relayed;
+    return result;
   }
 
   private List<Statement> inOrder(Loop loop, Expr adds) {
@@ -165,10 +184,10 @@ final class CooperativeReduction {
     Expr turn = pool.variable(Kind.INT);
     Expr step = pool.variable(Kind.INT);
     // Rows one longer than a batch fall into different banks of local memory.
-    Expr row = place.times(place.like(batchLength + 1));
-    Expr column = turn.times(turn.like(LANES)).plus(lane);
+    Expr row = pointInGroup.times(pointInGroup.like(batchLength + 1));
+    Expr column = turn.times(turn.like(THREADS_PER_POINT)).plus(thread);
     Substitution own =
-        new Substitution().put(loop.counter(), batches.start(batches.batch).plus(column));
+        new Substitution().put(loop.counter(), batches.start(batches.strip).plus(column));
     List<Statement> compute = new ArrayList<>(Statements.map(loop.body(), own));
     List<Statement> fetch = new ArrayList<>();
     Substitution fetched = new Substitution();
@@ -185,7 +204,8 @@ final class CooperativeReduction {
             group.repeat(step, step, sums, fetch),
             adding ->
                 List.of(
-                    group.repeat(turn, turn.like(batchLength / LANES), List.of(), compute),
+                    group.repeat(
+                        turn, turn.like(batchLength / THREADS_PER_POINT), List.of(), compute),
                     group.barrier(),
                     adding.guardedBy(adds),
                     group.barrier()),
@@ -205,17 +225,18 @@ final class CooperativeReduction {
                         && terms.contains(sum.next().operand(1)));
   }
 
-  /** Each lane adds every so many terms, and then the sums of all lanes. */
-  private List<Statement> apart(Loop loop) {
+  /** Each thread adds up its share of the terms, and then the partial sums of its point. */
+  private List<Statement> inAnyOrder(Loop loop) {
     Expr count = loop.count();
-    Expr more = lane.below(pool.apply(Op.REM, count, count.like(LANES)));
+    Expr more = thread.below(pool.apply(Op.REM, count, count.like(THREADS_PER_POINT)));
     Expr trips =
-        pool.apply(Op.DIV, count, count.like(LANES))
+        pool.apply(Op.DIV, count, count.like(THREADS_PER_POINT))
             .plus(more.choose(count.like(1), count.like(0)));
     Expr counter = loop.counter();
-    Substitution own = new Substitution().put(counter, counter.times(count.like(LANES)).plus(lane));
+    Substitution own =
+        new Substitution().put(counter, counter.times(count.like(THREADS_PER_POINT)).plus(thread));
     Expr other = pool.variable(Kind.INT);
-    Expr row = place.times(place.like(LANES + 1));
+    Expr row = pointInGroup.times(pointInGroup.like(THREADS_PER_POINT + 1));
     List<Loop.Carried> parts = new ArrayList<>();
     List<Loop.Carried> totals = new ArrayList<>();
     List<Statement> publish = new ArrayList<>();
@@ -226,10 +247,10 @@ final class CooperativeReduction {
       Expr total = pool.variable(kind);
       // Only -0.0 leaves every floating-point value as it is.
       Expr nothing = pool.apply(Op.NEG, part.like(0));
-      Memory local = group.local(Element.holding(kind), POINTS * (LANES + 1));
+      Memory local = group.local(Element.holding(kind), POINTS * (THREADS_PER_POINT + 1));
       Access load = group.load(local, row.plus(other));
       parts.add(new Loop.Carried(sum.current(), nothing, own.apply(sum.next()), part));
-      publish.add(group.store(local, row.plus(lane), part));
+      publish.add(group.store(local, row.plus(thread), part));
       fetch.add(load);
       totals.add(new Loop.Carried(total, sum.first(), total.plus(load.value()), sum.result()));
     }
@@ -237,7 +258,7 @@ final class CooperativeReduction {
     all.add(group.repeat(counter, trips, parts, Statements.map(loop.body(), own)));
     all.addAll(publish);
     all.add(group.barrier());
-    all.add(group.repeat(other, other.like(LANES), totals, fetch));
+    all.add(group.repeat(other, other.like(THREADS_PER_POINT), totals, fetch));
     all.add(group.barrier());
     return all.stream().map(step -> step.guardedBy(loop.guard())).toList();
   }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A body that runs once for each tile of points of some axes, in any order.
  *
- * @param axes the loops that are spread over threads; neighbouring threads differ in the first
+ * @param axes the loops that get a thread for each iteration; neighbouring threads differ in the
+ *     first
  * @param sums the reductions, whose {@code next} is computed after the body
  * @param group the threads that share each tile, if it has more than one
  */
@@ -17,4 +18,9 @@ public record Kernel(
     List<Statement> body,
     List<Loop.Carried> sums,
     Tile tile,
-    @Nullable WorkGroup group) {}
+    @Nullable WorkGroup group) {
+
+  Kernel withBody(List<Statement> other) {
+    return new Kernel(axes, other, sums, tile, group);
+  }
+}

@@ -25,28 +25,29 @@ import java.util.Optional;
  * for (int k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
  * }</pre>
  *
- * each load follows one axis only, so a team loads it once for all points that share that axis: a
- * slab of a few iterations at a time, and the next slab while it works on this one. Each thread
- * takes several points, as in {@link UnrollAndJam}. Each point's own steps keep their order.
+ * each load follows one axis only, so a work-group loads it once for all points that share that
+ * axis. It loads a strip of a few iterations at a time, and the next strip while it works on this
+ * one. Each thread takes several points, as in {@link UnrollAndJam}. Each point's own steps keep
+ * their order.
  */
 final class LocalMemoryTiling {
-  /** A team is a square of threads. */
+  /** The threads of a work-group form a square with this side. */
   private static final int SIDE = 16;
 
-  /** The iterations of a slab. Eight floats fill a sector of memory. */
+  /** The iterations of a strip. Eight floats fill a sector of memory. */
   private static final int DEPTH = 8;
 
   /** What a thread can load from local memory in one step. */
   private static final int VECTOR_BYTES = 16;
 
-  /** Spreads a slab's iterations over the banks of local memory, and keeps vectors aligned. */
+  /** Spreads a strip's iterations over the banks of local memory, and keeps vectors aligned. */
   private static final int PADDING = 4;
 
   /**
    * One of the tile's two sides.
    *
    * @param point the variable that stands for a point's counter until the body is jammed
-   * @param distance likewise, for its distance from the tile's first point
+   * @param distance the variable that stands for its distance from the tile's first point
    * @param each the points of one thread
    */
   private record Side(Loop axis, Expr point, Expr distance, Expr thread, int each) {
@@ -64,10 +65,10 @@ final class LocalMemoryTiling {
     }
   }
 
-  /** A load that goes through local memory, which holds two slabs of it. */
+  /** A load that goes through local memory, which holds two strips of it. */
   private record Operand(Access load, Side side, Memory local) {
-    Expr index(Expr slab, Expr step, Expr distance) {
-      Expr half = slab.pool().apply(Op.AND, slab, slab.like(1));
+    Expr index(Expr strip, Expr step, Expr distance) {
+      Expr half = strip.pool().apply(Op.AND, strip, strip.like(1));
       return half.times(half.like(DEPTH))
           .plus(step)
           .times(step.like(side.length() + PADDING))
@@ -81,52 +82,71 @@ final class LocalMemoryTiling {
   private final Side down;
   private final List<Operand> operands = new ArrayList<>();
 
+  /** The local memory that the operands take. */
+  private int bytes;
+
   private LocalMemoryTiling(List<Loop> axes, Tile tile) {
     pool = axes.get(0).counter().pool();
-    group = WorkGroup.of(pool, SIDE * SIDE);
+    group = WorkGroup.of(pool);
     across = side(axes.get(0), group.column(SIDE), tile.columns());
     down = side(axes.get(1), group.row(SIDE), tile.rows());
   }
 
   /**
-   * Empty unless a loop of the kernel is such a product. {@link UnrollAndJam} must accept the tile.
+   * The counter of the first loop that is such a product and whose operands fit in local memory.
+   * {@link UnrollAndJam} must have accepted the tile.
    */
-  static Optional<Kernel> of(Kernel kernel, Tile tile) {
-    for (int at = 0; at < kernel.body().size(); at++) {
-      Optional<Kernel> tiled = new LocalMemoryTiling(kernel.axes(), tile).around(kernel, at);
-      if (tiled.isPresent()) {
-        return tiled;
+  static Optional<Expr> findProduct(Kernel kernel, Tile tile, int localBytes) {
+    for (Statement statement : kernel.body()) {
+      if (statement instanceof Loop loop) {
+        LocalMemoryTiling tiling = new LocalMemoryTiling(kernel.axes(), tile);
+        if (tiling.findOperands(loop.map(tiling.pointNames()), kernel.axes())
+            && tiling.bytes <= localBytes) {
+          return Optional.of(loop.counter());
+        }
       }
     }
     return Optional.empty();
+  }
+
+  static Kernel apply(Kernel kernel, Schedule.LocalTile schedule) {
+    return new LocalMemoryTiling(kernel.axes(), schedule.perThread()).tile(kernel, schedule.loop());
   }
 
   private Side side(Loop axis, Expr thread, int each) {
     return new Side(axis, pool.variable(Kind.INT), pool.variable(Kind.INT), thread, each);
   }
 
-  private Optional<Kernel> around(Kernel kernel, int at) {
-    Substitution own = new Substitution();
-    List.of(across, down).forEach(side -> own.put(side.axis().counter(), side.point()));
-    List<Statement> body = new ArrayList<>();
-    kernel.body().forEach(statement -> body.add(statement.map(own)));
-    if (!(body.get(at) instanceof Loop loop) || !findOperands(loop, kernel.axes())) {
-      return Optional.empty();
-    }
-    body.remove(at);
-    body.addAll(at, staged(loop));
-    Tile tile = new Tile(across.length(), down.length());
-    return UnrollAndJam.of(body, points())
-        .map(jammed -> new Kernel(kernel.axes(), jammed, List.of(), tile, group));
+  private Substitution pointNames() {
+    Substitution names = new Substitution();
+    List.of(across, down).forEach(side -> names.put(side.axis().counter(), side.point()));
+    return names;
   }
 
+  private Kernel tile(Kernel kernel, Expr product) {
+    Substitution names = pointNames();
+    List<Statement> body = new ArrayList<>();
+    for (Statement statement : kernel.body().stream().map(one -> one.map(names)).toList()) {
+      if (statement instanceof Loop loop
+          && loop.counter().equals(product)
+          && findOperands(loop, kernel.axes())) {
+        body.addAll(staged(loop));
+      } else {
+        body.add(statement);
+      }
+    }
+    List<Statement> jammed = UnrollAndJam.jam(body, points()).orElseThrow();
+    return new Kernel(
+        kernel.axes(), jammed, List.of(), new Tile(across.length(), down.length()), group);
+  }
+
+  /** Collects the loads to be staged, and says whether the loop is a product. */
   private boolean findOperands(Loop loop, List<Loop> axes) {
     if (!loop.isCounted()
         || !loop.entered().isKnownAtEntry()
         || (loop.count().isConstant() && loop.count().bits() < 2 * DEPTH)) {
       return false;
     }
-    int bytes = 0;
     for (Statement statement : loop.body()) {
       if (!(statement instanceof Access load)
           || !load.isLoad()
@@ -148,7 +168,7 @@ final class LocalMemoryTiling {
         bytes += length * load.memory().element().bytes();
       }
     }
-    return !operands.isEmpty() && bytes <= WorkGroup.LOCAL_BYTES;
+    return !operands.isEmpty();
   }
 
   private List<UnrollAndJam.Point> points() {
@@ -167,25 +187,25 @@ final class LocalMemoryTiling {
   }
 
   private List<Statement> staged(Loop loop) {
-    StripMining slabs = new StripMining(group, loop, DEPTH);
+    StripMining strips = new StripMining(group, loop, DEPTH);
     List<Statement> first = new ArrayList<>(List.of(group.barrier()));
-    first.addAll(fetching(loop, slabs.batch.like(0), List.of()));
+    first.addAll(fetching(loop, strips.strip.like(0), List.of()));
     List<Statement> all = new ArrayList<>();
     first.forEach(step -> all.add(step.guardedBy(loop.entered().and(step.guard()))));
     all.addAll(
-        slabs.loops(
-            consuming(slabs, slabs.batch),
-            work -> fetching(loop, slabs.batch.plus(1), List.of(work)),
-            consuming(slabs, slabs.count())));
+        strips.loops(
+            consuming(strips, strips.strip),
+            work -> fetching(loop, strips.strip.plus(1), List.of(work)),
+            consuming(strips, strips.count())));
     return all;
   }
 
-  /** The loop as it reads one slab from local memory. */
-  private Loop consuming(StripMining slabs, Expr slab) {
-    Loop loop = slabs.from(slabs.start(slab));
+  /** The loop as it reads one strip from local memory. */
+  private Loop consuming(StripMining strips, Expr strip) {
+    Loop loop = strips.from(strips.start(strip));
     Map<Expr, Access> local = new HashMap<>();
     for (Operand operand : operands) {
-      Expr index = operand.index(slab, loop.counter(), operand.side().distance());
+      Expr index = operand.index(strip, loop.counter(), operand.side().distance());
       Expr value = operand.load().value();
       local.put(value, group.load(operand.local(), index).withValue(value));
     }
@@ -195,10 +215,10 @@ final class LocalMemoryTiling {
             .toList());
   }
 
-  /** Brings a slab into local memory. Other work hides the wait for its loads. */
-  private List<Statement> fetching(Loop loop, Expr slab, List<Statement> meanwhile) {
+  /** Brings a strip into local memory. Other work hides the wait for its loads. */
+  private List<Statement> fetching(Loop loop, Expr strip, List<Statement> meanwhile) {
     Expr last = loop.count().plus(-1);
-    Expr start = pool.apply(Op.MIN, slab.times(slab.like(DEPTH)), last);
+    Expr start = pool.apply(Op.MIN, strip.times(strip.like(DEPTH)), last);
     List<Statement> all = new ArrayList<>();
     List<Statement> stores = new ArrayList<>();
     for (Operand operand : operands) {
@@ -207,7 +227,7 @@ final class LocalMemoryTiling {
       Expr stride = Polynomial.stride(load.memory().flatten(load.subscripts()), loop.counter());
       boolean deepFirst = stride.is(1) || stride.is(-1);
       int width = deepFirst ? DEPTH : side.length();
-      for (int done = 0; done < DEPTH * side.length(); done += group.size()) {
+      for (int done = 0; done < DEPTH * side.length(); done += WorkGroup.SIZE) {
         Expr row = group.row(width).plus(done / width);
         Expr step = deepFirst ? group.column(width) : row;
         Expr distance = deepFirst ? row : group.column(width);
@@ -217,7 +237,7 @@ final class LocalMemoryTiling {
                 .put(loop.counter(), start.plus(pool.apply(Op.MIN, step, last.minus(start))))
                 .put(side.point(), WorkGroup.nearest(side.axis(), distance));
         all.add(load.map(own).withValue(value));
-        stores.add(group.store(operand.local(), operand.index(slab, step, distance), value));
+        stores.add(group.store(operand.local(), operand.index(strip, step, distance), value));
       }
     }
     all.addAll(meanwhile);

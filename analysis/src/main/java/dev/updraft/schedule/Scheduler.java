@@ -4,139 +4,135 @@ import dev.updraft.bind.Variant;
 import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
-import dev.updraft.ir.Substitution;
-import dev.updraft.optimise.Hoisting;
-import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Promises;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** Turns inner loops into axes of threads, which collapses and interchanges them in one step. */
+/**
+ * Chooses the {@link Schedule} of a plan from the proved facts, the sizes and the target. Each
+ * transformation says where it applies and with which sizes; this class decides among them.
+ */
 public final class Scheduler {
+  /** The register tiles, from the most wanted to the least. */
   private static final List<Tile> TILES =
       List.of(new Tile(8, 8), new Tile(4, 8), new Tile(4, 4), new Tile(2, 2));
 
+  private final Plan plan;
   private final Variant variant;
-  private final List<Loop> axes = new ArrayList<>();
-  private final Substitution sums = new Substitution();
+  private final SizeClass sizes;
+  private final MathMode math;
+  private final Target target;
 
-  private Scheduler(Variant variant) {
+  private Scheduler(Plan plan, Variant variant, SizeClass sizes, MathMode math, Target target) {
+    this.plan = plan;
     this.variant = variant;
+    this.sizes = sizes;
+    this.math = math;
+    this.target = target;
   }
 
-  /** One kernel with the source's order within each iteration of the root, for a few cores. */
-  public static Kernel whole(Plan plan, Variant variant) {
-    Loop root = plan.root();
-    return new Kernel(
-        List.of(root), withoutProved(root.body(), variant), root.carried(), Tile.POINT, null);
+  /** This tries transformations out on the IR, which is too slow for the program's thread. */
+  public static Schedule choose(
+      Plan plan, Variant variant, SizeClass sizes, MathMode math, Target target) {
+    return new Scheduler(plan, variant, sizes, math, target).schedule();
+  }
+
+  private Schedule schedule() {
+    KernelBuilder builder = new KernelBuilder(plan, variant, KernelObserver.NONE);
+    List<Schedule.NestSchedule> nests = new ArrayList<>();
+    Schedule.TimeTile timeTile = null;
+    for (int phase = 0; phase < plan.phases().size(); phase++) {
+      List<Statement> body = plan.phases().get(phase).body();
+      Schedule.NestSchedule nest =
+          new Schedule.NestSchedule(
+              phase, axes(body), unrolled(body), new Schedule.PointPerThread());
+      if (mayRearrangeThreads()) {
+        Kernel plain = builder.kernel(nest);
+        nest = new Schedule.NestSchedule(phase, nest.axes(), nest.unrolled(), mapping(plain));
+        timeTile = timeTile(plain).orElse(null);
+      }
+      nests.add(nest);
+    }
+    return new Schedule(List.copyOf(nests), timeTile);
   }
 
   /**
-   * Kernels with as many threads as are proved independent, to be run one after the other.
-   *
-   * @param fastLocal the device's local memory is much faster than the rest, as on a GPU
+   * A thread that faults ends early, which would leave its work-group waiting at a barrier. A
+   * user's own choice of work-groups is kept as well.
    */
-  public static List<Kernel> wide(Plan plan, Variant variant, MathMode math, boolean fastLocal) {
-    return plan.phases().stream()
-        .map(phase -> new Scheduler(variant).kernel(plan, phase, math, fastLocal))
-        .toList();
-  }
-
-  /** How launches of those kernels can be fused, if they are one stencil. */
-  public static Optional<TemporalBlocking> fusion(Plan plan, Variant variant, List<Kernel> wide) {
-    boolean plain = plan.copies().isEmpty() && variant.masked().isEmpty() && isFree(plan, variant);
-    return plain && wide.size() == 1
-        ? Stencil.of(wide.get(0)).flatMap(TemporalBlocking::of)
-        : Optional.empty();
-  }
-
-  /** Whether threads can be arranged at will: none ends early, and the user has not chosen. */
-  private static boolean isFree(Plan plan, Variant variant) {
+  private boolean mayRearrangeThreads() {
     return !variant.mayFault() && plan.promises().group().equals(Promises.Group.ANY);
   }
 
-  private static List<Statement> withoutProved(List<Statement> body, Variant variant) {
-    return Statements.rewrite(
-        body,
-        statement ->
-            statement instanceof Fault && !variant.possible().contains(statement)
-                ? List.of()
-                : List.of(statement));
+  /** Every parallel loop is an axis. The one with the most contiguous accesses comes first. */
+  private List<Expr> axes(List<Statement> body) {
+    List<Expr> axes = new ArrayList<>(List.of(plan.root().counter()));
+    Statements.all(body, Loop.class).stream()
+        .map(Loop::counter)
+        .filter(variant.parallel()::contains)
+        .forEach(axes::add);
+    // The sort is stable, so of two equally good loops the inner one comes first.
+    Collections.reverse(axes);
+    axes.sort(Comparator.comparingDouble(axis -> -contiguity(body, axis)));
+    return List.copyOf(axes);
   }
 
-  private Kernel kernel(Plan plan, Phase phase, MathMode math, boolean fastLocal) {
-    Loop root = plan.root();
-    axes.add(root);
-    List<Statement> body = spread(withoutProved(phase.body(), variant));
-    List<Loop.Carried> carried =
-        root.carried().stream()
-            .map(sum -> new Loop.Carried(sum.current(), sum.first(), fed(sum), sum.result()))
-            .toList();
-    List<Loop> sorted = new ArrayList<>(axes);
-    Collections.reverse(sorted);
-    sorted.sort(Comparator.comparingDouble(axis -> -contiguity(phase.body(), axis.counter())));
-    Kernel kernel = new Kernel(sorted, Hoisting.everywhere(body), carried, Tile.POINT, null);
-    if (!isFree(plan, variant)) {
-      return kernel;
+  private Map<Expr, Integer> unrolled(List<Statement> body) {
+    Map<Expr, Integer> trips = new HashMap<>(sizes.shortLoops());
+    trips.keySet().retainAll(Statements.all(body, Loop.class).stream().map(Loop::counter).toList());
+    return Map.copyOf(trips);
+  }
+
+  private Schedule.ThreadMapping mapping(Kernel plain) {
+    // A larger tile would leave too few threads to keep the device busy.
+    List<Tile> tiles =
+        TILES.stream().filter(tile -> tile.size() <= sizes.pointsPerThread()).toList();
+    Optional<Tile> tile = UnrollAndJam.firstThatPays(plain, tiles);
+    if (tile.isPresent()) {
+      Optional<Expr> product =
+          hasFastLocalMemory()
+              ? LocalMemoryTiling.findProduct(plain, tile.get(), target.localBudget())
+              : Optional.empty();
+      return product.isPresent()
+          ? new Schedule.LocalTile(product.get(), tile.get())
+          : new Schedule.RegisterTile(tile.get());
     }
-    Kernel jammed = UnrollAndJam.of(kernel, tiles());
-    if (jammed.tile().equals(Tile.POINT)) {
-      // Only math: fast lets a result depend on whether a device or the host computed it.
-      boolean anyOrder = plan.promises().reassociate() && math == MathMode.FAST;
-      return CooperativeReduction.of(kernel, variant.longLoops(), anyOrder);
-    }
-    return fastLocal ? LocalMemoryTiling.of(kernel, jammed.tile()).orElse(jammed) : jammed;
+    // Only math: fast lets a result depend on whether a device or the host computed it.
+    boolean anyOrder = plan.promises().reassociate() && math == MathMode.FAST;
+    Optional<Schedule.SharedReduction> shared =
+        target.allowsWorkGroups()
+            ? CooperativeReduction.find(plain, sizes.longLoops(), anyOrder, target.localBudget())
+            : Optional.empty();
+    return shared.isPresent() ? shared.get() : new Schedule.PointPerThread();
   }
 
-  /** Larger tiles leave fewer threads, of which a GPU needs tens of thousands. */
-  private List<Tile> tiles() {
-    return TILES.stream().filter(tile -> tile.size() <= variant.pointsPerThread()).toList();
+  private Optional<Schedule.TimeTile> timeTile(Kernel plain) {
+    boolean oneStencilAtMost =
+        plan.phases().size() == 1 && plan.copies().isEmpty() && variant.masked().isEmpty();
+    return oneStencilAtMost && hasFastLocalMemory()
+        ? Stencil.of(plain)
+            .flatMap(stencil -> TemporalBlocking.largestTile(stencil, target.localBudget()))
+        : Optional.empty();
   }
 
-  private Expr fed(Loop.Carried sum) {
-    Expr next = sum.next();
-    for (int i = 1; i < axes.size(); i++) {
-      next = sums.apply(next);
-    }
-    return next;
+  private boolean hasFastLocalMemory() {
+    return target.gpu() && target.allowsWorkGroups();
   }
 
-  private List<Statement> spread(List<Statement> body) {
-    List<Statement> result = new ArrayList<>();
-    for (Statement statement : body) {
-      if (!(statement instanceof Loop loop)) {
-        result.add(statement);
-      } else if (variant.spread().contains(loop.counter())) {
-        axes.add(loop);
-        // The axis is as long as the loop's longest run.
-        Expr mine =
-            loop.count().isKnownAtEntry()
-                ? loop.guard()
-                : loop.guard().and(loop.counter().below(loop.count()));
-        for (Loop.Carried sum : loop.carried()) {
-          Expr own = sum.next().replace(sum.current(), sum.first());
-          sums.put(sum.result(), mine.choose(own, sum.first()));
-        }
-        spread(loop.body()).forEach(inner -> result.add(inner.guardedBy(mine.and(inner.guard()))));
-      } else {
-        Integer fixed = variant.shortLoops().get(loop.counter());
-        Loop whole = fixed == null ? loop : loop.withTrips(loop.counter().like(fixed));
-        result.add(whole.withBody(spread(loop.body())));
-      }
-    }
-    return result;
-  }
-
-  /** How well neighbouring values of a counter fall on neighbouring elements. */
+  /**
+   * Scores how well neighbouring values of a counter access neighbouring elements. Stores and
+   * accesses in inner loops weigh more.
+   */
   private static double contiguity(List<Statement> body, Expr counter) {
     double score = 0;
     for (Statement statement : body) {

@@ -111,7 +111,7 @@ public record Stencil(
     return Polynomial.stride(index, down().counter());
   }
 
-  /** The value of either at the first point. */
+  /** The value of {@link #cell} or {@link #centre} at the first point. */
   Expr origin(Expr index) {
     return new Substitution()
         .put(across().counter(), index.like(0))
@@ -120,7 +120,7 @@ public record Stencil(
   }
 
   /** The farthest that a load lies from the centre, in columns or in rows. */
-  int reach(ToIntFunction<Offset> direction) {
+  int radius(ToIntFunction<Offset> direction) {
     return neighbours.values().stream().mapToInt(direction).map(Math::abs).max().orElse(0);
   }
 

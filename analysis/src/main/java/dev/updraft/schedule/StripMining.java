@@ -11,10 +11,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Cuts a counted loop into batches of one length, and a rest. Its carried values pass through. */
+/**
+ * Cuts a counted loop into strips of one length, and a remainder loop. Its carried values pass
+ * through.
+ */
 final class StripMining {
-  /** The variable that counts the whole batches. */
-  final Expr batch;
+  /** The variable that counts the whole strips. */
+  final Expr strip;
 
   private final WorkGroup group;
   private final Loop loop;
@@ -24,25 +27,25 @@ final class StripMining {
     this.group = group;
     this.loop = loop;
     this.length = loop.counter().like(length);
-    this.batch = loop.counter().pool().variable(Kind.INT);
+    this.strip = loop.counter().pool().variable(Kind.INT);
   }
 
-  /** The number of whole batches, which is also the index of the rest. */
+  /** The number of whole strips, which is also the index of the rest. */
   Expr count() {
-    return batch.pool().apply(Op.DIV, loop.count(), length);
+    return strip.pool().apply(Op.DIV, loop.count(), length);
   }
 
-  /** The first iteration of a batch. */
+  /** The first iteration of a strip. */
   Expr start(Expr index) {
     return index.times(length);
   }
 
   /**
-   * The loop over the whole batches, and the loop over the rest.
+   * The loop over the whole strips, and the loop over the rest.
    *
-   * @param whole a version of the loop that does one batch; its trips and first values are set here
-   * @param around makes the body of a batch from that version
-   * @param rest a version that does the rest, likewise
+   * @param whole a version of the loop that does one strip; its trips and first values are set here
+   * @param around makes the body of a strip from that version
+   * @param rest a version that does the remaining iterations, which is completed in the same way
    */
   List<Loop> loops(Loop whole, Function<Loop, List<Statement>> around, Loop rest) {
     List<Loop.Carried> inner = new ArrayList<>();
@@ -50,9 +53,9 @@ final class StripMining {
     List<Loop.Carried> last = new ArrayList<>();
     for (int i = 0; i < loop.carried().size(); i++) {
       Loop.Carried value = loop.carried().get(i);
-      Expr before = batch.pool().variable(value.current().kind());
-      Expr after = batch.pool().variable(before.kind());
-      Expr sofar = batch.pool().variable(before.kind());
+      Expr before = strip.pool().variable(value.current().kind());
+      Expr after = strip.pool().variable(before.kind());
+      Expr sofar = strip.pool().variable(before.kind());
       inner.add(new Loop.Carried(value.current(), before, whole.carried().get(i).next(), after));
       outer.add(new Loop.Carried(before, value.first(), after, sofar));
       last.add(
@@ -61,7 +64,7 @@ final class StripMining {
     Loop one = group.repeat(whole.counter(), length, inner, whole.body());
     Expr left = loop.count().minus(start(count()));
     return List.of(
-        group.repeat(batch, count(), outer, around.apply(one)).guardedBy(loop.guard()),
+        group.repeat(strip, count(), outer, around.apply(one)).guardedBy(loop.guard()),
         group.repeat(rest.counter(), left, last, rest.body()).guardedBy(loop.guard()));
   }
 

@@ -20,19 +20,19 @@ import java.util.stream.IntStream;
 
 /**
  * Runs several sweeps of a {@link Stencil} in one kernel, where the grids swap roles after each. A
- * team keeps a patch of both grids in local memory. Each sweep spoils more of the patch's rim, so
- * patches overlap, and only their cores are stored.
+ * work-group keeps a patch of both grids in local memory. Each sweep invalidates more of the halo
+ * at its edge, so patches overlap, and only their cores are stored.
  *
  * <p>The number of sweeps is odd, and the kernel stores only the grid that the last one writes. The
  * other grid is left as it was, and is right again after one more sweep.
  */
 public final class TemporalBlocking {
   private static final int COLUMNS = 64;
-  private static final int STRIPS = 4;
+  private static final int STRIPS = WorkGroup.SIZE / COLUMNS;
   private static final int MOST_SWEEPS = 5;
 
-  /** The rim is computed by several teams, which pays only where a cell is cheap. */
-  private static final int MOST_EFFORT = 100;
+  /** The halo is computed by several work-groups, which pays only where a cell is cheap. */
+  private static final int MOST_OPERATIONS = 100;
 
   /** Room before and after a patch, for the loads of its outermost cells. */
   private static final int MARGIN = 2 * COLUMNS + 2;
@@ -41,6 +41,8 @@ public final class TemporalBlocking {
   private record PatchCell(Expr local, Expr index, Substitution point, Expr isPoint) {}
 
   private final Stencil stencil;
+  private final Schedule.TimeTile tile;
+  private final KernelObserver observer;
   private final Exprs pool;
   private final WorkGroup group;
   private final int sweeps;
@@ -48,27 +50,30 @@ public final class TemporalBlocking {
   private final int half;
   private final Memory patch;
 
-  private TemporalBlocking(Stencil stencil, int sweeps) {
+  TemporalBlocking(Stencil stencil, Schedule.TimeTile tile, KernelObserver observer) {
     this.stencil = stencil;
-    this.sweeps = sweeps;
+    this.tile = tile;
+    this.observer = observer;
+    sweeps = tile.sweeps();
+    rowsPerStrip = tile.rowsPerThread();
     pool = stencil.cell().pool();
-    group = WorkGroup.of(pool, COLUMNS * STRIPS);
-    int bytes = Math.max(Integer.BYTES, stencil.to().element().bytes());
-    rowsPerStrip = (WorkGroup.LOCAL_BYTES / bytes - 3 * MARGIN) / 2 / group.size();
-    half = rowsPerStrip * group.size() + MARGIN;
+    group = WorkGroup.of(pool);
+    half = rowsPerStrip * WorkGroup.SIZE + MARGIN;
     patch = group.local(stencil.to().element(), 2 * half + MARGIN);
   }
 
-  /** With as many sweeps as leave half of a patch for its core. */
-  static Optional<TemporalBlocking> of(Stencil stencil) {
+  /** The patch that fills local memory, with as many sweeps as leave half of it for its core. */
+  static Optional<Schedule.TimeTile> largestTile(Stencil stencil, int localBytes) {
     if (OperationCount.ofIteration(stencil.across().withBody(stencil.kernel().body()))
-        > MOST_EFFORT) {
+        > MOST_OPERATIONS) {
       return Optional.empty();
     }
-    for (int sweeps = MOST_SWEEPS; sweeps > 1; sweeps -= 2) {
-      TemporalBlocking fusion = new TemporalBlocking(stencil, sweeps);
-      if (2 * fusion.core().size() >= fusion.rowsPerStrip * fusion.group.size()) {
-        return Optional.of(fusion);
+    int bytes = Math.max(Integer.BYTES, stencil.to().element().bytes());
+    int rows = (localBytes / bytes - 3 * MARGIN) / 2 / WorkGroup.SIZE;
+    for (int sweeps = MOST_SWEEPS; sweeps > 1 && rows > 0; sweeps -= 2) {
+      Schedule.TimeTile tile = new Schedule.TimeTile(sweeps, rows);
+      if (2 * core(stencil, tile).size() >= rows * WorkGroup.SIZE) {
+        return Optional.of(tile);
       }
     }
     return Optional.empty();
@@ -78,8 +83,8 @@ public final class TemporalBlocking {
     return stencil;
   }
 
-  public int sweeps() {
-    return sweeps;
+  public Schedule.TimeTile tile() {
+    return tile;
   }
 
   /** The first index that a sweep may read, which is to be defined at entry. */
@@ -87,7 +92,7 @@ public final class TemporalBlocking {
     return pool.parameter("firstRead");
   }
 
-  /** The last index that a sweep may read, likewise. */
+  /** The last index that a sweep may read, which is to be defined at entry. */
   public Expr lastRead() {
     return pool.parameter("lastRead");
   }
@@ -106,6 +111,7 @@ public final class TemporalBlocking {
   }
 
   public Kernel kernel() {
+    Tile core = core(stencil, tile);
     List<PatchCell> strip = IntStream.range(0, rowsPerStrip).mapToObj(this::cell).toList();
     List<Statement> body = new ArrayList<>(fill(strip));
     Expr sweep = pool.variable(Kind.INT);
@@ -114,8 +120,8 @@ public final class TemporalBlocking {
       PatchCell cell = strip.get(row);
       Access result = group.load(patch, cell.local().plus(half));
       Expr isOwn =
-          isInCore(column(), core().columns(), stencil.across())
-              .and(isInCore(row(row), core().rows(), stencil.down()));
+          isInCore(column(), core.columns(), stencil.across())
+              .and(isInCore(row(row), core.rows(), stencil.down()));
       body.add(result);
       body.add(
           group
@@ -123,23 +129,26 @@ public final class TemporalBlocking {
               .guardedBy(isOwn.and(isStored(cell))));
     }
     body.add(group.barrier());
-    return new Kernel(stencil.kernel().axes(), body, List.of(), core(), group);
+    Kernel kernel = new Kernel(stencil.kernel().axes(), body, List.of(), core, group);
+    observer.after("temporal blocking", kernel);
+    return kernel;
   }
 
-  private Tile core() {
+  /** The cells of a patch that are still right after the last sweep. */
+  private static Tile core(Stencil stencil, Schedule.TimeTile tile) {
     return new Tile(
-        COLUMNS - 2 * sweeps * stencil.reach(Stencil.Offset::columns),
-        rowsPerStrip * STRIPS - 2 * sweeps * stencil.reach(Stencil.Offset::rows));
+        COLUMNS - 2 * tile.sweeps() * stencil.radius(Stencil.Offset::columns),
+        tile.rowsPerThread() * STRIPS - 2 * tile.sweeps() * stencil.radius(Stencil.Offset::rows));
   }
 
   /** A thread's distance from the core's first column. */
   private Expr column() {
-    return group.column(COLUMNS).plus(-sweeps * stencil.reach(Stencil.Offset::columns));
+    return group.column(COLUMNS).plus(-sweeps * stencil.radius(Stencil.Offset::columns));
   }
 
   private Expr row(int inStrip) {
     Expr first = group.row(COLUMNS).times(pool.integer(rowsPerStrip));
-    return first.plus(inStrip - sweeps * stencil.reach(Stencil.Offset::rows));
+    return first.plus(inStrip - sweeps * stencil.radius(Stencil.Offset::rows));
   }
 
   private static Expr isInCore(Expr distance, int length, Loop axis) {

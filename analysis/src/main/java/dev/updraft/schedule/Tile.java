@@ -14,4 +14,9 @@ public record Tile(int columns, int rows) {
   int size() {
     return columns * rows;
   }
+
+  @Override
+  public String toString() {
+    return columns + "x" + rows;
+  }
 }

@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Gives each thread a tile of points, and runs their inner loops as one, so that a loaded element
- * serves several. In
+ * Register tiling. Gives each thread a tile of points, and runs their inner loops as one, so that a
+ * loaded element serves several. In
  *
  * <pre>{@code
  * for (int k = 0; k < n; k++) sum += a[i * n + k] * b[k * n + j];
@@ -27,7 +27,7 @@ import java.util.Optional;
  * 4 by 4 points need 8 loads for 16 products. Each point's own steps keep their order.
  */
 final class UnrollAndJam {
-  /** The part of the loads in inner loops that may remain, for tiling to be worth its registers. */
+  /** Tiling is worth its registers if at most this share of the loads in inner loops remains. */
   private static final double WORTHWHILE = 0.6;
 
   private static final int MOST_CARRIED_SLOTS = 64;
@@ -45,33 +45,38 @@ final class UnrollAndJam {
     this.points = points;
   }
 
-  /** The kernel with the largest of the tiles that pays, or as it is. It must not fault. */
-  static Kernel of(Kernel kernel, List<Tile> tiles) {
+  /** The first of some tiles that applies and saves enough loads. The kernel must not fault. */
+  static Optional<Tile> firstThatPays(Kernel kernel, List<Tile> tiles) {
     List<Loop> axes = kernel.axes();
     if (axes.size() < 2
         || !kernel.sums().isEmpty()
         || !axes.get(0).count().isKnownAtEntry()
         || !axes.get(1).count().isKnownAtEntry()
         || !Statements.all(kernel.body(), Clear.class).isEmpty()) {
-      return kernel;
+      return Optional.empty();
     }
+    long loads = innerLoads(kernel.body());
     for (Tile tile : tiles) {
-      if (fits(kernel.body(), tile) && innerLoads(kernel.body()) > 0) {
-        Optional<List<Statement>> body =
-            of(kernel.body(), points(axes.get(0), axes.get(1), tile))
-                .filter(
-                    jammed ->
-                        innerLoads(jammed) <= WORTHWHILE * tile.size() * innerLoads(kernel.body()));
-        if (body.isPresent()) {
-          return new Kernel(axes, body.get(), List.of(), tile, null);
-        }
+      if (loads > 0
+          && fits(kernel.body(), tile)
+          && jam(kernel.body(), points(axes.get(0), axes.get(1), tile))
+              .filter(jammed -> innerLoads(jammed) <= WORTHWHILE * tile.size() * loads)
+              .isPresent()) {
+        return Optional.of(tile);
       }
     }
-    return kernel;
+    return Optional.empty();
   }
 
-  /** A body for all of the points at once. Empty if their loops do not run alike. */
-  static Optional<List<Statement>> of(List<Statement> body, List<Point> points) {
+  /** The tile must be one that {@link #firstThatPays} accepts. */
+  static Kernel apply(Kernel kernel, Tile tile) {
+    List<Loop> axes = kernel.axes();
+    List<Statement> body = jam(kernel.body(), points(axes.get(0), axes.get(1), tile)).orElseThrow();
+    return new Kernel(axes, body, List.of(), tile, null);
+  }
+
+  /** One body for all of the points. Empty if the bounds of a loop differ among them. */
+  static Optional<List<Statement>> jam(List<Statement> body, List<Point> points) {
     UnrollAndJam jam = new UnrollAndJam(points);
     List<Statement> jammed = jam.block(body);
     return jam.diverges ? Optional.empty() : Optional.of(jammed);
@@ -123,7 +128,7 @@ final class UnrollAndJam {
         jammed.add(loop(loop));
       } else if (statement instanceof Access load && load.isLoad()) {
         jammed.addAll(loads(load));
-      } else if (isForTheTeam(statement)) {
+      } else if (isOncePerThread(statement)) {
         jammed.add(statement.map(points.get(0).names()));
       } else {
         for (Point point : points) {
@@ -135,7 +140,7 @@ final class UnrollAndJam {
     return jammed;
   }
 
-  private static boolean isForTheTeam(Statement statement) {
+  private static boolean isOncePerThread(Statement statement) {
     return statement instanceof Barrier
         || (statement instanceof Access store && store.memory().storage() == Memory.Storage.GROUP);
   }

@@ -19,20 +19,20 @@ import java.util.List;
  *
  * @param member the variable that numbers the threads
  */
-public record WorkGroup(Expr member, int size) {
-  /** The local memory that OpenCL promises. */
-  static final int LOCAL_BYTES = 32 << 10;
+public record WorkGroup(Expr member) {
+  /** The threads of such a group. */
+  public static final int SIZE = 256;
 
-  static WorkGroup of(Exprs pool, int size) {
-    return new WorkGroup(pool.variable(Kind.INT), size);
+  static WorkGroup of(Exprs pool) {
+    return new WorkGroup(pool.variable(Kind.INT));
   }
 
-  /** A thread's column if the team stands in rows of a width that is a power of two. */
+  /** A thread's column if the threads are arranged in rows of a width that is a power of two. */
   Expr column(int width) {
     return member.pool().apply(Op.AND, member, member.like(width - 1));
   }
 
-  /** A thread's row, likewise. */
+  /** A thread's row in the same arrangement. */
   Expr row(int width) {
     return member.pool().apply(Op.USHR, member, member.like(Integer.numberOfTrailingZeros(width)));
   }
@@ -42,7 +42,7 @@ public record WorkGroup(Expr member, int size) {
     return distance.below(axis.count().minus(axis.counter()));
   }
 
-  /** That point, or the last of the axis in its place, so that its loads are in bounds. */
+  /** The point at that distance, clamped to the axis so that its loads are in bounds. */
   static Expr nearest(Loop axis, Expr distance) {
     Expr most = axis.count().plus(-1).minus(axis.counter());
     return axis.counter().plus(distance.pool().apply(Op.MIN, distance, most));

@@ -64,7 +64,7 @@ class BindingPropertiesTest {
     assertTrue(binding.variant().unproved().containsAll(run.outOfBounds), root::toString);
     assertTrue(binding.variant().unproved().isEmpty() || !exact, root::toString);
     for (Phase phase : plan.phases()) {
-      assertSpreadLoopsAreIndependent(root, phase, binding, run);
+      assertParallelLoopsAreIndependent(root, phase, binding, run);
     }
     // A launch that goes out of bounds is undone, whatever its sections.
     if (run.outOfBounds.isEmpty()) {
@@ -85,12 +85,12 @@ class BindingPropertiesTest {
     return plan;
   }
 
-  private static void assertSpreadLoopsAreIndependent(
+  private static void assertParallelLoopsAreIndependent(
       Loop root, Phase phase, Binding binding, Enumeration run) {
     List<Access> accesses = Statements.all(phase.body(), Access.class);
     List<Expr> outer = new ArrayList<>(List.of(root.counter()));
     for (Loop loop : phase.candidates()) {
-      if (binding.variant().spread().contains(loop.counter())) {
+      if (binding.variant().parallel().contains(loop.counter())) {
         assertFalse(run.conflicts(accesses, outer, loop.counter()), root::toString);
         outer.add(loop.counter());
       }

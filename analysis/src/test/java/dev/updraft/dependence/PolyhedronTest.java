@@ -117,7 +117,6 @@ class PolyhedronTest {
 
   @Test
   void formsAreValuesAndNeverWrap() {
-    assertEquals(J.times(6).plus(3), I.times(3).substitute(0, J.times(2).plus(1)));
     assertEquals(Linear.ZERO, I.minus(J).rename(v -> 7));
     assertThrows(ArithmeticException.class, () -> I.times(Long.MAX_VALUE).plus(I));
   }

@@ -12,9 +12,9 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refused;
 import dev.updraft.residency.BufferView;
+import dev.updraft.schedule.GridSelection;
 import dev.updraft.schedule.Kernel;
-import dev.updraft.schedule.Tile;
-import dev.updraft.schedule.WorkGroup;
+import dev.updraft.schedule.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +23,17 @@ import java.util.function.Function;
 
 /** A compiled kernel, with the parameters that {@link CKernel} gave it. */
 record CompiledKernel(
-    Kernel kernel, List<Memory> memories, List<Expr> arguments, Device.Kernel compiled) {
+    Kernel kernel,
+    List<Memory> memories,
+    List<Expr> arguments,
+    Target target,
+    Device.Kernel compiled) {
   /** OpenCL promises 1,024 bytes of parameters. */
   private static final int MOST_PARAMETERS = 120;
 
-  /** A stage with the values of one entry, but not yet the places of its arrays. */
+  /** A kernel with the values of one entry, before its arrays have buffers on the device. */
   record Call(
-      CompiledKernel stage, Grid grid, List<Object> extents, int[] places, List<Object> scalars) {
+      CompiledKernel kernel, Grid grid, List<Object> extents, int[] places, List<Object> scalars) {
     /** The kernel's arguments. */
     List<Object> arguments(
         Device.Buffer status, List<BufferView> placements, Map<Memory, Device.Buffer> scratch) {
@@ -38,7 +42,7 @@ record CompiledKernel(
       all.addAll(extents);
       for (int i = 0; i < places.length; i++) {
         if (places[i] < 0) {
-          all.add(Objects.requireNonNull(scratch.get(stage.memories().get(i))));
+          all.add(Objects.requireNonNull(scratch.get(kernel.memories().get(i))));
           continue;
         }
         BufferView placement = placements.get(places[i]);
@@ -56,15 +60,18 @@ record CompiledKernel(
 
   /** Throws {@link DeviceException} or {@link Refused} if compiling fails. */
   static CompiledKernel of(
-      CKernel text, DeviceInfo device, Function<String, Device.Kernel> compiler) {
+      CKernel text,
+      DeviceInfo.Dialect dialect,
+      Target target,
+      Function<String, Device.Kernel> compiler) {
     if (text.arguments().size() + 3 * text.memories().size() > MOST_PARAMETERS) {
       throw Refused.tooLarge("its kernel would need over " + MOST_PARAMETERS + " parameters");
     }
-    Device.Kernel compiled = compiler.apply(text.source(device.dialect()));
-    return new CompiledKernel(text.kernel(), text.memories(), text.arguments(), compiled);
+    Device.Kernel compiled = compiler.apply(text.source(dialect));
+    return new CompiledKernel(text.kernel(), text.memories(), text.arguments(), target, compiled);
   }
 
-  Call call(ProvedEntry launch, DeviceInfo device) {
+  Call call(ProvedEntry launch) {
     int[] sizes = GridSelection.extents(kernel, launch.binding());
     List<Object> extents = new ArrayList<>(sizes.length);
     for (int size : sizes) {
@@ -79,19 +86,16 @@ record CompiledKernel(
     for (Expr value : arguments) {
       scalars.add(box(value, launch.values()));
     }
-    Grid grid = GridSelection.of(kernel, sizes, launch.plan().promises().group(), device);
+    GridSelection.Shape shape =
+        GridSelection.of(kernel, sizes, launch.plan().promises().group(), target);
+    Grid grid =
+        new Grid(shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
     return new Call(this, grid, extents, places, scalars);
   }
 
   /** The threads that it can keep busy. */
   double points(Binding binding) {
-    WorkGroup group = kernel.group();
-    Tile tile = kernel.tile();
-    double points = group == null ? 1 : Math.max(1, group.size() / tile.columns() / tile.rows());
-    for (int extent : GridSelection.extents(kernel, binding)) {
-      points *= extent;
-    }
-    return points;
+    return GridSelection.parallelism(kernel, binding);
   }
 
   private static Object box(Expr value, EntryValues values) {

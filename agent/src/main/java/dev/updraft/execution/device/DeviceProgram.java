@@ -24,7 +24,11 @@ import dev.updraft.residency.scope.KernelWork;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.residency.scope.Workspace;
 import dev.updraft.schedule.Kernel;
-import dev.updraft.schedule.Scheduler;
+import dev.updraft.schedule.KernelBuilder;
+import dev.updraft.schedule.KernelObserver;
+import dev.updraft.schedule.Schedule;
+import dev.updraft.schedule.ScheduleThresholds;
+import dev.updraft.schedule.Target;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -35,49 +39,55 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The compiled kernels of one variant of a plan. */
+/** The compiled kernels of a plan, for one set of proved facts and one schedule. */
 public final class DeviceProgram {
-
-  /** Gives a CPU the kernels of a GPU, which it takes many seconds to compile. */
-  private static final boolean AS_FOR_GPU = Boolean.getBoolean("updraft.gpu-kernels");
+  /** What a program is compiled from. The schedule must have been chosen for the rest. */
+  public record Source(
+      Plan plan, Variant variant, MathMode math, Schedule schedule, Target target) {}
 
   private final Device device;
-  private final List<CompiledKernel> stages = new ArrayList<>();
+  private final Source source;
+  private final Consumer<String> trace;
+  private final List<CompiledKernel> kernels = new ArrayList<>();
   private final List<Refusal> faults = new ArrayList<>();
-
   private final @Nullable StencilSweeps sweeps;
+  private volatile boolean hasRun;
 
   /**
    * Compiles. Throws {@link DeviceException} or {@link Refused} if that fails.
    *
    * @param later compiles the kernels that only make it faster, and deals with their failures
+   * @param trace is told the schedule of each kernel when that has been launched for the first time
    */
   public DeviceProgram(
       TemporalBlockingDevice device,
-      Plan plan,
-      Variant variant,
-      MathMode math,
+      Source source,
       Function<String, Device.Kernel> compiler,
-      Executor later) {
+      Executor later,
+      Consumer<String> trace) {
     this.device = device;
+    this.source = source;
+    this.trace = trace;
     Function<Kernel, CompiledKernel> compile =
         kernel ->
             CompiledKernel.of(
-                new CKernel(kernel, variant, plan.reductions(), math, faults),
-                device.info(),
+                new CKernel(
+                    kernel, source.variant(), source.plan().reductions(), source.math(), faults),
+                device.info().dialect(),
+                source.target(),
                 compiler);
-    boolean fastLocal =
-        (device.info().gpu() || AS_FOR_GPU)
-            && device.info().largestGroup() >= CKernel.LARGEST_GROUP;
-    List<Kernel> kernels = Scheduler.wide(plan, variant, math, fastLocal);
-    kernels.forEach(kernel -> stages.add(compile.apply(kernel)));
+    KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), KernelObserver.NONE);
+    List<Kernel> built = builder.kernels(source.schedule());
+    built.forEach(kernel -> kernels.add(compile.apply(kernel)));
+    ScheduleThresholds thresholds = source.target().thresholds();
     sweeps =
-        Scheduler.fusion(plan, variant, kernels)
-            .filter(fusion -> fastLocal)
-            .map(fusion -> new StencilSweeps(fusion, compile, later))
+        builder
+            .temporalBlocking(source.schedule(), built)
+            .map(blocking -> new StencilSweeps(blocking, thresholds, compile, later, trace))
             .orElse(null);
   }
 
@@ -114,8 +124,8 @@ public final class DeviceProgram {
   /** The threads that the widest kernel can keep busy. */
   public double points(Binding binding) {
     double most = 1;
-    for (CompiledKernel stage : stages) {
-      most = Math.max(most, stage.points(binding));
+    for (CompiledKernel kernel : kernels) {
+      most = Math.max(most, kernel.points(binding));
     }
     return most;
   }
@@ -131,6 +141,10 @@ public final class DeviceProgram {
     }
     if (outcome == LaunchOutcome.DONE) {
       launch.finish(run.sums);
+      if (!hasRun) {
+        hasRun = true;
+        source.schedule().nests().forEach(nest -> trace.accept(nest.toString()));
+      }
     }
     return outcome;
   }
@@ -151,7 +165,7 @@ public final class DeviceProgram {
     return outcome == LaunchOutcome.FAULTED;
   }
 
-  /** Reads all that it needs of the program before the device is taken. */
+  /** One launch. It reads the program's values when it is made, before the device is locked. */
   private final class Run implements KernelWork {
     private final Variant variant;
     private final int sumCount;
@@ -164,15 +178,15 @@ public final class DeviceProgram {
     Run(ProvedEntry launch) {
       variant = launch.binding().variant();
       sumCount = launch.plan().root().carried().size();
-      for (CompiledKernel stage : stages) {
-        calls.add(stage.call(launch, device.info()));
-        for (Memory memory : stage.memories()) {
+      for (CompiledKernel kernel : kernels) {
+        calls.add(kernel.call(launch));
+        for (Memory memory : kernel.memories()) {
           if (memory.storage() == Memory.Storage.SCRATCH) {
             scratchBytes.put(memory, Math.max(1, launch.size(memory)) * memory.element().bytes());
           }
         }
       }
-      sweep = sweeps == null ? Optional.empty() : sweeps.entry(launch, calls.get(0), device.info());
+      sweep = sweeps == null ? Optional.empty() : sweeps.entry(launch, calls.get(0));
     }
 
     @Override
@@ -190,7 +204,7 @@ public final class DeviceProgram {
           workspace.launch(sweep.get().placed(status, placements), List.of(), call.grid());
         } else {
           List<Object> arguments = call.arguments(status, placements, scratch);
-          workspace.launch(call.stage().compiled(), arguments, call.grid());
+          workspace.launch(call.kernel().compiled(), arguments, call.grid());
         }
       }
       if (variant.mayFault() || count > 0) {

@@ -21,6 +21,9 @@ record StencilSweep(
     /** The sweeps that the fused kernel does. */
     int together();
 
+    /** Notes that the kernel for several sweeps has been queued. */
+    void ranTogether();
+
     /** Notes a sweep that ran alone, though it came after enough others to have been fused. */
     void missed();
 

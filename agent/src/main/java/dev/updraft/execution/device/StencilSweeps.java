@@ -1,11 +1,11 @@
 package dev.updraft.execution.device;
 
 import dev.updraft.backend.Device;
-import dev.updraft.backend.DeviceInfo;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
 import dev.updraft.residency.BufferView;
 import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.TemporalBlocking;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
@@ -16,25 +16,29 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The launches of a stencil. Its fused kernel is compiled once they have come in long chains. */
+/**
+ * The launches of a stencil. Its temporally blocked kernel is compiled once they have come in long
+ * chains.
+ */
 final class StencilSweeps implements StencilSweep.Kind {
-  /** The points that chains must have computed for another kernel to be worth compiling. */
-  private static final double WORTH_FUSING = 1 << 24;
-
-  private final TemporalBlocking fusion;
+  private final TemporalBlocking blocking;
   private final Expr precondition;
   private final Expr firstRead;
   private final Expr lastRead;
   private final Function<Kernel, CompiledKernel> compiler;
   private final Executor later;
+  private final ScheduleThresholds thresholds;
+  private final Consumer<String> trace;
   private final AtomicBoolean asked = new AtomicBoolean();
   private final AtomicLong chained = new AtomicLong();
-  private volatile @Nullable CompiledKernel fused;
+  private volatile @Nullable CompiledKernel blocked;
+  private volatile boolean hasRunBlocked;
 
-  /** One entry's sweep, before its arrays have their places. */
+  /** One entry's sweep, before its arrays have buffers on the device. */
   final class Entry {
     private final CompiledKernel.Call alone;
     private final CompiledKernel.@Nullable Call several;
@@ -42,14 +46,14 @@ final class StencilSweeps implements StencilSweep.Kind {
     private final int to;
     private final List<Object> numbers = new ArrayList<>();
 
-    private Entry(ProvedEntry launch, CompiledKernel.Call alone, IndexSet read, DeviceInfo device) {
+    private Entry(ProvedEntry launch, CompiledKernel.Call alone, IndexSet read) {
       this.alone = alone;
-      from = launch.indexOf(fusion.stencil().from());
-      to = launch.indexOf(fusion.stencil().to());
+      from = launch.indexOf(blocking.stencil().from());
+      to = launch.indexOf(blocking.stencil().to());
       launch.values().define(firstRead, read.first());
       launch.values().define(lastRead, read.end() - 1);
-      CompiledKernel compiled = fused;
-      several = compiled == null ? null : compiled.call(launch, device);
+      CompiledKernel compiled = blocked;
+      several = compiled == null ? null : compiled.call(launch);
       Collections.addAll(numbers, alone.extents(), alone.scalars(), read.first(), read.end());
     }
 
@@ -69,32 +73,47 @@ final class StencilSweeps implements StencilSweep.Kind {
   }
 
   StencilSweeps(
-      TemporalBlocking fusion, Function<Kernel, CompiledKernel> compiler, Executor later) {
-    this.fusion = fusion;
+      TemporalBlocking blocking,
+      ScheduleThresholds thresholds,
+      Function<Kernel, CompiledKernel> compiler,
+      Executor later,
+      Consumer<String> trace) {
+    this.blocking = blocking;
     this.compiler = compiler;
     this.later = later;
-    precondition = fusion.precondition();
-    firstRead = fusion.firstRead();
-    lastRead = fusion.lastRead();
+    this.thresholds = thresholds;
+    this.trace = trace;
+    precondition = blocking.precondition();
+    firstRead = blocking.firstRead();
+    lastRead = blocking.lastRead();
   }
 
   @Override
   public int together() {
-    return fusion.sweeps();
+    return blocking.tile().sweeps();
   }
 
-  /** Empty if these values rule fusion out. */
-  Optional<Entry> entry(ProvedEntry launch, CompiledKernel.Call alone, DeviceInfo device) {
-    IndexSet read = launch.binding().section(fusion.stencil().from()).copyIn();
+  /** Empty if these values rule temporal blocking out. */
+  Optional<Entry> entry(ProvedEntry launch, CompiledKernel.Call alone) {
+    IndexSet read = launch.binding().section(blocking.stencil().from()).copyIn();
     if (read.isEmpty() || read.end() > Integer.MAX_VALUE || !launch.values().holds(precondition)) {
       return Optional.empty();
     }
-    if (fused == null
-        && chained.get() * alone.stage().points(launch.binding()) >= WORTH_FUSING
+    if (blocked == null
+        && chained.get() * alone.kernel().points(launch.binding())
+            >= thresholds.temporalBlockingPoints()
         && !asked.getAndSet(true)) {
-      later.execute(() -> fused = compiler.apply(fusion.kernel()));
+      later.execute(() -> blocked = compiler.apply(blocking.kernel()));
     }
-    return Optional.of(new Entry(launch, alone, read, device));
+    return Optional.of(new Entry(launch, alone, read));
+  }
+
+  @Override
+  public void ranTogether() {
+    if (!hasRunBlocked) {
+      hasRunBlocked = true;
+      trace.accept(blocking.tile().toString());
+    }
   }
 
   @Override
@@ -104,12 +123,12 @@ final class StencilSweeps implements StencilSweep.Kind {
 
   @Override
   public void giveUp() {
-    fused = null;
+    blocked = null;
   }
 
   private static StencilSweep.Command command(
       CompiledKernel.Call call, Device.Buffer status, List<BufferView> placements) {
     List<Object> arguments = call.arguments(status, placements, Map.of());
-    return new StencilSweep.Command(call.stage().compiled(), arguments, call.grid());
+    return new StencilSweep.Command(call.kernel().compiled(), arguments, call.grid());
   }
 }

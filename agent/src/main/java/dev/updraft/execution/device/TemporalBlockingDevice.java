@@ -72,6 +72,7 @@ public final class TemporalBlockingDevice implements Device {
       try {
         fused.queue(device);
         held.clear();
+        first.kind().ranTogether();
         return true;
       } catch (DeviceException e) {
         first.kind().giveUp();

@@ -22,7 +22,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.InstructionAdapter;
 
-/** Spells steps in bytecode, much as a Java compiler would, so that the JIT knows the shapes. */
+/** Writes steps in bytecode, much as a Java compiler would, so that the JIT knows the shapes. */
 final class BytecodeEmitter {
   /** Where a memory's mask and offset lie, counted from the local of its elements. */
   static final int MASK = 1;
@@ -36,18 +36,18 @@ final class BytecodeEmitter {
   private final InstructionAdapter out;
   private final int fault;
   private final int budget;
-  private final Set<Memory> windowed;
+  private final Set<Memory> copied;
   private final Set<Memory> masked;
   private final Map<Object, Integer> slots = new HashMap<>();
   private int free;
 
   /** {@code fault} is the local of the last parameter. */
-  BytecodeEmitter(InstructionAdapter out, int fault, Set<Memory> windowed, Set<Memory> masked) {
+  BytecodeEmitter(InstructionAdapter out, int fault, Set<Memory> copied, Set<Memory> masked) {
     this.out = out;
     this.fault = fault;
     this.budget = fault + 1;
     this.free = fault + 2;
-    this.windowed = windowed;
+    this.copied = copied;
     this.masked = masked;
   }
 
@@ -70,7 +70,7 @@ final class BytecodeEmitter {
 
   /** The type of the buffer through which the code reaches a memory, if it is not an array. */
   Optional<Type> buffer(Memory memory) {
-    if (!memory.isDirect() || windowed.contains(memory)) {
+    if (!memory.isDirect() || copied.contains(memory)) {
       return Optional.empty();
     }
     String name = memory.element().name();
@@ -108,17 +108,17 @@ final class BytecodeEmitter {
     if (step instanceof Step.Assign assign) {
       term(assign.value());
       store(assign.target());
-    } else if (step instanceof Step.MemoryAccess relation && relation.fault() != 0) {
-      checkedLoad(relation);
-    } else if (step instanceof Step.MemoryAccess relation) {
-      touch(relation);
-    } else if (step instanceof Step.If when) {
+    } else if (step instanceof Step.MemoryAccess access && access.fault() != 0) {
+      checkedLoad(access);
+    } else if (step instanceof Step.MemoryAccess access) {
+      access(access);
+    } else if (step instanceof Step.If branch) {
       Label end = new Label();
-      jump(when.condition(), false, end);
-      steps(when.steps());
+      jump(branch.condition(), false, end);
+      steps(branch.steps());
       out.mark(end);
-    } else if (step instanceof Step.For repeat) {
-      repeatPollingIfLong(repeat);
+    } else if (step instanceof Step.For loop) {
+      repeatPollingIfLong(loop);
     } else if (step instanceof Step.Fail fail) {
       out.load(fault, OBJECT);
       out.iconst(fail.fault());
@@ -135,40 +135,40 @@ final class BytecodeEmitter {
   }
 
   /** A poll slows a loop of few steps by a third, and a short run would never reach it. */
-  private void repeatPollingIfLong(Step.For repeat) {
-    List<Step> rest = repeat.steps().stream().filter(step -> !(step instanceof Step.Poll)).toList();
+  private void repeatPollingIfLong(Step.For loop) {
+    List<Step> rest = loop.steps().stream().filter(step -> !(step instanceof Step.Poll)).toList();
     boolean isSmall =
         rest.size() <= FEW_STEPS
             && rest.stream()
                 .allMatch(one -> one instanceof Step.Assign || one instanceof Step.MemoryAccess);
-    if (!isSmall || rest.size() == repeat.steps().size()) {
-      repeat(repeat);
+    if (!isSmall || rest.size() == loop.steps().size()) {
+      loop(loop);
       return;
     }
     Label polling = new Label();
     Label end = new Label();
-    term(repeat.trips());
+    term(loop.trips());
     out.iconst(Step.Poll.INTERVAL);
     out.ificmpge(polling);
-    repeat(new Step.For(repeat.counter(), repeat.trips(), rest, repeat.again()));
+    loop(new Step.For(loop.counter(), loop.trips(), rest, loop.again()));
     out.goTo(end);
     out.mark(polling);
-    repeat(repeat);
+    loop(loop);
     out.mark(end);
   }
 
-  private void repeat(Step.For repeat) {
+  private void loop(Step.For loop) {
     Label test = new Label();
     Label end = new Label();
     out.iconst(0);
-    store(repeat.counter());
+    store(loop.counter());
     out.mark(test);
-    load(repeat.counter());
-    term(repeat.trips());
+    load(loop.counter());
+    term(loop.trips());
     out.ificmpge(end);
-    steps(repeat.steps());
-    jump(repeat.again(), false, end);
-    out.iinc(slot(repeat.counter()), 1);
+    steps(loop.steps());
+    jump(loop.again(), false, end);
+    out.iinc(slot(loop.counter()), 1);
     out.goTo(test);
     out.mark(end);
   }
@@ -199,10 +199,10 @@ final class BytecodeEmitter {
     Label start = new Label();
     Label failed = new Label();
     Label end = new Label();
-    // Any type, as the array may be null, and the heap too full for an exception.
+    // Any Throwable is caught: the array may be null, or the heap too full for an exception.
     out.visitTryCatchBlock(start, failed, failed, null);
     out.mark(start);
-    touch(load);
+    access(load);
     out.goTo(end);
     out.mark(failed);
     out.pop();
@@ -210,63 +210,63 @@ final class BytecodeEmitter {
     out.mark(end);
   }
 
-  private void touch(Step.MemoryAccess relation) {
-    Memory memory = relation.memory();
+  private void access(Step.MemoryAccess access) {
+    Memory memory = access.memory();
     Type element =
         memory.element() == Element.BOOLEAN
             ? Type.BYTE_TYPE
             : Type.getType(String.valueOf(memory.element().descriptor()));
-    address(relation, slot(memory));
+    address(access, slot(memory));
     Optional<Type> buffer = buffer(memory);
     if (buffer.isPresent()) {
-      touch(relation, buffer.get(), element);
+      access(access, buffer.get(), element);
       return;
     }
-    switch (relation.mode()) {
+    switch (access.mode()) {
       case LOAD -> {
         out.aload(element);
-        store(relation.value().node());
+        store(access.value().node());
       }
       case STORE -> {
-        term(relation.value());
+        term(access.value());
         out.astore(element);
       }
       case ADD -> {
         out.dup2();
         out.aload(element);
-        term(relation.value());
+        term(access.value());
         out.add(element);
         out.astore(element);
       }
     }
-    if (relation.mode() == Access.Mode.STORE && masked.contains(memory)) {
-      address(relation, slot(memory) + MASK);
+    if (access.mode() == Access.Mode.STORE && masked.contains(memory)) {
+      address(access, slot(memory) + MASK);
       out.iconst(1);
       out.astore(Type.BYTE_TYPE);
     }
   }
 
-  private void touch(Step.MemoryAccess relation, Type buffer, Type element) {
+  private void access(Step.MemoryAccess access, Type buffer, Type element) {
     String owner = buffer.getInternalName();
-    if (relation.mode() == Access.Mode.LOAD) {
+    if (access.mode() == Access.Mode.LOAD) {
       out.invokevirtual(owner, "get", Type.getMethodDescriptor(element, Type.INT_TYPE), false);
-      store(relation.value().node());
+      store(access.value().node());
     } else {
-      term(relation.value());
+      term(access.value());
       out.invokevirtual(
           owner, "put", Type.getMethodDescriptor(buffer, Type.INT_TYPE, element), false);
       out.pop();
     }
   }
 
-  private void address(Step.MemoryAccess relation, int array) {
+  private void address(Step.MemoryAccess access, int array) {
     out.load(array, OBJECT);
-    term(relation.place().get(0));
-    if (relation.place().size() == 2) {
+    term(access.place().get(0));
+    if (access.place().size() == 2) {
       out.aload(OBJECT);
-      term(relation.place().get(1));
-    } else if (windowed.contains(relation.memory())) {
-      out.load(slot(relation.memory()) + OFFSET, Type.INT_TYPE);
+      term(access.place().get(1));
+    } else if (copied.contains(access.memory())) {
+      out.load(slot(access.memory()) + OFFSET, Type.INT_TYPE);
       out.sub(Type.INT_TYPE);
     }
   }

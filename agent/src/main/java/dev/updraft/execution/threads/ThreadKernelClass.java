@@ -38,9 +38,9 @@ final class ThreadKernelClass {
 
   private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
   private final InstructionAdapter out;
-  private final BytecodeEmitter text;
+  private final BytecodeEmitter emitter;
 
-  ThreadKernelClass(Kernel kernel, Lowering lowering, Set<Memory> windowed, Set<Memory> masked) {
+  ThreadKernelClass(Kernel kernel, Lowering lowering, Set<Memory> copied, Set<Memory> masked) {
     String[] interfaces = {Type.getInternalName(ThreadKernel.class)};
     writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, NAME, null, OBJECT.getInternalName(), interfaces);
     constructor();
@@ -49,13 +49,13 @@ final class ThreadKernelClass {
         new CodeSizeEvaluator(
             writer.visitMethod(Opcodes.ACC_PUBLIC, "run", descriptor, null, null));
     out = new InstructionAdapter(size);
-    text = new BytecodeEmitter(out, FAULT, windowed, masked);
+    emitter = new BytecodeEmitter(out, FAULT, copied, masked);
     List<Step> start =
         lowering.assignments(
             kernel.sums().stream().map(Loop.Carried::result).toList(),
             kernel.sums().stream().map(Loop.Carried::first).toList());
-    prologue(lowering, windowed, masked);
-    text.steps(start);
+    prologue(lowering, copied, masked);
+    emitter.steps(start);
     iterations(kernel.axes().get(0).counter(), lowering.body());
     epilogue(kernel.sums());
     if (size.getMinSize() > LONGEST_METHOD) {
@@ -81,32 +81,35 @@ final class ThreadKernelClass {
     code.visitMaxs(0, 0);
   }
 
-  private void prologue(Lowering lowering, Set<Memory> windowed, Set<Memory> masked) {
+  private void prologue(Lowering lowering, Set<Memory> copied, Set<Memory> masked) {
     List<Memory> memories = lowering.memories();
     for (int i = 0; i < memories.size(); i++) {
       Memory memory = memories.get(i);
       boolean byRows =
           memory.storage() == Memory.Storage.HOST
               && memory.extents().size() > 1
-              && !windowed.contains(memory);
+              && !copied.contains(memory);
       String type = (byRows ? "[[" : "[") + memory.element().descriptor();
-      array(2 * i, text.buffer(memory).map(Type::getDescriptor).orElse(type), text.slot(memory));
+      array(
+          2 * i,
+          emitter.buffer(memory).map(Type::getDescriptor).orElse(type),
+          emitter.slot(memory));
       if (masked.contains(memory)) {
-        array(2 * i + 1, "[B", text.slot(memory) + BytecodeEmitter.MASK);
+        array(2 * i + 1, "[B", emitter.slot(memory) + BytecodeEmitter.MASK);
       }
-      if (windowed.contains(memory)) {
+      if (copied.contains(memory)) {
         number(i, Kind.INT);
-        out.store(text.slot(memory) + BytecodeEmitter.OFFSET, Type.INT_TYPE);
+        out.store(emitter.slot(memory) + BytecodeEmitter.OFFSET, Type.INT_TYPE);
       }
     }
     int index = memories.size();
     for (Expr argument : lowering.arguments()) {
       number(index++, argument.kind());
-      text.store(argument);
+      emitter.store(argument);
     }
     for (Expr variable : lowering.variables()) {
-      text.constant(variable.like(0));
-      text.store(variable);
+      emitter.constant(variable.like(0));
+      emitter.store(variable);
     }
   }
 
@@ -134,14 +137,14 @@ final class ThreadKernelClass {
     Label test = new Label();
     Label end = new Label();
     out.load(FROM, Type.INT_TYPE);
-    text.store(counter);
+    emitter.store(counter);
     out.mark(test);
-    text.load(counter);
+    emitter.load(counter);
     out.load(TO, Type.INT_TYPE);
     out.ificmpge(end);
-    text.renewBudget();
-    text.steps(body);
-    out.iinc(text.slot(counter), 1);
+    emitter.renewBudget();
+    emitter.steps(body);
+    out.iinc(emitter.slot(counter), 1);
     out.goTo(test);
     out.mark(end);
   }
@@ -153,7 +156,7 @@ final class ThreadKernelClass {
       out.load(SUMS_AT, Type.INT_TYPE);
       out.iconst(i);
       out.add(Type.INT_TYPE);
-      text.load(result);
+      emitter.load(result);
       if (result.kind().isFloating()) {
         JvmOperators.emit(out, Op.TO_BITS, result.kind());
       }
@@ -165,7 +168,7 @@ final class ThreadKernelClass {
     out.areturn(Type.VOID_TYPE);
   }
 
-  /** One for each class, so that the class goes when its plan does. */
+  /** Each class has its own loader, so that it is unloaded when its plan is dropped. */
   private static final class Loader extends ClassLoader {
     Loader() {
       super(ThreadKernel.class.getClassLoader());

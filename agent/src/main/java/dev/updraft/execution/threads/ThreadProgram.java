@@ -13,7 +13,8 @@ import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.schedule.Kernel;
-import dev.updraft.schedule.Scheduler;
+import dev.updraft.schedule.KernelBuilder;
+import dev.updraft.schedule.KernelObserver;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytecode of one variant of a plan. It stores straight into the program's arrays, unless it
- * may fault: then it works on windows, which are committed if it did not.
+ * may fault: then it works on copies, which are committed if it did not.
  */
 public final class ThreadProgram {
   /** More chunks than threads even out iterations of unequal length. */
@@ -36,29 +37,32 @@ public final class ThreadProgram {
   private static final double LEAST_WORK_PER_CHUNK = 50_000;
 
   private final Set<Memory> counted = new HashSet<>();
-  private final Set<Memory> windowed = new HashSet<>();
+  private final Set<Memory> copied = new HashSet<>();
   private final Set<Memory> masked = new HashSet<>();
   private final List<Refusal> faults = new ArrayList<>();
 
-  /** The elements of each memory's last shadow. One thread would have to clear new ones. */
+  /**
+   * The elements of each memory's last working copy. Reusing them spares one thread the clearing of
+   * a new array.
+   */
   private final Map<Memory, Reference<Object>> spares = new ConcurrentHashMap<>();
 
   private final List<Memory> memories;
   private final List<Expr> arguments;
-  private final ThreadKernel slice;
+  private final ThreadKernel code;
 
   /** Throws {@link Refused} if the JVM would not compile the code. */
   public ThreadProgram(Plan plan, Variant variant) {
-    Kernel kernel = Scheduler.whole(plan, variant);
+    Kernel kernel = new KernelBuilder(plan, variant, KernelObserver.NONE).forThreads();
     for (Access access : Statements.all(kernel.body(), Access.class)) {
       Memory memory = access.memory();
       if (access.mode() == Access.Mode.ADD) {
         counted.add(memory);
-        windowed.add(memory);
+        copied.add(memory);
       } else if (!access.isLoad()
           && variant.mayFault()
           && memory.storage() == Memory.Storage.HOST) {
-        windowed.add(memory);
+        copied.add(memory);
         if (variant.masked().contains(memory)) {
           masked.add(memory);
         }
@@ -68,14 +72,16 @@ public final class ThreadProgram {
         new Lowering(
             kernel,
             variant,
-            memory -> memory.storage() == Memory.Storage.HOST && !windowed.contains(memory),
+            memory -> memory.storage() == Memory.Storage.HOST && !copied.contains(memory),
             faults);
-    slice = new ThreadKernelClass(kernel, lowering, windowed, masked).instantiate();
+    code = new ThreadKernelClass(kernel, lowering, copied, masked).instantiate();
     memories = lowering.memories();
     arguments = lowering.arguments();
   }
 
-  /** The heap that a launch on so many threads needs for its windows and its private arrays. */
+  /**
+   * The heap that a launch on so many threads needs for its working copies and its private arrays.
+   */
   public long heapBytes(ProvedEntry launch, int threads) {
     long bytes = 0;
     for (Memory memory : memories) {
@@ -84,7 +90,7 @@ public final class ThreadProgram {
       if (memory.storage() == Memory.Storage.PRIVATE
           || memory.storage() == Memory.Storage.SCRATCH) {
         bytes += copies * launch.size(memory) * memory.element().bytes();
-      } else if (windowed.contains(memory)) {
+      } else if (copied.contains(memory)) {
         int width = memory.element().bytes() + (masked.contains(memory) ? 1 : 0);
         bytes += copies * WorkingCopy.extent(launch.binding().section(memory)).size() * width;
       }
@@ -97,12 +103,12 @@ public final class ThreadProgram {
    * Refused}, with the arrays as they were, if it faults.
    */
   public void run(ProvedEntry launch, Workers pool, int threads) {
-    Workers.WorkerSet workers = pool.team(threads);
+    Workers.WorkerSet workers = pool.upTo(threads);
     int trips = launch.trips();
     double worthwhile = Math.max(threads, launch.binding().work() / LEAST_WORK_PER_CHUNK);
     int chunks = (int) Math.min(Math.min(trips, worthwhile), threads * CHUNKS_PER_THREAD);
     Run run = new Run(launch, Math.min(chunks, threads));
-    run.shadows.forEach(window -> window.fill(workers));
+    run.copies.forEach(copy -> copy.fill(workers));
     int sumCount = launch.plan().root().carried().size();
     long[] sums = new long[chunks * sumCount];
     AtomicInteger fault = new AtomicInteger();
@@ -114,23 +120,26 @@ public final class ThreadProgram {
             int from = (int) ((long) trips * chunk / chunks);
             int to = (int) ((long) trips * (chunk + 1) / chunks);
 
-            slice.run(from, to, run.arrays[worker], run.numbers, sums, chunk * sumCount, fault);
+            code.run(from, to, run.arrays[worker], run.numbers, sums, chunk * sumCount, fault);
           }
         });
     if (fault.get() != 0) {
       throw new Refused(faults.get(fault.get() - 1));
     }
-    for (WorkingCopy shadow : run.shadows) {
-      shadow.commit(workers);
-      spares.put(shadow.memory(), new WeakReference<>(shadow.elements));
+    for (WorkingCopy copy : run.copies) {
+      copy.commit(workers);
+      spares.put(copy.memory(), new WeakReference<>(copy.elements));
     }
-    run.counts.forEach(window -> window.addUp(workers));
+    run.counts.forEach(copy -> copy.addUp(workers));
     launch.finish(sums);
   }
 
-  /** All that a launch allocates, taken before its first store. */
+  /**
+   * All that a launch allocates. It is made before the first store, so that running out of heap
+   * does no harm.
+   */
   private final class Run {
-    final List<WorkingCopy> shadows = new ArrayList<>();
+    final List<WorkingCopy> copies = new ArrayList<>();
     final List<WorkingCopy> counts = new ArrayList<>();
     final @Nullable Object[][] arrays;
     final long[] numbers = new long[memories.size() + arguments.size()];
@@ -163,18 +172,18 @@ public final class ThreadProgram {
       }
       HostData data = launch.data().get(launch.indexOf(memory));
       RowSnapshot rows = data.rows();
-      if (windowed.contains(memory)) {
+      if (copied.contains(memory)) {
         Reference<Object> spare = spares.remove(memory);
-        WorkingCopy window =
+        WorkingCopy copy =
             new WorkingCopy(
                 data,
                 launch.binding().section(memory),
                 masked.contains(memory),
                 spare == null ? null : spare.get());
-        (counted.contains(memory) ? counts : shadows).add(window);
-        own[2 * index] = window.elements;
-        own[2 * index + 1] = window.mask;
-        numbers[index] = window.offset;
+        (counted.contains(memory) ? counts : copies).add(copy);
+        own[2 * index] = copy.elements;
+        own[2 * index + 1] = copy.mask;
+        numbers[index] = copy.offset;
       } else {
         own[2 * index] = rows == null ? data.owner() : rows.leaves();
       }

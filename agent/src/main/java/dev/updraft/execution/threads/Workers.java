@@ -11,10 +11,20 @@ public final class Workers implements AutoCloseable {
   private static final long LONGEST_SPIN_NANOS = 100_000;
 
   /**
-   * Spinning uses up a container's CPU quota like work does, so it gets one part in so many of a
-   * job's time.
+   * Spinning uses up a container's CPU quota like work does, so it is limited to a job's time
+   * divided by this.
    */
   private static final int SPIN_SHARE = 4;
+
+  /** The order in which threads take the chunks of a job. */
+  public enum ChunkOrder {
+    ASCENDING,
+    /**
+     * Lets a test notice a dependence that the proof has missed. A short loop is often over before
+     * a second thread wakes, and would then run in its own order.
+     */
+    DESCENDING
+  }
 
   /** A part of a job. No two calls at one time have the same worker, which is below the count. */
   interface Chunk {
@@ -30,13 +40,22 @@ public final class Workers implements AutoCloseable {
   private final int count = Runtime.getRuntime().availableProcessors();
   private final HelperThreads helpers = new HelperThreads("updraft-worker", count - 1, 0);
 
+  private final ChunkOrder order;
+
+  public Workers(ChunkOrder order) {
+    this.order = order;
+  }
+
   /** The threads that a job can have, the caller included. */
   public int count() {
     return count;
   }
 
-  WorkerSet team(int threads) {
-    return (chunks, work) -> run(chunks, threads, work);
+  WorkerSet upTo(int threads) {
+    return order == ChunkOrder.ASCENDING
+        ? (chunks, work) -> run(chunks, threads, work)
+        : (chunks, work) ->
+            run(chunks, threads, (worker, chunk) -> work.run(worker, chunks - 1 - chunk));
   }
 
   private void run(int chunks, int threads, Chunk work) {
@@ -53,7 +72,7 @@ public final class Workers implements AutoCloseable {
     job.work(0);
     helpers.remove(job);
     long worked = System.nanoTime();
-    // A smaller team means that the program's own threads want the other cores.
+    // A job gets fewer threads when the program's own threads need the other cores.
     long spin = threads < count ? 0 : Math.min(LONGEST_SPIN_NANOS, (worked - start) / SPIN_SHARE);
     helpers.lingerFor(spin);
     while (!job.isDone() && System.nanoTime() - worked < spin) {

@@ -13,13 +13,16 @@ import java.nio.LongBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A stand-in for the part of an array that a launch touches, so that the array stays as it is. */
+/**
+ * A copy of the part of an array that a launch accesses, so that the array is unchanged until the
+ * launch is committed.
+ */
 final class WorkingCopy {
   /** Elements that one thread copies at a time. */
   private static final int STRIDE = 1 << 18;
 
   /** A run of elements within one row. */
-  private interface Stretch {
+  private interface RowRun {
     void accept(Object row, int column, int at, int length);
   }
 
@@ -31,13 +34,13 @@ final class WorkingCopy {
   private final Section section;
   private final int size;
 
-  /** {@code used} are the elements of an earlier window, which may serve again, or null. */
+  /** {@code used} are the elements of an earlier copy, which may serve again, or null. */
   WorkingCopy(HostData data, Section section, boolean masked, @Nullable Object used) {
     this.data = data;
     this.section = section;
-    IndexSet touched = extent(section);
-    offset = (int) touched.first();
-    size = (int) (touched.end() - touched.first());
+    IndexSet accessed = extent(section);
+    offset = (int) accessed.first();
+    size = (int) (accessed.end() - accessed.first());
     elements =
         used != null && Array.getLength(used) == size
             ? used
@@ -45,10 +48,10 @@ final class WorkingCopy {
     mask = masked ? new byte[size] : null;
   }
 
-  /** The range of elements for which a window has room. */
+  /** The range of elements for which a copy has room. */
   static IndexSet extent(Section section) {
-    IndexSet touched = section.copyIn().union(section.mayWrite());
-    return IndexSet.range(touched.first(), touched.end());
+    IndexSet accessed = section.copyIn().union(section.mayWrite());
+    return IndexSet.range(accessed.first(), accessed.end());
   }
 
   static Object newArray(Element element, int length) {
@@ -121,7 +124,7 @@ final class WorkingCopy {
     }
   }
 
-  private void forEach(IndexSet set, Workers.WorkerSet workers, Stretch action) {
+  private void forEach(IndexSet set, Workers.WorkerSet workers, RowRun action) {
     workers.run(
         size / STRIDE + 1,
         (worker, chunk) -> {
@@ -131,7 +134,7 @@ final class WorkingCopy {
         });
   }
 
-  private void split(int first, int end, Stretch action) {
+  private void split(int first, int end, RowRun action) {
     RowSnapshot rows = data.rows();
     if (rows == null) {
       action.accept(data.owner(), first, first - offset, end - first);

@@ -6,6 +6,7 @@ import dev.updraft.config.Config;
 import dev.updraft.dispatch.Clock;
 import dev.updraft.dispatch.Dispatcher;
 import dev.updraft.dispatch.StoredProfile;
+import dev.updraft.dispatch.Tuning;
 import dev.updraft.log.Log;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.weaving.classes.Classes;
@@ -33,6 +34,7 @@ final class Startup {
             residency,
             () -> Devices.open(config, log, instrumentation),
             clock,
+            Tuning.ofThisProcess(),
             clock.isReal() ? StoredProfile.ofThisProgram(config) : new StoredProfile(null));
     weaving = Weaving.install(instrumentation, config, log, classes, dispatch, residency);
   }

@@ -20,7 +20,12 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.lift.Iterations;
 import dev.updraft.plan.Plan;
+import dev.updraft.schedule.KernelBuilder;
+import dev.updraft.schedule.KernelObserver;
+import dev.updraft.schedule.Schedule;
 import dev.updraft.schedule.Scheduler;
+import dev.updraft.schedule.SizeClass;
+import dev.updraft.schedule.Target;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.MethodCode;
 import dev.updraft.weaving.gate.LoopSite;
@@ -210,10 +215,12 @@ public final class Explainer implements AutoCloseable {
   }
 
   private static List<String> kernels(Plan plan, Variant variant, MathMode math) {
-    return Scheduler.wide(plan, variant, math, true).stream()
-        .map(kernel -> new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>()))
-        .map(kernel -> kernel.text().indent(6).stripTrailing())
-        .toList();
+    Schedule schedule = Scheduler.choose(plan, variant, SizeClass.ANY, math, Target.LARGE_GPU);
+    return new KernelBuilder(plan, variant, KernelObserver.NONE)
+        .kernels(schedule).stream()
+            .map(kernel -> new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>()))
+            .map(kernel -> kernel.text().indent(6).stripTrailing())
+            .toList();
   }
 
   private Verdict verdict(

@@ -37,6 +37,9 @@ class TemporalBlockingDeviceTest {
     }
 
     @Override
+    public void ranTogether() {}
+
+    @Override
     public void missed() {
       missed++;
     }

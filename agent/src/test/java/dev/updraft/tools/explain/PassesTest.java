@@ -3,6 +3,7 @@ package dev.updraft.tools.explain;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -35,7 +36,12 @@ import dev.updraft.plan.Plan;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.KernelBuilder;
+import dev.updraft.schedule.KernelObserver;
+import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.Scheduler;
+import dev.updraft.schedule.SizeClass;
+import dev.updraft.schedule.Target;
 import dev.updraft.schedule.Tile;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LiveValues;
@@ -79,14 +85,14 @@ class PassesTest {
   }
 
   @Test
-  void withFastLocalMemoryATeamSharesThoseLoads() {
+  void withFastLocalMemoryAWorkGroupSharesThoseLoads() {
     float[] matrix = new float[LARGE * LARGE];
     Kernel kernel = kernels(plan("ikj", matrix, matrix, matrix.clone(), LARGE), true).get(0);
 
     List<Loop> loops = Statements.all(kernel.body(), Loop.class);
     List<Access> loads = Statements.all(loops.get(loops.size() - 1).body(), Access.class);
     assertEquals(new Tile(128, 128), kernel.tile());
-    assertEquals(256, kernel.group().size());
+    assertNotNull(kernel.group());
     assertEquals(
         Collections.nCopies(16, Memory.Storage.GROUP),
         loads.stream().map(load -> load.memory().storage()).toList());
@@ -163,7 +169,11 @@ class PassesTest {
   }
 
   private List<Kernel> kernels(Plan plan, boolean fastLocal) {
-    return Scheduler.wide(plan, Binding.of(plan, values).variant(), MathMode.EXACT, fastLocal);
+    Binding binding = Binding.of(plan, values);
+    Target target = new Target(fastLocal, 132, 1024, 48 << 10, ScheduleThresholds.DEFAULT);
+    SizeClass sizes = SizeClass.of(plan, binding, target.thresholds());
+    return new KernelBuilder(plan, binding.variant(), KernelObserver.NONE)
+        .kernels(Scheduler.choose(plan, binding.variant(), sizes, MathMode.EXACT, target));
   }
 
   private Plan plan(String name, Object... arguments) {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import programs.fuzz.Batch;
 
@@ -20,8 +21,13 @@ import programs.fuzz.Batch;
  *
  * @param options the agent's, such as {@code backend=threads}. Unless they say {@code
  *     when=profitable}, every loop is offloaded that can be
+ * @param stress whether the agent applies its schedules to small loops, and runs the chunks of a
+ *     loop on threads from the last to the first. It must be just as right, and more bugs show
  */
-record Bench(Compiler compiler, Path java, Path agent, String options, Path scratch) {
+record Bench(
+    Compiler compiler, Path java, Path agent, String options, boolean stress, Path scratch) {
+  private static final Pattern SCHEDULE = Pattern.compile("updraft: schedule of \\S+: (.*)\\R");
+
   /**
    * What a program printed in both JVMs. The agent's warnings count as printed.
    *
@@ -56,9 +62,10 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
             + (options.contains("when=") ? "" : ",when=always")
             + ",info=false,log=run-%p.jsonl,"
             + options;
-    Map<String, String> plain = outputs(folder, names, "-Dplain", 0);
+    Map<String, String> plain = outputs(folder, names, "-Dplain", 0, tally);
     Map<String, String> offloaded =
-        outputs(folder, names, "-javaagent:" + agent + "=" + settings, programs.get(0).seed());
+        outputs(
+            folder, names, "-javaagent:" + agent + "=" + settings, programs.get(0).seed(), tally);
     List<Result> results = new ArrayList<>();
     for (String name : sources.keySet()) {
       Program program = programs.get(results.size());
@@ -76,8 +83,8 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
   }
 
   /** If a program takes its JVM down, the rest run in another. */
-  private Map<String, String> outputs(Path folder, List<String> names, String flag, long seed)
-      throws IOException {
+  private Map<String, String> outputs(
+      Path folder, List<String> names, String flag, long seed, Tally tally) throws IOException {
     Map<String, String> outputs = new HashMap<>();
     while (outputs.size() < names.size()) {
       List<String> command = new ArrayList<>(List.of(java.toString(), flag));
@@ -85,7 +92,11 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
       command.addAll(List.of("-XX:ActiveProcessorCount=5", "-XX:+UseSerialGC", "-Xmx2g"));
       // The interpreter's fused load from a char array loses a NullPointerException's message.
       command.add("-XX:-RewriteFrequentPairs");
-      command.add("-Dupdraft.gpu-kernels=true");
+      command.addAll(List.of("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true"));
+      if (stress) {
+        command.addAll(
+            List.of("-Dupdraft.eager-schedules=true", "-Dupdraft.descending-chunks=true"));
+      }
       if (options.contains("when=profitable")) {
         // Under real times these short loops would never leave the JVM.
         command.add("-Dupdraft.simulated-clock=" + seed);
@@ -105,6 +116,8 @@ record Bench(Compiler compiler, Path java, Path agent, String options, Path scra
       int status = process.onExit().join().exitValue();
       // A campaign with little device memory asks for this warning.
       printed = printed.replaceAll("updraft: warning: .* exceeds device-memory\\R", "");
+      SCHEDULE.matcher(printed).results().forEach(line -> tally.ranSchedule(line.group(1)));
+      printed = SCHEDULE.matcher(printed).replaceAll("");
       String[] parts = printed.split("(?m)^" + Batch.HEADING, -1);
       if (parts.length == 1 || !parts[0].isEmpty()) {
         throw new IOException("the JVM did not start cleanly: " + parts[0]);

@@ -117,7 +117,8 @@ final class Draft {
     return dice.chance(6) ? 0 : 1 + dice.below(bound);
   }
 
-  private Term parameter(String name, IntToLongFunction valueInCall) {
+  /** Adds an int parameter to the marked method. */
+  Term parameter(String name, IntToLongFunction valueInCall) {
     Term term = Term.of(name, valueInCall);
     List<String> arguments = new ArrayList<>();
     for (long value : term.most()) {

@@ -15,6 +15,7 @@ public final class Fuzz {
       OPTIONS are the agent's, such as backend=opencl,device-memory=64k.
       With when=profitable, loops are placed by a clock that jumps at random.
       Each program that fails is written to FOLDER; the first 3 are shrunk.
+      -Dstress=true gives small loops a GPU's schedules, and reverses chunks on threads.
       -Dcompiler= is JAVAC, JAVAC_WITHOUT_DEBUG, or ECJ with its jar on the class path.\
       """;
   private static final int PER_JVM = Integer.getInteger("batch", 500);
@@ -30,10 +31,8 @@ public final class Fuzz {
     Path folder = Files.createDirectories(Path.of(arguments[4]));
     Compiler compiler = Compiler.valueOf(System.getProperty("compiler", "JAVAC"));
     Path agent = Path.of(arguments[0]).toAbsolutePath();
-    if (Boolean.getBoolean("stress")) {
-      agent = Patch.stressed(Path.of(""), agent, folder);
-    }
-    Bench bench = new Bench(compiler, java, agent, arguments[1], folder);
+    Bench bench =
+        new Bench(compiler, java, agent, arguments[1], Boolean.getBoolean("stress"), folder);
     long first = Long.parseLong(arguments[2]);
     long end = first + Long.parseLong(arguments[3]);
     int toShrink = arguments.length > 5 ? Integer.parseInt(arguments[5]) : 3;

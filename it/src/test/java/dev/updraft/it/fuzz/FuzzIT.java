@@ -11,7 +11,9 @@ import dev.updraft.it.harness.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,30 +25,52 @@ class FuzzIT {
   @Test
   @Tag("quick")
   void threadsAgreeWithTheJvm() throws IOException {
-    assertAgree(bench(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"), "threads", 0, 100);
+    assertAgree(bench(Compiler.JAVAC, Jdk.CURRENT, "threads"), "threads", 0, 100);
   }
 
   @Test
   void threadsAgreeInAnyOrderOnEcjsBytecode() throws IOException {
-    assertAgree(bench(Compiler.ECJ, Jdk.NEWEST, stressed(), "threads"), "threads", 100, 100);
+    assertAgree(stressed(Compiler.ECJ, Jdk.NEWEST, Project.AGENT, "threads"), "threads", 100, 100);
   }
 
   @Test
   @Tag("quick")
   void openClAgreesWithTheJvm() throws IOException {
-    Bench bench = bench(Compiler.JAVAC_WITHOUT_DEBUG, Jdk.CURRENT, Project.AGENT, "opencl");
+    Bench bench = bench(Compiler.JAVAC_WITHOUT_DEBUG, Jdk.CURRENT, "opencl");
     assertAgree(bench, "opencl", 200, 16);
   }
 
   @Test
+  void everyScheduleOfAGpuRunsAndAgreesWithTheJvm() throws IOException {
+    List<Program> programs =
+        LongStream.iterate(0, seed -> seed + 1)
+            .filter(RegularNests::isChosenBy)
+            .limit(8)
+            .mapToObj(seed -> Program.of(seed, Program.LONGEST))
+            .toList();
+    Set<String> all =
+        Set.of(
+            "register tiling",
+            "local-memory tiling",
+            "cooperative reduction",
+            "temporal blocking",
+            "unrolling");
+
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
+        programs,
+        tally -> tally.transformations().equals(all));
+  }
+
+  @Test
   void everyChangeOfPlacementKeepsTheResult() throws IOException {
-    Bench threads = bench(Compiler.JAVAC, Jdk.NEWEST, Project.AGENT, "threads,when=profitable");
+    Bench threads = bench(Compiler.JAVAC, Jdk.NEWEST, "threads,when=profitable");
     assertAgree(
         threads,
         400,
         100,
         tally -> tally.offloadedTo("threads") > 25 && tally.declinedFor("not-profitable") > 10);
-    Bench device = bench(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl,when=profitable");
+    Bench device = bench(Compiler.JAVAC, Jdk.CURRENT, "opencl,when=profitable");
     assertAgree(
         device,
         500,
@@ -57,12 +81,12 @@ class FuzzIT {
   @Test
   void tornadoAgreesWithTheJvm() throws IOException {
     assumeTrue(System.getenv("TORNADOVM_HOME") != null, "TORNADOVM_HOME is not set");
-    assertAgree(bench(Compiler.JAVAC, Jdk.NEWEST, Project.AGENT, "tornado"), "tornado", 300, 16);
+    assertAgree(bench(Compiler.JAVAC, Jdk.NEWEST, "tornado"), "tornado", 300, 16);
   }
 
   @Test
   void aDependenceTestThatMissesNeighboursIsCaught() throws IOException {
-    String file = "analysis/src/main/java/dev/updraft/bind/DependenceAnalysis.java";
+    String file = "analysis/src/main/java/dev/updraft/bind/InstancePairs.java";
     assertCaught(new Patch(file, "\\.minus\\(1\\)\\)", ".minus(2))"), "threads", 60);
   }
 
@@ -82,9 +106,9 @@ class FuzzIT {
   }
 
   private void assertCaught(Patch bug, String backend, int programs) throws IOException {
-    Path agent = bug.apply(Project.ROOT, stressed(), folder);
+    Path agent = bug.apply(Project.ROOT, Project.AGENT, folder);
     List<Result> results =
-        bench(Compiler.JAVAC, Jdk.CURRENT, agent, backend)
+        stressed(Compiler.JAVAC, Jdk.CURRENT, agent, backend)
             .run(Fuzz.programs(0, programs), new Tally());
     assertTrue(results.stream().anyMatch(r -> r.differs() && !r.offloaded().contains("updraft:")));
   }
@@ -96,19 +120,25 @@ class FuzzIT {
 
   private static void assertAgree(
       Bench bench, long firstSeed, int programs, Predicate<Tally> enough) throws IOException {
+    assertAgree(bench, Fuzz.programs(firstSeed, firstSeed + programs), enough);
+  }
+
+  private static void assertAgree(Bench bench, List<Program> programs, Predicate<Tally> enough)
+      throws IOException {
     Tally tally = new Tally();
-    for (Result result : bench.run(Fuzz.programs(firstSeed, firstSeed + programs), tally)) {
+    for (Result result : bench.run(programs, tally)) {
       assertNull(result.error(), result::report);
       assertFalse(result.differs(), result::report);
     }
     assertTrue(enough.test(tally), tally::toString);
   }
 
-  private Path stressed() throws IOException {
-    return Patch.stressed(Project.ROOT, Project.AGENT, folder);
+  private Bench stressed(Compiler compiler, Jdk jdk, Path agent, String backend) {
+    return new Bench(compiler, jdk.tool("java"), agent, "backend=" + backend, true, folder);
   }
 
-  private Bench bench(Compiler compiler, Jdk jdk, Path agent, String backend) {
-    return new Bench(compiler, jdk.tool("java"), agent, "backend=" + backend, folder);
+  private Bench bench(Compiler compiler, Jdk jdk, String backend) {
+    return new Bench(
+        compiler, jdk.tool("java"), Project.AGENT, "backend=" + backend, false, folder);
   }
 }

@@ -11,36 +11,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Changes some text in a copy of the agent, such as to plant a bug that the programs must find.
+ * Plants a bug in a copy of the agent, to show that the generated programs would find it.
  *
  * @param file a source file or a resource, from the project's root
  * @param old a regular expression
  */
 record Patch(String file, String old, String fresh) {
-  /**
-   * Has {@code threads} start at a loop's end. A short loop is often over before a second thread
-   * wakes, and in its own order a dependence that was overlooked does no harm.
-   */
-  private static final Patch BACKWARDS =
-      new Patch(
-          "agent/src/main/java/dev/updraft/execution/threads/Workers.java",
-          "work.run\\(worker, chunk\\)",
-          "work.run(worker, chunks - 1 - chunk)");
-
-  private static final String VARIANTS =
-      "analysis/src/main/java/dev/updraft/bind/VariantSelection.java";
-
-  /** Has kernels tiled, relayed and unrolled at sizes that a test can afford. */
-  private static final Patch EARLY_SCHEDULES =
-      new Patch(
-          VARIANTS, "(?<=pointsPerThread \\* )BUSY_THREADS|(?<=>= )(LONG_LOOP|WORTH_\\w+)", "4");
-
   private static final String CLASSES = "META-INF/updraft";
-
-  /** A copy of the agent that must be just as right, and in which more bugs would show. */
-  static Path stressed(Path root, Path agent, Path scratch) throws IOException {
-    return EARLY_SCHEDULES.apply(root, BACKWARDS.apply(root, agent, scratch), scratch);
-  }
 
   /** Returns the copy, which lies somewhere below {@code scratch}. */
   Path apply(Path root, Path agent, Path scratch) throws IOException {

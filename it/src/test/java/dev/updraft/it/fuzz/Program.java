@@ -25,7 +25,9 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
   /** The program of a seed, with trip counts below {@code longest}. */
   static Program of(long seed, int longest) {
     Draft draft = new Draft(seed, longest);
-    List<Tree> members = new ArrayList<>(List.of(Stages.method(draft)));
+    Tree run =
+        RegularNests.isChosenBy(seed) ? RegularNests.method(draft, seed) : Stages.method(draft);
+    List<Tree> members = new ArrayList<>(List.of(run));
     members.addAll(draft.members);
     members.add(Calls.method(draft));
     List<Parameter> parameters = new ArrayList<>(List.of(new Parameter("Trial", "trial", "trial")));

@@ -24,7 +24,7 @@ final class Stages {
     return method("run", Tree.block(stages));
   }
 
-  private static Tree method(String name, Tree body) {
+  static Tree method(String name, Tree body) {
     return statement("static long " + name + "(@PARAMETERS) {\nlong h = 0;\n#\nreturn h;\n}", body);
   }
 
@@ -103,25 +103,25 @@ final class Stages {
     return statement(repeated(draft), Tree.block(List.of(sweep, swap)));
   }
 
-  /** Passes data through an array that is born in the method. */
+  /** Passes data through an array that is allocated in the method. */
   private static Tree withOwnArray(Draft draft) {
     Data from = draft.plainArray();
     Data to = draft.plainArray(from.type);
-    Data own = new Data(draft.name("born"), from.type, 1, Data.Holder.NONE);
+    Data own = new Data(draft.name("fresh"), from.type, 1, Data.Holder.NONE);
     Tree fill = nest(draft, scope -> Loops.of(scope, true, inner -> copy(inner, from, own)));
     Tree use = nest(draft, scope -> Loops.of(scope, true, inner -> copy(inner, own, to)));
     long length = 0;
     for (long[] extent : own.extents) {
       length = Math.max(length, extent[0]);
     }
-    String birth =
+    String allocation =
         draft.dice.of(
             "new " + from.type + "[" + length + "]",
             "Arrays.copyOf(" + from.name + ", " + length + ")",
             "Arrays.copyOf(" + to.name + ", " + length + ").clone()");
-    Tree born = statement(own.arrayType() + " " + own.name + " = " + birth + ";");
+    Tree allocated = statement(own.arrayType() + " " + own.name + " = " + allocation + ";");
     Tree kept = statement(draft.dice.chance(30) ? "trial.keep(" + own.name + ");" : "");
-    return Tree.block(List.of(born, kept, fill, use));
+    return Tree.block(List.of(allocated, kept, fill, use));
   }
 
   private static Tree copy(Scope scope, Data from, Data to) {
@@ -200,8 +200,8 @@ final class Stages {
     return arrays;
   }
 
-  /** Touches an array between loops, so that a copy on a device has to be noticed. */
-  private static Tree hostCode(Draft draft) {
+  /** Accesses an array between loops, so that the agent must keep its copy on a device coherent. */
+  static Tree hostCode(Draft draft) {
     Dice dice = draft.dice;
     List<Data> arrays = bareArrays(draft);
     Data data = anyBareArray(draft);

@@ -20,7 +20,12 @@ final class Tally {
   private static final Pattern PROGRAM = Pattern.compile("\"site\":\"generated\\.(P\\d+)");
   private static final Pattern CAUSE = Pattern.compile("\"(?:backend|reason)\":\"([^\"]*)");
 
+  private static final Pattern TRANSFORMATION =
+      Pattern.compile(
+          "register tiling|local-memory tiling|cooperative reduction|temporal blocking|unrolling");
+
   private final Map<String, Integer> programsByEvent = new TreeMap<>();
+  private final Map<String, Integer> kernelsByTransformation = new TreeMap<>();
   private int programs;
   private int throwing;
   private int differing;
@@ -49,6 +54,19 @@ final class Tally {
     }
   }
 
+  /** Counts a kernel that has been launched, by the agent's description of its schedule. */
+  void ranSchedule(String schedule) {
+    TRANSFORMATION
+        .matcher(schedule)
+        .results()
+        .forEach(found -> kernelsByTransformation.merge(found.group(), 1, Integer::sum));
+  }
+
+  /** The transformations that some launched kernel has had. */
+  Set<String> transformations() {
+    return kernelsByTransformation.keySet();
+  }
+
   /** The programs in which at least one loop ran to its end on a back end. */
   int offloadedTo(String backend) {
     return programsByEvent.getOrDefault("launch " + backend, 0);
@@ -61,7 +79,8 @@ final class Tally {
 
   @Override
   public String toString() {
-    return "%d programs, %d threw, %d differ, %d launches; programs by event: %s"
-        .formatted(programs, throwing, differing, launches, programsByEvent);
+    return "%d programs, %d threw, %d differ, %d launches; programs by event: %s; kernels: %s"
+        .formatted(
+            programs, throwing, differing, launches, programsByEvent, kernelsByTransformation);
   }
 }

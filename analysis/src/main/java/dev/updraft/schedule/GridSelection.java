@@ -1,16 +1,13 @@
-package dev.updraft.execution.device;
+package dev.updraft.schedule;
 
-import dev.updraft.backend.DeviceInfo;
-import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
-import dev.updraft.codegen.CKernel;
 import dev.updraft.plan.Promises;
-import dev.updraft.schedule.Kernel;
-import dev.updraft.schedule.Tile;
-import dev.updraft.schedule.WorkGroup;
 
-/** Chooses the threads for a kernel's axes. Groups are powers of two along each axis. */
-final class GridSelection {
+/**
+ * Chooses the grid of a launch. It is not part of the {@link Schedule}, because it differs with
+ * every size while the kernel stays the same. A work-group's sides are powers of two.
+ */
+public final class GridSelection {
   private static final int WARP = 32;
   private static final int MOST_GROUPS = 65_535;
 
@@ -19,20 +16,32 @@ final class GridSelection {
 
   private static final int GROUPS_PER_UNIT = 32;
 
+  /** So many work-groups along three axes, each of {@code width} by {@code height} threads. */
+  public record Shape(int groupsX, int groupsY, int groupsZ, int width, int height) {}
+
   private GridSelection() {}
 
   /** The points along each axis. */
-  static int[] extents(Kernel kernel, Binding binding) {
+  public static int[] extents(Kernel kernel, Binding binding) {
     int[] extents = new int[kernel.axes().size()];
     for (int i = 0; i < extents.length; i++) {
       extents[i] = binding.extents().getOrDefault(kernel.axes().get(i).counter(), 1);
     }
-
     return extents;
   }
 
-  static Grid of(Kernel kernel, int[] extents, Promises.Group asked, DeviceInfo device) {
+  /** The threads that a kernel can keep busy. */
+  public static double parallelism(Kernel kernel, Binding binding) {
+    double threads =
+        kernel.group() == null ? 1 : Math.max(1, WorkGroup.SIZE / kernel.tile().size());
+    for (int extent : extents(kernel, binding)) {
+      threads *= extent;
+    }
+    return threads;
+  }
 
+  /** {@code asked} is the user's choice of work-groups, if any. */
+  public static Shape of(Kernel kernel, int[] extents, Promises.Group asked, Target target) {
     Tile tile = kernel.tile();
     long x = ceilDiv(extents[0], tile.columns());
     long y = extents.length > 1 ? ceilDiv(extents[1], tile.rows()) : 1;
@@ -40,17 +49,21 @@ final class GridSelection {
     for (int i = 2; i < extents.length; i++) {
       z *= extents[i];
     }
-    WorkGroup group = kernel.group();
-    if (group != null) {
-      return new Grid(
-          groups(x, MOST_GROUPS), groups(y, MOST_GROUPS), groups(z, MOST_GROUPS), group.size(), 1);
+    if (kernel.group() != null) {
+      return new Shape(
+          groups(x, MOST_GROUPS),
+          groups(y, MOST_GROUPS),
+          groups(z, MOST_GROUPS),
+          WorkGroup.SIZE,
+          1);
     }
-    int largest = Integer.highestOneBit(Math.min(CKernel.LARGEST_GROUP, device.largestGroup()));
+    int largest =
+        Integer.highestOneBit(Math.min(Promises.Group.MOST_THREADS, target.largestGroup()));
     int size = asked.size() > 0 ? fit(asked.size(), largest) : largest;
     // Few threads are better spread over all units than packed into some.
     while (asked.size() == 0
         && size > WARP
-        && (double) x * y * z < 4.0 * size * device.computeUnits()) {
+        && (double) x * y * z < 4.0 * size * target.computeUnits()) {
       size /= 2;
     }
 
@@ -64,15 +77,15 @@ final class GridSelection {
       height = Math.max(1, size / width);
     }
     long budget =
-        (long) device.computeUnits()
+        (long) target.computeUnits()
             * (kernel.sums().isEmpty() ? GROUPS_PER_UNIT : SUMMING_GROUPS_PER_UNIT);
     int groupsX = groups(ceilDiv(x, width), budget);
     int groupsY = groups(ceilDiv(y, height), budget / groupsX);
     int groupsZ = groups(z, budget / groupsX / groupsY);
-    return new Grid(groupsX, groupsY, groupsZ, width, height);
+    return new Shape(groupsX, groupsY, groupsZ, width, height);
   }
 
-  /** The size that the user's tile gives an axis. An outer loop's counter is the older one. */
+  /** The size that the user's tile gives an axis. An outer loop's counter has the lower id. */
   private static int askedFor(Kernel kernel, int axis, Promises.Group asked) {
     int own = kernel.axes().get(axis).counter().id();
     long depth = kernel.axes().stream().filter(loop -> loop.counter().id() < own).count();
@@ -83,7 +96,7 @@ final class GridSelection {
     return Integer.highestOneBit(Math.min(wanted, most));
   }
 
-  /** As many as give each the same number of turns. */
+  /** A number of groups within the limit that gives each about the same number of tiles. */
   private static int groups(long needed, long allowed) {
     long most = Math.max(1, Math.min(allowed, MOST_GROUPS));
     return (int) ceilDiv(needed, ceilDiv(needed, most));

@@ -13,14 +13,15 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import programs.Grids;
-import programs.Teams;
+import programs.WorkGroups;
 
-/** The kernels that work through local memory. */
-class TeamsIT extends JvmTest {
+/** The kernels in which the threads of a work-group cooperate through local memory. */
+class WorkGroupsIT extends JvmTest {
   private static final String AS_FOR_GPU = "-Dupdraft.gpu-kernels=true";
 
   @Test
-  void chainsOfSweepsGetAFusedKernelThatLeavesBothGridsAsTheJvmDoes() throws IOException {
+  void chainsOfSweepsGetATemporallyBlockedKernelThatLeavesBothGridsAsTheJvmDoes()
+      throws IOException {
     String config = marking(Grids.class, "floats", "interrupted", "doubles", "ints", "bytes");
 
     Run run =
@@ -35,20 +36,24 @@ class TeamsIT extends JvmTest {
   @Test
   void productsAndLongSumsKeepTheirOrder() throws IOException {
     String config =
-        marking(Teams.class, "product", "scaled", "distances", "spread", "pull", "count");
+        marking(WorkGroups.class, "product", "scaled", "distances", "spread", "pull", "count");
 
     Run run =
-        program(Teams.class).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();
+        program(WorkGroups.class)
+            .flags(AS_FOR_GPU)
+            .offloading(Backend.OPENCL, config)
+            .runLikePlain();
 
     assertEquals(8, run.log().of("launch").where("backend", "opencl").count());
   }
 
   @Test
   void fastMathWithAnyOrderStaysCloseToTheJvm() throws IOException {
-    String config = marking(Teams.class, "pull") + "    math: fast\n    reassociate: true\n";
+    String config = marking(WorkGroups.class, "pull") + "    math: fast\n    reassociate: true\n";
 
-    Run plain = program(Teams.class, "values").run().succeeded();
-    Run fast = program(Teams.class, "values").offloading(Backend.OPENCL, config).run().succeeded();
+    Run plain = program(WorkGroups.class, "values").run().succeeded();
+    Run fast =
+        program(WorkGroups.class, "values").offloading(Backend.OPENCL, config).run().succeeded();
 
     assertNotEquals(plain.out(), fast.out());
     assertArrayEquals(numbers(plain), numbers(fast), 0.05);

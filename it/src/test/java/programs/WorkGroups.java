@@ -3,8 +3,8 @@ package programs;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Sums that teams of threads compute through local memory, at sizes that fill no tile evenly. */
-public final class Teams {
+/** Sums that work-groups compute through local memory, at sizes that fill no tile evenly. */
+public final class WorkGroups {
   private static final Random RANDOM = new Random(8);
 
   static void product(float[] a, float[] b, float[] c, int rows, int depth, int columns) {
@@ -46,7 +46,7 @@ public final class Teams {
     }
   }
 
-  /** The second sum needs the first in every lane. */
+  /** The second sum needs the first in every thread of its point. */
   static void spread(float[] values, float[] out, int length) {
     for (int i = 0; i < out.length; i++) {
       float sum = 0;

@@ -1,0 +1,53 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.execution.threads.Workers;
+import dev.updraft.log.Console;
+import dev.updraft.schedule.ScheduleThresholds;
+import dev.updraft.schedule.Target;
+
+/**
+ * Settings that change how a loop runs but never its result. Tests use them to reach, with small
+ * loops on a CPU, the code that large loops get on a GPU.
+ *
+ * @param asGpu whether a CPU device gets the kernels of a GPU, which take it seconds to compile
+ * @param tracesSchedules whether the first launch of each kernel prints its schedule
+ */
+public record Tuning(
+    ScheduleThresholds thresholds,
+    boolean asGpu,
+    Workers.ChunkOrder chunkOrder,
+    boolean tracesSchedules) {
+  public static final Tuning DEFAULT =
+      new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false);
+
+  /** Reads the system properties, each of which is off unless it is {@code true}. */
+  public static Tuning ofThisProcess() {
+    return new Tuning(
+        Boolean.getBoolean("updraft.eager-schedules")
+            ? ScheduleThresholds.EAGER
+            : ScheduleThresholds.DEFAULT,
+        Boolean.getBoolean("updraft.gpu-kernels"),
+        Boolean.getBoolean("updraft.descending-chunks")
+            ? Workers.ChunkOrder.DESCENDING
+            : Workers.ChunkOrder.ASCENDING,
+        Boolean.getBoolean("updraft.trace-schedules"));
+  }
+
+  /** The device is not asked for its local memory, as no schedule uses more than every one has. */
+  Target target(DeviceInfo device) {
+    return new Target(
+        device.gpu() || asGpu,
+        device.computeUnits(),
+        device.largestGroup(),
+        Target.PORTABLE_LOCAL_BYTES,
+        thresholds);
+  }
+
+  /** Notes that a kernel of a loop has been launched for the first time. */
+  void trace(String site, String schedule) {
+    if (tracesSchedules) {
+      Console.say("schedule of " + site + ": " + schedule);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.bind.Variant;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.device.TemporalBlockingDevice;
+import dev.updraft.execution.threads.ThreadProgram;
+import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
+import dev.updraft.plan.Plan;
+import dev.updraft.schedule.Schedule;
+import dev.updraft.schedule.Scheduler;
+import dev.updraft.schedule.SizeClass;
+import dev.updraft.schedule.Target;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The programs that rest on one set of proved facts: one for threads, and one for the device under
+ * each schedule. Each is made when it is first wanted.
+ */
+final class VariantPrograms {
+  private final Plan plan;
+  private final Variant variant;
+  private final MathMode math;
+  private final Tuning tuning;
+  private final Map<Schedule, DeviceProgram> onDevice = new ConcurrentHashMap<>();
+  private @Nullable ThreadProgram onThreads;
+  private @Nullable Refusal notOnThreads;
+
+  VariantPrograms(Plan plan, Variant variant, MathMode math, Tuning tuning) {
+    this.plan = plan;
+    this.variant = variant;
+    this.math = math;
+    this.tuning = tuning;
+  }
+
+  /** Why a device, or with null every device, cannot compute the plan as Java does. */
+  Optional<String> whyUnsupported(@Nullable DeviceInfo device) {
+    return DeviceProgram.whyUnsupported(plan, math, device);
+  }
+
+  /**
+   * Chooses the schedule, and compiles it unless another size class has led to the same one. This
+   * runs on the compiler's thread, once the device is open.
+   *
+   * @param later compiles the kernels that only make the program faster
+   */
+  DeviceProgram onDevice(
+      TemporalBlockingDevice device,
+      String site,
+      SizeClass sizes,
+      Function<String, Device.Kernel> compiler,
+      Executor later) {
+    Target target = tuning.target(device.info());
+    return onDevice.computeIfAbsent(
+        Scheduler.choose(plan, variant, sizes, math, target),
+        schedule ->
+            new DeviceProgram(
+                device,
+                new DeviceProgram.Source(plan, variant, math, schedule, target),
+                compiler,
+                later,
+                text -> tuning.trace(site, text)));
+  }
+
+  /** False once {@link #onThreads} has refused. */
+  synchronized boolean mayRunOnThreads() {
+    return notOnThreads == null;
+  }
+
+  /** Throws {@link Refused} if the JVM would not compile the code. */
+  synchronized ThreadProgram onThreads() {
+    if (onThreads == null && notOnThreads == null) {
+      try {
+        onThreads = new ThreadProgram(plan, variant);
+      } catch (Refused refused) {
+        notOnThreads = refused.refusal();
+      }
+    }
+    if (onThreads == null) {
+      throw new Refused(Objects.requireNonNull(notOnThreads));
+    }
+    return onThreads;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.updraft.schedule;
+
+import dev.updraft.bind.Variant;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.optimise.Hoisting;
+import dev.updraft.plan.Plan;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Applies a {@link Schedule} to a plan. The order of the transformations is in {@link #kernel}. */
+public final class KernelBuilder {
+  private final Plan plan;
+  private final Variant variant;
+  private final KernelObserver observer;
+
+  public KernelBuilder(Plan plan, Variant variant, KernelObserver observer) {
+    this.plan = plan;
+    this.variant = variant;
+    this.observer = observer;
+  }
+
+  /** The kernel for the host's threads: only the root is an axis, and its body stays in order. */
+  public Kernel forThreads() {
+    return removeProvedChecks(untransformed(plan.root().body()));
+  }
+
+  /** The kernels for a device, to be launched one after the other. */
+  public List<Kernel> kernels(Schedule schedule) {
+    return schedule.nests().stream().map(this::kernel).toList();
+  }
+
+  /**
+   * The temporal blocking of a schedule that has one. Its kernel is large and seldom needed, so it
+   * is not built until it is asked for.
+   *
+   * @param kernels what {@link #kernels} has made of the schedule
+   */
+  public Optional<TemporalBlocking> temporalBlocking(Schedule schedule, List<Kernel> kernels) {
+    return Optional.ofNullable(schedule.timeTile())
+        .map(
+            tile -> new TemporalBlocking(Stencil.of(kernels.get(0)).orElseThrow(), tile, observer));
+  }
+
+  Kernel kernel(Schedule.NestSchedule nest) {
+    Kernel kernel = untransformed(plan.phases().get(nest.phase()).body());
+    kernel = shown("check removal", removeProvedChecks(kernel));
+    if (!nest.unrolled().isEmpty()) {
+      kernel = shown("unrolling", fixTripCounts(kernel, nest.unrolled()));
+    }
+    kernel = shown("collapse", Collapse.apply(kernel, nest.axes()));
+    kernel = shown("hoisting", kernel.withBody(Hoisting.everywhere(kernel.body())));
+    if (nest.mapping() instanceof Schedule.RegisterTile registers) {
+      kernel = shown("register tiling", UnrollAndJam.apply(kernel, registers.tile()));
+    } else if (nest.mapping() instanceof Schedule.LocalTile local) {
+      kernel = shown("local-memory tiling", LocalMemoryTiling.apply(kernel, local));
+    } else if (nest.mapping() instanceof Schedule.SharedReduction shared) {
+      kernel = shown("cooperative reduction", CooperativeReduction.apply(kernel, shared));
+    }
+    return kernel;
+  }
+
+  private Kernel shown(String step, Kernel kernel) {
+    observer.after(step, kernel);
+    return kernel;
+  }
+
+  private Kernel untransformed(List<Statement> body) {
+    return new Kernel(List.of(plan.root()), body, plan.root().carried(), Tile.POINT, null);
+  }
+
+  private Kernel removeProvedChecks(Kernel kernel) {
+    return kernel.withBody(
+        Statements.rewrite(
+            kernel.body(),
+            statement ->
+                statement instanceof Fault && !variant.possible().contains(statement)
+                    ? List.of()
+                    : List.of(statement)));
+  }
+
+  private static Kernel fixTripCounts(Kernel kernel, Map<Expr, Integer> trips) {
+    return kernel.withBody(
+        Statements.rewrite(
+            kernel.body(),
+            statement -> {
+              if (statement instanceof Loop loop) {
+                Integer fixed = trips.get(loop.counter());
+                return List.of(fixed == null ? loop : loop.withTrips(loop.counter().like(fixed)));
+              }
+              return List.of(statement);
+            }));
+  }
+}

@@ -1,0 +1,88 @@
+package dev.updraft.schedule;
+
+import dev.updraft.bind.Binding;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.plan.Phase;
+import dev.updraft.plan.Plan;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The sizes of an entry, reduced to what the choice of a schedule depends on. Entries with equal
+ * facts and equal size classes get the same {@link Schedule}. This is cheap and needs no open
+ * device, so the program's thread can find the code for a new size without scheduling anything.
+ *
+ * @param pointsPerThread how many points a thread can take and still leave the device busy, rounded
+ *     down to a power of 4
+ * @param longLoops the counters of the long reductions in a root too short to keep the device busy
+ * @param shortLoops the trip counts of the inner loops that are worth unrolling, by their counters
+ */
+public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Integer> shortLoops) {
+  /** For code that is to serve any size. */
+  public static final SizeClass ANY = new SizeClass(1, Set.of(), Map.of());
+
+  private static final int MOST_POINTS_PER_THREAD = 64;
+
+  public static SizeClass of(Plan plan, Binding binding, ScheduleThresholds thresholds) {
+    int trips = binding.extents().getOrDefault(plan.root().counter(), 1);
+    double points = mostCollapsedPoints(plan, binding, trips);
+    int pointsPerThread = 1;
+    while (pointsPerThread < MOST_POINTS_PER_THREAD
+        && points >= 4.0 * pointsPerThread * thresholds.busyThreads()) {
+      pointsPerThread *= 4;
+    }
+    Set<Expr> longLoops = new HashSet<>();
+    for (Statement statement : plan.root().body()) {
+      if (statement instanceof Loop loop
+          && !loop.carried().isEmpty()
+          && trips <= 2L * thresholds.busyThreads()
+          && binding.extents().getOrDefault(loop.counter(), 0) >= thresholds.longLoop()) {
+        longLoops.add(loop.counter());
+      }
+    }
+    return new SizeClass(pointsPerThread, longLoops, shortLoops(plan, binding, thresholds));
+  }
+
+  /** A class whose code serves more sizes, because no trip count is fixed in it. */
+  public SizeClass withoutShortLoops() {
+    return new SizeClass(pointsPerThread, longLoops, Map.of());
+  }
+
+  /** The points of the largest phase that has several axes, as only such a phase can be tiled. */
+  private static double mostCollapsedPoints(Plan plan, Binding binding, int trips) {
+    double most = 0;
+    for (Phase phase : plan.phases()) {
+      double points = trips;
+      for (Loop loop : phase.candidates()) {
+        if (binding.variant().parallel().contains(loop.counter())) {
+          points *= binding.extents().getOrDefault(loop.counter(), 1);
+          most = Math.max(most, points);
+        }
+      }
+    }
+    return most;
+  }
+
+  private static Map<Expr, Integer> shortLoops(
+      Plan plan, Binding binding, ScheduleThresholds thresholds) {
+    if (binding.work() < thresholds.unrollingWork()) {
+      return Map.of();
+    }
+    Map<Expr, Integer> trips = new HashMap<>();
+    for (Loop loop : Statements.all(plan.root().body(), Loop.class)) {
+      Integer extent = binding.extents().get(loop.counter());
+      if (extent != null
+          && extent <= thresholds.shortLoop()
+          && loop.count().isKnownAtEntry()
+          && !binding.variant().parallel().contains(loop.counter())) {
+        trips.put(loop.counter(), extent);
+      }
+    }
+    return trips;
+  }
+}

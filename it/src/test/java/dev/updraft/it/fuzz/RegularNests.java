@@ -1,0 +1,156 @@
+package dev.updraft.it.fuzz;
+
+import static dev.updraft.it.fuzz.Term.ZERO;
+import static dev.updraft.it.fuzz.Tree.statement;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Writes the nests that a GPU has special schedules for: products, convolutions, long sums and
+ * repeated stencils. Such a schedule needs a nest that cannot fault and has a particular shape,
+ * which {@link Stages} hardly ever writes. Types, sizes, layouts and operators are random.
+ */
+final class RegularNests {
+  /** One seed in so many gives such a program. */
+  private static final int PERIOD = 25;
+
+  private final Draft draft;
+  private final Dice dice;
+  private final Type type;
+
+  private RegularNests(Draft draft) {
+    this.draft = draft;
+    this.dice = draft.dice;
+    this.type = dice.of(Type.NUMBERS);
+  }
+
+  static boolean isChosenBy(long seed) {
+    return seed % PERIOD == PERIOD - 1;
+  }
+
+  /** The marked method. The kinds of nest take turns, so that a few programs cover all. */
+  static Tree method(Draft draft, long seed) {
+    RegularNests nests = new RegularNests(draft);
+    Tree nest =
+        switch ((int) (seed / PERIOD % 4)) {
+          case 0 -> nests.product();
+          case 1 -> nests.convolution();
+          case 2 -> nests.longSum();
+          default -> nests.stencil();
+        };
+    return Stages.method("run", Tree.block(List.of(nest, Stages.hostCode(draft))));
+  }
+
+  /** Each operand follows one axis, so a work-group can stage it in local memory. */
+  private Tree product() {
+    int least = dice.of(17, 33, 65);
+    Term rows = size(least, least + 5);
+    Term columns = size(least, least + 5);
+    Term depth = size(33, 60);
+    Term i = counter("i", rows);
+    Term j = counter("j", columns);
+    Term k = counter("k", depth);
+    String term = combined(element(i, rows, k, depth), element(k, depth, j, columns), k);
+    Tree sum = sum(loop(k, depth, accumulate(term)), element(i, rows, j, columns));
+    return loop(i, rows, loop(j, columns, sum));
+  }
+
+  /** A load follows both axes, so only neighbouring rows of a register tile can share loads. */
+  private Tree convolution() {
+    int least = dice.of(17, 33);
+    Term rows = size(least, least + 5);
+    Term columns = size(least, 2 * least - 5);
+    int width = 2 + dice.below(4);
+    Term taps = size(width, width);
+    Term i = counter("i", rows);
+    Term j = counter("j", columns);
+    Term k = counter("k", taps);
+    Term pitch = columns.plus(taps);
+    String pixel = draft.plainArray(type).element(List.of(i.times(pitch).plus(j).plus(k)));
+    String weight = draft.plainArray(type).element(List.of(k));
+    String ofRow = element(i, rows, k, taps);
+    String term =
+        combined(combined(pixel, weight, j), combined(ofRow, element(k, taps, j, columns), k), i);
+    Tree sum = sum(loop(k, taps, accumulate(term)), element(i, rows, j, columns));
+    return loop(i, rows, loop(j, columns, sum));
+  }
+
+  /** Few points with long sums, so that several threads share each. */
+  private Tree longSum() {
+    Term rows = size(1, 100);
+    Term length = size(100, 400);
+    Term i = counter("i", rows);
+    Term k = counter("k", length);
+    String term =
+        combined(element(i, rows, k, length), draft.plainArray(type).element(List.of(k)), i);
+    String result = draft.plainArray(type).element(List.of(i));
+    return loop(i, rows, sum(loop(k, length, accumulate(term)), result));
+  }
+
+  /** Enough sweeps for a chain to be noticed, and then for several to run as one kernel. */
+  private Tree stencil() {
+    int radius = dice.of(1, 1, 2);
+    Term rows = size(5, 70);
+    Term columns = size(64, 140);
+    Term i = counter("i", rows);
+    Term j = counter("j", columns);
+    Term pitch = columns.plus(Term.of(dice.of(0, 2 * radius)));
+    Data from = draft.plainArray(type);
+    Data to = draft.plainArray(type);
+    from.twin = to;
+    to.twin = from;
+    Term centre = i.plus(Term.of(radius)).times(pitch).plus(j).plus(Term.of(radius));
+    List<String> neighbours = new ArrayList<>();
+    for (int count = 2 + dice.below(3); count > 0; count--) {
+      Term down = Term.of(dice.below(2 * radius + 1) - radius);
+      Term across = Term.of(dice.below(2 * radius + 1) - radius);
+      neighbours.add(from.element(List.of(centre.plus(down.times(pitch)).plus(across))));
+    }
+    String value =
+        String.join(dice.of(" + ", " - "), neighbours) + dice.of("", " + " + i, " - " + j);
+    Tree sweep =
+        loop(
+            i,
+            rows,
+            loop(j, columns, statement(to.element(List.of(centre)) + " = " + value + ";")));
+    String text = "%s swapped = %s;\n%2$s = %s;\n%3$s = swapped;";
+    Tree swap = statement(text.formatted(from.arrayType(), from.name, to.name));
+    Term sweeps = size(14, 24);
+    return loop(counter("step", sweeps), sweeps, Tree.block(List.of(sweep, swap)));
+  }
+
+  /** A parameter that has another value of the range in each call. */
+  private Term size(int least, int most) {
+    return draft.parameter(draft.name("size"), call -> least + dice.below(most - least + 1));
+  }
+
+  private Term counter(String stem, Term trips) {
+    return Term.between(draft.name(stem), ZERO, trips);
+  }
+
+  private static Tree loop(Term counter, Term trips, Tree body) {
+    String text = "for (int %s = 0; %1$s < %s; %1$s++) {\n#\n}".formatted(counter, trips);
+    return statement(text, Tree.block(List.of(body)));
+  }
+
+  /** An element of a new flat matrix, which is stored by rows or by columns. */
+  private String element(Term row, Term rows, Term column, Term columns) {
+    Term index = dice.chance(70) ? row.times(columns).plus(column) : column.times(rows).plus(row);
+    return draft.plainArray(type).element(List.of(index));
+  }
+
+  private String combined(String left, String right, Term counter) {
+    return dice.of("(%s * %s)", "(%s - %s)", "Math.max(%s, %s)", "(%s * %s + %s)")
+        .formatted(left, right, counter);
+  }
+
+  /** Only a plain sum of integers gives the same result in every order. */
+  private Tree accumulate(String term) {
+    return statement(dice.of("sum += %s;", "sum += %s;", "sum = %s - sum;").formatted(term));
+  }
+
+  private Tree sum(Tree loop, String result) {
+    return statement(type + " sum = 1;\n#\n" + result + dice.of(" = ", " += ") + "sum;", loop);
+  }
+}
