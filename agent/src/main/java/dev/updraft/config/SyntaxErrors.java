@@ -20,7 +20,11 @@ final class SyntaxErrors {
         (beganEarlier ? error.getContextMark() : error.getProblemMark())
             .map(Mark::getLine)
             .orElse(0);
-    if (problem.contains("mapping values") && lacksSpace(lineAt(lines, line - 1))) {
+    String previous = lineAt(lines, line - 1);
+    // A missing space or a tab makes a line swallow the next one, where the parser then complains.
+    if (problem.contains("mapping values")
+        && (lacksSpace(previous)
+            || (hasTabIndent(previous) && !hasTabIndent(lineAt(lines, line))))) {
       line--;
     }
     String written = lineAt(lines, line);
@@ -53,7 +57,7 @@ final class SyntaxErrors {
     if (context.contains("simple key")) {
       return "a colon must follow the key";
     }
-    if (line.matches(" *\t.*")) {
+    if (hasTabIndent(line)) {
       return "tabs put this line out of step with its neighbours; indent with spaces";
     }
     if (context.contains("block") || problem.contains("not allowed here")) {
@@ -66,6 +70,10 @@ final class SyntaxErrors {
 
   static boolean lacksSpace(String line) {
     return line.matches("(?s)[\\s-]*+[\\w-]++:[^\\s:].*");
+  }
+
+  private static boolean hasTabIndent(String line) {
+    return line.matches(" *\t.*");
   }
 
   private static String lineAt(List<String> lines, int index) {

@@ -29,6 +29,7 @@ class ConfigErrorsTest {
         arguments(RULE + "  - math: fast", 3, "needs a 'method'"),
         arguments(RULE + "      math: fast", 3, "indentation"),
         arguments(RULE + "\t\t\tmath: fast", 3, "indent with spaces"),
+        arguments(RULE + "    loops:\n\t- line: 8\n        seq: true", 4, "indent with spaces"),
         arguments(RULE + "    copyin: [in[0:n]]\n", 3, "needs quotes"),
         arguments(RULE + "    copyin: [\"in[0..n]\"]", 3, "name[start:length]"),
         arguments(RULE + "    create: [a, b\ninfo: true\n", 3, "bracket is not closed"),

@@ -143,7 +143,10 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     }
   }
 
-  /** Counts a call of a method that opens a region. */
+  /**
+   * Counts a call of a method that opens a region, and backs off after too many that offload
+   * nothing.
+   */
   void called(WeavingEnvironment environment) {
     if (!staysExpected && idleCalls <= IDLE_CALL_LIMIT && ++idleCalls > IDLE_CALL_LIMIT) {
       setEnabled(false);

@@ -101,7 +101,7 @@ class ReportTest {
   }
 
   @Test
-  void advisesResidentOnlyForTheSameArrayThatNeverComesHome() throws IOException {
+  void advisesResidentOnlyForTheSameArrayThatIsNeverDownloaded() throws IOException {
     String text =
         text(
             log(

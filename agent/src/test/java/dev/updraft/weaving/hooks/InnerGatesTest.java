@@ -9,7 +9,9 @@ import dev.updraft.weaving.gate.LoopWeight;
 import java.lang.invoke.MutableCallSite;
 import org.junit.jupiter.api.Test;
 
-/** When the inside of a loop is looked at, on times that the tests give. */
+/**
+ * Checks when the gates inside a loop are switched on, with iteration times that the tests supply.
+ */
 class InnerGatesTest {
   private static final long MILLISECOND = 1_000_000;
 

@@ -36,7 +36,7 @@ import net.bytebuddy.agent.ByteBuddyAgent;
  * named {@code sweep} runs on a real device, and other loops meet the gates that a test provides.
  */
 final class WovenProgram implements AutoCloseable {
-  /** Wants no loop. */
+  /** A gate that declines every entry. */
   static final Gate SHUT =
       new Gate() {
         @Override
