@@ -6,6 +6,7 @@ import dev.updraft.ir.Barrier;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
@@ -174,10 +175,7 @@ public final class Lowering {
 
   private boolean checksItself(Access access) {
     Memory memory = access.memory();
-    return access.isLoad()
-        && inPlace.test(memory)
-        && !memory.isDirect()
-        && access.subscripts().size() == 1;
+    return access.isLoad() && inPlace.test(memory) && memory.layout() instanceof Layout.FlatArray;
   }
 
   private List<Expr> place(Access access) {

@@ -9,6 +9,7 @@ import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refusal;
@@ -104,7 +105,7 @@ final class Specialisation {
       }
       Statements.all(body, Access.class).stream()
           .map(Access::memory)
-          .filter(memory -> memory.storage() == Memory.Storage.LENGTHS)
+          .filter(memory -> memory.layout() instanceof Layout.Lengths)
           .distinct()
           .forEach(onHost::add);
     }

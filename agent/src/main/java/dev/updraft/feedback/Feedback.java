@@ -6,6 +6,7 @@ import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Fault;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
@@ -103,7 +104,7 @@ public final class Feedback {
         if (!names.isEmpty()) {
           checks.add(written.name() + " is not " + listed(names, "or"));
         }
-        if (written.extents().size() > 1) {
+        if (written.layout() instanceof Layout.Rows) {
           checks.add("no row of " + written.name() + " is shared");
         }
       }

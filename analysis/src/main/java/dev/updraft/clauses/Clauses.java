@@ -80,7 +80,7 @@ public final class Clauses {
 
   private static String text(Memory memory, Set<SymbolicSection> sections) {
     return sections.stream()
-        .map(section -> memory.name() + section.text())
+        .map(section -> memory.spell(i -> section.spans().get(i).text()))
         .distinct()
         .collect(Collectors.joining("+"));
   }

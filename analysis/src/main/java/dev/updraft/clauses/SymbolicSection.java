@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A block of elements in symbols, such as {@code [1:n-2][0:m]}: one span for each subscript. */
@@ -60,10 +59,6 @@ record SymbolicSection(List<Span> spans) {
     return spans.size() == access.subscripts().size()
         ? Optional.of(new SymbolicSection(spans))
         : Optional.empty();
-  }
-
-  String text() {
-    return spans.stream().map(Span::text).collect(Collectors.joining());
   }
 
   /** A section that includes two which differ by a few elements, as a stencil's do. */

@@ -45,12 +45,7 @@ public record Access(
 
   /** The element as it is when the loop is entered. Its subscripts must be known then. */
   public Expr atEntry() {
-    Expr element = memory.root();
-    for (int i = 0; i < subscripts.size(); i++) {
-      Kind kind = i == subscripts.size() - 1 ? memory.element().kind() : Kind.REF;
-      element = element.pool().item(kind, element, subscripts.get(i));
-    }
-    return element;
+    return memory.layout().path().follow(memory.root(), subscripts, memory.element().kind());
   }
 
   public Access withValue(Expr other) {

@@ -93,7 +93,9 @@ final class ExprText {
       return (own ? "" : parts.get(0) + ".") + field.member().name();
     } else if (nodeKind instanceof NodeKind.Extent extent) {
       boolean ofBuffer = expr.operand(0).nodeKind() instanceof NodeKind.Contents;
-      return parts.get(0) + "[0]".repeat(extent.level()) + (ofBuffer ? ".limit()" : ".length");
+      return parts.get(0)
+          + extent.path().spell(subscript -> "[0]")
+          + (ofBuffer ? ".limit()" : ".length");
     } else if (nodeKind instanceof NodeKind.Contents) {
       return parts.get(0);
     } else if (nodeKind instanceof NodeKind.Item) {

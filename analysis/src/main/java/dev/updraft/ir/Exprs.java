@@ -73,8 +73,9 @@ public final class Exprs {
     return intern(new NodeKind.Parameter(name), Kind.INT, List.of());
   }
 
-  public Expr extent(Expr array, int level) {
-    return make(new NodeKind.Extent(level), Kind.INT, List.of(array));
+  /** The length of an array; 0 for null. */
+  public Expr length(Expr array) {
+    return make(new NodeKind.Extent(AccessPath.EMPTY), Kind.INT, List.of(array));
   }
 
   public Expr item(Kind kind, Expr array, Expr index) {

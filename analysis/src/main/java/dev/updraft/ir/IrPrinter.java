@@ -3,6 +3,7 @@ package dev.updraft.ir;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 
 /**
  * Prints the IR as indented text, one statement to a line:
@@ -86,7 +87,7 @@ public final class IrPrinter {
     } else if (statement instanceof Fault fault) {
       line("fault " + fault.why().reason() + when(fault.guard()));
     } else if (statement instanceof Clear clear) {
-      line("clear " + memory(clear.memory()) + when(clear.guard()));
+      line("clear " + temporary(clear.memory()) + when(clear.guard()));
     } else {
       line("barrier" + when(statement.guard()));
     }
@@ -100,8 +101,12 @@ public final class IrPrinter {
   }
 
   private String access(Access access) {
-    StringBuilder element = new StringBuilder(memory(access.memory()));
-    access.subscripts().forEach(index -> element.append('[').append(expr(index)).append(']'));
+    IntFunction<String> subscripts = i -> "[" + expr(access.subscripts().get(i)) + "]";
+    Memory memory = access.memory();
+    String element =
+        memory.layout() instanceof Layout.Temporary
+            ? temporary(memory) + memory.layout().path().spell(subscripts)
+            : memory.spell(subscripts);
     return switch (access.mode()) {
       case LOAD -> expr(access.value()) + " = load " + element;
       case STORE -> "store " + element + " = " + expr(access.value());
@@ -110,10 +115,8 @@ public final class IrPrinter {
   }
 
   /** The agent's own memories have no unique names, so their root variables tell them apart. */
-  private String memory(Memory memory) {
-    return memory.root().isVariable()
-        ? memory.storage().name().toLowerCase(Locale.ROOT) + expr(memory.root())
-        : memory.name();
+  private String temporary(Memory memory) {
+    return memory.storage().name().toLowerCase(Locale.ROOT) + expr(memory.root());
   }
 
   private String when(Expr guard) {

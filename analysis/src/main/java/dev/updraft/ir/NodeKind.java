@@ -20,7 +20,7 @@ public sealed interface NodeKind {
   /** A number that the agent chooses for each launch, such as the first iteration of a chunk. */
   record Parameter(String name) implements NodeKind {}
 
-  /** A field of the operand, or a static field. */
+  /** A field of the operand, or a static field. A reference field of null is null. */
   record Field(Member member) implements NodeKind {}
 
   /** A string constant. */
@@ -29,11 +29,14 @@ public sealed interface NodeKind {
   /** The thread that reached the loop. */
   record CurrentThread() implements NodeKind {}
 
-  /** The length of an array; at level 1 that of its longest row, and so on. 0 for null. */
-  record Extent(int level) implements NodeKind {}
+  /** The length of the longest array at the end of a path from the operand; 0 if there is none. */
+  record Extent(AccessPath path) implements NodeKind {}
 
-  /** Whether the arrays at a level below the operand all exist and have one length. */
-  record Regular(int level) implements NodeKind {}
+  /** Whether no reference at the end of a path is null, and all arrays there have one length. */
+  record Regular(AccessPath path) implements NodeKind {}
+
+  /** The first object at the end of a path if all objects there have one class, and else null. */
+  record Representative(AccessPath path) implements NodeKind {}
 
   /** A direct buffer's elements up to its limit, as an array. */
   record Contents() implements NodeKind {}
@@ -41,8 +44,10 @@ public sealed interface NodeKind {
   /** An element of an array; null or 0 if there is none. */
   record Item() implements NodeKind {}
 
-  /** Where the first operand, an array of arrays, holds the second; or -1. */
-  record Position() implements NodeKind {}
+  /**
+   * The index at which a path with one subscript leads from the first operand to the second, or -1.
+   */
+  record Position(AccessPath path) implements NodeKind {}
 
   /** Whether two references are the same. */
   record Same() implements NodeKind {}
@@ -64,6 +69,9 @@ public sealed interface NodeKind {
     String name();
 
     Kind kind();
+
+    /** The descriptor of its declared type, such as {@code [D}. */
+    String descriptor();
 
     boolean isFinal();
 

@@ -1,48 +1,69 @@
 package dev.updraft.lift;
 
 import dev.updraft.ir.Access;
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
- * Turns array instructions into accesses. A row that differs between iterations, as in {@code
- * m[i][j]}, is never a value of its own: it is the first subscript of an access to {@code m}.
+ * Turns array instructions into accesses. A reference that differs between iterations, such as
+ * {@code m[i]} or {@code rows[i].data}, is never a value of its own. It is the start of the path of
+ * an access to {@code m} or {@code rows}.
  */
 final class ArrayAccesses {
   private static final int LARGEST_PRIVATE = 1024;
 
-  /** An array that is known at entry, and the subscripts that lead from it to another. */
-  private record Route(Expr root, List<Expr> subscripts) {
-    Route then(Expr subscript) {
+  /** An array that is known at entry, and the path and indices that lead from it to a reference. */
+  private record Route(Expr root, AccessPath path, List<Expr> subscripts) {
+    Route then(AccessPath steps, Expr subscript) {
+      AccessPath longerPath = path;
+      for (AccessPath.Step step : steps.steps()) {
+        longerPath = longerPath.then(step);
+      }
       List<Expr> longer = new ArrayList<>(subscripts);
       longer.add(subscript);
-      return new Route(root, List.copyOf(longer));
+      return new Route(root, longerPath, List.copyOf(longer));
+    }
+
+    Route then(Expr subscript) {
+      return then(AccessPath.ofRank(1), subscript);
+    }
+
+    Route then(NodeKind.Member field) {
+      return new Route(root, path.then(new AccessPath.Field(field)), subscripts);
+    }
+
+    /** A node that describes all the references at the end of the path. */
+    Expr describe(NodeKind node, Kind kind) {
+      return root.pool().make(node, kind, List.of(root));
     }
   }
 
   private final NestBuilder builder;
-  private final Map<Expr, Memory> byRoot = new LinkedHashMap<>();
+  private final Map<Expr, Memory> privateArrays = new HashMap<>();
+  private final Map<Layout, Memory> programArrays = new LinkedHashMap<>();
 
   ArrayAccesses(NestBuilder builder) {
     this.builder = builder;
   }
 
   List<Memory> ofTheProgram() {
-    return byRoot.values().stream().filter(one -> one.storage() == Memory.Storage.HOST).toList();
+    return List.copyOf(programArrays.values());
   }
 
   Expr allocate(Element element, Expr length) {
@@ -57,8 +78,8 @@ final class ArrayAccesses {
     }
     Expr array = builder.pool.variable(Kind.REF);
     Memory memory =
-        new Memory("new", Memory.Storage.PRIVATE, array, element, List.of(length.like(size)));
-    byRoot.put(array, memory);
+        Memory.temporary("new", Memory.Storage.PRIVATE, array, element, List.of(length.like(size)));
+    privateArrays.put(array, memory);
     builder.body.add(new Clear(builder.guard, memory));
     return array;
   }
@@ -72,7 +93,7 @@ final class ArrayAccesses {
           }
           if (array.isKnownAtEntry()) {
             builder.requireKnown(array);
-            return builder.pool.extent(array, 0);
+            return builder.pool.length(array);
           }
           Expr length = length(route(array));
           if (length.isVariable()) {
@@ -82,8 +103,22 @@ final class ArrayAccesses {
         });
   }
 
-  Expr isNull(Expr row) {
-    Expr length = length(route(row));
+  /** Whether a reference differs between iterations and lies on a path below a known array. */
+  static boolean isOnPath(Expr reference) {
+    NodeKind node = reference.nodeKind();
+    return !reference.isKnownAtEntry()
+        && (node instanceof NodeKind.Item || node instanceof NodeKind.Field);
+  }
+
+  /** For a reference on a path, an object known at entry that has its class, or else null. */
+  Expr representative(Expr reference) {
+    Route route = route(reference);
+    return route.describe(new NodeKind.Representative(route.path()), Kind.REF);
+  }
+
+  /** Where a reference on a path is null. */
+  Expr isNull(Expr reference) {
+    Expr length = length(route(reference));
     return length.isVariable() ? length.below(length.like(0)) : builder.pool.truth(false);
   }
 
@@ -135,12 +170,11 @@ final class ArrayAccesses {
     if (array.isVariable()) {
       return Optional.of(privateMemory(array).element());
     }
-    Route route = route(array);
-    Optional<String> name = builder.world.classOf(route.root()).map(NodeKind.ClassRef::name);
-    if (name.isPresent() && name.get().length() != route.subscripts().size() + 2) {
+    Optional<String> type = descriptor(route(array));
+    if (type.isPresent() && !type.get().matches("\\[.")) {
       throw builder.refuse(Refusal.OBJECTS, array + " is no array of primitives");
     }
-    return name.map(type -> Element.ofDescriptor(type.charAt(type.length() - 1)));
+    return type.map(descriptor -> Element.ofDescriptor(descriptor.charAt(1)));
   }
 
   /** Where two arrays are the same. */
@@ -150,23 +184,32 @@ final class ArrayAccesses {
     }
     Route a = route(left);
     Route b = route(right);
-    Expr same = builder.pool.truth(a.root().equals(b.root()));
+    Expr same = builder.pool.truth(a.root().equals(b.root()) && a.path().equals(b.path()));
     for (int i = 0; i < a.subscripts().size() && !same.isFalse(); i++) {
       same = same.and(a.subscripts().get(i).equalTo(b.subscripts().get(i)));
     }
     return same;
   }
 
-  /** Notes each array that is a row of another, and says whether any was news. */
+  /** Records each array that is a row of another, and says whether any of them is new. */
   boolean learnParents() {
     int known = builder.prunedPaths.parents.size();
-    for (Memory parent : ofTheProgram()) {
-      for (Memory child : ofTheProgram()) {
-        if (child.element() == parent.element()
-            && child.extents().size() + 1 == parent.extents().size()
-            && !builder.holds(
-                position(parent.root(), child.root()).below(builder.pool.integer(0)), true)) {
-          builder.prunedPaths.parents.put(child.root(), parent.root());
+    for (Layout parent : programArrays.keySet()) {
+      for (Layout child : programArrays.keySet()) {
+        int steps = parent.path().length() - child.path().length();
+        if (child.element() != parent.element()
+            || child.path().hasFields()
+            || child.path().rank() + 1 != parent.path().rank()
+            || parent.path().prefix(steps).rank() != 1) {
+          continue;
+        }
+        Expr position =
+            builder.pool.make(
+                new NodeKind.Position(parent.path().prefix(steps)),
+                Kind.INT,
+                List.of(parent.root(), child.root()));
+        if (!builder.holds(position.below(position.like(0)), true)) {
+          builder.prunedPaths.parents.put(child.root(), position);
         }
       }
     }
@@ -189,49 +232,46 @@ final class ArrayAccesses {
       return new Access(mode, builder.guard, privateMemory(array), List.of(index), value, origin);
     }
     Route row = route(array);
-    if (!row.subscripts().isEmpty() && !isRegular(row.root(), row.subscripts().size())) {
+    if (!row.subscripts().isEmpty() && !isRegular(row)) {
       builder.throwsIf(index.outside(length(array)), origin.text() + " is out of bounds");
     }
-    Route whole = row.then(index);
-    Memory memory = memory(whole.root(), whole.subscripts().size(), element);
-    return new Access(mode, builder.guard, memory, whole.subscripts(), value, origin);
+    List<Expr> subscripts = row.then(index).subscripts();
+    return new Access(mode, builder.guard, memory(row, element), subscripts, value, origin);
   }
 
   private Memory privateMemory(Expr array) {
-    Memory memory = byRoot.get(array);
+    Memory memory = privateArrays.get(array);
     if (memory == null) {
       throw builder.refuse(Refusal.OBJECTS, array + " is another array in each iteration");
     }
     return memory;
   }
 
-  private Route route(Expr array) {
-    if (!array.isKnownAtEntry() && array.nodeKind() instanceof NodeKind.Item) {
-      return route(array.operand(0)).then(array.operand(1));
+  private Route route(Expr reference) {
+    if (isOnPath(reference)) {
+      Route holder = route(reference.operand(0));
+      return reference.nodeKind() instanceof NodeKind.Field field
+          ? holder.then(field.member())
+          : holder.then(reference.operand(1));
     }
-    builder.requireKnown(array);
-    Expr root = builder.world.firstName(array);
-    Expr parent = builder.prunedPaths.parents.get(root);
-    return parent == null ? new Route(root, List.of()) : route(parent).then(position(parent, root));
+    builder.requireKnown(reference);
+    Expr root = builder.world.firstName(reference);
+    Expr position = builder.prunedPaths.parents.get(root);
+    return position != null && position.nodeKind() instanceof NodeKind.Position node
+        ? route(position.operand(0)).then(node.path(), position)
+        : new Route(root, AccessPath.EMPTY, List.of());
   }
 
-  private Expr position(Expr parent, Expr child) {
-    return builder.pool.make(new NodeKind.Position(), Kind.INT, List.of(parent, child));
-  }
-
-  /** Of rows that differ in length or may be null, the kernel gets a table. */
+  /** If the rows differ in length or may be null, the kernel loads the length from a table. */
   private Expr length(Route row) {
-    int level = row.subscripts().size();
-    if (isRegular(row.root(), level)) {
-      return builder.pool.extent(row.root(), level);
+    if (isRegular(row)) {
+      return row.describe(new NodeKind.Extent(row.path()), Kind.INT);
     }
     Memory table =
         new Memory(
-            row.root() + "[].length",
-            Memory.Storage.LENGTHS,
-            row.root(),
-            Element.INT,
-            extents(row.root(), level));
+            row.root().toString() + row.path() + ".length",
+            new Layout.Lengths(row.root(), row.path()),
+            row.path().extents(row.root()));
     Expr length = builder.pool.variable(Kind.INT);
     Origin origin = new Origin(table.name(), builder.place);
     builder.body.add(
@@ -239,28 +279,31 @@ final class ArrayAccesses {
     return length;
   }
 
-  private boolean isRegular(Expr root, int level) {
-    Optional<NodeKind.ClassRef> type = builder.world.classOf(root);
-    if (type.isPresent() && !type.get().name().startsWith("[".repeat(level + 1))) {
-      throw builder.refuse(Refusal.OBJECTS, root + " is an array of objects");
-    }
-    return builder.holds(
-        builder.pool.make(new NodeKind.Regular(level), Kind.BOOL, List.of(root)), true);
+  private boolean isRegular(Route row) {
+    // Asking for the class makes it an assumption, which is checked before the path is followed.
+    builder.world.classOf(row.root());
+    return builder.holds(row.describe(new NodeKind.Regular(row.path()), Kind.BOOL), true);
   }
 
-  private List<Expr> extents(Expr root, int depth) {
-    return IntStream.range(0, depth).mapToObj(level -> builder.pool.extent(root, level)).toList();
+  /** The type at the end of a route. It is empty if only a running program could tell. */
+  private Optional<String> descriptor(Route route) {
+    Optional<String> type = builder.world.classOf(route.root()).map(NodeKind.ClassRef::name);
+    for (AccessPath.Step step : route.path().steps()) {
+      type =
+          step instanceof AccessPath.Field field
+              ? Optional.of(field.member().descriptor())
+              : type.map(array -> array.substring(1));
+    }
+    return type;
   }
 
-  private Memory memory(Expr root, int depth, Element named) {
-    Element element = named;
-    // One instruction serves bytes and booleans.
-    if (named == Element.BYTE
-        && builder.world.classOf(root).filter(type -> type.name().endsWith("[Z")).isPresent()) {
-      element = Element.BOOLEAN;
-    }
-    Memory memory =
-        new Memory(root.toString(), Memory.Storage.HOST, root, element, extents(root, depth));
-    return Objects.requireNonNullElse(byRoot.putIfAbsent(root, memory), memory);
+  private Memory memory(Route row, Element named) {
+    // One instruction serves both bytes and booleans.
+    boolean ofBooleans = named == Element.BYTE && descriptor(row).equals(Optional.of("[Z"));
+    AccessPath path = row.path().subscript();
+    Layout layout = Layout.ofProgram(row.root(), path, ofBooleans ? Element.BOOLEAN : named);
+    String name = row.root() + (path.hasFields() ? row.path().toString() : "");
+    return programArrays.computeIfAbsent(
+        layout, key -> new Memory(name, key, path.extents(row.root())));
   }
 }

@@ -81,7 +81,7 @@ public final class InitialValues implements UnaryOperator<Expr> {
       supply(load.var, Kind.ofDescriptor("IJFDL".charAt(load.getOpcode() - Opcodes.ILOAD)), rest);
     }
     if (instruction.getOpcode() == Opcodes.ARRAYLENGTH) {
-      frame.push(pool.extent(frame.pop(), 0));
+      frame.push(pool.length(frame.pop()));
     } else if (!new FrameInstructions(pool, frame).run(instruction)) {
       frame.clearStack();
     }

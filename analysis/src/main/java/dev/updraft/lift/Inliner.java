@@ -58,8 +58,9 @@ final class Inliner {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
     NodeKind.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
-      builder.withEach(arguments.get(0), this::requireObject);
+      builder.withEach(arguments.get(0), builder.heap::checkNotNull);
     } else if (!isStatic) {
+      refuseVaryingJdkObject(call, arguments.get(0));
       receiver = builder.heap.classOf(arguments.get(0)).orElse(null);
     }
     if (receiver != null && new BufferAccesses(builder, frame).run(call, receiver, arguments)) {
@@ -71,14 +72,24 @@ final class Inliner {
     } catch (Refused refused) {
       throw builder.refuse(refused.refusal().reason(), refused.refusal().detail());
     }
+    String place = builder.place;
     inline(at, callee, arguments);
+    // A fault undoes the whole launch, so this check can come last. The objects of a large array
+    // are then not searched for nulls unless the callee could be lifted.
+    if (!isStatic
+        && call.getOpcode() != Opcodes.INVOKESPECIAL
+        && !arguments.get(0).isKnownAtEntry()) {
+      builder.place = place;
+      builder.withEach(arguments.get(0), builder.heap::checkNotNull);
+    }
   }
 
-  private Expr requireObject(Expr object) {
-    if (!builder.heap.isNew(object)) {
-      builder.requireKnown(object);
+  /** The JDK's objects keep their state in primitive fields, which no path can end in. */
+  private void refuseVaryingJdkObject(MethodInsnNode call, Expr receiver) {
+    if (ArrayAccesses.isOnPath(receiver)
+        && (call.owner.startsWith("java/") || call.owner.startsWith("["))) {
+      builder.requireKnown(receiver);
     }
-    return object;
   }
 
   private boolean runsWithoutCode(MethodInsnNode call) {

@@ -45,6 +45,14 @@ final class ObjectAccesses {
     if (isNew(reference)) {
       return Optional.ofNullable(made.get(reference));
     }
+    if (ArrayAccesses.isOnPath(reference)) {
+      builder.unrolling.consider(reference);
+      Expr representative = builder.memories.representative(reference);
+      if (builder.holds(isNull(representative), false)) {
+        throw builder.refuse(Refusal.OBJECTS, "the class of " + reference + " depends on the data");
+      }
+      return builder.world.classOf(representative);
+    }
     builder.requireKnown(reference);
     return builder.world.classOf(reference);
   }
@@ -55,6 +63,11 @@ final class ObjectAccesses {
         object -> {
           if (isNew(object)) {
             return Objects.requireNonNull(frame.cells.get(new FrameState.Cell(object, field)));
+          }
+          if (ArrayAccesses.isOnPath(object) && field.kind() == Kind.REF && !field.isVolatile()) {
+            // No nest stores a reference, so the field keeps the value that it has at entry.
+            checkNotNull(object);
+            return builder.pool.make(new NodeKind.Field(field), Kind.REF, List.of(object));
           }
           builder.requireKnown(object);
           return builder.places.read(field, List.of(object), frame);
@@ -74,6 +87,18 @@ final class ObjectAccesses {
           frame.store(cell, builder.guard.given(outer), value);
           return object;
         });
+  }
+
+  /** Refuses a null that is known at entry, and adds a fault for one that lies on a path. */
+  Expr checkNotNull(Expr object) {
+    if (ArrayAccesses.isOnPath(object)) {
+      // A short inner loop is better unrolled, which makes the object known at entry.
+      builder.unrolling.consider(object);
+      builder.throwsIf(isNull(object), object + " is null");
+    } else if (!isNew(object)) {
+      builder.requireKnown(object);
+    }
+    return object;
   }
 
   Expr isNull(Expr reference) {

@@ -32,7 +32,9 @@ final class PrunedPaths {
 
   private final Map<PrunedEdge, Refusal> whyPruned = new HashMap<>();
 
-  /** Arrays known at entry that turned out to be rows of another array of the nest. */
+  /**
+   * For each array known at entry that is a row of another, its {@link NodeKind.Position} there.
+   */
   final Map<Expr, Expr> parents = new HashMap<>();
 
   /** See {@link ScalarPromotion}. */

@@ -3,6 +3,7 @@ package dev.updraft.lift;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
@@ -64,9 +65,7 @@ final class ScalarPromotion {
   /** The cell that stands for an access, if there is one. */
   Optional<FrameState.Cell> of(Access access) {
     Memory memory = access.memory();
-    if (memory.storage() != Memory.Storage.HOST
-        || access.subscripts().size() > 1
-        || memory.root().nodeKind() instanceof NodeKind.Contents) {
+    if (!(memory.layout() instanceof Layout.FlatArray)) {
       return Optional.empty();
     }
     subscripts.computeIfAbsent(memory, key -> new LinkedHashSet<>()).addAll(access.subscripts());

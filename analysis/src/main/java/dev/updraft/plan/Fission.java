@@ -117,7 +117,7 @@ public final class Fission {
     if (memory == null) {
       Element element = Element.holding(variable.kind());
       memory =
-          new Memory(
+          Memory.temporary(
               "kept",
               Memory.Storage.SCRATCH,
               pool.variable(Kind.REF),

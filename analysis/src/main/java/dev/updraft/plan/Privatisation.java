@@ -87,7 +87,7 @@ public final class Privatisation {
   private void expand(Memory memory) {
     Expr counter = root.counter();
     Memory copy =
-        new Memory(
+        Memory.temporary(
             memory.name(),
             Memory.Storage.SCRATCH,
             counter.pool().variable(Kind.REF),

@@ -50,7 +50,8 @@ public record WorkGroup(Expr member) {
 
   Memory local(Element element, int length) {
     Expr root = member.pool().variable(Kind.REF);
-    return new Memory("shared", Memory.Storage.GROUP, root, element, List.of(member.like(length)));
+    return Memory.temporary(
+        "shared", Memory.Storage.GROUP, root, element, List.of(member.like(length)));
   }
 
   /** Loads into a new variable. */

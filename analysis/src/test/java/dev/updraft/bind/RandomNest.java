@@ -1,10 +1,12 @@
 package dev.updraft.bind;
 
 import dev.updraft.ir.Access;
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
@@ -65,7 +67,8 @@ public final class RandomNest {
 
   private Memory memory(String name, Expr... extents) {
     Expr root = pool.variable(Kind.REF);
-    return new Memory(name, Memory.Storage.HOST, root, Element.LONG, List.of(extents));
+    Layout layout = Layout.ofProgram(root, AccessPath.ofRank(extents.length), Element.LONG);
+    return new Memory(name, layout, List.of(extents));
   }
 
   private Loop loop(Expr guard, List<Expr> outer, List<Expr> loadedBefore) {

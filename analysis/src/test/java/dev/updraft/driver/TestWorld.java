@@ -1,6 +1,7 @@
 package dev.updraft.driver;
 
 import dev.updraft.flow.MethodFlow;
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
@@ -51,7 +51,12 @@ public final class TestWorld extends ExprInterpreter implements World {
 
     @Override
     public Kind kind() {
-      return Kind.ofDescriptor(Type.getDescriptor(field.getType()).charAt(0));
+      return Kind.ofDescriptor(descriptor().charAt(0));
+    }
+
+    @Override
+    public String descriptor() {
+      return Type.getDescriptor(field.getType());
     }
 
     @Override
@@ -193,22 +198,38 @@ public final class TestWorld extends ExprInterpreter implements World {
       return first == object(expr.operand(1));
     } else if (node instanceof NodeKind.Is is) {
       return typeOf(is.type()).isInstance(first);
-    } else if (node instanceof NodeKind.Position) {
-      return Arrays.asList((Object[]) first).indexOf(object(expr.operand(1)));
+    } else if (node instanceof NodeKind.Position position) {
+      return below(first, position.path()).toList().indexOf(object(expr.operand(1)));
     } else if (node instanceof NodeKind.Extent extent) {
-      return lengths(first, extent.level()).max().orElse(0);
+      return Math.max(0, below(first, extent.path()).mapToInt(TestWorld::length).max().orElse(0));
     } else if (node instanceof NodeKind.Regular regular) {
-      return lengths(first, regular.level()).distinct().count() <= 1;
+      List<Integer> lengths =
+          below(first, regular.path()).map(TestWorld::length).distinct().toList();
+      return lengths.size() <= 1 && !lengths.contains(-1);
+    } else if (node instanceof NodeKind.Representative representative) {
+      List<Object> objects = below(first, representative.path()).filter(Objects::nonNull).toList();
+      return objects.stream().map(Object::getClass).distinct().count() == 1 ? objects.get(0) : null;
     }
     throw new IllegalArgumentException("the test world has no value for " + expr);
   }
 
-  /** The lengths of the arrays at a level below an array, with -1 for null. */
-  private static IntStream lengths(Object array, int level) {
-    if (array == null || level == 0) {
-      return IntStream.of(array == null ? -1 : Array.getLength(array));
+  /** The references at the end of a path. A null on the way counts as one null at the end. */
+  private static Stream<Object> below(Object root, AccessPath path) {
+    Stream<Object> level = Stream.of(root);
+    for (AccessPath.Step step : path.steps()) {
+      level = level.flatMap(value -> value == null ? Stream.of(value) : children(value, step));
     }
-    return Arrays.stream((Object[]) array).flatMapToInt(row -> lengths(row, level - 1));
+    return level;
+  }
+
+  private static Stream<Object> children(Object value, AccessPath.Step step) {
+    return step instanceof AccessPath.Field field
+        ? Stream.of(read(field.member(), value))
+        : Arrays.stream((Object[]) value);
+  }
+
+  private static int length(Object value) {
+    return value == null ? -1 : value.getClass().isArray() ? Array.getLength(value) : 0;
   }
 
   private static Object read(NodeKind.Member member, Object holder) {

@@ -1,15 +1,18 @@
 package dev.updraft.execution.live;
 
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
-import dev.updraft.ir.Memory;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.residency.HostElements;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.classes.FieldReader;
 import dev.updraft.weaving.gate.LiveValues;
 import java.nio.Buffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -31,7 +34,7 @@ public final class EntryValues extends ExprInterpreter {
   private Set<Class<?>> initialising = Set.of();
 
   private final Map<Expr, @Nullable Object> references = new HashMap<>();
-  private final Map<Expr, RowSnapshot> matrices = new HashMap<>();
+  private final List<RowSnapshot> snapshots = new ArrayList<>();
 
   public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {
     this.program = program;
@@ -56,7 +59,7 @@ public final class EntryValues extends ExprInterpreter {
     EntryValues copy = new EntryValues(program, locals, scope, site);
     copy.defineAll(this);
     copy.references.putAll(references);
-    copy.matrices.putAll(matrices);
+    copy.snapshots.addAll(snapshots);
     return copy;
   }
 
@@ -124,16 +127,20 @@ public final class EntryValues extends ExprInterpreter {
     return Objects.requireNonNull(reference(root));
   }
 
-  NativeSpan span(Memory direct) {
+  NativeSpan span(Layout.DirectBuffer direct) {
     return NativeSpan.of((Buffer) array(direct.root()), direct.element(), program.classes);
   }
 
-  RowSnapshot rows(Expr root) {
-    RowSnapshot rows = matrices.get(root);
-    if (rows == null) {
-      rows = program.rows.of(array(root));
-      matrices.put(root, rows);
+  /** The references along a path. All questions about them in one entry get the same snapshot. */
+  RowSnapshot rows(Expr root, AccessPath path) {
+    Object array = array(root);
+    for (int i = 0; i < snapshots.size(); i++) {
+      if (snapshots.get(i).covers(array, path)) {
+        return snapshots.get(i);
+      }
     }
+    RowSnapshot rows = program.rows.of(array, path);
+    snapshots.add(rows);
     return rows;
   }
 
@@ -144,11 +151,12 @@ public final class EntryValues extends ExprInterpreter {
     if (nodeKind instanceof NodeKind.Field field) {
       return reader(field).bits(holder(expr));
     } else if (nodeKind instanceof NodeKind.Extent extent) {
-      return extent(expr.operand(0), extent.level());
+      return extent(expr.operand(0), extent.path());
     } else if (nodeKind instanceof NodeKind.Item) {
       return element(reference(expr.operand(0)), (int) applyAsLong(expr.operand(1)));
-    } else if (nodeKind instanceof NodeKind.Position) {
-      return position((Object[]) array(expr.operand(0)), array(expr.operand(1)));
+    } else if (nodeKind instanceof NodeKind.Position position) {
+      AccessPath path = position.path();
+      return rows(expr.operand(0), path).indexOf(path.length(), array(expr.operand(1)));
     }
     return test(expr) ? 1 : 0;
   }
@@ -163,7 +171,7 @@ public final class EntryValues extends ExprInterpreter {
       return type.isInstance(object)
           && (!is.exactly() || array(expr.operand(0)).getClass() == type);
     } else if (nodeKind instanceof NodeKind.Regular regular) {
-      return rows(expr.operand(0)).isRegular(regular.level());
+      return rows(expr.operand(0), regular.path()).isRegular(regular.path().length());
     }
     return nodeKind instanceof NodeKind.Initialised initialised
         && (initialising.contains(LoadedClass.of(initialised.type()))
@@ -173,7 +181,10 @@ public final class EntryValues extends ExprInterpreter {
   private @Nullable Object object(Expr expr) {
     NodeKind nodeKind = expr.nodeKind();
     if (nodeKind instanceof NodeKind.Field field) {
-      return reader(field).reference(holder(expr));
+      FieldReader reader = reader(field);
+      return reader.isStatic() ? reader.reference(null) : LoadedField.follow(reader, holder(expr));
+    } else if (nodeKind instanceof NodeKind.Representative representative) {
+      return Representatives.find(array(expr.operand(0)), representative.path());
     } else if (nodeKind instanceof NodeKind.Choice) {
       return reference(chosen(expr));
     } else if (nodeKind instanceof NodeKind.Item) {
@@ -198,16 +209,19 @@ public final class EntryValues extends ExprInterpreter {
   }
 
   private FieldReader reader(NodeKind.Field field) {
-    FieldReader reader = ((LoadedField) field.member()).reader();
+    FieldReader reader = LoadedField.readerOf(field.member());
     if (reader.isVolatile() && scope != null) {
       scope.sync(site, "the loop reads the volatile field " + reader.name());
     }
     return reader;
   }
 
-  private int extent(Expr root, int level) {
+  private int extent(Expr root, AccessPath path) {
     Object array = reference(root);
-    return array == null ? 0 : level == 0 ? HostElements.length(array) : rows(root).extent(level);
+    if (array == null) {
+      return 0;
+    }
+    return path.length() == 0 ? HostElements.length(array) : rows(root, path).extent(path.length());
   }
 
   private long element(@Nullable Object array, int index) {
@@ -218,14 +232,5 @@ public final class EntryValues extends ExprInterpreter {
       scope.read(array, index, site);
     }
     return HostElements.bitsAt(array, index);
-  }
-
-  private static int position(Object[] parent, Object child) {
-    for (int i = 0; i < parent.length; i++) {
-      if (parent[i] == child) {
-        return i;
-      }
-    }
-    return -1;
   }
 }

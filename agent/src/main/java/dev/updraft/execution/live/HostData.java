@@ -1,34 +1,59 @@
 package dev.updraft.execution.live;
 
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
 import dev.updraft.residency.HostArray;
 import java.nio.Buffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a memory is on the host at one entry.
+ * The host's side of a memory's {@link Layout} at one entry.
  *
- * @param owner the outermost array
- * @param rows null for a flat array
- * @param span null but for a direct buffer
+ * @param owner the object by which residency and the config's promises know the memory
+ * @param rows null unless the layout is {@link Layout.Rows}
+ * @param span null unless the layout is {@link Layout.DirectBuffer}
  */
 public record HostData(
     Memory memory, Object owner, @Nullable RowSnapshot rows, @Nullable NativeSpan span) {
 
-  /** For a memory that is the program's or a table of lengths. */
+  /** Finds the data of a memory that is not temporary. Throws {@link Refused} if it cannot. */
   public static HostData of(Memory memory, EntryValues values) {
-    int depth = memory.extents().size();
-    if (memory.storage() == Memory.Storage.LENGTHS) {
-      return new HostData(memory, values.rows(memory.root()).lengths(depth), null, null);
+    Layout layout = memory.layout();
+    if (layout instanceof Layout.FlatArray) {
+      return new HostData(memory, values.array(layout.root()), null, null);
+    } else if (layout instanceof Layout.DirectBuffer direct) {
+      return new HostData(memory, values.array(layout.root()), null, values.span(direct));
+    } else if (layout instanceof Layout.Lengths) {
+      RowSnapshot rows = snapshot(memory, layout.path(), values);
+      return new HostData(memory, rows.lengths(layout.path().length()), null, null);
     }
-    Expr root = memory.root();
-    return new HostData(
-        memory,
-        values.array(root),
-        depth == 1 ? null : values.rows(root),
-        memory.isDirect() ? values.span(memory) : null);
+    AccessPath toRows = layout.path().prefix(layout.path().length() - 1);
+    RowSnapshot rows = snapshot(memory, toRows, values);
+    // The fields of an array's objects are separate memories, so the array cannot own them all.
+    Object owner = toRows.hasFields() ? rows.leaves() : values.array(layout.root());
+    return new HostData(memory, owner, rows, null);
+  }
+
+  /**
+   * An outer extent may have come from the snapshot of another path through the same objects. If a
+   * thread replaced a row between the two, the kernel's indices would not fit this snapshot.
+   */
+  private static RowSnapshot snapshot(Memory memory, AccessPath path, EntryValues values) {
+    RowSnapshot rows = values.rows(memory.root(), path);
+    for (Expr extent : memory.extents()) {
+      if (extent.nodeKind() instanceof NodeKind.Extent node
+          && rows.extent(node.path().length()) != values.applyAsLong(extent)) {
+        throw new Refused(
+            Refusal.SHARED_ROWS, "another thread is replacing the rows of " + memory.name());
+      }
+    }
+    return rows;
   }
 
   public HostArray host() {
@@ -47,10 +72,10 @@ public record HostData(
     }
     @Nullable Object[] leaves = rows.leaves().clone();
     Arrays.setAll(leaves, other::row);
-    return new HostData(memory, leaves, new RowSnapshot(leaves), null);
+    return new HostData(memory, leaves, new RowSnapshot(leaves, AccessPath.ofRank(1)), null);
   }
 
-  /** Whether an element lies at two places of it. */
+  /** Whether two of its indices name the same element. */
   public boolean overlapsItself() {
     return rows != null && rows.repeats();
   }

@@ -1,7 +1,9 @@
 package dev.updraft.execution.live;
 
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Refused;
 import dev.updraft.support.HeapBudget;
+import dev.updraft.weaving.classes.FieldReader;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +17,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** An array of arrays as it was at one entry. Shorter arrays are padded with null. */
+/**
+ * The references along a path below an array, as they were at one entry. Level {@code n} lists, in
+ * row-major order, all that the first {@code n} steps lead to. Short or missing arrays are padded
+ * with null.
+ */
 public final class RowSnapshot {
   /**
    * Roughly what the agent allocates for each row: here, to find shared rows, and to follow it on a
@@ -30,37 +36,44 @@ public final class RowSnapshot {
 
   private final long serial = SERIALS.incrementAndGet();
 
-  /** Level 0 holds the root, level 1 its elements, and so on. */
+  private final AccessPath path;
   private final List<@Nullable Object[]> levels = new ArrayList<>();
-
   private final List<Integer> extents = new ArrayList<>();
   private final BitSet regular = new BitSet();
   private final Map<Integer, int[]> lengths = new ConcurrentHashMap<>();
+
+  /** The serial numbers of snapshots that are known to share no row with this one. */
   private final Set<Long> apartFrom = ConcurrentHashMap.newKeySet();
+
   private @Nullable Set<Object> members;
   private boolean repeats;
 
-  RowSnapshot(Object root) {
+  /**
+   * Follows a path, and then goes on through arrays of arrays, so that one snapshot serves every
+   * question about a matrix. Throws {@link Refused} if the heap has no room for it.
+   */
+  RowSnapshot(Object root, AccessPath start) {
+    AccessPath whole = start;
     @Nullable Object[] level = {root};
-    for (Class<?> type = root.getClass(); ; type = type.getComponentType()) {
+    Class<?> type = root.getClass();
+    for (int depth = 0; ; depth++) {
       int extent = measure(level);
-      if (!type.getComponentType().isArray()) {
-        break;
-      }
-      long rows = (long) level.length * extent;
-      if (rows > MOST_ROWS || !HeapBudget.heapHasRoomFor(rows * BYTES_PER_ROW)) {
-        throw Refused.tooLarge(
-            "the agent's share of the heap has no room to follow " + rows + " rows");
-      }
-      @Nullable Object[] below =
-          (Object[]) Array.newInstance(type.getComponentType(), level.length * extent);
-      for (int i = 0; i < level.length; i++) {
-        if (level[i] instanceof Object[] parent) {
-          System.arraycopy(parent, 0, below, i * extent, parent.length);
+      if (depth == whole.length()) {
+        if (!type.isArray() || !type.getComponentType().isArray()) {
+          break;
         }
+        whole = whole.subscript();
       }
-      level = below;
+      if (whole.steps().get(depth) instanceof AccessPath.Field field) {
+        FieldReader reader = LoadedField.readerOf(field.member());
+        type = reader.type();
+        level = fields(level, reader);
+      } else {
+        type = type.getComponentType();
+        level = elements(level, extent, type);
+      }
     }
+    path = whole;
   }
 
   /** The innermost arrays, in an array of their own type. Nobody may change it. */
@@ -73,13 +86,15 @@ public final class RowSnapshot {
     return extent(levels.size() - 1);
   }
 
-  /** For each level but the last, the elements below one of its entries, padding included. */
+  /** For each subscript but the last, how much a step of it adds to the row-major index. */
   long[] pitches() {
-    long[] pitches = new long[levels.size() - 1];
-    long below = 1;
-    for (int level = pitches.length; level > 0; level--) {
-      below *= extent(level);
-      pitches[level - 1] = below;
+    long[] pitches = new long[path.rank()];
+    long below = pitch();
+    for (int level = path.length() - 1, at = pitches.length; level >= 0; level--) {
+      if (path.steps().get(level) instanceof AccessPath.Subscript) {
+        pitches[--at] = below;
+        below *= extent(level);
+      }
     }
     return pitches;
   }
@@ -92,36 +107,45 @@ public final class RowSnapshot {
     return regular.get(level);
   }
 
-  /** Of each array at a level; -1 for null. */
+  /** The length of each array at a level, with -1 for null and 0 for any other object. */
   int[] lengths(int level) {
     return lengths.computeIfAbsent(
         level, key -> Arrays.stream(levels.get(key)).mapToInt(RowSnapshot::length).toArray());
   }
 
-  boolean isOf(Object root) {
-    return levels.get(0)[0] == root;
+  /** Where a level first holds a reference, or -1. */
+  int indexOf(int level, Object reference) {
+    @Nullable Object[] all = levels.get(level);
+    for (int i = 0; i < all.length; i++) {
+      if (all[i] == reference) {
+        return i;
+      }
+    }
+    return -1;
   }
 
-  /** Whether every array still holds the rows that it held. */
+  /** Whether it has the levels of this path below this array. */
+  boolean covers(Object root, AccessPath wanted) {
+    return levels.get(0)[0] == root && path.startsWith(wanted);
+  }
+
+  /** Whether every array and every field on the path still holds the reference that it held. */
   boolean isCurrent() {
-    for (int level = 1; level < levels.size(); level++) {
-      @Nullable Object[] parents = levels.get(level - 1);
-      @Nullable Object[] children = levels.get(level);
-      for (int i = 0; i < parents.length; i++) {
-        if (parents[i] instanceof Object[] parent) {
-          int start = i * extent(level - 1);
-          for (int j = 0; j < parent.length; j++) {
-            if (parent[j] != children[start + j]) {
-              return false;
-            }
-          }
-        }
+    for (int level = 0; level < path.length(); level++) {
+      @Nullable Object[] parents = levels.get(level);
+      @Nullable Object[] children = levels.get(level + 1);
+      boolean same =
+          path.steps().get(level) instanceof AccessPath.Field field
+              ? sameFields(parents, LoadedField.readerOf(field.member()), children)
+              : sameElements(parents, extent(level), children);
+      if (!same) {
+        return false;
       }
     }
     return true;
   }
 
-  /** Whether one innermost array is there twice. */
+  /** Whether one innermost array occurs twice. */
   synchronized boolean repeats() {
     members();
     return repeats;
@@ -168,7 +192,58 @@ public final class RowSnapshot {
     return longest;
   }
 
-  private static int length(@Nullable Object array) {
-    return array == null ? -1 : Array.getLength(array);
+  private static @Nullable Object[] fields(@Nullable Object[] holders, FieldReader field) {
+    @Nullable Object[] values = newLevel(field.type(), holders.length);
+    for (int i = 0; i < holders.length; i++) {
+      values[i] = LoadedField.follow(field, holders[i]);
+    }
+    return values;
+  }
+
+  private static @Nullable Object[] elements(@Nullable Object[] arrays, int extent, Class<?> type) {
+    @Nullable Object[] values = newLevel(type, (long) arrays.length * extent);
+    for (int i = 0; i < arrays.length; i++) {
+      if (arrays[i] instanceof Object[] array) {
+        System.arraycopy(array, 0, values, i * extent, array.length);
+      }
+    }
+    return values;
+  }
+
+  private static @Nullable Object[] newLevel(Class<?> type, long rows) {
+    if (rows > MOST_ROWS || !HeapBudget.heapHasRoomFor(rows * BYTES_PER_ROW)) {
+      throw Refused.tooLarge(
+          "the agent's share of the heap has no room to follow " + rows + " rows");
+    }
+    return (Object[]) Array.newInstance(type, (int) rows);
+  }
+
+  private static boolean sameFields(
+      @Nullable Object[] holders, FieldReader field, @Nullable Object[] values) {
+    for (int i = 0; i < holders.length; i++) {
+      if (LoadedField.follow(field, holders[i]) != values[i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean sameElements(
+      @Nullable Object[] arrays, int extent, @Nullable Object[] values) {
+    for (int i = 0; i < arrays.length; i++) {
+      if (arrays[i] instanceof Object[] array) {
+        int start = i * extent;
+        for (int j = 0; j < array.length; j++) {
+          if (array[j] != values[start + j]) {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  private static int length(@Nullable Object value) {
+    return value == null ? -1 : value.getClass().isArray() ? Array.getLength(value) : 0;
   }
 }

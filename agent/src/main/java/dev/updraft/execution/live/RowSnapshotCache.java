@@ -1,5 +1,6 @@
 package dev.updraft.execution.live;
 
+import dev.updraft.ir.AccessPath;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,19 +12,19 @@ public final class RowSnapshotCache {
 
   private final Deque<WeakReference<RowSnapshot>> recent = new ArrayDeque<>();
 
-  RowSnapshot of(Object root) {
-    RowSnapshot rows = find(root);
+  RowSnapshot of(Object root, AccessPath path) {
+    RowSnapshot rows = find(root, path);
     if (rows == null || !rows.isCurrent()) {
-      rows = new RowSnapshot(root);
+      rows = new RowSnapshot(root, path);
       add(rows);
     }
     return rows;
   }
 
-  private synchronized @Nullable RowSnapshot find(Object root) {
+  private synchronized @Nullable RowSnapshot find(Object root, AccessPath path) {
     for (WeakReference<RowSnapshot> reference : recent) {
       RowSnapshot rows = reference.get();
-      if (rows != null && rows.isOf(root)) {
+      if (rows != null && rows.covers(root, path)) {
         return rows;
       }
     }

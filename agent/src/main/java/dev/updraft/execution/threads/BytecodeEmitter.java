@@ -8,6 +8,7 @@ import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import java.util.HashMap;
@@ -70,7 +71,7 @@ final class BytecodeEmitter {
 
   /** The type of the buffer through which the code reaches a memory, if it is not an array. */
   Optional<Type> buffer(Memory memory) {
-    if (!memory.isDirect() || copied.contains(memory)) {
+    if (!(memory.layout() instanceof Layout.DirectBuffer) || copied.contains(memory)) {
       return Optional.empty();
     }
     String name = memory.element().name();

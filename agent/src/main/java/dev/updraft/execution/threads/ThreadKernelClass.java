@@ -5,6 +5,7 @@ import dev.updraft.codegen.Step;
 import dev.updraft.codegen.operators.JvmOperators;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
@@ -85,10 +86,7 @@ final class ThreadKernelClass {
     List<Memory> memories = lowering.memories();
     for (int i = 0; i < memories.size(); i++) {
       Memory memory = memories.get(i);
-      boolean byRows =
-          memory.storage() == Memory.Storage.HOST
-              && memory.extents().size() > 1
-              && !copied.contains(memory);
+      boolean byRows = memory.layout() instanceof Layout.Rows && !copied.contains(memory);
       String type = (byRows ? "[[" : "[") + memory.element().descriptor();
       array(
           2 * i,
