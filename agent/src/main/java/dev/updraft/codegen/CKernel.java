@@ -44,7 +44,7 @@ public final class CKernel {
     this.kernel = kernel;
     this.variant = variant;
     this.math = math;
-    this.lowering = new Lowering(kernel, variant, memory -> false, faults);
+    this.lowering = new Lowering(kernel, variant, memory -> false, variant.wide(), faults);
     this.out = new CEmitter(math, variant.masked());
     List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
     List<Step> start =

@@ -30,6 +30,7 @@ public final class Lowering {
 
   private final Variant variant;
   private final Predicate<Memory> inPlace;
+  private final Set<Memory> wide;
   private final List<Refusal> faults;
   private final Set<Expr> shared = new HashSet<>();
   private final Set<Expr> arguments = new LinkedHashSet<>();
@@ -49,11 +50,19 @@ public final class Lowering {
    * Lowers a kernel.
    *
    * @param inPlace the memories that stay Java arrays or buffers, and whose rows stay apart
+   * @param wide the memories whose flat index is a long; for all others it is an int, which is
+   *     faster
    * @param faults gets the faults, each at its number minus 1
    */
-  public Lowering(Kernel kernel, Variant variant, Predicate<Memory> inPlace, List<Refusal> faults) {
+  public Lowering(
+      Kernel kernel,
+      Variant variant,
+      Predicate<Memory> inPlace,
+      Set<Memory> wide,
+      List<Refusal> faults) {
     this.variant = variant;
     this.inPlace = inPlace;
+    this.wide = wide;
     this.faults = faults;
     kernel.axes().forEach(axis -> counter(axis.counter()));
     findShared(kernel);
@@ -184,7 +193,8 @@ public final class Lowering {
     int last = subscripts.size() - 1;
     return last > 0 && inPlace.test(memory)
         ? List.of(memory.flatten(subscripts.subList(0, last)), subscripts.get(last))
-        : List.of(memory.flatten(subscripts));
+        : List.of(
+            wide.contains(memory) ? memory.flattenWide(subscripts) : memory.flatten(subscripts));
   }
 
   private void loop(Loop loop, Scope scope) {

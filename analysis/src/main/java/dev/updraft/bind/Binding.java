@@ -60,12 +60,20 @@ public record Binding(
     }
     Map<Memory, Section> sections = new LinkedHashMap<>();
     gathered.forEach((memory, parts) -> sections.put(memory, parts.section()));
+    Set<Memory> wide = new HashSet<>();
+    gathered.forEach(
+        (memory, parts) -> {
+          if (parts.isWide()) {
+            wide.add(memory);
+          }
+        });
     Variant variant =
         new Variant(
             collector.unproved,
             collector.possible,
             ParallelLoops.of(plan, collector, dependences),
             masked(sections),
+            wide,
             collector.mayNotEnd,
             collector.affineOrigins());
     Binding binding = new Binding(variant, collector.extents, sections, collector.work);

@@ -15,6 +15,9 @@ import java.util.List;
  * store is sure to have written, as in {@code c[i] = 0; for (...) c[i] += x;}.
  */
 final class SectionInference {
+  /** No device has room for more, and offsets in bytes stay far from overflow. */
+  private static final long MOST_ELEMENTS = 1L << 40;
+
   private record Written(AccessRelation relation, IndexSet elements) {}
 
   private final DependenceGraph dependences;
@@ -30,9 +33,14 @@ final class SectionInference {
     this.dependences = dependences;
     extents = memory.extents().stream().mapToLong(affine::valueAtEntry).toArray();
     length = Arrays.stream(extents).reduce(1, Math::multiplyExact);
-    if (length > Integer.MAX_VALUE - Long.BYTES) {
-      throw Refused.tooLarge(memory.name() + " would have more than 2^31 elements in one piece");
+    if (length > MOST_ELEMENTS) {
+      throw Refused.tooLarge(memory.name() + " would have more than 2^40 elements in one piece");
     }
+  }
+
+  /** Whether an index into the memory may not fit an int. */
+  boolean isWide() {
+    return length > Integer.MAX_VALUE;
   }
 
   Section section() {

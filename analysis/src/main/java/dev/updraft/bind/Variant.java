@@ -23,6 +23,7 @@ import java.util.stream.Collectors;
  * @param possible the faults that may happen
  * @param parallel the counters of the inner loops whose iterations can run on different threads
  * @param masked the memories whose stores must be recorded
+ * @param wide the memories with more elements than an int can index
  * @param mayNotEnd whether an inner loop has no bound
  * @param affine the accesses in whose subscripts nothing wraps around
  */
@@ -31,6 +32,7 @@ public record Variant(
     Set<Fault> possible,
     Set<Expr> parallel,
     Set<Memory> masked,
+    Set<Memory> wide,
     boolean mayNotEnd,
     Set<Origin> affine) {
 
@@ -51,6 +53,7 @@ public record Variant(
         Statements.all(body, Access.class).stream().map(Access::origin).collect(Collectors.toSet()),
         Set.copyOf(Statements.all(body, Fault.class)),
         parallel,
+        Set.of(),
         Set.of(),
         Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null),
         Set.of());

@@ -5,6 +5,7 @@ import dev.updraft.flow.NaturalLoop;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Nest;
+import dev.updraft.ir.Pass;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Printable;
 import dev.updraft.ir.Refusal;
@@ -120,7 +121,7 @@ public final class LoopCompiler {
   }
 
   private <T extends Printable> T after(Pass pass, T result) {
-    observer.after(pass.label(), result);
+    observer.after(pass, result);
     return result;
   }
 }

@@ -5,5 +5,5 @@ package dev.updraft.ir;
 public interface PassObserver {
   PassObserver NONE = (pass, result) -> {};
 
-  void after(String pass, Printable result);
+  void after(Pass pass, Printable result);
 }

@@ -1,8 +1,11 @@
 package dev.updraft.schedule;
 
+import dev.updraft.ir.IrPrinter;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Printable;
 import dev.updraft.ir.Statement;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +21,21 @@ public record Kernel(
     List<Statement> body,
     List<Loop.Carried> sums,
     Tile tile,
-    @Nullable WorkGroup group) {
+    @Nullable WorkGroup group)
+    implements Printable {
+
+  @Override
+  public void printTo(IrPrinter printer) {
+    StringJoiner heading = new StringJoiner(", ", "kernel ", "");
+    axes.forEach(axis -> heading.add(printer.range(axis)));
+    if (!tile.equals(Tile.POINT)) {
+      heading.add("tile " + tile.columns() + "x" + tile.rows());
+    }
+    if (group != null) {
+      heading.add("work-item " + printer.expr(group.member()));
+    }
+    printer.block(heading.toString(), () -> printer.iteration(sums, body));
+  }
 
   Kernel withBody(List<Statement> other) {
     return new Kernel(axes, other, sums, tile, group);

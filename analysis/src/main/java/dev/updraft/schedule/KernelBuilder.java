@@ -4,6 +4,8 @@ import dev.updraft.bind.Variant;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Pass;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.optimise.Hoisting;
@@ -16,9 +18,9 @@ import java.util.Optional;
 public final class KernelBuilder {
   private final Plan plan;
   private final Variant variant;
-  private final KernelObserver observer;
+  private final PassObserver observer;
 
-  public KernelBuilder(Plan plan, Variant variant, KernelObserver observer) {
+  public KernelBuilder(Plan plan, Variant variant, PassObserver observer) {
     this.plan = plan;
     this.variant = variant;
     this.observer = observer;
@@ -48,24 +50,24 @@ public final class KernelBuilder {
 
   Kernel kernel(Schedule.NestSchedule nest) {
     Kernel kernel = untransformed(plan.phases().get(nest.phase()).body());
-    kernel = shown("check removal", removeProvedChecks(kernel));
+    kernel = shown(Pass.REMOVE_CHECKS, removeProvedChecks(kernel));
     if (!nest.unrolled().isEmpty()) {
-      kernel = shown("unrolling", fixTripCounts(kernel, nest.unrolled()));
+      kernel = shown(Pass.UNROLL, fixTripCounts(kernel, nest.unrolled()));
     }
-    kernel = shown("collapse", Collapse.apply(kernel, nest.axes()));
-    kernel = shown("hoisting", kernel.withBody(Hoisting.everywhere(kernel.body())));
+    kernel = shown(Pass.COLLAPSE, Collapse.apply(kernel, nest.axes()));
+    kernel = shown(Pass.KERNEL_HOIST, kernel.withBody(Hoisting.everywhere(kernel.body())));
     if (nest.mapping() instanceof Schedule.RegisterTile registers) {
-      kernel = shown("register tiling", UnrollAndJam.apply(kernel, registers.tile()));
+      kernel = shown(Pass.REGISTER_TILING, UnrollAndJam.apply(kernel, registers.tile()));
     } else if (nest.mapping() instanceof Schedule.LocalTile local) {
-      kernel = shown("local-memory tiling", LocalMemoryTiling.apply(kernel, local));
+      kernel = shown(Pass.LOCAL_MEMORY_TILING, LocalMemoryTiling.apply(kernel, local));
     } else if (nest.mapping() instanceof Schedule.SharedReduction shared) {
-      kernel = shown("cooperative reduction", CooperativeReduction.apply(kernel, shared));
+      kernel = shown(Pass.COOPERATIVE_REDUCTION, CooperativeReduction.apply(kernel, shared));
     }
     return kernel;
   }
 
-  private Kernel shown(String step, Kernel kernel) {
-    observer.after(step, kernel);
+  private Kernel shown(Pass pass, Kernel kernel) {
+    observer.after(pass, kernel);
     return kernel;
   }
 

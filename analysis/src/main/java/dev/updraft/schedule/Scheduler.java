@@ -6,6 +6,7 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
@@ -48,7 +49,7 @@ public final class Scheduler {
   }
 
   private Schedule schedule() {
-    KernelBuilder builder = new KernelBuilder(plan, variant, KernelObserver.NONE);
+    KernelBuilder builder = new KernelBuilder(plan, variant, PassObserver.NONE);
     List<Schedule.NestSchedule> nests = new ArrayList<>();
     Schedule.TimeTile timeTile = null;
     for (int phase = 0; phase < plan.phases().size(); phase++) {
@@ -119,7 +120,8 @@ public final class Scheduler {
   private Optional<Schedule.TimeTile> timeTile(Kernel plain) {
     boolean oneStencilAtMost =
         plan.phases().size() == 1 && plan.copies().isEmpty() && variant.masked().isEmpty();
-    return oneStencilAtMost && hasFastLocalMemory()
+    // A time tile computes its own indices, as ints.
+    return oneStencilAtMost && variant.wide().isEmpty() && hasFastLocalMemory()
         ? Stencil.of(plain)
             .flatMap(stencil -> TemporalBlocking.largestTile(stencil, target.localBudget()))
         : Optional.empty();

@@ -8,6 +8,8 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
+import dev.updraft.ir.Pass;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -42,7 +44,7 @@ public final class TemporalBlocking {
 
   private final Stencil stencil;
   private final Schedule.TimeTile tile;
-  private final KernelObserver observer;
+  private final PassObserver observer;
   private final Exprs pool;
   private final WorkGroup group;
   private final int sweeps;
@@ -50,7 +52,7 @@ public final class TemporalBlocking {
   private final int half;
   private final Memory patch;
 
-  TemporalBlocking(Stencil stencil, Schedule.TimeTile tile, KernelObserver observer) {
+  TemporalBlocking(Stencil stencil, Schedule.TimeTile tile, PassObserver observer) {
     this.stencil = stencil;
     this.tile = tile;
     this.observer = observer;
@@ -130,7 +132,7 @@ public final class TemporalBlocking {
     }
     body.add(group.barrier());
     Kernel kernel = new Kernel(stencil.kernel().axes(), body, List.of(), core, group);
-    observer.after("temporal blocking", kernel);
+    observer.after(Pass.TEMPORAL_BLOCKING, kernel);
     return kernel;
   }
 

@@ -8,7 +8,9 @@ import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
+import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Nest;
+import dev.updraft.ir.Pass;
 import dev.updraft.ir.Printable;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statement;
@@ -19,6 +21,12 @@ import dev.updraft.lift.World;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Promises;
+import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.KernelBuilder;
+import dev.updraft.schedule.ScheduleThresholds;
+import dev.updraft.schedule.Scheduler;
+import dev.updraft.schedule.SizeClass;
+import dev.updraft.schedule.Target;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +34,7 @@ import java.util.Objects;
 
 /** Compiles the first loop of a static method for some arguments, and keeps each pass's result. */
 public final class Compilation {
-  private final Map<String, Printable> results = new LinkedHashMap<>();
+  private final Map<Pass, Printable> results = new LinkedHashMap<>();
   private final TestWorld world;
   private final LoopCompiler.Request request;
   private final Verdict verdict;
@@ -47,14 +55,14 @@ public final class Compilation {
     return new Compilation(owner, name, Promises.NONE, Iterations.ALL, arguments);
   }
 
-  /** The names of the passes that ran, in their order. */
-  public List<String> passes() {
+  /** The passes that ran, in their order. */
+  public List<Pass> passes() {
     return List.copyOf(results.keySet());
   }
 
   /** The result of the last run of a pass. */
   public Printable after(Pass pass) {
-    return Objects.requireNonNull(results.get(pass.label()), verdict::toString);
+    return Objects.requireNonNull(results.get(pass), verdict::toString);
   }
 
   /**
@@ -93,6 +101,15 @@ public final class Compilation {
 
   public Binding bind() {
     return Binding.of(plan(), world);
+  }
+
+  /** Schedules the plan for a large device, and keeps the results of those passes too. */
+  public List<Kernel> kernels(boolean gpu) {
+    Binding binding = bind();
+    Target target = new Target(gpu, 132, 1024, 48 << 10, ScheduleThresholds.DEFAULT);
+    SizeClass sizes = SizeClass.of(plan(), binding, target.thresholds());
+    return new KernelBuilder(plan(), binding.variant(), results::put)
+        .kernels(Scheduler.choose(plan(), binding.variant(), sizes, MathMode.EXACT, target));
   }
 
   /** The data clauses that the feedback prints. */

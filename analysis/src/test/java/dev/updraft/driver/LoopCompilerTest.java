@@ -5,9 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.updraft.bind.Section;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Origin;
+import dev.updraft.ir.Pass;
 import dev.updraft.ir.Statements;
 import dev.updraft.section.IndexSet;
-import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -23,7 +24,7 @@ class LoopCompilerTest {
   void theObserverSeesEveryPassInTheOrderOfTheirNames() {
     Compilation loop =
         Compilation.of(LoopCompilerTest.class, "gather", new int[9], new float[5], new float[9]);
-    assertEquals(Arrays.stream(Pass.values()).map(Pass::label).toList(), loop.passes());
+    assertEquals(List.copyOf(EnumSet.range(Pass.LIFT, Pass.FISSION)), loop.passes());
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.updraft.induction;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.updraft.driver.Compilation;
-import dev.updraft.driver.Pass;
+import dev.updraft.ir.Pass;
 import dev.updraft.lift.Iterations;
 import dev.updraft.plan.Promises;
 import org.junit.jupiter.api.Test;

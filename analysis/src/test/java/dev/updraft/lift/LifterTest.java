@@ -3,7 +3,7 @@ package dev.updraft.lift;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.updraft.driver.Compilation;
-import dev.updraft.driver.Pass;
+import dev.updraft.ir.Pass;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
 

@@ -3,7 +3,7 @@ package dev.updraft.optimise;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.updraft.driver.Compilation;
-import dev.updraft.driver.Pass;
+import dev.updraft.ir.Pass;
 import org.junit.jupiter.api.Test;
 
 /** The passes that save loads and stores, on compiled loops. */

@@ -3,9 +3,9 @@ package dev.updraft.plan;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.updraft.driver.Compilation;
-import dev.updraft.driver.Pass;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Pass;
 import dev.updraft.ir.Printable;
 import dev.updraft.lift.Iterations;
 import java.util.List;

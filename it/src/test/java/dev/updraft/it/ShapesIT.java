@@ -26,6 +26,7 @@ import programs.shapes.Counters;
 import programs.shapes.Gallery;
 import programs.shapes.Matrices;
 import programs.shapes.Moves;
+import programs.shapes.ObjectRows;
 import programs.shapes.Sums;
 
 /**
@@ -36,7 +37,8 @@ class ShapesIT extends JvmTest {
   private static final Pattern EXPECTATION =
       Pattern.compile("(do \\{)?\\s*// expect ([\\w-]+)(?:, up (\\d+), down (\\d+))?");
   private static final List<Class<?>> SHAPES =
-      List.of(Counters.class, Matrices.class, Callees.class, Sums.class, Moves.class);
+      List.of(
+          Counters.class, Matrices.class, Callees.class, Sums.class, Moves.class, ObjectRows.class);
 
   @ParameterizedTest
   @EnumSource(Backend.class)

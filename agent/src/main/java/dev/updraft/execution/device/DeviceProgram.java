@@ -13,6 +13,7 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
@@ -25,7 +26,6 @@ import dev.updraft.residency.scope.Residency;
 import dev.updraft.residency.scope.Workspace;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
-import dev.updraft.schedule.KernelObserver;
 import dev.updraft.schedule.Schedule;
 import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.Target;
@@ -80,7 +80,7 @@ public final class DeviceProgram {
                 device.info().dialect(),
                 source.target(),
                 compiler);
-    KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), KernelObserver.NONE);
+    KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
     List<Kernel> built = builder.kernels(source.schedule());
     built.forEach(kernel -> kernels.add(compile.apply(kernel)));
     ScheduleThresholds thresholds = source.target().thresholds();

@@ -1,9 +1,9 @@
 package dev.updraft.execution.live;
 
-import org.jspecify.annotations.Nullable;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.weaving.classes.FieldReader;
+import org.jspecify.annotations.Nullable;
 
 /** A field of the running program. */
 record LoadedField(FieldReader reader) implements NodeKind.Member {

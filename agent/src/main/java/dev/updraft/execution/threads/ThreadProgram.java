@@ -8,13 +8,13 @@ import dev.updraft.execution.live.RowSnapshot;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
-import dev.updraft.schedule.KernelObserver;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ public final class ThreadProgram {
 
   /** Throws {@link Refused} if the JVM would not compile the code. */
   public ThreadProgram(Plan plan, Variant variant) {
-    Kernel kernel = new KernelBuilder(plan, variant, KernelObserver.NONE).forThreads();
+    Kernel kernel = new KernelBuilder(plan, variant, PassObserver.NONE).forThreads();
     for (Access access : Statements.all(kernel.body(), Access.class)) {
       Memory memory = access.memory();
       if (access.mode() == Access.Mode.ADD) {
@@ -68,11 +68,14 @@ public final class ThreadProgram {
         }
       }
     }
+    // No index needs to be a long. A row's number and a column each fit an int. A working copy is
+    // a Java array, so the distance from its start does too, even if both ends have wrapped around.
     Lowering lowering =
         new Lowering(
             kernel,
             variant,
             memory -> memory.storage() == Memory.Storage.HOST && !copied.contains(memory),
+            Set.of(),
             faults);
     code = new ThreadKernelClass(kernel, lowering, copied, masked).instantiate();
     memories = lowering.memories();
@@ -167,7 +170,9 @@ public final class ThreadProgram {
       Memory memory = memories.get(index);
       if (memory.storage() == Memory.Storage.PRIVATE
           || memory.storage() == Memory.Storage.SCRATCH) {
-        own[2 * index] = WorkingCopy.newArray(memory.element(), (int) launch.size(memory));
+        own[2 * index] =
+            WorkingCopy.newArray(
+                memory.element(), WorkingCopy.arrayLength(memory, launch.size(memory)));
         return;
       }
       HostData data = launch.data().get(launch.indexOf(memory));

@@ -5,6 +5,7 @@ import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.RowSnapshot;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Refused;
 import dev.updraft.residency.HostElements;
 import dev.updraft.section.IndexSet;
 import java.lang.reflect.Array;
@@ -28,7 +29,7 @@ final class WorkingCopy {
 
   final Object elements;
   final byte @Nullable [] mask;
-  final int offset;
+  final long offset;
 
   private final HostData data;
   private final Section section;
@@ -39,8 +40,8 @@ final class WorkingCopy {
     this.data = data;
     this.section = section;
     IndexSet accessed = extent(section);
-    offset = (int) accessed.first();
-    size = (int) (accessed.end() - accessed.first());
+    offset = accessed.first();
+    size = arrayLength(data.memory(), accessed.size());
     elements =
         used != null && Array.getLength(used) == size
             ? used
@@ -52,6 +53,14 @@ final class WorkingCopy {
   static IndexSet extent(Section section) {
     IndexSet accessed = section.copyIn().union(section.mayWrite());
     return IndexSet.range(accessed.first(), accessed.end());
+  }
+
+  /** Throws {@link Refused} if no Java array can hold so many elements. */
+  static int arrayLength(Memory memory, long elements) {
+    if (elements > Integer.MAX_VALUE - Long.BYTES) {
+      throw Refused.tooLarge("threads would need a copy of over 2^31 elements of " + memory.name());
+    }
+    return (int) elements;
   }
 
   static Object newArray(Element element, int length) {
@@ -129,24 +138,24 @@ final class WorkingCopy {
         size / STRIDE + 1,
         (worker, chunk) -> {
           long from = offset + (long) chunk * STRIDE;
-          set.forEachRun(
-              from, from + STRIDE, (first, end) -> split((int) first, (int) end, action));
+          set.forEachRun(from, from + STRIDE, (first, end) -> split(first, end, action));
         });
   }
 
-  private void split(int first, int end, RowRun action) {
+  private void split(long first, long end, RowRun action) {
     RowSnapshot rows = data.rows();
     if (rows == null) {
-      action.accept(data.owner(), first, first - offset, end - first);
+      action.accept(data.owner(), (int) first, (int) (first - offset), (int) (end - first));
       return;
     }
-    int at = first;
+    long at = first;
     while (at < end) {
-      Object row = rows.leaves()[at / rows.pitch()];
-      int column = at % rows.pitch();
-      int length = Math.min(end - at, rows.pitch() - column);
+      Object row = rows.leaves()[(int) (at / rows.pitch())];
+      int column = (int) (at % rows.pitch());
+      int length = (int) Math.min(end - at, rows.pitch() - column);
       if (row != null && column < Array.getLength(row)) {
-        action.accept(row, column, at - offset, Math.min(length, Array.getLength(row) - column));
+        action.accept(
+            row, column, (int) (at - offset), Math.min(length, Array.getLength(row) - column));
       }
       at += length;
     }

@@ -4,6 +4,7 @@ import dev.updraft.config.Config;
 import dev.updraft.config.ConfigReader;
 import dev.updraft.config.MethodPattern;
 import dev.updraft.config.Rule;
+import dev.updraft.ir.Pass;
 import dev.updraft.log.Console;
 import dev.updraft.tools.explain.Details;
 import dev.updraft.tools.explain.Explainer;
@@ -13,7 +14,10 @@ import dev.updraft.weaving.rewrite.UnmatchedNames;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -72,14 +76,24 @@ final class ExplainCommand implements Callable<Integer> {
   }
 
   private Details details() {
-    List<String> all = Details.allPasses();
-    for (String pass : passes) {
-      if (!all.contains(pass)) {
+    Map<String, Pass> all = new LinkedHashMap<>();
+    for (Pass pass : Pass.values()) {
+      all.put(pass.label(), pass);
+    }
+    Set<Pass> chosen = new HashSet<>(ir ? all.values() : List.of());
+    for (String name : passes) {
+      Pass pass = all.get(name);
+      if (pass == null) {
         throw new ParameterException(
             Objects.requireNonNull(spec).commandLine(),
-            "There is no pass '" + pass + "'. The passes are " + String.join(", ", all) + ".");
+            "There is no pass '"
+                + name
+                + "'. The passes are "
+                + String.join(", ", all.keySet())
+                + ".");
       }
+      chosen.add(pass);
     }
-    return new Details(kernels, Set.copyOf(ir ? all : passes));
+    return new Details(kernels, chosen);
   }
 }

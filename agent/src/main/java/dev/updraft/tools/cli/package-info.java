@@ -1,5 +1,5 @@
 /**
- * The commands of {@code java -jar}. Uses backend.select, config, flow, log, startup.boot,
+ * The commands of {@code java -jar}. Uses backend.select, config, flow, ir, log, startup.boot,
  * tools.explain, tools.report, tools.scan and weaving.rewrite.
  */
 @NullMarked

@@ -20,8 +20,8 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.lift.Iterations;
 import dev.updraft.plan.Plan;
+import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
-import dev.updraft.schedule.KernelObserver;
 import dev.updraft.schedule.Schedule;
 import dev.updraft.schedule.Scheduler;
 import dev.updraft.schedule.SizeClass;
@@ -153,9 +153,8 @@ public final class Explainer implements AutoCloseable {
         offloaded.add(loop);
         Variant variant = Variant.unbound(planned.plan());
         lines.add(Feedback.offloaded(label, flow, loop, planned.plan(), variant, rule.math()));
-        if (details.kernels()
-            && DeviceProgram.whyUnsupported(planned.plan(), rule.math(), null).isEmpty()) {
-          ir.addAll(kernels(planned.plan(), variant, rule.math()));
+        if (DeviceProgram.whyUnsupported(planned.plan(), rule.math(), null).isEmpty()) {
+          addKernels(planned.plan(), variant, rule.math(), details, ir);
         }
       } else if (verdict instanceof Verdict.Stays stays) {
         lines.add(
@@ -214,13 +213,20 @@ public final class Explainer implements AutoCloseable {
     loader.close();
   }
 
-  private static List<String> kernels(Plan plan, Variant variant, MathMode math) {
+  /** Adds the scheduled kernels as IR and as source, as far as they are asked for. */
+  private static void addKernels(
+      Plan plan, Variant variant, MathMode math, Details details, List<String> lines) {
+    if (!details.kernels() && details.passes().isEmpty()) {
+      return;
+    }
     Schedule schedule = Scheduler.choose(plan, variant, SizeClass.ANY, math, Target.LARGE_GPU);
-    return new KernelBuilder(plan, variant, KernelObserver.NONE)
-        .kernels(schedule).stream()
-            .map(kernel -> new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>()))
-            .map(kernel -> kernel.text().indent(6).stripTrailing())
-            .toList();
+    for (Kernel kernel :
+        new KernelBuilder(plan, variant, details.printingTo(lines)).kernels(schedule)) {
+      if (details.kernels()) {
+        CKernel source = new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>());
+        lines.add(source.text().indent(6).stripTrailing());
+      }
+    }
   }
 
   private Verdict verdict(

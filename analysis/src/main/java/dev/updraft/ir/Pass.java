@@ -1,0 +1,36 @@
+package dev.updraft.ir;
+
+import java.util.Locale;
+
+/**
+ * The names of the passes. {@code driver.LoopCompiler} runs those up to {@link #FISSION}, and
+ * {@code schedule.KernelBuilder} the rest.
+ */
+public enum Pass {
+  LIFT,
+  ENTRY_READS,
+  HOIST_CHECKS,
+  INDUCTION,
+  HOIST,
+  FORWARD,
+  PRECONDITIONS,
+  SLIDING_WINDOWS,
+  ARG_MIN_MAX,
+  DEAD_CODE,
+  REDUCTIONS,
+  PRIVATISE,
+  FISSION,
+  REMOVE_CHECKS,
+  UNROLL,
+  COLLAPSE,
+  KERNEL_HOIST,
+  REGISTER_TILING,
+  LOCAL_MEMORY_TILING,
+  COOPERATIVE_REDUCTION,
+  TEMPORAL_BLOCKING;
+
+  /** The name that users see, such as {@code dead-code}. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
