@@ -42,8 +42,8 @@ final class Slicing {
   }
 
   /**
-   * Adapts the size to the time that a slice took. More iterations do not slow a device down that
-   * is not full yet.
+   * Adapts the size to the time that a slice took. The target is never below the shortest time
+   * seen, because fewer iterations would not be faster on a device that is not full.
    */
   void took(long nanos) {
     shortestNanos = Math.min(shortestNanos, nanos);

@@ -71,7 +71,7 @@ final class Specialisation {
    */
   boolean polls;
 
-  /** Of {@link System#nanoTime}. */
+  /** When it was last used, by {@link System#nanoTime}. */
   long lastUse = System.nanoTime();
 
   final AtomicBoolean announced = new AtomicBoolean();
@@ -97,9 +97,9 @@ final class Specialisation {
       written.addAll(Statements.written(body));
       onHost.addAll(planned.plan().nest().memories());
       for (Nest.Exit exit : planned.plan().nest().exits()) {
-        for (Expr place : exit.stores().keySet()) {
+        for (Expr target : exit.stores().keySet()) {
           onHost.stream()
-              .filter(one -> place.operands().contains(one.root()))
+              .filter(one -> target.operands().contains(one.root()))
               .forEach(written::add);
         }
       }
@@ -111,7 +111,7 @@ final class Specialisation {
     }
   }
 
-  /** How many expressions' worth of heap it keeps alive. */
+  /** The heap that it keeps alive, counted in expressions. */
   int footprint() {
     int own =
         verdict instanceof Verdict.Planned planned
@@ -161,7 +161,10 @@ final class Specialisation {
     return Optional.ofNullable(chunked);
   }
 
-  /** Throws {@link Refused} if an element that is written lies in two places. */
+  /**
+   * Throws {@link Refused} if an element that is written belongs to two memories, or occurs twice
+   * in one.
+   */
   List<HostData> gather(EntryValues values) {
     List<HostData> all = new ArrayList<>(onHost.size());
     onHost.forEach(memory -> all.add(HostData.of(memory, values)));

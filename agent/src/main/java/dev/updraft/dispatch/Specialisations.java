@@ -21,15 +21,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verdicts on one loop. They are made on the analyst's thread, and checked against each entry.
+ * The verdicts on one loop. They are made on the analysis thread, and checked against each entry.
  */
 final class Specialisations {
-  /** Past this many, flags that are numbers are left to the kernel. */
+  /**
+   * After this many verdicts, a branch on a number is compiled both ways, so that fewer are needed.
+   */
   private static final int MOST_BY_FLAGS = 6;
 
   private static final int MOST = 32;
 
-  /** With less heap than for so many expressions, an analysis is put off. */
+  /** An analysis is put off if the heap has no room for this many expressions. */
   private static final int FEWEST_EXPRESSIONS = 1000;
 
   private final Dispatcher dispatch;
@@ -76,10 +78,9 @@ final class Specialisations {
   }
 
   /**
-   * Has the loop analysed for the values of an entry.
+   * Starts an analysis of the loop for the values of an entry.
    *
-   * @param prepare does on the analyst's thread what the plan's first entry would otherwise wait
-   *     for
+   * @param prepare does on the analysis thread what the plan's first entry would otherwise wait for
    */
   MonitorFuture<Boolean> request(
       EntryValues values, Rule rule, BiConsumer<Specialisation, EntryValues> prepare) {
@@ -95,8 +96,8 @@ final class Specialisations {
   }
 
   /**
-   * Has later analyses plan slices too, and drops a verdict that lacks them. False if that was so
-   * already.
+   * Makes later analyses plan slices too, and drops a verdict that has none. Returns false if
+   * slices were required already.
    */
   boolean requireSlices(Specialisation without) {
     boolean first = !needsSlices;
@@ -193,7 +194,7 @@ final class Specialisations {
       dispatch.log.refuse(site.name(), stays.why().reason(), stays.why().detail());
       dispatch.log.info(
           Feedback.method(site) + "\n" + Feedback.stays(Feedback.label(site), stays.why()));
-      // In a callee, another marked method may yet allow what this one does not.
+      // A callee can be reached from another marked method, whose rule may allow reassociation.
       boolean byRule = !site.marked() && stays.why().reason().equals(Refusal.FLOAT_ORDER);
       hopeless = known.size() == 1 && !world.isParticular() && !byRule;
     }

@@ -116,7 +116,7 @@ final class AccessCollector {
         // If both arms of an if store to one element, it is stored whichever arm runs.
         stores.add(store);
         for (Access earlier : stores) {
-          guard = earlier.samePlace(store) ? guard.or(earlier.guard()) : guard;
+          guard = earlier.sameElement(store) ? guard.or(earlier.guard()) : guard;
         }
       }
       List<IterationDomain> here =

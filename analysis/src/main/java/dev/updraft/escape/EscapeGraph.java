@@ -15,8 +15,8 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * Where the arrays of one class go. A place is a private field's name, an allocating instruction, a
- * parameter or {@link #OUTSIDE}. What shares its fate with a place that is outside is outside too.
+ * The flow of arrays within one class. A node is a private field's name, an allocating instruction,
+ * a parameter or {@link #OUTSIDE}. An array escapes if it can flow to a node that escapes.
  */
 final class EscapeGraph {
   static final Object OUTSIDE = new Object();
@@ -26,7 +26,7 @@ final class EscapeGraph {
 
   private final ClassNode type;
   private final Set<String> fields = new HashSet<>();
-  private final Map<Object, Set<Object>> followers = new HashMap<>();
+  private final Map<Object, Set<Object>> sources = new HashMap<>();
 
   EscapeGraph(ClassNode type) {
     this.type = type;
@@ -37,8 +37,8 @@ final class EscapeGraph {
     }
   }
 
-  /** The place that a field instruction reads or writes. */
-  Object placeOf(FieldInsnNode access) {
+  /** The node that a field instruction reads or writes. */
+  Object nodeOf(FieldInsnNode access) {
     return access.owner.equals(type.name) && fields.contains(access.name) ? access.name : OUTSIDE;
   }
 
@@ -53,12 +53,12 @@ final class EscapeGraph {
     return null;
   }
 
-  /** Arrays from one place get to another, and so escape if those there do. */
+  /** Records that arrays flow from one node to another, so the first escapes if the second does. */
   void pass(Object from, Object to) {
-    followers.computeIfAbsent(to, place -> new HashSet<>()).add(from);
+    sources.computeIfAbsent(to, node -> new HashSet<>()).add(from);
   }
 
-  /** A field is no more private than what is stored in it. */
+  /** Records a store. The field also escapes if the stored array is known outside the class. */
   void store(Object from, Object field) {
     pass(from, field);
     pass(field, from instanceof Parameter ? OUTSIDE : from);
@@ -72,9 +72,9 @@ final class EscapeGraph {
     Set<Object> outside = new HashSet<>(Set.of(OUTSIDE));
     List<Object> open = new ArrayList<>(outside);
     while (!open.isEmpty()) {
-      for (Object follower : followers.getOrDefault(open.remove(open.size() - 1), Set.of())) {
-        if (outside.add(follower)) {
-          open.add(follower);
+      for (Object source : sources.getOrDefault(open.remove(open.size() - 1), Set.of())) {
+        if (outside.add(source)) {
+          open.add(source);
         }
       }
     }

@@ -14,34 +14,34 @@ import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.BasicInterpreter;
 import org.objectweb.asm.tree.analysis.BasicValue;
 
-/** Follows, through one method, the places that each reference may have come from. */
+/** Follows, through one method, the nodes that each reference may have come from. */
 final class PointsTo extends BasicInterpreter {
-  private final EscapeGraph flows;
+  private final EscapeGraph graph;
   private final MethodNode method;
 
-  /** A reference that is known not to come from outside only. */
+  /** A reference whose possible origins are known. Any other counts as coming from outside. */
   private static final class Traced extends BasicValue {
-    final Set<Object> places;
+    final Set<Object> nodes;
 
-    Traced(Set<Object> places) {
+    Traced(Set<Object> nodes) {
       super(Type.getType(Object[].class));
-      this.places = places;
+      this.nodes = nodes;
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-      return other instanceof Traced traced && traced.places.equals(places);
+      return other instanceof Traced traced && traced.nodes.equals(nodes);
     }
 
     @Override
     public int hashCode() {
-      return places.hashCode();
+      return nodes.hashCode();
     }
   }
 
-  PointsTo(EscapeGraph flows, MethodNode method) {
+  PointsTo(EscapeGraph graph, MethodNode method) {
     super(Opcodes.ASM9);
-    this.flows = flows;
+    this.graph = graph;
     this.method = method;
   }
 
@@ -83,7 +83,7 @@ final class PointsTo extends BasicInterpreter {
     if (instruction.getOpcode() == Opcodes.PUTFIELD) {
       store(instruction, right);
     }
-    // A row shares the fate of its matrix.
+    // A row escapes exactly when its matrix does, so they are one node.
     return instruction.getOpcode() == Opcodes.AALOAD
         ? left
         : super.binaryOperation(instruction, left, right);
@@ -112,7 +112,7 @@ final class PointsTo extends BasicInterpreter {
       return from(instruction);
     }
     if (known == null) {
-      MethodNode callee = instruction instanceof MethodInsnNode call ? flows.ownMethod(call) : null;
+      MethodNode callee = instruction instanceof MethodInsnNode call ? graph.ownMethod(call) : null;
       int slot = 0;
       for (BasicValue value : values) {
         pass(value, callee == null ? EscapeGraph.OUTSIDE : new EscapeGraph.Parameter(callee, slot));
@@ -128,31 +128,31 @@ final class PointsTo extends BasicInterpreter {
     if (!traced || !first.isReference() || !second.isReference()) {
       return super.merge(first, second);
     }
-    Set<Object> places = new HashSet<>(places(first));
-    places.addAll(places(second));
-    return new Traced(places);
+    Set<Object> nodes = new HashSet<>(nodes(first));
+    nodes.addAll(nodes(second));
+    return new Traced(nodes);
   }
 
   private BasicValue read(AbstractInsnNode instruction, BasicValue plain) {
     return instruction instanceof FieldInsnNode access && plain != null && plain.isReference()
-        ? from(flows.placeOf(access))
+        ? from(graph.nodeOf(access))
         : plain;
   }
 
   private void store(AbstractInsnNode instruction, BasicValue value) {
-    Object field = flows.placeOf((FieldInsnNode) instruction);
-    places(value).forEach(place -> flows.store(place, field));
+    Object field = graph.nodeOf((FieldInsnNode) instruction);
+    nodes(value).forEach(node -> graph.store(node, field));
   }
 
   private void pass(BasicValue value, Object to) {
-    places(value).forEach(place -> flows.pass(place, to));
+    nodes(value).forEach(node -> graph.pass(node, to));
   }
 
-  private static BasicValue from(Object place) {
-    return new Traced(Set.of(place));
+  private static BasicValue from(Object node) {
+    return new Traced(Set.of(node));
   }
 
-  private static Set<Object> places(BasicValue value) {
-    return value instanceof Traced traced ? traced.places : Set.of(EscapeGraph.OUTSIDE);
+  private static Set<Object> nodes(BasicValue value) {
+    return value instanceof Traced traced ? traced.nodes : Set.of(EscapeGraph.OUTSIDE);
   }
 }

@@ -24,23 +24,23 @@ import org.objectweb.asm.tree.analysis.AnalyzerException;
  */
 public final class PrivateFields {
   private final ClassNode type;
-  private final EscapeGraph flows;
+  private final EscapeGraph graph;
 
   public PrivateFields(ClassNode type) {
     this.type = type;
-    this.flows = new EscapeGraph(type);
+    this.graph = new EscapeGraph(type);
     for (MethodNode method : type.methods) {
       try {
-        new Analyzer<>(new PointsTo(flows, method)).analyze(type.name, method);
+        new Analyzer<>(new PointsTo(graph, method)).analyze(type.name, method);
       } catch (AnalyzerException invalid) {
-        flows.giveUp();
+        graph.giveUp();
       }
     }
   }
 
   /** The names of those that a method uses, itself or by calls within the class. */
   public Set<String> usedBy(MethodNode start) {
-    Set<String> kept = flows.fieldsThatStay();
+    Set<String> kept = graph.fieldsThatStay();
     Set<String> used = new TreeSet<>();
     List<MethodNode> reached = new ArrayList<>(List.of(start));
     for (int i = 0; i < reached.size(); i++) {
@@ -50,7 +50,7 @@ public final class PrivateFields {
             && kept.contains(access.name)) {
           used.add(access.name);
         } else if (instruction instanceof MethodInsnNode call) {
-          MethodNode callee = flows.ownMethod(call);
+          MethodNode callee = graph.ownMethod(call);
           if (callee != null && !reached.contains(callee)) {
             reached.add(callee);
           }

@@ -17,7 +17,7 @@ public final class Block {
     this.index = index;
   }
 
-  /** The place in the method's code, from 0. */
+  /** The block's position in the method's code, from 0. */
   public int index() {
     return index;
   }

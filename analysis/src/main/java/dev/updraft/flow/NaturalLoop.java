@@ -22,7 +22,7 @@ public final class NaturalLoop {
     blocks.forEach(block -> members.set(block.index()));
   }
 
-  /** The place among the method's loops in the order of the code, from 0. */
+  /** The loop's position among the method's loops in the order of the code, from 0. */
   public int index() {
     return index;
   }

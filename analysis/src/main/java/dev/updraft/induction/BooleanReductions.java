@@ -14,7 +14,7 @@ import java.util.Set;
 final class BooleanReductions {
   private BooleanReductions() {}
 
-  /** The value as it is if it is no such flag. */
+  /** Returns the value unchanged if it is not such a flag. */
   static Loop.Carried simplify(Loop.Carried value, Loop loop) {
     Expr current = value.current();
     if (current.kind() != Kind.INT || !isZeroOrOne(value.next()) || !value.next().uses(current)) {

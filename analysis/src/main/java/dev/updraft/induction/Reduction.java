@@ -16,10 +16,10 @@ sealed interface Reduction {
   /** The carried values of a group, with {@code first} neutral and {@code result} new. */
   List<Loop.Carried> partial();
 
-  /** Puts in the place of each original result its value, given the results of {@link #partial}. */
+  /** Replaces each original result by its value, given the results of {@link #partial}. */
   void finish(Substitution results);
 
-  /** What two groups give together, in whichever order their iterations lay. */
+  /** The merged result of two groups. It does not depend on which group's iterations came first. */
   List<Expr> merge(List<Expr> left, List<Expr> right);
 
   /**
@@ -58,7 +58,7 @@ sealed interface Reduction {
     }
   }
 
-  /** When a candidate beats the best so far: if it is less, or greater, and perhaps if equal. */
+  /** The comparison by which a candidate replaces the best value so far. */
   record Order(boolean least, boolean strict) {
     Expr beats(Expr candidate, Expr best) {
       Op op = strict ? Op.LT : Op.LE;

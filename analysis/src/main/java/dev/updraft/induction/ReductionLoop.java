@@ -16,7 +16,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A loop whose carried values all start neutral, so that its iterations can be dealt out. In
+ * A loop whose carried values all start neutral, so that its iterations can be divided among
+ * threads. In
  *
  * <pre>{@code
  * for (int i = 0; i < rows; i++)
@@ -27,7 +28,7 @@ import java.util.Map;
  */
 public final class ReductionLoop {
   private final boolean reassociate;
-  private final List<Reduction> folds;
+  private final List<Reduction> reductions;
   private final Substitution results = new Substitution();
   private final List<Expr> others = new ArrayList<>();
   private final List<Expr> merged = new ArrayList<>();
@@ -54,8 +55,8 @@ public final class ReductionLoop {
         throw ReductionRecogniser.carried(value.current());
       }
     }
-    folds = ReductionRecogniser.of(own, loop);
-    for (Reduction reduction : folds) {
+    reductions = ReductionRecogniser.of(own, loop);
+    for (Reduction reduction : reductions) {
       requireExact(reduction);
       kept.addAll(reduction.partial());
       reduction.finish(results);
@@ -100,9 +101,9 @@ public final class ReductionLoop {
     return List.copyOf(merged);
   }
 
-  /** Whether the grouping shows in the result. */
+  /** Whether the result depends on how the iterations are grouped. */
   public boolean isInexact() {
-    return folds.stream().anyMatch(ReductionLoop::isInexact);
+    return reductions.stream().anyMatch(ReductionLoop::isInexact);
   }
 
   /** Whether an inner loop's result is what it gathered with an operator, from a neutral start. */

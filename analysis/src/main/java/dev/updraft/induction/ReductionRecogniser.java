@@ -36,7 +36,7 @@ final class ReductionRecogniser {
   }
 
   static List<Reduction> of(List<Loop.Carried> values, Loop loop) {
-    ReductionRecogniser folds = new ReductionRecogniser(values, loop.counter());
+    ReductionRecogniser recogniser = new ReductionRecogniser(values, loop.counter());
     List<Reduction> found = new ArrayList<>();
     Map<Expr, List<Loop.Carried>> together = new LinkedHashMap<>();
     for (Loop.Carried value : values) {
@@ -48,15 +48,17 @@ final class ReductionRecogniser {
               .filter(one -> !narrows || (one != Op.MIN && one != Op.MAX))
               .filter(one -> value.current().kind() != Kind.BOOL)
               .filter(one -> one.accepts(value.current().kind()))
-              .filter(one -> folds.isChain(chain, value.current(), one, new HashSet<>()))
+              .filter(one -> recogniser.isChain(chain, value.current(), one, new HashSet<>()))
               .findFirst();
       if (op.isPresent()) {
         found.add(Reduction.Operator.of(op.get(), value, chain, loop.entered()));
       } else {
-        together.computeIfAbsent(folds.update(value).taken(), key -> new ArrayList<>()).add(value);
+        together
+            .computeIfAbsent(recogniser.update(value).taken(), key -> new ArrayList<>())
+            .add(value);
       }
     }
-    together.forEach((taken, group) -> found.add(folds.pick(taken, group)));
+    together.forEach((taken, group) -> found.add(recogniser.pick(taken, group)));
     return found;
   }
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * Touches one element, and faults if a subscript is out of range.
+ * Accesses one element, and faults if a subscript is out of range.
  *
  * @param value the variable that a load defines, or what is stored or added
  */
@@ -25,7 +25,7 @@ public record Access(
     return mode == Mode.LOAD;
   }
 
-  public boolean samePlace(Access other) {
+  public boolean sameElement(Access other) {
     return memory.equals(other.memory) && subscripts.equals(other.subscripts);
   }
 
@@ -37,7 +37,7 @@ public record Access(
     return outside;
   }
 
-  /** All that remains of a load whose value is not needed. */
+  /** Its bounds check, which must stay even if the value of a load is not needed. */
   public Fault check() {
     return new Fault(
         guard.and(outOfRange()), new Refusal(Refusal.EXCEPTION, origin + " is out of bounds"));

@@ -43,7 +43,7 @@ public final class Exprs {
     return copy;
   }
 
-  /** How many expressions' worth of heap it holds, with the results that it remembers. */
+  /** The heap that it holds, counted in expressions and including its cache of conditions. */
   public synchronized int footprint() {
     return made.size() + conditions.remembered() / 2;
   }

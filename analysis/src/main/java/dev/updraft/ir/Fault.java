@@ -3,7 +3,10 @@ package dev.updraft.ir;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Something that only the original loop can do. The whole launch is undone. */
+/**
+ * A case that only the original loop can handle, such as an exception. If the guard holds in any
+ * iteration, the whole launch is undone.
+ */
 public record Fault(Expr guard, Refusal why) implements Statement {
   @Override
   public Fault guardedBy(Expr other) {

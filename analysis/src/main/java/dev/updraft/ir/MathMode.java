@@ -1,6 +1,9 @@
 package dev.updraft.ir;
 
-/** How far floating-point results may differ from the JVM's. Each mode allows all of the last. */
+/**
+ * How far floating-point results may differ from the JVM's. Each mode allows all that the one
+ * before it does.
+ */
 public enum MathMode {
   /** Every bit is the JVM's. */
   EXACT,

@@ -17,7 +17,7 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
     implements Printable {
 
   /**
-   * One way for the loop to end.
+   * One exit of the loop.
    *
    * @param outs the values of the locals, by slot
    * @param stores the values of the fields and single elements that the loop uses as variables
@@ -27,7 +27,7 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
       Exit mapped =
           new Exit(mapping.apply(guard), new LinkedHashMap<>(outs), new LinkedHashMap<>(stores));
       mapped.outs.replaceAll((slot, value) -> mapping.apply(value));
-      mapped.stores.replaceAll((place, value) -> mapping.apply(value));
+      mapped.stores.replaceAll((target, value) -> mapping.apply(value));
       return mapped;
     }
   }
@@ -50,7 +50,7 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
     printer.exits(exits);
   }
 
-  /** All that is needed after the loop. */
+  /** The expressions that are needed after the loop. */
   public List<Expr> outputs() {
     List<Expr> outputs = new ArrayList<>();
     for (Exit exit : exits) {

@@ -58,13 +58,13 @@ public sealed interface NodeKind {
   /** Whether a class can be used without running its initialiser. */
   record Initialised(ClassRef type) implements NodeKind {}
 
-  /** A class, as whoever resolves names knows it. */
+  /** A class. The {@code World} that resolves names supplies the implementation. */
   interface ClassRef {
     /** As {@link Class#getName} gives it. */
     String name();
   }
 
-  /** A field, as whoever resolves names knows it. */
+  /** A field. The {@code World} that resolves names supplies the implementation. */
   interface Member {
     String name();
 

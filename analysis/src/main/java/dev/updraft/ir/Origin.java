@@ -1,26 +1,25 @@
 package dev.updraft.ir;
 
-/** What a statement stands for in the source. It has identity, which rewriting keeps. */
+/**
+ * The source text of a statement. Origins compare by identity, and passes keep them, so a proof
+ * about an access still applies after it is rewritten.
+ */
 public final class Origin {
   private final String text;
-  private final String place;
+  private final String location;
 
-  /** Such as {@code out[i-1]} and {@code line 32}. The place may be empty. */
-  public Origin(String text, String place) {
+  /** For example {@code out[i-1]} and {@code line 32}. The location may be empty. */
+  public Origin(String text, String location) {
     this.text = text;
-    this.place = place;
+    this.location = location;
   }
 
   public String text() {
     return text;
   }
 
-  public String place() {
-    return place;
-  }
-
   @Override
   public String toString() {
-    return place.isEmpty() ? text : text + " (" + place + ")";
+    return location.isEmpty() ? text : text + " (" + location + ")";
   }
 }

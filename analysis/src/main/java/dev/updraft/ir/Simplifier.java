@@ -89,7 +89,7 @@ final class Simplifier {
     return null;
   }
 
-  /** What a method that returns a boolean leaves behind. */
+  /** Whether it is a choice with a constant arm, as an inlined boolean method produces. */
   private static boolean isFlag(Expr value) {
     return value.isChoice() && (value.operand(1).isConstant() || value.operand(2).isConstant());
   }

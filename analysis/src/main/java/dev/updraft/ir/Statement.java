@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * A step that is taken where its guard holds. Elsewhere, the variables that it defines have any
- * value. A guard speaks only of the innermost loop's current iteration.
+ * A statement runs where its guard holds. Elsewhere, the variables that it defines have any value.
+ * A guard does not repeat the guards of the loops around it.
  */
 public sealed interface Statement permits Access, Fault, Clear, Loop, Barrier {
   Expr guard();

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** Puts expressions in the place of others, and simplifies what follows from it. */
+/** Replaces expressions by others, and simplifies the results. */
 public final class Substitution implements UnaryOperator<Expr> {
   private final Map<Expr, Expr> given = new HashMap<>();
   private final Map<Expr, Expr> done = new HashMap<>();

@@ -139,9 +139,9 @@ final class ArrayAccesses {
         array -> {
           Expr value = builder.pool.variable(element.kind());
           Access access = access(Access.Mode.LOAD, array, index, element, value);
-          Optional<FrameState.Cell> cell = builder.places.of(access);
-          if (cell.isPresent()) {
-            return Objects.requireNonNull(frame.cells.get(cell.get()));
+          Optional<FrameState.FieldKey> key = builder.promotion.of(access);
+          if (key.isPresent()) {
+            return Objects.requireNonNull(frame.fields.get(key.get()));
           }
           builder.body.add(access);
           return builder.pool.named(value, access.origin().text());
@@ -156,10 +156,10 @@ final class ArrayAccesses {
           Access access = access(Access.Mode.STORE, array, index, element, value);
           Expr stored = narrow(value, access.memory().element());
           builder
-              .places
+              .promotion
               .of(access)
               .ifPresentOrElse(
-                  cell -> frame.store(cell, builder.guard.given(outer), stored),
+                  key -> frame.store(key, builder.guard.given(outer), stored),
                   () -> builder.body.add(access.withValue(stored)));
           return array;
         });
@@ -192,7 +192,7 @@ final class ArrayAccesses {
   }
 
   /** Records each array that is a row of another, and says whether any of them is new. */
-  boolean learnParents() {
+  boolean findParents() {
     int known = builder.prunedPaths.parents.size();
     for (Layout parent : programArrays.keySet()) {
       for (Layout child : programArrays.keySet()) {
@@ -227,7 +227,7 @@ final class ArrayAccesses {
   }
 
   private Access access(Access.Mode mode, Expr array, Expr index, Element element, Expr value) {
-    Origin origin = new Origin(array + "[" + index + "]", builder.place);
+    Origin origin = new Origin(array + "[" + index + "]", builder.location);
     if (array.isVariable()) {
       return new Access(mode, builder.guard, privateMemory(array), List.of(index), value, origin);
     }
@@ -273,7 +273,7 @@ final class ArrayAccesses {
             new Layout.Lengths(row.root(), row.path()),
             row.path().extents(row.root()));
     Expr length = builder.pool.variable(Kind.INT);
-    Origin origin = new Origin(table.name(), builder.place);
+    Origin origin = new Origin(table.name(), builder.location);
     builder.body.add(
         new Access(Access.Mode.LOAD, builder.guard, table, row.subscripts(), length, origin));
     return length;

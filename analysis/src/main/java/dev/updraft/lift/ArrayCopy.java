@@ -22,24 +22,24 @@ final class ArrayCopy {
     Expr to = arguments.get(2);
     Expr target = arguments.get(3);
     Expr length = arguments.get(4);
-    ArrayAccesses memories = builder.memories;
+    ArrayAccesses arrays = builder.arrays;
     Element element =
-        memories
+        arrays
             .element(from)
             .orElseThrow(() -> builder.refuse(Refusal.RECEIVER, "it copies arrays of any type"));
-    if (memories.element(to).orElse(null) != element) {
+    if (arrays.element(to).orElse(null) != element) {
       throw builder.refuse(Refusal.EXCEPTION, "it copies between arrays of different types");
     }
     builder.throwsIf(
         length
             .below(length.like(0))
-            .or(exceeds(start, length, memories.length(from)))
-            .or(exceeds(target, length, memories.length(to))),
+            .or(exceeds(start, length, arrays.length(from)))
+            .or(exceeds(target, length, arrays.length(to))),
         "System.arraycopy is out of bounds");
     builder.fault(
         builder
             .guard
-            .and(memories.same(from, to))
+            .and(arrays.same(from, to))
             .and(start.below(target))
             .and(target.minus(start).below(length)),
         builder.refuse(Refusal.CALL, "System.arraycopy overtakes its source").refusal());
@@ -48,8 +48,8 @@ final class ArrayCopy {
     Expr counter = builder.pool.variable(Kind.INT);
     builder.guard = guard.like(1);
     builder.body = new ArrayList<>();
-    Expr value = memories.load(from, start.plus(counter), element, frame);
-    memories.store(to, target.plus(counter), element, value, frame);
+    Expr value = arrays.load(from, start.plus(counter), element, frame);
+    arrays.store(to, target.plus(counter), element, value, frame);
     Expr trips = builder.pool.apply(Op.MAX, length, length.like(0));
     Origin origin = new Origin("System.arraycopy", "");
     outer.add(new Loop(guard, counter, trips, guard.like(1), List.of(), builder.body, origin));

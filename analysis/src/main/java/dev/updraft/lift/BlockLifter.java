@@ -23,55 +23,55 @@ final class BlockLifter {
   record OutEdge(Block from, Block to, Edge edge) {}
 
   final List<Edge> latches = new ArrayList<>();
-  final List<OutEdge> departures = new ArrayList<>();
+  final List<OutEdge> exits = new ArrayList<>();
 
   private final NestBuilder builder;
-  private final InlinedCall activation;
+  private final InlinedCall inlined;
   private final @Nullable NaturalLoop loop;
   private final Map<Block, List<Edge>> arriving = new HashMap<>();
   private final Set<Block> visited = new HashSet<>();
   private final List<Edge> returns = new ArrayList<>();
-  Refusal obstacle = new Refusal(Refusal.NO_EFFECT, "it never repeats");
+  Refusal refusal = new Refusal(Refusal.NO_EFFECT, "it never repeats");
 
-  private BlockLifter(NestBuilder builder, InlinedCall activation, @Nullable NaturalLoop loop) {
+  private BlockLifter(NestBuilder builder, InlinedCall inlined, @Nullable NaturalLoop loop) {
     this.builder = builder;
-    this.activation = activation;
+    this.inlined = inlined;
     this.loop = loop;
   }
 
   /** The frame with which a method returns. Refuses if it cannot. */
-  static FrameState ofMethod(NestBuilder builder, InlinedCall activation, Edge start) {
-    BlockLifter region = new BlockLifter(builder, activation, null);
-    region.walk(activation.flow().order(), start);
-    if (region.returns.isEmpty()) {
-      throw new Refused(region.obstacle);
+  static FrameState ofMethod(NestBuilder builder, InlinedCall inlined, Edge start) {
+    BlockLifter blockLifter = new BlockLifter(builder, inlined, null);
+    blockLifter.walk(inlined.flow().order(), start);
+    if (blockLifter.returns.isEmpty()) {
+      throw new Refused(blockLifter.refusal);
     }
-    return Edge.join(region.returns).frame();
+    return Edge.join(blockLifter.returns).frame();
   }
 
   /** One pass from a loop's header to its end or out of it. */
   static BlockLifter ofPass(
-      NestBuilder builder, InlinedCall activation, NaturalLoop loop, Edge start) {
-    BlockLifter region = new BlockLifter(builder, activation, loop);
-    region.walk(loop.blocks(), start);
-    return region;
+      NestBuilder builder, InlinedCall inlined, NaturalLoop loop, Edge start) {
+    BlockLifter blockLifter = new BlockLifter(builder, inlined, loop);
+    blockLifter.walk(loop.blocks(), start);
+    return blockLifter;
   }
 
   /** Refuses if the iteration can never be followed by another. */
   static BlockLifter ofIteration(
-      NestBuilder builder, InlinedCall activation, NaturalLoop loop, FrameState start) {
-    BlockLifter region =
-        ofPass(builder, activation, loop, new Edge(builder.pool.truth(true), start));
-    if (region.latches.isEmpty() && !region.obstacle.reason().equals(Refusal.NO_EFFECT)) {
-      throw new Refused(region.obstacle);
+      NestBuilder builder, InlinedCall inlined, NaturalLoop loop, FrameState start) {
+    BlockLifter blockLifter =
+        ofPass(builder, inlined, loop, new Edge(builder.pool.truth(true), start));
+    if (blockLifter.latches.isEmpty() && !blockLifter.refusal.reason().equals(Refusal.NO_EFFECT)) {
+      throw new Refused(blockLifter.refusal);
     }
-    return region;
+    return blockLifter;
   }
 
   private void walk(List<Block> blocks, Edge start) {
-    Refusal hopeless = builder.prunedPaths.whyPruned(activation, null, blocks.get(0));
-    if (hopeless != null) {
-      throw new Refused(hopeless);
+    Refusal pruned = builder.prunedPaths.whyPruned(inlined, null, blocks.get(0));
+    if (pruned != null) {
+      throw new Refused(pruned);
     }
     arriving.put(blocks.get(0), new ArrayList<>(List.of(start)));
     for (Block block : blocks) {
@@ -84,7 +84,7 @@ final class BlockLifter {
           if (refused.refusal().reason().equals(Refusal.TOO_LARGE) || block.equals(blocks.get(0))) {
             throw refused;
           }
-          builder.prunedPaths.prune(activation, null, block, refused.refusal());
+          builder.prunedPaths.prune(inlined, null, block, refused.refusal());
           throw new PrunedPaths.Retry();
         }
       }
@@ -92,19 +92,19 @@ final class BlockLifter {
   }
 
   private void visit(Block block, Edge edge) {
-    MethodFlow flow = activation.flow();
+    MethodFlow flow = inlined.flow();
     NaturalLoop innermost = flow.innermostLoop(block);
     builder.guard = edge.guard();
     if (innermost != null && !innermost.equals(loop)) {
-      leave(edge.guard(), builder.unrolling.lift(activation, innermost, edge));
+      leave(edge.guard(), builder.unrolling.lift(inlined, innermost, edge));
       return;
     }
     FrameState frame = edge.frame().copy();
     for (AbstractInsnNode instruction : block.instructions()) {
       builder.countInstruction();
-      builder.place = activation.place(instruction);
+      builder.location = inlined.location(instruction);
       if (!Branches.jumps(instruction)) {
-        new InstructionLifter(builder, activation, frame).run(instruction);
+        new InstructionLifter(builder, inlined, frame).run(instruction);
       }
     }
     if (block.last().getOpcode() == Opcodes.ATHROW) {
@@ -114,57 +114,57 @@ final class BlockLifter {
       returns.add(new Edge(edge.guard(), frame));
       return;
     }
-    List<OutEdge> ways = new ArrayList<>();
+    List<OutEdge> outEdges = new ArrayList<>();
     Branches.of(builder, flow, block, frame)
-        .forEach((to, condition) -> ways.add(new OutEdge(block, to, new Edge(condition, frame))));
-    leave(edge.guard(), ways);
+        .forEach(
+            (to, condition) -> outEdges.add(new OutEdge(block, to, new Edge(condition, frame))));
+    leave(edge.guard(), outEdges);
   }
 
-  /** The guards of the ways are the conditions for taking them. */
-  private void leave(Expr guard, List<OutEdge> ways) {
+  /** Follows the edges out of a block. Each edge's guard is the condition for taking it. */
+  private void leave(Expr guard, List<OutEdge> outEdges) {
     List<OutEdge> open = new ArrayList<>();
     Expr goesOn = guard.like(1);
-    for (OutEdge way : ways) {
-      Refusal why = whyPruned(way);
+    for (OutEdge outEdge : outEdges) {
+      Refusal why = whyPruned(outEdge);
       if (why == null) {
-        open.add(way);
+        open.add(outEdge);
       } else {
-        builder.fault(guard.and(way.edge().guard()), why);
-        goesOn = goesOn.and(way.edge().guard().not());
-        if (!why.reason().equals(Refusal.EXCEPTION)
-            || obstacle.reason().equals(Refusal.NO_EFFECT)) {
-          obstacle = why;
+        builder.fault(guard.and(outEdge.edge().guard()), why);
+        goesOn = goesOn.and(outEdge.edge().guard().not());
+        if (!why.reason().equals(Refusal.EXCEPTION) || refusal.reason().equals(Refusal.NO_EFFECT)) {
+          refusal = why;
         }
       }
     }
     if (open.isEmpty()) {
-      throw new Refused(obstacle);
+      throw new Refused(refusal);
     }
-    for (OutEdge way : open) {
-      Expr taken = open.size() == 1 ? guard : guard.and(way.edge().guard().given(goesOn));
+    for (OutEdge outEdge : open) {
+      Expr taken = open.size() == 1 ? guard : guard.and(outEdge.edge().guard().given(goesOn));
       if (!taken.isFalse()) {
-        follow(way, taken);
+        follow(outEdge, taken);
       }
     }
   }
 
-  private @Nullable Refusal whyPruned(OutEdge way) {
-    if (way.to().last().getOpcode() == Opcodes.ATHROW && !endsTheNest(way.to())) {
-      Origin origin = new Origin("it throws", activation.place(way.to().last()));
+  private @Nullable Refusal whyPruned(OutEdge outEdge) {
+    if (outEdge.to().last().getOpcode() == Opcodes.ATHROW && !endsTheNest(outEdge.to())) {
+      Origin origin = new Origin("it throws", inlined.location(outEdge.to().last()));
       return new Refusal(Refusal.EXCEPTION, origin.toString());
     }
-    return builder.prunedPaths.whyPruned(activation, way.from(), way.to());
+    return builder.prunedPaths.whyPruned(inlined, outEdge.from(), outEdge.to());
   }
 
   private boolean endsTheNest(Block block) {
-    return activation.calls().isEmpty() && !builder.prunedPaths.root.contains(block);
+    return inlined.calls().isEmpty() && !builder.prunedPaths.root.contains(block);
   }
 
-  private void follow(OutEdge way, Expr guard) {
-    Block to = way.to();
-    FrameState frame = way.edge().frame().copy();
+  private void follow(OutEdge outEdge, Expr guard) {
+    Block to = outEdge.to();
+    FrameState frame = outEdge.edge().frame().copy();
     for (int slot = 0; slot < frame.locals.length; slot++) {
-      if (!activation.flow().isLive(to, slot)) {
+      if (!inlined.flow().isLive(to, slot)) {
         frame.locals[slot] = null;
       }
     }
@@ -172,7 +172,7 @@ final class BlockLifter {
     if (loop != null && to.equals(loop.header())) {
       latches.add(edge);
     } else if (loop != null && !loop.contains(to)) {
-      departures.add(new OutEdge(way.from(), to, edge));
+      exits.add(new OutEdge(outEdge.from(), to, edge));
     } else if (visited.contains(to)) {
       throw builder.refuse(Refusal.CONTROL_FLOW, "it jumps into the middle of a cycle");
     } else {

@@ -94,13 +94,13 @@ final class Branches {
     Expr right = frame.pop();
     Expr test;
     if (opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL) {
-      test = builder.heap.isNull(right);
+      test = builder.objects.isNull(right);
       return opcode == Opcodes.IFNULL ? test : test.not();
     }
     // Opcodes come in pairs, a test and its opposite: ==, <, >.
     int pair = (opcode - Opcodes.IFEQ) / 2;
     if (right.kind() == Kind.REF) {
-      test = builder.heap.same(frame.pop(), right);
+      test = builder.objects.same(frame.pop(), right);
     } else if (opcode >= Opcodes.IF_ICMPEQ) {
       test = compare(pair % 3, frame.pop(), right);
     } else if (right.op() == Op.CMPL || right.op() == Op.CMPG) {

@@ -27,7 +27,7 @@ final class BufferAccesses {
   private static final Pattern METHOD = Pattern.compile("(get|put)" + TYPES + "?");
 
   /** Some consecutive elements of an array. */
-  private record Place(Expr array, Expr index, Element element, boolean bigEndian) {}
+  private record Range(Expr array, Expr index, Element element, boolean bigEndian) {}
 
   private final NestBuilder builder;
   private final FrameState frame;
@@ -58,20 +58,20 @@ final class BufferAccesses {
         builder.withEach(
             arguments.get(0),
             buffer -> {
-              Place place = place(buffer, receiver, type, arguments.get(1), element);
+              Range range = rangeOf(buffer, receiver, type, arguments.get(1), element);
               if (!puts) {
-                return load(place, element);
+                return load(range, element);
               }
-              store(place, element, arguments.get(2));
+              store(range, element, arguments.get(2));
               return buffer;
             }));
     return true;
   }
 
-  private Place place(
+  private Range rangeOf(
       Expr buffer, NodeKind.ClassRef receiver, Matcher type, Expr index, Element wanted) {
     builder.requireKnown(buffer);
-    if (!builder.holds(builder.heap.isNull(field(buffer, "segment")), true)) {
+    if (!builder.holds(builder.objects.isNull(field(buffer, "segment")), true)) {
       throw builder.refuse(
           Refusal.CALL,
           buffer + " lies in a memory segment, which may be closed or tied to a thread");
@@ -83,7 +83,7 @@ final class BufferAccesses {
                 && !builder.holds(field(buffer, "bigEndian").equalTo(index.like(0)), false)
             : type.group(3).equals("B");
     if (receiver.name().startsWith("java.nio.Direct")) {
-      return new Place(
+      return new Range(
           builder.pool.make(new NodeKind.Contents(), Kind.REF, List.of(buffer)),
           index,
           own,
@@ -95,59 +95,59 @@ final class BufferAccesses {
         index.outside(limit).or(last.outside(limit)), buffer + "[" + index + "] is out of bounds");
     Expr bytes = own == Element.BYTE ? buffer : field(buffer, "bb");
     Expr array = field(bytes, "hb");
-    if (builder.holds(builder.heap.isNull(array), false)) {
+    if (builder.holds(builder.objects.isNull(array), false)) {
       throw builder.refuse(Refusal.CALL, buffer + " is an unaligned view of a direct buffer");
     }
     Expr distance =
         builder.pool.apply(Op.TO_INT, field(buffer, "address").minus(field(bytes, "address")));
     Expr first = field(bytes, "offset").plus(distance).plus(index.times(index.like(own.bytes())));
-    return new Place(array, first, Element.BYTE, bigEndian);
+    return new Range(array, first, Element.BYTE, bigEndian);
   }
 
-  private Expr load(Place place, Element element) {
-    if (place.element() == element) {
-      return builder.memories.load(place.array(), place.index(), element, frame);
+  private Expr load(Range range, Element element) {
+    if (range.element() == element) {
+      return builder.arrays.load(range.array(), range.index(), element, frame);
     }
     Exprs pool = builder.pool;
     Expr bits = pool.constant(element.bytes() == Long.BYTES ? Kind.LONG : Kind.INT, 0);
     for (int i = 0; i < element.bytes(); i++) {
-      Expr one = builder.memories.load(place.array(), place.index().plus(i), Element.BYTE, frame);
+      Expr one = builder.arrays.load(range.array(), range.index().plus(i), Element.BYTE, frame);
       one = pool.apply(Op.AND, one, one.like(0xff));
       one = bits.kind() == Kind.LONG ? pool.apply(Op.TO_LONG, one) : one;
-      bits = pool.apply(Op.OR, bits, pool.apply(Op.SHL, one, shift(place, element, i)));
+      bits = pool.apply(Op.OR, bits, pool.apply(Op.SHL, one, shift(range, element, i)));
     }
     return element.kind().isFloating()
         ? pool.apply(Op.FROM_BITS, bits)
         : ArrayAccesses.narrow(bits, element);
   }
 
-  private void store(Place place, Element element, Expr value) {
-    if (place.element() == element) {
-      builder.memories.store(place.array(), place.index(), element, value, frame);
+  private void store(Range range, Element element, Expr value) {
+    if (range.element() == element) {
+      builder.arrays.store(range.array(), range.index(), element, value, frame);
       return;
     }
     Exprs pool = builder.pool;
     Expr bits = element.kind().isFloating() ? pool.apply(Op.TO_BITS, value) : value;
     for (int i = 0; i < element.bytes(); i++) {
-      Expr one = pool.apply(Op.USHR, bits, shift(place, element, i));
+      Expr one = pool.apply(Op.USHR, bits, shift(range, element, i));
       one = one.kind() == Kind.LONG ? pool.apply(Op.TO_INT, one) : one;
-      builder.memories.store(place.array(), place.index().plus(i), Element.BYTE, one, frame);
+      builder.arrays.store(range.array(), range.index().plus(i), Element.BYTE, one, frame);
     }
   }
 
-  private Expr shift(Place place, Element element, int position) {
+  private Expr shift(Range range, Element element, int position) {
     return builder.pool.integer(
-        Byte.SIZE * (place.bigEndian() ? element.bytes() - 1 - position : position));
+        Byte.SIZE * (range.bigEndian() ? element.bytes() - 1 - position : position));
   }
 
   private Expr field(Expr buffer, String name) {
     NodeKind.Member member =
-        builder.heap.classOf(buffer).stream()
+        builder.objects.classOf(buffer).stream()
             .flatMap(type -> builder.world.instanceFields(type).stream())
             .filter(field -> field.name().equals(name))
             .findFirst()
             .orElseThrow(() -> builder.refuse(Refusal.CALL, "this JDK's buffers have no " + name));
-    return builder.heap.read(buffer, member, frame);
+    return builder.objects.read(buffer, member, frame);
   }
 
   private static Element element(String name) {

@@ -31,17 +31,15 @@ final class CarriedVariables {
   private final List<Variable> variables = new ArrayList<>();
   private final Map<Integer, String> references = new LinkedHashMap<>();
 
-  CarriedVariables(
-      NestBuilder builder, InlinedCall activation, NaturalLoop loop, FrameState before) {
+  CarriedVariables(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, FrameState before) {
     this.builder = builder;
     this.before = before;
     this.start = before.copy();
-    before.cells.forEach((cell, first) -> carry(cell, first, end -> cell(end, cell)));
+    before.fields.forEach((key, first) -> carry(key, first, end -> valueOf(end, key)));
     for (int slot : storedSlots(loop).stream().toArray()) {
       Expr first = before.locals[slot];
       if (first != null) {
-        String name =
-            activation.flow().localName(slot, loop.header().first()).orElse("local" + slot);
+        String name = inlined.flow().localName(slot, loop.header().first()).orElse("local" + slot);
         carryLocal(slot, name, first);
       }
     }
@@ -88,42 +86,42 @@ final class CarriedVariables {
 
   /** An object that cannot change, such as a complex number, is carried as its fields. */
   private boolean isValue(Expr object) {
-    return builder.heap.isNew(object)
-        && builder.world.instanceFields(builder.heap.classOf(object).orElseThrow()).stream()
+    return builder.objects.isNew(object)
+        && builder.world.instanceFields(builder.objects.classOf(object).orElseThrow()).stream()
             .allMatch(field -> field.isFinal() && field.kind() != Kind.REF);
   }
 
   private void carryValue(int slot, String name, Expr first) {
-    NodeKind.ClassRef type = builder.heap.classOf(first).orElseThrow();
-    Expr copy = builder.heap.allocate(type, start);
+    NodeKind.ClassRef type = builder.objects.classOf(first).orElseThrow();
+    Expr copy = builder.objects.allocate(type, start);
     start.locals[slot] = copy;
     for (NodeKind.Member field : builder.world.instanceFields(type)) {
       carry(
-          new FrameState.Cell(copy, field),
-          cell(before, new FrameState.Cell(first, field)),
+          new FrameState.FieldKey(copy, field),
+          valueOf(before, new FrameState.FieldKey(first, field)),
           end -> {
-            if (!builder.heap.classOf(end.local(slot)).equals(Optional.of(type))) {
+            if (!builder.objects.classOf(end.local(slot)).equals(Optional.of(type))) {
               throw new Refused(Refusal.CARRIED_VALUE, name + " changes its class");
             }
-            return builder.heap.read(end.local(slot), field, end);
+            return builder.objects.read(end.local(slot), field, end);
           });
     }
   }
 
-  private void carry(FrameState.Cell cell, Expr first, Function<FrameState, Expr> next) {
+  private void carry(FrameState.FieldKey key, Expr first, Function<FrameState, Expr> next) {
     Expr current = first;
     if (first.kind() != Kind.REF) {
       current =
           builder.pool.named(
               builder.pool.variable(first.kind()),
-              (cell.field() == null ? cell.object().toString() : cell.field().name()));
+              (key.field() == null ? key.object().toString() : key.field().name()));
     }
-    start.cells.put(cell, current);
+    start.fields.put(key, current);
     variables.add(new Variable(current, first, next));
   }
 
-  private static Expr cell(FrameState frame, FrameState.Cell cell) {
-    return Objects.requireNonNull(frame.cells.get(cell));
+  private static Expr valueOf(FrameState frame, FrameState.FieldKey key) {
+    return Objects.requireNonNull(frame.fields.get(key));
   }
 
   private static void requireSame(String name, Expr current, Expr next) {

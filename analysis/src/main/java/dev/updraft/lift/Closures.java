@@ -52,16 +52,16 @@ final class Closures {
     this.builder = builder;
   }
 
-  void make(InlinedCall activation, InvokeDynamicInsnNode site, FrameState frame) {
+  void make(InlinedCall inlined, InvokeDynamicInsnNode site, FrameState frame) {
     if (!site.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")) {
       throw builder.refuse(Refusal.CALL, "it builds a string, or links a call at run time");
     }
     NodeKind.ClassRef type =
-        builder.world.find(activation.owner(), Type.getReturnType(site.desc).getInternalName());
+        builder.world.find(inlined.owner(), Type.getReturnType(site.desc).getInternalName());
     builder.world.requireInitialised(type);
     Expr closure = builder.pool.named(builder.pool.variable(Kind.REF), "a lambda");
     List<Expr> captured = frame.pop(Type.getArgumentTypes(site.desc).length);
-    made.put(closure, new Closure(activation.owner(), site, captured));
+    made.put(closure, new Closure(inlined.owner(), site, captured));
     frame.push(closure);
   }
 

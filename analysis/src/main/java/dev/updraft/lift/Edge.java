@@ -3,7 +3,7 @@ package dev.updraft.lift;
 import dev.updraft.ir.Expr;
 import java.util.List;
 
-/** Control reaches some place with this frame where the guard holds. */
+/** A control-flow edge: it is taken where the guard holds, and then passes on this frame. */
 record Edge(Expr guard, FrameState frame) {
 
   /** Joins edges of which at most one is taken. */

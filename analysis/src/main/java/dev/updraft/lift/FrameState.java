@@ -16,29 +16,30 @@ import org.objectweb.asm.Opcodes;
 /** The locals, operands and new objects' fields at one point of one path. */
 final class FrameState {
   /**
-   * A field of an object that the nest made; or, without a field, one of the {@link
-   * ScalarPromotion}.
+   * Names a field of an object that the nest made. If {@code field} is null, it names the scalar
+   * that {@link ScalarPromotion} has promoted.
    */
-  record Cell(Expr object, NodeKind.@Nullable Member field) {}
+  record FieldKey(Expr object, NodeKind.@Nullable Member field) {}
 
   final @Nullable Expr[] locals;
-  final Map<Cell, Expr> cells;
+  final Map<FieldKey, Expr> fields;
 
-  /** As in the JVM, a long or a double takes two places; the upper one is null. */
+  /** As in the JVM, a long or a double takes two slots; the upper one is null. */
   private final List<@Nullable Expr> stack;
 
-  FrameState(int locals, Map<Cell, Expr> cells) {
-    this(new Expr[locals], new ArrayList<>(), cells);
+  FrameState(int locals, Map<FieldKey, Expr> fields) {
+    this(new Expr[locals], new ArrayList<>(), fields);
   }
 
-  private FrameState(@Nullable Expr[] locals, List<@Nullable Expr> stack, Map<Cell, Expr> cells) {
+  private FrameState(
+      @Nullable Expr[] locals, List<@Nullable Expr> stack, Map<FieldKey, Expr> fields) {
     this.locals = locals;
     this.stack = stack;
-    this.cells = new LinkedHashMap<>(cells);
+    this.fields = new LinkedHashMap<>(fields);
   }
 
   FrameState copy() {
-    return new FrameState(locals.clone(), new ArrayList<>(stack), cells);
+    return new FrameState(locals.clone(), new ArrayList<>(stack), fields);
   }
 
   Expr local(int slot) {
@@ -80,9 +81,9 @@ final class FrameState {
     return values;
   }
 
-  /** Gives a cell a value where a condition holds. */
-  void store(Cell cell, Expr where, Expr value) {
-    cells.merge(cell, value, (old, fresh) -> where.choose(fresh, old));
+  /** Gives a field a value where a condition holds. */
+  void store(FieldKey key, Expr where, Expr value) {
+    fields.merge(key, value, (old, fresh) -> where.choose(fresh, old));
   }
 
   /** Runs an instruction from {@code pop} to {@code swap}. */
@@ -108,8 +109,8 @@ final class FrameState {
     for (int i = 0; i < stack.size(); i++) {
       merged.stack.set(i, merge(condition, stack.get(i), other.stack.get(i)));
     }
-    cells.forEach(
-        (cell, value) -> merged.cells.merge(cell, value, (old, own) -> condition.choose(own, old)));
+    fields.forEach(
+        (key, value) -> merged.fields.merge(key, value, (old, own) -> condition.choose(own, old)));
     return merged;
   }
 
@@ -128,7 +129,7 @@ final class FrameState {
     FrameState mapped = copy();
     Arrays.setAll(mapped.locals, i -> locals[i] == null ? null : mapping.apply(local(i)));
     mapped.stack.replaceAll(value -> value == null ? null : mapping.apply(value));
-    mapped.cells.replaceAll((cell, value) -> mapping.apply(value));
+    mapped.fields.replaceAll((key, value) -> mapping.apply(value));
     return mapped;
   }
 

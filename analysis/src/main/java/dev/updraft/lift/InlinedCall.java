@@ -41,7 +41,7 @@ record InlinedCall(World.Method method, List<AbstractInsnNode> calls) {
   }
 
   /** Such as {@code line 32}, or {@code Image.get, line 7} in a callee. May be empty. */
-  String place(AbstractInsnNode at) {
+  String location(AbstractInsnNode at) {
     int line = flow().line(at);
     String text = line == 0 ? "" : "line " + line;
     return calls.isEmpty() ? text : name() + (line == 0 ? "" : ", " + text);

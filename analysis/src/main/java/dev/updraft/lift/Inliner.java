@@ -58,10 +58,10 @@ final class Inliner {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
     NodeKind.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
-      builder.withEach(arguments.get(0), builder.heap::checkNotNull);
+      builder.withEach(arguments.get(0), builder.objects::checkNotNull);
     } else if (!isStatic) {
       refuseVaryingJdkObject(call, arguments.get(0));
-      receiver = builder.heap.classOf(arguments.get(0)).orElse(null);
+      receiver = builder.objects.classOf(arguments.get(0)).orElse(null);
     }
     if (receiver != null && new BufferAccesses(builder, frame).run(call, receiver, arguments)) {
       return;
@@ -72,15 +72,15 @@ final class Inliner {
     } catch (Refused refused) {
       throw builder.refuse(refused.refusal().reason(), refused.refusal().detail());
     }
-    String place = builder.place;
+    String location = builder.location;
     inline(at, callee, arguments);
     // A fault undoes the whole launch, so this check can come last. The objects of a large array
     // are then not searched for nulls unless the callee could be lifted.
     if (!isStatic
         && call.getOpcode() != Opcodes.INVOKESPECIAL
         && !arguments.get(0).isKnownAtEntry()) {
-      builder.place = place;
-      builder.withEach(arguments.get(0), builder.heap::checkNotNull);
+      builder.location = location;
+      builder.withEach(arguments.get(0), builder.objects::checkNotNull);
     }
   }
 
@@ -104,8 +104,8 @@ final class Inliner {
       // The JDK's caches of boxes matter only to identity, which is never asked of a new object.
       NodeKind.ClassRef type = builder.world.find(caller.owner(), call.owner);
       Expr value = frame.pop();
-      Expr box = builder.heap.allocate(type, frame);
-      builder.heap.write(box, builder.world.instanceFields(type).get(0), value, frame);
+      Expr box = builder.objects.allocate(type, frame);
+      builder.objects.write(box, builder.world.instanceFields(type).get(0), value, frame);
       frame.push(box);
     } else {
       return false;
@@ -124,23 +124,23 @@ final class Inliner {
   }
 
   private void inline(MethodInsnNode call, World.Method callee, List<Expr> arguments) {
-    FrameState start = new FrameState(callee.flow().method().maxLocals, frame.cells);
+    FrameState start = new FrameState(callee.flow().method().maxLocals, frame.fields);
     int slot = 0;
     for (Expr argument : arguments) {
       start.locals[slot] = argument;
       slot += argument.kind().slots();
     }
     Expr guard = builder.guard;
-    String place = builder.place;
+    String location = builder.location;
     FrameState end;
     try {
       end = BlockLifter.ofMethod(builder, caller.call(call, callee), new Edge(guard, start));
     } catch (Refused refused) {
-      builder.place = place;
+      builder.location = location;
       throw withCallSite(call, callee, refused);
     }
     builder.guard = guard;
-    frame.cells.putAll(end.cells);
+    frame.fields.putAll(end.fields);
     Type result = Type.getReturnType(call.desc);
     if (result.getSort() != Type.VOID) {
       frame.push(end.pop());

@@ -17,7 +17,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
-/** Runs the instructions that do not jump, on expressions in the place of values. */
+/** Runs the instructions that do not jump, on expressions instead of values. */
 final class InstructionLifter {
   /** The elements of the opcodes from {@code iaload} and from {@code iastore}. */
   private static final String ELEMENTS = "IJFDLBCS";
@@ -27,13 +27,13 @@ final class InstructionLifter {
 
   private final NestBuilder builder;
   private final Exprs pool;
-  private final InlinedCall activation;
+  private final InlinedCall inlined;
   private final FrameState frame;
 
-  InstructionLifter(NestBuilder builder, InlinedCall activation, FrameState frame) {
+  InstructionLifter(NestBuilder builder, InlinedCall inlined, FrameState frame) {
     this.builder = builder;
     this.pool = builder.pool;
-    this.activation = activation;
+    this.inlined = inlined;
     this.frame = frame;
   }
 
@@ -47,7 +47,7 @@ final class InstructionLifter {
     } else if (instruction instanceof FieldInsnNode access) {
       field(access);
     } else if (instruction instanceof MethodInsnNode call) {
-      new Inliner(builder, activation, frame).run(call);
+      new Inliner(builder, inlined, frame).run(call);
     } else if (instruction instanceof TypeInsnNode typed && opcode != Opcodes.ANEWARRAY) {
       typed(typed);
     } else if (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SASTORE) {
@@ -70,42 +70,43 @@ final class InstructionLifter {
   private void nameStoredValue(AbstractInsnNode instruction) {
     if (instruction instanceof VarInsnNode store && store.getOpcode() >= Opcodes.ISTORE) {
       Expr value = frame.local(store.var);
-      activation.flow().localName(store.var, store).ifPresent(name -> pool.named(value, name));
+      inlined.flow().localName(store.var, store).ifPresent(name -> pool.named(value, name));
     }
   }
 
   private void field(FieldInsnNode access) {
 
-    NodeKind.Member field = builder.world.field(activation.owner(), access);
+    NodeKind.Member field = builder.world.field(inlined.owner(), access);
     switch (access.getOpcode()) {
-      case Opcodes.GETSTATIC -> frame.push(builder.places.read(field, List.of(), frame));
-      case Opcodes.GETFIELD -> frame.push(builder.heap.read(frame.pop(), field, frame));
+      case Opcodes.GETSTATIC -> frame.push(builder.promotion.read(field, List.of(), frame));
+      case Opcodes.GETFIELD -> frame.push(builder.objects.read(frame.pop(), field, frame));
       default -> {
         Expr value = frame.pop();
         if (value.kind() == Kind.INT) {
           value = ArrayAccesses.narrow(value, Element.ofDescriptor(access.desc.charAt(0)));
         }
         if (access.getOpcode() == Opcodes.PUTSTATIC) {
-          frame.cells.put(builder.places.forStore(field, List.of()), value);
+          frame.fields.put(builder.promotion.forStore(field, List.of()), value);
         } else {
-          builder.heap.write(frame.pop(), field, value, frame);
+          builder.objects.write(frame.pop(), field, value, frame);
         }
       }
     }
   }
 
   private void typed(TypeInsnNode instruction) {
-    NodeKind.ClassRef type = builder.world.find(activation.owner(), instruction.desc);
+    NodeKind.ClassRef type = builder.world.find(inlined.owner(), instruction.desc);
     if (instruction.getOpcode() == Opcodes.NEW) {
-      frame.push(builder.heap.allocate(type, frame));
+      frame.push(builder.objects.allocate(type, frame));
       return;
     }
     Expr reference = frame.pop();
     if (instruction.getOpcode() == Opcodes.CHECKCAST) {
-      builder.heap.cast(reference, type);
+      builder.objects.cast(reference, type);
       frame.push(reference);
     } else {
-      frame.push(builder.heap.isInstance(reference, type).choose(pool.integer(1), pool.integer(0)));
+      frame.push(
+          builder.objects.isInstance(reference, type).choose(pool.integer(1), pool.integer(0)));
     }
   }
 
@@ -118,21 +119,20 @@ final class InstructionLifter {
     if (opcode == Opcodes.AASTORE) {
       throw builder.refuse(Refusal.OBJECTS, "it stores a reference in " + array);
     } else if (opcode == Opcodes.AALOAD) {
-      frame.push(builder.memories.item(array, index));
+      frame.push(builder.arrays.item(array, index));
     } else if (loads) {
-      frame.push(builder.memories.load(array, index, Element.ofDescriptor(descriptor), frame));
+      frame.push(builder.arrays.load(array, index, Element.ofDescriptor(descriptor), frame));
     } else {
-      builder.memories.store(
-          array, index, Element.ofDescriptor(descriptor), operands.get(2), frame);
+      builder.arrays.store(array, index, Element.ofDescriptor(descriptor), operands.get(2), frame);
     }
   }
 
   private void other(AbstractInsnNode instruction) {
     switch (instruction.getOpcode()) {
-      case Opcodes.ARRAYLENGTH -> frame.push(builder.memories.length(frame.pop()));
+      case Opcodes.ARRAYLENGTH -> frame.push(builder.arrays.length(frame.pop()));
       case Opcodes.NEWARRAY -> {
         char descriptor = NEW_ELEMENTS.charAt(((IntInsnNode) instruction).operand - 4);
-        frame.push(builder.memories.allocate(Element.ofDescriptor(descriptor), frame.pop()));
+        frame.push(builder.arrays.allocate(Element.ofDescriptor(descriptor), frame.pop()));
       }
       case Opcodes.LDC ->
           throw builder.refuse(Refusal.OBJECTS, "it uses a class or a method handle as a value");
@@ -140,7 +140,7 @@ final class InstructionLifter {
           throw builder.refuse(Refusal.ALLOCATION, "it makes an array of references");
       case Opcodes.MONITORENTER, Opcodes.MONITOREXIT ->
           throw builder.refuse(Refusal.SYNCHRONIZED, "it takes a lock");
-      default -> builder.closures.make(activation, (InvokeDynamicInsnNode) instruction, frame);
+      default -> builder.closures.make(inlined, (InvokeDynamicInsnNode) instruction, frame);
     }
   }
 }

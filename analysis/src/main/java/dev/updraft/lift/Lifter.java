@@ -26,7 +26,7 @@ public final class Lifter {
 
   private final Exprs pool;
   private final World world;
-  private final InlinedCall activation;
+  private final InlinedCall inlined;
   private final NaturalLoop loop;
   private final LoopBoundary boundary;
   private final PrunedPaths prunedPaths;
@@ -47,7 +47,7 @@ public final class Lifter {
       boolean promotesScalars) {
     this.pool = pool;
     this.world = world;
-    this.activation = new InlinedCall(method, List.of());
+    this.inlined = new InlinedCall(method, List.of());
     this.loop = loop;
     this.boundary = boundary;
     this.prunedPaths = new PrunedPaths(loop, promotesScalars);
@@ -68,12 +68,11 @@ public final class Lifter {
   private Optional<RawNest> attempt(NestBuilder builder) {
     try {
       Edge entry = new Edge(pool.truth(true), start());
-      LoopLifter lifter = new LoopLifter(builder, activation, loop, entry);
-      if (builder.memories.learnParents() || builder.places.learnElements()) {
+      LoopLifter lifter = new LoopLifter(builder, inlined, loop, entry);
+      if (builder.arrays.findParents() || builder.promotion.findElements()) {
         return Optional.empty();
       }
-      RawNest.Source source =
-          new RawNest.Source(builder, activation, boundary, entry.frame(), lifter);
+      RawNest.Source source = new RawNest.Source(builder, inlined, boundary, entry.frame(), lifter);
       return Optional.of(new RawNest(source, List.of(), lifter.raw(), new Substitution()));
     } catch (PrunedPaths.Retry retry) {
       return Optional.empty();
@@ -83,9 +82,9 @@ public final class Lifter {
   }
 
   private FrameState start() {
-    MethodFlow flow = activation.flow();
+    MethodFlow flow = inlined.flow();
     FrameState frame = new FrameState(flow.method().maxLocals, Map.of());
-    prunedPaths.places.forEach(place -> frame.cells.put(ScalarPromotion.cell(place), place));
+    prunedPaths.promoted.forEach(scalar -> frame.fields.put(ScalarPromotion.keyOf(scalar), scalar));
     for (Slot slot : boundary.liveIns()) {
       Expr value = pool.make(new NodeKind.Local(slot.index()), slot.kind(), List.of());
       String name =
@@ -97,7 +96,7 @@ public final class Lifter {
 
   /** How a config names a local of a class without debug information. */
   private String position(int slot) {
-    MethodNode method = activation.flow().method();
+    MethodNode method = inlined.flow().method();
     int at = (method.access & Opcodes.ACC_STATIC) == 0 ? 1 : 0;
     if (slot < at) {
       return "this";

@@ -18,34 +18,34 @@ import java.util.List;
 
 /** Lifts one loop, and says with which values control goes on after it. */
 final class LoopLifter {
-  private final List<BlockLifter.OutEdge> departures;
+  private final List<BlockLifter.OutEdge> exits;
   private final Loop raw;
   private final FrameState start;
 
-  LoopLifter(NestBuilder builder, InlinedCall activation, NaturalLoop loop, Edge entry) {
+  LoopLifter(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, Edge entry) {
     List<Statement> outer = builder.body;
     builder.body = new ArrayList<>();
     Expr counter = builder.pool.variable(Kind.INT);
-    CarriedVariables carrying = new CarriedVariables(builder, activation, loop, entry.frame());
-    start = carrying.start().copy();
-    builder.unrolling.enter(activation, loop, carrying.variables());
-    BlockLifter iteration = BlockLifter.ofIteration(builder, activation, loop, carrying.start());
+    CarriedVariables variables = new CarriedVariables(builder, inlined, loop, entry.frame());
+    start = variables.start().copy();
+    builder.unrolling.enter(inlined, loop, variables.variables());
+    BlockLifter iteration = BlockLifter.ofIteration(builder, inlined, loop, variables.start());
     builder.unrolling.leave();
     Edge latch =
         iteration.latches.isEmpty()
-            ? new Edge(builder.pool.truth(false), carrying.start())
+            ? new Edge(builder.pool.truth(false), variables.start())
             : Edge.join(iteration.latches);
     builder.guard = latch.guard();
-    List<Loop.Carried> carried = carrying.close(latch.frame());
-    departures = iteration.departures;
-    if (departures.isEmpty()) {
-      if (!iteration.obstacle.reason().equals(Refusal.NO_EFFECT)) {
-        throw new Refused(iteration.obstacle);
+    List<Loop.Carried> carried = variables.close(latch.frame());
+    exits = iteration.exits;
+    if (exits.isEmpty()) {
+      if (!iteration.refusal.reason().equals(Refusal.NO_EFFECT)) {
+        throw new Refused(iteration.refusal);
       }
       throw new Refused(
-          Refusal.NOT_COUNTED, "the loop at " + activation.label(loop) + " has no usual way out");
+          Refusal.NOT_COUNTED, "the loop at " + inlined.label(loop) + " has no usual way out");
     }
-    Origin origin = new Origin(activation.label(loop), "");
+    Origin origin = new Origin(inlined.label(loop), "");
     Expr once = latch.guard().isFalse() ? builder.pool.integer(1) : null;
     raw = new Loop(entry.guard(), counter, once, latch.guard(), carried, builder.body, origin);
     builder.body = outer;
@@ -53,8 +53,8 @@ final class LoopLifter {
 
   /** Adds a loop within the nest to the current body. */
   static List<BlockLifter.OutEdge> inner(
-      NestBuilder builder, InlinedCall activation, NaturalLoop loop, Edge entry) {
-    LoopLifter lifter = new LoopLifter(builder, activation, loop, entry);
+      NestBuilder builder, InlinedCall inlined, NaturalLoop loop, Edge entry) {
+    LoopLifter lifter = new LoopLifter(builder, inlined, loop, entry);
     Hoisting early = new Hoisting(lifter.raw).invariants(true);
     SolvedLoop solved = new SolvedLoop(early.loop(), new Substitution());
     ExitValues values = lifter.exitValues(solved);
@@ -75,16 +75,16 @@ final class LoopLifter {
     return start;
   }
 
-  List<BlockLifter.OutEdge> departures() {
-    return departures;
+  List<BlockLifter.OutEdge> exits() {
+    return exits;
   }
 
   /** What the exit edges need: their frames, and every condition but the last, which is implied. */
   ExitValues exitValues(SolvedLoop solved) {
     List<Expr> wanted = new ArrayList<>();
-    for (int i = 0; i < departures.size(); i++) {
-      Edge edge = departures.get(i).edge();
-      if (i < departures.size() - 1) {
+    for (int i = 0; i < exits.size(); i++) {
+      Edge edge = exits.get(i).edge();
+      if (i < exits.size() - 1) {
         wanted.add(edge.guard());
       }
       wanted.addAll(edge.frame().values());
@@ -94,15 +94,15 @@ final class LoopLifter {
 
   /** Each exit edge with its condition and frame as they are once the loop has ended. */
   List<BlockLifter.OutEdge> exitEdges(ExitValues values) {
-    List<BlockLifter.OutEdge> ways = new ArrayList<>();
+    List<BlockLifter.OutEdge> outEdges = new ArrayList<>();
     Expr rest = raw.guard().like(1);
-    for (int i = 0; i < departures.size(); i++) {
-      BlockLifter.OutEdge way = departures.get(i);
-      Expr taken = i == departures.size() - 1 ? rest : rest.and(values.of(way.edge().guard()));
+    for (int i = 0; i < exits.size(); i++) {
+      BlockLifter.OutEdge outEdge = exits.get(i);
+      Expr taken = i == exits.size() - 1 ? rest : rest.and(values.of(outEdge.edge().guard()));
       rest = rest.and(taken.not());
-      Edge edge = new Edge(taken, way.edge().frame().map(values::of));
-      ways.add(new BlockLifter.OutEdge(way.from(), way.to(), edge));
+      Edge edge = new Edge(taken, outEdge.edge().frame().map(values::of));
+      outEdges.add(new BlockLifter.OutEdge(outEdge.from(), outEdge.to(), edge));
     }
-    return ways;
+    return outEdges;
   }
 }

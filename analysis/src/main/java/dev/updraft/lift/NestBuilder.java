@@ -11,18 +11,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** What one attempt to lift a loop shares: where it is, and the statements so far. */
+/** The state of one attempt to lift a loop: the current guard and the statements so far. */
 final class NestBuilder {
   private static final int MOST_INSTRUCTIONS = 6_000;
 
   final Exprs pool;
   final World world;
   final PrunedPaths prunedPaths;
-  final ObjectAccesses heap = new ObjectAccesses(this);
-  final ArrayAccesses memories = new ArrayAccesses(this);
+  final ObjectAccesses objects = new ObjectAccesses(this);
+  final ArrayAccesses arrays = new ArrayAccesses(this);
   final Closures closures = new Closures(this);
   final Unrolling unrolling = new Unrolling(this);
-  final ScalarPromotion places;
+  final ScalarPromotion promotion;
 
   /** The body of the innermost loop. */
   List<Statement> body = new ArrayList<>();
@@ -30,8 +30,8 @@ final class NestBuilder {
   /** Where the current instruction runs, within an iteration of the innermost loop. */
   Expr guard;
 
-  /** The current instruction's place in the source. */
-  String place = "";
+  /** The current instruction's location in the source. */
+  String location = "";
 
   private int instructions;
 
@@ -39,7 +39,7 @@ final class NestBuilder {
     this.pool = pool;
     this.world = world;
     this.prunedPaths = prunedPaths;
-    this.places = new ScalarPromotion(this);
+    this.promotion = new ScalarPromotion(this);
     this.guard = pool.truth(true);
   }
 
@@ -53,9 +53,9 @@ final class NestBuilder {
     }
   }
 
-  /** Says what the current instruction does, and where it is. */
+  /** A refusal that says what the current instruction does, and where it is. */
   Refused refuse(String reason, String what) {
-    return new Refused(reason, new Origin(what, place).toString());
+    return new Refused(reason, new Origin(what, location).toString());
   }
 
   void throwsIf(Expr condition, String what) {
@@ -73,7 +73,7 @@ final class NestBuilder {
     return known.isConstant() ? known.isTrue() : world.value(known).orElse(usually ? 1 : 0) != 0;
   }
 
-  /** Does something with each of the references that a value may be, where it is that one. */
+  /** Runs an action for each arm of a choice between references, under the guard of that arm. */
   Expr withEach(Expr reference, UnaryOperator<Expr> action) {
     if (!reference.isChoice()) {
       return action.apply(reference);

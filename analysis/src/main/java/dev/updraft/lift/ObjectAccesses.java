@@ -24,7 +24,8 @@ final class ObjectAccesses {
     Expr object = builder.pool.variable(Kind.REF);
     made.put(object, type);
     for (NodeKind.Member field : builder.world.instanceFields(type)) {
-      frame.cells.put(new FrameState.Cell(object, field), builder.pool.constant(field.kind(), 0));
+      frame.fields.put(
+          new FrameState.FieldKey(object, field), builder.pool.constant(field.kind(), 0));
     }
     return object;
   }
@@ -47,7 +48,7 @@ final class ObjectAccesses {
     }
     if (ArrayAccesses.isOnPath(reference)) {
       builder.unrolling.consider(reference);
-      Expr representative = builder.memories.representative(reference);
+      Expr representative = builder.arrays.representative(reference);
       if (builder.holds(isNull(representative), false)) {
         throw builder.refuse(Refusal.OBJECTS, "the class of " + reference + " depends on the data");
       }
@@ -62,7 +63,7 @@ final class ObjectAccesses {
         holder,
         object -> {
           if (isNew(object)) {
-            return Objects.requireNonNull(frame.cells.get(new FrameState.Cell(object, field)));
+            return Objects.requireNonNull(frame.fields.get(new FrameState.FieldKey(object, field)));
           }
           if (ArrayAccesses.isOnPath(object) && field.kind() == Kind.REF && !field.isVolatile()) {
             // No nest stores a reference, so the field keeps the value that it has at entry.
@@ -70,7 +71,7 @@ final class ObjectAccesses {
             return builder.pool.make(new NodeKind.Field(field), Kind.REF, List.of(object));
           }
           builder.requireKnown(object);
-          return builder.places.read(field, List.of(object), frame);
+          return builder.promotion.read(field, List.of(object), frame);
         });
   }
 
@@ -79,12 +80,12 @@ final class ObjectAccesses {
     builder.withEach(
         holder,
         object -> {
-          FrameState.Cell cell = new FrameState.Cell(object, field);
+          FrameState.FieldKey key = new FrameState.FieldKey(object, field);
           if (!isNew(object)) {
             builder.requireKnown(object);
-            cell = builder.places.forStore(field, List.of(object));
+            key = builder.promotion.forStore(field, List.of(object));
           }
-          frame.store(cell, builder.guard.given(outer), value);
+          frame.store(key, builder.guard.given(outer), value);
           return object;
         });
   }
@@ -110,7 +111,7 @@ final class ObjectAccesses {
     if (reference.isKnownAtEntry()) {
       return reference.equalTo(reference.like(0));
     }
-    return reference.isVariable() ? builder.pool.truth(false) : builder.memories.isNull(reference);
+    return reference.isVariable() ? builder.pool.truth(false) : builder.arrays.isNull(reference);
   }
 
   Expr same(Expr left, Expr right) {

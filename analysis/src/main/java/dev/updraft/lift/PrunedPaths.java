@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AbstractInsnNode;
 
 /**
- * What earlier attempts to lift a loop found out. A path that cannot be lifted is struck off, and
- * the next attempt puts a fault where it branches off, so that it weighs on no other path.
+ * What earlier attempts to lift a loop found out. A path that cannot be lifted is pruned, and the
+ * next attempt puts a fault where it branches off, so that the other paths can still be offloaded.
  */
 final class PrunedPaths {
-  /** Ends an attempt that has learned something. */
+  /** Ends an attempt that has recorded something which the next must know from its start. */
   static final class Retry extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -37,30 +37,30 @@ final class PrunedPaths {
    */
   final Map<Expr, Expr> parents = new HashMap<>();
 
-  /** See {@link ScalarPromotion}. */
-  final Set<Expr> places = new LinkedHashSet<>();
+  /** The fields and elements that {@link ScalarPromotion} treats as variables. */
+  final Set<Expr> promoted = new LinkedHashSet<>();
 
   final Set<NodeKind.Member> changedFields = new HashSet<>();
-  final Set<Expr> keptArrays = new HashSet<>();
+  final Set<Expr> promotedArrays = new HashSet<>();
 
-  /** True for the loops to be written out, false for those that proved too long. */
+  /** True for the loops to be unrolled, false for those that proved too long. */
   final Map<Unrolling.Key, Boolean> unrolled = new HashMap<>();
 
   final NaturalLoop root;
-  final boolean carriesPlaces;
+  final boolean promotesScalars;
 
-  PrunedPaths(NaturalLoop root, boolean carriesPlaces) {
+  PrunedPaths(NaturalLoop root, boolean promotesScalars) {
     this.root = root;
-    this.carriesPlaces = carriesPlaces;
+    this.promotesScalars = promotesScalars;
   }
 
-  /** Strikes off an edge, or with a null {@code from} every way into a block. */
-  void prune(InlinedCall activation, @Nullable Block from, Block to, Refusal why) {
-    whyPruned.put(new PrunedEdge(activation.calls(), from, to), why);
+  /** Prunes an edge, or every edge into a block if {@code from} is null. */
+  void prune(InlinedCall inlined, @Nullable Block from, Block to, Refusal why) {
+    whyPruned.put(new PrunedEdge(inlined.calls(), from, to), why);
   }
 
-  @Nullable Refusal whyPruned(InlinedCall activation, @Nullable Block from, Block to) {
-    Refusal why = whyPruned.get(new PrunedEdge(activation.calls(), from, to));
-    return why != null ? why : whyPruned.get(new PrunedEdge(activation.calls(), null, to));
+  @Nullable Refusal whyPruned(InlinedCall inlined, @Nullable Block from, Block to) {
+    Refusal why = whyPruned.get(new PrunedEdge(inlined.calls(), from, to));
+    return why != null ? why : whyPruned.get(new PrunedEdge(inlined.calls(), null, to));
   }
 }

@@ -55,11 +55,11 @@ public final class RootInduction {
 
   /** Prunes the first exit that can be taken before the last trip, and says if there was one. */
   private boolean pruneEarlyExit(SolvedLoop solved) {
-    for (BlockLifter.OutEdge way : lifter.departures()) {
-      if (solved.mayHoldEarly(way.edge().guard()) && !lifter.raw().again().isFalse()) {
-        Origin exit = new Origin("it ends early", method.place(way.from().last()));
+    for (BlockLifter.OutEdge outEdge : lifter.exits()) {
+      if (solved.mayHoldEarly(outEdge.edge().guard()) && !lifter.raw().again().isFalse()) {
+        Origin exit = new Origin("it ends early", method.location(outEdge.from().last()));
         builder.prunedPaths.prune(
-            method, way.from(), way.to(), new Refusal(Refusal.EARLY_EXIT, exit.toString()));
+            method, outEdge.from(), outEdge.to(), new Refusal(Refusal.EARLY_EXIT, exit.toString()));
         return true;
       }
     }
@@ -80,7 +80,7 @@ public final class RootInduction {
     }
     List<Fault> checks = new ArrayList<>(preconditions);
     checks.addAll(Statements.all(solved.before(), Fault.class));
-    return new Nest(List.copyOf(checks), root, exits, builder.memories.ofTheProgram());
+    return new Nest(List.copyOf(checks), root, exits, builder.arrays.ofTheProgram());
   }
 
   private static Loop requireCounted(Loop root) {
@@ -90,12 +90,12 @@ public final class RootInduction {
     return root;
   }
 
-  private List<Nest.Exit> exits(List<BlockLifter.OutEdge> ways) {
+  private List<Nest.Exit> exits(List<BlockLifter.OutEdge> outEdges) {
     List<Nest.Exit> exits = new ArrayList<>();
     for (LoopBoundary.Exit exit : boundary.exits()) {
       List<Edge> edges =
-          ways.stream()
-              .filter(way -> way.to().equals(exit.target()))
+          outEdges.stream()
+              .filter(outEdge -> outEdge.to().equals(exit.target()))
               .map(BlockLifter.OutEdge::edge)
               .toList();
       if (edges.isEmpty()) {
@@ -131,8 +131,8 @@ public final class RootInduction {
       outs.put(slot.index(), value);
     }
     Map<Expr, Expr> stores = new LinkedHashMap<>();
-    for (Expr place : builder.prunedPaths.places) {
-      stores.put(place, Objects.requireNonNull(frame.cells.get(ScalarPromotion.cell(place))));
+    for (Expr scalar : builder.prunedPaths.promoted) {
+      stores.put(scalar, Objects.requireNonNull(frame.fields.get(ScalarPromotion.keyOf(scalar))));
     }
     return new Nest.Exit(guard, outs, stores);
   }

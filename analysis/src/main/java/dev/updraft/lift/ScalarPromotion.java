@@ -33,37 +33,37 @@ final class ScalarPromotion {
     this.prunedPaths = builder.prunedPaths;
   }
 
-  static FrameState.Cell cell(Expr place) {
-    return new FrameState.Cell(place, null);
+  static FrameState.FieldKey keyOf(Expr scalar) {
+    return new FrameState.FieldKey(scalar, null);
   }
 
   /** The value of a field of one holder, or of none if it is static. */
   Expr read(NodeKind.Member field, List<Expr> holder, FrameState frame) {
-    Expr place = field(field, holder, prunedPaths.changedFields.contains(field));
+    Expr scalar = field(field, holder, prunedPaths.changedFields.contains(field));
     if (field.isVolatile()) {
-      builder.world.readInOrder(place, builder.unrolling.isInInnerLoop());
+      builder.world.readInOrder(scalar, builder.unrolling.isInInnerLoop());
     }
-    return frame.cells.getOrDefault(cell(place), place);
+    return frame.fields.getOrDefault(keyOf(scalar), scalar);
   }
 
-  /** The cell for a store to a field. Starts the lifting again if it is a new one. */
-  FrameState.Cell forStore(NodeKind.Member field, List<Expr> holder) {
-    if (!prunedPaths.carriesPlaces
+  /** The key for a store to a field. Starts the lifting again if it is a new one. */
+  FrameState.FieldKey forStore(NodeKind.Member field, List<Expr> holder) {
+    if (!prunedPaths.promotesScalars
         || field.kind() == Kind.REF
         || field.isVolatile()
         || field.isFinal()) {
       throw builder.refuse(Refusal.FIELD_STORE, "it stores to the field " + field.name());
     }
-    Expr place = field(field, holder, true);
-    if (prunedPaths.places.add(place)) {
+    Expr scalar = field(field, holder, true);
+    if (prunedPaths.promoted.add(scalar)) {
       prunedPaths.changedFields.add(field);
       throw new PrunedPaths.Retry();
     }
-    return cell(place);
+    return keyOf(scalar);
   }
 
-  /** The cell that stands for an access, if there is one. */
-  Optional<FrameState.Cell> of(Access access) {
+  /** The key of the element that an access names, if that element is promoted. */
+  Optional<FrameState.FieldKey> of(Access access) {
     Memory memory = access.memory();
     if (!(memory.layout() instanceof Layout.FlatArray)) {
       return Optional.empty();
@@ -72,37 +72,40 @@ final class ScalarPromotion {
     if (!access.isLoad()) {
       written.add(memory);
     }
-    if (!prunedPaths.keptArrays.contains(memory.root())) {
+    if (!prunedPaths.promotedArrays.contains(memory.root())) {
       return Optional.empty();
     }
-    Expr place = access.atEntry();
-    if (!prunedPaths.places.contains(place)) {
+    Expr scalar = access.atEntry();
+    if (!prunedPaths.promoted.contains(scalar)) {
       throw builder.refuse(Refusal.DEPENDENCE, "the iterations share elements of " + memory.name());
     }
     builder.fault(access.check().guard(), access.check().why());
-    return Optional.of(cell(place));
+    return Optional.of(keyOf(scalar));
   }
 
-  /** Notes the arrays of which every iteration uses the same few elements; true if any is news. */
-  boolean learnElements() {
-    int known = prunedPaths.places.size();
+  /**
+   * Records the arrays of which every iteration uses the same few elements, and says whether any of
+   * them is new.
+   */
+  boolean findElements() {
+    int known = prunedPaths.promoted.size();
     subscripts.forEach(
         (memory, indices) -> {
           boolean distinct =
               indices.size() <= MOST_ELEMENTS
                   && indices.stream()
                       .allMatch(indices.size() == 1 ? Expr::isKnownAtEntry : Expr::isConstant);
-          if (distinct && prunedPaths.carriesPlaces && written.contains(memory)) {
-            prunedPaths.keptArrays.add(memory.root());
+          if (distinct && prunedPaths.promotesScalars && written.contains(memory)) {
+            prunedPaths.promotedArrays.add(memory.root());
             Kind kind = memory.element().kind();
             indices.forEach(
-                at -> prunedPaths.places.add(builder.pool.item(kind, memory.root(), at)));
+                at -> prunedPaths.promoted.add(builder.pool.item(kind, memory.root(), at)));
           }
         });
-    return prunedPaths.places.size() > known;
+    return prunedPaths.promoted.size() > known;
   }
 
-  /** Two names of one object must be one place. */
+  /** A field that changes is named by the first name of its object, so that aliases agree. */
   private Expr field(NodeKind.Member field, List<Expr> holder, boolean changes) {
     List<Expr> names = changes ? holder.stream().map(builder.world::firstName).toList() : holder;
     return builder.pool.make(new NodeKind.Field(field), field.kind(), names);

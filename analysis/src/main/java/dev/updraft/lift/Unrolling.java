@@ -10,7 +10,7 @@ import java.util.List;
 import org.objectweb.asm.tree.AbstractInsnNode;
 
 /**
- * Writes out an inner loop that walks over a few of the program's objects. In
+ * Unrolls an inner loop that walks over a few of the program's objects. In
  *
  * <pre>{@code
  * for (int b = 0; b < bands.length; b++) sum += bands[b].data[i];
@@ -45,8 +45,8 @@ final class Unrolling {
     return open.size() > 1;
   }
 
-  void enter(InlinedCall activation, NaturalLoop loop, BitSet carried) {
-    open.push(new Open(new Key(activation.calls(), loop), carried));
+  void enter(InlinedCall inlined, NaturalLoop loop, BitSet carried) {
+    open.push(new Open(new Key(inlined.calls(), loop), carried));
   }
 
   void leave() {
@@ -68,13 +68,13 @@ final class Unrolling {
     }
   }
 
-  /** Lifts a loop into the current body, written out if that is called for. */
-  List<BlockLifter.OutEdge> lift(InlinedCall activation, NaturalLoop loop, Edge entry) {
-    Key key = new Key(activation.calls(), loop);
+  /** Lifts a loop into the current body, unrolled if an earlier attempt asked for that. */
+  List<BlockLifter.OutEdge> lift(InlinedCall inlined, NaturalLoop loop, Edge entry) {
+    Key key = new Key(inlined.calls(), loop);
     if (!builder.prunedPaths.unrolled.getOrDefault(key, false)) {
-      return LoopLifter.inner(builder, activation, loop, entry);
+      return LoopLifter.inner(builder, inlined, loop, entry);
     }
-    List<BlockLifter.OutEdge> ways = new ArrayList<>();
+    List<BlockLifter.OutEdge> outEdges = new ArrayList<>();
     List<Edge> next = List.of(entry);
     depth++;
     for (int count = 0; !next.isEmpty(); count++) {
@@ -82,14 +82,14 @@ final class Unrolling {
         builder.prunedPaths.unrolled.put(key, false);
         throw new PrunedPaths.Retry();
       }
-      BlockLifter iteration = BlockLifter.ofPass(builder, activation, loop, Edge.join(next));
-      for (BlockLifter.OutEdge way : iteration.departures) {
-        Edge edge = new Edge(way.edge().guard().given(entry.guard()), way.edge().frame());
-        ways.add(new BlockLifter.OutEdge(way.from(), way.to(), edge));
+      BlockLifter iteration = BlockLifter.ofPass(builder, inlined, loop, Edge.join(next));
+      for (BlockLifter.OutEdge outEdge : iteration.exits) {
+        Edge edge = new Edge(outEdge.edge().guard().given(entry.guard()), outEdge.edge().frame());
+        outEdges.add(new BlockLifter.OutEdge(outEdge.from(), outEdge.to(), edge));
       }
       next = iteration.latches;
     }
     depth--;
-    return ways;
+    return outEdges;
   }
 }

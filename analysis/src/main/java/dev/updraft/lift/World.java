@@ -36,7 +36,9 @@ public interface World {
   /** The class of a reference that is known at entry and is not null. */
   Optional<NodeKind.ClassRef> classOf(Expr reference);
 
-  /** The first expression asked about that is the same array. */
+  /**
+   * The first expression asked about that refers to the same object, so that aliases get one name.
+   */
   Expr firstName(Expr array);
 
   /** A class that the code of {@code from} names. */

@@ -34,7 +34,7 @@ public final class Forwarding {
       if (statement instanceof Access load && load.isLoad()) {
         Optional<Access> earlier =
             known.stream()
-                .filter(other -> other.samePlace(load) && load.guard().implies(other.guard()))
+                .filter(other -> other.sameElement(load) && load.guard().implies(other.guard()))
                 .findFirst();
         if (earlier.isPresent()) {
           values.put(load.value(), earlier.get().value());

@@ -116,7 +116,7 @@ public final class Hoisting {
     BitSet varying = loop.varying();
     return load.isLoad()
         && store.mode() == Access.Mode.STORE
-        && load.samePlace(store)
+        && load.sameElement(store)
         && load.guard().equals(store.guard())
         && load.inputs().stream().noneMatch(input -> input.usesAny(varying))
         && Statements.all(loop.body(), Clear.class).isEmpty();

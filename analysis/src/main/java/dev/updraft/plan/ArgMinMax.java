@@ -56,7 +56,9 @@ public final class ArgMinMax {
         root.body().stream()
             .filter(
                 step ->
-                    step instanceof Access load && load.samePlace(wanted) && load.guard().isTrue())
+                    step instanceof Access load
+                        && load.sameElement(wanted)
+                        && load.guard().isTrue())
             .map(step -> step.results().get(0))
             .findFirst();
     if (challenger.isEmpty()

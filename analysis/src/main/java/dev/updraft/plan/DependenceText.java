@@ -2,7 +2,7 @@ package dev.updraft.plan;
 
 import dev.updraft.ir.Access;
 
-/** Says in the source's words how two iterations meet in one element. */
+/** Says in the source's words how two iterations depend on each other. */
 public final class DependenceText {
   private DependenceText() {}
 

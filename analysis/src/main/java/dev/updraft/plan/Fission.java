@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Cuts the root's body so that each inner loop that stores can get a thread per iteration. In
+ * Splits the root's body so that each inner loop that stores can get a thread per iteration. In
  *
  * <pre>{@code
  * for (int i = 0; i < n; i++) {
@@ -92,7 +92,10 @@ public final class Fission {
         && statements.stream().noneMatch(Loop.class::isInstance);
   }
 
-  /** Gives a part the variables of earlier ones: loaded anew if that is safe, else handed on. */
+  /**
+   * Gives a part the variables of earlier ones: it loads them again if that is safe, and else they
+   * are spilled to scratch memory.
+   */
   private void supply(int index) {
     List<Statement> part = parts.get(index);
     for (int earlier = index - 1; earlier >= 0; earlier--) {
@@ -102,17 +105,17 @@ public final class Fission {
         for (Expr result : statement.results()) {
           if (result.usesAny(Statements.used(part))) {
             boolean again = statement instanceof Access load && !written.contains(load.memory());
-            part.add(0, again ? statement : handOn(result, source));
+            part.add(0, again ? statement : spill(result, source));
           }
         }
       }
     }
   }
 
-  private Access handOn(Expr variable, List<Statement> source) {
+  private Access spill(Expr variable, List<Statement> source) {
     Memory memory = spills.get(variable);
     Exprs pool = variable.pool();
-    List<Expr> place = List.of(root.counter());
+    List<Expr> subscripts = List.of(root.counter());
     Origin origin = new Origin(variable.toString(), "");
     if (memory == null) {
       Element element = Element.holding(variable.kind());
@@ -124,9 +127,10 @@ public final class Fission {
               element,
               List.of(root.count()));
       spills.put(variable, memory);
-      source.add(new Access(Access.Mode.STORE, pool.truth(true), memory, place, variable, origin));
+      source.add(
+          new Access(Access.Mode.STORE, pool.truth(true), memory, subscripts, variable, origin));
     }
-    return new Access(Access.Mode.LOAD, pool.truth(true), memory, place, variable, origin);
+    return new Access(Access.Mode.LOAD, pool.truth(true), memory, subscripts, variable, origin);
   }
 
   /** {@code sums} are the reductions that the body feeds. */

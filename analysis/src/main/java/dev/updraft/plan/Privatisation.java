@@ -18,9 +18,10 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Parts iterations that share elements but not values. Counts such as {@code bins[pixel]++} become
- * additions in any order. An array that each iteration fills before it reads it gets a copy per
- * iteration, and the last iteration fills the original too; binding checks that this is enough.
+ * Removes dependences between iterations that share elements but not values. Counts such as {@code
+ * bins[pixel]++} become additions in any order. An array that each iteration fills before it reads
+ * it gets a copy per iteration, and the last iteration fills the original too; binding checks that
+ * this is enough.
  */
 public final class Privatisation {
   private final Map<Memory, Memory> copies = new LinkedHashMap<>();
@@ -76,11 +77,12 @@ public final class Privatisation {
     boolean hasOtherWork =
         !root.carried().isEmpty()
             || Statements.all(root.body(), Access.class).stream()
-                .anyMatch(other -> !other.isLoad() && !StaticDependences.staysPut(other, root));
+                .anyMatch(
+                    other -> !other.isLoad() && !StaticDependences.isRootInvariant(other, root));
     return hasOtherWork
         && memory.extents().size() == 1
         && !accesses.get(0).isLoad()
-        && StaticDependences.staysPut(accesses.get(0), root)
+        && StaticDependences.isRootInvariant(accesses.get(0), root)
         && accesses.stream().anyMatch(Access::isLoad);
   }
 
@@ -100,10 +102,10 @@ public final class Privatisation {
           if (!(statement instanceof Access access) || !access.memory().equals(memory)) {
             return List.of(statement);
           }
-          List<Expr> place = List.of(counter, access.subscripts().get(0));
+          List<Expr> subscripts = List.of(counter, access.subscripts().get(0));
           Access own =
               new Access(
-                  access.mode(), access.guard(), copy, place, access.value(), access.origin());
+                  access.mode(), access.guard(), copy, subscripts, access.value(), access.origin());
           return access.isLoad()
               ? List.of(own)
               : List.of(own, access.guardedBy(access.guard().and(last)));
@@ -119,7 +121,7 @@ public final class Privatisation {
       Access store = accesses.get(Math.min(i + 1, accesses.size() - 1));
       if (!load.isLoad()
           || store.isLoad()
-          || !load.samePlace(store)
+          || !load.sameElement(store)
           || !load.guard().equals(store.guard())
           || !areSiblings(load, store)) {
         return;

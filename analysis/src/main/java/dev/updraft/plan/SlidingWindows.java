@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Computes anew what an iteration hands to the next, if that needs only arrays that the loop leaves
- * alone. In
+ * Recomputes a value that an iteration passes to the next, if that needs only arrays that the loop
+ * does not write. In
  *
  * <pre>{@code
  * for (int i = 1; i < n; i++) { left = middle; middle = right; right = in[i + 1]; ... }
@@ -74,7 +74,10 @@ public final class SlidingWindows {
     return Optional.of(rest.with(carried, body));
   }
 
-  /** In their order; empty if the value needs more than the counter and such loads. */
+  /**
+   * The loads that a value needs, in their order; empty if the value needs more than the counter
+   * and such loads.
+   */
   private static Optional<List<Access>> loadsFor(Expr value, Loop root) {
     Set<Memory> written = Statements.written(root.body());
     BitSet needed = new BitSet();

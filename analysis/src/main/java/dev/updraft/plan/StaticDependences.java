@@ -44,7 +44,7 @@ public final class StaticDependences {
   }
 
   /** Whether its subscripts are the same in every iteration of the root. */
-  static boolean staysPut(Access access, Loop root) {
+  static boolean isRootInvariant(Access access, Loop root) {
     BitSet moving = root.varying();
     for (Loop inner : Statements.all(root.body(), Loop.class)) {
       BitSet counter = new BitSet();
@@ -68,11 +68,11 @@ public final class StaticDependences {
   }
 
   private static void compare(Loop root, Access store, Access other) {
-    if (store.equals(other) && staysPut(store, root)) {
+    if (store.equals(other) && isRootInvariant(store, root)) {
       throw new Refused(Refusal.DEPENDENCE, store.origin() + " is stored by every iteration");
     }
     for (int distance = -FARTHEST; distance <= FARTHEST; distance++) {
-      if (distance != 0 && !staysPut(store, root) && meets(root, store, other, distance)) {
+      if (distance != 0 && !isRootInvariant(store, root) && meets(root, store, other, distance)) {
         throw new Refused(Refusal.DEPENDENCE, DependenceText.describe(store, other, distance));
       }
     }

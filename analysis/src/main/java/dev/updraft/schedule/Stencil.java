@@ -53,7 +53,7 @@ public record Stencil(
                 access ->
                     access.isLoad()
                         ? !access.memory().equals(store.memory())
-                        : access.mode() == Access.Mode.STORE && access.samePlace(store));
+                        : access.mode() == Access.Mode.STORE && access.sameElement(store));
     if (!oneCell || store.memory().storage() != Memory.Storage.HOST) {
       return Optional.empty();
     }

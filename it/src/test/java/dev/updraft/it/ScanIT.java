@@ -76,4 +76,25 @@ class ScanIT extends JvmTest {
         .succeeded()
         .printed("copyin(a[0:n], b[0:n]) copyout(c[0:n])", "not offloaded: out[i]", "KERNEL void");
   }
+
+  @Test
+  void explainPrintsTheIrAfterEveryPassOrAfterTheNamedOnes() throws IOException {
+    write("c.yaml", "offload: [examples.VectorAddition#add]");
+
+    updraft("explain", "--ir", "--class-path", Project.EXAMPLES, "c.yaml")
+        .run()
+        .succeeded()
+        .printed("after lift:", "after fission:", "after collapse:", "kernel %i0 < ", "= load a[");
+    Run named =
+        updraft("explain", "--ir-after", "induction", "--class-path", Project.EXAMPLES, "c.yaml")
+            .run()
+            .succeeded();
+    assertEquals(
+        List.of("after induction:"),
+        named.out().lines().map(String::strip).filter(line -> line.startsWith("after ")).toList());
+    updraft("explain", "--ir-after", "inline", "--class-path", Project.EXAMPLES, "c.yaml")
+        .run()
+        .exited(2)
+        .said("no pass 'inline'", "dead-code");
+  }
 }

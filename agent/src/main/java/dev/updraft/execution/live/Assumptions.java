@@ -27,7 +27,7 @@ public final class Assumptions {
     return value;
   }
 
-  /** Only to be read at this point, whatever its value. */
+  /** Records that a volatile field must be read at this point in the order, whatever its value. */
   void read(Expr expr) {
     add(expr, null);
   }
@@ -62,7 +62,7 @@ public final class Assumptions {
     return compact;
   }
 
-  /** How many expressions' worth of heap they keep alive, if they are {@link #compact}. */
+  /** The heap that they keep alive, counted in expressions, if they are {@link #compact}. */
   public int footprint() {
     return asked.isEmpty() ? 0 : asked.size() + asked.get(0).pool().footprint();
   }

@@ -89,34 +89,34 @@ public final class EntryValues extends ExprInterpreter {
     stores.keySet().forEach(this::applyAsLong);
     stores.values().forEach(this::applyAsLong);
     stores.forEach(
-        (place, value) -> {
-          if (applyAsLong(value) != applyAsLong(place)) {
-            store(place, applyAsLong(value));
+        (target, value) -> {
+          if (applyAsLong(value) != applyAsLong(target)) {
+            store(target, applyAsLong(value));
           }
         });
   }
 
   /** Makes the host ready for code without guards to read and store a field or an element. */
-  public void release(Expr place) {
-    if (place.nodeKind() instanceof NodeKind.Item) {
-      Object array = reference(place.operand(0));
-      int index = (int) applyAsLong(place.operand(1));
+  public void release(Expr target) {
+    if (target.nodeKind() instanceof NodeKind.Item) {
+      Object array = reference(target.operand(0));
+      int index = (int) applyAsLong(target.operand(1));
       Objects.requireNonNull(scope).read(array, index, site);
       scope.write(array, index, site);
     }
   }
 
   /** What a field or an element holds now, and not at entry. */
-  public long current(Expr place) {
-    return input(place);
+  public long current(Expr target) {
+    return input(target);
   }
 
-  private void store(Expr place, long bits) {
-    if (place.nodeKind() instanceof NodeKind.Field field) {
-      reader(field).setBits(holder(place), bits);
+  private void store(Expr target, long bits) {
+    if (target.nodeKind() instanceof NodeKind.Field field) {
+      reader(field).setBits(holder(target), bits);
     } else {
-      Object array = array(place.operand(0));
-      int index = (int) applyAsLong(place.operand(1));
+      Object array = array(target.operand(0));
+      int index = (int) applyAsLong(target.operand(1));
       Objects.requireNonNull(scope).write(array, index, site);
       HostElements.setBits(array, index, bits);
     }

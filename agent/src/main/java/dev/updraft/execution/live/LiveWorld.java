@@ -26,10 +26,13 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
-/** Answers the lifter from loaded classes and one entry's values, and notes what it was told. */
+/**
+ * Answers the lifter from loaded classes and one entry's values, and records each answer as an
+ * assumption.
+ */
 public final class LiveWorld implements World {
-  /** The JDK's text and streams never end in arithmetic, and take long to find that out. */
-  private static final List<String> HOPELESS =
+  /** The JDK's text and I/O classes can never be lifted, and trying would take long. */
+  private static final List<String> NEVER_LIFTED =
       List.of("java/io/", "java/lang/StringB", "java/text/");
 
   private final Classes classes;
@@ -133,7 +136,7 @@ public final class LiveWorld implements World {
 
   @Override
   public NodeKind.ClassRef find(NodeKind.ClassRef from, String internalName) {
-    if (HOPELESS.stream().anyMatch(internalName::startsWith)) {
+    if (NEVER_LIFTED.stream().anyMatch(internalName::startsWith)) {
       throw new Refused(Refusal.CALL, "it uses " + internalName.replace('/', '.'));
     }
     return new LoadedClass(

@@ -23,7 +23,7 @@ import java.util.List;
 public record ProvedEntry(
     String site, Plan plan, Binding binding, EntryValues values, Scope scope, List<HostData> data) {
 
-  /** In the order of {@link #data}. */
+  /** What the entry does to each array, in the order of {@link #data}. */
   public List<ArrayUse> uses() {
     List<ArrayUse> uses = new ArrayList<>(data.size());
     for (HostData one : data) {
@@ -44,7 +44,7 @@ public record ProvedEntry(
     return (int) values.applyAsLong(plan.root().count());
   }
 
-  /** The place of a memory in {@link #data}. */
+  /** The index of a memory in {@link #data}. */
   public int indexOf(Memory memory) {
     int index = 0;
     while (!data.get(index).memory().root().equals(memory.root())
@@ -54,7 +54,7 @@ public record ProvedEntry(
     return index;
   }
 
-  /** The elements of a scratch memory. */
+  /** The number of elements of a temporary memory. */
   public long size(Memory memory) {
     long size = 1;
     for (Expr extent : memory.extents()) {
@@ -73,7 +73,7 @@ public record ProvedEntry(
         .sum();
   }
 
-  /** Merges the sums of groups of iterations, group after group, and makes them the results. */
+  /** Merges the partial reductions of the groups in their order, and defines the loop's results. */
   public void finish(long[] sums) {
     List<Loop.Carried> carried = plan.root().carried();
     if (carried.isEmpty()) {
