@@ -14,7 +14,8 @@ import java.util.Optional;
  *
  * <p>The graph is built on the program's thread for each new size, so it stores no edges: each
  * query solves only for those that it asks about. It has every dependence that exists, and no other
- * where subscripts and conditions are affine.
+ * where subscripts and conditions are affine. The exception is a store to the same place as an
+ * earlier store of its block, which counts as running wherever either does.
  *
  * <p>Accesses to an array that an iteration allocates for itself have no edges, so a transformation
  * must keep them together and in order.

@@ -11,7 +11,10 @@ import java.util.List;
  * side.
  */
 final class Box {
-  /** Bounds that feed each other can creep for ever; a chain of nested loops settles in a few. */
+  /**
+   * Bounds that depend on each other can tighten without end, but those of nested loops converge in
+   * a few rounds.
+   */
   private static final int ROUNDS = 6;
 
   private final long[] low;
@@ -36,7 +39,7 @@ final class Box {
     return high[variable];
   }
 
-  /** The greatest value less the least. */
+  /** The greatest value minus the least. */
   long span(int variable) {
     return CoefficientRows.add(high[variable], -low[variable]);
   }

@@ -14,7 +14,7 @@ import java.util.List;
 final class BoxDecomposition {
   private static final StridedImage NOTHING = new StridedImage(List.of(), List.of(), true);
 
-  /** Enough for a triangle in the largest square that an array holds. */
+  /** This limit is enough for a triangle in the largest square that an array holds. */
   private static final int MOST_BOXES = 100_000;
 
   private final long[] form;
@@ -87,7 +87,10 @@ final class BoxDecomposition {
     return new StridedImage(List.of(all), List.of(), false);
   }
 
-  /** Takes from the form the free variables that step over all coupled ones: they only repeat. */
+  /**
+   * Removes from the form the uncoupled variables whose strides exceed the range of all coupled
+   * ones, as they only repeat the same blocks.
+   */
   private static List<Stride> takeOuterStrides(long[] form, Box box, List<long[]> couplings) {
     long longest = 0;
     for (int v = 0; v < form.length - 1; v++) {
@@ -127,7 +130,8 @@ final class BoxDecomposition {
     if (!cut(box.with(v, box.low(v), last), open)) {
       return false;
     }
-    // Once the form no longer depends on what is cut, one point is as good as all.
+    // If the form does not use the variables that remain to be cut, all points give the same
+    // values.
     return (form[v] == 0 && blocks.size() > before)
         || cut(box.with(v, last + 1, box.high(v)), open);
   }

@@ -71,7 +71,9 @@ final class ChangeOfVariables {
     return null;
   }
 
-  /** Lets another variable take over this one's part of the form, and eliminates this one. */
+  /**
+   * Rewrites the form so that it no longer uses this variable, and then eliminates the variable.
+   */
   private static @Nullable Constraints absorb(Constraints constraints, int variable) {
     long[] form = constraints.form();
     for (int u = 0; u < constraints.width(); u++) {
@@ -87,7 +89,9 @@ final class ChangeOfVariables {
     return null;
   }
 
-  /** Makes a row a variable, such as the remainder {@code i - 640 * q}, if that helps. */
+  /**
+   * Makes a row, such as the remainder {@code i - 640 * q}, a variable if fewer are then coupled.
+   */
   private static @Nullable Constraints straighten(Constraints constraints, long[] row) {
     for (int v = 0; v < constraints.width(); v++) {
       if (Math.abs(row[v]) == 1) {

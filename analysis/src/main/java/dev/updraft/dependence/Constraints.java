@@ -38,7 +38,7 @@ final class Constraints {
     return inequalities;
   }
 
-  /** Whether a condition has been lost. */
+  /** Whether a condition has been dropped because it overflowed. */
   boolean isRelaxed() {
     return relaxed;
   }

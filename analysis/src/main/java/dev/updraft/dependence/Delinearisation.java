@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * grow with each dimension.
  */
 final class Delinearisation {
-  /** A halo can carry into the row before and the row after. */
+  /** A stencil's offset can carry into the row before and the row after. */
   private static final int MOST_CASES = 3;
 
   private Delinearisation() {}

@@ -45,7 +45,7 @@ public final class Linear {
     return variables.length == 0;
   }
 
-  /** Those with a coefficient, in ascending order. */
+  /** The variables that have a coefficient, in ascending order. */
   public int[] variables() {
     return variables.clone();
   }

@@ -9,13 +9,13 @@ import java.util.List;
  * close to a bound, and each is searched in turn.
  */
 final class Omega {
-  /** Counted in rows visited. Spending it all takes a few milliseconds. */
+  /** The budget is counted in rows visited. Spending it all takes a few milliseconds. */
   private long budget = 30_000;
 
   /** The planes {@code row == 0}, {@code row == 1} and so on. */
   private record Planes(long[] row, long count) {}
 
-  /** Uses up its argument. */
+  /** Whether the constraints are proved to have no point. This changes its argument. */
   boolean provesEmpty(Constraints start) {
     List<Constraints> cases = budget < 0 ? null : Delinearisation.cases(start);
     if (cases == null) {

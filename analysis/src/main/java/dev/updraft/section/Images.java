@@ -9,7 +9,7 @@ import java.math.BigInteger;
 import java.util.List;
 
 /**
- * The elements that an access touches. In
+ * The elements that an access reads or writes. In
  *
  * <pre>{@code
  * for (int y = 1; y < 9; y++)
@@ -25,7 +25,7 @@ public final class Images {
   /**
    * Indices of an array.
    *
-   * @param exact false if the set may also hold indices that are not touched
+   * @param exact false if the set may also hold indices that are not accessed
    */
   public record Image(IndexSet set, boolean exact) {}
 
@@ -77,7 +77,10 @@ public final class Images {
     return set;
   }
 
-  /** Copies of a set fall into step with each other only after the least common multiple. */
+  /**
+   * The copies of a periodic set line up again only after the least common multiple of period and
+   * step.
+   */
   private static boolean isRagged(IndexSet set, long lastStep, Stride stride) {
     if (set.isRange()) {
       return false;

@@ -81,7 +81,7 @@ final class SetBuilder {
     return piece.period() == other.period() && Objects.equals(piece.pattern(), other.pattern());
   }
 
-  /** Rows that arrive one by one become a block, which then absorbs the rest. */
+  /** Joins evenly spaced rows into one periodic piece, which later rows can extend. */
   private void foldEvenlySpacedRuns() {
     int count = pieces.size();
     if (count < 3) {

@@ -1,4 +1,4 @@
-/** The elements of an array that a loop touches, as exact sets. Uses dependence. */
+/** The elements of an array that a loop reads or writes, as exact sets. Uses dependence. */
 @NullMarked
 package dev.updraft.section;
 

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/** Runs a nest iteration by iteration, and notes every element that it touches. */
+/** Runs a nest iteration by iteration, and notes every element that it accesses. */
 public final class Enumeration {
   private record Cell(Memory memory, long index) {}
 
@@ -80,6 +80,29 @@ public final class Enumeration {
     return false;
   }
 
+  /**
+   * For each time that one access is followed by another on the same element, how far each of some
+   * counters has moved in between.
+   */
+  Set<List<Long>> distances(Access source, Access sink, List<Expr> loops) {
+    Set<List<Long>> distances = new HashSet<>();
+    for (List<Visit> cell : visits.values()) {
+      List<Visit> earlier = new ArrayList<>();
+      for (Visit visit : cell) {
+        for (Visit first : visit.access.equals(sink) ? earlier : List.<Visit>of()) {
+          distances.add(
+              loops.stream()
+                  .map(loop -> visit.counters.get(loop) - first.counters.get(loop))
+                  .toList());
+        }
+        if (visit.access.equals(source)) {
+          earlier.add(visit);
+        }
+      }
+    }
+    return distances;
+  }
+
   private static boolean agree(Visit a, Visit b, Expr counter) {
     return a.counters.containsKey(counter)
         && a.counters.get(counter).equals(b.counters.get(counter));
@@ -108,11 +131,11 @@ public final class Enumeration {
       }
       counters.remove(loop.counter());
     } else if (statement instanceof Access access) {
-      touch(access);
+      visit(access);
     }
   }
 
-  private void touch(Access access) {
+  private void visit(Access access) {
     if (value(access.outOfRange()) != 0) {
       outOfBounds.add(access.origin());
       return;

@@ -45,7 +45,7 @@ class FuzzIT {
     List<Program> programs =
         LongStream.iterate(0, seed -> seed + 1)
             .filter(RegularNests::isChosenBy)
-            .limit(8)
+            .limit(16)
             .mapToObj(seed -> Program.of(seed, Program.LONGEST))
             .toList();
     Set<String> all =

@@ -1,0 +1,88 @@
+package dev.updraft.schedule;
+
+/** The loops that the tests of this package schedule. */
+final class Samples {
+  private Samples() {}
+
+  static void ikj(float[] a, float[] b, float[] c, int n) {
+    for (int i = 0; i < n; i++) {
+      for (int k = 0; k < n; k++) {
+        for (int j = 0; j < n; j++) {
+          c[i * n + j] += a[i * n + k] * b[k * n + j];
+        }
+      }
+    }
+  }
+
+  static void eliminate(double[][] m, double[] top, int n) {
+    for (int i = 0; i < n; i++) {
+      m[i][0] /= top[0];
+      double factor = m[i][0];
+      for (int j = 1; j < n; j++) {
+        m[i][j] -= factor * top[j];
+      }
+    }
+  }
+
+  static long total(int[][] m, int n) {
+    long sum = 0;
+    for (int i = 0; i < n; i++) {
+      for (int j = 0; j < n; j++) {
+        sum += m[i][j];
+      }
+    }
+    return sum;
+  }
+
+  static void byColumns(float[] m, int n) {
+    for (int x = 0; x < n; x++) {
+      for (int y = 0; y < n; y++) {
+        m[y * n + x] *= 2;
+      }
+    }
+  }
+
+  static void matVec(float[] a, float[] x, float[] y) {
+    for (int i = 0; i < y.length; i++) {
+      float sum = 0;
+      for (int j = 0; j < x.length; j++) {
+        sum += a[i * x.length + j] * x[j];
+      }
+      y[i] = sum;
+    }
+  }
+
+  static void convolve(float[] in, float[] weights, float[] out, int n, int width) {
+    for (int y = 0; y < n - width; y++) {
+      for (int x = 0; x < n - width; x++) {
+        float sum = 0;
+        for (int p = 0; p < width; p++) {
+          for (int q = 0; q < width; q++) {
+            sum += in[(y + p) * n + x + q] * weights[p * width + q];
+          }
+        }
+        out[y * n + x] = sum;
+      }
+    }
+  }
+
+  /** A test must pass the start of {@code i} as well, since the world gives it as a local. */
+  static void sweep(float[] a, float[] b, int n) {
+    for (int i = 1; i < n - 1; i++) {
+      for (int j = 1; j < n - 1; j++) {
+        b[i * n + j] =
+            a[i * n + j - 1] + a[i * n + j + 1] + a[(i - 1) * n + j] + a[(i + 1) * n + j];
+      }
+    }
+  }
+
+  static void gatheredRows(int[] index, float[] x, float[] y) {
+    for (int i = 0; i < y.length; i++) {
+      float sum = 0;
+      for (int j = 0; j < index.length; j++) {
+        sum += x[index[j] + i];
+      }
+      y[i] = sum;
+    }
+  }
+}
