@@ -3,7 +3,7 @@ package programs;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Stencils whose two grids swap roles, in the shapes that fused sweeps must get right. */
+/** Stencils whose two grids swap roles, in the shapes that temporal blocking must get right. */
 public final class Grids {
   private static final Random RANDOM = new Random(6);
 

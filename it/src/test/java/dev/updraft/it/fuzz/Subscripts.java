@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Chooses the elements that a loop touches: mostly independent ones, and often only just. */
+/**
+ * Chooses the elements that a loop accesses. Most are independent, often by the narrowest margin.
+ */
 final class Subscripts {
   /** The length of an array that is indexed by data. */
   static final int TABLE = 16;
@@ -104,7 +106,7 @@ final class Subscripts {
     return subscripts;
   }
 
-  /** Deals the axes to the dimensions, and flattens those that share one. */
+  /** Assigns the axes to the dimensions, and flattens those that share one. */
   private static List<Term> home(Scope scope, Data data, List<Axis> loops) {
     Dice dice = scope.dice;
     Draft draft = scope.draft;
