@@ -50,7 +50,8 @@ class CKernelTest {
 
   @Test
   void aMaskedMemoryRecordsEachStore() {
-    Variant masked = new Variant(Set.of(), Set.of(), Set.of(), Set.of(loop.b), false, Set.of());
+    Variant masked =
+        new Variant(Set.of(), Set.of(), Set.of(), Set.of(loop.b), Set.of(), false, Set.of());
 
     String text = text(copy(loop), masked);
 

@@ -11,6 +11,7 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class LoweringTest {
@@ -63,7 +64,7 @@ class LoweringTest {
   }
 
   private Lowering lower(Kernel kernel, Variant variant, boolean inPlace) {
-    return new Lowering(kernel, variant, memory -> inPlace, faults);
+    return new Lowering(kernel, variant, memory -> inPlace, Set.of(), faults);
   }
 
   private static List<String> kinds(List<Step> steps) {

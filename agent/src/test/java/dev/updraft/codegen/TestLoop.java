@@ -2,10 +2,12 @@ package dev.updraft.codegen;
 
 import dev.updraft.bind.Variant;
 import dev.updraft.ir.Access;
+import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
@@ -32,7 +34,7 @@ public final class TestLoop {
   /** The facts of a loop in which only these accesses may be out of bounds. */
   public static Variant checking(Access... unproved) {
     Set<Origin> origins = Set.copyOf(Arrays.stream(unproved).map(Access::origin).toList());
-    return new Variant(origins, Set.of(), Set.of(), Set.of(), false, Set.of());
+    return new Variant(origins, Set.of(), Set.of(), Set.of(), Set.of(), false, Set.of());
   }
 
   public Access load(Memory memory, Expr index) {
@@ -60,6 +62,7 @@ public final class TestLoop {
   }
 
   private Memory array(String name) {
-    return new Memory(name, Memory.Storage.HOST, pool.variable(Kind.REF), Element.INT, List.of(n));
+    Layout layout = Layout.ofProgram(pool.variable(Kind.REF), AccessPath.ofRank(1), Element.INT);
+    return new Memory(name, layout, List.of(n));
   }
 }

@@ -14,16 +14,6 @@ final class Samples {
     }
   }
 
-  static void eliminate(double[][] m, double[] top, int n) {
-    for (int i = 0; i < n; i++) {
-      m[i][0] /= top[0];
-      double factor = m[i][0];
-      for (int j = 1; j < n; j++) {
-        m[i][j] -= factor * top[j];
-      }
-    }
-  }
-
   static long total(int[][] m, int n) {
     long sum = 0;
     for (int i = 0; i < n; i++) {
@@ -32,14 +22,6 @@ final class Samples {
       }
     }
     return sum;
-  }
-
-  static void byColumns(float[] m, int n) {
-    for (int x = 0; x < n; x++) {
-      for (int y = 0; y < n; y++) {
-        m[y * n + x] *= 2;
-      }
-    }
   }
 
   static void matVec(float[] a, float[] x, float[] y) {

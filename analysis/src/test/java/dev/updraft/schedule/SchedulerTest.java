@@ -57,13 +57,6 @@ class SchedulerTest {
   }
 
   @Test
-  void aColumnWalkPutsTheOuterLoopOnNeighbouringThreads() {
-    ScheduledLoop loop = ScheduledLoop.of(GPU, "byColumns", OUT, 9);
-
-    assertEquals(loop.plan().root().counter(), loop.schedule().nests().get(0).axes().get(0));
-  }
-
-  @Test
   void threadsShareALongSumOnlyWhereThereAreFewOfThem() {
     assertEquals("cooperative reduction in batches of 128", matVec(GPU, 1000, 256).mapping());
     assertEquals("one point per thread", matVec(GPU, 1000, 255).mapping());

@@ -116,7 +116,8 @@ class ThreadKernelClassTest {
       Object[] arrays,
       long... numbers) {
     Lowering lowering =
-        new Lowering(kernel, variant, memory -> !copied.contains(memory), new ArrayList<>());
+        new Lowering(
+            kernel, variant, memory -> !copied.contains(memory), Set.of(), new ArrayList<>());
     new ThreadKernelClass(kernel, lowering, copied, copied)
         .instantiate()
         .run(from, to, arrays, numbers, sums, 1, fault);
