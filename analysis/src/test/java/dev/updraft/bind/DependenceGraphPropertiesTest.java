@@ -41,7 +41,8 @@ class DependenceGraphPropertiesTest {
     List<Access> stores = accesses.stream().filter(access -> !access.isLoad()).toList();
     boolean exact =
         affine
-            && stores.stream().allMatch(one -> stores.stream().filter(one::samePlace).count() == 1);
+            && stores.stream()
+                .allMatch(one -> stores.stream().filter(one::sameElement).count() == 1);
     List<Dependence> all = new ArrayList<>();
     for (AccessRelation source : graph.nodes()) {
       for (AccessRelation sink : graph.nodes()) {
