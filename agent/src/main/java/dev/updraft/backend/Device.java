@@ -2,17 +2,18 @@ package dev.updraft.backend;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * One device with one in-order queue. Any threads may call it at once, and compiling holds up no
- * other call. An interrupt neither ends a call nor is lost. Every method reports failure as a
- * {@link DeviceException}.
+ * One device with its main queue, which is in order. Any threads may call it at once, and compiling
+ * holds up no other call. An interrupt neither ends a call nor is lost. Every method reports
+ * failure as a {@link DeviceException}.
  *
  * <p>Once {@link #launch} and {@link #readBlocking} have been called, they and {@link #finish}
  * allocate nothing on the Java heap unless they fail. Data can thus be downloaded while the heap is
  * full.
  */
-public interface Device extends AutoCloseable {
+public interface Device extends CopyQueue, AutoCloseable {
   /** Device memory. */
   interface Buffer {
     long bytes();
@@ -32,7 +33,10 @@ public interface Device extends AutoCloseable {
     }
   }
 
-  /** A queued copy. Must be awaited exactly once. */
+  /**
+   * A queued copy, which must be awaited exactly once. The wait throws if the copy ended
+   * abnormally, or a launch, copy within the device or fill before it in its queue did.
+   */
   interface Pending {
     void await();
   }
@@ -46,12 +50,6 @@ public interface Device extends AutoCloseable {
 
   /** Pinned memory lives until the device is closed. */
   Pinned pin(int bytes);
-
-  /** Queues a copy of the first {@code bytes} of {@code from}. */
-  Pending write(Pinned from, Buffer to, long offset, int bytes);
-
-  /** Queues a copy into the first {@code bytes} of {@code to}. */
-  Pending read(Buffer from, long offset, Pinned to, int bytes);
 
   /** As {@link #read}, but returns once the bytes have arrived. */
   void readBlocking(Buffer from, long offset, Pinned to, int bytes);
@@ -78,12 +76,12 @@ public interface Device extends AutoCloseable {
   void launch(Kernel kernel, List<Object> arguments, Grid grid);
 
   /**
-   * This device for {@link #pin}, {@link #read} and {@link #write} only, with copies that need not
-   * wait for its queue. The caller sees to it that no queued work writes what it reads, or touches
-   * what it writes.
+   * A second queue, whose copies run beside the work of the main queue. OpenCL leaves it undefined
+   * what happens if two queues use one buffer at once, even in different ranges. So the caller must
+   * wait for a buffer's commands on one queue before it uses that buffer on the other.
    */
-  default Device lane() {
-    return this;
+  default Optional<CopyQueue> copyQueue() {
+    return Optional.empty();
   }
 
   /** Waits for all queued work. Once queued work has failed, this throws for good. */

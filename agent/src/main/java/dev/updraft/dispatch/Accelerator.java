@@ -4,7 +4,6 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.execution.device.DeviceProgram;
-import dev.updraft.execution.device.TemporalBlockingDevice;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.residency.scope.Residency;
@@ -29,7 +28,7 @@ final class Accelerator {
       MonitorFuture.completedFuture(Optional.empty());
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private volatile @Nullable MonitorFuture<Optional<TemporalBlockingDevice>> device;
+  private volatile @Nullable MonitorFuture<Optional<Device>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
   Accelerator(Supplier<Optional<Device>> opener, Residency residency, Log log, boolean waits) {
@@ -40,7 +39,7 @@ final class Accelerator {
   }
 
   boolean isAbsent() {
-    MonitorFuture<Optional<TemporalBlockingDevice>> opening = device;
+    MonitorFuture<Optional<Device>> opening = device;
     return opening != null && opening.isDone() && opening.join().isEmpty();
   }
 
@@ -50,14 +49,14 @@ final class Accelerator {
   }
 
   boolean isOpen() {
-    MonitorFuture<Optional<TemporalBlockingDevice>> opening = device;
+    MonitorFuture<Optional<Device>> opening = device;
     return opening != null && opening.isDone();
   }
 
   /** Starts to compile. The result is empty if the plan cannot run on a device. */
   MonitorFuture<Optional<DeviceProgram>> compile(
       String site, VariantPrograms programs, SizeClass sizes) {
-    MonitorFuture<Optional<TemporalBlockingDevice>> opening = open();
+    MonitorFuture<Optional<Device>> opening = open();
     return inBackground(
         () -> {
           Optional<DeviceProgram> program =
@@ -77,16 +76,16 @@ final class Accelerator {
   }
 
   void close() {
-    MonitorFuture<Optional<TemporalBlockingDevice>> opening = device;
+    MonitorFuture<Optional<Device>> opening = device;
     if (opening != null) {
-      Optional<TemporalBlockingDevice> opened = opening.join();
+      Optional<Device> opened = opening.join();
       prepared.join();
       opened.ifPresent(Device::close);
     }
   }
 
   /** Starts the driver in the background, once. */
-  synchronized MonitorFuture<Optional<TemporalBlockingDevice>> open() {
+  synchronized MonitorFuture<Optional<Device>> open() {
     if (device == null) {
       device = inBackground(() -> opener.get().map(this::prepare), "no device could be opened: ");
     }
@@ -94,18 +93,17 @@ final class Accelerator {
   }
 
   /** Readies the transfers beside the first compile, unless loops wait for everything anyway. */
-  private TemporalBlockingDevice prepare(Device opened) {
-    TemporalBlockingDevice fusing = new TemporalBlockingDevice(opened, this::notFused);
+  private Device prepare(Device opened) {
     if (!waits) {
       prepared =
           inBackground(
               () -> {
-                residency.prepare(fusing);
+                residency.prepare(opened);
                 return Optional.of(true);
               },
               "the device could not be prepared: ");
     }
-    return fusing;
+    return opened;
   }
 
   private <T> MonitorFuture<Optional<T>> inBackground(Supplier<Optional<T>> work, String failure) {
@@ -127,7 +125,7 @@ final class Accelerator {
   }
 
   private Optional<DeviceProgram> build(
-      TemporalBlockingDevice on, String site, VariantPrograms programs, SizeClass sizes) {
+      Device on, String site, VariantPrograms programs, SizeClass sizes) {
     Optional<String> objection = programs.whyUnsupported(on.info());
     if (objection.isPresent()) {
       log.warn("loops run on threads where " + objection.get());

@@ -4,7 +4,6 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Variant;
 import dev.updraft.execution.device.DeviceProgram;
-import dev.updraft.execution.device.TemporalBlockingDevice;
 import dev.updraft.execution.threads.ThreadProgram;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Refusal;
@@ -54,7 +53,7 @@ final class VariantPrograms {
    * @param later compiles the kernels that only make the program faster
    */
   DeviceProgram onDevice(
-      TemporalBlockingDevice device,
+      Device device,
       String site,
       SizeClass sizes,
       Function<String, Device.Kernel> compiler,

@@ -12,6 +12,7 @@ import dev.updraft.codegen.operators.COperators;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Op;
+import dev.updraft.residency.stream.CommandStream;
 import dev.updraft.residency.transfer.Transfers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -51,7 +52,7 @@ public abstract class DeviceContract {
   @BeforeAll
   void open() {
     device = open(KernelCache.NONE);
-    transfers = new Transfers(device, 3);
+    transfers = new Transfers(new CommandStream(device, refusal -> {}), 3);
     add = compile(device, ADD, "add");
   }
 
@@ -198,23 +199,25 @@ public abstract class DeviceContract {
   }
 
   @Test
-  void aLaneDownloadsOneRangeWhileAnotherIsUploaded() {
-    int half = 12_000_000;
-    byte[] expected = random(2 * half, 6);
-    Buffer buffer = holding(expected);
-    transfers.settle();
-    Transfers lane = transfers.lane();
-    byte[] back = new byte[half];
+  void theCopyQueueDownloadsOneBufferWhileTheMainQueueUploadsAnother() {
+    byte[] expected = random(12_000_000, 6);
+    Buffer first = holding(expected);
+    transfers.stream().finish();
+    Transfers beside = transfers.stream().newCopyStream().map(transfers::on).orElse(transfers);
+    byte[] back = new byte[expected.length];
     CompletableFuture<Void> download =
         CompletableFuture.runAsync(
             () ->
-                lane.download(
-                    buffer, 0, half, (from, at) -> from.get(back, (int) at, from.remaining())),
+                beside.download(
+                    first,
+                    0,
+                    back.length,
+                    (from, at) -> from.get(back, (int) at, from.remaining())),
             NEW_THREAD);
-    transfers.upload((to, at) -> to.put(expected, (int) at, to.remaining()), buffer, half, half);
+    Buffer second = holding(expected);
     download.join();
-    assertArrayEquals(Arrays.copyOf(expected, half), back);
-    assertArrayEquals(back, Arrays.copyOfRange(contents(buffer).array(), half, 2 * half));
+    assertArrayEquals(expected, back);
+    assertArrayEquals(expected, contents(second).array());
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +28,7 @@ import org.jocl.cl_device_id;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
 
-/** A context and an in-order queue on one OpenCL device. */
+/** A context on one OpenCL device, with a main queue and a copy queue. */
 final class OpenClDevice implements Device {
   private record Mapped(cl_mem memory, ByteBuffer bytes, Pointer pointer) implements Pinned {}
 
@@ -36,9 +37,10 @@ final class OpenClDevice implements Device {
   private final DeviceInfo info;
   private final cl_context context;
   private final cl_command_queue queue;
-  private final cl_command_queue laneQueue;
+  private final cl_command_queue copyQueue;
   private final OpenClCompiler compiler;
-  private final CloseGuard lifetime = new CloseGuard();
+  private final CommandEvents events;
+  private final CloseGuard guard = new CloseGuard();
   private final Set<OpenClBuffer> buffers = ConcurrentHashMap.newKeySet();
   private final Queue<Mapped> pinned = new ConcurrentLinkedQueue<>();
   private final Queue<OpenClKernel> kernels = new ConcurrentLinkedQueue<>();
@@ -46,6 +48,7 @@ final class OpenClDevice implements Device {
   @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2.
   OpenClDevice(OpenClDeviceQuery hardware, KernelCache cache) {
     info = hardware.info();
+    events = new CommandEvents(!hardware.hasStickyErrors());
     int[] status = new int[1];
     cl_context_properties properties = new cl_context_properties();
     properties.addProperty(CL.CL_CONTEXT_PLATFORM, hardware.platform());
@@ -54,7 +57,7 @@ final class OpenClDevice implements Device {
     check(status[0], "open " + info.name());
     queue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
     check(status[0], "make a queue on " + info.name());
-    laneQueue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
+    copyQueue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
     check(status[0], "make a queue on " + info.name());
     compiler = new OpenClCompiler(context, hardware, cache);
     // The first call of a native method takes heap, which may be full when this one is needed.
@@ -68,14 +71,14 @@ final class OpenClDevice implements Device {
 
   @Override
   public Buffer allocate(long bytes) {
-    return lifetime.get(
+    return guard.get(
         () -> {
           int[] status = new int[1];
           cl_mem memory =
               CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, Math.max(1, bytes), null, status);
           if (status[0] == CL.CL_SUCCESS) {
             // Drivers find the memory at a buffer's first use. If there is none, say so now.
-            status[0] = CL.clEnqueueFillBuffer(queue, memory, ZEROS, 1, 0, 1, 0, null, null);
+            status[0] = fill(memory, 1, 0, 1);
             if (status[0] != CL.CL_SUCCESS) {
               CL.clReleaseMemObject(memory);
             }
@@ -97,7 +100,7 @@ final class OpenClDevice implements Device {
 
   @Override
   public Pinned pin(int bytes) {
-    return lifetime.get(
+    return guard.get(
         () -> {
           int[] status = new int[1];
           long flags = CL.CL_MEM_READ_WRITE | CL.CL_MEM_ALLOC_HOST_PTR;
@@ -133,23 +136,33 @@ final class OpenClDevice implements Device {
     if (bytes == 0) {
       return;
     }
-    lifetime.begin();
+    guard.begin();
     try {
+      long before = events.count();
       check(
           CL.clEnqueueReadBuffer(
               queue, memory(from), true, offset, bytes, host.pointer(), 0, null, null),
           "copy from the device");
+      events.check(before);
     } finally {
-      lifetime.leave();
+      guard.leave();
     }
   }
 
   @Override
-  public Device lane() {
-    return new CopyQueue(
-        this,
-        (from, offset, to, bytes) -> transfer(laneQueue, false, (Mapped) to, from, offset, bytes),
-        (from, to, offset, bytes) -> transfer(laneQueue, true, (Mapped) from, to, offset, bytes));
+  public Optional<CopyQueue> copyQueue() {
+    return Optional.of(
+        new CopyQueue() {
+          @Override
+          public Pending write(Pinned from, Buffer to, long offset, int bytes) {
+            return transfer(copyQueue, true, (Mapped) from, to, offset, bytes);
+          }
+
+          @Override
+          public Pending read(Buffer from, long offset, Pinned to, int bytes) {
+            return transfer(copyQueue, false, (Mapped) to, from, offset, bytes);
+          }
+        });
   }
 
   private Pending transfer(
@@ -158,12 +171,13 @@ final class OpenClDevice implements Device {
     if (bytes == 0) {
       return () -> {};
     }
-    return lifetime.get(
+    return guard.get(
         () -> {
+          long before = on.equals(queue) ? events.count() : 0;
           cl_event event =
               OpenClCalls.queueCopy(up, on, memory(buffer), offset, bytes, host.pointer());
           CL.clFlush(on);
-          return () -> lifetime.await(() -> await(event));
+          return () -> guard.await(() -> await(event, before));
         });
   }
 
@@ -173,21 +187,33 @@ final class OpenClDevice implements Device {
     }
   }
 
-  private static void await(cl_event event) {
+  private void await(cl_event event, long commandsBefore) {
     int status = CL.clWaitForEvents(1, new cl_event[] {event});
     CL.clReleaseEvent(event);
     check(status, "finish a copy");
+    events.check(commandsBefore);
   }
 
   @Override
   public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
     if (bytes != 0) {
-      lifetime.run(
-          () ->
-              check(
+      guard.run(
+          () -> {
+            synchronized (events) {
+              int status =
                   CL.clEnqueueCopyBuffer(
-                      queue, memory(from), memory(to), fromOffset, toOffset, bytes, 0, null, null),
-                  "copy within the device"));
+                      queue,
+                      memory(from),
+                      memory(to),
+                      fromOffset,
+                      toOffset,
+                      bytes,
+                      0,
+                      null,
+                      events.next());
+              check(events.queued(status), "copy within the device");
+            }
+          });
     }
   }
 
@@ -195,18 +221,21 @@ final class OpenClDevice implements Device {
   public void zero(Buffer buffer, long offset, long bytes) {
     long pattern = (offset | bytes) % Integer.BYTES == 0 ? Integer.BYTES : 1;
     if (bytes != 0) {
-      lifetime.run(
-          () ->
-              check(
-                  CL.clEnqueueFillBuffer(
-                      queue, memory(buffer), ZEROS, pattern, offset, bytes, 0, null, null),
-                  "clear device memory"));
+      guard.run(() -> check(fill(memory(buffer), pattern, offset, bytes), "clear device memory"));
+    }
+  }
+
+  private int fill(cl_mem memory, long pattern, long offset, long bytes) {
+    synchronized (events) {
+      return events.queued(
+          CL.clEnqueueFillBuffer(
+              queue, memory, ZEROS, pattern, offset, bytes, 0, null, events.next()));
     }
   }
 
   @Override
   public Kernel compile(String source, String entry) {
-    return lifetime.get(
+    return guard.get(
         () -> {
           OpenClKernel kernel = Signals.preserving(() -> compiler.compile(source, entry));
           kernels.add(kernel);
@@ -217,41 +246,47 @@ final class OpenClDevice implements Device {
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     if (!grid.isEmpty()) {
-      lifetime.begin();
+      guard.begin();
       try {
-        ((OpenClKernel) kernel).launch(queue, arguments, grid);
+        synchronized (events) {
+          int status = ((OpenClKernel) kernel).launch(queue, arguments, grid, events.next());
+          check(events.queued(status), "launch a kernel");
+        }
         CL.clFlush(queue);
       } finally {
-        lifetime.leave();
+        guard.leave();
       }
     }
   }
 
   @Override
   public void finish() {
-    lifetime.begin();
+    guard.begin();
     try {
+      long before = events.count();
       check(CL.clFinish(queue), "finish its work");
+      events.check(before);
     } catch (DeviceException e) {
-      throw lifetime.lost(e);
+      throw guard.lost(e);
     } finally {
-      lifetime.leave();
+      guard.leave();
     }
   }
 
   @Override
   public void close() {
-    lifetime.end(
+    guard.end(
         () -> {
-          CL.clFinish(laneQueue);
+          CL.clFinish(copyQueue);
           for (Mapped mapped : pinned) {
             CL.clEnqueueUnmapMemObject(queue, mapped.memory(), mapped.bytes(), 0, null, null);
           }
           CL.clFinish(queue);
+          events.releaseAll();
           pinned.forEach(mapped -> CL.clReleaseMemObject(mapped.memory()));
           buffers.forEach(this::free);
           kernels.forEach(OpenClKernel::release);
-          CL.clReleaseCommandQueue(laneQueue);
+          CL.clReleaseCommandQueue(copyQueue);
           CL.clReleaseCommandQueue(queue);
           CL.clReleaseContext(context);
         });

@@ -38,6 +38,14 @@ record OpenClDeviceQuery(cl_platform_id platform, cl_device_id id) {
         floats().exact());
   }
 
+  /**
+   * Whether a command that ends abnormally makes every later call fail. OpenCL does not promise it,
+   * but a driver that is built on CUDA, as this extension shows, loses its whole context.
+   */
+  boolean hasStickyErrors() {
+    return text(CL.CL_DEVICE_EXTENSIONS).contains("cl_nv_device_attribute_query");
+  }
+
   FloatSupport floats() {
     return new FloatSupport(number(CL.CL_DEVICE_SINGLE_FP_CONFIG));
   }

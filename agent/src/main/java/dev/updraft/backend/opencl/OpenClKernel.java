@@ -9,6 +9,7 @@ import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_command_queue;
+import org.jocl.cl_event;
 import org.jocl.cl_kernel;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,9 @@ final class OpenClKernel implements Device.Kernel {
     return cached;
   }
 
-  synchronized void launch(cl_command_queue queue, List<Object> arguments, Grid grid) {
+  /** Returns the status with which the driver took or refused the launch. */
+  synchronized int launch(
+      cl_command_queue queue, List<Object> arguments, Grid grid, @Nullable cl_event event) {
     if (arguments.size() != held.length) {
       throw new DeviceException(
           "a kernel of " + held.length + " parameters was given " + arguments.size());
@@ -54,9 +57,7 @@ final class OpenClKernel implements Device.Kernel {
       }
     }
     grid.sizes(threads, group);
-    OpenClCalls.check(
-        CL.clEnqueueNDRangeKernel(queue, handle, 3, null, threads, group, 0, null, null),
-        "launch a kernel");
+    return CL.clEnqueueNDRangeKernel(queue, handle, 3, null, threads, group, 0, null, event);
   }
 
   void release() {

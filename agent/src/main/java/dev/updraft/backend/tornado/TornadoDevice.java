@@ -10,6 +10,7 @@ import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.Signals;
 import java.nio.Buffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -19,10 +20,10 @@ final class TornadoDevice implements Device {
   private final boolean cuda;
   private final TornadoContext context;
   private final TornadoQueue queue;
-  private final TornadoQueue laneQueue;
+  private final TornadoQueue copyQueue;
   private final TornadoCompiler compiler;
   private final CopyKernel copyKernel;
-  private final CloseGuard lifetime = new CloseGuard();
+  private final CloseGuard guard = new CloseGuard();
   private final Set<TornadoBuffer> buffers = ConcurrentHashMap.newKeySet();
   private final Set<TornadoKernel> kernels = ConcurrentHashMap.newKeySet();
 
@@ -31,7 +32,7 @@ final class TornadoDevice implements Device {
     info = target.info();
     cuda = target.driver().isCuda();
     queue = new TornadoQueue(context);
-    laneQueue = new TornadoQueue(context);
+    copyQueue = new TornadoQueue(context);
     compiler = new TornadoCompiler(context, target, cache);
     copyKernel = new CopyKernel(queue, compiler, info);
   }
@@ -58,7 +59,7 @@ final class TornadoDevice implements Device {
           "TornadoVM could not allocate " + bytes + " bytes: more than the largest buffer");
     }
     TornadoBuffer buffer =
-        lifetime.get(
+        guard.get(
             () -> {
               TornadoBuffer fresh = new TornadoBuffer(context.allocate(Math.max(1, bytes)), bytes);
               buffers.add(fresh);
@@ -67,7 +68,7 @@ final class TornadoDevice implements Device {
     if (!cuda) {
       // OpenCL drivers find the memory at a buffer's first use. If there is none, say so now.
       try {
-        lifetime.run(() -> copyKernel.zero(buffer, 0, 1));
+        guard.run(() -> copyKernel.zero(buffer, 0, 1));
       } catch (DeviceException e) {
         free(buffer);
         throw new DeviceException("TornadoVM could not allocate " + bytes + " bytes", e);
@@ -78,12 +79,12 @@ final class TornadoDevice implements Device {
 
   @Override
   public void free(Buffer buffer) {
-    lifetime.unlessEnded(() -> release((TornadoBuffer) buffer));
+    guard.unlessEnded(() -> release((TornadoBuffer) buffer));
   }
 
   @Override
   public Pinned pin(int bytes) {
-    return lifetime.get(() -> context.host(bytes));
+    return guard.get(() -> context.host(bytes));
   }
 
   @Override
@@ -110,26 +111,34 @@ final class TornadoDevice implements Device {
 
   /** On the OpenCL back end copies are not pinned, so they could not overlap anyway. */
   @Override
-  public Device lane() {
-    CopyQueue.Reader reader =
-        (from, offset, to, bytes) ->
-            transfer(
-                laneQueue,
-                DriverMethod.READ,
-                (TornadoContext.Host) to,
-                range(from, offset, bytes),
-                offset,
-                bytes);
-    CopyQueue.Writer writer =
-        (from, to, offset, bytes) ->
-            transfer(
-                laneQueue,
+  public Optional<CopyQueue> copyQueue() {
+    if (!cuda) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new CopyQueue() {
+          @Override
+          public Pending write(Pinned from, Buffer to, long offset, int bytes) {
+            return transfer(
+                copyQueue,
                 DriverMethod.WRITE,
                 (TornadoContext.Host) from,
                 range(to, offset, bytes),
                 offset,
                 bytes);
-    return cuda ? new CopyQueue(this, reader, writer) : this;
+          }
+
+          @Override
+          public Pending read(Buffer from, long offset, Pinned to, int bytes) {
+            return transfer(
+                copyQueue,
+                DriverMethod.READ,
+                (TornadoContext.Host) to,
+                range(from, offset, bytes),
+                offset,
+                bytes);
+          }
+        });
   }
 
   private Pending transfer(
@@ -143,7 +152,7 @@ final class TornadoDevice implements Device {
     if (bytes == 0) {
       return () -> {};
     }
-    return lifetime.get(
+    return guard.get(
         () -> {
           long copy;
           long issued;
@@ -152,12 +161,12 @@ final class TornadoDevice implements Device {
             issued = on.issued();
           }
           if (cuda) {
-            return () -> lifetime.await(() -> on.await(copy, issued));
+            return () -> guard.await(() -> on.await(copy, issued));
           }
           // The copy's event is safe to touch only once later work shows that the device is alive.
           long after = copyKernel.touch(buffer);
           return () ->
-              lifetime.await(
+              guard.await(
                   () -> {
                     queue.await(after, issued);
                     queue.release(copy);
@@ -173,7 +182,7 @@ final class TornadoDevice implements Device {
     if (bytes == 0) {
       return;
     }
-    lifetime.begin();
+    guard.begin();
     try {
       long issued = queue.issued();
       long copy = queue.copy(DriverMethod.READ, host, buffer.handle(), offset, bytes);
@@ -181,13 +190,13 @@ final class TornadoDevice implements Device {
       try {
         queue.finish(last, issued);
       } catch (DeviceException e) {
-        throw lifetime.lost(e);
+        throw guard.lost(e);
       }
       if (!cuda) {
         queue.release(copy);
       }
     } finally {
-      lifetime.leave();
+      guard.leave();
     }
   }
 
@@ -202,7 +211,7 @@ final class TornadoDevice implements Device {
     TornadoBuffer source = range(from, fromOffset, bytes);
     TornadoBuffer target = range(to, toOffset, bytes);
     if (bytes != 0) {
-      lifetime.run(() -> copyKernel.copy(source, fromOffset, target, toOffset, bytes));
+      guard.run(() -> copyKernel.copy(source, fromOffset, target, toOffset, bytes));
     }
   }
 
@@ -210,13 +219,13 @@ final class TornadoDevice implements Device {
   public void zero(Buffer buffer, long offset, long bytes) {
     TornadoBuffer target = range(buffer, offset, bytes);
     if (bytes != 0) {
-      lifetime.run(() -> copyKernel.zero(target, offset, bytes));
+      guard.run(() -> copyKernel.zero(target, offset, bytes));
     }
   }
 
   @Override
   public Kernel compile(String source, String entry) {
-    return lifetime.get(
+    return guard.get(
         () -> {
           TornadoKernel kernel = Signals.preserving(() -> compiler.compile(source, entry));
           kernels.add(kernel);
@@ -227,33 +236,33 @@ final class TornadoDevice implements Device {
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     if (!grid.isEmpty()) {
-      lifetime.begin();
+      guard.begin();
       try {
         queue.launch((TornadoKernel) kernel, arguments, grid);
       } finally {
-        lifetime.leave();
+        guard.leave();
       }
     }
   }
 
   @Override
   public void finish() {
-    lifetime.begin();
+    guard.begin();
     try {
       queue.finish();
     } catch (DeviceException e) {
-      throw lifetime.lost(e);
+      throw guard.lost(e);
     } finally {
-      lifetime.leave();
+      guard.leave();
     }
   }
 
   @Override
   public void close() {
-    lifetime.end(
+    guard.end(
         () -> {
           context.enter();
-          laneQueue.close();
+          copyQueue.close();
           queue.close();
           buffers.forEach(this::release);
           kernels.forEach(TornadoKernel::release);

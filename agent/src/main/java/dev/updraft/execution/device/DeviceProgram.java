@@ -21,9 +21,10 @@ import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.BufferView;
 import dev.updraft.residency.LaunchOutcome;
-import dev.updraft.residency.scope.KernelWork;
+import dev.updraft.residency.launch.KernelWork;
+import dev.updraft.residency.launch.Workspace;
 import dev.updraft.residency.scope.Residency;
-import dev.updraft.residency.scope.Workspace;
+import dev.updraft.residency.stream.Command;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
 import dev.updraft.schedule.Schedule;
@@ -64,7 +65,7 @@ public final class DeviceProgram {
    * @param trace is told the schedule of each kernel when that has been launched for the first time
    */
   public DeviceProgram(
-      TemporalBlockingDevice device,
+      Device device,
       Source source,
       Function<String, Device.Kernel> compiler,
       Executor later,
@@ -201,10 +202,10 @@ public final class DeviceProgram {
       }
       for (CompiledKernel.Call call : calls) {
         if (sweep.isPresent()) {
-          workspace.launch(sweep.get().placed(status, placements), List.of(), call.grid());
+          workspace.submit(sweep.get().placed(status, placements));
         } else {
           List<Object> arguments = call.arguments(status, placements, scratch);
-          workspace.launch(call.kernel().compiled(), arguments, call.grid());
+          workspace.submit(new Command.Launch(call.kernel().compiled(), arguments, call.grid()));
         }
       }
       if (variant.mayFault() || count > 0) {

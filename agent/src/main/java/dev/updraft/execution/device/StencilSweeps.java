@@ -4,6 +4,7 @@ import dev.updraft.backend.Device;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
 import dev.updraft.residency.BufferView;
+import dev.updraft.residency.stream.Command;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.TemporalBlocking;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The launches of a stencil. Its temporally blocked kernel is compiled once they have come in long
  * chains.
  */
-final class StencilSweeps implements StencilSweep.Kind {
+final class StencilSweeps implements Command.Stencil {
   private final TemporalBlocking blocking;
   private final Expr precondition;
   private final Expr firstRead;
@@ -57,12 +58,12 @@ final class StencilSweeps implements StencilSweep.Kind {
       Collections.addAll(numbers, alone.extents(), alone.scalars(), read.first(), read.end());
     }
 
-    StencilSweep placed(Device.Buffer status, List<BufferView> placements) {
+    Command.Sweep placed(Device.Buffer status, List<BufferView> placements) {
       List<Object> shape = new ArrayList<>(numbers);
       for (int place : alone.places()) {
         shape.add(place == from ? "from" : place == to ? "to" : placements.get(place));
       }
-      return new StencilSweep(
+      return new Command.Sweep(
           StencilSweeps.this,
           placements.get(from),
           placements.get(to),
@@ -126,9 +127,9 @@ final class StencilSweeps implements StencilSweep.Kind {
     blocked = null;
   }
 
-  private static StencilSweep.Command command(
+  private static Command.Launch command(
       CompiledKernel.Call call, Device.Buffer status, List<BufferView> placements) {
     List<Object> arguments = call.arguments(status, placements, Map.of());
-    return new StencilSweep.Command(call.kernel().compiled(), arguments, call.grid());
+    return new Command.Launch(call.kernel().compiled(), arguments, call.grid());
   }
 }

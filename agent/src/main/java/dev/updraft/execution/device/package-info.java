@@ -1,6 +1,6 @@
 /**
  * Runs a bound plan on a device. Uses backend, bind, codegen, execution.live, induction, ir, plan,
- * residency, residency.scope, schedule and section.
+ * residency, residency.launch, residency.scope, residency.stream, schedule and section.
  */
 @NullMarked
 package dev.updraft.execution.device;

@@ -21,7 +21,7 @@ record DeclaredSections(
     Optional<String> breach = Optional.empty();
     for (int i = 0; i < uses.size() && breach.isEmpty(); i++) {
       int index = i;
-      ArrayUse declared = scope.declared(uses.get(i));
+      ArrayUse declared = scope.promises().declared(uses.get(i));
       breach = strayStore(i, declared).or(() -> strayLoad(index, declared));
     }
     return breach;

@@ -3,6 +3,12 @@ package dev.updraft.residency.scope;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.Promise;
+import dev.updraft.residency.coherence.DeviceContext;
+import dev.updraft.residency.coherence.DeviceManager;
+import dev.updraft.residency.directory.MappedArray;
+import dev.updraft.residency.directory.PresentTable;
+import dev.updraft.residency.directory.Validity;
+import dev.updraft.residency.launch.Launcher;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,30 +17,28 @@ import java.util.Optional;
 
 /** Finds out whether code without guards has changed an array that is kept under a promise. */
 public final class PromiseCheck {
-  /** An element that the host has changed behind the device's back, as the source would name it. */
+  /** An element that the host has changed without a guard, as the source would name it. */
   public record Breach(Promise promise, String element) {}
 
-  private final Residency residency;
-  private final MemoryManager memoryManager;
+  private final DeviceManager devices;
+  private final Launcher launcher;
 
   public PromiseCheck(Residency residency) {
-    this.residency = residency;
-    memoryManager = residency.memoryManager;
+    devices = residency.devices();
+    launcher = residency.launcher();
   }
 
   /** Compares the device's copies of what a loop uses with the host, and drops the stale ones. */
   public Optional<Breach> check(Scope scope, List<ArrayUse> uses) {
     List<Breach> breaches = new ArrayList<>();
-    memoryManager.locked(
-        () -> {
-          scope.guards().settleStores();
-          for (ArrayUse use : uses) {
-            memoryManager.shared.forEachPart(
-                use.array(),
-                use.hull(),
-                (mapped, part) -> check(mapped, part).ifPresent(breaches::add));
-          }
-        });
+    scope.accesses().guards().settleStores();
+    PresentTable shared = devices.directory().shared();
+    for (ArrayUse use : uses) {
+      shared.forEachPart(
+          use.array(),
+          use.hull(),
+          (mapped, part) -> mapped.withLock(() -> check(mapped, part).ifPresent(breaches::add)));
+    }
     return breaches.stream().findFirst();
   }
 
@@ -42,31 +46,36 @@ public final class PromiseCheck {
   public void remember(Scope scope, String site, List<ArrayUse> uses) {
     List<ArrayUse> kept = new ArrayList<>();
     for (ArrayUse use : uses) {
-      if (residency.lifetimes.find(use.array().owner()) != null) {
+      if (devices.directory().lifetimeOf(use.array().owner()) != null) {
         IndexSet touched = use.copyIn().union(use.mayWrite());
         kept.add(
             new ArrayUse(use.array(), use.name(), touched, IndexSet.EMPTY, IndexSet.EMPTY, false));
       }
     }
-    if (!kept.isEmpty() && memoryManager.isConnected()) {
-      residency.runBulk(scope, site, kept, (placements, launch) -> {});
+    if (!kept.isEmpty()) {
+      launcher.upload(scope.history(), site, kept);
     }
   }
 
   private Optional<Breach> check(MappedArray mapped, IndexSet part) {
-    IndexSet copied = mapped.valid.intersect(part).subtract(mapped.staleOnHost(part));
+    Validity validity = mapped.validity();
+    IndexSet copied = validity.valid().intersect(part).subtract(validity.staleOnHost(part));
+    DeviceContext context = devices.current();
     long index = -1;
     try {
-      index = copied.isEmpty() ? -1 : memoryManager.bus().firstDifference(mapped, copied);
+      index =
+          copied.isEmpty() || context == null
+              ? -1
+              : context.sections().firstDifference(mapped, copied);
     } catch (DeviceException e) {
-      memoryManager.coherence.warn(e);
+      devices.warn(e);
     }
     if (index < 0) {
       return Optional.empty();
     }
-    mapped.forgetCopies();
-    Promise lasting = Objects.requireNonNull(mapped.lifetime).lasting;
-    String element = mapped.notation.element(mapped.name, index);
+    validity.forgetCopies();
+    Promise lasting = Objects.requireNonNull(mapped.lifetime()).lasting();
+    String element = mapped.notation().element(mapped.name(), index);
     return Optional.of(new Breach(lasting == null ? Promise.DATA : lasting, element));
   }
 }

@@ -4,73 +4,53 @@ import dev.updraft.backend.Device;
 import dev.updraft.config.Config;
 import dev.updraft.log.Log;
 import dev.updraft.residency.ArrayUse;
-import dev.updraft.residency.BufferView;
 import dev.updraft.residency.LaunchOutcome;
 import dev.updraft.residency.Promise;
+import dev.updraft.residency.coherence.DeviceContext;
+import dev.updraft.residency.coherence.DeviceManager;
+import dev.updraft.residency.launch.KernelWork;
+import dev.updraft.residency.launch.Launcher;
+import dev.updraft.residency.overlap.OverlapPolicy;
 import dev.updraft.support.HeapHeadroom;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 
 /** Runs kernels on the program's arrays. Any threads may call it, each with a scope of its own. */
 public final class Residency implements AutoCloseable {
-  /** After so many launches one waits, so that the driver's queue cannot grow without end. */
-  private static final int MOST_QUEUED = 512;
-
-  /** Below this in either direction, the launches of the chunks cost more than they save. */
-  private static final long LEAST_OVERLAPPED_BYTES = 32 << 20;
-
-  private static final int MOST_SITES = 4096;
-  private static final String NO_REGION = "the loop ran outside any region";
-
-  final MemoryManager memoryManager;
-  final DataLifetimes lifetimes;
-
-  /** The sites of which the device has confirmed a launch. */
-  private final Set<String> proven = new HashSet<>();
+  private final DeviceManager devices;
+  private final Launcher launcher;
+  private final DataLifetimes lifetimes;
 
   /**
    * Off unless asked for: where the host's memory is the limit, trying costs more than it saves.
    */
-  private final boolean overlaps;
-
-  private int queued;
-  private boolean closed;
+  private final boolean triesChunks;
 
   public Residency(Config config, Log log) {
-    this(config, log, Boolean.getBoolean("updraft.overlap"), new HeapHeadroom());
+    this(config, log, Boolean.getBoolean("updraft.overlap"), new HeapHeadroom(), System::nanoTime);
   }
 
-  Residency(Config config, Log log, boolean overlaps, HeapHeadroom headroom) {
-    this.overlaps = overlaps;
-    memoryManager = new MemoryManager(config, log, headroom);
-    lifetimes = new DataLifetimes(memoryManager);
+  Residency(
+      Config config, Log log, boolean triesChunks, HeapHeadroom headroom, LongSupplier clock) {
+    this.triesChunks = triesChunks;
+    devices = new DeviceManager(config, log, headroom, clock);
+    launcher = new Launcher(devices);
+    lifetimes = new DataLifetimes(devices);
   }
 
-  /**
-   * Does the slow parts of a device's first launch, on a thread that nothing waits for: it compiles
-   * and pins.
-   */
+  /** Compiles and pins what a device's first launch needs, on a thread that nothing waits for. */
   public void prepare(Device device) {
-    SectionTransfers bus = new SectionTransfers(device, memoryManager.limitOn(device));
-    bus.transfers().pinAll();
-    bus.packer().compile();
-    synchronized (memoryManager) {
-      if (!closed) {
-        memoryManager.connect(device, bus, "");
-      }
-    }
+    devices.connect(device, true, "");
   }
 
   /** The scope of a region that a thread enters. */
   public Scope newScope() {
-    return new Scope(this, true);
+    return new Scope(devices, launcher, lifetimes, true);
   }
 
-  /** A scope for a loop outside any region: each launch brings home what it wrote. */
+  /** A scope for a loop outside any region, in which each launch downloads what it wrote. */
   public Scope noRegion() {
-    return new Scope(this, false);
+    return new Scope(devices, launcher, lifetimes, false);
   }
 
   /**
@@ -86,94 +66,44 @@ public final class Residency implements AutoCloseable {
       List<ArrayUse> uses,
       boolean mayFault,
       KernelWork work) {
-    boolean outermost = !Thread.holdsLock(memoryManager);
-    synchronized (memoryManager) {
-      if (closed) {
-        return LaunchOutcome.FAILED;
-      } else if (!memoryManager.headroom.hasRoom()) {
-        return LaunchOutcome.HEAP_FULL;
-      } else if (outermost) {
-        memoryManager.releaseCollected();
-      }
-      memoryManager.connect(device, site);
-      scope.launched(site);
-      // A kernel that the device cannot run shows at its first launch, while that can be undone.
-      boolean waits = !scope.isRegion() || !proven.contains(site) || ++queued >= MOST_QUEUED;
-      long start = System.nanoTime();
-      try {
-        LaunchOutcome outcome =
-            new MappedLaunch(memoryManager, lifetimes, scope, site)
-                .run(uses, mayFault, waits, work);
-        memoryManager.returns().took(site, System.nanoTime() - start, false);
-        if (outcome == LaunchOutcome.DONE && waits) {
-          confirmed(site);
-        } else if (outcome != LaunchOutcome.DONE && !scope.isRegion()) {
-          hostAccess(scope, site, uses);
-        }
-        return outcome;
-      } finally {
-        if (!scope.isRegion()) {
-          scope.leave(site, NO_REGION);
-        }
-      }
-    }
+    return launcher.launch(device, scope.history(), site, uses, mayFault, work);
   }
 
   /**
-   * Whether a loop had better run as chunks, so that its results go home while later inputs arrive:
-   * if there is much of both, the host wanted its last results before any other loop did, and it
-   * has not proved slower. To be asked once for each launch.
+   * Whether a loop had better run as chunks, so that its results are downloaded while later inputs
+   * are uploaded: if there is much of both, the host wanted its last results before any other loop
+   * did, and chunks have not proved slower. It is to be asked once for each launch.
    */
   public boolean paysToOverlap(Scope scope, String site, List<ArrayUse> uses) {
-    OverlapTimes overlapTimes =
-        overlaps && scope.isRegion() ? memoryManager.overlapTimesOf(site) : null;
-    if (overlapTimes == null) {
+    DeviceContext context = triesChunks && scope.history().isRegion() ? devices.current() : null;
+    if (context == null || !context.policy().feedsHost(site)) {
       return false;
     }
     long written = 0;
     for (ArrayUse use : uses) {
       written += use.mustWrite().size() * use.array().element().bytes();
     }
-    Traffic traffic = written < LEAST_OVERLAPPED_BYTES ? null : Traffic.of(scope, uses);
-    if (traffic == null || Math.min(traffic.up(), traffic.down()) < LEAST_OVERLAPPED_BYTES) {
-      overlapTimes.start(0);
-      return false;
+    if (written < OverlapPolicy.LEAST_CHUNKED_BYTES) {
+      return context.policy().favoursChunks(site, 0, written);
     }
-    overlapTimes.start(traffic.up() + traffic.down());
-    return overlapTimes.favoursOverlap();
+    Traffic traffic = Traffic.of(scope, uses);
+    return context.policy().favoursChunks(site, traffic.up(), traffic.down());
   }
 
   /**
-   * Runs the launches of a loop's chunks, and brings home what each writes beside the next.
+   * Runs the launches of a loop's chunks, and downloads what each writes while the next is
+   * uploaded.
    *
-   * @param uses of the whole loop
-   * @return false, and runs nothing, if the device has no room for them
+   * @param uses those of the whole loop
+   * @return false, with nothing run, if the device has no room for them
    */
   public boolean overlap(Scope scope, String site, List<ArrayUse> uses, Runnable chunks) {
-    synchronized (memoryManager) {
-      memoryManager.releaseCollected();
-      if (closed || !new MappedLaunch(memoryManager, lifetimes, scope, site).reserve(uses)) {
-        return false;
-      }
-      long start = System.nanoTime();
-      memoryManager.returns().during(chunks);
-      memoryManager.returns().took(site, System.nanoTime() - start, true);
-      return true;
-    }
+    return launcher.launchChunks(scope.history(), site, uses, chunks);
   }
 
   /** Makes the host ready to run a loop itself, without guards. */
   public void hostAccess(Scope scope, String site, List<ArrayUse> uses) {
-    if (scope.isIdle() || !scope.hasRoomOrEvacuates(site)) {
-      return;
-    }
-    ScopeGuards guards = scope.guards();
-    for (ArrayUse use : uses) {
-      scope.visibleArrays.forEachPart(
-          use.array(), use.copyIn(), (mapped, part) -> guards.read(mapped, part, site));
-      scope.visibleArrays.forEachPart(
-          use.array(), use.mayWrite(), (mapped, part) -> guards.write(mapped, part, site));
-    }
+    scope.accesses().prepareLoop(uses, site);
   }
 
   /** An estimate, which waits for no other thread. */
@@ -183,53 +113,26 @@ public final class Residency implements AutoCloseable {
 
   /** Whether the device in use could hold the arrays of a launch, with some room to spare. */
   public boolean fits(List<ArrayUse> uses, long scratchBytes) {
-    return memoryManager.fits(uses, scratchBytes);
+    DeviceContext context = devices.current();
+    return context != null && context.memory().fits(uses, scratchBytes);
   }
 
-  /** Brings home the arrays that are kept under a promise, and keeps them no longer. */
+  /** Downloads the arrays that are kept under a promise, and keeps them no longer. */
   public void revoke(Promise promise, String site, String why) {
     lifetimes.revoke(promise, site, why);
   }
 
-  /** Brings everything home and frees its device memory. Later launches fail. */
+  /** Downloads everything and frees its device memory. Later launches fail. */
   @Override
   public void close() {
-    memoryManager.locked(
-        () -> {
-          closed = true;
-          memoryManager.disconnect("detach", "the agent was detached");
-        });
+    devices.close("detach", "the agent was detached");
   }
 
-  /** Runs a copy or a fill like a launch, on the device that is in use. */
-  boolean runBulk(
-      Scope scope,
-      String site,
-      List<ArrayUse> uses,
-      BiConsumer<List<BufferView>, MappedLaunch> work) {
-    synchronized (memoryManager) {
-      memoryManager.releaseCollected();
-      if (closed || !scope.isRegion()) {
-        return false;
-      }
-      scope.launched(site);
-      boolean waits = ++queued >= MOST_QUEUED;
-      queued = waits ? 0 : queued;
-      MappedLaunch launch = new MappedLaunch(memoryManager, lifetimes, scope, site);
-      KernelWork queueing =
-          (placements, workspace) -> {
-            work.accept(placements, launch);
-            return true;
-          };
-      return launch.run(uses, false, waits, queueing) == LaunchOutcome.DONE;
-    }
+  DeviceManager devices() {
+    return devices;
   }
 
-  private void confirmed(String site) {
-    queued = 0;
-    if (proven.size() >= MOST_SITES) {
-      proven.clear();
-    }
-    proven.add(site);
+  Launcher launcher() {
+    return launcher;
   }
 }

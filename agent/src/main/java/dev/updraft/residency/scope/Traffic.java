@@ -2,6 +2,7 @@ package dev.updraft.residency.scope;
 
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
+import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.section.IndexSet;
 import java.util.List;
 import java.util.function.ToLongBiFunction;
@@ -10,7 +11,7 @@ import java.util.function.ToLongBiFunction;
  * The bytes that a loop would put on the bus.
  *
  * @param up before it could run on the device
- * @param down sooner or later after it ran there, beyond what is owed to the host already
+ * @param down sooner or later after it ran there, beyond what the host lacks already
  * @param forHost before it could run on the host instead
  * @param newRows the rows of matrices that are not on the device yet. Following one costs as much
  *     as some kilobytes on the bus
@@ -22,7 +23,7 @@ public record Traffic(long up, long down, long forHost, long newRows) {
     long forHost = 0;
     long newRows = 0;
     for (ArrayUse given : uses) {
-      ArrayUse use = scope.declared(given);
+      ArrayUse use = scope.promises().declared(given);
       HostArray array = use.array();
       long width = array.element().bytes();
       IndexSet hull = use.hull();
@@ -32,19 +33,28 @@ public record Traffic(long up, long down, long forHost, long newRows) {
               array,
               use.copyIn(),
               (mapped, part) ->
-                  part.size() - part.subtract(mapped.valid).subtract(mapped.uniform).size());
+                  part.size()
+                      - part.subtract(mapped.validity().valid())
+                          .subtract(mapped.validity().uniform())
+                          .size());
       long free =
           count(
               scope,
               array,
               use.mayWrite(),
-              (mapped, part) -> (mapped.confined ? part : mapped.staleOnHost(part)).size());
+              (mapped, part) ->
+                  (mapped.isConfined() ? part : mapped.validity().staleOnHost(part)).size());
       up += Math.max(0, use.copyIn().size() - present) * width;
       down += Math.max(0, use.mayWrite().size() - free) * width;
       if (!scope.isIdle()) {
         IndexSet touched = use.copyIn().union(use.mayWrite());
         forHost +=
-            count(scope, array, touched, (mapped, part) -> mapped.staleOnHost(part).size()) * width;
+            count(
+                    scope,
+                    array,
+                    touched,
+                    (mapped, part) -> mapped.validity().staleOnHost(part).size())
+                * width;
       }
       if (array.isRows() && !hull.isEmpty()) {
         long placed = count(scope, array, hull, (mapped, part) -> part.size());
@@ -60,8 +70,11 @@ public record Traffic(long up, long down, long forHost, long newRows) {
       IndexSet section,
       ToLongBiFunction<MappedArray, IndexSet> measure) {
     long[] total = {0};
-    scope.visibleArrays.forEachPart(
-        array, section, (mapped, part) -> total[0] += measure.applyAsLong(mapped, part));
+    scope
+        .accesses()
+        .arrays()
+        .forEachPart(
+            array, section, (mapped, part) -> total[0] += measure.applyAsLong(mapped, part));
     return total[0];
   }
 }

@@ -1,7 +1,8 @@
 /**
- * Knows which elements are current on the host and on the device, and moves those that are not.
- * Knows nothing of bytecode. Uses backend, codegen.operators, config, ir, log, residency,
- * residency.transfer, section and support.
+ * The interface of the runtime: {@code Residency} launches kernels, and a {@code Scope} is what the
+ * guards of one region call. It knows nothing of bytecode. Uses backend, config, ir, log,
+ * residency, residency.coherence, residency.directory, residency.guard, residency.launch,
+ * residency.overlap, residency.transfer, section and support.
  */
 @NullMarked
 package dev.updraft.residency.scope;

@@ -1,67 +1,67 @@
 package dev.updraft.residency.transfer;
 
 import dev.updraft.backend.Device;
-import dev.updraft.backend.Device.Pending;
 import dev.updraft.backend.Device.Pinned;
-import dev.updraft.backend.DeviceException;
+import dev.updraft.residency.stream.Command;
+import dev.updraft.residency.stream.CommandStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
-/** Pinned chunks that are used in turn, each pinned at its first use and with its last copy. */
+/**
+ * Pinned chunks that one copy at a time uses in turn. Each is pinned at its first use, and keeps
+ * the event of the last command that used it.
+ */
 final class PinnedRing {
-  private final Device device;
+  private final CommandStream stream;
   private final int chunkBytes;
   private final @Nullable Pinned[] chunks;
-  private final @Nullable Pending[] copies;
-  private final boolean[] uploads;
-  private @Nullable DeviceException lostUpload;
+  private final CommandStream.@Nullable Event[] events;
+  private long nextTurn;
 
-  PinnedRing(Device device, int size, int chunkBytes) {
-    this.device = device;
+  PinnedRing(CommandStream stream, int size, int chunkBytes) {
+    this.stream = stream;
     this.chunkBytes = chunkBytes;
     chunks = new Pinned[size];
-    copies = new Pending[size];
-    uploads = new boolean[size];
+    events = new CommandStream.Event[size];
   }
 
-  /** The chunk for a turn, once its last copy is done. */
+  /** Reserves so many turns, and returns the first. */
+  long reserve(long turns) {
+    nextTurn += turns;
+    return nextTurn - turns;
+  }
+
+  /** The chunk for a turn, once its last command has ended. */
   Pinned take(long turn) {
     int slot = slot(turn);
     await(slot);
     Pinned chunk = chunks[slot];
     if (chunk == null) {
-      chunk = device.pin(chunkBytes);
+      chunk = stream.device().pin(chunkBytes);
       chunks[slot] = chunk;
     }
     return chunk;
   }
 
   void write(long turn, Device.Buffer to, long offset, int bytes) {
-    copies[slot(turn)] = device.write(take(turn), to, offset, bytes);
-    uploads[slot(turn)] = true;
+    events[slot(turn)] = stream.submit(new Command.Upload(take(turn), to, offset, bytes));
   }
 
   void read(long turn, Device.Buffer from, long offset, int bytes) {
-    copies[slot(turn)] = device.read(from, offset, take(turn), bytes);
-    uploads[slot(turn)] = false;
+    events[slot(turn)] = stream.submit(new Command.Download(from, offset, take(turn), bytes));
   }
 
-  /** Waits for every copy. */
-  void settle() {
-    requireIntact();
-    for (int slot = 0; slot < copies.length; slot++) {
-      await(slot);
+  void pinAll() {
+    for (int slot = 0; slot < chunks.length; slot++) {
+      take(slot);
     }
   }
 
-  /**
-   * An upload is found to have failed only after its caller has gone on, so nothing on the device
-   * can be trusted from then on.
-   */
-  void requireIntact() {
-    if (lostUpload != null) {
-      throw new DeviceException(String.valueOf(lostUpload.getMessage()), lostUpload);
+  /** Waits for the commands of all chunks. */
+  void settle() {
+    for (int slot = 0; slot < events.length; slot++) {
+      await(slot);
     }
   }
 
@@ -74,18 +74,10 @@ final class PinnedRing {
   }
 
   private void await(int slot) {
-    Pending copy = copies[slot];
-    if (copy == null) {
-      return;
-    }
-    copies[slot] = null;
-    try {
-      copy.await();
-    } catch (DeviceException e) {
-      if (uploads[slot]) {
-        lostUpload = e;
-      }
-      throw e;
+    CommandStream.Event event = events[slot];
+    if (event != null) {
+      events[slot] = null;
+      event.await();
     }
   }
 }

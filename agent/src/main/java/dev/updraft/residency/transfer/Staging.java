@@ -10,8 +10,9 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The host's side of one large copy. The owner opens chunks in order; it and the crew claim slices
- * of the open chunks, also in order, so that all threads work on the chunk that the bus needs next.
+ * The host's side of one large copy. The owner opens chunks in order; it and the helper threads
+ * claim slices of the open chunks, also in order, so that all threads work on the chunk that the
+ * bus needs next.
  */
 final class Staging implements HelperThreads.Job {
   private static final int SLICE = 128 << 10;

@@ -1,7 +1,7 @@
 package dev.updraft.residency.transfer;
 
-import dev.updraft.backend.Device;
 import dev.updraft.backend.Device.Buffer;
+import dev.updraft.residency.stream.CommandStream;
 import dev.updraft.support.HelperThreads;
 
 /**
@@ -9,8 +9,9 @@ import dev.updraft.support.HelperThreads;
  * faster than one core can fill that, so a large copy is staged by several threads through a ring
  * of pinned chunks while other chunks are on the bus.
  *
- * <p>Any threads may call it; copies run one after another, in the device's queue with its kernels.
- * A source or sink is never called after its copy has returned or thrown.
+ * <p>Any threads may call it at once. Each copy borrows a ring, and so waits only for its own
+ * commands unless all rings are lent. A source or sink is never called after its copy has returned
+ * or thrown.
  */
 public final class Transfers implements AutoCloseable {
   private static final int SMALL_BYTES = 256 << 10;
@@ -23,93 +24,87 @@ public final class Transfers implements AutoCloseable {
 
   private static final int MOST_THREADS = 16;
 
+  /** Pinning is slow and pinned memory cannot be paged out, so there are few large rings. */
+  private static final int MOST_LARGE_RINGS = 3;
+
+  private static final int MOST_SMALL_RINGS = 16;
+
   /** Long enough to span a short kernel. Where kernels run on these same cores, far shorter. */
   private static final long GPU_LINGER_NANOS = 2_000_000;
 
   private static final long CPU_LINGER_NANOS = 100_000;
 
-  private final Device device;
-  private final PinnedRing small;
-  private final PinnedRing large;
+  private final CommandStream stream;
+  private final Leases<PinnedRing> smallRings;
+  private final Leases<PinnedRing> largeRings;
   private final HelperThreads helpers;
-  private long smallTurn;
-  private long largeTurn;
 
   /** Pins nothing and starts no thread before it is needed. */
-  public Transfers(Device device) {
-    this(device, defaultThreads());
+  public Transfers(CommandStream stream) {
+    this(stream, defaultThreads());
   }
 
-  /** With so many staging threads, the caller's included. */
-  public Transfers(Device device, int threads) {
+  /** Stages with so many threads, the caller's included. */
+  public Transfers(CommandStream stream, int threads) {
     this(
-        device,
+        stream,
         new HelperThreads(
             "updraft-transfer",
             threads - 1,
-            device.info().gpu() ? GPU_LINGER_NANOS : CPU_LINGER_NANOS));
+            stream.device().info().gpu() ? GPU_LINGER_NANOS : CPU_LINGER_NANOS));
   }
 
-  private Transfers(Device device, HelperThreads helpers) {
-    this.device = device;
+  private Transfers(CommandStream stream, HelperThreads helpers) {
+    this.stream = stream;
     this.helpers = helpers;
-    small = new PinnedRing(device, SMALL_CHUNKS, SMALL_BYTES);
-    large = new PinnedRing(device, LARGE_CHUNKS, LARGE_BYTES);
+    smallRings =
+        new Leases<>(MOST_SMALL_RINGS, () -> new PinnedRing(stream, SMALL_CHUNKS, SMALL_BYTES));
+    largeRings =
+        new Leases<>(MOST_LARGE_RINGS, () -> new PinnedRing(stream, LARGE_CHUNKS, LARGE_BYTES));
   }
 
-  /** Copies on the device's {@link Device#lane}, which the same threads stage. */
-  public Transfers lane() {
-    return new Transfers(device.lane(), helpers);
+  /** Makes transfers on another stream, which the same threads stage. */
+  public Transfers on(CommandStream other) {
+    return new Transfers(other, helpers);
+  }
+
+  public CommandStream stream() {
+    return stream;
   }
 
   /**
    * Returns once the source has been read; the last bytes may still be in the queue. Should they
    * fail to arrive, every later download throws.
    */
-  public synchronized void upload(Source source, Buffer to, long offset, long bytes) {
-    requireIntact();
-    if (bytes > SMALL_BYTES) {
-      uploadInChunks(source, to, offset, bytes);
-    } else if (bytes > 0) {
-      long turn = smallTurn++;
-      source.fill(PinnedRing.view(small.take(turn), 0, (int) bytes), 0);
-      small.write(turn, to, offset, (int) bytes);
-    }
+  public void upload(Source source, Buffer to, long offset, long bytes) {
+    upload(source, to, offset, bytes, false);
+  }
+
+  /** As {@link #upload}, but returns only once all bytes have arrived. */
+  public void uploadAndWait(Source source, Buffer to, long offset, long bytes) {
+    upload(source, to, offset, bytes, true);
   }
 
   /** Waits for the work queued so far, and returns once the sink has everything. */
-  public synchronized void download(Buffer from, long offset, long bytes, Sink sink) {
+  public void download(Buffer from, long offset, long bytes, Sink sink) {
     if (bytes > SMALL_BYTES) {
-      downloadInChunks(from, offset, bytes, sink);
+      largeRings.use(ring -> downloadInChunks(ring, from, offset, bytes, sink));
     } else if (bytes > 0) {
-      // Not the next in turn: a program that reads one flag after each launch pins one chunk.
-      small.read(smallTurn, from, offset, (int) bytes);
-      large.settle();
-      small.settle();
-      sink.drain(PinnedRing.view(small.take(smallTurn), 0, (int) bytes), 0);
+      smallRings.use(
+          ring -> {
+            // The turn is not used up, so a program that reads a flag after each launch pins one
+            // chunk.
+            long turn = ring.reserve(0);
+            ring.read(turn, from, offset, (int) bytes);
+            sink.drain(PinnedRing.view(ring.take(turn), 0, (int) bytes), 0);
+          });
     }
   }
 
-  /** Pins now the memory that copies would pin as they need it. No copy may have been made yet. */
+  /** Pins now the memory that the copies of one thread would pin as they need it. */
   public void pinAll() {
-    for (int turn = 0; turn < SMALL_CHUNKS; turn++) {
-      small.take(turn);
-    }
-    for (int turn = 0; turn < LARGE_CHUNKS; turn++) {
-      large.take(turn);
-    }
-  }
-
-  /** Waits until every upload has arrived, and throws if one has not. */
-  public synchronized void settle() {
-    small.settle();
-    large.settle();
-  }
-
-  /** Throws if an upload is known to have failed. Otherwise it allocates nothing. */
-  public synchronized void requireIntact() {
-    small.requireIntact();
-    large.requireIntact();
+    smallRings.use(PinnedRing::pinAll);
+    largeRings.use(PinnedRing::pinAll);
   }
 
   /** Ends the threads. The pinned memory goes with the device. */
@@ -118,22 +113,39 @@ public final class Transfers implements AutoCloseable {
     helpers.close();
   }
 
-  private void uploadInChunks(Source source, Buffer to, long offset, long bytes) {
+  private void upload(Source source, Buffer to, long offset, long bytes, boolean waits) {
+    stream.requireIntact();
+    (bytes > SMALL_BYTES ? largeRings : smallRings)
+        .use(
+            ring -> {
+              if (bytes > SMALL_BYTES) {
+                uploadInChunks(ring, source, to, offset, bytes);
+              } else if (bytes > 0) {
+                long turn = ring.reserve(1);
+                source.fill(PinnedRing.view(ring.take(turn), 0, (int) bytes), 0);
+                ring.write(turn, to, offset, (int) bytes);
+              }
+              if (waits) {
+                ring.settle();
+              }
+            });
+  }
+
+  private void uploadInChunks(PinnedRing ring, Source source, Buffer to, long offset, long bytes) {
     Staging staging = new Staging(bytes, LARGE_BYTES, WINDOW, source::fill);
     long count = staging.chunkCount();
-    long first = largeTurn;
-    largeTurn += count;
+    long first = ring.reserve(count);
     helpers.add(staging);
     try {
       helpers.call(staging.assistants());
       long opened = 0;
       for (long chunk = 0; chunk < count; chunk++) {
         for (; opened < Math.min(count, chunk + WINDOW); opened++) {
-          staging.open(opened, large.take(first + opened));
+          staging.open(opened, ring.take(first + opened));
           helpers.call(staging.assistants());
         }
         staging.complete(chunk);
-        large.write(first + chunk, to, offset + staging.start(chunk), staging.length(chunk));
+        ring.write(first + chunk, to, offset + staging.start(chunk), staging.length(chunk));
       }
     } finally {
       staging.end();
@@ -141,9 +153,8 @@ public final class Transfers implements AutoCloseable {
     }
   }
 
-  private void downloadInChunks(Buffer from, long offset, long bytes, Sink sink) {
-    small.settle();
-    large.settle();
+  private void downloadInChunks(PinnedRing ring, Buffer from, long offset, long bytes, Sink sink) {
+    ring.settle();
     Staging staging = new Staging(bytes, LARGE_BYTES, WINDOW, sink::drain);
     long count = staging.chunkCount();
     helpers.add(staging);
@@ -155,10 +166,10 @@ public final class Transfers implements AutoCloseable {
           staging.complete(chunk - WINDOW);
         }
         for (; queued < Math.min(count, chunk + 1 + LARGE_CHUNKS - WINDOW); queued++) {
-          large.read(queued, from, offset + staging.start(queued), staging.length(queued));
+          ring.read(queued, from, offset + staging.start(queued), staging.length(queued));
         }
         if (chunk < count) {
-          staging.open(chunk, large.take(chunk));
+          staging.open(chunk, ring.take(chunk));
           helpers.call(staging.assistants());
         }
       }

@@ -64,7 +64,7 @@ final class ActivePromises {
 
   private void keep(RegionFrame frame, List<ArrayName> names, Promise promise) {
     for (ArrayName name : names) {
-      scope.keep(find(frame, name), promise);
+      scope.promises().keep(find(frame, name), promise);
     }
   }
 
@@ -91,7 +91,7 @@ final class ActivePromises {
     } else if (!ranges.isEmpty()) {
       dimensions.add(indices(variables, ranges));
     }
-    int before = scope.declare(array, dimensions, in, out);
+    int before = scope.promises().declare(array, dimensions, in, out);
     mark = mark == NO_MARK ? before : mark;
   }
 

@@ -52,7 +52,11 @@ public final class BulkAccess {
       return false;
     }
     boolean done =
-        frame.region.beforeLaunch(site).arraycopy(from, fromStart, to, toStart, length, site);
+        frame
+            .region
+            .beforeLaunch(site)
+            .bulk()
+            .arraycopy(from, fromStart, to, toStart, length, site);
     frame.region.refresh();
     return done;
   }
@@ -64,7 +68,7 @@ public final class BulkAccess {
       frame.region.written(array);
       return false;
     }
-    boolean done = frame.region.beforeLaunch(site).fill(array, from, to, bits, site);
+    boolean done = frame.region.beforeLaunch(site).bulk().fill(array, from, to, bits, site);
     frame.region.refresh();
     return done;
   }
@@ -107,7 +111,7 @@ public final class BulkAccess {
       RegionFrame frame, Object source, int from, Object copy, String site) {
     int length = Math.min(Array.getLength(copy), Array.getLength(source) - from);
     Scope scope = frame.region.beforeLaunch(site);
-    if (!scope.arraycopy(source, from, copy, 0, length, site)) {
+    if (!scope.bulk().arraycopy(source, from, copy, 0, length, site)) {
       System.arraycopy(source, from, copy, 0, length);
     }
     frame.region.refresh();

@@ -20,10 +20,10 @@ final class DataDirectives {
       for (ArrayName name : updates || exits ? rule.arrays() : List.<ArrayName>of()) {
         Object array = ActivePromises.find(frame, name);
         if (updates) {
-          scope.updateHost(array, frame.site());
+          scope.promises().updateHost(array, frame.site());
         }
         if (exits) {
-          scope.exitData(array, rule.finalizes(), frame.site());
+          scope.promises().exitData(array, rule.finalizes(), frame.site());
         }
       }
     }
@@ -38,10 +38,10 @@ final class DataDirectives {
       for (ArrayName name : enters || updates ? rule.arrays() : List.<ArrayName>of()) {
         Object array = ActivePromises.find(frame, name);
         if (enters) {
-          scope.enterData(array);
+          scope.promises().enterData(array);
         }
         if (updates) {
-          scope.updateDevice(array, site);
+          scope.promises().updateDevice(array, site);
         }
       }
     }

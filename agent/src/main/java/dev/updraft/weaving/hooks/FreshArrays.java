@@ -92,9 +92,9 @@ final class FreshArrays {
       if (array != null && !fresh.registered) {
         fresh.registered = true;
         if (fresh.zero) {
-          scope.allocated(array, true);
+          scope.allocations().allocated(array, true);
         } else {
-          scope.confine(array);
+          scope.allocations().confine(array);
         }
       }
     }
@@ -135,7 +135,7 @@ final class FreshArrays {
 
   void releaseAll(@Nullable Scope scope) {
     if (anyRetired && scope != null) {
-      scope.allEscaped();
+      scope.allocations().allEscaped();
       retired.clear();
       anyRetired = false;
     }
@@ -165,14 +165,14 @@ final class FreshArrays {
 
   void discardDead(RegionFrame frame, @Nullable Scope scope) {
     while (scope != null && !retired.isEmpty() && retired.getLast().frame == frame) {
-      scope.deadIfConfined(retired.removeLast().get());
+      scope.allocations().deadIfConfined(retired.removeLast().get());
     }
     for (int i = arrays.size() - 1; i >= 0; i--) {
       Fresh fresh = arrays.get(i);
       if (fresh.frame == frame) {
         arrays.remove(i);
         if (fresh.registered && scope != null) {
-          scope.dead(fresh.get());
+          scope.allocations().dead(fresh.get());
         }
       }
     }
@@ -185,9 +185,9 @@ final class FreshArrays {
       return;
     }
     if (retired.size() == MOST_RETIRED) {
-      scope.escaped(retired.removeFirst().get());
+      scope.allocations().escaped(retired.removeFirst().get());
     }
-    scope.noLongerBlank(oldest.get());
+    scope.allocations().noLongerZero(oldest.get());
     retired.add(arrays.remove(0));
     anyRetired = true;
   }
@@ -195,7 +195,7 @@ final class FreshArrays {
   private void release(int index, @Nullable Scope scope) {
     Fresh fresh = arrays.remove(index);
     if (fresh.registered && scope != null) {
-      scope.escaped(fresh.get());
+      scope.allocations().escaped(fresh.get());
     }
   }
 }

@@ -26,19 +26,19 @@ final class PrivateArrays {
         matrixOfRow.put(row, matrix);
       }
     }
-    scope.keep(array, Promise.PRIVATE_STATE);
+    scope.promises().keep(array, Promise.PRIVATE_STATE);
     // The flag is read after the array is kept, so that a withdrawal on another thread cannot miss
     // it.
     if (withdrawn) {
-      scope.revoke(array, site);
+      scope.promises().revoke(array, site);
     }
   }
 
   void escape(Scope scope, Object array, String site) {
-    scope.revoke(array, site);
+    scope.promises().revoke(array, site);
     WeakReference<Object> matrix = anyMatrix ? matrixOfRow.remove(array) : null;
     if (matrix != null) {
-      scope.revoke(matrix.get(), site);
+      scope.promises().revoke(matrix.get(), site);
     }
   }
 

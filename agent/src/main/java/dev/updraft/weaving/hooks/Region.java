@@ -161,7 +161,7 @@ final class Region {
       fresh.escape(array, scope);
     }
     if (hasDeviceData) {
-      scope().escaped(array);
+      scope().allocations().escaped(array);
     }
     refresh();
   }

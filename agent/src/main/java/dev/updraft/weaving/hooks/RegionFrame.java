@@ -170,7 +170,7 @@ final class RegionFrame {
       exit = gate.enter(entry, values, inForce, scope);
     } finally {
       if (mark != ActivePromises.NO_MARK) {
-        scope.undeclare(mark);
+        scope.promises().undeclare(mark);
       }
       region.refresh();
     }

@@ -88,7 +88,7 @@ class VerifierTest {
 
   @Test
   void aStoreOutsideTheDeclaredSectionIsReported() {
-    scope.declare(out, List.of(IndexSet.range(0, 2)), false, true);
+    scope.promises().declare(out, List.of(IndexSet.range(0, 2)), false, true);
     BiConsumer<float[], float[]> loop = (x, y) -> y[1] = y[3] = 5;
     verify(Tolerance.NONE, loop, loop);
     assertReported("it writes out[3], which is outside the declared copyout");
@@ -96,7 +96,7 @@ class VerifierTest {
 
   @Test
   void aLoadOutsideTheDeclaredSectionIsReported() {
-    scope.declare(in, List.of(IndexSet.range(0, 1)), true, false);
+    scope.promises().declare(in, List.of(IndexSet.range(0, 1)), true, false);
     BiConsumer<float[], float[]> keeps = (x, y) -> y[0] = x[0];
     verify(Tolerance.NONE, keeps, keeps);
     assertEquals(List.of(), log.warnings());

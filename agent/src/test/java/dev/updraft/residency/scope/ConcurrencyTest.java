@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.residency.LaunchOutcome;
 import dev.updraft.residency.Promise;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -44,6 +46,32 @@ class ConcurrencyTest {
     }
   }
 
+  @Test
+  void threadsThatLockKeptArraysInOppositeOrdersWhilePromisesComeAndGoDoNotDeadlock()
+      throws Exception {
+    int part = 100;
+    int[][] arrays = {ints(THREADS * part), ints(THREADS * part), ints(THREADS * part)};
+    int[][] expected = {arrays[0].clone(), arrays[1].clone(), arrays[2].clone()};
+    try (Rig rig = new Rig(16_000, false)) {
+      onAllThreads(
+          id -> {
+            Random random = new Random(id);
+            for (int call = 0; call < 100; call++) {
+              int in = random.nextInt(3);
+              int out = random.nextInt(3);
+              Sweep sweep = Sweep.of(arrays[in], arrays[out], id * part, (id + 1) * part);
+              try (Scope scope = rig.residency.newScope()) {
+                scope.promises().keep(arrays[random.nextInt(3)], Promise.PRIVATE_STATE);
+                assertEquals(LaunchOutcome.DONE, rig.run(scope, sweep));
+                scope.promises().revoke(call % 5 == 0 ? arrays[random.nextInt(3)] : null, HOST);
+              }
+              sweep.over(expected[in], expected[out]).runPlainly();
+            }
+          });
+    }
+    assertArrayEquals(expected, arrays);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void interruptedThreadsThatOwnPartsOfOneArrayKeepEachOthersWork(boolean kept) throws Exception {
@@ -58,7 +86,7 @@ class ConcurrencyTest {
             for (int call = 0; call < 20; call++) {
               try (Scope scope = rig.residency.newScope()) {
                 if (kept && call > id) {
-                  scope.keep(shared, Promise.PRIVATE_STATE);
+                  scope.promises().keep(shared, Promise.PRIVATE_STATE);
                 }
                 for (int step = 0; step < 3; step++) {
                   Sweep sweep = Sweep.of(shared, shared, from, from + part);

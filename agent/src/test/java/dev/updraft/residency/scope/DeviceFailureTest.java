@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.residency.DeviceLostError;
 import dev.updraft.residency.LaunchOutcome;
+import dev.updraft.residency.launch.KernelWork;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

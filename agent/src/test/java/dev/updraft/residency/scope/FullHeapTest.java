@@ -58,8 +58,8 @@ class FullHeapTest {
           case "readAll" -> () -> scope.readAll(array, HOST);
           case "writeAll" -> () -> scope.writeAll(array, HOST);
           case "touchAll" -> () -> scope.touchAll(true, HOST);
-          case "copy" -> () -> scope.arraycopy(array, 0, array, 1, 9, HOST);
-          default -> () -> scope.fill(array, 0, 9, 1, HOST);
+          case "copy" -> () -> scope.bulk().arraycopy(array, 0, array, 1, 9, HOST);
+          default -> () -> scope.bulk().fill(array, 0, 9, 1, HOST);
         };
     rig.run(Sweep.of(array, array));
     whileFull(action);
@@ -97,10 +97,10 @@ class FullHeapTest {
 
   @Test
   void aKeptArrayComesHomeWhenItsPromiseEnds() {
-    scope.keep(array, Promise.PRIVATE_STATE);
+    scope.promises().keep(array, Promise.PRIVATE_STATE);
     rig.run(Sweep.of(array, array));
     scope.close();
-    whileFull(() -> scope.revoke(array, HOST));
+    whileFull(() -> scope.promises().revoke(array, HOST));
     assertArrayEquals(expected, array);
   }
 
@@ -112,11 +112,11 @@ class FullHeapTest {
           scope.awaitKernels();
           scope.holds(array);
           scope.heldBytes();
-          scope.allocated(expected, true);
-          scope.escaped(array);
+          scope.allocations().allocated(expected, true);
+          scope.allocations().escaped(array);
           scope.acquire(1, HOST);
-          scope.deadIfConfined(array);
-          scope.dead(expected);
+          scope.allocations().deadIfConfined(array);
+          scope.allocations().dead(expected);
           scope.waitedNanos();
           scope.close(HOST);
         });
@@ -180,13 +180,18 @@ class FullHeapTest {
               LockSupport.park();
             });
     waiter.setDaemon(true);
-    rig.residency.memoryManager.locked(
-        () -> {
-          waiter.start();
-          while (waiter.getState() == Thread.State.RUNNABLE) {
-            Thread.yield();
-          }
-        });
+    scope
+        .accesses()
+        .arrays()
+        .find(array)
+        .mapped()
+        .withLock(
+            () -> {
+              waiter.start();
+              while (waiter.getState() == Thread.State.RUNNABLE) {
+                Thread.yield();
+              }
+            });
     waiter.join(60_000);
     assertFalse(waiter.isAlive(), "the permit was consumed");
     assertTrue(Arrays.equals(expected, array));

@@ -57,7 +57,7 @@ class MemoryLimitTest {
   void aCollectedArrayFreesItsBufferWithoutAnotherLaunch() throws InterruptedException {
     try (Rig rig = new Rig()) {
       int[][] m = matrix(10, 1000);
-      rig.scope.keep(m, Promise.PRIVATE_STATE);
+      rig.scope.promises().keep(m, Promise.PRIVATE_STATE);
       rig.run(Sweep.of(m, m));
       int[] a = ints(1000);
       rig.run(Sweep.of(a, a));

@@ -35,7 +35,7 @@ class PromiseTest {
   private void sweepKept(Promise promise, int[] in, int[] out) {
     inRegion(
         scope -> {
-          scope.keep(in, promise);
+          scope.promises().keep(in, promise);
           assertEquals(LaunchOutcome.DONE, rig.run(scope, Sweep.of(in, out)));
         });
   }
@@ -54,7 +54,7 @@ class PromiseTest {
   @Test
   void privateStateThatLeavesItsClassIsAsAnyOtherArray() {
     sweepKept(Promise.PRIVATE_STATE, a, a);
-    rig.scope.revoke(a, HOST);
+    rig.scope.promises().revoke(a, HOST);
     assertArrayEquals(swept(ints(a.length), 1), a);
     assertTrue(rig.scope.isIdle());
   }
@@ -86,36 +86,36 @@ class PromiseTest {
   @Test
   void entersAreCountedAndTheLastExitFreesTheMemory() {
     int[] expected = swept(a, 2);
-    rig.scope.enterData(a);
-    rig.scope.enterData(a);
+    rig.scope.promises().enterData(a);
+    rig.scope.promises().enterData(a);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
-    rig.scope.exitData(a, false, HOST);
+    rig.scope.promises().exitData(a, false, HOST);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
     rig.assertMoved(a.length, 0);
-    rig.scope.exitData(a, false, HOST);
+    rig.scope.promises().exitData(a, false, HOST);
     assertArrayEquals(expected, a);
     assertEquals(1, rig.memory.events("free").size());
   }
 
   @Test
   void finalizeIgnoresTheCount() {
-    rig.scope.enterData(a);
-    rig.scope.enterData(a);
+    rig.scope.promises().enterData(a);
+    rig.scope.promises().enterData(a);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
-    rig.scope.exitData(a, true, HOST);
+    rig.scope.promises().exitData(a, true, HOST);
     assertArrayEquals(swept(ints(a.length), 1), a);
   }
 
   @Test
   void updatesLetUnguardedCodeReadAndWrite() {
-    rig.scope.enterData(a);
+    rig.scope.promises().enterData(a);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
-    rig.scope.updateHost(a, HOST);
+    rig.scope.promises().updateHost(a, HOST);
     assertArrayEquals(swept(ints(a.length), 1), a);
     a[5] = 2;
-    rig.scope.updateDevice(a, HOST);
+    rig.scope.promises().updateDevice(a, HOST);
     inRegion(scope -> rig.run(scope, Sweep.of(a, a)));
-    rig.scope.exitData(a, false, HOST);
+    rig.scope.promises().exitData(a, false, HOST);
     assertEquals(11, a[5]);
   }
 

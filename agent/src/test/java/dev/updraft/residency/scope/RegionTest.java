@@ -78,13 +78,13 @@ class RegionTest {
     scope.read(null, 0, HOST);
     scope.write(a, -1, HOST);
     scope.write(a, a.length, HOST);
-    scope.readRange(a, Long.MIN_VALUE, -5, HOST);
+    scope.accesses().readRange(a, Long.MIN_VALUE, -5, HOST);
     scope.writeAll("not an array", HOST);
     scope.readAll(new String[] {"x"}, HOST);
-    assertFalse(scope.arraycopy(a, 1, a, 0, a.length, HOST));
-    assertFalse(scope.arraycopy(a, 0, new long[9], 0, 9, HOST));
-    assertFalse(scope.arraycopy(a, Integer.MAX_VALUE, a, 0, Integer.MAX_VALUE, HOST));
-    assertFalse(scope.fill(a, 5, 4, 0, HOST));
+    assertFalse(scope.bulk().arraycopy(a, 1, a, 0, a.length, HOST));
+    assertFalse(scope.bulk().arraycopy(a, 0, new long[9], 0, 9, HOST));
+    assertFalse(scope.bulk().arraycopy(a, Integer.MAX_VALUE, a, 0, Integer.MAX_VALUE, HOST));
+    assertFalse(scope.bulk().fill(a, 5, 4, 0, HOST));
     rig.run(Sweep.of(a, a));
     rig.assertMoved(a.length, 0);
   }
@@ -95,10 +95,10 @@ class RegionTest {
     System.arraycopy(expected, 0, expected, 10, 5000);
     Arrays.fill(expected, 7, 99, -3);
     rig.run(Sweep.of(a, a));
-    assertTrue(scope.arraycopy(a, 0, a, 10, 5000, HOST));
-    assertTrue(scope.fill(a, 7, 99, -3, HOST));
+    assertTrue(scope.bulk().arraycopy(a, 0, a, 10, 5000, HOST));
+    assertTrue(scope.bulk().fill(a, 7, 99, -3, HOST));
     int[] longer = new int[a.length + 5];
-    assertTrue(scope.arraycopy(a, 0, longer, 0, a.length, HOST));
+    assertTrue(scope.bulk().arraycopy(a, 0, longer, 0, a.length, HOST));
     rig.assertMoved(a.length, 0);
     scope.close();
     assertArrayEquals(expected, a);
@@ -108,7 +108,7 @@ class RegionTest {
   @Test
   void anArrayThatIsBornAndDiesInTheRegionNeverTravels() {
     int[][] temporary = new int[100][1000];
-    scope.allocated(temporary, true);
+    scope.allocations().allocated(temporary, true);
     rig.run(Sweep.of(temporary, temporary));
     scope.sync(HOST, "unknown code");
     Sweep.Block rows = new Sweep.Block(temporary, "temporary", 0, 1000);
@@ -121,8 +121,8 @@ class RegionTest {
   @Test
   void aFillOnTheHostSavesTheUpload() {
     int[] fresh = new int[5000];
-    scope.allocated(fresh, false);
-    assertFalse(scope.fill(fresh, 0, 5000, 9, HOST));
+    scope.allocations().allocated(fresh, false);
+    assertFalse(scope.bulk().fill(fresh, 0, 5000, 9, HOST));
     Arrays.fill(fresh, 9);
     rig.run(Sweep.of(fresh, fresh));
     scope.close();
@@ -178,13 +178,14 @@ class RegionTest {
   void aSieveOfManyStridesStaysResidentAndSimple() {
     int[] sieve = new int[200_000];
     int[] expected = sieve.clone();
-    scope.allocated(sieve, false);
+    scope.allocations().allocated(sieve, false);
     for (int step = 2; step < 200; step++) {
       rig.run(Sweep.of(sieve, sieve, step * step, sieve.length).every(step));
       Sweep.of(expected, expected, step * step, sieve.length).every(step).runPlainly();
       scope.read(sieve, step * 7, HOST);
       assertEquals(expected[step * 7], sieve[step * 7]);
-      assertTrue(scope.visibleArrays.find(sieve).mapped.dirty.complexity() < 20_000);
+      assertTrue(
+          scope.accesses().arrays().find(sieve).mapped().validity().dirty().complexity() < 20_000);
     }
     scope.close();
     assertArrayEquals(expected, sieve);

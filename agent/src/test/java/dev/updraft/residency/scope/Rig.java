@@ -11,6 +11,7 @@ import dev.updraft.residency.LaunchOutcome;
 import dev.updraft.support.HeapHeadroom;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
 /** A residency on a real device, which launches as the agent does. */
@@ -21,6 +22,10 @@ final class Rig implements AutoCloseable {
   final TestDevice device = new TestDevice();
   final MemoryLog memory = new MemoryLog();
   final TestHeap heap = new TestHeap();
+
+  /** The time by which overlap is judged. It stands still unless a test moves it. */
+  final AtomicLong clock = new AtomicLong();
+
   final Residency residency;
   final Scope scope;
 
@@ -46,7 +51,7 @@ final class Rig implements AutoCloseable {
             null,
             List.of(),
             List.of());
-    residency = new Residency(config, logs ? memory : Log.none(), true, heap);
+    residency = new Residency(config, logs ? memory : Log.none(), true, heap, clock::get);
     scope = residency.newScope();
   }
 
@@ -96,8 +101,7 @@ final class Rig implements AutoCloseable {
 
   /** As if another thread needed all the room. */
   void evictAll() {
-    residency.memoryManager.locked(
-        () -> residency.memoryManager.evictAll(HOST, "the test says so"));
+    residency.devices().evictAll(HOST, "the test says so");
   }
 
   void assertMoved(long elementsUp, long elementsDown) {
@@ -116,6 +120,7 @@ final class Rig implements AutoCloseable {
       scope.close();
       residency.close();
       assertEquals(0, device.bytesInUse(), "bytes left on the device");
+      assertEquals(0, device.buffersSharedByQueues(), "buffers used by two queues at once");
     } finally {
       device.close();
     }

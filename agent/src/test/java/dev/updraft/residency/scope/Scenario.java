@@ -86,7 +86,7 @@ final class Scenario {
         changeLifetime();
       }
     }
-    confined.forEach(scope::escaped);
+    confined.forEach(scope.allocations()::escaped);
     scope.close();
     rig.evictAll();
     hidden.clear();
@@ -153,7 +153,7 @@ final class Scenario {
         }
       }
       case 4 -> {
-        scope.readRange(array, from, to, HOST);
+        scope.accesses().readRange(array, from, to, HOST);
         assertTrue(Arrays.equals(twin, from, to, array, from, to));
       }
       default -> {
@@ -175,13 +175,13 @@ final class Scenario {
     int to = random.nextInt(other.length - length + 1);
     int choice = random.nextInt(5);
     if (choice < 2) {
-      if (!scope.arraycopy(array, from, other, to, length, HOST)) {
+      if (!scope.bulk().arraycopy(array, from, other, to, length, HOST)) {
         System.arraycopy(array, from, other, to, length);
       }
       System.arraycopy(twin(array), from, twin(other), to, length);
     } else if (choice < 4) {
       int value = random.nextInt(3);
-      if (!scope.fill(array, from, from + length, value, HOST)) {
+      if (!scope.bulk().fill(array, from, from + length, value, HOST)) {
         Arrays.fill(array, from, from + length, value);
       }
       Arrays.fill(twin(array), from, from + length, value);
@@ -189,7 +189,7 @@ final class Scenario {
       int end = from + ROWS * width;
       int[] copy = Arrays.copyOfRange(array, from, end);
       int copied = Math.min(end, array.length) - from;
-      if (!scope.arraycopy(array, from, copy, 0, copied, HOST)) {
+      if (!scope.bulk().arraycopy(array, from, copy, 0, copied, HOST)) {
         System.arraycopy(array, from, copy, 0, copied);
       }
       replaceFlat(copy, Arrays.copyOfRange(twin(array), from, end));
@@ -236,24 +236,24 @@ final class Scenario {
         if (random.nextBoolean()) {
           confined.add(born);
         }
-        scope.allocated(born, confined.contains(born));
+        scope.allocations().allocated(born, confined.contains(born));
       }
       case 2 -> {
-        scope.escaped(array);
+        scope.allocations().escaped(array);
         confined.remove(array);
       }
       case 3 -> {
         if (!confined.contains(array) && hidden.add(array)) {
-          scope.keep(array, Promise.PRIVATE_STATE);
+          scope.promises().keep(array, Promise.PRIVATE_STATE);
         }
       }
       case 4 -> {
         hidden.add(matrix);
         hidden.addAll(List.of(matrix));
-        scope.keep(matrix, Promise.PRIVATE_STATE);
+        scope.promises().keep(matrix, Promise.PRIVATE_STATE);
       }
       case 5 -> {
-        scope.revoke(array, HOST);
+        scope.promises().revoke(array, HOST);
         hidden.remove(array);
       }
       case 6 -> rig.evictAll();
@@ -268,7 +268,7 @@ final class Scenario {
     int[] old = flats.set(random.nextInt(flats.size()), array);
     twins.put(array, twin);
     if (confined.remove(old)) {
-      scope.dead(old);
+      scope.allocations().dead(old);
       twins.remove(old);
     }
   }

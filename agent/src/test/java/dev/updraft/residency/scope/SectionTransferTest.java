@@ -12,6 +12,7 @@ import dev.updraft.log.Event;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
 import dev.updraft.residency.LaunchOutcome;
+import dev.updraft.residency.launch.KernelWork;
 import dev.updraft.section.IndexSet;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
@@ -186,10 +187,10 @@ class SectionTransferTest {
                 IndexSet.EMPTY,
                 true),
             sweep.uses().get(1));
-    int mark = rig.scope.declare(in, List.of(IndexSet.range(100, 200)), true, false);
+    int mark = rig.scope.promises().declare(in, List.of(IndexSet.range(100, 200)), true, false);
     rig.residency.launch(rig.device, rig.scope, SITE, guessed, false, sweep::queue);
     rig.assertMoved(100, 0);
-    rig.scope.undeclare(mark);
+    rig.scope.promises().undeclare(mark);
     assertEquals(new Traffic(3600, 0, 400, 0), rig.residency.bytesToMove(rig.scope, guessed));
     rig.scope.close();
     assertEquals(in[150] * 5 + 1, out[150]);

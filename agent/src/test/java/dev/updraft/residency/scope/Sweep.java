@@ -6,6 +6,8 @@ import dev.updraft.ir.Element;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.BufferView;
 import dev.updraft.residency.HostArray;
+import dev.updraft.residency.launch.Workspace;
+import dev.updraft.residency.stream.Command;
 import dev.updraft.section.IndexSet;
 import java.util.HashMap;
 import java.util.List;
@@ -142,24 +144,25 @@ record Sweep(
     }
     BufferView from = at.get(0);
     BufferView to = at.get(1);
-    workspace.launch(
-        TestDevice.kernel("sweep"),
-        List.of(
-            from.buffer(),
-            in.start - from.offset(),
-            in.pitch,
-            to.buffer(),
-            out.start - to.offset(),
-            out.pitch,
-            masked ? to.mask() : fault,
-            fault,
-            rows,
-            columns,
-            stride,
-            add,
-            masked ? 1 : 0,
-            faultAt),
-        Grid.line((rows * columns + 63) / 64, 64));
+    workspace.submit(
+        new Command.Launch(
+            TestDevice.kernel("sweep"),
+            List.of(
+                from.buffer(),
+                in.start - from.offset(),
+                in.pitch,
+                to.buffer(),
+                out.start - to.offset(),
+                out.pitch,
+                masked ? to.mask() : fault,
+                fault,
+                rows,
+                columns,
+                stride,
+                add,
+                masked ? 1 : 0,
+                faultAt),
+            Grid.line((rows * columns + 63) / 64, 64)));
     return faultAt == NEVER || workspace.read(fault, Integer.BYTES).getInt(0) == 0;
   }
 

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -32,7 +33,19 @@ final class TestDevice implements Device {
   private final Set<Buffer> buffers = ConcurrentHashMap.newKeySet();
   private final List<Pinned> pinned = new ArrayList<>();
   private final Map<String, int[]> counts = new HashMap<>();
+  private final QueueUsage usage = new QueueUsage();
   private Predicate<String> fails = call -> false;
+  private volatile Runnable beforeWait = () -> {};
+
+  /** From now on each wait for the main queue first runs an action, on the waiting thread. */
+  void beforeEachWait(Runnable action) {
+    beforeWait = action;
+  }
+
+  /** The buffers that both queues have had at once, which OpenCL leaves undefined. */
+  int buffersSharedByQueues() {
+    return usage.conflicts();
+  }
 
   /** From now on the calls fail for whose name this says so. */
   synchronized void failWhen(Predicate<String> fails) {
@@ -122,13 +135,17 @@ final class TestDevice implements Device {
   @Override
   public Pending write(Pinned from, Buffer to, long offset, int bytes) {
     enter("write");
-    return REAL.write(from, to, offset, bytes);
+    return usage.onMainQueue(to, REAL.write(from, to, offset, bytes));
   }
 
   @Override
   public Pending read(Buffer from, long offset, Pinned to, int bytes) {
     enter("read");
-    return REAL.read(from, offset, to, bytes);
+    Pending copy = usage.onMainQueue(from, REAL.read(from, offset, to, bytes));
+    return () -> {
+      beforeWait.run();
+      copy.await();
+    };
   }
 
   @Override
@@ -140,12 +157,14 @@ final class TestDevice implements Device {
   @Override
   public void copy(Buffer from, long fromOffset, Buffer to, long toOffset, long bytes) {
     enter("copy");
+    usage.onMainQueue(List.of(from, to));
     REAL.copy(from, fromOffset, to, toOffset, bytes);
   }
 
   @Override
   public void zero(Buffer buffer, long offset, long bytes) {
     enter("zero");
+    usage.onMainQueue(List.of(buffer));
     REAL.zero(buffer, offset, bytes);
   }
 
@@ -158,28 +177,36 @@ final class TestDevice implements Device {
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
     enter("launch");
+    usage.onMainQueue(arguments);
     REAL.launch(kernel, arguments, grid);
   }
 
   @Override
-  public Device lane() {
-    Device lane = REAL.lane();
-    return new CopyQueue(
-        this,
-        (from, offset, to, bytes) -> {
-          enter("read");
-          return lane.read(from, offset, to, bytes);
-        },
-        (from, to, offset, bytes) -> {
-          enter("write beside the queue");
-          return lane.write(from, to, offset, bytes);
+  public Optional<CopyQueue> copyQueue() {
+    CopyQueue real = REAL.copyQueue().orElseThrow();
+    return Optional.of(
+        new CopyQueue() {
+          @Override
+          public Pending write(Pinned from, Buffer to, long offset, int bytes) {
+            enter("write beside the queue");
+            return usage.onCopyQueue(to, real.write(from, to, offset, bytes));
+          }
+
+          @Override
+          public Pending read(Buffer from, long offset, Pinned to, int bytes) {
+            enter("read");
+            return usage.onCopyQueue(from, real.read(from, offset, to, bytes));
+          }
         });
   }
 
   @Override
   public void finish() {
     enter("finish");
+    beforeWait.run();
+    long commands = usage.commands();
     REAL.finish();
+    usage.ended(commands);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.opencl.OpenCl;
+import dev.updraft.residency.stream.CommandStream;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,7 +24,8 @@ class TransfersTest {
   private final Device.Buffer buffer = real.allocate(BYTES);
   private final AtomicInteger copies = new AtomicInteger();
   private final AtomicInteger awaited = new AtomicInteger();
-  private final Transfers transfers = new Transfers(failingOneWait(), 3);
+  private final CommandStream stream = new CommandStream(failingOneWait(), refusal -> {});
+  private final Transfers transfers = new Transfers(stream, 3);
   private int failingCopy;
 
   @AfterEach
@@ -52,7 +54,7 @@ class TransfersTest {
     failingCopy = 3;
     assertThrows(DeviceException.class, this::download);
     assertEquals(BYTES, download());
-    transfers.settle();
+    stream.finish();
     assertEquals(copies.get(), awaited.get());
   }
 
@@ -63,7 +65,7 @@ class TransfersTest {
     for (int attempt = 0; attempt < 2; attempt++) {
       assertThrows(DeviceException.class, this::download);
     }
-    assertThrows(DeviceException.class, transfers::settle);
+    assertThrows(DeviceException.class, stream::finish);
   }
 
   private long download() {

@@ -1,0 +1,20 @@
+package dev.updraft.residency.guard;
+
+/** What the host is about to do, as far as it concerns the data of a scope. */
+public enum HostAccess {
+  READ_ELEMENT,
+  WRITE_ELEMENT,
+  READ_ARRAY,
+  WRITE_ARRAY,
+  READ_ANY,
+  WRITE_ANY,
+  /** Stores to any array that no promise keeps. */
+  WRITE_OWN,
+  /** Stores to a new array that no guard will report. */
+  WRITE_UNSEEN,
+  UPDATE_HOST,
+  UPDATE_DEVICE,
+  AWAIT_KERNELS,
+  SYNC,
+  CLOSE
+}

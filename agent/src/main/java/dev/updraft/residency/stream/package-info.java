@@ -1,0 +1,9 @@
+/**
+ * Records launches, copies and fills as commands, hands them to a device's queue in order, and
+ * gives each an event to wait on. It knows buffers, but nothing of the program's arrays. Uses
+ * backend and residency.
+ */
+@NullMarked
+package dev.updraft.residency.stream;
+
+import org.jspecify.annotations.NullMarked;
