@@ -73,11 +73,11 @@ public final class KernelCache {
 
   /** Looks up a key, which must hold all that the binary depends on. */
   public Optional<byte[]> find(String key) {
-    Path home = folder();
-    if (home == null) {
+    Path directory = folder();
+    if (directory == null) {
       return Optional.empty();
     }
-    Path file = home.resolve(name(key) + ".bin");
+    Path file = directory.resolve(name(key) + ".bin");
     try {
       if (!Files.exists(file)) {
         return Optional.empty();
@@ -95,7 +95,7 @@ public final class KernelCache {
         file.toFile().setLastModified(System.currentTimeMillis());
         return Optional.of(Arrays.copyOfRange(entry, HEADER_BYTES + keyBytes, entry.length));
       }
-      warnings.accept("a damaged entry of the kernel cache in " + home + " is compiled again");
+      warnings.accept("a damaged entry of the kernel cache in " + directory + " is compiled again");
       return Optional.empty();
     } catch (IOException e) {
       return Optional.empty(); // Another JVM has just evicted it.
@@ -103,8 +103,8 @@ public final class KernelCache {
   }
 
   public void store(String key, byte[] binary) {
-    Path home = folder();
-    if (home == null) {
+    Path directory = folder();
+    if (directory == null) {
       return;
     }
     byte[] keyBytes = key.getBytes(StandardCharsets.UTF_8);
@@ -112,7 +112,7 @@ public final class KernelCache {
     entry.putLong(0).putInt(keyBytes.length).put(keyBytes).put(binary);
     entry.putLong(0, checksum(entry.array(), Long.BYTES));
     try {
-      Path scratch = PrivateFiles.folderIn(home);
+      Path scratch = PrivateFiles.folderIn(directory);
       try {
         Path partial = scratch.resolve("entry");
         try (OutputStream out = new FileOutputStream(partial.toFile())) {
@@ -121,20 +121,20 @@ public final class KernelCache {
         if (PrivateFiles.hasPermissions(partial)) {
           Files.setPosixFilePermissions(partial, PosixFilePermissions.fromString("rw-------"));
         }
-        Files.move(partial, home.resolve(name(key) + ".bin"), StandardCopyOption.ATOMIC_MOVE);
+        Files.move(partial, directory.resolve(name(key) + ".bin"), StandardCopyOption.ATOMIC_MOVE);
       } finally {
         PrivateFiles.delete(scratch);
       }
-      evict(home);
+      evict(directory);
     } catch (IOException e) {
-      giveUp(home, e.toString());
+      giveUp(directory, e.toString());
     }
   }
 
-  private void evict(Path home) throws IOException {
+  private void evict(Path directory) throws IOException {
     record Entry(Path file, long bytes, FileTime used) {}
     List<Entry> entries = new ArrayList<>();
-    try (Stream<Path> files = Files.list(home)) {
+    try (Stream<Path> files = Files.list(directory)) {
       files
           .map(Path::toFile)
           .filter(file -> OWN_FILE.matcher(file.getName()).matches())
@@ -154,28 +154,28 @@ public final class KernelCache {
   }
 
   private synchronized @Nullable Path folder() {
-    Path home = folder;
-    if (home != null && !checked) {
+    Path directory = folder;
+    if (directory != null && !checked) {
       checked = true;
       try {
-        if (!createPrivately(home)) {
-          giveUp(home, "other users have access to it");
+        if (!createPrivately(directory)) {
+          giveUp(directory, "other users have access to it");
         }
       } catch (IOException e) {
-        giveUp(home, e.toString());
+        giveUp(directory, e.toString());
       }
     }
     return folder;
   }
 
-  private static boolean createPrivately(Path home) throws IOException {
-    Files.createDirectories(home, PrivateFiles.ownerOnly(home));
-    if (!PrivateFiles.hasPermissions(home)) {
+  private static boolean createPrivately(Path directory) throws IOException {
+    Files.createDirectories(directory, PrivateFiles.ownerOnly(directory));
+    if (!PrivateFiles.hasPermissions(directory)) {
       return true;
     }
-    PosixFileAttributes attributes = Files.readAttributes(home, PosixFileAttributes.class);
+    PosixFileAttributes attributes = Files.readAttributes(directory, PosixFileAttributes.class);
     // A new folder's owner is this process's user, even one that has no name.
-    Path own = PrivateFiles.folderIn(home);
+    Path own = PrivateFiles.folderIn(directory);
     try {
       return OWNER_ONLY.containsAll(attributes.permissions())
           && attributes.owner().equals(Files.getOwner(own));
@@ -184,12 +184,12 @@ public final class KernelCache {
     }
   }
 
-  private synchronized void giveUp(Path home, String reason) {
+  private synchronized void giveUp(Path directory, String reason) {
     if (folder != null) {
       folder = null;
       warnings.accept(
           "kernels are not cached in "
-              + home
+              + directory
               + ": "
               + reason
               + ". Set UPDRAFT_CACHE to another folder, or to off");

@@ -126,9 +126,9 @@ final class Accelerator {
 
   private Optional<DeviceProgram> build(
       Device on, String site, VariantPrograms programs, SizeClass sizes) {
-    Optional<String> objection = programs.whyUnsupported(on.info());
-    if (objection.isPresent()) {
-      log.warn("loops run on threads where " + objection.get());
+    Optional<String> unsupported = programs.whyUnsupported(on.info());
+    if (unsupported.isPresent()) {
+      log.warn("loops run on threads where " + unsupported.get());
       return Optional.empty();
     }
     try {

@@ -13,7 +13,7 @@ import java.util.Optional;
 
 /**
  * Runs an entry as chunks of consecutive iterations: because its data exceeds {@code
- * device-memory}, or so that the results of one chunk go home while the next is uploaded.
+ * device-memory}, or so that the results of one chunk are downloaded while the next is uploaded.
  */
 final class ChunkedExecution {
   private static final int MOST_CHUNKS = 4096;
@@ -21,7 +21,7 @@ final class ChunkedExecution {
   private static final int OVERLAPPED_CHUNKS = 8;
 
   private record Chunk(
-      ProvedEntry launch, List<ArrayUse> uses, DeviceProgram program, ThreadProgram spare) {}
+      ProvedEntry launch, List<ArrayUse> uses, DeviceProgram program, ThreadProgram fallback) {}
 
   private final Dispatcher dispatch;
   private final ProvedEntry whole;
@@ -42,7 +42,7 @@ final class ChunkedExecution {
     return fitting
         .chunked(whole.plan())
         .map(chunked -> new ChunkedExecution(dispatch, whole, chunked))
-        .filter(streaming -> streaming.cut(2, true));
+        .filter(execution -> execution.cut(2, true));
   }
 
   /** Runs an entry with its copies overlapped, or returns empty with nothing done. */
@@ -57,9 +57,9 @@ final class ChunkedExecution {
         .chunked(whole.plan())
         .map(chunked -> new ChunkedExecution(dispatch, whole, chunked))
         .filter(
-            streaming ->
-                streaming.cut(OVERLAPPED_CHUNKS, dispatch.always())
-                    && streaming.runOverlapped(uses));
+            execution ->
+                execution.cut(OVERLAPPED_CHUNKS, dispatch.always())
+                    && execution.runOverlapped(uses));
   }
 
   /** Whether the device failed on the way, so that threads ran the rest. */
@@ -106,7 +106,7 @@ final class ChunkedExecution {
     onThreads = onThreads || !ranOnDevice(chunk);
     if (onThreads) {
       dispatch.residency.hostAccess(whole.scope(), whole.site(), chunk.uses());
-      chunk.spare().run(chunk.launch(), dispatch.workers, dispatch.workers.count());
+      chunk.fallback().run(chunk.launch(), dispatch.workers, dispatch.workers.count());
     }
   }
 

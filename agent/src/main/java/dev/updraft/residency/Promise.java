@@ -2,7 +2,9 @@ package dev.updraft.residency;
 
 /** Why an array may stay on the device beyond a region, from the weakest reason up. */
 public enum Promise {
-  /** Unguarded code may read it, but does not change it. What kernels write goes home as usual. */
+  /**
+   * Unguarded code may read it, but does not change it. What kernels write is downloaded as usual.
+   */
   RESIDENT,
   /** Unguarded code does not touch it between a declared enter and exit, but for the updates. */
   DATA,

@@ -24,7 +24,7 @@ class KernelCacheTest {
   private static final byte[] BINARY = {1, 2, 3};
 
   private final List<String> warnings = new CopyOnWriteArrayList<>();
-  @TempDir Path home;
+  @TempDir Path parent;
 
   @Test
   void anEntryIsFoundByItsOwnKeyAlone() {
@@ -84,10 +84,10 @@ class KernelCacheTest {
   @DisabledOnOs(OS.WINDOWS)
   void theFolderIsPrivateAndIsNotUsedOnceOthersMayWriteToIt() throws IOException {
     cache(1000).store("a", BINARY);
-    assertEquals("rwx------", permissions(home.resolve("kernels")));
+    assertEquals("rwx------", permissions(parent.resolve("kernels")));
     assertEquals("rw-------", permissions(entries().get(0)));
     Files.setPosixFilePermissions(
-        home.resolve("kernels"), PosixFilePermissions.fromString("rwxrwxrwx"));
+        parent.resolve("kernels"), PosixFilePermissions.fromString("rwxrwxrwx"));
     KernelCache cache = cache(1000);
     assertTrue(cache.find("a").isEmpty());
     assertFalse(cache.enabled());
@@ -96,7 +96,7 @@ class KernelCacheTest {
 
   @Test
   void aFolderThatCannotBeMadeIsOneWarning() throws IOException {
-    Files.writeString(home.resolve("kernels"), "a file");
+    Files.writeString(parent.resolve("kernels"), "a file");
     KernelCache cache = cache(1000);
     cache.store("a", BINARY);
     cache.store("b", BINARY);
@@ -106,11 +106,11 @@ class KernelCacheTest {
   }
 
   private KernelCache cache(long mostBytes) {
-    return new KernelCache(home.resolve("kernels"), mostBytes, warnings::add);
+    return new KernelCache(parent.resolve("kernels"), mostBytes, warnings::add);
   }
 
   private List<Path> entries() throws IOException {
-    try (Stream<Path> files = Files.list(home.resolve("kernels"))) {
+    try (Stream<Path> files = Files.list(parent.resolve("kernels"))) {
       return files.toList();
     }
   }

@@ -42,7 +42,7 @@ final class CompletionFlags {
     return true;
   }
 
-  /** Takes the last receipt back if its launch, which must have ended, did not run. */
+  /** Takes the last completion flag back if its launch, which must have ended, did not run. */
   boolean withdrawLastIfUnused() {
     boolean unused = memory.bytes().getInt(offset(issued - 1)) != 1;
     if (unused) {

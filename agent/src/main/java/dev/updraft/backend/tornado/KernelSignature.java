@@ -25,7 +25,7 @@ record KernelSignature(String source, int open, int body, int parameters) {
   }
 
   /** The CUDA source with a first parameter, to which the launch's first thread stores 1. */
-  String withReceipt() {
+  String withCompletionFlag() {
     return source.substring(0, open)
         + "int *updraft_receipt"
         + (parameters == 0 ? ") {" : ", " + source.substring(open, body))

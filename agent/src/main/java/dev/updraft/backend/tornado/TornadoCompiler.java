@@ -36,7 +36,7 @@ final class TornadoCompiler {
   TornadoKernel compile(String source, String entry) {
     KernelSignature signature = KernelSignature.of(source, entry);
     String text =
-        driver.isCuda() ? signature.withReceipt() : FloatSupport.withoutContraction(source);
+        driver.isCuda() ? signature.withCompletionFlag() : FloatSupport.withoutContraction(source);
     String key = String.join("\n", fingerprint, options, text);
     long stored = cache.find(key).map(context::programOfBinary).orElse(0L);
     boolean cached = stored != 0 && build(stored);

@@ -63,8 +63,8 @@ final class TornadoKernel implements Device.Kernel {
     }
   }
 
-  /** See {@link KernelSignature#withReceipt}. */
-  void setReceipt(long address) {
+  /** See {@link KernelSignature#withCompletionFlag}. */
+  void setCompletionFlag(long address) {
     set(0, address, Long.BYTES);
   }
 

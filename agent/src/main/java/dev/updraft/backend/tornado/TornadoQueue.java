@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * TornadoVM's in-order queue, with the failures that it keeps to itself found out: a refused OpenCL
- * launch has no event, a refused CUDA launch leaves no receipt, and after work that failed on the
- * device no event completes.
+ * launch has no event, a refused CUDA launch sets no completion flag, and after work that failed on
+ * the device no event completes.
  */
 final class TornadoQueue {
   private static final int MOST_CUDA_GROUPS_Y_OR_Z = 65_535;
@@ -52,7 +52,10 @@ final class TornadoQueue {
     return calls.copy(direction, handle, host.address(), offset, bytes, buffer);
   }
 
-  /** The number of receipts so far. A caller that holds this monitor gets that of its own event. */
+  /**
+   * The number of completion flags so far. A caller that holds this monitor gets that of its own
+   * event.
+   */
   synchronized long issued() {
     return completionFlags == null ? 0 : completionFlags.issued();
   }
@@ -60,7 +63,7 @@ final class TornadoQueue {
   /**
    * Polls, because TornadoVM's wait for an event holds up the garbage collector.
    *
-   * @param issued the number of receipts before the event
+   * @param issued the number of completion flags before the event
    */
   void await(long event, long issued) {
     long start = System.nanoTime();
@@ -135,18 +138,18 @@ final class TornadoQueue {
    * Whether the driver takes a launch depends on the kernel and the shape of its groups. So the
    * first of each shape is waited for, while its failure can still be undone.
    */
-  private long enqueueOnCuda(TornadoKernel kernel, Grid grid, CompletionFlags ledger) {
+  private long enqueueOnCuda(TornadoKernel kernel, Grid grid, CompletionFlags flags) {
     if (Math.max(grid.groupsY(), grid.groupsZ()) > MOST_CUDA_GROUPS_Y_OR_Z) {
       throw refused(grid);
     }
-    if (ledger.isFull()) {
-      finish(0, ledger.issued());
+    if (flags.isFull()) {
+      finish(0, flags.issued());
     }
-    kernel.setReceipt(ledger.issue());
+    kernel.setCompletionFlag(flags.issue());
     long event = start(kernel, grid);
     if (!kernel.hasRunAs(grid)) {
       calls.finish(handle);
-      if (calls.status(event) == 0 && ledger.withdrawLastIfUnused()) {
+      if (calls.status(event) == 0 && flags.withdrawLastIfUnused()) {
         release(event);
         throw refused(grid);
       }

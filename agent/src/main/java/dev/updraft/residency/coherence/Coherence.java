@@ -202,13 +202,22 @@ public final class Coherence {
 
   private void arrived(
       MappedArray mapped, IndexSet section, String site, long bytes, long nanos, String why) {
-    if (mapped.lifetime() == null && !shared.isEmpty()) {
+    if (mapped.lifetime() == null && keepsAny()) {
       outdateKeptCopies(mapped, section);
     }
     mapped.validity().downloaded(section);
     if (log.recording()) {
       log.download(
           site, mapped.name(), mapped.history().id(), mapped.describe(section), bytes, nanos, why);
+    }
+  }
+
+  /**
+   * The monitor ensures that a thread which maps an array later uploads what this one has stored.
+   */
+  private boolean keepsAny() {
+    synchronized (shared) {
+      return !shared.isEmpty();
     }
   }
 

@@ -23,7 +23,13 @@ final class DataLifetimes {
 
   void exit(Object array, boolean finalizes, String site) {
     DataLifetime lifetime = directory.lifetimeOf(array);
-    if (lifetime != null && directory.exit(lifetime, finalizes) && lifetime.isReadFreely()) {
+    if (lifetime == null) {
+      return;
+    }
+    // An exit that matches no enter still waits for the download that another thread's exit has
+    // begun.
+    boolean ends = directory.exit(lifetime, finalizes) || lifetime.lasting() == null;
+    if (ends && lifetime.isReadFreely()) {
       end(lifetime, false, site, ENDED);
     }
   }

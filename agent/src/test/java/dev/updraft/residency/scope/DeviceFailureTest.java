@@ -42,7 +42,7 @@ class DeviceFailureTest {
   }
 
   @Test
-  void resultsComeHomeWithoutThePackingKernel() {
+  void resultsAreDownloadedWithoutThePackingKernel() {
     int[] expected = a.clone();
     Sweep.of(a, expected).every(2).runPlainly();
     int[] target = a.clone();

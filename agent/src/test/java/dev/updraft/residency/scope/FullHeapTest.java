@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Data comes home whatever the state of the heap, the stack and the thread. */
+/** Data is downloaded whatever the state of the heap, the stack and the thread. */
 class FullHeapTest {
   private static final int N = 200_003;
 
@@ -96,7 +96,7 @@ class FullHeapTest {
   }
 
   @Test
-  void aKeptArrayComesHomeWhenItsPromiseEnds() {
+  void aKeptArrayIsDownloadedWhenItsPromiseEnds() {
     scope.promises().keep(array, Promise.PRIVATE_STATE);
     rig.run(Sweep.of(array, array));
     scope.close();

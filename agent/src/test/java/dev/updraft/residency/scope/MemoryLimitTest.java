@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 
 class MemoryLimitTest {
   @Test
-  void atTheLimitTheLeastRecentlyUsedArrayGoesHome() {
+  void atTheLimitTheLeastRecentlyUsedArrayIsEvicted() {
     int[][] arrays = matrix(3, 10_000);
     try (Rig rig = new Rig(100_000)) {
       for (int i : new int[] {0, 1, 0, 2}) {
@@ -90,7 +90,7 @@ class MemoryLimitTest {
   }
 
   @Test
-  void aRowThatOutlivesItsMatrixStillComesHome() {
+  void aRowThatOutlivesItsMatrixStillIsDownloaded() {
     try (Rig rig = new Rig()) {
       int[][] m = matrix(10, 1000);
       int[] row = m[4];

@@ -47,7 +47,7 @@ class OverlappedDownloadTest {
   }
 
   @Test
-  void resultsAreHomeWhenTheLastChunkEndsAndStayOnTheDeviceToo() {
+  void resultsAreOnTheHostWhenTheLastChunkEndsAndStayOnTheDeviceToo() {
     sweepInChunks(1);
     assertArrayEquals(swept(ints(a.length), 1), a);
     assertEquals(1, rig.memory.events("alloc").size());

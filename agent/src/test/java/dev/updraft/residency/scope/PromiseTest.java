@@ -41,7 +41,7 @@ class PromiseTest {
   }
 
   @Test
-  void privateStateComesHomeOnlyWhenAGuardAsks() {
+  void privateStateIsDownloadedOnlyWhenAGuardAsks() {
     int[] expected = swept(a, 3);
     for (int i = 0; i < 3; i++) {
       sweepKept(Promise.PRIVATE_STATE, a, a);
@@ -60,7 +60,7 @@ class PromiseTest {
   }
 
   @Test
-  void residentDataIsUploadedOnceAndWhatKernelsWriteGoesHome() {
+  void residentDataIsUploadedOnceAndWhatKernelsWriteIsDownloaded() {
     sweepKept(Promise.RESIDENT, a, new int[a.length]);
     sweepKept(Promise.RESIDENT, a, a);
     assertArrayEquals(swept(ints(a.length), 1), a);
@@ -151,7 +151,7 @@ class PromiseTest {
   }
 
   @Test
-  void closingBringsKeptDataHomeAndRefusesLaterLaunches() {
+  void closingDownloadsKeptDataAndRefusesLaterLaunches() {
     sweepKept(Promise.PRIVATE_STATE, a, a);
     rig.residency.close();
     assertArrayEquals(swept(ints(a.length), 1), a);

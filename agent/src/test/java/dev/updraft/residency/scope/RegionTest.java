@@ -106,7 +106,7 @@ class RegionTest {
   }
 
   @Test
-  void anArrayThatIsBornAndDiesInTheRegionNeverTravels() {
+  void anArrayThatIsAllocatedAndDiesInTheRegionNeverTravels() {
     int[][] temporary = new int[100][1000];
     scope.allocations().allocated(temporary, true);
     rig.run(Sweep.of(temporary, temporary));

@@ -231,12 +231,12 @@ final class Scenario {
     int[][] matrix = pick(matrices);
     switch (random.nextInt(8)) {
       case 0, 1 -> {
-        int[] born = new int[ROWS * width + random.nextInt(500)];
-        replaceFlat(born, born.clone());
+        int[] fresh = new int[ROWS * width + random.nextInt(500)];
+        replaceFlat(fresh, fresh.clone());
         if (random.nextBoolean()) {
-          confined.add(born);
+          confined.add(fresh);
         }
-        scope.allocations().allocated(born, confined.contains(born));
+        scope.allocations().allocated(fresh, confined.contains(fresh));
       }
       case 2 -> {
         scope.allocations().escaped(array);

@@ -142,7 +142,7 @@ class SectionTransferTest {
   }
 
   @Test
-  void aDirectBufferInEitherByteOrderComesHomeWithinARegion() {
+  void aDirectBufferInEitherByteOrderIsDownloadedWithinARegion() {
     IntBuffer from = ByteBuffer.allocateDirect(400).order(ByteOrder.BIG_ENDIAN).asIntBuffer();
     IntBuffer to = ByteBuffer.allocateDirect(400).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
     from.put(ints(100));
