@@ -1,7 +1,6 @@
 package dev.updraft.support;
 
 import java.lang.ref.SoftReference;
-import java.util.List;
 
 /**
  * Tells, without allocating, whether the heap has room for the objects that a launch or a download
@@ -50,14 +49,6 @@ public class HeapHeadroom {
    * heap, and the serial one only to a thirtieth.
    */
   private static boolean mayBeParallelCollector() {
-    try {
-      Object arguments =
-          Class.forName("jdk.internal.misc.VM").getMethod("getRuntimeArguments").invoke(null);
-      return !(arguments instanceof String[] all)
-          || List.of(all).contains("-XX:+UseParallelGC")
-          || List.of(all).contains("+UseParallelGC");
-    } catch (ReflectiveOperationException | SecurityException notExported) {
-      return true;
-    }
+    return JvmOptions.mayBeOn("UseParallelGC");
   }
 }

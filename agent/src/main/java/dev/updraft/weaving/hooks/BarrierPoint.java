@@ -3,6 +3,9 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.config.Rule;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.Classes.DeclaredField;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -13,6 +16,11 @@ public final class BarrierPoint extends HookPoint {
   private final String owner;
   private final String name;
   private final String descriptor;
+
+  /** The name and descriptor of each further field that the guard stands for. */
+  private Set<List<String>> laterFields = Set.of();
+
+  private boolean examined;
   private volatile boolean harmless;
   private volatile @Nullable Boolean privateState;
 
@@ -28,8 +36,31 @@ public final class BarrierPoint extends HookPoint {
     this.descriptor = descriptor;
   }
 
+  /**
+   * Makes this guard of an instance field stand for a later read of another field of the same class
+   * too. It must be called before the code can run.
+   */
+  public void alsoCover(String field, String type) {
+    if (laterFields.isEmpty()) {
+      laterFields = new HashSet<>();
+    }
+    laterFields.add(List.of(field, type));
+  }
+
+  /**
+   * The guard never runs in a loop that has no version with guards, so the instruction is looked
+   * into here too, unless that would load a class.
+   */
   @Override
-  boolean isHarmless(WeavingEnvironment environment) {
+  boolean isHarmless(WovenMethod method) {
+    if (!harmless
+        && !examined
+        && !owner.isEmpty()
+        && method.environment.mayWork()
+        && method.environment.classes.findLoaded(method.owner(), owner).isPresent()) {
+      examined = true;
+      return whyUnsafe(method) == null && harmless;
+    }
     return harmless;
   }
 
@@ -62,7 +93,7 @@ public final class BarrierPoint extends HookPoint {
   private boolean isPrivateState(RegionFrame frame) {
     Boolean known = privateState;
     if (known == null) {
-      DeclaredField field = field(frame.method);
+      DeclaredField field = field(frame.method, name, descriptor);
       known = false;
       if (field != null && (field.field().access & Opcodes.ACC_PRIVATE) != 0) {
         for (Rule rule : frame.method.environment.config.offload()) {
@@ -87,12 +118,16 @@ public final class BarrierPoint extends HookPoint {
   }
 
   private @Nullable String whyFieldIsUnsafe(WovenMethod method) {
-    DeclaredField field = field(method);
-    if (field == null) {
-      return "the field " + name + " cannot be found";
+    for (List<String> later : laterFields) {
+      String why = whyVolatile(field(method, later.get(0), later.get(1)), later.get(0));
+      if (why != null) {
+        return why;
+      }
     }
-    if ((field.field().access & Opcodes.ACC_VOLATILE) != 0) {
-      return "the field " + name + " is volatile";
+    DeclaredField field = field(method, name, descriptor);
+    String why = whyVolatile(field, name);
+    if (field == null || why != null) {
+      return why;
     }
     if (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC) {
       return initialiser(method, field.owner());
@@ -101,11 +136,21 @@ public final class BarrierPoint extends HookPoint {
     return null;
   }
 
-  private @Nullable DeclaredField field(WovenMethod method) {
+  /** Returns null if the field is known not to be volatile. */
+  private static @Nullable String whyVolatile(@Nullable DeclaredField field, String name) {
+    if (field == null) {
+      return "the field " + name + " cannot be found";
+    }
+    return (field.field().access & Opcodes.ACC_VOLATILE) != 0
+        ? "the field " + name + " is volatile"
+        : null;
+  }
+
+  private @Nullable DeclaredField field(WovenMethod method, String field, String fieldType) {
     Classes classes = method.environment.classes;
     return classes
         .find(method.owner(), owner)
-        .flatMap(type -> classes.declaredField(type, name, descriptor))
+        .flatMap(type -> classes.declaredField(type, field, fieldType))
         .orElse(null);
   }
 

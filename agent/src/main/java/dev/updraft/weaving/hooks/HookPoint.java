@@ -14,7 +14,7 @@ public class HookPoint {
   }
 
   /** Whether it is known that resident data could stay if this instruction had no guard. */
-  boolean isHarmless(WeavingEnvironment environment) {
+  boolean isHarmless(WovenMethod method) {
     return false;
   }
 }

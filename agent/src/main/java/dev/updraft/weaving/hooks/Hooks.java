@@ -137,6 +137,31 @@ public final class Hooks {
   }
 
   /**
+   * Replaces {@link #read} before the first of several loads from an array, which then need no
+   * guards. On return, the whole array is current on the host.
+   */
+  public static void readArray(
+      @Nullable Object array, int index, @Nullable Object context, int point) {
+    if (context instanceof RegionFrame frame && frame.seesDevice()) {
+      frame.region.scope().readAll(array, site(frame, point));
+    }
+  }
+
+  /**
+   * Replaces {@link #read} or {@link #write} before the first of several accesses to an array, of
+   * which some are stores. On return the host may load and store any of its elements.
+   */
+  public static void writeArray(
+      @Nullable Object array, int index, @Nullable Object context, int point) {
+    if (context instanceof RegionFrame frame && frame.isBusy()) {
+      frame.region.written(array);
+      if (frame.seesDevice()) {
+        frame.region.scope().writeAll(array, site(frame, point));
+      }
+    }
+  }
+
+  /**
    * Called before an instruction that may synchronise with another thread or initialise a class: a
    * monitor, a field access, an allocation or a dynamic constant. If it really may, the region's
    * data is first returned to the host, where other code can see it.

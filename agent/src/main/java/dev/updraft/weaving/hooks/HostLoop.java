@@ -71,7 +71,7 @@ final class HostLoop {
 
   private boolean releaseArrays(RegionFrame frame, LiveValues locals, boolean hasGuards) {
     Region region = frame.region;
-    boolean opaque = frame.seesDevice() && isOpaque(frame.method.environment);
+    boolean opaque = frame.seesDevice() && isOpaque(frame.method);
     if (hasGuards && frame.seesPromisedData && (opaque || mayLetArraysEscape)) {
       // A promise could put data back on the device while the loop runs.
       return false;
@@ -148,9 +148,9 @@ final class HostLoop {
     return region.guardedIterations >= Math.max(FREE_ITERATIONS, bytes / BYTES_PER_ITERATION);
   }
 
-  private boolean isOpaque(WeavingEnvironment environment) {
+  private boolean isOpaque(WovenMethod method) {
     for (int i = 0; i < inside.size(); i++) {
-      if (!inside.get(i).isHarmless(environment)) {
+      if (!inside.get(i).isHarmless(method)) {
         return true;
       }
     }

@@ -19,7 +19,7 @@ public final class JdkCallPoint extends CallPoint {
   }
 
   @Override
-  boolean isHarmless(WeavingEnvironment environment) {
+  boolean isHarmless(WovenMethod method) {
     return effect == Effect.CAPTURES;
   }
 

@@ -221,13 +221,14 @@ public final class LoopPoint extends HookPoint {
       if (exit != Gate.DECLINED) {
         return exit;
       }
-      running.visitsGate = entry.revisitAfter() > 0;
+      running.visitsGate = form.polls() && entry.revisitAfter() > 0;
       if (running.visitsGate) {
         running.countdown = entry.revisitAfter() - 1;
         return LoopHooks.POLLING;
       }
     }
-    if (inner.mayReachGate()) {
+    // A loop that does not poll has no guards either, so it must go on to have its arrays released.
+    if (form.polls() && inner.mayReachGate()) {
       running.countdown = Long.MAX_VALUE;
       return LoopHooks.POLLING;
     }

@@ -53,7 +53,8 @@ public final class ProgramCallPoint extends CallPoint {
   }
 
   @Override
-  boolean isHarmless(WeavingEnvironment environment) {
+  boolean isHarmless(WovenMethod method) {
+    WeavingEnvironment environment = method.environment;
     CallTarget target = last.get();
     return target != null
         && target.isCurrent(environment)

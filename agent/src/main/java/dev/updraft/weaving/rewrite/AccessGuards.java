@@ -5,6 +5,8 @@ import dev.updraft.weaving.hooks.BarrierPoint;
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.JdkCalls;
 import dev.updraft.weaving.hooks.LoopPoint;
+import java.util.HashMap;
+import java.util.Map;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -26,16 +28,44 @@ import org.objectweb.asm.tree.TypeInsnNode;
 final class AccessGuards {
   private final MethodBody body;
   private final CallGuards calls;
+  private final WeavingLevel level;
   private final boolean guardsData;
+  private final Stretches stretches;
 
-  /** Without {@code guardsData}, only the calls that may lead to a loop get a guard. */
-  AccessGuards(MethodBody body, MarkedCalls marked, boolean guardsData) {
+  /** By the class that they name, the guards on reads of instance fields in the current stretch. */
+  private final Map<String, BarrierPoint> fieldBarriers = new HashMap<>();
+
+  /** At a level that guards no data, only the calls that may lead to a loop get a guard. */
+  AccessGuards(MethodBody body, MarkedCalls marked, WeavingLevel level) {
     this.body = body;
+    this.level = level;
+    this.guardsData = level.guardsData();
     this.calls = new CallGuards(body, marked, guardsData);
-    this.guardsData = guardsData;
+    this.stretches = new Stretches(body.method);
   }
 
-  void guard(AbstractInsnNode instruction) {
+  void guard(Block block) {
+    // A loop that is written only as it was has one guard at its header. That guard finds the
+    // arrays itself, but must be told of all else that the loop does.
+    boolean keepsGuards = body.hasGuardedVersion(block);
+    if (keepsGuards && level == WeavingLevel.COARSE_GUARDS) {
+      stretches.share(block);
+    }
+    fieldBarriers.clear();
+    for (AbstractInsnNode instruction : block.instructions()) {
+      int opcode = instruction.getOpcode();
+      if (!Bytecodes.readsNumber(opcode) && !Bytecodes.writesNumber(opcode)) {
+        guard(instruction);
+      } else if (guardsData && keepsGuards) {
+        element(instruction);
+      }
+      if (Stretches.ends(instruction)) {
+        fieldBarriers.clear();
+      }
+    }
+  }
+
+  private void guard(AbstractInsnNode instruction) {
     if (instruction instanceof MethodInsnNode call) {
       calls.guard(call);
     } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
@@ -54,13 +84,7 @@ final class AccessGuards {
 
   private void guardData(AbstractInsnNode instruction) {
     int opcode = instruction.getOpcode();
-    if (Bytecodes.readsNumber(opcode)) {
-      body.before(
-          instruction,
-          body.snippet(instruction).op(Opcodes.DUP2).call("read", body.pointAt(instruction)));
-    } else if (Bytecodes.writesNumber(opcode)) {
-      write(instruction);
-    } else if (instruction instanceof FieldInsnNode access) {
+    if (instruction instanceof FieldInsnNode access) {
       field(access);
     } else if (opcode == Opcodes.AASTORE) {
       storeElement(instruction);
@@ -80,7 +104,23 @@ final class AccessGuards {
     }
   }
 
-  private void write(AbstractInsnNode store) {
+  private void element(AbstractInsnNode access) {
+    boolean writes = Bytecodes.writesNumber(access.getOpcode());
+    String hook =
+        switch (stretches.guardOf(access)) {
+          case ELEMENT -> writes ? "write" : "read";
+          case ARRAY_FOR_READS -> "readArray";
+          case ARRAY_FOR_WRITES -> "writeArray";
+          case NONE -> null;
+        };
+    if (hook != null && writes) {
+      write(access, hook);
+    } else if (hook != null) {
+      body.before(access, body.snippet(access).op(Opcodes.DUP2).call(hook, body.pointAt(access)));
+    }
+  }
+
+  private void write(AbstractInsnNode store, String hook) {
     Type value =
         switch (store.getOpcode()) {
           case Opcodes.LASTORE -> Type.LONG_TYPE;
@@ -94,24 +134,41 @@ final class AccessGuards {
         body.snippet(store)
             .store(value, spill)
             .op(Opcodes.DUP2)
-            .call("write", body.pointAt(store))
+            .call(hook, body.pointAt(store))
             .load(value, spill));
   }
 
   private void field(FieldInsnNode access) {
     int opcode = access.getOpcode();
-    BarrierPoint point =
-        new BarrierPoint(body.site(access), opcode, access.owner, access.name, access.desc);
     if ((opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC)
         && Bytecodes.mayBeArrayOfNumbers(Type.getType(access.desc))) {
-      guardEscape(access, body.snippet(access).op(Opcodes.DUP).call("storeField", body.add(point)));
+      int point = body.add(pointOf(access));
+      guardEscape(access, body.snippet(access).op(Opcodes.DUP).call("storeField", point));
     }
     FieldNode own = body.ownField(access);
     if (own == null
-        ? !access.owner.equals("java/lang/System")
-        : (own.access & Opcodes.ACC_VOLATILE) != 0) {
-      barrier(access, point);
+        ? access.owner.equals("java/lang/System")
+        : (own.access & Opcodes.ACC_VOLATILE) == 0) {
+      return;
     }
+    // Only reads share a guard. A volatile store publishes all that came just before it, so its
+    // guard cannot run any earlier.
+    boolean shares = opcode == Opcodes.GETFIELD;
+    BarrierPoint earlier = shares ? fieldBarriers.get(access.owner) : null;
+    if (earlier != null) {
+      earlier.alsoCover(access.name, access.desc);
+      return;
+    }
+    BarrierPoint point = pointOf(access);
+    barrier(access, point);
+    if (shares) {
+      fieldBarriers.put(access.owner, point);
+    }
+  }
+
+  private BarrierPoint pointOf(FieldInsnNode access) {
+    return new BarrierPoint(
+        body.site(access), access.getOpcode(), access.owner, access.name, access.desc);
   }
 
   private void storeElement(AbstractInsnNode store) {

@@ -49,6 +49,8 @@ final class Bridge {
       Set.of(
           "read",
           "write",
+          "readArray",
+          "writeArray",
           "barrier",
           "unwind",
           "call",

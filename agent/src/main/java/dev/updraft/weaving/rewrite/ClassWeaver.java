@@ -141,7 +141,7 @@ final class ClassWeaver {
     MethodEntry entry = MethodEntry.register(draft.id, result.firstThreshold(), method);
     record.add(
         draft.original.name + draft.original.desc,
-        new Version(entry, result.level(), role, body.flow.loops().size()));
+        new Version(entry, result.level(), result.omitted(), role, body.flow.loops().size()));
     reportLimits(
         draft.source, role, result.loopsWithoutGate(), guarded || !environment.mayHoldData());
     if (config.info() && role.named() && role.rule() != null) {

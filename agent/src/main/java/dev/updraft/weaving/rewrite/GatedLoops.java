@@ -8,6 +8,7 @@ import dev.updraft.weaving.gate.LoopWeight;
 import dev.updraft.weaving.hooks.InvariantOperands;
 import dev.updraft.weaving.hooks.StreamPoint;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -32,7 +34,11 @@ final class GatedLoops {
 
   private static final int GUESSED_CALL = 30;
 
+  /** Omitting a gate saves about this many bytes, with the guards of the code around it. */
+  private static final int BYTES_PER_GATE = 130;
+
   private final MethodBody body;
+  private final BitSet omitted;
   private final Map<NaturalLoop, WovenLoop> woven = new LinkedHashMap<>();
   private final List<String> withoutGate = new ArrayList<>();
   private int deepest;
@@ -47,9 +53,13 @@ final class GatedLoops {
     boolean accumulates;
   }
 
-  /** With {@code skipsTiny}, a loop of a few iterations counts as part of the code around it. */
-  GatedLoops(MethodBody body, WeavingLevel level, boolean skipsTiny) {
+  /**
+   * A loop whose index is {@code omitted} counts as part of the code around it. With {@code
+   * skipsTiny}, so does a loop of a few iterations.
+   */
+  GatedLoops(MethodBody body, WeavingLevel level, boolean skipsTiny, BitSet omitted) {
     this.body = body;
+    this.omitted = omitted;
     List<NaturalLoop> all = body.flow.loops();
     Map<NaturalLoop, WovenLoop> chosen = new HashMap<>();
     Set<NaturalLoop> outer = new HashSet<>();
@@ -64,12 +74,12 @@ final class GatedLoops {
       LoopBoundary boundary = LoopBoundary.of(body.flow, loop).orElse(null);
       if (boundary == null || !isWeavable(loop, boundary)) {
         withoutGate.add(0, body.site(loop));
-      } else if (level != WeavingLevel.OUTER_GATES || loop.parent() == null) {
+      } else if (!omitted.get(loop.index())) {
         InvariantOperands operands = new InvariantOperands(body.flow, loop, boundary);
         ExitTest test = new ExitTest(body, loop, operands);
         Contents contents = contentsOf(loop);
-        if (encloses || contents.callsProgram || !skipsTiny || !isTiny(loop, test)) {
-          boolean flat = !contents.callsProgram && !hasInnerLoop(loop, encloses, level);
+        boolean flat = !encloses && !contents.callsProgram && !holdsOmitted(loop);
+        if (!flat || !skipsTiny || !isTiny(loop, test)) {
           LoopWeight weight =
               new LoopWeight(
                   contents.instructions / 2.0 + contents.calls * GUESSED_CALL,
@@ -114,6 +124,32 @@ final class GatedLoops {
     return withoutGate;
   }
 
+  /**
+   * Chooses the loops to omit in the next attempt, so that the method becomes shorter by about
+   * {@code bytes}. The deepest go first, and of those the smallest, because a launch is least
+   * likely to pay for them. Returns null if no more can go.
+   *
+   * @param keepsOutermost if false, all loops but one may go
+   */
+  @Nullable BitSet omitMore(int bytes, boolean keepsOutermost) {
+    Map<Long, NaturalLoop> byWorth = new TreeMap<>();
+    for (WovenLoop one : woven.values()) {
+      if (one.depth() > 1 || !keepsOutermost) {
+        long size = contentsOf(one.loop).instructions;
+        byWorth.put(((long) -one.depth() << 40) + (size << 20) + one.loop.index(), one.loop);
+      }
+    }
+    int count = Math.min(1 + bytes / BYTES_PER_GATE, Math.min(byWorth.size(), woven.size() - 1));
+    if (count <= 0) {
+      return null;
+    }
+    BitSet more = (BitSet) omitted.clone();
+    for (NaturalLoop loop : new ArrayList<>(byWorth.values()).subList(0, count)) {
+      more.set(loop.index());
+    }
+    return more;
+  }
+
   /** The innermost woven loop that holds a block. */
   @Nullable WovenLoop around(Block block) {
     return around(body.flow.innermostLoop(block));
@@ -131,7 +167,9 @@ final class GatedLoops {
     if (!level.followsCalls()) {
       return WovenLoop.Versions.ORIGINAL;
     }
-    boolean large = contents.instructions > LARGEST_COPIED && level != WeavingLevel.ALL_GUARDS;
+    boolean large =
+        level == WeavingLevel.COARSE_GUARDS
+            || (contents.instructions > LARGEST_COPIED && level != WeavingLevel.ALL_GUARDS);
     if (large && level.guardsData() && !contents.callsProgram) {
       return WovenLoop.Versions.ORIGINAL;
     }
@@ -144,16 +182,12 @@ final class GatedLoops {
         : WovenLoop.Versions.ORIGINAL;
   }
 
-  /**
-   * Whether a loop has an inner loop. A tiny one does not count, but any other does, whether or not
-   * it is woven.
-   */
-  private boolean hasInnerLoop(NaturalLoop loop, boolean enclosesWoven, WeavingLevel level) {
-    boolean inner = enclosesWoven;
-    for (Block block : level == WeavingLevel.OUTER_GATES ? loop.blocks() : List.<Block>of()) {
-      inner |= body.flow.innermostLoop(block) != loop;
+  private boolean holdsOmitted(NaturalLoop loop) {
+    boolean holds = false;
+    for (int i = omitted.nextSetBit(0); i >= 0; i = omitted.nextSetBit(i + 1)) {
+      holds |= loop.contains(body.flow.loops().get(i).header());
     }
-    return inner;
+    return holds;
   }
 
   private static boolean isTiny(NaturalLoop loop, ExitTest test) {

@@ -95,6 +95,14 @@ final class MethodBody {
     return snippet(loop == null ? 0 : loop.depth());
   }
 
+  /**
+   * Whether some version of a block is written with the code that is put around its instructions.
+   */
+  boolean hasGuardedVersion(Block block) {
+    WovenLoop loop = Objects.requireNonNull(loops).around(block);
+    return loop == null || loop.versions != WovenLoop.Versions.ORIGINAL;
+  }
+
   boolean loadsThis(AbstractInsnNode instruction) {
     return keepsThis && instruction instanceof VarInsnNode load && load.var == 0;
   }

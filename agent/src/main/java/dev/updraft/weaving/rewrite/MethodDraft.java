@@ -1,5 +1,6 @@
 package dev.updraft.weaving.rewrite;
 
+import dev.updraft.support.JvmOptions;
 import dev.updraft.weaving.hooks.MethodEntry;
 import dev.updraft.weaving.hooks.Role;
 import dev.updraft.weaving.hooks.Thresholds;
@@ -7,6 +8,7 @@ import dev.updraft.weaving.hooks.WeavingEnvironment;
 import dev.updraft.weaving.hooks.WovenMethod;
 import dev.updraft.weaving.rewrite.WovenClass.Version;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,7 @@ import org.objectweb.asm.tree.MethodNode;
  * thread may do it.
  */
 final class MethodDraft implements Runnable {
-  /** HotSpot leaves longer methods to its interpreter. */
+  /** HotSpot leaves longer methods to its interpreter, unless an option tells it not to. */
   private static final int COMPILED_BYTES = 8000;
 
   private static final int LEGAL_BYTES = 65535;
@@ -43,6 +45,7 @@ final class MethodDraft implements Runnable {
 
   private final Shared shared;
   private final @Nullable Version known;
+  private int firstThreshold;
   private @Nullable Woven woven;
   private @Nullable Throwable failure;
 
@@ -54,9 +57,13 @@ final class MethodDraft implements Runnable {
       byte[] bytes,
       MarkedCalls marked) {}
 
-  /** A woven method, and the level at which it fitted. */
+  /** A woven method, the level at which it fitted, and the loops that had no room for a gate. */
   record Woven(
-      MethodBody body, WeavingLevel level, int firstThreshold, List<String> loopsWithoutGate) {}
+      MethodBody body,
+      WeavingLevel level,
+      BitSet omitted,
+      int firstThreshold,
+      List<String> loopsWithoutGate) {}
 
   /** With a {@code known} version, the code comes out the same as it did then. */
   MethodDraft(
@@ -70,6 +77,7 @@ final class MethodDraft implements Runnable {
     this.role = role;
     this.source = source;
     this.known = known;
+    this.firstThreshold = known == null ? -1 : known.entry().firstThreshold();
     this.id = known == null ? MethodEntry.reserve() : known.entry().id();
   }
 
@@ -117,30 +125,28 @@ final class MethodDraft implements Runnable {
   }
 
   private Woven weave() throws CannotWeave {
-    boolean always = shared.environment.offloadsAlways();
+    if (known != null) {
+      return attempt(known.level(), known.omitted()).woven;
+    }
     int size = size(original, COMPILED_BYTES);
-    int limit = shared.verifies || size > COMPILED_BYTES ? LEGAL_BYTES : COMPILED_BYTES;
-    int firstThreshold = known == null ? -1 : known.entry().firstThreshold();
-    for (WeavingLevel level : known == null ? levels() : List.of(known.level())) {
-      // Beyond the range of a 16-bit jump, the size of the code can no longer be predicted.
-      int room = level.followsCalls() ? Math.min(limit, Short.MAX_VALUE) : limit;
-      if (known == null && size > room) {
-        continue;
-      }
-      MethodBody body =
-          new MethodBody(
-              shared.type,
-              read(shared.bytes, original.name + original.desc, ClassReader.EXPAND_FRAMES),
-              source);
-      int loops = body.flow.loops().size();
-      if (level == WeavingLevel.FEW_GUARDS && !always && !shared.verifies) {
-        room = Math.min(room, 2 * size + BYTES_PER_LOOP * (loops + 2));
-      }
-      MethodWeaver weaver = new MethodWeaver(body, role, level, !always);
-      firstThreshold = firstThreshold < 0 ? Thresholds.reserve(loops) : firstThreshold;
-      weaver.weave(id, firstThreshold, shared.verifies, shared.marked);
-      if (known != null || size(body.method, room) <= room) {
-        return new Woven(body, level, firstThreshold, weaver.loops().withoutGate());
+    boolean mayBeHuge =
+        shared.verifies || size > COMPILED_BYTES || JvmOptions.isOff("DontCompileHugeMethods");
+    int limit = mayBeHuge ? LEGAL_BYTES : COMPILED_BYTES;
+    for (WeavingLevel level : levels()) {
+      BitSet omitted = size > room(level, limit) ? null : new BitSet();
+      while (omitted != null) {
+        Attempt attempt = attempt(level, omitted);
+        MethodBody body = attempt.woven.body;
+        int room = room(level, limit);
+        if (level == WeavingLevel.FEW_GUARDS && !shared.verifies) {
+          room = Math.min(room, 2 * size + BYTES_PER_LOOP * (body.flow.loops().size() + 2));
+        }
+        int excess = size(body.method, room) - room;
+        if (excess <= 0) {
+          return attempt.woven;
+        }
+        omitted =
+            level.mayOmitGates() ? attempt.loops.omitMore(excess, level.followsCalls()) : null;
       }
     }
     throw new CannotWeave(
@@ -150,14 +156,44 @@ final class MethodDraft implements Runnable {
             : "it would outgrow the " + COMPILED_BYTES + " bytes that HotSpot still compiles");
   }
 
+  private record Attempt(Woven woven, GatedLoops loops) {}
+
+  private Attempt attempt(WeavingLevel level, BitSet omitted) throws CannotWeave {
+    MethodNode code = read(shared.bytes, original.name + original.desc, ClassReader.EXPAND_FRAMES);
+    MethodBody body = new MethodBody(shared.type, code, source);
+    MethodWeaver weaver =
+        new MethodWeaver(body, role, level, !shared.environment.offloadsAlways(), omitted);
+    if (firstThreshold < 0) {
+      firstThreshold = Thresholds.reserve(body.flow.loops().size());
+    }
+    weaver.weave(id, firstThreshold, shared.verifies, shared.marked);
+    GatedLoops loops = weaver.loops();
+    return new Attempt(new Woven(body, level, omitted, firstThreshold, loops.withoutGate()), loops);
+  }
+
+  /** The most bytes that the method may have at a level. */
+  private int room(WeavingLevel level, int limit) {
+    if (level == WeavingLevel.ALL_GUARDS && !isUnderPromise() && !shared.verifies) {
+      // The JIT is slow to compile a huge method that has a guard on every access, or gives up.
+      return COMPILED_BYTES;
+    }
+    // With copies of loops, many jumps could exceed 16 bits, which makes the size unpredictable.
+    return level.mayOmitGates() ? limit : Math.min(limit, Short.MAX_VALUE);
+  }
+
+  private boolean isUnderPromise() {
+    return shared.environment.hasPromises() || role.keepsPrivateState();
+  }
+
   /** The levels that are worth trying, starting with the most thorough. */
   private List<WeavingLevel> levels() {
     WeavingEnvironment environment = shared.environment;
     List<WeavingLevel> levels = new ArrayList<>(List.of(WeavingLevel.values()));
     // Under a promise a launch on any thread may move data, so no loop can do without its guards.
-    boolean promised = environment.hasPromises() || role.keepsPrivateState();
+    boolean promised = isUnderPromise();
     if (!environment.mayHoldData() || promised) {
       levels.remove(WeavingLevel.FEW_GUARDS);
+      levels.remove(WeavingLevel.COARSE_GUARDS);
     }
     if (!environment.mayHoldData() || !(promised || environment.offloadsAlways())) {
       levels.remove(WeavingLevel.ALL_GUARDS);

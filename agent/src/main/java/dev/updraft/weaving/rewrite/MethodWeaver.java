@@ -4,6 +4,7 @@ import dev.updraft.flow.Block;
 import dev.updraft.ir.Kind;
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.Role;
+import java.util.BitSet;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -24,12 +25,16 @@ final class MethodWeaver {
   private final GatedLoops loops;
   private final NamedVariables variables;
 
-  /** With {@code skipsTinyLoops}, a loop of a few iterations gets no gate. */
-  MethodWeaver(MethodBody body, Role role, WeavingLevel level, boolean skipsTinyLoops) {
+  /**
+   * With {@code skipsTinyLoops}, a loop of a few iterations gets no gate. Nor do the loops whose
+   * indices are {@code omitted}.
+   */
+  MethodWeaver(
+      MethodBody body, Role role, WeavingLevel level, boolean skipsTinyLoops, BitSet omitted) {
     this.body = body;
     this.role = role;
     this.level = level;
-    this.loops = new GatedLoops(body, level, skipsTinyLoops);
+    this.loops = new GatedLoops(body, level, skipsTinyLoops, omitted);
     this.variables = new NamedVariables(body, role);
     body.useLoops(loops);
   }
@@ -49,15 +54,14 @@ final class MethodWeaver {
         body.frames.extend(frame);
       }
     }
-    AccessGuards guards = new AccessGuards(body, marked, level.guardsData());
+    AccessGuards guards = new AccessGuards(body, marked, level);
     for (Block block : body.flow.order()) {
-      for (AbstractInsnNode instruction : block.instructions()) {
-        int opcode = instruction.getOpcode();
-        if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
-          leave(instruction);
-        } else if (level.followsCalls()) {
-          guards.guard(instruction);
-        }
+      if (level.followsCalls()) {
+        guards.guard(block);
+      }
+      int opcode = block.last().getOpcode();
+      if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+        leave(block.last());
       }
     }
     variables.watchStores();

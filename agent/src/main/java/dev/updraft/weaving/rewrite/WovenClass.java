@@ -4,6 +4,7 @@ import dev.updraft.weaving.classes.StoredBytes;
 import dev.updraft.weaving.hooks.MethodEntry;
 import dev.updraft.weaving.hooks.Role;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,7 +32,8 @@ final class WovenClass {
   private final Set<String> running = new HashSet<>();
   private final List<String> refusalsOfMarked = new ArrayList<>();
 
-  record Version(MethodEntry entry, WeavingLevel level, Role role, int loops) {}
+  /** How a method was woven. The loops whose indices are {@code omitted} had no room for a gate. */
+  record Version(MethodEntry entry, WeavingLevel level, BitSet omitted, Role role, int loops) {}
 
   /** The name is the binary one. */
   WovenClass(String name, StoredBytes original) {

@@ -1,6 +1,7 @@
 package dev.updraft.weaving.rewrite;
 
 import static dev.updraft.weaving.rewrite.WovenProgram.marking;
+import static dev.updraft.weaving.rewrite.WovenProgram.padded;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -19,12 +20,6 @@ import java.util.List;
 import net.bytebuddy.agent.ByteBuddyAgent;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.tree.InsnNode;
-import org.objectweb.asm.tree.MethodNode;
 
 class WeavingTest {
   private final WovenProgram program = new WovenProgram();
@@ -100,7 +95,7 @@ class WeavingTest {
     Class<?> kernels = program.loader.loadClass(Kernels.class.getName());
     byte[] bytes = Kernels.class.getResourceAsStream("Kernels.class").readAllBytes();
     ByteBuddyAgent.install()
-        .redefineClasses(new ClassDefinition(kernels, padded(bytes, "sweep", 1)));
+        .redefineClasses(new ClassDefinition(kernels, padded(bytes, "sweep", 100)));
     assertEquals(before, program.call(Regions.class, "callees"));
     assertEquals(8, program.launches.size());
   }
@@ -117,20 +112,20 @@ class WeavingTest {
   }
 
   @Test
-  void aMethodWithoutRoomForGuardsKeepsItsGates() throws ConfigException {
-    program.compiler = bytes -> padded(bytes, "sweep", 7650);
+  void aMethodWithLittleRoomKeepsItsGates() throws ConfigException {
+    program.compiler = bytes -> padded(bytes, "sweep", 7700);
     program.attach(marking("Kernels#sweep(int[], int[])")).runsLikePlain(Regions.class, "swapping");
     assertEquals(20, program.launches.size());
   }
 
   @Test
   void aMethodThatWouldNoLongerBeCompiledIsLeftAlone() throws ConfigException {
-    leftAlone(7950, "8000 bytes that HotSpot still compiles");
+    leftAlone(7980, "8000 bytes that HotSpot still compiles");
   }
 
   @Test
   void aMethodThatWouldOutgrow64KbIsLeftAlone() throws ConfigException {
-    leftAlone(65_460, "64 KB");
+    leftAlone(65_500, "64 KB");
   }
 
   @Test
@@ -172,18 +167,5 @@ class WeavingTest {
       Kernels.sweep(array, array);
     }
     return array;
-  }
-
-  private static byte[] padded(byte[] bytes, String name, int count) {
-    ClassNode type = new ClassNode();
-    new ClassReader(bytes).accept(type, 0);
-    for (MethodNode method : type.methods) {
-      for (int i = 0; i < count && method.name.equals(name); i++) {
-        method.instructions.insert(new InsnNode(Opcodes.NOP));
-      }
-    }
-    ClassWriter writer = new ClassWriter(0);
-    type.accept(writer);
-    return writer.toByteArray();
   }
 }

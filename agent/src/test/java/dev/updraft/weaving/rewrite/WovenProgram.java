@@ -30,6 +30,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import net.bytebuddy.agent.ByteBuddyAgent;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.commons.CodeSizeEvaluator;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /**
  * The classes of the package {@code fixtures}, woven in this JVM. The outermost loop of a method
@@ -68,6 +75,22 @@ final class WovenProgram implements AutoCloseable {
       yaml.append("  - method: fixtures.").append(method.replace("\n", "\n    ")).append('\n');
     }
     return yaml.toString();
+  }
+
+  /** Pads the methods of this name with no-ops, until each has about {@code size} bytes. */
+  static byte[] padded(byte[] bytes, String name, int size) {
+    ClassNode type = new ClassNode();
+    new ClassReader(bytes).accept(type, 0);
+    for (MethodNode method : type.methods) {
+      CodeSizeEvaluator before = new CodeSizeEvaluator(null);
+      method.instructions.accept(before);
+      for (int i = before.getMinSize(); i < size && method.name.equals(name); i++) {
+        method.instructions.insert(new InsnNode(Opcodes.NOP));
+      }
+    }
+    ClassWriter writer = new ClassWriter(0);
+    type.accept(writer);
+    return writer.toByteArray();
   }
 
   WovenProgram attach(String yaml) throws ConfigException {
