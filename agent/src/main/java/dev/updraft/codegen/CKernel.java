@@ -5,11 +5,13 @@ import dev.updraft.bind.Variant;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Promises;
 import dev.updraft.schedule.Kernel;
@@ -21,12 +23,15 @@ import java.util.Set;
 /**
  * The source of one kernel. Its parameters are, in order: the status buffer; the extent of each
  * axis; for each of {@link #memories}, the buffer, then the offset unless it is scratch, then the
- * mask if it has one; and {@link #arguments}.
+ * mask if it has one; {@link #arguments}; and a buffer of longs, if there is a {@link #table}.
  *
  * <p>The status buffer holds longs: the number of a fault, and then the sums of each group.
  */
 public final class CKernel {
   public static final String ENTRY = "updraft_loop";
+
+  /** OpenCL promises room for 128 parameters, and a back end may add a few. */
+  private static final int MOST_PARAMETERS = 120;
 
   private final Kernel kernel;
   private final Variant variant;
@@ -34,7 +39,13 @@ public final class CKernel {
   private final Lowering lowering;
   private final CEmitter out;
 
-  /** {@code faults} gets the kernel's faults, each at its number minus 1. */
+  /** The number of values known at entry that are parameters of their own. */
+  private int direct;
+
+  /**
+   * Throws {@link Refused} if the kernel has too many arrays. {@code faults} gets the kernel's
+   * faults, each at its number minus 1.
+   */
   public CKernel(
       Kernel kernel,
       Variant variant,
@@ -71,7 +82,13 @@ public final class CKernel {
   }
 
   public List<Expr> arguments() {
-    return lowering.arguments();
+    return lowering.arguments().subList(0, direct);
+  }
+
+  /** The values known at entry that the parameters have no room for, as their bits. */
+  public List<Expr> table() {
+    List<Expr> all = lowering.arguments();
+    return all.subList(direct, all.size());
   }
 
   /** The source without the macros and functions that {@link #source} puts before it. */
@@ -104,7 +121,17 @@ public final class CKernel {
         parameters.add("GLOBAL jbyte *RESTRICT " + name + "_mask");
       }
     }
+    int room = MOST_PARAMETERS - parameters.size();
+    if (room < 1) {
+      throw Refused.tooLarge(
+          "its arrays would need over " + MOST_PARAMETERS + " parameters of a kernel");
+    }
+    int count = lowering.arguments().size();
+    direct = count <= room ? count : room - 1;
     arguments().forEach(value -> parameters.add(declaration(value)));
+    if (direct < count) {
+      parameters.add("GLOBAL const jlong *RESTRICT table");
+    }
     return parameters;
   }
 
@@ -113,6 +140,14 @@ public final class CKernel {
   }
 
   private void declarations() {
+    List<Expr> table = table();
+    for (int i = 0; i < table.size(); i++) {
+      Kind kind = table.get(i).kind();
+      Kind integer = kind.slots() == 1 ? Kind.INT : Kind.LONG;
+      String bits = "(" + COperators.type(integer) + ") table[" + i + "]";
+      String value = kind.isFloating() ? COperators.spell(Op.FROM_BITS, integer, math, bits) : bits;
+      out.line(declaration(table.get(i)) + " = " + value + ";");
+    }
     for (int i = 0; i < kernel.sums().size(); i++) {
       String type = COperators.type(kernel.sums().get(i).result().kind());
       out.line("SHARED " + type + " sums" + i + "[" + Promises.Group.MOST_THREADS + "];");

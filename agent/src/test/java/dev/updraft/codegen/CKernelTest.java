@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.updraft.bind.Variant;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.MathMode;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
@@ -68,6 +69,18 @@ class CKernelTest {
 
     assertTrue(
         text.matches("(?s).*status\\[0] != 0\\) goto done;.*\\*fault = 1;.*m0\\[.*done:;.*"), text);
+  }
+
+  @Test
+  void valuesBeyondTheLastParameterComeFromATable() {
+    Expr sum = loop.i;
+    for (int k = 1; k <= 200; k++) {
+      sum = sum.times(loop.n.plus(k));
+    }
+    Kernel kernel = loop.kernel(List.of(), loop.store(loop.b, loop.i, sum));
+    String text = text(kernel, TestLoop.checking());
+    assertEquals(120, text.substring(0, text.indexOf('{')).split(",").length);
+    assertTrue(text.contains(" = (jint) table[84];") && !text.contains("table[85]"), text);
   }
 
   private static Kernel copy(TestLoop loop) {

@@ -10,8 +10,8 @@ import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.Refused;
 import dev.updraft.residency.BufferView;
+import dev.updraft.residency.launch.Workspace;
 import dev.updraft.schedule.GridSelection;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.Target;
@@ -26,14 +26,27 @@ record CompiledKernel(
     Kernel kernel,
     List<Memory> memories,
     List<Expr> arguments,
+    List<Expr> table,
     Target target,
     Device.Kernel compiled) {
-  /** OpenCL promises 1,024 bytes of parameters. */
-  private static final int MOST_PARAMETERS = 120;
-
   /** A kernel with the values of one entry, before its arrays have buffers on the device. */
   record Call(
-      CompiledKernel kernel, Grid grid, List<Object> extents, int[] places, List<Object> scalars) {
+      CompiledKernel kernel,
+      Grid grid,
+      List<Object> extents,
+      int[] places,
+      List<Object> scalars,
+      long[] table) {
+    /** The same call with its table on the device, if it has one. Comes before any kernel. */
+    Call withTableIn(Workspace workspace) {
+      if (table.length == 0) {
+        return this;
+      }
+      List<Object> all = new ArrayList<>(scalars);
+      all.add(workspace.upload(table));
+      return new Call(kernel, grid, extents, places, all, table);
+    }
+
     /** The kernel's arguments. */
     List<Object> arguments(
         Device.Buffer status, List<BufferView> placements, Map<Memory, Device.Buffer> scratch) {
@@ -58,17 +71,15 @@ record CompiledKernel(
     }
   }
 
-  /** Throws {@link DeviceException} or {@link Refused} if compiling fails. */
+  /** Throws {@link DeviceException} if compiling fails. */
   static CompiledKernel of(
       CKernel text,
       DeviceInfo.Dialect dialect,
       Target target,
       Function<String, Device.Kernel> compiler) {
-    if (text.arguments().size() + 3 * text.memories().size() > MOST_PARAMETERS) {
-      throw Refused.tooLarge("its kernel would need over " + MOST_PARAMETERS + " parameters");
-    }
     Device.Kernel compiled = compiler.apply(text.source(dialect));
-    return new CompiledKernel(text.kernel(), text.memories(), text.arguments(), target, compiled);
+    return new CompiledKernel(
+        text.kernel(), text.memories(), text.arguments(), text.table(), target, compiled);
   }
 
   Call call(ProvedEntry launch) {
@@ -90,7 +101,11 @@ record CompiledKernel(
         GridSelection.of(kernel, sizes, launch.plan().promises().group(), target);
     Grid grid =
         new Grid(shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
-    return new Call(this, grid, extents, places, scalars);
+    long[] bits = new long[table.size()];
+    for (int i = 0; i < bits.length; i++) {
+      bits[i] = launch.values().applyAsLong(table.get(i));
+    }
+    return new Call(this, grid, extents, places, scalars, bits);
   }
 
   /** The threads that it can keep busy. */

@@ -200,7 +200,9 @@ public final class DeviceProgram {
       if (variant.mayFault()) {
         workspace.zero(status, Long.BYTES);
       }
-      for (CompiledKernel.Call call : calls) {
+      List<CompiledKernel.Call> ready = new ArrayList<>(calls.size());
+      calls.forEach(call -> ready.add(call.withTableIn(workspace)));
+      for (CompiledKernel.Call call : ready) {
         if (sweep.isPresent()) {
           workspace.submit(sweep.get().placed(status, placements));
         } else {

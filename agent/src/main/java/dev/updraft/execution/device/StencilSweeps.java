@@ -54,7 +54,7 @@ final class StencilSweeps implements Command.Stencil {
       launch.values().define(firstRead, read.first());
       launch.values().define(lastRead, read.end() - 1);
       CompiledKernel compiled = blocked;
-      several = compiled == null ? null : compiled.call(launch);
+      several = compiled == null || !compiled.table().isEmpty() ? null : compiled.call(launch);
       Collections.addAll(numbers, alone.extents(), alone.scalars(), read.first(), read.end());
     }
 
@@ -97,7 +97,11 @@ final class StencilSweeps implements Command.Stencil {
   /** Empty if these values rule temporal blocking out. */
   Optional<Entry> entry(ProvedEntry launch, CompiledKernel.Call alone) {
     IndexSet read = launch.binding().section(blocking.stencil().from()).copyIn();
-    if (read.isEmpty() || read.end() > Integer.MAX_VALUE || !launch.values().holds(precondition)) {
+    // A sweep may be held back beyond its launch, which its table would not outlast.
+    if (alone.table().length > 0
+        || read.isEmpty()
+        || read.end() > Integer.MAX_VALUE
+        || !launch.values().holds(precondition)) {
       return Optional.empty();
     }
     if (blocked == null

@@ -17,6 +17,7 @@ import dev.updraft.residency.stream.Command;
 import dev.updraft.residency.stream.CommandStream;
 import dev.updraft.residency.transfer.SectionTransfers;
 import dev.updraft.residency.transfer.Sink;
+import dev.updraft.residency.transfer.Source;
 import dev.updraft.residency.transfer.Transfers;
 import dev.updraft.section.IndexSet;
 import java.lang.ref.Reference;
@@ -319,6 +320,19 @@ final class MappedLaunch implements Workspace {
     BufferPool.Block block = context.memory().take(bytes, site);
     scratch.add(block);
     return block.buffer();
+  }
+
+  @Override
+  public Device.Buffer upload(long[] numbers) {
+    long bytes = (long) numbers.length * Long.BYTES;
+    Device.Buffer buffer = scratch(bytes);
+    Source source =
+        (staging, from) ->
+            staging
+                .asLongBuffer()
+                .put(numbers, (int) (from / Long.BYTES), staging.limit() / Long.BYTES);
+    context.sections().transfers().upload(source, buffer, 0, bytes);
+    return buffer;
   }
 
   @Override

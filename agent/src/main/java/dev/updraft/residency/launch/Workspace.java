@@ -20,6 +20,9 @@ public interface Workspace {
    */
   Device.Buffer scratch(long bytes);
 
+  /** As {@link #scratch}, for a buffer that holds these numbers. */
+  Device.Buffer upload(long[] numbers);
+
   /** Waits for the queued kernels, and returns the first bytes of a buffer in native order. */
   ByteBuffer read(Device.Buffer from, int bytes);
 
