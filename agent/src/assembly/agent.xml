@@ -34,8 +34,9 @@
           <exclude>META-INF/maven/**</exclude>
           <exclude>META-INF/versions/**</exclude>
           <exclude>module-info.class</exclude>
-          <!-- JNA is used only on Linux. -->
-          <exclude>%regex[com/sun/jna/(aix|darwin|sunos|win32|[a-z]+bsd)-.*]</exclude>
+          <!-- JNA is used only on Linux, and for CUDA on Windows. -->
+          <exclude>%regex[com/sun/jna/(aix|darwin|sunos|[a-z]+bsd)-.*]</exclude>
+          <exclude>%regex[com/sun/jna/win32-(x86|aarch64)/.*]</exclude>
         </excludes>
       </unpackOptions>
     </dependencySet>

@@ -29,7 +29,8 @@ public final class DeviceFaults implements ClassFileTransformer, BiConsumer<Clas
   private static final String HOOK = DeviceFaults.class.getName();
   private static final Set<String> DEVICES =
       Set.of(
-          "dev/updraft/backend/opencl/OpenClDevice", "dev/updraft/backend/tornado/TornadoDevice");
+          "dev/updraft/backend/opencl/OpenClDevice",
+          "dev/updraft/backend/tornado/TornadoCudaDevice");
   private static final Set<String> CALLS =
       Set.of("allocate", "pin", "write", "read", "copy", "zero", "compile", "launch", "finish");
 
@@ -50,6 +51,10 @@ public final class DeviceFaults implements ClassFileTransformer, BiConsumer<Clas
 
   @Override
   public void accept(Class<?> device, String call) {
+    // Whether that check runs depends on the kernel cache, and the count of calls must not.
+    if (Thread.currentThread().getName().equals("updraft-arithmetic-check")) {
+      return;
+    }
     boolean counted = plan.length > 1 && (plan[0].equals("any") || plan[0].equals(call));
     if (counted && seen.incrementAndGet() == Integer.parseInt(plan[1])) {
       System.err.println(INJECTED + call);

@@ -31,6 +31,14 @@ public interface Device extends CopyQueue, AutoCloseable {
     default boolean cached() {
       return false;
     }
+
+    /**
+     * The most threads that one of its work-groups may have, which can be fewer than the device
+     * allows other kernels. It is 0 if the kernel needs more local memory than there is.
+     */
+    default int largestGroup() {
+      return Integer.MAX_VALUE;
+    }
   }
 
   /**
@@ -61,8 +69,8 @@ public interface Device extends CopyQueue, AutoCloseable {
   void zero(Buffer buffer, long offset, long bytes);
 
   /**
-   * Compiles with Java's arithmetic: no contraction, correctly rounded division and square root,
-   * denormals kept. Only a CUDA source must itself prevent contraction.
+   * Compiles a source that starts with its dialect's header. It throws if the driver's compiler is
+   * found not to keep Java's arithmetic.
    *
    * @param source holds the kernel, with no macro for a list of its parameters
    */

@@ -28,6 +28,11 @@ public final class DeviceException extends RuntimeException {
         : getMessage() + "; loops that the device fails run on the JVM";
   }
 
+  /** A kernel that the device cannot run, although it can run others. */
+  public static DeviceException ofKernel(String message) {
+    return new DeviceException(message, null, true);
+  }
+
   /** Tells a failed compile by the first error of the compiler's output. */
   public static DeviceException ofCompiler(String runtime, String entry, String output) {
     String first =
@@ -36,7 +41,6 @@ public final class DeviceException extends RuntimeException {
             .filter(line -> line.contains("error"))
             .findFirst()
             .orElseGet(() -> output.lines().findFirst().orElse("no reason given"));
-    return new DeviceException(
-        runtime + " could not compile " + entry + ": " + first.strip(), null, true);
+    return ofKernel(runtime + " could not compile " + entry + ": " + first.strip());
   }
 }

@@ -13,18 +13,19 @@ public record FloatSupport(long bits) {
 
   /** Whether its float arithmetic can be Java's. */
   public boolean exact() {
-    long needed = DENORMALS | INFINITY_AND_NAN | ROUND_TO_NEAREST | ROUNDED_DIVIDE_AND_SQRT;
+    long needed = DENORMALS | INFINITY_AND_NAN | ROUND_TO_NEAREST;
     return (bits & needed) == needed;
   }
 
   /**
    * Compiler options for that arithmetic. Contraction has no option: the source turns it off.
-   * Warnings are off, because some drivers print their count on the program's standard error.
+   * Warnings are off, because some drivers print their count on the program's standard error. The
+   * macro has the header compute the quotients and roots that the device may round wrongly.
    */
   public String options() {
     return (bits & ROUNDED_DIVIDE_AND_SQRT) != 0
         ? "-w -cl-fp32-correctly-rounded-divide-sqrt"
-        : "-w";
+        : "-w -D INEXACT_DIVISION";
   }
 
   /** Puts the line before a source that keeps a multiplication and an addition apart. */

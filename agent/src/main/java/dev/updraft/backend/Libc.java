@@ -1,9 +1,7 @@
 package dev.updraft.backend;
 
 import com.sun.jna.Function;
-import com.sun.jna.Library;
 import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -17,13 +15,7 @@ final class Libc {
   private final Function sigaction;
 
   Libc() {
-    // JNA is to ask for its library by name, and to look for it nowhere else.
-    LibraryProperties.setProperty("jna.nosys", "false");
-    LibraryProperties.setProperty("jna.nounpack", "true");
-    LibraryProperties.setProperty("jna.noclasspath", "true");
-    // Without this it would start ldconfig as a child process.
-    LibraryProperties.setProperty("jna.platform.library.path", "");
-    NativeLibraries.initialise(Native.class, "com/sun/jna/" + Platform.RESOURCE_PREFIX);
+    NativeLibraries.initialiseJna();
     sigaction = function("sigaction");
   }
 
@@ -53,9 +45,7 @@ final class Libc {
 
   /** A function of another library, which is called with one null pointer. */
   Runnable procedure(String library, String symbol) {
-    // JNA's own flags would show the library's symbols to every driver.
-    Map<String, Integer> lazyAndLocal = Map.of(Library.OPTION_OPEN_FLAGS, 1);
-    Function function = NativeLibrary.getInstance(library, lazyAndLocal).getFunction(symbol);
+    Function function = NativeLibraries.open(library, Map.of()).getFunction(symbol);
     return () -> function.invokeInt(new Object[] {null});
   }
 

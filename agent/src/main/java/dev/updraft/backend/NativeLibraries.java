@@ -1,5 +1,9 @@
 package dev.updraft.backend;
 
+import com.sun.jna.Library;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
 import dev.updraft.support.PrivateFiles;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -8,6 +12,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * they would take the program's copy, or unpack to a fixed name that any user could write first.
  */
 public final class NativeLibraries {
+  private static final int LAZY_AND_LOCAL = 1;
+
   private static String resources = "";
   private static @Nullable Path folder;
   private static @Nullable IOException failure;
@@ -46,6 +54,28 @@ public final class NativeLibraries {
     } finally {
       PrivateFiles.delete(created);
     }
+  }
+
+  /** Must come before any other use of JNA. */
+  static void initialiseJna() {
+    // JNA is to ask for its library by name, and to look for it nowhere else.
+    LibraryProperties.setProperty("jna.nosys", "false");
+    LibraryProperties.setProperty("jna.nounpack", "true");
+    LibraryProperties.setProperty("jna.noclasspath", "true");
+    // Without this it would start ldconfig as a child process.
+    LibraryProperties.setProperty("jna.platform.library.path", "");
+    initialise(Native.class, "com/sun/jna/" + Platform.RESOURCE_PREFIX);
+  }
+
+  /** Opens one of the system's libraries with JNA and some of its options. */
+  public static NativeLibrary open(String library, Map<String, Object> options) {
+    initialiseJna();
+    Map<String, Object> all = new HashMap<>(options);
+    if (!Platform.isWindows()) {
+      // JNA's own flags would show the library's symbols to every driver.
+      all.put(Library.OPTION_OPEN_FLAGS, LAZY_AND_LOCAL);
+    }
+    return NativeLibrary.getInstance(library, all);
   }
 
   /** What a rewritten library calls within {@link #initialise}. Returns the path to load. */

@@ -181,7 +181,7 @@ final class CEmitter {
     }
     Optional<Term> radicand = floatRadicand(term);
     if (radicand.isPresent()) {
-      return "sqrt(" + term(radicand.get()) + ")";
+      return COperators.floatRoot(math, term(radicand.get()));
     }
     if (op == Op.DIV && math == MathMode.FAST) {
       Optional<Term> under = radicand(term.operand(1));

@@ -32,6 +32,10 @@ final class BackendRunner {
     }
   }
 
+  private static final String TOO_LARGE = " runs on threads where its data exceeds device-memory";
+  private static final String TOO_LONG =
+      " runs on threads where its kernels would exceed the time that the device allows them";
+
   final ProvedEntry launch;
   final CompiledVariant code;
   final List<ArrayUse> uses;
@@ -70,12 +74,21 @@ final class BackendRunner {
 
   boolean ranOnDevice(DeviceProgram program) {
     long start = System.nanoTime();
+    DeviceInfo device = program.device();
+    if (!KernelTimeLimit.allowsEachThread(program, launch.binding())) {
+      dispatch.log.warn(launch.site() + TOO_LONG);
+      return false;
+    }
+    boolean isShort = KernelTimeLimit.allows(device, launch.binding());
     Optional<ChunkedExecution> chunks =
-        ChunkedExecution.overlapped(dispatch, launch, uses, fitting);
+        ChunkedExecution.overlapped(dispatch, device, launch, uses, fitting);
     LaunchOutcome outcome =
-        chunks.isPresent() ? LaunchOutcome.DONE : program.run(launch, uses, dispatch.residency);
+        chunks.isPresent()
+            ? LaunchOutcome.DONE
+            : isShort ? program.run(launch, uses, dispatch.residency) : LaunchOutcome.NO_MEMORY;
     if (outcome == LaunchOutcome.NO_MEMORY) {
-      chunks = ChunkedExecution.of(dispatch, launch, fitting).filter(ChunkedExecution::run);
+      program.connect(dispatch.residency, launch.site());
+      chunks = ChunkedExecution.of(dispatch, device, launch, fitting).filter(ChunkedExecution::run);
       outcome = chunks.isPresent() ? LaunchOutcome.DONE : outcome;
     }
     if (chunks.isPresent() && chunks.get().endedOnThreads()) {
@@ -83,7 +96,6 @@ final class BackendRunner {
       return true;
     }
     if (outcome == LaunchOutcome.DONE) {
-      DeviceInfo device = program.device();
       log.launch(
           launch.site(),
           device.backend(),
@@ -93,7 +105,7 @@ final class BackendRunner {
     } else if (outcome == LaunchOutcome.FAILED) {
       code.giveUpDevice();
     } else if (outcome == LaunchOutcome.NO_MEMORY) {
-      dispatch.log.warn(launch.site() + " runs on threads where its data exceeds device-memory");
+      dispatch.log.warn(launch.site() + (isShort ? TOO_LARGE : TOO_LONG));
     }
     return outcome == LaunchOutcome.DONE;
   }

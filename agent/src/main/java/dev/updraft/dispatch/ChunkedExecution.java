@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.backend.DeviceInfo;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.threads.ThreadProgram;
@@ -13,7 +14,8 @@ import java.util.Optional;
 
 /**
  * Runs an entry as chunks of consecutive iterations: because its data exceeds {@code
- * device-memory}, or so that the results of one chunk are downloaded while the next is uploaded.
+ * device-memory}, because one kernel would exceed the {@link KernelTimeLimit}, or so that the
+ * results of one chunk are downloaded while the next is uploaded.
  */
 final class ChunkedExecution {
   private static final int MOST_CHUNKS = 4096;
@@ -24,30 +26,37 @@ final class ChunkedExecution {
       ProvedEntry launch, List<ArrayUse> uses, DeviceProgram program, ThreadProgram fallback) {}
 
   private final Dispatcher dispatch;
+  private final DeviceInfo device;
   private final ProvedEntry whole;
   private final Specialisation.Chunked chunked;
   private final List<Chunk> chunks = new ArrayList<>();
   private boolean onThreads;
   private boolean ran;
 
-  private ChunkedExecution(Dispatcher dispatch, ProvedEntry whole, Specialisation.Chunked chunked) {
+  private ChunkedExecution(
+      Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation.Chunked chunked) {
     this.dispatch = dispatch;
+    this.device = device;
     this.whole = whole;
     this.chunked = chunked;
   }
 
   /** Proves and compiles every chunk. Empty if there are none that fit. */
   static Optional<ChunkedExecution> of(
-      Dispatcher dispatch, ProvedEntry whole, Specialisation fitting) {
+      Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation fitting) {
     return fitting
         .chunked(whole.plan())
-        .map(chunked -> new ChunkedExecution(dispatch, whole, chunked))
+        .map(chunked -> new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(execution -> execution.cut(2, true));
   }
 
   /** Runs an entry with its copies overlapped, or returns empty with nothing done. */
   static Optional<ChunkedExecution> overlapped(
-      Dispatcher dispatch, ProvedEntry whole, List<ArrayUse> uses, Specialisation fitting) {
+      Dispatcher dispatch,
+      DeviceInfo device,
+      ProvedEntry whole,
+      List<ArrayUse> uses,
+      Specialisation fitting) {
     if (!dispatch.residency.paysToOverlap(whole.scope(), whole.site(), uses)
         || whole.binding().variant().mayFault()
         || !whole.plan().root().carried().isEmpty()) {
@@ -55,7 +64,7 @@ final class ChunkedExecution {
     }
     return fitting
         .chunked(whole.plan())
-        .map(chunked -> new ChunkedExecution(dispatch, whole, chunked))
+        .map(chunked -> new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(
             execution ->
                 execution.cut(OVERLAPPED_CHUNKS, dispatch.always())
@@ -136,7 +145,8 @@ final class ChunkedExecution {
       }
       ProvedEntry launch = part.launch();
       List<ArrayUse> uses = launch.uses();
-      if (!dispatch.residency.fits(uses, launch.scratchBytes())) {
+      if (!dispatch.residency.fits(uses, launch.scratchBytes())
+          || !KernelTimeLimit.allows(device, launch.binding())) {
         size = count == 1 ? 0 : count - count / 2;
         continue;
       }

@@ -34,13 +34,12 @@ public record Tuning(
         Boolean.getBoolean("updraft.trace-schedules"));
   }
 
-  /** The device is not asked for its local memory, as no schedule uses more than every one has. */
   Target target(DeviceInfo device) {
     return new Target(
         device.gpu() || asGpu,
         device.computeUnits(),
         device.largestGroup(),
-        Target.PORTABLE_LOCAL_BYTES,
+        device.localBytes(),
         thresholds);
   }
 

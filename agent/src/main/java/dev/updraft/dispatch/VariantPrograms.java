@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Variant;
 import dev.updraft.execution.device.DeviceProgram;
@@ -13,9 +14,13 @@ import dev.updraft.schedule.Schedule;
 import dev.updraft.schedule.Scheduler;
 import dev.updraft.schedule.SizeClass;
 import dev.updraft.schedule.Target;
+import dev.updraft.schedule.Tile;
+import dev.updraft.schedule.WorkGroup;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -58,16 +63,29 @@ final class VariantPrograms {
       SizeClass sizes,
       Function<String, Device.Kernel> compiler,
       Executor later) {
-    Target target = tuning.target(device.info());
-    return onDevice.computeIfAbsent(
-        Scheduler.choose(plan, variant, sizes, math, target),
-        schedule ->
-            new DeviceProgram(
-                device,
-                new DeviceProgram.Source(plan, variant, math, schedule, target),
-                compiler,
-                later,
-                text -> tuning.trace(site, text)));
+    Set<Schedule> tried = new HashSet<>();
+    DeviceException failure = null;
+    // Only the compiler knows how many threads of a kernel fit into one work-group.
+    for (int threads : new int[] {Integer.MAX_VALUE, WorkGroup.SIZE / 2, Tile.WIDTH / 2}) {
+      Target target = tuning.target(device.info()).withLargestGroup(threads);
+      Schedule chosen = Scheduler.choose(plan, variant, sizes, math, target);
+      try {
+        if (tried.add(chosen)) {
+          return onDevice.computeIfAbsent(
+              chosen,
+              schedule ->
+                  new DeviceProgram(
+                      device,
+                      new DeviceProgram.Source(plan, variant, math, schedule, target),
+                      compiler,
+                      later,
+                      text -> tuning.trace(site, text)));
+        }
+      } catch (DeviceException e) {
+        failure = e;
+      }
+    }
+    throw Objects.requireNonNull(failure);
   }
 
   /** False once {@link #onThreads} has refused. */

@@ -40,6 +40,11 @@ public final class GridSelection {
     return threads;
   }
 
+  /** The fewest threads with which a work-group can run a kernel. */
+  public static int smallestGroup(Kernel kernel) {
+    return kernel.group() != null ? WorkGroup.SIZE : kernel.tile().columns() > 1 ? Tile.WIDTH : 1;
+  }
+
   /** {@code asked} is the user's choice of work-groups, if any. */
   public static Shape of(Kernel kernel, int[] extents, Promises.Group asked, Target target) {
     Tile tile = kernel.tile();

@@ -98,7 +98,10 @@ public final class Scheduler {
     // A larger tile would leave too few threads to keep the device busy.
     List<Tile> tiles =
         TILES.stream().filter(tile -> tile.size() <= sizes.pointsPerThread()).toList();
-    Optional<Tile> tile = UnrollAndJam.firstThatPays(plain, tiles);
+    Optional<Tile> tile =
+        target.largestGroup() >= Tile.WIDTH
+            ? UnrollAndJam.firstThatPays(plain, tiles)
+            : Optional.empty();
     if (tile.isPresent()) {
       Optional<Expr> product =
           hasFastLocalMemory()

@@ -21,6 +21,11 @@ public record Target(
   public static final Target LARGE_GPU =
       new Target(true, 132, 1024, 48 << 10, ScheduleThresholds.DEFAULT);
 
+  /** The same device, for a kernel whose work-groups may have no more than so many threads. */
+  public Target withLargestGroup(int threads) {
+    return new Target(gpu, computeUnits, Math.min(largestGroup, threads), localBytes, thresholds);
+  }
+
   /** Whether it can run the kernels in which the threads of a {@link WorkGroup} cooperate. */
   boolean allowsWorkGroups() {
     return largestGroup >= WorkGroup.SIZE;

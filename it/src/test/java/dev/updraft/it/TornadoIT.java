@@ -56,7 +56,7 @@ class TornadoIT extends JvmTest {
     @Test
     void devicesListsItsDevicesAndVersion() throws IOException {
       Run run = Backend.TORNADO.prepare(updraft("devices")).run().succeeded();
-      run.printed("tornado\n  0: ", "TornadoVM 5.2", "no JVM flags");
+      run.printed("tornado\n  0: ", " in " + home, "no JVM flags");
     }
 
     @Test

@@ -1,12 +1,14 @@
 package dev.updraft.backend.opencl;
 
 import dev.updraft.backend.AvailableDevice;
+import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
 import dev.updraft.backend.NativeLibraries;
 import dev.updraft.backend.Signals;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jocl.CL;
 import org.jocl.cl_device_id;
 import org.jocl.cl_platform_id;
@@ -28,24 +30,57 @@ public final class OpenCl {
     return Signals.startingDriver(() -> find(cache));
   }
 
-  private static List<AvailableDevice> find(KernelCache cache) {
-    List<AvailableDevice> offers = new ArrayList<>();
+  /**
+   * Opens a device in a context that another runtime makes.
+   *
+   * @param backend the back end's name in the log
+   * @param suffix follows the device's name in the log
+   */
+  public static Device open(
+      long platform,
+      long device,
+      String backend,
+      String suffix,
+      Supplier<OpenClRuntime> runtime,
+      KernelCache cache) {
+    return Signals.startingDriver(
+        () -> {
+          load();
+          OpenClDeviceQuery hardware =
+              new OpenClDeviceQuery(
+                  Handles.set(new cl_platform_id(), platform),
+                  Handles.set(new cl_device_id(), device));
+          return new OpenClDevice(hardware, hardware.info(backend, suffix), runtime.get(), cache);
+        });
+  }
+
+  private static void load() {
     try {
       NativeLibraries.initialise(CL.class, "lib");
-      for (cl_platform_id platform : platforms()) {
-        for (cl_device_id device : devices(platform)) {
-          OpenClDeviceQuery hardware = new OpenClDeviceQuery(platform, device);
-          if (hardware.usable()) {
-            offers.add(
-                hardware.offer(() -> Signals.preserving(() -> new OpenClDevice(hardware, cache))));
-          }
-        }
-      }
     } catch (LinkageError e) {
       throw new DeviceException("the OpenCL library could not be loaded: " + ADVICE, e);
     }
+  }
+
+  private static List<AvailableDevice> find(KernelCache cache) {
+    load();
+    List<AvailableDevice> offers = new ArrayList<>();
+    String problem = ADVICE;
+    for (cl_platform_id platform : platforms()) {
+      for (cl_device_id device : devices(platform)) {
+        OpenClDeviceQuery hardware = new OpenClDeviceQuery(platform, device);
+        try {
+          if (hardware.usable()) {
+            offers.add(hardware.offer(cache));
+          }
+        } catch (DeviceException e) {
+          // A device that fails a query must not hide the others.
+          problem = String.valueOf(e.getMessage());
+        }
+      }
+    }
     if (offers.isEmpty()) {
-      throw new DeviceException("OpenCL has no device: " + ADVICE);
+      throw new DeviceException("OpenCL has no device: " + problem);
     }
     return offers;
   }

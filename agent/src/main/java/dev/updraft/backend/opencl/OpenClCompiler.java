@@ -2,7 +2,7 @@ package dev.updraft.backend.opencl;
 
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.FloatSupport;
-import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.KernelCompiler;
 import java.util.Optional;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -12,77 +12,56 @@ import org.jocl.cl_device_id;
 import org.jocl.cl_kernel;
 import org.jocl.cl_program;
 
-/** Builds kernels for one device, from the cache where it can. */
-final class OpenClCompiler {
+/** Builds kernels for one device, through JOCL. */
+final class OpenClCompiler implements KernelCompiler {
   private final cl_context context;
   private final cl_device_id[] device;
   private final String options;
   private final String fingerprint;
-  private final KernelCache cache;
 
-  OpenClCompiler(cl_context context, OpenClDeviceQuery hardware, KernelCache cache) {
+  OpenClCompiler(cl_context context, OpenClDeviceQuery hardware) {
     this.context = context;
-    this.cache = cache;
     device = new cl_device_id[] {hardware.id()};
     options = hardware.floats().options();
-    fingerprint = hardware.fingerprint();
+    fingerprint = hardware.fingerprint() + "\n" + options;
   }
 
-  OpenClKernel compile(String source, String entry) {
-    String text = FloatSupport.withoutContraction(source);
-    String key = String.join("\n", fingerprint, options, text);
-    return cache
-        .find(key)
-        .flatMap(binary -> fromBinary(binary, entry))
-        .orElseGet(() -> fromSource(text, entry, key));
+  @Override
+  public String fingerprint() {
+    return fingerprint;
   }
 
-  private OpenClKernel fromSource(String source, String entry, String key) {
+  @Override
+  public String complete(String source, String entry) {
+    return FloatSupport.withoutContraction(source);
+  }
+
+  @Override
+  public Compiled fromSource(String source, String entry) {
     int[] status = new int[1];
     cl_program program =
         CL.clCreateProgramWithSource(context, 1, new String[] {source}, null, status);
     OpenClCalls.check(status[0], "take a kernel's source");
-    try {
-      int built = CL.clBuildProgram(program, 1, device, options, null, null);
-      if (built != CL.CL_SUCCESS) {
-        throw DeviceException.ofCompiler(
-            "OpenCL", entry, OpenClCalls.name(built) + "\n" + log(program));
-      }
-      cl_kernel kernel = CL.clCreateKernel(program, entry, status);
-      OpenClCalls.check(status[0], "find the kernel " + entry);
-      if (cache.enabled()) {
-        binary(program).ifPresent(binary -> cache.store(key, binary));
-      }
-      return new OpenClKernel(kernel, false);
-    } finally {
-      CL.clReleaseProgram(program);
-    }
+    return build(program, entry);
   }
 
-  /** Empty if the driver no longer takes the binary. */
-  private Optional<OpenClKernel> fromBinary(byte[] binary, String entry) {
+  @Override
+  public Optional<Compiled> fromBinary(byte[] binary, String entry) {
     int[] status = new int[1];
     long[] length = {binary.length};
     cl_program program =
         CL.clCreateProgramWithBinary(
             context, 1, device, length, new byte[][] {binary}, null, status);
-    if (status[0] != CL.CL_SUCCESS) {
-      return Optional.empty();
-    }
     try {
-      if (CL.clBuildProgram(program, 1, device, options, null, null) != CL.CL_SUCCESS) {
-        return Optional.empty();
-      }
-      cl_kernel kernel = CL.clCreateKernel(program, entry, status);
-      return status[0] == CL.CL_SUCCESS
-          ? Optional.of(new OpenClKernel(kernel, true))
-          : Optional.empty();
-    } finally {
-      CL.clReleaseProgram(program);
+      return status[0] == CL.CL_SUCCESS ? Optional.of(build(program, entry)) : Optional.empty();
+    } catch (DeviceException e) {
+      return Optional.empty();
     }
   }
 
-  private static Optional<byte[]> binary(cl_program program) {
+  @Override
+  public Optional<byte[]> binary(Compiled compiled) {
+    cl_program program = Handles.set(new cl_program(), compiled.program());
     long[] length = new long[1];
     int status =
         CL.clGetProgramInfo(
@@ -95,6 +74,29 @@ final class OpenClCompiler {
         CL.clGetProgramInfo(
             program, CL.CL_PROGRAM_BINARIES, Sizeof.POINTER, Pointer.to(Pointer.to(binary)), null);
     return status == CL.CL_SUCCESS ? Optional.of(binary) : Optional.empty();
+  }
+
+  @Override
+  public void release(Compiled compiled) {
+    CL.clReleaseKernel(Handles.set(new cl_kernel(), compiled.kernel()));
+    CL.clReleaseProgram(Handles.set(new cl_program(), compiled.program()));
+  }
+
+  /** Releases the program if it fails. */
+  private Compiled build(cl_program program, String entry) {
+    try {
+      int[] status = {CL.clBuildProgram(program, 1, device, options, null, null)};
+      if (status[0] != CL.CL_SUCCESS) {
+        throw DeviceException.ofCompiler(
+            "OpenCL", entry, OpenClCalls.name(status[0]) + "\n" + log(program));
+      }
+      cl_kernel kernel = CL.clCreateKernel(program, entry, status);
+      OpenClCalls.check(status[0], "find the kernel " + entry);
+      return new Compiled(program.getNativePointer(), kernel.getNativePointer());
+    } catch (DeviceException e) {
+      CL.clReleaseProgram(program);
+      throw e;
+    }
   }
 
   private String log(cl_program program) {

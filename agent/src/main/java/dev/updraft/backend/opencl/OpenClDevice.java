@@ -2,6 +2,7 @@ package dev.updraft.backend.opencl;
 
 import static dev.updraft.backend.opencl.OpenClCalls.check;
 
+import dev.updraft.backend.CheckedCompiler;
 import dev.updraft.backend.CloseGuard;
 import dev.updraft.backend.CopyQueue;
 import dev.updraft.backend.Device;
@@ -9,7 +10,6 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Signals;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -23,14 +23,14 @@ import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
-import org.jocl.cl_context_properties;
-import org.jocl.cl_device_id;
 import org.jocl.cl_event;
 import org.jocl.cl_mem;
 
 /** A context on one OpenCL device, with a main queue and a copy queue. */
 final class OpenClDevice implements Device {
-  private record Mapped(cl_mem memory, ByteBuffer bytes, Pointer pointer) implements Pinned {}
+  /** {@code blocking} receives the event of a blocking read, which must not allocate. */
+  private record Mapped(cl_mem memory, ByteBuffer bytes, Pointer pointer, cl_event[] blocking)
+      implements Pinned {}
 
   private static final Pointer ZEROS = Pointer.to(new byte[16]);
 
@@ -38,28 +38,28 @@ final class OpenClDevice implements Device {
   private final cl_context context;
   private final cl_command_queue queue;
   private final cl_command_queue copyQueue;
-  private final OpenClCompiler compiler;
+  private final OpenClRuntime runtime;
+  private final CheckedCompiler compiler;
   private final CommandEvents events;
   private final CloseGuard guard = new CloseGuard();
   private final Set<OpenClBuffer> buffers = ConcurrentHashMap.newKeySet();
   private final Queue<Mapped> pinned = new ConcurrentLinkedQueue<>();
-  private final Queue<OpenClKernel> kernels = new ConcurrentLinkedQueue<>();
 
-  @SuppressWarnings("deprecation") // Its successor is missing from OpenCL 1.2.
-  OpenClDevice(OpenClDeviceQuery hardware, KernelCache cache) {
-    info = hardware.info();
+  OpenClDevice(
+      OpenClDeviceQuery hardware, DeviceInfo info, OpenClRuntime runtime, KernelCache cache) {
+    this.info = info;
+    this.runtime = runtime;
     events = new CommandEvents(!hardware.hasStickyErrors());
-    int[] status = new int[1];
-    cl_context_properties properties = new cl_context_properties();
-    properties.addProperty(CL.CL_CONTEXT_PLATFORM, hardware.platform());
-    context =
-        CL.clCreateContext(properties, 1, new cl_device_id[] {hardware.id()}, null, null, status);
-    check(status[0], "open " + info.name());
-    queue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
-    check(status[0], "make a queue on " + info.name());
-    copyQueue = CL.clCreateCommandQueue(context, hardware.id(), 0, status);
-    check(status[0], "make a queue on " + info.name());
-    compiler = new OpenClCompiler(context, hardware, cache);
+    context = Handles.set(new cl_context(), runtime.context());
+    queue = Handles.set(new cl_command_queue(), runtime.createQueue());
+    copyQueue = Handles.set(new cl_command_queue(), runtime.createQueue());
+    compiler =
+        new CheckedCompiler(
+            this,
+            runtime.compiler(),
+            cache,
+            (compiled, source, entry, cached) ->
+                new OpenClKernel(compiled.kernel(), cached, hardware.id(), info));
     // The first call of a native method takes heap, which may be full when this one is needed.
     finish();
   }
@@ -73,17 +73,16 @@ final class OpenClDevice implements Device {
   public Buffer allocate(long bytes) {
     return guard.get(
         () -> {
-          int[] status = new int[1];
-          cl_mem memory =
-              CL.clCreateBuffer(context, CL.CL_MEM_READ_WRITE, Math.max(1, bytes), null, status);
-          if (status[0] == CL.CL_SUCCESS) {
-            // Drivers find the memory at a buffer's first use. If there is none, say so now.
-            status[0] = fill(memory, 1, 0, 1);
-            if (status[0] != CL.CL_SUCCESS) {
-              CL.clReleaseMemObject(memory);
-            }
+          if (bytes > info.largestBufferBytes()) {
+            check(CL.CL_INVALID_BUFFER_SIZE, "allocate " + bytes + " bytes");
           }
-          check(status[0], "allocate " + bytes + " bytes");
+          cl_mem memory = Handles.set(new cl_mem(), runtime.createBuffer(Math.max(1, bytes)));
+          // Drivers find the memory at a buffer's first use. If there is none, say so now.
+          int status = fill(memory, 1, 0, 1);
+          if (status != CL.CL_SUCCESS) {
+            CL.clReleaseMemObject(memory);
+          }
+          check(status, "allocate " + bytes + " bytes");
           OpenClBuffer buffer = new OpenClBuffer(memory, bytes);
           buffers.add(buffer);
           return buffer;
@@ -113,7 +112,12 @@ final class OpenClDevice implements Device {
             CL.clReleaseMemObject(memory);
           }
           check(status[0], "map pinned memory");
-          Mapped mapped = new Mapped(memory, host.order(ByteOrder.nativeOrder()), Pointer.to(host));
+          Mapped mapped =
+              new Mapped(
+                  memory,
+                  host.order(ByteOrder.nativeOrder()),
+                  Pointer.to(host),
+                  new cl_event[] {new cl_event()});
           pinned.add(mapped);
           return mapped;
         });
@@ -139,11 +143,12 @@ final class OpenClDevice implements Device {
     guard.begin();
     try {
       long before = events.count();
+      cl_event[] event = host.blocking();
       check(
           CL.clEnqueueReadBuffer(
-              queue, memory(from), true, offset, bytes, host.pointer(), 0, null, null),
+              queue, memory(from), true, offset, bytes, host.pointer(), 0, null, event[0]),
           "copy from the device");
-      events.check(before);
+      await(event, before);
     } finally {
       guard.leave();
     }
@@ -177,7 +182,7 @@ final class OpenClDevice implements Device {
           cl_event event =
               OpenClCalls.queueCopy(up, on, memory(buffer), offset, bytes, host.pointer());
           CL.clFlush(on);
-          return () -> guard.await(() -> await(event, before));
+          return () -> guard.await(() -> await(new cl_event[] {event}, before));
         });
   }
 
@@ -187,9 +192,9 @@ final class OpenClDevice implements Device {
     }
   }
 
-  private void await(cl_event event, long commandsBefore) {
-    int status = CL.clWaitForEvents(1, new cl_event[] {event});
-    CL.clReleaseEvent(event);
+  private void await(cl_event[] event, long commandsBefore) {
+    int status = CL.clWaitForEvents(1, event);
+    CL.clReleaseEvent(event[0]);
     check(status, "finish a copy");
     events.check(commandsBefore);
   }
@@ -235,12 +240,7 @@ final class OpenClDevice implements Device {
 
   @Override
   public Kernel compile(String source, String entry) {
-    return guard.get(
-        () -> {
-          OpenClKernel kernel = Signals.preserving(() -> compiler.compile(source, entry));
-          kernels.add(kernel);
-          return kernel;
-        });
+    return guard.get(() -> compiler.compile(source, entry));
   }
 
   @Override
@@ -249,8 +249,14 @@ final class OpenClDevice implements Device {
       guard.begin();
       try {
         synchronized (events) {
-          int status = ((OpenClKernel) kernel).launch(queue, arguments, grid, events.next());
-          check(events.queued(status), "launch a kernel");
+          OpenClKernel own = (OpenClKernel) kernel;
+          own.setArguments(arguments);
+          cl_event slot = events.next();
+          long event = runtime.launch(queue.getNativePointer(), own.handle(), grid, slot != null);
+          if (slot != null) {
+            Handles.set(slot, event);
+            events.queued(CL.CL_SUCCESS);
+          }
         }
         CL.clFlush(queue);
       } finally {
@@ -285,10 +291,10 @@ final class OpenClDevice implements Device {
           events.releaseAll();
           pinned.forEach(mapped -> CL.clReleaseMemObject(mapped.memory()));
           buffers.forEach(this::free);
-          kernels.forEach(OpenClKernel::release);
+          compiler.close();
           CL.clReleaseCommandQueue(copyQueue);
           CL.clReleaseCommandQueue(queue);
-          CL.clReleaseContext(context);
+          runtime.close();
         });
   }
 

@@ -2,14 +2,13 @@ package dev.updraft.backend.opencl;
 
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
-import dev.updraft.backend.Grid;
+import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.ScalarArgument;
 import java.util.List;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
-import org.jocl.cl_command_queue;
-import org.jocl.cl_event;
+import org.jocl.cl_device_id;
 import org.jocl.cl_kernel;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +17,16 @@ final class OpenClKernel implements Device.Kernel {
   private final cl_kernel handle;
   private final boolean cached;
   private final @Nullable Object[] held;
-  private final long[] threads = new long[3];
-  private final long[] group = new long[3];
+  private final int largestGroup;
   private final long[] scalar = new long[1];
   private final Pointer toScalar = Pointer.to(scalar);
 
-  OpenClKernel(cl_kernel handle, boolean cached) {
-    this.handle = handle;
+  OpenClKernel(long kernel, boolean cached, cl_device_id device, DeviceInfo info) {
+    handle = Handles.set(new cl_kernel(), kernel);
     this.cached = cached;
+    boolean fits = need(device, CL.CL_KERNEL_LOCAL_MEM_SIZE) <= info.localBytes();
+    long most = Math.min(need(device, CL.CL_KERNEL_WORK_GROUP_SIZE), info.largestGroup());
+    largestGroup = fits ? (int) most : 0;
     long count =
         OpenClCalls.number(
             (size, to, length) ->
@@ -38,9 +39,17 @@ final class OpenClKernel implements Device.Kernel {
     return cached;
   }
 
-  /** Returns the status with which the driver took or refused the launch. */
-  synchronized int launch(
-      cl_command_queue queue, List<Object> arguments, Grid grid, @Nullable cl_event event) {
+  @Override
+  public int largestGroup() {
+    return largestGroup;
+  }
+
+  long handle() {
+    return handle.getNativePointer();
+  }
+
+  /** One thread at a time calls this, and launches the kernel before the next does. */
+  void setArguments(List<Object> arguments) {
     if (arguments.size() != held.length) {
       throw new DeviceException(
           "a kernel of " + held.length + " parameters was given " + arguments.size());
@@ -56,12 +65,12 @@ final class OpenClKernel implements Device.Kernel {
         held[i] = argument;
       }
     }
-    grid.sizes(threads, group);
-    return CL.clEnqueueNDRangeKernel(queue, handle, 3, null, threads, group, 0, null, event);
   }
 
-  void release() {
-    CL.clReleaseKernel(handle);
+  private long need(cl_device_id device, int parameter) {
+    return OpenClCalls.number(
+        (size, to, length) ->
+            CL.clGetKernelWorkGroupInfo(handle, device, parameter, size, to, length));
   }
 
   private int set(int index, Object argument) {

@@ -15,8 +15,6 @@ enum DriverMethod {
 
   RELEASE_CONTEXT("Context", "clReleaseContext", "(J)V"),
   CREATE_QUEUE("Context", "clCreateCommandQueue", "(JJJ)J"),
-  ALLOCATE_HOST("Context", "allocateOffHeapMemory", "(JJ)J"),
-  FREE_HOST("Context", "freeOffHeapMemory", "(J)V"),
   VIEW_HOST("Context", "asByteBuffer", "(JJ)Ljava/nio/ByteBuffer;"),
   CREATE_BUFFER("Context", "createBuffer", "(JJJJ)LContext$%BufferResult;"),
   BUFFER_HANDLE("Context$%BufferResult", "getBuffer", "()J"),
@@ -35,14 +33,12 @@ enum DriverMethod {
   RELEASE_KERNEL("Kernel", "clReleaseKernel", "(J)V"),
 
   LAUNCH("CommandQueue", "clEnqueueNDRangeKernel", "(JJI[J[J[J[J)J"),
-  WRITE("CommandQueue", "writeArrayToDevice", "(JJJZJJJ[J)J"),
-  READ("CommandQueue", "readArrayFromDeviceOffHeap", "(JJJZJJJ[J)J"),
-  FLUSH("CommandQueue", "clFlush", "(J)V"),
   FINISH("CommandQueue", "clFinish", "(J)V"),
   RELEASE_QUEUE("CommandQueue", "clReleaseCommandQueue", "(J)V"),
   EVENT_INFO("Event", "clGetEventInfo", "(JI[B)V"),
   RELEASE_EVENT("Event", "clReleaseEvent", "(J)V"),
 
+  CUDA_MARKER("CommandQueue", "clEnqueueMarkerWithWaitList", "(J[J)J"),
   CUDA_PIN("CommandQueue", "cuMemAllocHost", "(J)J"),
   CUDA_UNPIN("CommandQueue", "cuMemFreeHost", "(J)V"),
   CUDA_TIMING("CommandQueue", "nativeEnableTiming", "(Z)V"),
@@ -60,6 +56,11 @@ enum DriverMethod {
 
   boolean existsIn(TornadoBackend backend) {
     return backend == TornadoBackend.CUDA || !name().startsWith("CUDA_");
+  }
+
+  /** Whether a release that lacks it can still be used. */
+  boolean isOptional() {
+    return this == CUDA_COMPILER_VERSION;
   }
 
   boolean isStatic() {

@@ -1,20 +1,22 @@
 package dev.updraft.backend.tornado;
 
+import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.Grid;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Method;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The calls with which kernels are launched and data is downloaded. Unlike {@link
- * TornadoDriver#call} they box nothing, so they work while the heap is full.
+ * The calls with which kernels are launched and waited for. Unlike {@link TornadoDriver#call} they
+ * box nothing, so they work while the heap is full.
  */
 final class QueueCalls {
   private static final int EXECUTION_STATUS = 0x11D3;
 
   private final MethodHandle setArgument;
   private final MethodHandle launch;
-  private final MethodHandle write;
-  private final MethodHandle read;
-  private final MethodHandle flush;
+  private final @Nullable MethodHandle marker;
   private final MethodHandle finish;
   private final MethodHandle eventInfo;
   private final MethodHandle releaseEvent;
@@ -25,12 +27,13 @@ final class QueueCalls {
     MethodHandle find(DriverMethod call) throws ReflectiveOperationException;
   }
 
-  QueueCalls(Finder finder) throws ReflectiveOperationException {
+  QueueCalls(TornadoBackend backend, Finder finder) throws ReflectiveOperationException {
     setArgument = customized(finder.find(DriverMethod.SET_ARGUMENT));
     launch = customized(finder.find(DriverMethod.LAUNCH));
-    write = finder.find(DriverMethod.WRITE);
-    read = customized(finder.find(DriverMethod.READ));
-    flush = customized(finder.find(DriverMethod.FLUSH));
+    marker =
+        DriverMethod.CUDA_MARKER.existsIn(backend)
+            ? customized(finder.find(DriverMethod.CUDA_MARKER))
+            : null;
     finish = customized(finder.find(DriverMethod.FINISH));
     eventInfo = customized(finder.find(DriverMethod.EVENT_INFO));
     releaseEvent = customized(finder.find(DriverMethod.RELEASE_EVENT));
@@ -54,19 +57,14 @@ final class QueueCalls {
     }
   }
 
-  /** Queues a {@link DriverMethod#READ} or a {@link DriverMethod#WRITE}, and returns the event. */
-  long copy(DriverMethod direction, long queue, long host, long offset, long bytes, long buffer) {
-    MethodHandle copy = direction == DriverMethod.READ ? read : write;
+  /** Returns an event for all commands so far, on the CUDA back end. */
+  long marker(long queue) {
     long[] after = null;
     try {
-      return (long) copy.invokeExact(queue, host, 0L, false, offset, bytes, buffer, after);
+      return (long) Objects.requireNonNull(marker).invokeExact(queue, after);
     } catch (Throwable e) {
-      throw TornadoDriver.failure(direction, e);
+      throw TornadoDriver.failure(DriverMethod.CUDA_MARKER, e);
     }
-  }
-
-  void flush(long queue) {
-    run(DriverMethod.FLUSH, flush, queue);
   }
 
   void finish(long queue) {
@@ -77,10 +75,7 @@ final class QueueCalls {
     run(DriverMethod.RELEASE_EVENT, releaseEvent, event);
   }
 
-  /**
-   * 0 once complete, positive before that, and on OpenCL negative after a failure. A failed query
-   * leaves its array as it was, and so gives -1.
-   */
+  /** 0 once complete. After work that failed, no event of the CUDA back end ever is. */
   synchronized int status(long event) {
     for (int i = 0; i < answer.length; i++) {
       answer[i] = -1;
@@ -91,6 +86,21 @@ final class QueueCalls {
       throw TornadoDriver.failure(DriverMethod.EVENT_INFO, e);
     }
     return answer[3] << 24 | (answer[2] & 0xFF) << 16 | (answer[1] & 0xFF) << 8 | answer[0] & 0xFF;
+  }
+
+  static DeviceException refused(Grid grid) {
+    return new DeviceException(
+        "TornadoVM could not launch a kernel in "
+            + grid.groupsX()
+            + " x "
+            + grid.groupsY()
+            + " x "
+            + grid.groupsZ()
+            + " groups of "
+            + grid.width()
+            + " x "
+            + grid.height()
+            + " threads");
   }
 
   private static void run(DriverMethod call, MethodHandle method, long handle) {

@@ -16,9 +16,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An installed TornadoVM of a supported version. */
+/** An installed TornadoVM. Its version only names it: what its drivers offer decides its use. */
 public record Sdk(Path home, String version) {
-  static final String SUPPORTED = "5.2";
 
   private static final String JARS = "share/java/tornado";
   private static final Pattern JDK = Pattern.compile("-jdk([0-9]{1,3})");
@@ -49,9 +48,6 @@ public record Sdk(Path home, String version) {
           home + " is not a TornadoVM SDK: it has no readable etc/tornado.release", e);
     }
     Sdk sdk = new Sdk(home, properties.getProperty("version", "of unknown version").strip());
-    if (!sdk.version.startsWith(SUPPORTED + ".")) {
-      throw new DeviceException(sdk + " is not supported: install TornadoVM " + SUPPORTED);
-    }
     Matcher built = JDK.matcher(sdk.version);
     if (built.find() && Integer.parseInt(built.group(1)) > jdk) {
       throw new DeviceException(

@@ -56,9 +56,8 @@ public final class Tornado {
             .orElseThrow(
                 () ->
                     new DeviceException(
-                        "TornadoVM was not found: install its SDK "
-                            + Sdk.SUPPORTED
-                            + ", and name the folder in TORNADOVM_HOME or the key tornado-home"));
+                        "TornadoVM was not found: install its SDK, and name the folder in"
+                            + " TORNADOVM_HOME or the key tornado-home"));
     Tornado tornado =
         LOADED.computeIfAbsent(
             Sdk.at(home, Runtime.version().feature()), sdk -> new Tornado(sdk, instrumentation));
@@ -70,11 +69,7 @@ public final class Tornado {
 
   /** The CUDA back end's devices, then the OpenCL back end's. */
   public List<AvailableDevice> offers(KernelCache cache) {
-    return targets.stream()
-        .map(
-            target ->
-                target.offer(() -> Signals.preserving(() -> TornadoDevice.open(target, cache))))
-        .toList();
+    return targets.stream().map(target -> target.offer(cache)).toList();
   }
 
   /** Which SDK this is, and why a back end of it has no device. */

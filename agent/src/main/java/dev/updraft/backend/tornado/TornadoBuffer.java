@@ -3,7 +3,7 @@ package dev.updraft.backend.tornado;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 
-/** Device memory. TornadoVM would not report a stale handle or a bad range, so this class does. */
+/** CUDA memory. TornadoVM would not report a stale handle or a bad range, so this class does. */
 final class TornadoBuffer implements Device.Buffer {
   private final long handle;
   private final long bytes;

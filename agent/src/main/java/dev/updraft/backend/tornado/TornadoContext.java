@@ -4,12 +4,19 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
 
-/** A TornadoVM context on one device, and the memory that is taken in it. */
+/**
+ * A TornadoVM context on one device, and the memory that is taken in it.
+ *
+ * <p>CUDA's calls act on the thread's current context. Some of TornadoVM's rely on that, and the
+ * others set it and leave it so, which would break a program that uses CUDA itself. Each call
+ * therefore lies between {@link #enter} and {@link #leave}.
+ */
 final class TornadoContext {
-  /** Host memory for copies. Only the CUDA back end can pin it. */
+  /** Host memory that the CUDA back end has pinned. */
   record Host(long address, ByteBuffer bytes) implements Device.Pinned {}
 
   private static final long READ_WRITE = 1;
@@ -17,17 +24,22 @@ final class TornadoContext {
   private final TornadoDriver driver;
   private final long device;
   private final long handle;
+  private final long driverContext;
   private final Object receiver;
-  private final List<Host> hosts = new ArrayList<>();
+  private final Queue<Host> hosts = new ConcurrentLinkedQueue<>();
 
   TornadoContext(TornadoDeviceQuery target) {
     driver = target.driver();
     device = target.handle();
+    if (driver.isCuda()) {
+      CudaDriver.bind();
+    }
     handle = driver.createContext(target.platform(), device);
     if (handle == 0) {
-      throw new DeviceException("TornadoVM could not open " + target.info().name());
+      throw new DeviceException("TornadoVM could not open " + target.name());
     }
-    receiver = driver.wrapContext(target.platform(), handle, target.device());
+    driverContext = driver.isCuda() ? CudaDriver.popNew() : handle;
+    receiver = within(() -> driver.wrapContext(target.platform(), handle, target.device()));
     if (driver.isCuda()) {
       driver.call(DriverMethod.CUDA_TIMING, false);
     }
@@ -37,29 +49,61 @@ final class TornadoContext {
     return driver;
   }
 
+  /** The OpenCL or CUDA driver's own handle. */
+  long driverContext() {
+    return driverContext;
+  }
+
+  /** Nothing may block before {@link #leave}, as {@link CudaDriver#push} explains. */
+  void enter() {
+    if (driver.isCuda()) {
+      CudaDriver.push(driverContext);
+    }
+  }
+
+  void leave() {
+    if (driver.isCuda()) {
+      CudaDriver.pop();
+    }
+  }
+
+  <T> T within(Supplier<T> calls) {
+    enter();
+    try {
+      return calls.get();
+    } finally {
+      leave();
+    }
+  }
+
+  /** As {@link TornadoDriver#number}, within this context. */
+  long number(DriverMethod call, Object... arguments) {
+    return within(() -> driver.number(call, arguments));
+  }
+
+  /** As {@link TornadoDriver#call}, within this context. */
+  void call(DriverMethod call, Object... arguments) {
+    enter();
+    try {
+      driver.call(call, arguments);
+    } finally {
+      leave();
+    }
+  }
+
   long createQueue() {
-    long queue = driver.number(DriverMethod.CREATE_QUEUE, receiver, handle, device, 0L);
+    long queue = number(DriverMethod.CREATE_QUEUE, receiver, handle, device, 0L);
     if (queue == 0) {
       throw new DeviceException("TornadoVM could not make a queue");
     }
     return queue;
   }
 
-  /**
-   * Makes this the thread's current CUDA context. TornadoVM's calls that free or pin memory rely on
-   * that without seeing to it, and making a queue is the cheapest call that does.
-   */
-  void enter() {
-    if (driver.isCuda()) {
-      driver.call(
-          DriverMethod.RELEASE_QUEUE,
-          driver.number(DriverMethod.CREATE_QUEUE, receiver, handle, device, 0L));
-    }
-  }
-
   long allocate(long bytes) {
     Object result =
-        driver.object(DriverMethod.CREATE_BUFFER, receiver, handle, READ_WRITE, bytes, 0L);
+        within(
+            () ->
+                driver.object(DriverMethod.CREATE_BUFFER, receiver, handle, READ_WRITE, bytes, 0L));
     long status = driver.number(DriverMethod.BUFFER_STATUS, result);
     if (status != 0) {
       throw new DeviceException(
@@ -70,18 +114,12 @@ final class TornadoContext {
 
   /** Queued work keeps the memory until it is done. */
   void free(long buffer) {
-    enter();
-    driver.call(DriverMethod.RELEASE_BUFFER, receiver, buffer);
+    call(DriverMethod.RELEASE_BUFFER, receiver, buffer);
   }
 
-  synchronized Host host(int bytes) {
-    enter();
-    // The OpenCL back end swaps size and alignment on Windows, so both are the same power of two.
-    long rounded = Long.highestOneBit(Math.max(4096L, bytes) * 2 - 1);
-    long address =
-        driver.isCuda()
-            ? driver.number(DriverMethod.CUDA_PIN, rounded)
-            : driver.number(DriverMethod.ALLOCATE_HOST, receiver, rounded, rounded);
+  /** Pins memory on the CUDA back end. */
+  Host host(int bytes) {
+    long address = number(DriverMethod.CUDA_PIN, Math.max(1L, bytes));
     if (address == 0) {
       throw new DeviceException("TornadoVM could not pin " + bytes + " bytes of host memory");
     }
@@ -94,26 +132,18 @@ final class TornadoContext {
 
   /** A program's handle, or 0. */
   long programOfSource(byte[] source) {
-    return driver.number(
-        DriverMethod.FROM_SOURCE, receiver, handle, source, new long[] {source.length});
+    return number(DriverMethod.FROM_SOURCE, receiver, handle, source, new long[] {source.length});
   }
 
   /** A program's handle, or 0. */
   long programOfBinary(byte[] binary) {
     long[] length = {binary.length};
-    return driver.number(DriverMethod.FROM_BINARY, receiver, handle, device, binary, length);
+    return number(DriverMethod.FROM_BINARY, receiver, handle, device, binary, length);
   }
 
   /** No work may be queued. */
-  synchronized void release() {
-    enter();
-    for (Host host : hosts) {
-      if (driver.isCuda()) {
-        driver.call(DriverMethod.CUDA_UNPIN, host.address());
-      } else {
-        driver.call(DriverMethod.FREE_HOST, receiver, host.address());
-      }
-    }
+  void release() {
+    hosts.forEach(host -> call(DriverMethod.CUDA_UNPIN, host.address()));
     driver.call(DriverMethod.RELEASE_CONTEXT, receiver, handle);
   }
 }

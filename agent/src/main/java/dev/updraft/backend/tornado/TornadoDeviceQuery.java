@@ -5,9 +5,11 @@ import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.DeviceInfo.Dialect;
 import dev.updraft.backend.FloatSupport;
+import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.Signals;
+import dev.updraft.backend.opencl.OpenCl;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * What TornadoVM says of one of its devices. Both back ends answer OpenCL's queries.
@@ -16,18 +18,20 @@ import java.util.function.Supplier;
  * @param device its object for the device
  */
 record TornadoDeviceQuery(TornadoDriver driver, Object platform, Object device, long handle) {
+  private static final String BACKEND = "tornado";
   private static final int TYPE = 0x1000;
   private static final int COMPUTE_UNITS = 0x1002;
   private static final int LARGEST_GROUP = 0x1004;
   private static final int LARGEST_BUFFER = 0x1010;
   private static final int FLOATS = 0x101B;
   private static final int MEMORY = 0x101F;
+  private static final int LOCAL_MEMORY = 0x1023;
   private static final int LITTLE_ENDIAN = 0x1026;
   private static final int AVAILABLE = 0x1027;
   private static final int NAME = 0x102B;
   private static final int DRIVER_VERSION = 0x102D;
   private static final int VERSION = 0x102F;
-  private static final int EXTENSIONS = 0x1030;
+
   private static final int TYPE_GPU = 4;
 
   static List<TornadoDeviceQuery> all(TornadoDriver driver) {
@@ -44,26 +48,35 @@ record TornadoDeviceQuery(TornadoDriver driver, Object platform, Object device, 
     return targets;
   }
 
-  AvailableDevice offer(Supplier<Device> opener) {
+  AvailableDevice offer(KernelCache cache) {
     String route = driver.backend().title() + " back end";
     if (!driver.isCuda()) {
       route += " on " + driver.object(DriverMethod.PLATFORM_NAME, platform);
     }
-    return new AvailableDevice(text(NAME), route, isGpu(), number(MEMORY), opener);
+    return new AvailableDevice(name(), route, isGpu(), number(MEMORY), () -> open(cache));
   }
 
-  DeviceInfo info() {
+  String name() {
+    return text(NAME);
+  }
+
+  /** Describes a device of the CUDA back end, whose context must be the current one. */
+  DeviceInfo cudaInfo() {
     return new DeviceInfo(
-        "tornado",
-        text(NAME) + " (" + driver.backend().title() + ")",
-        isGpu(),
-        driver.isCuda() ? Dialect.CUDA_C : Dialect.OPENCL_C,
+        BACKEND,
+        name() + suffix(),
+        CudaDriver.uuid(),
+        true,
+        Dialect.CUDA_C,
         number(MEMORY),
         number(LARGEST_BUFFER),
         (int) number(COMPUTE_UNITS),
         (int) number(LARGEST_GROUP),
-        text(EXTENSIONS).contains("cl_khr_fp64"),
-        driver.isCuda() || floats().exact());
+        (int) number(LOCAL_MEMORY),
+        true,
+        true,
+        true,
+        CudaDriver.isTimeLimited());
   }
 
   FloatSupport floats() {
@@ -75,11 +88,29 @@ record TornadoDeviceQuery(TornadoDriver driver, Object platform, Object device, 
     return String.join(
         "\n",
         "TornadoVM " + driver.backend(),
-        driver.isCuda() ? "NVRTC " + driver.number(DriverMethod.CUDA_COMPILER_VERSION) : "",
+        driver.has(DriverMethod.CUDA_COMPILER_VERSION)
+            ? "NVRTC " + driver.number(DriverMethod.CUDA_COMPILER_VERSION)
+            : "",
         (String) driver.object(DriverMethod.PLATFORM_VERSION, platform),
         text(NAME),
         text(VERSION),
         text(DRIVER_VERSION));
+  }
+
+  private Device open(KernelCache cache) {
+    return driver.isCuda()
+        ? Signals.preserving(() -> TornadoCudaDevice.open(this, cache))
+        : OpenCl.open(
+            driver.handleOf(platform),
+            handle,
+            BACKEND,
+            suffix(),
+            () -> new TornadoOpenClRuntime(this),
+            cache);
+  }
+
+  private String suffix() {
+    return " (" + driver.backend().title() + ")";
   }
 
   private boolean isGpu() {

@@ -29,8 +29,14 @@ final class TornadoDriver {
     this.backend = backend;
     this.loader = loader;
     for (DriverMethod call : DriverMethod.values()) {
-      if (call.existsIn(backend)) {
-        handles.put(call, spreading(find(call)));
+      try {
+        if (call.existsIn(backend)) {
+          handles.put(call, spreading(find(call)));
+        }
+      } catch (NoSuchMethodException e) {
+        if (!call.isOptional()) {
+          throw e;
+        }
       }
     }
     Class<?> platform = loader.loadClass(backend.className("Platform"));
@@ -75,6 +81,10 @@ final class TornadoDriver {
     return backend == TornadoBackend.CUDA;
   }
 
+  boolean has(DriverMethod call) {
+    return handles.containsKey(call);
+  }
+
   /** The first argument of an instance method is its receiver. */
   @Nullable Object call(DriverMethod call, @Nullable Object... arguments) {
     try {
@@ -96,7 +106,7 @@ final class TornadoDriver {
   synchronized QueueCalls queueCalls() {
     try {
       if (queueCalls == null) {
-        queueCalls = new QueueCalls(this::initialised);
+        queueCalls = new QueueCalls(backend, this::initialised);
       }
       return queueCalls;
     } catch (ReflectiveOperationException | LinkageError e) {
@@ -120,14 +130,18 @@ final class TornadoDriver {
     return (List<?>) object(call, arguments);
   }
 
+  /** The driver's handle in TornadoVM's object for a platform. */
+  long handleOf(Object platform) {
+    try {
+      return platformHandle.getLong(platform);
+    } catch (IllegalAccessException e) {
+      throw new DeviceException("TornadoVM could not name its platform: " + e, e);
+    }
+  }
+
   /** TornadoVM's own method would make one context of all the platform's devices. */
   long createContext(Object platform, long device) {
-    try {
-      long handle = platformHandle.getLong(platform);
-      return number(DriverMethod.CREATE_CONTEXT, platform, handle, new long[] {device});
-    } catch (IllegalAccessException e) {
-      throw new DeviceException("TornadoVM could not make a context: " + e, e);
-    }
+    return number(DriverMethod.CREATE_CONTEXT, platform, handleOf(platform), new long[] {device});
   }
 
   /** The receiver for the methods of a context. */
@@ -166,6 +180,6 @@ final class TornadoDriver {
             : "needs the JDK that it was built for, not JDK " + Runtime.version().feature();
       }
     }
-    return "differs from the supported release, " + Sdk.SUPPORTED + ": " + problem;
+    return "lacks something that the agent needs: " + problem;
   }
 }

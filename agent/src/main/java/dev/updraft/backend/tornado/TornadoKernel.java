@@ -10,11 +10,11 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel with the arguments that the driver holds for it. The queue's lock guards it. */
+/** A CUDA kernel with the arguments that TornadoVM holds for it. The queue's lock guards it. */
 final class TornadoKernel implements Device.Kernel {
-  private final TornadoDriver driver;
+
   private final QueueCalls calls;
-  private final long program;
+
   private final long handle;
   private final boolean cached;
   private final @Nullable Object[] held;
@@ -22,10 +22,8 @@ final class TornadoKernel implements Device.Kernel {
   private final ByteBuffer value = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
   private long[] shapesThatRan = {};
 
-  TornadoKernel(TornadoDriver driver, long program, long handle, int parameters, boolean cached) {
-    this.driver = driver;
-    this.calls = driver.queueCalls();
-    this.program = program;
+  TornadoKernel(QueueCalls calls, long handle, int parameters, boolean cached) {
+    this.calls = calls;
     this.handle = handle;
     this.cached = cached;
     held = new Object[parameters];
@@ -46,7 +44,7 @@ final class TornadoKernel implements Device.Kernel {
       throw new DeviceException(
           "a kernel of " + held.length + " parameters was given " + arguments.size());
     }
-    int first = driver.isCuda() ? 1 : 0;
+
     for (int i = 0; i < held.length; i++) {
       Object argument = arguments.get(i);
       long bits =
@@ -56,7 +54,7 @@ final class TornadoKernel implements Device.Kernel {
       // A new buffer may have the handle of a freed one, and equal NaNs may differ in their bits.
       if (!argument.equals(held[i]) || bits != heldBits[i]) {
         held[i] = null;
-        set(first + i, bits, ScalarArgument.bytes(argument));
+        set(1 + i, bits, ScalarArgument.bytes(argument));
         held[i] = argument;
         heldBits[i] = bits;
       }
@@ -80,11 +78,6 @@ final class TornadoKernel implements Device.Kernel {
   void ranAs(Grid grid) {
     shapesThatRan = Arrays.copyOf(shapesThatRan, shapesThatRan.length + 1);
     shapesThatRan[shapesThatRan.length - 1] = shape(grid);
-  }
-
-  void release() {
-    driver.call(DriverMethod.RELEASE_KERNEL, handle);
-    driver.call(DriverMethod.RELEASE_PROGRAM, program);
   }
 
   private void set(int index, long bits, int bytes) {

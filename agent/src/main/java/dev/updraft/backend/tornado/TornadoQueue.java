@@ -3,12 +3,11 @@ package dev.updraft.backend.tornado;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.Grid;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * TornadoVM's in-order queue, with the failures that it keeps to itself found out: a refused OpenCL
- * launch has no event, a refused CUDA launch sets no completion flag, and after work that failed on
- * the device no event completes.
+ * An in-order queue of TornadoVM's CUDA back end, with the failures that it keeps to itself found
+ * out: a refused launch sets no completion flag, and after work that failed on the device no event
+ * completes. A refused copy would leave no trace, so copies go straight to the queue's stream.
  */
 final class TornadoQueue {
   private static final int MOST_CUDA_GROUPS_Y_OR_Z = 65_535;
@@ -16,22 +15,23 @@ final class TornadoQueue {
   /** A wait longer than this is for a kernel and not for the bus, so polling would be a waste. */
   private static final long POLL_NANOS = 2_000_000;
 
-  private final TornadoDriver driver;
+  private final TornadoContext context;
   private final QueueCalls calls;
   private final long handle;
+  private final long stream;
   private final long[] threads = new long[3];
   private final long[] group = new long[3];
-  private final @Nullable CompletionFlags completionFlags;
+  private final CompletionFlags completionFlags;
 
   /** The event of the last launch, if nobody has waited for that. */
   private long lastLaunch;
 
   TornadoQueue(TornadoContext context) {
-    driver = context.driver();
-    calls = driver.queueCalls();
+    this.context = context;
+    calls = context.driver().queueCalls();
     handle = context.createQueue();
-    completionFlags =
-        driver.isCuda() ? new CompletionFlags(context.host(CompletionFlags.BYTES)) : null;
+    stream = CudaDriver.streamOf(handle, context.driverContext());
+    completionFlags = new CompletionFlags(context.host(CompletionFlags.BYTES));
   }
 
   /** Throws if the launch is refused, which leaves the device as it was. */
@@ -41,15 +41,15 @@ final class TornadoQueue {
     lastLaunch = event;
   }
 
-  /** Launches, and leaves the event to the caller, who must {@link #await} it. */
-  synchronized long launchForEvent(TornadoKernel kernel, List<Object> arguments, Grid grid) {
-    return enqueue(kernel, arguments, grid);
-  }
-
-  /** Returns the event, which on the OpenCL back end is garbage if the driver refused the copy. */
-  synchronized long copy(
-      DriverMethod direction, TornadoContext.Host host, long buffer, long offset, long bytes) {
-    return calls.copy(direction, handle, host.address(), offset, bytes, buffer);
+  /** Queues an upload or a download, and returns its event. */
+  synchronized long copy(boolean up, TornadoContext.Host host, long address, long bytes) {
+    context.enter();
+    try {
+      CudaDriver.queueCopy(up, host.address(), address, bytes, stream);
+      return calls.marker(handle);
+    } finally {
+      context.leave();
+    }
   }
 
   /**
@@ -57,7 +57,7 @@ final class TornadoQueue {
    * event.
    */
   synchronized long issued() {
-    return completionFlags == null ? 0 : completionFlags.issued();
+    return completionFlags.issued();
   }
 
   /**
@@ -91,7 +91,7 @@ final class TornadoQueue {
     finish(event, issued);
   }
 
-  void release(long event) {
+  private void release(long event) {
     if (event != 0) {
       calls.releaseEvent(event);
     }
@@ -100,7 +100,7 @@ final class TornadoQueue {
   void close() {
     calls.finish(handle);
     release(lastLaunch);
-    driver.call(DriverMethod.RELEASE_QUEUE, handle);
+    context.call(DriverMethod.RELEASE_QUEUE, handle);
   }
 
   private void conclude(long event, long issued, boolean complete) {
@@ -118,40 +118,28 @@ final class TornadoQueue {
   }
 
   private synchronized boolean haveRun(long issued) {
-    return completionFlags == null || completionFlags.confirm(issued);
-  }
-
-  private long enqueue(TornadoKernel kernel, List<Object> arguments, Grid grid) {
-    kernel.setArguments(arguments);
-    if (completionFlags != null) {
-      return enqueueOnCuda(kernel, grid, completionFlags);
-    }
-    long event = start(kernel, grid);
-    if (event == 0) {
-      throw refused(grid);
-    }
-    calls.flush(handle);
-    return event;
+    return completionFlags.confirm(issued);
   }
 
   /**
    * Whether the driver takes a launch depends on the kernel and the shape of its groups. So the
    * first of each shape is waited for, while its failure can still be undone.
    */
-  private long enqueueOnCuda(TornadoKernel kernel, Grid grid, CompletionFlags flags) {
+  private long enqueue(TornadoKernel kernel, List<Object> arguments, Grid grid) {
+    kernel.setArguments(arguments);
     if (Math.max(grid.groupsY(), grid.groupsZ()) > MOST_CUDA_GROUPS_Y_OR_Z) {
-      throw refused(grid);
+      throw QueueCalls.refused(grid);
     }
-    if (flags.isFull()) {
-      finish(0, flags.issued());
+    if (completionFlags.isFull()) {
+      finish(0, completionFlags.issued());
     }
-    kernel.setCompletionFlag(flags.issue());
+    kernel.setCompletionFlag(completionFlags.issue());
     long event = start(kernel, grid);
     if (!kernel.hasRunAs(grid)) {
       calls.finish(handle);
-      if (calls.status(event) == 0 && flags.withdrawLastIfUnused()) {
+      if (calls.status(event) == 0 && completionFlags.withdrawLastIfUnused()) {
         release(event);
-        throw refused(grid);
+        throw QueueCalls.refused(grid);
       }
       kernel.ranAs(grid);
     }
@@ -160,21 +148,11 @@ final class TornadoQueue {
 
   private long start(TornadoKernel kernel, Grid grid) {
     grid.sizes(threads, group);
-    return calls.launch(handle, kernel.handle(), threads, group);
-  }
-
-  private static DeviceException refused(Grid grid) {
-    return new DeviceException(
-        "TornadoVM could not launch a kernel in "
-            + grid.groupsX()
-            + " x "
-            + grid.groupsY()
-            + " x "
-            + grid.groupsZ()
-            + " groups of "
-            + grid.width()
-            + " x "
-            + grid.height()
-            + " threads");
+    context.enter();
+    try {
+      return calls.launch(handle, kernel.handle(), threads, group);
+    } finally {
+      context.leave();
+    }
   }
 }

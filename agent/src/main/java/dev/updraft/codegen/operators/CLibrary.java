@@ -1,11 +1,6 @@
 package dev.updraft.codegen.operators;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import dev.updraft.backend.DeviceSources;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,12 +30,8 @@ final class CLibrary {
     return out.append('\n').toString();
   }
 
-  static String read(String resource) {
-    try (InputStream in = requireNonNull(CLibrary.class.getResourceAsStream(resource), resource)) {
-      return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private static String read(String file) {
+    return DeviceSources.read(CLibrary.class, file);
   }
 
   private static void append(CharSequence code, Set<String> seen, StringBuilder out) {

@@ -1,13 +1,16 @@
 package dev.updraft.codegen.operators;
 
+import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.DeviceInfo.Dialect;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Element;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Op;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * Java's types, literals and operators in the C that OpenCL and CUDA share. Each expression that it
@@ -76,7 +79,7 @@ public final class COperators {
       return call(prefix + name, operands);
     }
     String plain =
-        kind.isFloating() ? onFloats(op, mode, operands) : onIntegers(op, kind, operands);
+        kind.isFloating() ? onFloats(op, kind, mode, operands) : onIntegers(op, kind, operands);
     if (!plain.isEmpty()) {
       return plain;
     }
@@ -89,21 +92,45 @@ public final class COperators {
     };
   }
 
+  /** The square root of a float, as a float. */
+  public static String floatRoot(MathMode mode, String operand) {
+    return (mode == MathMode.FAST ? "sqrt(" : "java_sqrt_float(") + operand + ")";
+  }
+
   /** What must stand before a kernel: the dialect's macros, and the functions that it calls. */
   public static String prelude(Dialect dialect, MathMode mode, CharSequence kernel) {
     String contraction = "#define CONTRACTS " + (mode == MathMode.FAST ? 1 : 0) + "\n";
-    return contraction
-        + CLibrary.read(dialect == Dialect.OPENCL_C ? "opencl.h" : "cuda.h")
-        + CLibrary.definitionsFor(kernel);
+    return contraction + dialect.header() + CLibrary.definitionsFor(kernel);
+  }
+
+  /** Whether an operation does more with a float than to pass its bits on. */
+  public static boolean computesOnFloats(Expr operation) {
+    return (operation.kind() == Kind.FLOAT || operation.operand(0).kind() == Kind.FLOAT)
+        && operation.op() != Op.TO_BITS
+        && operation.op() != Op.FROM_BITS;
+  }
+
+  /** What a device lacks of the types and atomics that a kernel uses, such as "doubles". */
+  public static Optional<String> lacking(DeviceInfo device, CharSequence kernel) {
+    String code = CLibrary.definitionsFor(kernel) + kernel;
+    if (!device.doubles() && code.contains("jdouble")) {
+      return Optional.of("doubles");
+    }
+    return !device.longAtomics() && code.contains("ATOMIC_ADD_LONG")
+        ? Optional.of("atomic addition of longs")
+        : Optional.empty();
   }
 
   /** The spelling that needs no function of the prelude, or empty. */
-  private static String onFloats(Op op, MathMode mode, String[] operands) {
+  private static String onFloats(Op op, Kind kind, MathMode mode, String[] operands) {
+
     return switch (op) {
       case ADD -> mode == MathMode.FAST ? infix("+", operands) : "";
       case SUB -> mode == MathMode.FAST ? infix("-", operands) : "";
       case MUL -> mode == MathMode.FAST ? infix("*", operands) : "";
-      case DIV -> infix("/", operands);
+      // Every device rounds the quotients of doubles correctly.
+      case DIV -> kind == Kind.DOUBLE || mode == MathMode.FAST ? infix("/", operands) : "";
+
       case NEG -> "(-" + operands[0] + ")";
       case REM -> call("fmod", operands);
       case ABS -> call("fabs", operands);

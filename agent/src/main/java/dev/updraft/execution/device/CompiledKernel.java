@@ -1,10 +1,12 @@
 package dev.updraft.execution.device;
 
 import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.codegen.CKernel;
+import dev.updraft.codegen.operators.COperators;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Arithmetic;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** A compiled kernel, with the parameters that {@link CKernel} gave it. */
@@ -73,13 +76,18 @@ record CompiledKernel(
 
   /** Throws {@link DeviceException} if compiling fails. */
   static CompiledKernel of(
-      CKernel text,
-      DeviceInfo.Dialect dialect,
-      Target target,
-      Function<String, Device.Kernel> compiler) {
-    Device.Kernel compiled = compiler.apply(text.source(dialect));
+      CKernel text, DeviceInfo device, Target target, Function<String, Device.Kernel> compiler) {
+    Optional<String> lacking = COperators.lacking(device, text.text());
+    if (lacking.isPresent()) {
+      throw DeviceException.ofKernel(device.name() + " has no " + lacking.get());
+    }
+    Device.Kernel compiled = compiler.apply(text.source(device.dialect()));
+    if (compiled.largestGroup() < GridSelection.smallestGroup(text.kernel())) {
+      throw DeviceException.ofKernel(device.name() + " has no room for its work-groups");
+    }
+    Target limits = target.withLargestGroup(compiled.largestGroup());
     return new CompiledKernel(
-        text.kernel(), text.memories(), text.arguments(), text.table(), target, compiled);
+        text.kernel(), text.memories(), text.arguments(), text.table(), limits, compiled);
   }
 
   Call call(ProvedEntry launch) {

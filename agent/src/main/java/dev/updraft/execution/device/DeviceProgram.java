@@ -6,17 +6,16 @@ import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
+import dev.updraft.codegen.operators.COperators;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
-import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.BufferView;
@@ -32,13 +31,11 @@ import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.Target;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -78,7 +75,7 @@ public final class DeviceProgram {
             CompiledKernel.of(
                 new CKernel(
                     kernel, source.variant(), source.plan().reductions(), source.math(), faults),
-                device.info().dialect(),
+                device.info(),
                 source.target(),
                 compiler);
     KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
@@ -104,22 +101,22 @@ public final class DeviceProgram {
                 + (Intrinsics.isInexact(op) ? "; math: spec allows the difference" : ""));
       }
     }
-    if (device != null) {
-      Set<Kind> kinds = EnumSet.noneOf(Kind.class);
-      Statements.parts(Statements.inputs(List.of(plan.root())))
-          .forEach(part -> kinds.add(part.kind()));
-      if (kinds.contains(Kind.DOUBLE) && !device.doubles()) {
-        return Optional.of(device.name() + " has no doubles");
-      }
-      if (kinds.contains(Kind.FLOAT) && !device.exactFloats() && math != MathMode.FAST) {
-        return Optional.of(device.name() + " does not round floats as Java does");
-      }
+    if (device != null && !device.exactFloats() && math != MathMode.FAST) {
+      return plan.operations().stream()
+          .filter(COperators::computesOnFloats)
+          .findAny()
+          .map(operation -> device.name() + " does not round floats as Java does");
     }
     return Optional.empty();
   }
 
   public DeviceInfo device() {
     return device.info();
+  }
+
+  /** Makes its device the one in use, without a launch. */
+  public void connect(Residency residency, String site) {
+    residency.use(device, site);
   }
 
   /** The threads that the widest kernel can keep busy. */

@@ -115,6 +115,14 @@ public final class DeviceManager {
     }
   }
 
+  /** Connects a device unless it is the one in use. */
+  public void use(Device device, String site) {
+    DeviceContext context = current;
+    if (context == null || context.stream().device() != device) {
+      connect(device, false, site);
+    }
+  }
+
   /**
    * Downloads everything and gives all memory back to the device. No device can be used afterwards.
    */

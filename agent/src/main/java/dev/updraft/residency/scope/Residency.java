@@ -43,6 +43,11 @@ public final class Residency implements AutoCloseable {
     devices.connect(device, true, "");
   }
 
+  /** Makes a device the one in use, as a launch on it would. */
+  public void use(Device device, String site) {
+    devices.use(device, site);
+  }
+
   /** The scope of a region that a thread enters. */
   public Scope newScope() {
     return new Scope(devices, launcher, lifetimes, true);

@@ -2,6 +2,7 @@ package dev.updraft.residency.transfer;
 
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.DeviceSources;
 import dev.updraft.backend.Grid;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.ir.MathMode;
@@ -10,13 +11,8 @@ import dev.updraft.residency.stream.Command;
 import dev.updraft.residency.stream.CommandStream;
 import dev.updraft.section.IndexSet;
 import dev.updraft.section.SelectTable;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +45,7 @@ final class Packer {
         throw new DeviceException(String.valueOf(compileFailure.getMessage()), compileFailure);
       }
       if (kernel == null) {
-        String text = source();
+        String text = DeviceSources.read(Packer.class, "move_set.c");
         try {
           String prelude = COperators.prelude(device.info().dialect(), MathMode.EXACT, text);
           kernel = device.compile(prelude + text, "move_set");
@@ -127,10 +123,12 @@ final class Packer {
       int width,
       IndexSet set,
       long bits) {
-    int group = Math.min(WIDEST_GROUP, stream.device().info().largestGroup());
+    Device.Kernel compiled = kernel.get();
+    int most = Math.min(stream.device().info().largestGroup(), compiled.largestGroup());
+    int group = Math.min(WIDEST_GROUP, most);
     stream.submit(
         new Command.Launch(
-            kernel.get(),
+            compiled,
             List.of(data, dense, tableOf(set), set.size(), origin, width, mode, bits),
             Grid.line((int) ((set.size() + group - 1) / group), group)));
   }
@@ -165,13 +163,5 @@ final class Packer {
       stream.free(old);
     }
     return stream.device().allocate(bytes);
-  }
-
-  private static String source() {
-    try (InputStream in = Objects.requireNonNull(Packer.class.getResourceAsStream("move_set.c"))) {
-      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

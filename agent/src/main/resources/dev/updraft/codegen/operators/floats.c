@@ -16,6 +16,10 @@ FUNCTION j$ java_add_$(j$ a, j$ b) { return ROUNDED_$(add, +, a, b); }
 
 FUNCTION j$ java_sub_$(j$ a, j$ b) { return ROUNDED_$(sub, -, a, b); }
 
+FUNCTION jfloat java_div_float(jfloat a, jfloat b) { return QUOTIENT_float(a, b); }
+
+FUNCTION jfloat java_sqrt_float(jfloat x) { return ROOT_float(x); }
+
 FUNCTION jint java_cmpl_$(j$ a, j$ b) { return a > b ? 1 : a == b ? 0 : -1; }
 
 FUNCTION jint java_cmpg_$(j$ a, j$ b) { return a < b ? -1 : a == b ? 0 : 1; }

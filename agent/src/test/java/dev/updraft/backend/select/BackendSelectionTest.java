@@ -85,7 +85,21 @@ class BackendSelectionTest {
 
   private static AvailableDevice offer(String backend, String name, boolean gpu) {
     DeviceInfo info =
-        new DeviceInfo(backend, name, gpu, DeviceInfo.Dialect.OPENCL_C, 1, 1, 1, 1, true, true);
+        new DeviceInfo(
+            backend,
+            name,
+            name,
+            gpu,
+            DeviceInfo.Dialect.OPENCL_C,
+            1,
+            1,
+            1,
+            1,
+            1,
+            true,
+            true,
+            true,
+            false);
     Device device =
         (Device)
             Proxy.newProxyInstance(

@@ -22,10 +22,10 @@ class SdkTest {
   }
 
   @Test
-  void anotherReleaseIsNamedWithTheSupportedOne() throws IOException {
-    for (String version : List.of("6.0.0", "5.1.0-jdk25", "5.20.0")) {
+  void noReleaseIsTurnedDownForItsNumber() throws IOException {
+    for (String version : List.of("2.2.0", "4.0.1-jdk21", "5.1.0-jdk25", "6.0.0")) {
       install(version, "tornado-opencl");
-      assertRefused(25, version, "install TornadoVM 5.2");
+      assertEquals(version, Sdk.at(home, 25).version());
     }
   }
 
@@ -42,12 +42,12 @@ class SdkTest {
   }
 
   @Test
-  void anSdkWithoutItsJarsDiffersFromTheSupportedRelease() throws IOException {
+  void anSdkWithoutItsJarsLacksWhatTheAgentNeeds() throws IOException {
     install("5.2.0-jdk17", "tornado-opencl", "tornado-cuda");
     assertEquals(List.of(TornadoBackend.CUDA, TornadoBackend.OPENCL), Sdk.at(home, 17).flavors());
     String message =
         assertThrows(DeviceException.class, () -> Tornado.load(home, null)).getMessage();
-    assertTrue(message.contains("differs from the supported release, 5.2"), message);
+    assertTrue(message.contains("lacks something that the agent needs"), message);
   }
 
   private void install(String version, String... libraries) throws IOException {

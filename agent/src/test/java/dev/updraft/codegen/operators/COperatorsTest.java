@@ -7,10 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceInfo.Dialect;
+import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Op;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -41,6 +44,30 @@ class COperatorsTest {
   @Test
   void everyExactOperatorGivesTheJvmsBits() {
     assertEquals(List.of(), ExactOperators.operators(device));
+  }
+
+  @Test
+  void floatsAreDividedAndRootedExactlyWhereTheDeviceDoesNotPromiseIt() {
+    Operation division = new Operation(Op.DIV, Kind.FLOAT);
+    List<long[]> rows = new ArrayList<>(Corners.rows(division));
+    Random random = new Random(5);
+    for (int i = 0; i < 300_000; i++) {
+      // Few digits give exact results and ties, and small bits give denormals.
+      int mask = (i % 3 == 0 ? -1 << 20 : -1) >>> (i % 5 == 0 ? random.nextInt(12) : 0);
+      rows.add(
+          new long[] {random.nextInt() & mask, random.nextInt() & (i % 2 == 0 ? mask : -1 << 21)});
+    }
+    String root = COperators.floatRoot(MathMode.EXACT, Calculator.operand(Kind.FLOAT, 0));
+    List<String> code =
+        List.of(Calculator.spell(division, MathMode.EXACT), Calculator.bits(Kind.FLOAT, root));
+    Calculator calculator =
+        new Calculator(device, MathMode.EXACT, code, "#define INEXACT_DIVISION 1\n");
+    assertEquals(List.of(), division.differences(rows, calculator.apply(0, rows)));
+    long[] roots = calculator.apply(1, rows);
+    for (int i = 0; i < roots.length; i++) {
+      float square = Arithmetic.asFloat(rows.get(i)[0]);
+      assertEquals((float) Math.sqrt(square), Arithmetic.asFloat(roots[i]));
+    }
   }
 
   @Test

@@ -29,6 +29,11 @@ final class Calculator {
 
   /** Each expression gives bits, and may read the operands {@code row[0]} to {@code row[2]}. */
   Calculator(Device device, MathMode mode, List<String> expressions) {
+    this(device, mode, expressions, "");
+  }
+
+  /** {@code macros} comes before all other source. */
+  Calculator(Device device, MathMode mode, List<String> expressions, String macros) {
     StringBuilder cases = new StringBuilder();
     for (int i = 0; i < expressions.size(); i++) {
       cases.append("    case %d: row[0] = %s; break;\n".formatted(i, expressions.get(i)));
@@ -36,7 +41,7 @@ final class Calculator {
     String text = KERNEL.formatted(cases);
     String prelude = COperators.prelude(device.info().dialect(), mode, text);
     this.device = device;
-    kernel = device.compile(prelude + text, "calculate");
+    kernel = device.compile(macros + prelude + text, "calculate");
     buffer = device.allocate(BATCH * ROW * Long.BYTES);
     staging = device.pin(BATCH * ROW * Long.BYTES);
   }
@@ -84,7 +89,7 @@ final class Calculator {
     return results;
   }
 
-  private static String spell(Operation operation, MathMode mode) {
+  static String spell(Operation operation, MathMode mode) {
     String[] operands =
         IntStream.range(0, operation.op().arity())
             .mapToObj(i -> operand(operation.operand(i), i))

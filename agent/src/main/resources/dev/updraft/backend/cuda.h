@@ -39,3 +39,5 @@ typedef double jdouble;
 #define ROUNDED_float(name, sign, a, b) __f##name##_rn(a, b)
 #define ROUNDED_double(name, sign, a, b) __d##name##_rn(a, b)
 FUNCTION jint leaves(jint test) { asm("" : "+r"(test)); return test; }
+#define QUOTIENT_float(a, b) (a / b)
+#define ROOT_float(x) sqrt(x)

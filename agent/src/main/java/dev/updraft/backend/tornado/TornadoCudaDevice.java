@@ -1,5 +1,6 @@
 package dev.updraft.backend.tornado;
 
+import dev.updraft.backend.CheckedCompiler;
 import dev.updraft.backend.CloseGuard;
 import dev.updraft.backend.CopyQueue;
 import dev.updraft.backend.Device;
@@ -7,40 +8,49 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
-import dev.updraft.backend.Signals;
 import java.nio.Buffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A context and an in-order queue on one of TornadoVM's devices. */
-final class TornadoDevice implements Device {
+/** A context on a device of TornadoVM's CUDA back end, with a main queue and a copy queue. */
+final class TornadoCudaDevice implements Device {
   private final DeviceInfo info;
-  private final boolean cuda;
+
   private final TornadoContext context;
   private final TornadoQueue queue;
   private final TornadoQueue copyQueue;
-  private final TornadoCompiler compiler;
+  private final CheckedCompiler compiler;
   private final CopyKernel copyKernel;
   private final CloseGuard guard = new CloseGuard();
   private final Set<TornadoBuffer> buffers = ConcurrentHashMap.newKeySet();
-  private final Set<TornadoKernel> kernels = ConcurrentHashMap.newKeySet();
 
-  private TornadoDevice(TornadoDeviceQuery target, TornadoContext context, KernelCache cache) {
+  private TornadoCudaDevice(TornadoDeviceQuery target, TornadoContext context, KernelCache cache) {
     this.context = context;
-    info = target.info();
-    cuda = target.driver().isCuda();
+    info = context.within(target::cudaInfo);
     queue = new TornadoQueue(context);
     copyQueue = new TornadoQueue(context);
-    compiler = new TornadoCompiler(context, target, cache);
+    QueueCalls calls = target.driver().queueCalls();
+    compiler =
+        new CheckedCompiler(
+            this,
+            new TornadoCompiler(context, target),
+            cache,
+            (compiled, source, entry, cached) ->
+                new TornadoKernel(
+                    calls,
+                    compiled.kernel(),
+                    KernelSignature.of(source, entry).parameters(),
+                    cached));
+    // This comes last, because its compile may already run a check on this device.
     copyKernel = new CopyKernel(queue, compiler, info);
   }
 
   static Device open(TornadoDeviceQuery target, KernelCache cache) {
     TornadoContext context = new TornadoContext(target);
     try {
-      return new TornadoDevice(target, context, cache);
+      return new TornadoCudaDevice(target, context, cache);
     } catch (DeviceException e) {
       context.release();
       throw e;
@@ -58,23 +68,12 @@ final class TornadoDevice implements Device {
       throw new DeviceException(
           "TornadoVM could not allocate " + bytes + " bytes: more than the largest buffer");
     }
-    TornadoBuffer buffer =
-        guard.get(
-            () -> {
-              TornadoBuffer fresh = new TornadoBuffer(context.allocate(Math.max(1, bytes)), bytes);
-              buffers.add(fresh);
-              return fresh;
-            });
-    if (!cuda) {
-      // OpenCL drivers find the memory at a buffer's first use. If there is none, say so now.
-      try {
-        guard.run(() -> copyKernel.zero(buffer, 0, 1));
-      } catch (DeviceException e) {
-        free(buffer);
-        throw new DeviceException("TornadoVM could not allocate " + bytes + " bytes", e);
-      }
-    }
-    return buffer;
+    return guard.get(
+        () -> {
+          TornadoBuffer buffer = new TornadoBuffer(context.allocate(Math.max(1, bytes)), bytes);
+          buffers.add(buffer);
+          return buffer;
+        });
   }
 
   @Override
@@ -89,65 +88,34 @@ final class TornadoDevice implements Device {
 
   @Override
   public Pending write(Pinned from, Buffer to, long offset, int bytes) {
-    return transfer(
-        queue,
-        DriverMethod.WRITE,
-        (TornadoContext.Host) from,
-        range(to, offset, bytes),
-        offset,
-        bytes);
+    return transfer(queue, true, from, to, offset, bytes);
   }
 
   @Override
   public Pending read(Buffer from, long offset, Pinned to, int bytes) {
-    return transfer(
-        queue,
-        DriverMethod.READ,
-        (TornadoContext.Host) to,
-        range(from, offset, bytes),
-        offset,
-        bytes);
+    return transfer(queue, false, to, from, offset, bytes);
   }
 
-  /** On the OpenCL back end copies are not pinned, so they could not overlap anyway. */
   @Override
   public Optional<CopyQueue> copyQueue() {
-    if (!cuda) {
-      return Optional.empty();
-    }
     return Optional.of(
         new CopyQueue() {
           @Override
           public Pending write(Pinned from, Buffer to, long offset, int bytes) {
-            return transfer(
-                copyQueue,
-                DriverMethod.WRITE,
-                (TornadoContext.Host) from,
-                range(to, offset, bytes),
-                offset,
-                bytes);
+            return transfer(copyQueue, true, from, to, offset, bytes);
           }
 
           @Override
           public Pending read(Buffer from, long offset, Pinned to, int bytes) {
-            return transfer(
-                copyQueue,
-                DriverMethod.READ,
-                (TornadoContext.Host) to,
-                range(from, offset, bytes),
-                offset,
-                bytes);
+            return transfer(copyQueue, false, to, from, offset, bytes);
           }
         });
   }
 
   private Pending transfer(
-      TornadoQueue on,
-      DriverMethod direction,
-      TornadoContext.Host host,
-      TornadoBuffer buffer,
-      long offset,
-      int bytes) {
+      TornadoQueue on, boolean up, Pinned pinned, Buffer memory, long offset, int bytes) {
+    TornadoBuffer buffer = range(memory, offset, bytes);
+    TornadoContext.Host host = (TornadoContext.Host) pinned;
     requireRoom(host, bytes);
     if (bytes == 0) {
       return () -> {};
@@ -157,20 +125,10 @@ final class TornadoDevice implements Device {
           long copy;
           long issued;
           synchronized (on) {
-            copy = on.copy(direction, host, buffer.handle(), offset, bytes);
+            copy = on.copy(up, host, buffer.handle() + offset, bytes);
             issued = on.issued();
           }
-          if (cuda) {
-            return () -> guard.await(() -> on.await(copy, issued));
-          }
-          // The copy's event is safe to touch only once later work shows that the device is alive.
-          long after = copyKernel.touch(buffer);
-          return () ->
-              guard.await(
-                  () -> {
-                    queue.await(after, issued);
-                    queue.release(copy);
-                  });
+          return () -> guard.await(() -> on.await(copy, issued));
         });
   }
 
@@ -185,15 +143,11 @@ final class TornadoDevice implements Device {
     guard.begin();
     try {
       long issued = queue.issued();
-      long copy = queue.copy(DriverMethod.READ, host, buffer.handle(), offset, bytes);
-      long last = cuda ? copy : copyKernel.touch(buffer);
+      long copy = queue.copy(false, host, buffer.handle() + offset, bytes);
       try {
-        queue.finish(last, issued);
+        queue.finish(copy, issued);
       } catch (DeviceException e) {
         throw guard.lost(e);
-      }
-      if (!cuda) {
-        queue.release(copy);
       }
     } finally {
       guard.leave();
@@ -225,12 +179,7 @@ final class TornadoDevice implements Device {
 
   @Override
   public Kernel compile(String source, String entry) {
-    return guard.get(
-        () -> {
-          TornadoKernel kernel = Signals.preserving(() -> compiler.compile(source, entry));
-          kernels.add(kernel);
-          return kernel;
-        });
+    return guard.get(() -> compiler.compile(source, entry));
   }
 
   @Override
@@ -261,12 +210,10 @@ final class TornadoDevice implements Device {
   public void close() {
     guard.end(
         () -> {
-          context.enter();
           copyQueue.close();
           queue.close();
           buffers.forEach(this::release);
-          kernels.forEach(TornadoKernel::release);
-          copyKernel.release();
+          compiler.close();
           context.release();
         });
   }

@@ -1,0 +1,25 @@
+package dev.updraft.backend;
+
+import java.util.Optional;
+
+/** A driver's compiler for one device. Any threads may call it at once. */
+public interface KernelCompiler {
+  /** The driver's handles for a kernel, and for the program that holds it. */
+  record Compiled(long program, long kernel) {}
+
+  /** Names the device, the driver and the options: all but the source that a binary depends on. */
+  String fingerprint();
+
+  /** The source as the driver is to get it. */
+  String complete(String source, String entry);
+
+  /** Compiles a source that has been {@link #complete completed}. */
+  Compiled fromSource(String source, String entry);
+
+  /** Empty if the driver no longer takes the binary. */
+  Optional<Compiled> fromBinary(byte[] binary, String entry);
+
+  Optional<byte[]> binary(Compiled compiled);
+
+  void release(Compiled compiled);
+}
