@@ -60,7 +60,8 @@ public final class CKernel {
     List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
     List<Step> start =
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
-    List<Step> merge = lowering.assignments(results, reductions.merged());
+    List<Step> merge =
+        results.isEmpty() ? List.of() : lowering.assignments(results, reductions.merged());
     WorkGroup group = kernel.group();
     String head = group == null ? "KERNEL" : "KERNEL GROUPS_OF(" + WorkGroup.SIZE + ")";
     out.open(head + " void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
@@ -177,14 +178,7 @@ public final class CKernel {
       out.line("if (status[0] != 0) goto done;");
     }
     if (axes.size() > 2) {
-      String count = axes.size() == 3 ? "extent2" : "(juint) extent2 * extent3";
-      out.open("for (juint z = GROUP_Z; z < " + count + "; z += GROUPS_Z)");
-      if (axes.size() == 3) {
-        out.line(out.name(axes.get(2).counter()) + " = z;");
-      } else {
-        out.line(out.name(axes.get(2).counter()) + " = z % extent2;");
-        out.line(out.name(axes.get(3).counter()) + " = z / extent2;");
-      }
+      outerAxes(axes);
     }
     WorkGroup group = kernel.group();
     String rows = times(kernel.tile().rows());
@@ -209,6 +203,21 @@ public final class CKernel {
     }
     if (variant.mayFault()) {
       out.line("done:;");
+    }
+  }
+
+  /** The axes after the first two share the grid's third dimension. */
+  private void outerAxes(List<Loop> axes) {
+    StringBuilder count = new StringBuilder(axes.size() == 3 ? "extent2" : "(juint) extent2");
+    for (int i = 3; i < axes.size(); i++) {
+      count.append(" * extent").append(i);
+    }
+    out.open("for (juint z = GROUP_Z; z < " + count + "; z += GROUPS_Z)");
+    StringBuilder rest = new StringBuilder("z");
+    for (int i = 2; i < axes.size(); i++) {
+      String value = i == axes.size() - 1 ? rest.toString() : rest + " % extent" + i;
+      out.line(out.name(axes.get(i).counter()) + " = " + value + ";");
+      rest.append(" / extent").append(i);
     }
   }
 

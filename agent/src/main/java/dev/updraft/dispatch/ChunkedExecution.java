@@ -44,9 +44,8 @@ final class ChunkedExecution {
   /** Proves and compiles every chunk. Empty if there are none that fit. */
   static Optional<ChunkedExecution> of(
       Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation fitting) {
-    return fitting
-        .chunked(whole.plan())
-        .map(chunked -> new ChunkedExecution(dispatch, device, whole, chunked))
+    Specialisation.Chunked chunked = fitting.chunked(whole.plan());
+    return Optional.of(new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(execution -> execution.cut(2, true));
   }
 
@@ -59,12 +58,12 @@ final class ChunkedExecution {
       Specialisation fitting) {
     if (!dispatch.residency.paysToOverlap(whole.scope(), whole.site(), uses)
         || whole.binding().variant().mayFault()
+        || !whole.plan().scratch().isEmpty()
         || !whole.plan().root().carried().isEmpty()) {
       return Optional.empty();
     }
-    return fitting
-        .chunked(whole.plan())
-        .map(chunked -> new ChunkedExecution(dispatch, device, whole, chunked))
+    Specialisation.Chunked chunked = fitting.chunked(whole.plan());
+    return Optional.of(new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(
             execution ->
                 execution.cut(OVERLAPPED_CHUNKS, dispatch.always())

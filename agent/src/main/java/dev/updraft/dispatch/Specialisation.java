@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -142,23 +141,14 @@ final class Specialisation {
     return bound;
   }
 
-  synchronized Optional<Chunked> chunked(Plan plan) {
+  synchronized Chunked chunked(Plan plan) {
     if (chunked == null) {
+      ChunkPlan shape = ChunkPlan.of(plan);
+      Verdict planned = new Verdict.Planned(shape.plan());
       chunked =
-          ChunkPlan.of(plan)
-              .map(
-                  shape ->
-                      new Chunked(
-                          shape,
-                          new Specialisation(
-                              rule,
-                              new Verdict.Planned(shape.plan()),
-                              assumptions,
-                              generation,
-                              tuning)))
-              .orElse(null);
+          new Chunked(shape, new Specialisation(rule, planned, assumptions, generation, tuning));
     }
-    return Optional.ofNullable(chunked);
+    return chunked;
   }
 
   /**

@@ -80,11 +80,15 @@ final class VerifiedEntry {
 
   /** Threads that race may keep the original's order by luck. These chunks surely do not. */
   private boolean backwards(Scope scope, List<ArrayUse> uses) {
-    Specialisation.Chunked chunked = fitting.chunked(launch.plan()).orElse(null);
+    if (!launch.binding().variant().privateIn().isEmpty()) {
+      // The chunk that runs last decides what a private array holds.
+      return false;
+    }
+    Specialisation.Chunked chunked = fitting.chunked(launch.plan());
     ProvedEntry whole = over(scope, uses);
     int size = (whole.trips() - 1) / BACKWARD_CHUNKS + 1;
     try {
-      for (int end = whole.trips(); end > 0 && chunked != null; end -= size) {
+      for (int end = whole.trips(); end > 0; end -= size) {
         Specialisation.Part part =
             chunked.part(whole, Math.max(0, end - size), Math.min(size, end));
         part.code().onThreads().run(part.launch(), dispatch.workers, dispatch.workers.count());
@@ -92,7 +96,7 @@ final class VerifiedEntry {
     } catch (Refused refused) {
       return false;
     }
-    return chunked != null;
+    return true;
   }
 
   private ProvedEntry over(Scope scope, List<ArrayUse> uses) {

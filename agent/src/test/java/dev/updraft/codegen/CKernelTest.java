@@ -12,6 +12,7 @@ import dev.updraft.ir.MathMode;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -52,7 +53,8 @@ class CKernelTest {
   @Test
   void aMaskedMemoryRecordsEachStore() {
     Variant masked =
-        new Variant(Set.of(), Set.of(), Set.of(), Set.of(loop.b), Set.of(), false, Set.of());
+        new Variant(
+            Set.of(), Set.of(), Set.of(), Map.of(), Set.of(loop.b), Set.of(), false, Set.of());
 
     String text = text(copy(loop), masked);
 

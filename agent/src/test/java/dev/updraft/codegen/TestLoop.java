@@ -17,6 +17,7 @@ import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.Tile;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -34,7 +35,7 @@ public final class TestLoop {
   /** The facts of a loop in which only these accesses may be out of bounds. */
   public static Variant checking(Access... unproved) {
     Set<Origin> origins = Set.copyOf(Arrays.stream(unproved).map(Access::origin).toList());
-    return new Variant(origins, Set.of(), Set.of(), Set.of(), Set.of(), false, Set.of());
+    return new Variant(origins, Set.of(), Set.of(), Map.of(), Set.of(), Set.of(), false, Set.of());
   }
 
   public Access load(Memory memory, Expr index) {

@@ -34,7 +34,7 @@ class ConfigReaderTest {
   @Test
   void loopKeysThatAKernelCanUseGiveNoWarning() {
     Config config =
-        ConfigReader.parse(SMALL + "    loops: {line: 3, collapse: 4, vector-length: 256}");
+        ConfigReader.parse(SMALL + "    loops: {line: 3, collapse: 6, vector-length: 256}");
 
     assertEquals(List.of(), config.warnings());
   }
@@ -47,15 +47,15 @@ class ConfigReaderTest {
             offload:
               - method: [A#f, A#g]
                 loops:
-                  - {line: 3, collapse: 5, vector-length: 257}
+                  - {line: 3, collapse: 7, vector-length: 257}
                   - {line: 9, collapse: 16, vector-length: 257}
             """);
 
     assertEquals(OptionalInt.of(16), config.offload().get(0).loops().get(1).collapse());
     assertEquals(
         List.of(
-            "the config asks for more than a kernel can use: 'collapse: 5' counts as 4;"
-                + " 'vector-length: 257' counts as 256; 'collapse: 16' counts as 4"),
+            "the config asks for more than a kernel can use: 'collapse: 7' counts as 6;"
+                + " 'vector-length: 257' counts as 256; 'collapse: 16' counts as 6"),
         config.warnings());
   }
 

@@ -1,13 +1,19 @@
 package dev.updraft.bind;
 
+import dev.updraft.bind.AccessRelation.Counter;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.plan.ArrayExpansion;
 import dev.updraft.plan.Plan;
+import dev.updraft.section.IndexSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -40,19 +46,35 @@ public record Binding(
     return sections.getOrDefault(memory, Section.NONE);
   }
 
+  /** Gives their values to the parameters that say which part of each private array is copied. */
+  public void defineParameters(Plan plan, ExprInterpreter values) {
+    for (Memory array : variant.privateArrays(plan)) {
+      IndexSet stored = section(array).mayWrite();
+      if (array.extents().size() == 1) {
+        values.define(ArrayExpansion.first(plan.root(), array), stored.first());
+        values.define(ArrayExpansion.length(plan.root(), array), stored.end() - stored.first());
+      }
+    }
+  }
+
   private static Binding prove(Plan plan, PiecewiseAffine affine) {
     AccessCollector collector = new AccessCollector(plan.root(), affine);
     DependenceGraph dependences = new DependenceGraph(collector.relations, affine.symbols);
+    Counter root = Objects.requireNonNull(collector.counters.get(plan.root().counter()));
+    ScratchArrays privates = new ScratchArrays(plan, root, affine, dependences);
+    Set<Memory> scratch = privates.inRoot();
     if (!plan.promises().independent()) {
-      Optional<Dependence> carried = dependences.carriedByRoot();
+      List<AccessRelation> open =
+          StrideTest.undecided(collector.relations, root, List.of(), scratch, affine.symbols);
+      Optional<Dependence> carried = new DependenceGraph(open, affine.symbols).carriedByRoot();
       if (carried.isPresent()) {
-        throw new Refused(Refusal.DEPENDENCE, carried.get().describe());
+        throw new Refused(Refusal.DEPENDENCE, privates.describe(carried.get()));
       }
     }
     Map<Memory, SectionInference> gathered = new LinkedHashMap<>();
     for (AccessRelation relation : collector.relations) {
       Memory memory = relation.access().memory();
-      if (memory.storage() != Memory.Storage.PRIVATE) {
+      if (memory.storage() != Memory.Storage.PRIVATE && !scratch.contains(memory)) {
         gathered
             .computeIfAbsent(memory, key -> new SectionInference(key, affine, dependences))
             .add(relation);
@@ -60,6 +82,7 @@ public record Binding(
     }
     Map<Memory, Section> sections = new LinkedHashMap<>();
     gathered.forEach((memory, parts) -> sections.put(memory, parts.section()));
+    privates.addSections(sections);
     Set<Memory> wide = new HashSet<>();
     gathered.forEach(
         (memory, parts) -> {
@@ -67,18 +90,18 @@ public record Binding(
             wide.add(memory);
           }
         });
+    ParallelLoops parallel = new ParallelLoops(plan, collector, dependences, privates);
     Variant variant =
         new Variant(
             collector.unproved,
             collector.possible,
-            ParallelLoops.of(plan, collector, dependences),
+            parallel.counters,
+            parallel.privateIn,
             masked(sections),
             wide,
             collector.mayNotEnd,
             collector.affineOrigins());
-    Binding binding = new Binding(variant, collector.extents, sections, collector.work);
-    plan.copies().forEach((copy, original) -> binding.checkScratch(copy, original, affine));
-    return binding;
+    return new Binding(variant, collector.extents, sections, collector.work);
   }
 
   private static Set<Memory> masked(Map<Memory, Section> sections) {
@@ -90,20 +113,5 @@ public record Binding(
           }
         });
     return masked;
-  }
-
-  /** A privatised array must carry nothing between iterations, and end as the last leaves it. */
-  private void checkScratch(Memory copy, Memory original, PiecewiseAffine affine) {
-    if (!section(copy).copyIn().isEmpty()) {
-      throw new Refused(
-          Refusal.DEPENDENCE, "an iteration may read what another left in " + copy.name());
-    }
-    long rows = affine.valueAtEntry(copy.extents().get(0));
-    long pitch = Math.max(1, affine.valueAtEntry(copy.extents().get(1)));
-    if (!section(original).mustWrite().repeat(rows, pitch).containsAll(section(copy).mayWrite())) {
-      throw new Refused(
-          Refusal.DEPENDENCE,
-          "the last iteration may not overwrite all that the others leave in " + copy.name());
-    }
   }
 }

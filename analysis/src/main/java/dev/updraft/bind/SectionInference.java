@@ -67,7 +67,7 @@ final class SectionInference {
     }
     Access.Mode mode = relation.access().mode();
     if (mode != Access.Mode.STORE) {
-      copyIn = copyIn.union(exposed(relation, may));
+      copyIn = copyIn.union(exposed(relation, may.subtract(copyIn)));
     }
     if (mode != Access.Mode.LOAD) {
       mayWrite = mayWrite.union(may);
@@ -80,7 +80,8 @@ final class SectionInference {
 
   private IndexSet exposed(AccessRelation load, IndexSet elements) {
     IndexSet exposed = elements;
-    for (Written store : certain) {
+    for (int i = 0; i < certain.size() && !exposed.isEmpty(); i++) {
+      Written store = certain.get(i);
       if (store.elements().intersects(exposed) && comesFirst(store.relation(), load)) {
         exposed = exposed.subtract(store.elements());
       }

@@ -8,10 +8,13 @@ import dev.updraft.ir.Memory;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
+import dev.updraft.plan.ArrayExpansion;
+import dev.updraft.plan.InnerFission;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -22,6 +25,7 @@ import java.util.stream.Collectors;
  * @param unproved the accesses whose subscripts must be checked
  * @param possible the faults that may happen
  * @param parallel the counters of the inner loops whose iterations can run on different threads
+ * @param privateIn the arrays that are private in the root or in one of those loops, by its counter
  * @param masked the memories whose stores must be recorded
  * @param wide the memories with more elements than an int can index
  * @param mayNotEnd whether an inner loop has no bound
@@ -31,6 +35,7 @@ public record Variant(
     Set<Origin> unproved,
     Set<Fault> possible,
     Set<Expr> parallel,
+    Map<Expr, Set<Memory>> privateIn,
     Set<Memory> masked,
     Set<Memory> wide,
     boolean mayNotEnd,
@@ -45,7 +50,7 @@ public record Variant(
     Set<Expr> parallel = new HashSet<>();
     for (Phase phase : plan.phases()) {
       phase.candidates().stream()
-          .filter(loop -> ParallelLoops.looksIndependent(phase, loop))
+          .filter(loop -> ParallelLoops.looksIndependent(phase, loop, plan.scratch()))
           .limit(plan.promises().collapse() - 1L)
           .forEach(loop -> parallel.add(loop.counter()));
     }
@@ -53,10 +58,21 @@ public record Variant(
         Statements.all(body, Access.class).stream().map(Access::origin).collect(Collectors.toSet()),
         Set.copyOf(Statements.all(body, Fault.class)),
         parallel,
+        plan.scratch().isEmpty() ? Map.of() : Map.of(plan.root().counter(), plan.scratch()),
         Set.of(),
         Set.of(),
         Statements.all(body, Loop.class).stream().anyMatch(loop -> loop.trips() == null),
         Set.of());
+  }
+
+  /** The arrays of which each iteration of the root needs a copy. */
+  public Set<Memory> privateArrays(Plan plan) {
+    return privateIn.getOrDefault(plan.root().counter(), Set.of());
+  }
+
+  /** The phases as a device runs them. Their candidates are the loops that are spread. */
+  public List<Phase> phases(Plan plan) {
+    return ArrayExpansion.apply(plan.root(), InnerFission.of(plan, parallel), parallel, privateIn);
   }
 
   public boolean mayFault() {

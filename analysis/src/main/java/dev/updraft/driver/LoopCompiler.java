@@ -115,9 +115,9 @@ public final class LoopCompiler {
     Effects.require(nest);
     Privatisation privatised = Privatisation.of(nest.root());
     nest = after(Pass.PRIVATISE, nest.withRoot(privatised.root()));
-    StaticDependences.requireNone(nest.root(), promises);
+    StaticDependences.requireNone(nest.root(), privatised.scratch(), promises);
     List<Phase> phases = Fission.of(nest.root(), reductions, promises);
-    return after(Pass.FISSION, new Plan(nest, reductions, privatised.copies(), phases, promises));
+    return after(Pass.FISSION, new Plan(nest, reductions, privatised.scratch(), phases, promises));
   }
 
   private <T extends Printable> T after(Pass pass, T result) {

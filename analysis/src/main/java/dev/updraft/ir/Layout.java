@@ -22,7 +22,7 @@ package dev.updraft.ir;
  * </ul>
  */
 public sealed interface Layout {
-  /** The outermost array on the host, or else a variable that only tells memories apart. */
+  /** The outermost array on the host, or else an expression that only tells memories apart. */
   Expr root();
 
   /** The steps from the root to an element. */

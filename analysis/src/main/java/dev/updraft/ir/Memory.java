@@ -25,7 +25,7 @@ public record Memory(String name, Layout layout, List<Expr> extents) {
     SCRATCH
   }
 
-  /** Memory that the agent provides for one launch. {@code root} is a variable of its own. */
+  /** Memory that the agent provides for one launch. {@code root} tells it from others. */
   public static Memory temporary(
       String name, Storage storage, Expr root, Element element, List<Expr> extents) {
     AccessPath path = AccessPath.ofRank(extents.size());

@@ -4,7 +4,6 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
-import java.util.Optional;
 
 /**
  * A plan for any consecutive iterations of another's root.
@@ -13,11 +12,8 @@ import java.util.Optional;
  * @param count the parameter for the number of iterations
  */
 public record ChunkPlan(Plan plan, Expr first, Expr count) {
-  /** Empty if iterations have copies of an array, which only the last of all stores back. */
-  public static Optional<ChunkPlan> of(Plan whole) {
-    if (!whole.copies().isEmpty()) {
-      return Optional.empty();
-    }
+  /** The chunks must run in their order if the plan has scratch arrays. */
+  public static ChunkPlan of(Plan whole) {
     Loop root = whole.root();
     Expr counter = root.counter();
     Expr first = counter.pool().parameter("first");
@@ -36,9 +32,9 @@ public record ChunkPlan(Plan plan, Expr first, Expr count) {
         new Plan(
             whole.nest().withRoot(chunk),
             whole.reductions(),
-            whole.copies(),
+            whole.scratch(),
             Fission.of(chunk, whole.reductions(), whole.promises()),
             whole.promises());
-    return Optional.of(new ChunkPlan(plan, first, count));
+    return new ChunkPlan(plan, first, count);
   }
 }

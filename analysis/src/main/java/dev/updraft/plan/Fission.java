@@ -3,23 +3,15 @@ package dev.updraft.plan;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Clear;
-import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Exprs;
-import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
-import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
-import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Splits the root's body so that each inner loop that stores can get a thread per iteration. In
@@ -40,31 +32,31 @@ public final class Fission {
   private final Loop root;
   private final ReductionLoop reductions;
   private final Promises promises;
-  private final Set<Memory> written;
+
   private final List<List<Statement>> parts = new ArrayList<>();
-  private final Map<Expr, Memory> spills = new HashMap<>();
 
   private Fission(Loop root, ReductionLoop reductions, Promises promises) {
     this.root = root;
     this.reductions = reductions;
     this.promises = promises;
-    this.written = Statements.written(root.body());
   }
 
   public static List<Phase> of(Loop root, ReductionLoop reductions, Promises promises) {
     Fission fission = new Fission(root, reductions, promises);
     fission.cut();
-    for (int i = fission.parts.size() - 1; i > 0; i--) {
-      fission.supply(i);
+    new Spills(List.of(root)).supply(fission.parts);
+    List<Phase> phases = new ArrayList<>();
+    for (List<Statement> part : fission.parts) {
+      List<Loop.Carried> sums =
+          phases.size() == fission.parts.size() - 1 ? root.carried() : List.of();
+      phases.add(new Phase(List.copyOf(part), fission.candidates(part, sums)));
     }
-    return fission.parts.stream()
-        .map(part -> new Phase(List.copyOf(part), fission.candidates(part, root.carried())))
-        .toList();
+    return List.copyOf(phases);
   }
 
   private void cut() {
     boolean whole =
-        !root.carried().isEmpty() || root.body().stream().anyMatch(Clear.class::isInstance);
+        !sumsNeedOnlyLastLoads() || root.body().stream().anyMatch(Clear.class::isInstance);
     List<Statement> part = new ArrayList<>();
     for (Statement statement : root.body()) {
       boolean spreads =
@@ -87,50 +79,31 @@ public final class Fission {
   }
 
   /** Whether every thread of an inner loop can afford to repeat these statements. */
-  private static boolean isLight(List<Statement> statements) {
+  static boolean isLight(List<Statement> statements) {
     return Statements.written(statements).isEmpty()
         && statements.stream().noneMatch(Loop.class::isInstance);
   }
 
-  /**
-   * Gives a part the variables of earlier ones: it loads them again if that is safe, and else they
-   * are spilled to scratch memory.
-   */
-  private void supply(int index) {
-    List<Statement> part = parts.get(index);
-    for (int earlier = index - 1; earlier >= 0; earlier--) {
-      List<Statement> source = parts.get(earlier);
-      for (int at = source.size() - 1; at >= 0; at--) {
-        Statement statement = source.get(at);
-        for (Expr result : statement.results()) {
-          if (result.usesAny(Statements.used(part))) {
-            boolean again = statement instanceof Access load && !written.contains(load.memory());
-            part.add(0, again ? statement : spill(result, source));
-          }
-        }
-      }
+  /** Whether the reductions can be left to the last phase, which is the only one that has any. */
+  private boolean sumsNeedOnlyLastLoads() {
+    List<Statement> body = root.body();
+    int end = body.size();
+    while (end > 0 && body.get(end - 1) instanceof Access load && load.isLoad()) {
+      end--;
     }
+    List<Expr> earlier =
+        body.subList(0, end).stream().flatMap(statement -> statement.results().stream()).toList();
+    return root.carried().isEmpty()
+        || (end < body.size()
+            && root.carried().stream()
+                .noneMatch(sum -> earlier.stream().anyMatch(sum.next()::uses)));
   }
 
-  private Access spill(Expr variable, List<Statement> source) {
-    Memory memory = spills.get(variable);
-    Exprs pool = variable.pool();
-    List<Expr> subscripts = List.of(root.counter());
-    Origin origin = new Origin(variable.toString(), "");
-    if (memory == null) {
-      Element element = Element.holding(variable.kind());
-      memory =
-          Memory.temporary(
-              "kept",
-              Memory.Storage.SCRATCH,
-              pool.variable(Kind.REF),
-              element,
-              List.of(root.count()));
-      spills.put(variable, memory);
-      source.add(
-          new Access(Access.Mode.STORE, pool.truth(true), memory, subscripts, variable, origin));
-    }
-    return new Access(Access.Mode.LOAD, pool.truth(true), memory, subscripts, variable, origin);
+  /** Whether the form of a loop and the config allow a thread for each of its iterations. */
+  static boolean maySpread(Loop loop, Promises promises) {
+    return loop.isCounted()
+        && !promises.inOrder().contains(loop.origin().text())
+        && !(loop.count().isConstant() && loop.count().bits() < SHORTEST);
   }
 
   /** {@code sums} are the reductions that the body feeds. */
@@ -143,11 +116,7 @@ public final class Fission {
       return List.of();
     }
     Loop loop = only.get();
-    boolean spreads =
-        loop.isCounted()
-            && !promises.inOrder().contains(loop.origin().text())
-            && !(loop.count().isConstant() && loop.count().bits() < SHORTEST)
-            && onlyFeeds(loop, rest, sums);
+    boolean spreads = maySpread(loop, promises) && onlyFeeds(loop, rest, sums);
     List<Loop> chain = new ArrayList<>();
     if (spreads) {
       chain.add(loop);

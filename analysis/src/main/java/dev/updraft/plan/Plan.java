@@ -9,20 +9,16 @@ import dev.updraft.ir.Nest;
 import dev.updraft.ir.Printable;
 import dev.updraft.ir.Statements;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * A nest whose iterations are independent for at least some values at entry.
  *
  * @param nest its root's carried values are those of {@code reductions}
- * @param copies for each scratch memory, the program's array of which it holds a copy per iteration
+ * @param scratch the program's arrays that each iteration seems to fill before it reads them
  */
 public record Plan(
-    Nest nest,
-    ReductionLoop reductions,
-    Map<Memory, Memory> copies,
-    List<Phase> phases,
-    Promises promises)
+    Nest nest, ReductionLoop reductions, Set<Memory> scratch, List<Phase> phases, Promises promises)
     implements Printable {
   public Loop root() {
     return nest.root();
@@ -38,11 +34,13 @@ public record Plan(
   @Override
   public void printTo(IrPrinter printer) {
     printer.statements(nest.preconditions());
+    scratch.forEach(array -> printer.line("may privatise " + array.name()));
     for (Phase phase : phases) {
       printer.block(
           "phase for " + printer.range(root()),
           () -> {
-            printer.iteration(root().carried(), phase.body());
+            boolean isLast = phase.equals(phases.get(phases.size() - 1));
+            printer.iteration(isLast ? root().carried() : List.of(), phase.body());
             for (Loop candidate : phase.candidates()) {
               printer.line("may spread " + printer.expr(candidate.counter()));
             }

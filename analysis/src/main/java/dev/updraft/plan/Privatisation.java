@@ -4,7 +4,6 @@ import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
@@ -12,19 +11,19 @@ import dev.updraft.ir.Statements;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Set;
 
 /**
  * Removes dependences between iterations that share elements but not values. Counts such as {@code
- * bins[pixel]++} become additions in any order. An array that each iteration fills before it reads
- * it gets a copy per iteration, and the last iteration fills the original too; binding checks that
- * this is enough.
+ * bins[pixel]++} become additions in any order. An array that each iteration seems to fill before
+ * it reads it is only noted here: binding proves in which loops it is private, and then each worker
+ * or each point of a device gets a copy.
  */
 public final class Privatisation {
-  private final Map<Memory, Memory> copies = new LinkedHashMap<>();
+  private final Set<Memory> scratch = new LinkedHashSet<>();
   private Loop root;
 
   private Privatisation(Loop original) {
@@ -37,8 +36,8 @@ public final class Privatisation {
       if (memory.storage() != Memory.Storage.HOST) {
         continue;
       }
-      if (isScratch(memory, accesses)) {
-        expand(memory);
+      if (isScratch(accesses)) {
+        scratch.add(memory);
       } else if ((memory.element() == Element.INT || memory.element() == Element.LONG)
           && !accesses.stream().allMatch(this::moves)) {
         addInAnyOrder(accesses);
@@ -54,9 +53,9 @@ public final class Privatisation {
     return root;
   }
 
-  /** For each scratch memory, the program's array of which it holds a copy per iteration. */
-  public Map<Memory, Memory> copies() {
-    return Collections.unmodifiableMap(copies);
+  /** The arrays that may prove private. */
+  public Set<Memory> scratch() {
+    return Collections.unmodifiableSet(scratch);
   }
 
   /** Whether a subscript steps steadily with the root's counter. */
@@ -73,44 +72,17 @@ public final class Privatisation {
     return false;
   }
 
-  private boolean isScratch(Memory memory, List<Access> accesses) {
-    boolean hasOtherWork =
-        !root.carried().isEmpty()
-            || Statements.all(root.body(), Access.class).stream()
-                .anyMatch(
-                    other -> !other.isLoad() && !StaticDependences.isRootInvariant(other, root));
-    return hasOtherWork
-        && memory.extents().size() == 1
-        && !accesses.get(0).isLoad()
+  private boolean isScratch(List<Access> accesses) {
+    return !accesses.get(0).isLoad()
         && StaticDependences.isRootInvariant(accesses.get(0), root)
-        && accesses.stream().anyMatch(Access::isLoad);
+        && hasOtherWork();
   }
 
-  private void expand(Memory memory) {
-    Expr counter = root.counter();
-    Memory copy =
-        Memory.temporary(
-            memory.name(),
-            Memory.Storage.SCRATCH,
-            counter.pool().variable(Kind.REF),
-            memory.element(),
-            List.of(root.count(), memory.extents().get(0)));
-    copies.put(copy, memory);
-    Expr last = counter.equalTo(root.count().plus(-1));
-    Function<Statement, List<? extends Statement>> redirect =
-        statement -> {
-          if (!(statement instanceof Access access) || !access.memory().equals(memory)) {
-            return List.of(statement);
-          }
-          List<Expr> subscripts = List.of(counter, access.subscripts().get(0));
-          Access own =
-              new Access(
-                  access.mode(), access.guard(), copy, subscripts, access.value(), access.origin());
-          return access.isLoad()
-              ? List.of(own)
-              : List.of(own, access.guardedBy(access.guard().and(last)));
-        };
-    root = root.withBody(Statements.rewrite(root.body(), redirect));
+  /** Without that, the iterations before the last would be run for nothing. */
+  private boolean hasOtherWork() {
+    return !root.carried().isEmpty()
+        || Statements.all(root.body(), Access.class).stream()
+            .anyMatch(other -> !other.isLoad() && !StaticDependences.isRootInvariant(other, root));
   }
 
   private void addInAnyOrder(List<Access> accesses) {

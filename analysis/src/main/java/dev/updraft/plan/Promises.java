@@ -12,7 +12,7 @@ import java.util.Set;
  */
 public record Promises(
     boolean reassociate, boolean independent, Set<String> inOrder, int collapse, Group group) {
-  public static final int MOST_AXES = 4;
+  public static final int MOST_AXES = 6;
   public static final Promises NONE = new Promises(false, false, Set.of(), MOST_AXES, Group.ANY);
 
   /**

@@ -12,6 +12,7 @@ import dev.updraft.ir.Statements;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 
 /** Finds the dependences that no values at entry remove, such as {@code a[i] = a[i - 1] + 1}. */
 public final class StaticDependences {
@@ -23,12 +24,13 @@ public final class StaticDependences {
   private StaticDependences() {}
 
   /** Throws {@link Refused} for such a dependence, unless the user promises that there is none. */
-  public static void requireNone(Loop root, Promises promises) {
+  public static void requireNone(Loop root, Set<Memory> scratch, Promises promises) {
     if (promises.independent()) {
       return;
     }
     List<Access> certain = new ArrayList<>();
     collect(root.body(), certain);
+    certain.removeIf(access -> scratch.contains(access.memory()));
     if (certain.size() > MOST_ACCESSES || root.count().is(1)) {
       return;
     }

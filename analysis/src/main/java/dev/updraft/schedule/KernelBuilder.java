@@ -9,16 +9,19 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.optimise.Hoisting;
+import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Applies a {@link Schedule} to a plan. The order of the transformations is in {@link #kernel}. */
 public final class KernelBuilder {
   private final Plan plan;
   private final Variant variant;
   private final PassObserver observer;
+  private @Nullable List<Phase> phases;
 
   public KernelBuilder(Plan plan, Variant variant, PassObserver observer) {
     this.plan = plan;
@@ -28,7 +31,7 @@ public final class KernelBuilder {
 
   /** The kernel for the host's threads: only the root is an axis, and its body stays in order. */
   public Kernel forThreads() {
-    return removeProvedChecks(untransformed(plan.root().body()));
+    return removeProvedChecks(untransformed(plan.root().body(), true));
   }
 
   /** The kernels for a device, to be launched one after the other. */
@@ -48,8 +51,17 @@ public final class KernelBuilder {
             tile -> new TemporalBlocking(Stencil.of(kernels.get(0)).orElseThrow(), tile, observer));
   }
 
+  /** The phases that {@link Schedule.NestSchedule#phase} counts. */
+  List<Phase> phases() {
+    if (phases == null) {
+      phases = variant.phases(plan);
+    }
+    return phases;
+  }
+
   Kernel kernel(Schedule.NestSchedule nest) {
-    Kernel kernel = untransformed(plan.phases().get(nest.phase()).body());
+    Kernel kernel =
+        untransformed(phases().get(nest.phase()).body(), nest.phase() == phases().size() - 1);
     kernel = shown(Pass.REMOVE_CHECKS, removeProvedChecks(kernel));
     if (!nest.unrolled().isEmpty()) {
       kernel = shown(Pass.UNROLL, fixTripCounts(kernel, nest.unrolled()));
@@ -71,8 +83,9 @@ public final class KernelBuilder {
     return kernel;
   }
 
-  private Kernel untransformed(List<Statement> body) {
-    return new Kernel(List.of(plan.root()), body, plan.root().carried(), Tile.POINT, null);
+  private Kernel untransformed(List<Statement> body, boolean isLast) {
+    List<Loop.Carried> sums = isLast ? plan.root().carried() : List.of();
+    return new Kernel(List.of(plan.root()), body, sums, Tile.POINT, null);
   }
 
   private Kernel removeProvedChecks(Kernel kernel) {

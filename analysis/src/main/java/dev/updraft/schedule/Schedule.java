@@ -1,7 +1,6 @@
 package dev.updraft.schedule;
 
 import dev.updraft.ir.Expr;
-import dev.updraft.plan.Plan;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +18,7 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
   /**
    * How one phase of the plan becomes a kernel.
    *
-   * @param phase its index in {@link Plan#phases}
+   * @param phase its index in {@link KernelBuilder#phases}
    * @param axes the loops that get a thread for each iteration, the root among them. Neighbouring
    *     threads differ in the first. All other loops run in order within a thread
    * @param unrolled the loops whose trip counts become these constants, so that the device's

@@ -52,15 +52,15 @@ public final class Scheduler {
     KernelBuilder builder = new KernelBuilder(plan, variant, PassObserver.NONE);
     List<Schedule.NestSchedule> nests = new ArrayList<>();
     Schedule.TimeTile timeTile = null;
-    for (int phase = 0; phase < plan.phases().size(); phase++) {
-      List<Statement> body = plan.phases().get(phase).body();
+    for (int phase = 0; phase < builder.phases().size(); phase++) {
+      List<Statement> body = builder.phases().get(phase).body();
       Schedule.NestSchedule nest =
           new Schedule.NestSchedule(
               phase, axes(body), unrolled(body), new Schedule.PointPerThread());
       if (mayRearrangeThreads()) {
         Kernel plain = builder.kernel(nest);
         nest = new Schedule.NestSchedule(phase, nest.axes(), nest.unrolled(), mapping(plain));
-        timeTile = timeTile(plain).orElse(null);
+        timeTile = builder.phases().size() == 1 ? timeTile(plain).orElse(null) : null;
       }
       nests.add(nest);
     }
@@ -121,8 +121,7 @@ public final class Scheduler {
   }
 
   private Optional<Schedule.TimeTile> timeTile(Kernel plain) {
-    boolean oneStencilAtMost =
-        plan.phases().size() == 1 && plan.copies().isEmpty() && variant.masked().isEmpty();
+    boolean oneStencilAtMost = variant.privateIn().isEmpty() && variant.masked().isEmpty();
     // A time tile computes its own indices, as ints.
     return oneStencilAtMost && variant.wide().isEmpty() && hasFastLocalMemory()
         ? Stencil.of(plain)

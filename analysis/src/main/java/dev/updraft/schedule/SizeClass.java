@@ -5,6 +5,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
+import dev.updraft.plan.InnerFission;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import java.util.HashMap;
@@ -56,13 +57,11 @@ public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Inte
   /** The points of the largest phase that has several axes, as only such a phase can be tiled. */
   private static double mostCollapsedPoints(Plan plan, Binding binding, int trips) {
     double most = 0;
-    for (Phase phase : plan.phases()) {
+    for (Phase phase : InnerFission.of(plan, binding.variant().parallel())) {
       double points = trips;
       for (Loop loop : phase.candidates()) {
-        if (binding.variant().parallel().contains(loop.counter())) {
-          points *= binding.extents().getOrDefault(loop.counter(), 1);
-          most = Math.max(most, points);
-        }
+        points *= binding.extents().getOrDefault(loop.counter(), 1);
+        most = Math.max(most, points);
       }
     }
     return most;

@@ -81,7 +81,7 @@ class BindingPropertiesTest {
     } catch (Refused refused) {
       Assume.that(false);
     }
-    Assume.that(plan.copies().isEmpty());
+    Assume.that(plan.scratch().isEmpty());
     return plan;
   }
 

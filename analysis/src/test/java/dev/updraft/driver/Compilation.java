@@ -82,7 +82,7 @@ public final class Compilation {
           new Plan(
               withoutWrapChecks(plan.nest()),
               plan.reductions(),
-              plan.copies(),
+              plan.scratch(),
               phases,
               plan.promises());
     }

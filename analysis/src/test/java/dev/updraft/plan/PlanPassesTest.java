@@ -105,32 +105,6 @@ class PlanPassesTest {
         loop.ir(Pass.PRIVATISE));
   }
 
-  static void work(int[] a, int[] t) {
-    for (int i = 0; i < a.length; i++) {
-      for (int k = 0; k < 8; k++) {
-        t[k] = i * k;
-      }
-      a[i] = t[a[i]];
-    }
-  }
-
-  @Test
-  void aWorkArrayGetsACopyForEachIteration() {
-    Compilation loop = Compilation.of(PlanPassesTest.class, "work", new int[9], new int[9]);
-    assertEquals(
-        """
-        for %i0 < max(a.length - i, 0):
-          for %i1 < 8:
-            store scratch%1[%i0][%i1] = (i + %i0) * %i1
-            store t[%i1] = (i + %i0) * %i1 if %i0 == max(a.length - i, 0) - 1
-          %2 = load a[i + %i0]
-          %3 = load scratch%1[%i0][%2]
-          store a[i + %i0] = %3
-        exit
-        """,
-        loop.ir(Pass.PRIVATISE));
-  }
-
   static void eliminate(double[][] a, double[] top) {
     for (int i = 0; i < a.length; i++) {
       a[i][0] /= top[0];
@@ -152,14 +126,14 @@ class PlanPassesTest {
           %1 = load a[i + %i0][0]
           %2 = load top[0]
           store a[i + %i0][0] = %1 / %2
-          store scratch%3[%i0] = %1
+          store scratch%1[%i0] = %1
         phase for %i0 < max(a.length - i, 0):
-          %1 = load scratch%3[%i0]
+          %1 = load scratch%1[%i0]
           %2 = load top[0]
           for %i1 < 8:
-            %4 = load a[i + %i0][%i1 + 1]
-            %5 = load top[%i1 + 1]
-            store a[i + %i0][%i1 + 1] = %4 - %1 / %2 * %5
+            %3 = load a[i + %i0][%i1 + 1]
+            %4 = load top[%i1 + 1]
+            store a[i + %i0][%i1 + 1] = %3 - %1 / %2 * %4
           may spread %i1
         exit
         """,
@@ -214,7 +188,7 @@ class PlanPassesTest {
   @Test
   void aChunkTakesItsFirstIterationAndItsCountAsParameters() {
     Compilation loop = Compilation.of(PlanPassesTest.class, "fill", new int[9]);
-    Loop chunk = ChunkPlan.of(loop.plan()).orElseThrow().plan().root();
+    Loop chunk = ChunkPlan.of(loop.plan()).plan().root();
     assertEquals(new NodeKind.Parameter("count"), chunk.count().nodeKind());
     Printable body = printer -> printer.statements(List.of(chunk));
     assertEquals(

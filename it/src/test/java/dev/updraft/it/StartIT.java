@@ -90,7 +90,7 @@ class StartIT extends JvmTest {
 
     Run run = program(Scale.class).offloading(Backend.OPENCL, config).run().succeeded();
 
-    run.said("'collapse: 16' counts as 4", "'vector-length: 1024' counts as 256");
+    run.said("'collapse: 16' counts as 6", "'vector-length: 1024' counts as 256");
     assertEquals(1, run.err().lines().count());
     assertEquals(program(Scale.class).run().out(), run.out());
     assertTrue(run.log().of("launch").where("backend", "opencl").count() > 0);

@@ -180,7 +180,7 @@ public final class DeviceProgram {
         calls.add(kernel.call(launch));
         for (Memory memory : kernel.memories()) {
           if (memory.storage() == Memory.Storage.SCRATCH) {
-            scratchBytes.put(memory, Math.max(1, launch.size(memory)) * memory.element().bytes());
+            scratchBytes.put(memory, launch.scratchBytes(memory));
           }
         }
       }

@@ -23,6 +23,12 @@ import java.util.List;
 public record ProvedEntry(
     String site, Plan plan, Binding binding, EntryValues values, Scope scope, List<HostData> data) {
 
+  private static final long TOO_MANY_BYTES = 1L << 48;
+
+  public ProvedEntry {
+    binding.defineParameters(plan, values);
+  }
+
   /** What the entry does to each array, in the order of {@link #data}. */
   public List<ArrayUse> uses() {
     List<ArrayUse> uses = new ArrayList<>(data.size());
@@ -65,12 +71,26 @@ public record ProvedEntry(
 
   /** The device memory that it needs beside its arrays. */
   public long scratchBytes() {
-    return plan.phases().stream()
+    return binding.variant().phases(plan).stream()
         .flatMap(phase -> Statements.written(phase.body()).stream())
         .filter(memory -> memory.storage() == Memory.Storage.SCRATCH)
         .distinct()
-        .mapToLong(memory -> size(memory) * memory.element().bytes())
+        .mapToLong(this::scratchBytes)
         .sum();
+  }
+
+  /**
+   * The bytes of a scratch memory. Kernels index it with ints, so one with more elements counts as
+   * larger than any device, and the entry is cut into chunks.
+   */
+  public long scratchBytes(Memory memory) {
+    double size = 1;
+    for (Expr extent : memory.extents()) {
+      size *= (double) values.applyAsLong(extent);
+    }
+    return size > Integer.MAX_VALUE
+        ? TOO_MANY_BYTES
+        : Math.max(1, (long) size) * memory.element().bytes();
   }
 
   /** Merges the partial reductions of the groups in their order, and defines the loop's results. */

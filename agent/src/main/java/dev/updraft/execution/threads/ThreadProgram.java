@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytecode of one variant of a plan. It stores straight into the program's arrays, unless it
- * may fault: then it works on copies, which are committed if it did not.
+ * may fault: then it works on copies, which are committed if it did not. Each worker has its own
+ * copy of a private array. The last chunk has one more, which is committed.
  */
 public final class ThreadProgram {
   /** More chunks than threads even out iterations of unequal length. */
@@ -39,6 +40,7 @@ public final class ThreadProgram {
   private final Set<Memory> counted = new HashSet<>();
   private final Set<Memory> copied = new HashSet<>();
   private final Set<Memory> masked = new HashSet<>();
+  private final Set<Memory> privates;
   private final List<Refusal> faults = new ArrayList<>();
 
   /**
@@ -54,6 +56,8 @@ public final class ThreadProgram {
   /** Throws {@link Refused} if the JVM would not compile the code. */
   public ThreadProgram(Plan plan, Variant variant) {
     Kernel kernel = new KernelBuilder(plan, variant, PassObserver.NONE).forThreads();
+    privates = variant.privateArrays(plan);
+    copied.addAll(privates);
     for (Access access : Statements.all(kernel.body(), Access.class)) {
       Memory memory = access.memory();
       if (access.mode() == Access.Mode.ADD) {
@@ -88,8 +92,7 @@ public final class ThreadProgram {
   public long heapBytes(ProvedEntry launch, int threads) {
     long bytes = 0;
     for (Memory memory : memories) {
-      long copies =
-          memory.storage() == Memory.Storage.PRIVATE || counted.contains(memory) ? threads : 1;
+      long copies = privates.contains(memory) ? threads + 1 : isPerWorker(memory) ? threads : 1;
       if (memory.storage() == Memory.Storage.PRIVATE
           || memory.storage() == Memory.Storage.SCRATCH) {
         bytes += copies * launch.size(memory) * memory.element().bytes();
@@ -123,7 +126,9 @@ public final class ThreadProgram {
             int from = (int) ((long) trips * chunk / chunks);
             int to = (int) ((long) trips * (chunk + 1) / chunks);
 
-            code.run(from, to, run.arrays[worker], run.numbers, sums, chunk * sumCount, fault);
+            @Nullable Object[] arrays =
+                chunk == chunks - 1 ? run.forLastChunk(worker) : run.arrays[worker];
+            code.run(from, to, arrays, run.numbers, sums, chunk * sumCount, fault);
           }
         });
     if (fault.get() != 0) {
@@ -137,6 +142,12 @@ public final class ThreadProgram {
     launch.finish(sums);
   }
 
+  private boolean isPerWorker(Memory memory) {
+    return memory.storage() == Memory.Storage.PRIVATE
+        || counted.contains(memory)
+        || privates.contains(memory);
+  }
+
   /**
    * All that a launch allocates. It is made before the first store, so that running out of heap
    * does no harm.
@@ -145,6 +156,7 @@ public final class ThreadProgram {
     final List<WorkingCopy> copies = new ArrayList<>();
     final List<WorkingCopy> counts = new ArrayList<>();
     final @Nullable Object[][] arrays;
+    private final @Nullable Object[] ofLastChunk = new Object[2 * memories.size()];
     final long[] numbers = new long[memories.size() + arguments.size()];
 
     Run(ProvedEntry launch, int workers) {
@@ -152,18 +164,43 @@ public final class ThreadProgram {
       for (int worker = 0; worker < workers; worker++) {
         for (int i = 0; i < memories.size(); i++) {
           Memory memory = memories.get(i);
-          if (worker == 0
-              || memory.storage() == Memory.Storage.PRIVATE
-              || counted.contains(memory)) {
+          if (worker == 0 || isPerWorker(memory)) {
             place(launch, i, arrays[worker]);
           } else {
             System.arraycopy(arrays[0], 2 * i, arrays[worker], 2 * i, 2);
           }
         }
       }
+      for (int i = 0; i < memories.size(); i++) {
+        if (privates.contains(memories.get(i))) {
+          WorkingCopy copy = workingCopy(launch, i);
+          copies.add(copy);
+          ofLastChunk[2 * i] = copy.elements;
+        }
+      }
       for (int i = 0; i < arguments.size(); i++) {
         numbers[memories.size() + i] = launch.values().applyAsLong(arguments.get(i));
       }
+    }
+
+    /** A worker may run other chunks after the last, so that one cannot use the worker's copies. */
+    @Nullable Object[] forLastChunk(int worker) {
+      for (int i = 0; i < ofLastChunk.length; i++) {
+        if (ofLastChunk[i] == null) {
+          ofLastChunk[i] = arrays[worker][i];
+        }
+      }
+      return ofLastChunk;
+    }
+
+    private WorkingCopy workingCopy(ProvedEntry launch, int index) {
+      Memory memory = memories.get(index);
+      Reference<Object> spare = spares.remove(memory);
+      return new WorkingCopy(
+          launch.data().get(launch.indexOf(memory)),
+          launch.binding().section(memory),
+          masked.contains(memory),
+          spare == null ? null : spare.get());
     }
 
     private void place(ProvedEntry launch, int index, @Nullable Object[] own) {
@@ -178,14 +215,10 @@ public final class ThreadProgram {
       HostData data = launch.data().get(launch.indexOf(memory));
       RowSnapshot rows = data.rows();
       if (copied.contains(memory)) {
-        Reference<Object> spare = spares.remove(memory);
-        WorkingCopy copy =
-            new WorkingCopy(
-                data,
-                launch.binding().section(memory),
-                masked.contains(memory),
-                spare == null ? null : spare.get());
-        (counted.contains(memory) ? counts : copies).add(copy);
+        WorkingCopy copy = workingCopy(launch, index);
+        if (!privates.contains(memory)) {
+          (counted.contains(memory) ? counts : copies).add(copy);
+        }
         own[2 * index] = copy.elements;
         own[2 * index + 1] = copy.mask;
         numbers[index] = copy.offset;

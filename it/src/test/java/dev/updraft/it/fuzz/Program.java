@@ -25,8 +25,7 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
   /** The program of a seed, with trip counts below {@code longest}. */
   static Program of(long seed, int longest) {
     Draft draft = new Draft(seed, longest);
-    Tree run =
-        RegularNests.isChosenBy(seed) ? RegularNests.method(draft, seed) : Stages.method(draft);
+    Tree run = method(draft, seed);
     List<Tree> members = new ArrayList<>(List.of(run));
     members.addAll(draft.members);
     members.add(Calls.method(draft));
@@ -35,6 +34,13 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
     draft.arrays.forEach(
         a -> parameters.add(new Parameter(a.parameterType(), a.name, a.argument())));
     return new Program(seed, Tree.block(members), parameters);
+  }
+
+  private static Tree method(Draft draft, long seed) {
+    if (ScratchNests.isChosenBy(seed)) {
+      return ScratchNests.method(draft);
+    }
+    return RegularNests.isChosenBy(seed) ? RegularNests.method(draft, seed) : Stages.method(draft);
   }
 
   Program with(Tree.Edit edit) {
