@@ -7,6 +7,7 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
+import dev.updraft.ir.PureFunction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,10 @@ final class CEmitter {
     return names.computeIfAbsent(memory, key -> "m" + names.size());
   }
 
+  private String name(PureFunction function) {
+    return names.computeIfAbsent(function, key -> "f" + names.size());
+  }
+
   void line(String line) {
     text.append("  ".repeat(depth)).append(line).append('\n');
   }
@@ -50,6 +55,22 @@ final class CEmitter {
   void close() {
     depth--;
     line("}");
+  }
+
+  /** Defines a function, which the device's compiler is told not to inline. */
+  void routine(Routine routine) {
+    PureFunction function = routine.function();
+    List<String> parameters = function.parameters().stream().map(this::declaration).toList();
+    String head = COperators.type(function.result().kind()) + " " + name(function);
+    open("OUTLINED " + head + "(" + String.join(", ", parameters) + ")");
+    routine.variables().forEach(variable -> line(declaration(variable) + ";"));
+    steps(routine.steps());
+    line("return " + term(routine.result()) + ";");
+    close();
+  }
+
+  private String declaration(Expr value) {
+    return COperators.type(value.kind()) + " " + name(value);
   }
 
   void steps(List<Step> steps) {
@@ -174,6 +195,11 @@ final class CEmitter {
     Expr node = term.node();
     if (term.isLeaf()) {
       return node.isConstant() ? COperators.literal(node.kind(), node.bits()) : name(node);
+    }
+    PureFunction function = node.function();
+    if (function != null) {
+      List<String> arguments = term.operands().stream().map(this::term).toList();
+      return name(function) + "(" + String.join(", ", arguments) + ")";
     }
     Op op = node.op();
     if (op == null) {

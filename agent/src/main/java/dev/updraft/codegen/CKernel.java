@@ -62,6 +62,7 @@ public final class CKernel {
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
     List<Step> merge =
         results.isEmpty() ? List.of() : lowering.assignments(results, reductions.merged());
+    lowering.routines().forEach(out::routine);
     WorkGroup group = kernel.group();
     String head = group == null ? "KERNEL" : "KERNEL GROUPS_OF(" + WorkGroup.SIZE + ")";
     out.open(head + " void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");

@@ -9,6 +9,7 @@ import dev.updraft.ir.Fault;
 import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.PureFunction;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
@@ -16,10 +17,13 @@ import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a kernel's guarded statements into nested steps. An expression that is needed more than
@@ -27,6 +31,9 @@ import java.util.function.Predicate;
  */
 public final class Lowering {
   private static final int DEEPEST_TERM = 10;
+
+  /** Code for threads is split between steps, so no step may be long. */
+  private static final int LARGEST_TERM = 100;
 
   private final Variant variant;
   private final Predicate<Memory> inPlace;
@@ -37,12 +44,21 @@ public final class Lowering {
   private final Set<Expr> variables = new LinkedHashSet<>();
   private final Set<Memory> memories = new LinkedHashSet<>();
   private final BitSet counters = new BitSet();
+  private final Map<PureFunction, Routine> routines;
   private final List<Step> body;
 
   /** The steps of one block, and the expressions that have been assigned on the way to its end. */
-  private record Scope(List<Step> steps, Set<Expr> assigned) {
+  private record Scope(List<Step> steps, Set<Expr> assigned, @Nullable Scope outer) {
+    Scope() {
+      this(new ArrayList<>(), new HashSet<>(), null);
+    }
+
     Scope inner() {
-      return new Scope(new ArrayList<>(), new HashSet<>(assigned));
+      return new Scope(new ArrayList<>(), new HashSet<>(), this);
+    }
+
+    boolean has(Expr expr) {
+      return assigned.contains(expr) || (outer != null && outer.has(expr));
     }
   }
 
@@ -64,13 +80,29 @@ public final class Lowering {
     this.inPlace = inPlace;
     this.wide = wide;
     this.faults = faults;
+    this.routines = new LinkedHashMap<>();
     kernel.axes().forEach(axis -> counter(axis.counter()));
     findShared(kernel);
-    Scope scope = new Scope(new ArrayList<>(), new HashSet<>());
+    Scope scope = new Scope();
     startIteration(kernel.sums(), scope);
     block(kernel.body(), kernel.axes().get(0).guard().like(1), scope);
     endIteration(kernel.sums(), scope);
     body = scope.steps();
+  }
+
+  /** A lowering without steps, which has variables of its own and shares the routines. */
+  private Lowering(Lowering caller) {
+    variant = caller.variant;
+    inPlace = caller.inPlace;
+    wide = caller.wide;
+    faults = caller.faults;
+    routines = caller.routines;
+    body = List.of();
+  }
+
+  /** The functions that the steps so far call, each after those that it calls itself. */
+  public List<Routine> routines() {
+    return List.copyOf(routines.values());
   }
 
   /**
@@ -82,7 +114,7 @@ public final class Lowering {
 
   /** Steps that give variables new values, all computed from the old ones. */
   public List<Step> assignments(List<Expr> targets, List<Expr> values) {
-    Scope scope = new Scope(new ArrayList<>(), new HashSet<>());
+    Scope scope = new Scope();
     List<Term> computed = new ArrayList<>();
     values.forEach(value -> computed.add(assigned(term(value, scope), scope)));
     for (int i = 0; i < targets.size(); i++) {
@@ -102,6 +134,14 @@ public final class Lowering {
 
   public List<Memory> memories() {
     return List.copyOf(memories);
+  }
+
+  private Routine routine(PureFunction function) {
+    findShared(new ArrayList<>(List.of(function.result())));
+    Scope scope = new Scope();
+    Term result = term(function.result(), scope);
+    function.parameters().forEach(variables::remove);
+    return new Routine(function, variables(), scope.steps(), result);
   }
 
   private void counter(Expr counter) {
@@ -124,6 +164,10 @@ public final class Lowering {
       }
     }
     Statements.all(kernel.body()).stream().map(Statement::guard).distinct().forEach(uses::add);
+    findShared(uses);
+  }
+
+  private void findShared(List<Expr> uses) {
     Statements.parts(uses).forEach(part -> uses.addAll(part.operands()));
     Set<Expr> seen = new HashSet<>();
     uses.stream().filter(use -> !seen.add(use)).forEach(shared::add);
@@ -240,11 +284,16 @@ public final class Lowering {
       arguments.add(expr);
     } else if (expr.isVariable()) {
       variables.add(expr);
-    } else if (!expr.isConstant() && !scope.assigned().contains(expr)) {
+    } else if (!expr.isConstant() && !scope.has(expr)) {
+      PureFunction function = expr.function();
+      if (function != null && !routines.containsKey(function)) {
+        routines.put(function, new Lowering(this).routine(function));
+      }
       List<Term> operands = new ArrayList<>();
       expr.operands().forEach(operand -> operands.add(term(operand, scope)));
       Term term = new Term(expr, operands);
-      return shared.contains(expr) || term.depth() > DEEPEST_TERM ? assigned(term, scope) : term;
+      boolean isLarge = term.depth() > DEEPEST_TERM || term.size() > LARGEST_TERM;
+      return shared.contains(expr) || isLarge ? assigned(term, scope) : term;
     }
     return Term.leaf(expr);
   }

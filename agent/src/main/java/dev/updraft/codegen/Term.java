@@ -21,6 +21,11 @@ public record Term(Expr node, List<Term> operands) {
     return operands.get(index);
   }
 
+  /** The number of its nodes. */
+  public int size() {
+    return 1 + operands.stream().mapToInt(Term::size).sum();
+  }
+
   int depth() {
     return 1 + operands.stream().mapToInt(Term::depth).max().orElse(0);
   }

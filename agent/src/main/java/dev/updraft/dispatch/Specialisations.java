@@ -34,6 +34,9 @@ final class Specialisations {
   /** An analysis is put off if the heap has no room for this many expressions. */
   private static final int FEWEST_EXPRESSIONS = 1000;
 
+  /** Beyond this many, an analysis leaves half of the free budget to the loops on threads. */
+  private static final int USUAL_EXPRESSIONS = 100_000;
+
   private final Dispatcher dispatch;
   private final LoopOutline loop;
   private volatile List<Specialisation> known = List.of();
@@ -126,11 +129,9 @@ final class Specialisations {
   private void analyseWithinBudget(
       EntryValues values, Rule rule, BiConsumer<Specialisation, EntryValues> prepare) {
     // An analysis has up to two pools alive, for the whole loop and for a slice.
-    int capacity =
-        (int)
-            Math.min(
-                Exprs.MOST_EXPRESSIONS,
-                dispatch.heap.available() / 2 / PlanCache.BYTES_PER_EXPRESSION);
+    long room = dispatch.heap.available() / 2 / PlanCache.BYTES_PER_EXPRESSION;
+    long share = Math.max(Math.min(room, USUAL_EXPRESSIONS), room / 2);
+    int capacity = (int) Math.min(Exprs.MOST_EXPRESSIONS, share);
     long bytes = 2L * capacity * PlanCache.BYTES_PER_EXPRESSION;
     if (capacity < FEWEST_EXPRESSIONS || !dispatch.heap.reserve(bytes)) {
       dispatch.log.fallback(

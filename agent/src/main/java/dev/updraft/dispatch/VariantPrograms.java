@@ -93,7 +93,7 @@ final class VariantPrograms {
     return notOnThreads == null;
   }
 
-  /** Throws {@link Refused} if the JVM would not compile the code. */
+  /** Throws {@link Refused} if no class has room for the code. */
   synchronized ThreadProgram onThreads() {
     if (onThreads == null && notOnThreads == null) {
       try {

@@ -14,6 +14,7 @@ typedef double jdouble;
 #define TABLE static __device__ const
 #define RESTRICT __restrict__
 #define FUNCTION static __device__ inline
+#define OUTLINED static __device__ __noinline__
 #define BARRIER() __syncthreads()
 #define GROUP_X ((jint) blockIdx.x)
 #define GROUP_Y ((jint) blockIdx.y)

@@ -25,6 +25,7 @@ typedef float jfloat;
 #define TABLE __constant
 #define RESTRICT restrict
 #define FUNCTION static inline
+#define OUTLINED static __attribute__((noinline))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define GROUP_X ((jint) get_group_id(0))
 #define GROUP_Y ((jint) get_group_id(1))

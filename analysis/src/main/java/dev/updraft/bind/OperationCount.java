@@ -4,11 +4,14 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Op;
+import dev.updraft.ir.PureFunction;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -56,12 +59,26 @@ public final class OperationCount {
       }
     }
     BitSet varying = loop.varying();
+    Map<PureFunction, Double> callees = new HashMap<>();
     for (Expr part : Statements.parts(inputs)) {
-      Op op = part.op();
-      if (op != null && part.usesAny(varying)) {
-        boolean divides = op == Op.DIV || op == Op.REM || op == Op.SQRT;
-        operations += op.compareTo(Op.SIN) >= 0 ? FUNCTION : divides ? DIVISION : 1;
+      operations += part.usesAny(varying) ? ofNode(part, callees) : 0;
+    }
+    return operations;
+  }
+
+  private static double ofNode(Expr node, Map<PureFunction, Double> callees) {
+    Op op = node.op();
+    if (op != null) {
+      boolean divides = op == Op.DIV || op == Op.REM || op == Op.SQRT;
+      return op.compareTo(Op.SIN) >= 0 ? FUNCTION : divides ? DIVISION : 1;
+    }
+    PureFunction function = node.function();
+    double operations = callees.getOrDefault(function, 0.0);
+    if (function != null && !callees.containsKey(function)) {
+      for (Expr part : function.operations()) {
+        operations += ofNode(part, callees);
       }
+      callees.put(function, operations);
     }
     return operations;
   }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * An integer expression multiplied out, so that {@code (i + 1) * n - i * n} is {@code n}. This is
@@ -30,6 +31,23 @@ public final class Polynomial {
   /** {@code left - right}, with all that they share cancelled. */
   public static Expr difference(Expr left, Expr right) {
     return of(left.minus(right), new HashMap<>()).toExpr();
+  }
+
+  /**
+   * A value as a constant plus the rest. Two values whose rests are equal differ by a constant.
+   *
+   * @param rest the coefficient of each product of unknowns
+   */
+  public record Split(Map<List<Expr>, Long> rest, long constant) {}
+
+  /** Returns a function that splits values, and remembers the parts that they share. */
+  public static Function<Expr, Split> splitter() {
+    Map<Expr, Polynomial> known = new HashMap<>();
+    return value -> {
+      Map<List<Expr>, Long> rest = new HashMap<>(of(value, known).terms);
+      Long constant = rest.remove(List.<Expr>of());
+      return new Split(rest, constant == null ? 0 : constant);
+    };
   }
 
   /** How much a value grows with each step of a counter. */

@@ -1,8 +1,10 @@
 package dev.updraft.ir;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Keeps truth values as ordered binary decision diagrams over their comparisons. So the paths
@@ -58,6 +60,25 @@ final class Conditions {
     return result;
   }
 
+  /** Makes no expression, so that passes can ask it of many pairs. */
+  static boolean implies(Expr premise, Expr conclusion) {
+    return implies(premise, conclusion, new HashSet<>());
+  }
+
+  /** A pair that has been met before holds, or the search would have ended there. */
+  private static boolean implies(Expr premise, Expr conclusion, Set<List<Expr>> met) {
+    if (premise.isFalse() || conclusion.isTrue() || premise.equals(conclusion)) {
+      return true;
+    }
+    if (premise.isConstant() || conclusion.isConstant()) {
+      return false;
+    }
+    Expr test = earlier(test(premise), conclusion);
+    return !met.add(List.of(premise, conclusion))
+        || (implies(side(premise, test, 1), side(conclusion, test, 1), met)
+            && implies(side(premise, test, 2), side(conclusion, test, 2), met));
+  }
+
   int remembered() {
     return known.size();
   }
@@ -86,11 +107,11 @@ final class Conditions {
         : pool.intern(new NodeKind.Choice(), Kind.BOOL, List.of(test, high, low));
   }
 
-  private Expr side(Expr condition, Expr test, int side) {
+  private static Expr side(Expr condition, Expr test, int side) {
     if (condition.isConstant() || !test(condition).equals(test)) {
       return condition;
     }
-    return condition.isChoice() ? condition.operand(side) : pool.truth(side == 1);
+    return condition.isChoice() ? condition.operand(side) : test.pool().truth(side == 1);
   }
 
   private static Expr test(Expr condition) {

@@ -14,7 +14,7 @@ public final class Expr {
   private final NodeKind nodeKind;
   private final Kind kind;
   private final List<Expr> operands;
-  private final BitSet variables = new BitSet(0);
+  private final BitSet variables;
   private final int depth;
 
   Expr(Exprs pool, int id, NodeKind nodeKind, Kind kind, List<Expr> operands) {
@@ -23,14 +23,17 @@ public final class Expr {
     this.nodeKind = nodeKind;
     this.kind = kind;
     this.operands = operands;
+    BitSet all = new BitSet(0);
     if (nodeKind instanceof NodeKind.Variable variable) {
-      variables.set(variable.id());
+      all.set(variable.id());
     }
     int deepest = 0;
     for (Expr operand : operands) {
-      variables.or(operand.variables);
+      all.or(operand.variables);
       deepest = Math.max(deepest, operand.depth);
     }
+    // In a large nest a set takes more heap than its expression, so equal ones are shared.
+    variables = pool.shared(all);
     depth = deepest + 1;
   }
 
@@ -59,12 +62,18 @@ public final class Expr {
     return operands.get(index);
   }
 
-  int depth() {
+  /** The nodes on the longest path down to a leaf. */
+  public int depth() {
     return depth;
   }
 
   public @Nullable Op op() {
     return nodeKind instanceof NodeKind.Operator operator ? operator.op() : null;
+  }
+
+  /** The function that it calls, if it is a call. */
+  public @Nullable PureFunction function() {
+    return nodeKind instanceof NodeKind.Call call ? call.function() : null;
   }
 
   public boolean isConstant() {
@@ -172,7 +181,7 @@ public final class Expr {
 
   /** True only if it follows from the logic alone, whatever the comparisons mean. */
   public boolean implies(Expr other) {
-    return and(other.not()).isFalse();
+    return Conditions.implies(this, other);
   }
 
   /** A condition, usually simpler, that agrees with this one wherever {@code given} holds. */

@@ -2,11 +2,12 @@ package dev.updraft.ir;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 
 /**
  * Computes the values of numeric expressions, encoded as {@link Kind} says, each of them once. It
- * knows constants, operators and choices; a subclass supplies the values of all other nodes.
+ * knows constants, operators, choices and calls; a subclass supplies the values of all other nodes.
  */
 public abstract class ExprInterpreter implements ToLongFunction<Expr> {
   private final Map<Expr, Long> known = new HashMap<>(64);
@@ -21,7 +22,7 @@ public abstract class ExprInterpreter implements ToLongFunction<Expr> {
     };
   }
 
-  /** The value of a node that is not a constant, an operator or a choice, and is not defined. */
+  /** The value of a node that the interpreter does not know, and that is not defined. */
   protected abstract long input(Expr expr);
 
   @Override
@@ -63,13 +64,16 @@ public abstract class ExprInterpreter implements ToLongFunction<Expr> {
 
   private long compute(Expr expr) {
     Op op = expr.op();
-    if (op == null) {
+    PureFunction function = expr.function();
+    if (op == null && function == null) {
       return expr.isChoice() ? applyAsLong(chosen(expr)) : input(expr);
     }
     long[] operands = new long[expr.operands().size()];
     for (int i = 0; i < operands.length; i++) {
       operands[i] = applyAsLong(expr.operand(i));
     }
-    return Arithmetic.apply(op, expr.operand(0).kind(), operands);
+    return op == null
+        ? Objects.requireNonNull(function).apply(operands)
+        : Arithmetic.apply(op, expr.operand(0).kind(), operands);
   }
 }

@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** Spells an expression for messages, in the source's names where they are known. */
 final class ExprText {
   private static final int DEEPEST = 6;
+
+  /** A loaded value is named by its text, so texts could otherwise multiply from load to load. */
+  private static final int LONGEST = 200;
+
   private static final Map<Op, String> SUMS = Map.of(Op.ADD, "+", Op.SUB, "-");
   private static final Map<Op, String> PRODUCTS = Map.of(Op.MUL, "*", Op.DIV, "/", Op.REM, "%");
   private static final Map<Op, String> OTHERS =
@@ -44,7 +48,8 @@ final class ExprText {
       return "...";
     }
     Op op = expr.op();
-    return op == null ? other(expr, depth + 1) : operator(expr, op, binding, depth + 1);
+    String text = op == null ? other(expr, depth + 1) : operator(expr, op, binding, depth + 1);
+    return text.length() > LONGEST ? "..." : text;
   }
 
   /** The infix sign of an operator; null if it is written as a call. */
@@ -108,6 +113,8 @@ final class ExprText {
       return "v" + variable.id();
     } else if (nodeKind instanceof NodeKind.Parameter parameter) {
       return parameter.name();
+    } else if (nodeKind instanceof NodeKind.Call call) {
+      return call.function().name() + "(" + String.join(", ", parts) + ")";
     } else if (nodeKind instanceof NodeKind.Text) {
       return "\"...\"";
     } else if (nodeKind instanceof NodeKind.Is is) {

@@ -1,6 +1,7 @@
 package dev.updraft.ir;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,18 +10,23 @@ import org.jspecify.annotations.Nullable;
 /** Makes the expressions of one loop nest, simplified. Any thread may call. */
 public final class Exprs {
   /** No pool holds more, whatever the heap. */
-  public static final int MOST_EXPRESSIONS = 100_000;
+  public static final int MOST_EXPRESSIONS = 400_000;
 
   /** Passes recurse over expressions. */
   private static final int DEEPEST = 400;
+
+  /** A set of this many variables takes as much heap as an expression. */
+  private static final int BITS_PER_EXPRESSION = 2048;
 
   private record Key(NodeKind nodeKind, Kind kind, List<Expr> operands) {}
 
   private final Map<Key, Expr> made = new HashMap<>();
   private final Map<Expr, String> names = new HashMap<>();
+  private final Map<BitSet, BitSet> sets = new HashMap<>();
   private final Conditions conditions = new Conditions(this);
   private final int capacity;
   private int variables;
+  private long bitsInSets;
 
   public Exprs() {
     this(MOST_EXPRESSIONS);
@@ -43,9 +49,20 @@ public final class Exprs {
     return copy;
   }
 
-  /** The heap that it holds, counted in expressions and including its cache of conditions. */
+  /** The heap that it holds, counted in expressions and including its caches. */
   public synchronized int footprint() {
-    return made.size() + conditions.remembered() / 2;
+    return used() + conditions.remembered() / 2;
+  }
+
+  /** The one set of variables that equals this one. Neither may change afterwards. */
+  synchronized BitSet shared(BitSet set) {
+    BitSet known = sets.putIfAbsent(set, set);
+    bitsInSets += known == null ? set.size() : 0;
+    return known == null ? set : known;
+  }
+
+  private int used() {
+    return made.size() + (int) (bitsInSets / BITS_PER_EXPRESSION);
   }
 
   int capacity() {
@@ -141,7 +158,7 @@ public final class Exprs {
     Expr expr = made.get(key);
     if (expr == null) {
       expr = new Expr(this, made.size(), nodeKind, kind, operands);
-      if (made.size() >= capacity || expr.depth() > DEEPEST) {
+      if (used() >= capacity || expr.depth() > DEEPEST) {
         throw Refused.tooLarge("its expressions pass the limit of the analysis");
       }
       made.put(key, expr);

@@ -14,6 +14,9 @@ public sealed interface NodeKind {
   /** The second operand if the first is true, else the third. */
   record Choice() implements NodeKind {}
 
+  /** The result of a function, with one operand for each of its parameters. */
+  record Call(PureFunction function) implements NodeKind {}
+
   /** What a local variable holds at entry. */
   record Local(int slot) implements NodeKind {}
 

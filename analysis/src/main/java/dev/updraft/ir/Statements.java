@@ -1,8 +1,11 @@
 package dev.updraft.ir;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -77,6 +80,22 @@ public final class Statements {
   public static Set<Expr> parts(Collection<Expr> roots) {
     Set<Expr> parts = new LinkedHashSet<>();
     roots.forEach(root -> collect(root, parts));
+    return parts;
+  }
+
+  /** As {@link #parts}, and then all that the functions compute which a kernel would call. */
+  public static Set<Expr> partsWithCallees(Collection<Expr> roots) {
+    Set<Expr> parts = parts(roots);
+    Set<PureFunction> seen = new HashSet<>();
+    Deque<Expr> open = new ArrayDeque<>(parts);
+    while (!open.isEmpty()) {
+      Expr part = open.remove();
+      PureFunction function = part.function();
+      if (function != null && !part.isKnownAtEntry() && seen.add(function)) {
+        parts.addAll(function.operations());
+        open.addAll(function.operations());
+      }
+    }
     return parts;
   }
 

@@ -21,6 +21,12 @@ public final class Substitution implements UnaryOperator<Expr> {
     return this;
   }
 
+  /** As {@link #put} for a variable that nothing so far has used, which keeps earlier results. */
+  public void define(Expr variable, Expr fresh) {
+    given.put(variable, fresh);
+    variable.addVariablesTo(touched);
+  }
+
   public boolean isEmpty() {
     return given.isEmpty();
   }

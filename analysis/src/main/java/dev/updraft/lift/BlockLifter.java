@@ -99,9 +99,10 @@ final class BlockLifter {
       leave(edge.guard(), builder.unrolling.lift(inlined, innermost, edge));
       return;
     }
-    FrameState frame = edge.frame().copy();
+    // Each join of two paths adds a choice, so a long run of branches makes deep values too.
+    FrameState frame = edge.frame().map(value -> DeepValues.limit(builder, value, edge.frame()));
     for (AbstractInsnNode instruction : block.instructions()) {
-      builder.countInstruction();
+      builder.countInstruction(inlined);
       builder.location = inlined.location(instruction);
       if (!Branches.jumps(instruction)) {
         new InstructionLifter(builder, inlined, frame).run(instruction);

@@ -2,11 +2,13 @@ package dev.updraft.lift;
 
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.objectweb.asm.tree.AbstractInsnNode;
 
 /**
@@ -40,6 +42,17 @@ record InlinedCall(World.Method method, List<AbstractInsnNode> calls) {
     return new InlinedCall(callee, List.copyOf(longer));
   }
 
+  /** The frame with which the method starts. */
+  FrameState start(List<Expr> arguments, Map<FrameState.FieldKey, Expr> fields) {
+    FrameState start = new FrameState(flow().method().maxLocals, fields);
+    int slot = 0;
+    for (Expr argument : arguments) {
+      start.locals[slot] = argument;
+      slot += argument.kind().slots();
+    }
+    return start;
+  }
+
   /** Such as {@code line 32}, or {@code Image.get, line 7} in a callee. May be empty. */
   String location(AbstractInsnNode at) {
     int line = flow().line(at);
@@ -53,7 +66,8 @@ record InlinedCall(World.Method method, List<AbstractInsnNode> calls) {
     return calls.isEmpty() ? own : name() + (loop.line() == 0 ? "" : ":") + own;
   }
 
-  private String name() {
+  /** Such as {@code Image.get}. */
+  String name() {
     String owner = flow().owner();
     return owner.substring(owner.lastIndexOf('/') + 1) + "." + flow().method().name;
   }

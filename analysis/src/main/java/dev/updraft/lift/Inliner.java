@@ -124,25 +124,29 @@ final class Inliner {
   }
 
   private void inline(MethodInsnNode call, World.Method callee, List<Expr> arguments) {
-    FrameState start = new FrameState(callee.flow().method().maxLocals, frame.fields);
-    int slot = 0;
-    for (Expr argument : arguments) {
-      start.locals[slot] = argument;
-      slot += argument.kind().slots();
-    }
     Expr guard = builder.guard;
     String location = builder.location;
+    int sort = Type.getReturnType(call.desc).getSort();
     FrameState end;
     try {
-      end = BlockLifter.ofMethod(builder, caller.call(call, callee), new Edge(guard, start));
+      InlinedCall inlined = caller.call(call, callee);
+      Optional<Expr> value =
+          builder.prunedPaths.makesFunctions && sort != Type.VOID && sort < Type.ARRAY
+              ? builder.functions.call(builder, inlined, arguments)
+              : Optional.empty();
+      if (value.isPresent()) {
+        frame.push(DeepValues.limit(builder, value.get(), frame));
+        return;
+      }
+      Edge start = new Edge(guard, inlined.start(arguments, frame.fields));
+      end = BlockLifter.ofMethod(builder, inlined, start);
     } catch (Refused refused) {
       builder.location = location;
       throw withCallSite(call, callee, refused);
     }
     builder.guard = guard;
     frame.fields.putAll(end.fields);
-    Type result = Type.getReturnType(call.desc);
-    if (result.getSort() != Type.VOID) {
+    if (sort != Type.VOID) {
       frame.push(end.pop());
     }
   }
@@ -150,7 +154,9 @@ final class Inliner {
   /** Users know the method of the JDK that they call, and not what it does inside. */
   private Refused withCallSite(MethodInsnNode call, World.Method callee, Refused refused) {
     String reason = refused.refusal().reason();
-    if (!callee.flow().owner().startsWith("java/") || reason.equals(Refusal.EXCEPTION)) {
+    if (!callee.flow().owner().startsWith("java/")
+        || reason.equals(Refusal.EXCEPTION)
+        || reason.equals(Refusal.TOO_LARGE)) {
       return refused;
     }
     String owner = call.owner.substring(call.owner.lastIndexOf('/') + 1);

@@ -63,7 +63,8 @@ final class InstructionLifter {
       Expr divisor = operands.get(1);
       builder.throwsIf(divisor.equalTo(divisor.like(0)), "the divisor " + divisor + " is zero");
     }
-    frame.push(builder.pool.apply(op, operands.toArray(Expr[]::new)));
+    Expr value = builder.pool.apply(op, operands.toArray(Expr[]::new));
+    frame.push(DeepValues.limit(builder, value, frame));
   }
 
   /** Lets messages call a value by the name of the local that it is first stored in. */

@@ -21,8 +21,13 @@ import org.objectweb.asm.tree.MethodNode;
  * meets a path that it cannot lift, it prunes the path and starts again.
  */
 public final class Lifter {
-  /** The limit over all attempts, which bounds the time that a loop's analysis takes. */
-  private static final int MOST_INSTRUCTIONS = 60_000;
+  /**
+   * All attempts together may lift this many instructions, plus the longest attempt {@link
+   * #REPEATS} times. That bounds the time of an analysis by the size of its loop.
+   */
+  private static final int FREE_INSTRUCTIONS = 60_000;
+
+  private static final int REPEATS = 8;
 
   private final Exprs pool;
   private final World world;
@@ -31,6 +36,7 @@ public final class Lifter {
   private final LoopBoundary boundary;
   private final PrunedPaths prunedPaths;
   private int instructions;
+  private int longest;
 
   /**
    * Makes a lifter for one loop. It remembers the pruned paths from one call to the next.
@@ -55,7 +61,7 @@ public final class Lifter {
 
   /** Throws {@link Refused} if the loop cannot be lifted. */
   public RawNest lift() {
-    while (instructions < MOST_INSTRUCTIONS) {
+    while (instructions < FREE_INSTRUCTIONS + REPEATS * longest) {
       Optional<RawNest> nest = attempt(new NestBuilder(pool, world, prunedPaths));
       if (nest.isPresent()) {
         return nest.get();
@@ -78,6 +84,7 @@ public final class Lifter {
       return Optional.empty();
     } finally {
       instructions += builder.instructions();
+      longest = Math.max(longest, builder.instructions());
     }
   }
 

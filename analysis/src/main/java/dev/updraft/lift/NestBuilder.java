@@ -10,10 +10,14 @@ import dev.updraft.ir.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The state of one attempt to lift a loop: the current guard and the statements so far. */
 final class NestBuilder {
-  private static final int MOST_INSTRUCTIONS = 6_000;
+  /** Up to this many instructions every call is inlined, which gives the most exact proofs. */
+  private static final int MOST_INLINED = 6_000;
+
+  private static final int MOST_INSTRUCTIONS = 150_000;
 
   final Exprs pool;
   final World world;
@@ -23,6 +27,7 @@ final class NestBuilder {
   final Closures closures = new Closures(this);
   final Unrolling unrolling = new Unrolling(this);
   final ScalarPromotion promotion;
+  final Functions functions;
 
   /** The body of the innermost loop. */
   List<Statement> body = new ArrayList<>();
@@ -33,9 +38,20 @@ final class NestBuilder {
   /** The current instruction's location in the source. */
   String location = "";
 
+  /** The builder of the nest itself, if this one only tries to lift a function. */
+  private final @Nullable NestBuilder nest;
+
   private int instructions;
+  private long inlinedInstructions;
 
   NestBuilder(Exprs pool, World world, PrunedPaths prunedPaths) {
+    this(pool, world, prunedPaths, null);
+  }
+
+  private NestBuilder(
+      Exprs pool, World world, PrunedPaths prunedPaths, @Nullable NestBuilder nest) {
+    this.nest = nest;
+    this.functions = nest == null ? new Functions() : nest.functions;
     this.pool = pool;
     this.world = world;
     this.prunedPaths = prunedPaths;
@@ -43,12 +59,43 @@ final class NestBuilder {
     this.guard = pool.truth(true);
   }
 
+  /** A builder that lifts a callee apart from the nest, and gives up at its first statement. */
+  NestBuilder forTrial() {
+    return new NestBuilder(pool, world, prunedPaths, nest == null ? this : nest);
+  }
+
+  /** The instructions that this attempt has lifted, with those of its trials. */
   int instructions() {
     return instructions;
   }
 
-  void countInstruction() {
-    if (++instructions > MOST_INSTRUCTIONS) {
+  /** The instructions that this builder would have lifted if it had inlined every call. */
+  long inlinedInstructions() {
+    return inlinedInstructions;
+  }
+
+  /** Ends this builder's work if it is a trial. */
+  void requireInlining() {
+    if (nest != null) {
+      throw new Functions.Impure();
+    }
+  }
+
+  void countCall(long instructionsOfCallee) {
+    inlinedInstructions += instructionsOfCallee;
+  }
+
+  void countInstruction(InlinedCall inlined) {
+    inlinedInstructions++;
+    if (!body.isEmpty()) {
+      requireInlining();
+    }
+    int count = ++(nest == null ? this : nest).instructions;
+    if (count > MOST_INLINED && !inlined.calls().isEmpty() && !prunedPaths.makesFunctions) {
+      prunedPaths.makesFunctions = true;
+      throw new PrunedPaths.Retry();
+    }
+    if (count > MOST_INSTRUCTIONS) {
       throw Refused.tooLarge("with its callees it has over " + MOST_INSTRUCTIONS + " instructions");
     }
   }

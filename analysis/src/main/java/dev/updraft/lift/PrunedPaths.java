@@ -46,6 +46,9 @@ final class PrunedPaths {
   /** True for the loops to be unrolled, false for those that proved too long. */
   final Map<Unrolling.Key, Boolean> unrolled = new HashMap<>();
 
+  /** Whether inlining has made the nest so large that {@link Functions} are lifted instead. */
+  boolean makesFunctions;
+
   final NaturalLoop root;
   final boolean promotesScalars;
 

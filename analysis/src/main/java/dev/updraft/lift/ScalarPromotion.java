@@ -41,6 +41,7 @@ final class ScalarPromotion {
   Expr read(NodeKind.Member field, List<Expr> holder, FrameState frame) {
     Expr scalar = field(field, holder, prunedPaths.changedFields.contains(field));
     if (field.isVolatile()) {
+      builder.requireInlining();
       builder.world.readInOrder(scalar, builder.unrolling.isInInnerLoop());
     }
     return frame.fields.getOrDefault(keyOf(scalar), scalar);

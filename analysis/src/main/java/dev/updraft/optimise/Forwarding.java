@@ -10,13 +10,38 @@ import dev.updraft.ir.Nest;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Replaces a load by the value that the same iteration has just loaded or stored there. */
 public final class Forwarding {
+  /** A deeper value is loaded again, so that chains of stores and loads make no deep expression. */
+  private static final int DEEPEST = 80;
+
+  /** A check is compared with this many before it, and with any that is the same. */
+  private static final int RECENT_CHECKS = 64;
+
+  /** A subscript as a constant plus a rest, of which each distinct one has a number. */
+  private record Subscript(int rest, long constant) {}
+
+  /** The accesses whose values an element is known to hold, each where its guard holds. */
+  private record Content(List<Subscript> subscripts, List<Access> accesses) {}
+
+  private final Substitution values = new Substitution();
+  private final Map<Memory, Map<List<Expr>, Content>> known = new HashMap<>();
+  private final Set<Expr> checked = new HashSet<>();
+  private final Deque<Expr> recent = new ArrayDeque<>();
+  private final Function<Expr, Polynomial.Split> splitter = Polynomial.splitter();
+  private final Map<Map<List<Expr>, Long>, Integer> rests = new HashMap<>();
+
   private Forwarding() {}
 
   public static Nest inRoot(Nest nest) {
@@ -25,45 +50,78 @@ public final class Forwarding {
 
   /** Works on the loop's own body, not on inner loops'. */
   public static Loop within(Loop loop) {
-    Substitution values = new Substitution();
-    List<Access> known = new ArrayList<>();
-    List<Expr> checked = new ArrayList<>();
+    Forwarding forwarding = new Forwarding();
     List<Statement> body = new ArrayList<>();
     for (Statement raw : loop.body()) {
-      Statement statement = raw.map(values);
-      if (statement instanceof Access load && load.isLoad()) {
-        Optional<Access> earlier =
-            known.stream()
-                .filter(other -> other.sameElement(load) && load.guard().implies(other.guard()))
-                .findFirst();
-        if (earlier.isPresent()) {
-          values.put(load.value(), earlier.get().value());
-          continue;
-        }
-      } else if (statement instanceof Fault fault) {
-        if (checked.stream().anyMatch(fault.guard()::implies)) {
-          continue;
-        }
-        checked.add(fault.guard());
-      } else {
-        Set<Memory> written = Statements.written(List.of(statement));
-        known.removeIf(access -> written.contains(access.memory()) && !areApart(access, statement));
+      Statement statement = raw.map(forwarding.values);
+      if (forwarding.keeps(statement)) {
+        body.add(statement);
       }
-      if (statement instanceof Access access && access.mode() != Access.Mode.ADD) {
-        known.add(access);
-      }
-      body.add(statement);
     }
-    return loop.withBody(List.of()).map(values).withBody(body);
+    return loop.withBody(List.of()).map(forwarding.values).withBody(body);
   }
 
-  private static boolean areApart(Access known, Statement statement) {
-    if (!(statement instanceof Access store)) {
+  private boolean keeps(Statement statement) {
+    if (statement instanceof Access access) {
+      return keepsAccess(access);
+    }
+    if (statement instanceof Fault fault) {
+      return isNewCheck(fault.guard());
+    }
+    known.keySet().removeAll(Statements.written(List.of(statement)));
+    return true;
+  }
+
+  private boolean isNewCheck(Expr failure) {
+    if (!checked.add(failure) || recent.stream().anyMatch(failure::implies)) {
       return false;
     }
-    for (int i = 0; i < known.subscripts().size(); i++) {
-      Expr gap = Polynomial.difference(known.subscripts().get(i), store.subscripts().get(i));
-      if (gap.isConstant() && !gap.is(0)) {
+    recent.add(failure);
+    if (recent.size() > RECENT_CHECKS) {
+      recent.remove();
+    }
+    return true;
+  }
+
+  private boolean keepsAccess(Access access) {
+    Map<List<Expr>, Content> contents =
+        known.computeIfAbsent(access.memory(), key -> new LinkedHashMap<>());
+    Content content = contents.get(access.subscripts());
+    if (content == null) {
+      content = new Content(split(access.subscripts()), new ArrayList<>());
+    }
+    if (access.isLoad()) {
+      for (Access earlier : content.accesses) {
+        if (access.guard().implies(earlier.guard())) {
+          values.define(access.value(), earlier.value());
+          return false;
+        }
+      }
+    } else {
+      List<Subscript> stored = content.subscripts;
+      contents.values().removeIf(other -> !areApart(other.subscripts, stored));
+      content.accesses.clear();
+    }
+    if (access.mode() != Access.Mode.ADD && access.value().depth() <= DEEPEST) {
+      content.accesses.add(access);
+      contents.put(access.subscripts(), content);
+    }
+    return true;
+  }
+
+  private List<Subscript> split(List<Expr> subscripts) {
+    List<Subscript> split = new ArrayList<>();
+    for (Expr subscript : subscripts) {
+      Polynomial.Split parts = splitter.apply(subscript);
+      int rest = rests.computeIfAbsent(parts.rest(), key -> rests.size());
+      split.add(new Subscript(rest, parts.constant()));
+    }
+    return split;
+  }
+
+  private static boolean areApart(List<Subscript> left, List<Subscript> right) {
+    for (int i = 0; i < left.size(); i++) {
+      if (left.get(i).rest == right.get(i).rest && left.get(i).constant != right.get(i).constant) {
         return true;
       }
     }

@@ -26,7 +26,7 @@ public record Plan(
 
   /** The operators that depend on the iteration, and so must be computed where the loop runs. */
   public List<Expr> operations() {
-    return Statements.parts(Statements.inputs(List.of(root()))).stream()
+    return Statements.partsWithCallees(Statements.inputs(List.of(root()))).stream()
         .filter(part -> !part.isKnownAtEntry() && part.op() != null)
         .toList();
   }

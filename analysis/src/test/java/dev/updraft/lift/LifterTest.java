@@ -245,28 +245,4 @@ class LifterTest {
     Compilation loop = Compilation.of(LifterTest.class, "locks", new int[9]);
     assertEquals("synchronized: it takes a lock (line N)", loop.refusal());
   }
-
-  static void explodes(int[] a) {
-    for (int i = 0; i < a.length; i++) {
-      a[i] = wide(i) + wide(i) + wide(i) + wide(i) + wide(i) + wide(i) + wide(i) + wide(i);
-    }
-  }
-
-  private static int wide(int x) {
-    return deep(x) + deep(x) + deep(x) + deep(x) + deep(x) + deep(x) + deep(x) + deep(x);
-  }
-
-  private static int deep(int x) {
-    return leaf(x) + leaf(x) + leaf(x) + leaf(x) + leaf(x) + leaf(x) + leaf(x) + leaf(x);
-  }
-
-  private static int leaf(int x) {
-    return x * x + (x >> 1) * (x >> 2) + (x >> 3);
-  }
-
-  @Test
-  void aLoopWhoseCalleesMultiplyIsRefusedAtTheLimit() {
-    Compilation loop = Compilation.of(LifterTest.class, "explodes", new int[9]);
-    assertEquals("too-large: with its callees it has over 6000 instructions", loop.refusal());
-  }
 }

@@ -11,10 +11,9 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
-import java.util.HashMap;
+import dev.updraft.ir.PureFunction;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,53 +24,50 @@ import org.objectweb.asm.commons.InstructionAdapter;
 
 /** Writes steps in bytecode, much as a Java compiler would, so that the JIT knows the shapes. */
 final class BytecodeEmitter {
-  /** Where a memory's mask and offset lie, counted from the local of its elements. */
-  static final int MASK = 1;
+  /** The values of a kernel that are no expressions. */
+  enum Control {
+    FAULT,
+    BUDGET
+  }
 
-  static final int OFFSET = 2;
+  /** Names the array of a memory's mask. The memory itself names its elements. */
+  record Mask(Memory memory) {}
 
+  /** Names the index at which a memory's working copy starts. */
+  record Offset(Memory memory) {}
+
+  /** The memories that have working copies, and those of them that also have masks. */
+  record Copies(Set<Memory> copied, Set<Memory> masked) {}
+
+  static final Type ATOMIC = Type.getType(AtomicInteger.class);
+  static final Type MASK = Type.getType(byte[].class);
   private static final int FEW_STEPS = 24;
   private static final Type OBJECT = Type.getType(Object.class);
-  private static final String ATOMIC = Type.getInternalName(AtomicInteger.class);
 
   private final InstructionAdapter out;
-  private final int fault;
-  private final int budget;
-  private final Set<Memory> copied;
-  private final Set<Memory> masked;
-  private final Map<Object, Integer> slots = new HashMap<>();
-  private int free;
+  private final KernelVariables.InMethod variables;
+  private final Type result;
+  private final KernelMethods methods;
+  private final Copies copies;
 
-  /** {@code fault} is the local of the last parameter. */
-  BytecodeEmitter(InstructionAdapter out, int fault, Set<Memory> copied, Set<Memory> masked) {
-    this.out = out;
-    this.fault = fault;
-    this.budget = fault + 1;
-    this.free = fault + 2;
-    this.copied = copied;
-    this.masked = masked;
+  BytecodeEmitter(KernelMethods.Body body, KernelMethods methods, Copies copies) {
+    this.out = body.out();
+    this.variables = body.variables();
+    this.result = body.result();
+    this.methods = methods;
+    this.copies = copies;
   }
 
-  int slot(Memory memory) {
-    return slot(memory, OFFSET + 1);
-  }
-
-  int slot(Expr expr) {
-    return slot(expr, expr.kind().slots());
-  }
-
-  private int slot(Object key, int size) {
-    Integer known = slots.putIfAbsent(key, free);
-    if (known != null) {
-      return known;
-    }
-    free += size;
-    return free - size;
+  /** The type of the array or buffer that holds a memory's elements. */
+  Type typeOf(Memory memory) {
+    boolean byRows = memory.layout() instanceof Layout.Rows && !copies.copied.contains(memory);
+    String array = (byRows ? "[[" : "[") + memory.element().descriptor();
+    return buffer(memory).orElse(Type.getType(array));
   }
 
   /** The type of the buffer through which the code reaches a memory, if it is not an array. */
-  Optional<Type> buffer(Memory memory) {
-    if (!(memory.layout() instanceof Layout.DirectBuffer) || copied.contains(memory)) {
+  private Optional<Type> buffer(Memory memory) {
+    if (!(memory.layout() instanceof Layout.DirectBuffer) || copies.copied.contains(memory)) {
       return Optional.empty();
     }
     String name = memory.element().name();
@@ -80,25 +76,25 @@ final class BytecodeEmitter {
   }
 
   void load(Expr expr) {
-    out.load(slot(expr), JvmOperators.type(expr.kind()));
+    variables.load(expr, JvmOperators.type(expr.kind()));
   }
 
   void store(Expr expr) {
-    out.store(slot(expr), JvmOperators.type(expr.kind()));
+    variables.store(expr, JvmOperators.type(expr.kind()));
   }
 
-  void constant(Expr constant) {
-    switch (constant.kind()) {
-      case LONG -> out.lconst(constant.bits());
-      case FLOAT -> out.fconst(Arithmetic.asFloat(constant.bits()));
-      case DOUBLE -> out.dconst(Arithmetic.asDouble(constant.bits()));
-      default -> out.iconst((int) constant.bits());
+  static void constant(InstructionAdapter out, Kind kind, long bits) {
+    switch (kind) {
+      case LONG -> out.lconst(bits);
+      case FLOAT -> out.fconst(Arithmetic.asFloat(bits));
+      case DOUBLE -> out.dconst(Arithmetic.asDouble(bits));
+      default -> out.iconst((int) bits);
     }
   }
 
   void renewBudget() {
     out.iconst(Step.Poll.BUDGET / Step.Poll.INTERVAL);
-    out.store(budget, Type.INT_TYPE);
+    variables.store(Control.BUDGET, Type.INT_TYPE);
   }
 
   void steps(List<Step> steps) {
@@ -121,18 +117,47 @@ final class BytecodeEmitter {
     } else if (step instanceof Step.For loop) {
       repeatPollingIfLong(loop);
     } else if (step instanceof Step.Fail fail) {
-      out.load(fault, OBJECT);
+      variables.load(Control.FAULT, ATOMIC);
       out.iconst(fail.fault());
-      out.invokevirtual(ATOMIC, "set", "(I)V", false);
-      out.areturn(Type.VOID_TYPE);
+      out.invokevirtual(ATOMIC.getInternalName(), "set", "(I)V", false);
+      stop();
+    } else if (step instanceof Step.Outlined part) {
+      call(part);
     } else if (step instanceof Step.Poll poll) {
       poll(poll);
     } else if (step instanceof Step.Zero zero) {
       char element = zero.memory().element().descriptor();
-      out.load(slot(zero.memory()), OBJECT);
-      constant(zero.memory().root().pool().constant(zero.memory().element().kind(), 0));
+      variables.load(zero.memory(), typeOf(zero.memory()));
+      constant(out, zero.memory().element().kind(), 0);
       out.invokestatic("java/util/Arrays", "fill", "([" + element + element + ")V", false);
     }
+  }
+
+  /** The method of a part returns whether the thread's work has ended. */
+  private void call(Step.Outlined part) {
+    methods.callPart(
+        out,
+        Type.BOOLEAN_TYPE,
+        body -> {
+          new BytecodeEmitter(body, methods, copies).steps(part.steps());
+          body.out().iconst(0);
+        });
+    if (result.equals(Type.VOID_TYPE) || result.equals(Type.BOOLEAN_TYPE)) {
+      Label goesOn = new Label();
+      out.ifeq(goesOn);
+      stop();
+      out.mark(goesOn);
+    } else {
+      // This is a function, whose steps cannot fail.
+      out.pop();
+    }
+  }
+
+  private void stop() {
+    if (result.equals(Type.BOOLEAN_TYPE)) {
+      out.iconst(1);
+    }
+    out.areturn(result);
   }
 
   /** A poll slows a loop of few steps by a third, and a short run would never reach it. */
@@ -169,7 +194,7 @@ final class BytecodeEmitter {
     out.ificmpge(end);
     steps(loop.steps());
     jump(loop.again(), false, end);
-    out.iinc(slot(loop.counter()), 1);
+    variables.increment(loop.counter(), 1);
     out.goTo(test);
     out.mark(end);
   }
@@ -182,14 +207,14 @@ final class BytecodeEmitter {
     out.and(Type.INT_TYPE);
     out.iconst(Step.Poll.INTERVAL - 1);
     out.ificmpne(end);
-    out.load(fault, OBJECT);
-    out.invokevirtual(ATOMIC, "getOpaque", "()I", false);
+    variables.load(Control.FAULT, ATOMIC);
+    out.invokevirtual(ATOMIC.getInternalName(), "getOpaque", "()I", false);
     out.ifeq(calm);
-    out.areturn(Type.VOID_TYPE);
+    stop();
     out.mark(calm);
     if (poll.fault() != 0) {
-      out.iinc(budget, -1);
-      out.load(budget, Type.INT_TYPE);
+      variables.increment(Control.BUDGET, -1);
+      variables.load(Control.BUDGET, Type.INT_TYPE);
       out.ifge(end);
       step(new Step.Fail(poll.fault()));
     }
@@ -217,7 +242,8 @@ final class BytecodeEmitter {
         memory.element() == Element.BOOLEAN
             ? Type.BYTE_TYPE
             : Type.getType(String.valueOf(memory.element().descriptor()));
-    address(access, slot(memory));
+    variables.load(memory, typeOf(memory));
+    address(access);
     Optional<Type> buffer = buffer(memory);
     if (buffer.isPresent()) {
       access(access, buffer.get(), element);
@@ -240,8 +266,9 @@ final class BytecodeEmitter {
         out.astore(element);
       }
     }
-    if (access.mode() == Access.Mode.STORE && masked.contains(memory)) {
-      address(access, slot(memory) + MASK);
+    if (access.mode() == Access.Mode.STORE && copies.masked.contains(memory)) {
+      variables.load(new Mask(memory), MASK);
+      address(access);
       out.iconst(1);
       out.astore(Type.BYTE_TYPE);
     }
@@ -260,25 +287,30 @@ final class BytecodeEmitter {
     }
   }
 
-  private void address(Step.MemoryAccess access, int array) {
-    out.load(array, OBJECT);
+  /** Goes on from the array on the stack to the row, if any, and the index. */
+  private void address(Step.MemoryAccess access) {
     term(access.place().get(0));
     if (access.place().size() == 2) {
       out.aload(OBJECT);
       term(access.place().get(1));
-    } else if (copied.contains(access.memory())) {
-      out.load(slot(access.memory()) + OFFSET, Type.INT_TYPE);
+    } else if (copies.copied.contains(access.memory())) {
+      variables.load(new Offset(access.memory()), Type.INT_TYPE);
       out.sub(Type.INT_TYPE);
     }
   }
 
-  private void term(Term term) {
+  void term(Term term) {
     Expr node = term.node();
     Op op = node.op();
+    PureFunction function = node.function();
     if (node.isConstant()) {
-      constant(node);
+      constant(out, node.kind(), node.bits());
     } else if (term.isLeaf()) {
       load(node);
+    } else if (function != null) {
+      out.load(0, OBJECT);
+      term.operands().forEach(this::term);
+      methods.call(out, function);
     } else if (node.kind() == Kind.BOOL) {
       choose(term, () -> out.iconst(1), () -> out.iconst(0));
     } else if (op == null) {

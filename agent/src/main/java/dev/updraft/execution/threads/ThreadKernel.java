@@ -21,4 +21,7 @@ public interface ThreadKernel {
       long[] sums,
       int sumsAt,
       AtomicInteger fault);
+
+  /** Another instance. Each thread needs its own, since the methods pass values in fields. */
+  ThreadKernel copy();
 }

@@ -53,7 +53,7 @@ public final class ThreadProgram {
   private final List<Expr> arguments;
   private final ThreadKernel code;
 
-  /** Throws {@link Refused} if the JVM would not compile the code. */
+  /** Throws {@link Refused} if no class has room for the code. */
   public ThreadProgram(Plan plan, Variant variant) {
     Kernel kernel = new KernelBuilder(plan, variant, PassObserver.NONE).forThreads();
     privates = variant.privateArrays(plan);
@@ -128,7 +128,7 @@ public final class ThreadProgram {
 
             @Nullable Object[] arrays =
                 chunk == chunks - 1 ? run.forLastChunk(worker) : run.arrays[worker];
-            code.run(from, to, arrays, run.numbers, sums, chunk * sumCount, fault);
+            run.kernels[worker].run(from, to, arrays, run.numbers, sums, chunk * sumCount, fault);
           }
         });
     if (fault.get() != 0) {
@@ -157,11 +157,14 @@ public final class ThreadProgram {
     final List<WorkingCopy> counts = new ArrayList<>();
     final @Nullable Object[][] arrays;
     private final @Nullable Object[] ofLastChunk = new Object[2 * memories.size()];
+    final ThreadKernel[] kernels;
     final long[] numbers = new long[memories.size() + arguments.size()];
 
     Run(ProvedEntry launch, int workers) {
       arrays = new Object[workers][2 * memories.size()];
+      kernels = new ThreadKernel[workers];
       for (int worker = 0; worker < workers; worker++) {
+        kernels[worker] = code.copy();
         for (int i = 0; i < memories.size(); i++) {
           Memory memory = memories.get(i);
           if (worker == 0 || isPerWorker(memory)) {

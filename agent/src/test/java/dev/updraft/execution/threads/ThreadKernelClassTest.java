@@ -2,15 +2,14 @@ package dev.updraft.execution.threads;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.Lowering;
 import dev.updraft.codegen.TestLoop;
 import dev.updraft.ir.Access;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.Refusal;
-import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
@@ -18,7 +17,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.commons.CodeSizeEvaluator;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /** Runs the bytecode of small kernels. */
 class ThreadKernelClassTest {
@@ -92,19 +96,52 @@ class ThreadKernelClassTest {
   }
 
   @Test
-  void aKernelThatTheJitWouldNotCompileIsRefused() {
-    Statement[] stores =
-        IntStream.range(0, 2000)
-            .mapToObj(k -> loop.store(loop.b, loop.i.plus(k), loop.i))
-            .toArray(Statement[]::new);
-    Kernel kernel = loop.kernel(List.of(), stores);
+  void aLongKernelIsSplitIntoMethodsThatHotSpotCompiles() {
+    Access load = loop.load(loop.a, loop.i);
+    List<Statement> body = new ArrayList<>(List.of(load));
+    for (int k = 0; k < 2000; k++) {
+      Expr at = loop.i.times(loop.i.like(2000)).plus(k);
+      body.add(loop.store(loop.b, at, load.value().times(loop.n.plus(k))));
+    }
+    Kernel kernel = loop.kernel(List.of(loop.sum(load.value())), body.toArray(Statement[]::new));
+    long[] numbers = LongStream.range(-2, 2000).toArray();
+    int[] out = new int[4000];
+    Object[] arrays = {new int[] {3, 5}, null, out, null};
 
-    Refused refused =
-        assertThrows(
-            Refused.class,
-            () -> run(kernel, TestLoop.checking(), Set.of(), 0, 0, new Object[2], 0));
+    run(kernel, TestLoop.checking(), Set.of(), 0, 2, arrays, numbers);
 
-    assertEquals(Refusal.TOO_LARGE, refused.refusal().reason());
+    assertArrayEquals(
+        IntStream.range(0, 4000).map(at -> at % 2000 * (at < 2000 ? 3 : 5)).toArray(), out);
+    assertArrayEquals(new long[] {0, 8}, sums);
+    ClassNode type = new ClassNode();
+    new ClassReader(classOf(kernel, TestLoop.checking(), Set.of()).bytes()).accept(type, 0);
+    for (MethodNode method : type.methods) {
+      CodeSizeEvaluator size = new CodeSizeEvaluator(null);
+      method.accept(size);
+      assertTrue(size.getMinSize() <= 8000, method.name);
+    }
+  }
+
+  @Test
+  void aFaultInOnePartOfASplitKernelEndsAllOfIt() {
+    Access load = loop.load(loop.a, loop.i.plus(1));
+    List<Statement> body = new ArrayList<>();
+    for (int k = 0; k < 2000; k++) {
+      body.add(k == 1000 ? load : loop.store(loop.b, loop.i.like(k), loop.i.plus(1)));
+    }
+    Kernel kernel = loop.kernel(List.of(), body.toArray(Statement[]::new));
+    int[] out = new int[2000];
+
+    run(
+        kernel,
+        TestLoop.checking(load),
+        Set.of(),
+        0,
+        3,
+        new Object[] {out, null, new int[2], null});
+
+    assertEquals(1, fault.get());
+    assertArrayEquals(new int[] {2, 1}, new int[] {out[999], out[1001]});
   }
 
   private void run(
@@ -115,11 +152,13 @@ class ThreadKernelClassTest {
       int to,
       Object[] arrays,
       long... numbers) {
+    classOf(kernel, variant, copied).instantiate().run(from, to, arrays, numbers, sums, 1, fault);
+  }
+
+  private static ThreadKernelClass classOf(Kernel kernel, Variant variant, Set<Memory> copied) {
     Lowering lowering =
         new Lowering(
             kernel, variant, memory -> !copied.contains(memory), Set.of(), new ArrayList<>());
-    new ThreadKernelClass(kernel, lowering, copied, copied)
-        .instantiate()
-        .run(from, to, arrays, numbers, sums, 1, fault);
+    return new ThreadKernelClass(kernel, lowering, copied, copied);
   }
 }
