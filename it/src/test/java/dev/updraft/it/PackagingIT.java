@@ -8,9 +8,12 @@ import dev.updraft.it.harness.Project;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
@@ -38,6 +41,33 @@ class PackagingIT extends JvmTest {
     }
     assertTrue(
         verified.containsAll(List.of("org.jocl.CL", "dev.updraft.startup.boot.Boot$$Function0")));
+  }
+
+  @Test
+  void everyLibraryInTheJarHasItsLicence() throws IOException {
+    String licences = "META-INF/licenses/";
+    try (ZipFile jar = new ZipFile(Project.AGENT.toFile())) {
+      List<String> paths = jar.stream().map(ZipEntry::getName).toList();
+      String index =
+          new String(
+              jar.getInputStream(jar.getEntry(licences + "README")).readAllBytes(),
+              StandardCharsets.UTF_8);
+      List<MatchResult> rows =
+          Pattern.compile("(?m)^([a-z-]+)  +(\\S+) ").matcher(index).results().toList();
+      for (MatchResult row : rows) {
+        String file = licences + row.group(1) + "/(META-INF/)?(LICENSE|NOTICE)";
+        assertTrue(paths.stream().anyMatch(path -> path.matches(file)), file);
+      }
+      for (String path : paths) {
+        if (path.endsWith(".class") && !path.contains("dev/updraft/")) {
+          assertTrue(rows.stream().anyMatch(row -> path.startsWith(FOLDER + row.group(2))), path);
+        }
+      }
+      for (String library : List.of("jackson-core", "byte-buddy-agent")) {
+        assertTrue(paths.contains(licences + library + "/META-INF/NOTICE"), library);
+      }
+      assertTrue(paths.contains(licences + "jna/META-INF/AL2.0"));
+    }
   }
 
   @Test
