@@ -1,7 +1,9 @@
 package dev.updraft.it;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.updraft.it.harness.Events;
 import dev.updraft.it.harness.JvmTest;
@@ -53,6 +55,37 @@ class SparkIT extends JvmTest {
     Run report = updraft("report", "logs").run().succeeded();
     assertTrue(report.out().startsWith("8 launches"), report.out());
     report.printed("logs/0.jsonl (process ", "logs/1.jsonl (process ", "Nearest#assign");
+  }
+
+  /** PoCL's two devices stand in for two GPUs, which one worker gives to its two executors. */
+  @Test
+  void eachExecutorTakesTheDeviceThatSparkAssignedToIt() throws IOException {
+    Path logs = Files.createDirectory(folder.resolve("logs"));
+    Path script =
+        write("gpus", "#!/bin/sh\necho '{\"name\":\"gpu\",\"addresses\":[\"0\",\"1\"]}'\n");
+    assertTrue(script.toFile().setExecutable(true));
+    String agent =
+        "-javaagent:%s=%s,backend=opencl,when=always,log=%s/{{EXECUTOR_ID}}.jsonl"
+            .formatted(Project.AGENT, EXAMPLE.resolve("Nearest.yaml"), logs);
+    List<String> arguments = new ArrayList<>(List.of("--master", "local-cluster[1,2,2048]"));
+    for (String setting :
+        List.of(
+            "spark.executor.extraJavaOptions=\"" + agent + "\"",
+            "spark.executorEnv.POCL_DEVICES=basic pthread",
+            "spark.executor.cores=1",
+            "spark.worker.resource.gpu.amount=2",
+            "spark.worker.resource.gpu.discoveryScript=" + script,
+            "spark.executor.resource.gpu.amount=1",
+            "spark.task.resource.gpu.amount=1")) {
+      arguments.addAll(List.of("--conf", setting));
+    }
+    submit(arguments.toArray(String[]::new));
+    List<String> first = Events.read(logs.resolve("0.jsonl")).of("launch").values("device");
+    List<String> second = Events.read(logs.resolve("1.jsonl")).of("launch").values("device");
+    assumeTrue(
+        first.toString().matches("\\[(basic|pthread|cpu).*"), "needs PoCL as the only driver");
+    assertEquals(1, second.size());
+    assertNotEquals(first, second);
   }
 
   private Run submit(String... arguments) throws IOException {

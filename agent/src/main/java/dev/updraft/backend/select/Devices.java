@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +36,14 @@ public final class Devices {
   public static Optional<Device> open(
       Config config, Log log, @Nullable Instrumentation instrumentation) {
     KernelCache cache = KernelCache.ofUser(log::warn);
-    Supplier<List<AvailableDevice>> tornado =
-        () -> Tornado.load(config.tornadoHome(), instrumentation).offers(cache);
+    Optional<SparkAssignment> assignment =
+        config.device() == null ? SparkAssignment.ofThisProcess(log) : Optional.empty();
+    UnaryOperator<List<AvailableDevice>> assigned =
+        offers -> assignment.map(gpu -> gpu.narrow(offers)).orElse(offers);
     return new BackendSelection(
-            tornado, Sdk.home(config.tornadoHome()).isPresent(), () -> OpenCl.offers(cache))
+            () -> assigned.apply(Tornado.load(config.tornadoHome(), instrumentation).offers(cache)),
+            Sdk.home(config.tornadoHome()).isPresent(),
+            () -> assigned.apply(OpenCl.offers(cache)))
         .open(config.backend(), config.device(), log);
   }
 

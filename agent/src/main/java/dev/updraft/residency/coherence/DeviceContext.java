@@ -6,6 +6,7 @@ import dev.updraft.log.Log;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.residency.memory.BufferPool;
 import dev.updraft.residency.memory.LaunchAdmission;
+import dev.updraft.residency.memory.MemoryLimit;
 import dev.updraft.residency.overlap.OverlapPolicy;
 import dev.updraft.residency.overlap.OverlappedCopies;
 import dev.updraft.residency.stream.CommandStream;
@@ -26,7 +27,7 @@ public record DeviceContext(
 
   static DeviceContext of(
       Device device,
-      long limit,
+      MemoryLimit limit,
       PresentTable shared,
       LaunchAdmission admission,
       OverlapPolicy policy,
@@ -37,7 +38,7 @@ public record DeviceContext(
             device, refusal -> log.warn("sweeps run one by one: " + refusal.getMessage()));
     BufferPool pool = new BufferPool(stream, limit, log);
     Transfers transfers = new Transfers(stream);
-    SectionTransfers sections = new SectionTransfers(transfers, limit);
+    SectionTransfers sections = new SectionTransfers(transfers, limit.bytes());
     OverlappedCopies overlap = new OverlappedCopies(transfers, pool, policy, failures);
     Coherence coherence = new Coherence(shared, sections, overlap, policy, log, failures);
     MemoryManager memory = new MemoryManager(stream, pool, coherence, overlap, admission);
@@ -56,7 +57,7 @@ public record DeviceContext(
   void close(String site) {
     eviction.catchUp();
     overlap.releaseSpares(site);
-    pool.trim(0, site);
+    pool.close(site);
     overlap.close();
     sections.close();
   }

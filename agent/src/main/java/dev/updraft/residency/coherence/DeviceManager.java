@@ -2,7 +2,9 @@ package dev.updraft.residency.coherence;
 
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
+import dev.updraft.backend.DeviceInfo;
 import dev.updraft.config.Config;
+import dev.updraft.config.DeviceMemory;
 import dev.updraft.log.Log;
 import dev.updraft.residency.DeviceLostError;
 import dev.updraft.residency.Promise;
@@ -10,6 +12,8 @@ import dev.updraft.residency.directory.Directory;
 import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.residency.memory.LaunchAdmission;
+import dev.updraft.residency.memory.MemoryLimit;
+import dev.updraft.residency.memory.SharedLimit;
 import dev.updraft.residency.overlap.OverlapPolicy;
 import dev.updraft.section.IndexSet;
 import dev.updraft.support.HeapHeadroom;
@@ -89,7 +93,10 @@ public final class DeviceManager {
    * @param prepares memory is pinned and kernels are compiled now, and not when first needed
    */
   public void connect(Device device, boolean prepares, String site) {
-    long limit = config.deviceMemory().bytes(device.info().memoryBytes());
+    DeviceInfo info = device.info();
+    long bytes = config.deviceMemory().bytes(info.memoryBytes());
+    boolean shares = info.gpu() && config.deviceMemory() instanceof DeviceMemory.Unset;
+    MemoryLimit limit = shares ? SharedLimit.of(bytes, info.id()) : () -> bytes;
     DeviceContext context =
         DeviceContext.of(
             device,

@@ -43,7 +43,7 @@ public final class BufferPool {
 
   private final CommandStream stream;
   private final Log log;
-  private final long limit;
+  private final MemoryLimit limit;
   private final long largestBuffer;
   private final NavigableMap<Long, ArrayDeque<Block>> idleArrays = new TreeMap<>();
   private final NavigableMap<Long, ArrayDeque<Block>> idleScratch = new TreeMap<>();
@@ -52,7 +52,7 @@ public final class BufferPool {
   private long takenBytes;
   private long peakBytes;
 
-  public BufferPool(CommandStream stream, long limit, Log log) {
+  public BufferPool(CommandStream stream, MemoryLimit limit, Log log) {
     this.stream = stream;
     this.limit = limit;
     this.log = log;
@@ -60,17 +60,23 @@ public final class BufferPool {
   }
 
   public long limit() {
-    return limit;
+    return limit.bytes();
+  }
+
+  /** Frees the idle buffers, once all others have been given back. */
+  public void close(String site) {
+    trim(0, site);
+    limit.close();
   }
 
   /** Whether one buffer of this size is possible at all. */
   public boolean allows(long bytes) {
-    return bytes <= limit && bytes <= largestBuffer;
+    return bytes <= limit() && bytes <= largestBuffer;
   }
 
   /** Whether {@link #take} would succeed now. */
   public synchronized boolean hasRoom(long bytes) {
-    return allows(bytes) && takenBytes + bytes <= limit;
+    return allows(bytes) && takenBytes + bytes <= limit();
   }
 
   /**
@@ -98,7 +104,7 @@ public final class BufferPool {
             ? block
             : new Block(block.buffer(), block.bytes(), array);
       }
-      mostIdle = Math.min(limit - takenBytes - size, 2 * Math.max(peakBytes, size));
+      mostIdle = Math.min(limit() - takenBytes - size, 2 * Math.max(peakBytes, size));
       count(size);
     }
     Block block = null;

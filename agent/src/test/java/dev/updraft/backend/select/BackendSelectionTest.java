@@ -11,6 +11,7 @@ import dev.updraft.config.Config.Backend;
 import dev.updraft.log.MemoryLog;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
@@ -77,6 +78,22 @@ class BackendSelectionTest {
     assertEquals("threads", open(selection, Backend.OPENCL, "7"));
     assertEquals(1, log.warnings().size());
     assertTrue(log.warnings().get(0).contains("no device '7'. It has 0: Xeon 7 (driver); 1: RTX"));
+  }
+
+  @Test
+  void sparksAddressCountsTheGpusThatTheProcessSees() {
+    String resources =
+        """
+        [{"id":{"componentName":"spark.executor","resourceName":"fpga"},"addresses":["0"]},
+         {"id":{"componentName":"spark.executor","resourceName":"gpu"},"addresses":["%s","0"]}]
+        """;
+    SparkAssignment second = SparkAssignment.of(resources.formatted("1"), "").orElseThrow();
+    assertEquals(
+        List.of("Arc"), second.narrow(MIXED.get()).stream().map(AvailableDevice::name).toList());
+    assertEquals(Optional.of(second), SparkAssignment.of(resources.formatted("5"), "4,5"));
+    assertEquals(Optional.empty(), SparkAssignment.of("[]", ""));
+    List<AvailableDevice> isolated = TORNADO.get();
+    assertEquals(isolated, second.narrow(isolated));
   }
 
   private String open(BackendSelection selection, Backend backend, String device) {
