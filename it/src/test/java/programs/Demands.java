@@ -1,5 +1,6 @@
 package programs;
 
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Random;
 
@@ -45,7 +46,7 @@ public final class Demands {
     }
   }
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     float[] values = new float[300 * 300];
     for (int i = 0; i < values.length; i++) {
       values[i] = i % 7 == 0 ? Float.intBitsToFloat(i) : 1f / (i + 1);
@@ -63,5 +64,7 @@ public final class Demands {
       default -> hashes(hashes, Integer.parseInt(arguments[2]));
     }
     System.out.println(Arrays.deepHashCode(new Object[] {values, results, totals, hashes}));
+    // It lives, and so keeps its device, for as long as its input is open.
+    System.in.readAllBytes();
   }
 }

@@ -26,7 +26,6 @@ typedef float jfloat;
 #define RESTRICT restrict
 #define FUNCTION static inline
 #define OUTLINED static __attribute__((noinline))
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define GROUP_X ((jint) get_group_id(0))
 #define GROUP_Y ((jint) get_group_id(1))
 #define GROUP_Z ((jint) get_group_id(2))
@@ -56,7 +55,11 @@ typedef float jfloat;
 #define ROUNDED_float(name, sign, a, b) NVIDIA_##name(f, a, b)
 #define ROUNDED_double(name, sign, a, b) NVIDIA_##name(d, a, b)
 FUNCTION jint leaves(jint test) { asm("" : "+r"(test)); return test; }
+// Its barrier orders global memory too, whatever it is told.
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #else
+// The threads that share a reduction all load an element to which one of them later stores.
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define leaves(test) (test)
 #define ROUNDED_float(name, sign, a, b) (a sign b)
 #define ROUNDED_double(name, sign, a, b) (a sign b)

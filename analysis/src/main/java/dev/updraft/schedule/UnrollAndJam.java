@@ -10,11 +10,11 @@ import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Register tiling. Gives each thread a tile of points, and runs their inner loops as one, so that a
@@ -39,10 +39,12 @@ final class UnrollAndJam {
   record Point(Substitution names, Expr exists) {}
 
   private final List<Point> points;
+  private final Set<Memory> written;
   private boolean diverges;
 
-  private UnrollAndJam(List<Point> points) {
+  private UnrollAndJam(List<Point> points, Set<Memory> written) {
     this.points = points;
+    this.written = written;
   }
 
   /** The first of some tiles that applies and saves enough loads. The kernel must not fault. */
@@ -77,7 +79,7 @@ final class UnrollAndJam {
 
   /** One body for all of the points. Empty if the bounds of a loop differ among them. */
   static Optional<List<Statement>> jam(List<Statement> body, List<Point> points) {
-    UnrollAndJam jam = new UnrollAndJam(points);
+    UnrollAndJam jam = new UnrollAndJam(points, Statements.written(body));
     List<Statement> jammed = jam.block(body);
     return jam.diverges ? Optional.empty() : Optional.of(jammed);
   }
@@ -145,7 +147,7 @@ final class UnrollAndJam {
         || (statement instanceof Access store && store.memory().storage() == Memory.Storage.GROUP);
   }
 
-  private Collection<Access> loads(Access load) {
+  private List<Statement> loads(Access load) {
     Map<List<Expr>, Access> distinct = new LinkedHashMap<>();
     for (Point point : points) {
       Access own = load.map(point.names());
@@ -153,7 +155,17 @@ final class UnrollAndJam {
           distinct.computeIfAbsent(own.inputs(), key -> own.withValue(like(own.value())));
       point.names().put(load.value(), shared.value());
     }
-    return distinct.values();
+    boolean mayBeStored =
+        load.memory().storage() != Memory.Storage.GROUP && written.contains(load.memory());
+    if (!mayBeStored || distinct.size() < points.size()) {
+      return List.copyOf(distinct.values());
+    }
+    // A point past the edge would race with the thread that stores the element which it repeats.
+    List<Statement> guarded = new ArrayList<>();
+    for (Access own : distinct.values()) {
+      guarded.add(own.guardedBy(own.guard().and(points.get(guarded.size()).exists())));
+    }
+    return guarded;
   }
 
   private Loop loop(Loop loop) {

@@ -2,15 +2,14 @@ package dev.updraft.it;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Jvm;
 import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.OpenClLayer;
 import dev.updraft.it.harness.Run;
+import dev.updraft.it.harness.Running;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,21 +36,11 @@ class DriversIT extends JvmTest {
 
   private static final int INFINITIES_AND_NEAREST = 6;
 
-  private static Path layer;
+  private static OpenClLayer layer;
 
   @BeforeAll
-  static void compileLayer(@TempDir Path shared) throws IOException, InterruptedException {
-    Path source = shared.resolve("layer.c");
-    layer = shared.resolve("liblayer.so");
-    try (InputStream in = DriversIT.class.getResourceAsStream("layer.c")) {
-      Files.copy(in, source);
-    }
-    assumeTrue(
-        Files.exists(Path.of("/usr/bin/cc")) && Files.exists(Path.of("/usr/include/CL/cl_layer.h")),
-        "needs a C compiler and OpenCL's headers");
-    ProcessBuilder compiler =
-        new ProcessBuilder("cc", "-w", "-shared", "-fPIC", "-o", layer + "", source + "");
-    assertEquals(0, compiler.inheritIO().start().waitFor());
+  static void compileLayer(@TempDir Path shared) throws IOException {
+    layer = OpenClLayer.compile(shared);
   }
 
   @ParameterizedTest
@@ -130,13 +119,31 @@ class DriversIT extends JvmTest {
   void aGpuThatMayBeResetGetsALongLoopAsSeveralKernels() throws IOException {
     Run run = demands("gpu", 1 << 30, "hashes", 20_000, 20_000).runLikePlain();
     assertEquals(List.of("hashes"), sitesOnDevice(run));
-    assertTrue(run.err().lines().filter("a kernel of a loop"::equals).count() > 2, run::toString);
+    assertTrue(kernelsOfLoops(run) > 2, run::toString);
   }
 
   @Test
   void aGpuThatMayBeResetGetsNoLoopWhoseIterationsAreLong() throws IOException {
     Run run = demands("gpu", 1 << 30, "hashes", 4, 50_000_000).runLikePlain();
     assertEquals(List.of(), sitesOnDevice(run.said("exceed the time")));
+  }
+
+  @Test
+  void twoJvmsOnOneGpuEachCountOnHalfOfTheDefaultMemory() throws IOException {
+    int megabyte = 1 << 20;
+    Jvm jvm =
+        demands("gpu", 2 * megabyte, "hashes", megabyte / Integer.BYTES, 1)
+            .environment("UPDRAFT_CACHE", folder + "/cache");
+    Running first = jvm.start();
+    first.ask("");
+    // The array takes half of the device, so it now has to run in chunks.
+    assertTrue(kernelsOfLoops(jvm.run()) > 1);
+    assertEquals(1, kernelsOfLoops(first.finish()));
+    assertEquals(1, kernelsOfLoops(jvm.run()));
+  }
+
+  private static long kernelsOfLoops(Run run) {
+    return run.succeeded().err().lines().filter("a kernel of a loop"::equals).count();
   }
 
   private Jvm stages(Backend backend, String trait, int number) throws IOException {
@@ -149,10 +156,8 @@ class DriversIT extends JvmTest {
   }
 
   private static Jvm layered(Jvm jvm, String trait, int number) {
-    return jvm.flags("-XX:TieredStopAtLevel=1")
-        .environment("OPENCL_LAYERS", layer.toString())
-        .environment("DRIVER_TRAIT", trait)
-        .environment("DRIVER_NUMBER", Integer.toString(number));
+    layer.environment(trait, number).forEach(jvm::environment);
+    return jvm.flags("-XX:TieredStopAtLevel=1");
   }
 
   private static List<String> sitesOnDevice(Run run) throws IOException {

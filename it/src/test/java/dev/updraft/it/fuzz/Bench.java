@@ -23,10 +23,21 @@ import programs.fuzz.Batch;
  *     when=profitable}, every loop is offloaded that can be
  * @param stress whether the agent applies its schedules to small loops, and runs the chunks of a
  *     loop on threads from the last to the first. It must be just as right, and more bugs show
+ * @param environment further variables for both JVMs
  */
 record Bench(
-    Compiler compiler, Path java, Path agent, String options, boolean stress, Path scratch) {
+    Compiler compiler,
+    Path java,
+    Path agent,
+    String options,
+    boolean stress,
+    Path scratch,
+    Map<String, String> environment) {
   private static final Pattern SCHEDULE = Pattern.compile("updraft: schedule of \\S+: (.*)\\R");
+
+  Bench(Compiler compiler, Path java, Path agent, String options, boolean stress, Path scratch) {
+    this(compiler, java, agent, options, stress, scratch, Map.of());
+  }
 
   /**
    * What a program printed in both JVMs. The agent's warnings count as printed.
@@ -106,6 +117,7 @@ record Bench(
           List.of("-cp", folder + File.pathSeparator + support(), Batch.class.getName()));
       command.addAll(names.subList(outputs.size(), names.size()));
       ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+      builder.environment().putAll(environment);
       // Nobody will run these kernels again.
       builder.environment().put("UPDRAFT_CACHE", "off");
       builder.environment().put("POCL_CACHE_DIR", folder.resolve("pocl").toString());

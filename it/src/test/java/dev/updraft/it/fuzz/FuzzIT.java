@@ -11,7 +11,6 @@ import dev.updraft.it.harness.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -48,18 +47,10 @@ class FuzzIT {
             .limit(16)
             .mapToObj(seed -> Program.of(seed, Program.LONGEST))
             .toList();
-    Set<String> all =
-        Set.of(
-            "register tiling",
-            "local-memory tiling",
-            "cooperative reduction",
-            "temporal blocking",
-            "unrolling");
-
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
         programs,
-        tally -> tally.transformations().equals(all));
+        tally -> tally.transformations().equals(Tally.TRANSFORMATIONS));
   }
 
   @Test

@@ -20,9 +20,14 @@ final class Tally {
   private static final Pattern PROGRAM = Pattern.compile("\"site\":\"generated\\.(P\\d+)");
   private static final Pattern CAUSE = Pattern.compile("\"(?:backend|reason)\":\"([^\"]*)");
 
-  private static final Pattern TRANSFORMATION =
-      Pattern.compile(
-          "register tiling|local-memory tiling|cooperative reduction|temporal blocking|unrolling");
+  static final Set<String> TRANSFORMATIONS =
+      Set.of(
+          "register tiling",
+          "local-memory tiling",
+          "cooperative reduction",
+          "temporal blocking",
+          "unrolling");
+  private static final Pattern TRANSFORMATION = Pattern.compile(String.join("|", TRANSFORMATIONS));
 
   private final Map<String, Integer> programsByEvent = new TreeMap<>();
   private final Map<String, Integer> kernelsByTransformation = new TreeMap<>();

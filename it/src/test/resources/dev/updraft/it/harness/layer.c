@@ -2,6 +2,7 @@
 // The variable DRIVER_TRAIT names one way, and DRIVER_NUMBER is its parameter.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +104,27 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
   return driver->clBuildProgram(program, count, devices, all, notify, data);
 }
 
+// Oclgrind is not safe for threads, so "serial" lets one call at a time through. Every parameter of
+// these functions is passed like a long, and none has more than ten.
+#define SERIAL_CALLS(F) \
+  F(clCreateBuffer) F(clReleaseMemObject) F(clCreateProgramWithSource) F(clBuildProgram) \
+  F(clCreateKernel) F(clGetKernelInfo) F(clGetKernelWorkGroupInfo) F(clSetKernelArg) \
+  F(clEnqueueNDRangeKernel) F(clEnqueueWriteBuffer) F(clEnqueueReadBuffer) F(clEnqueueCopyBuffer) \
+  F(clEnqueueFillBuffer) F(clEnqueueMapBuffer) F(clFlush) F(clFinish) F(clWaitForEvents) \
+  F(clReleaseEvent)
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+typedef long any_call(long, long, long, long, long, long, long, long, long, long);
+#define DEFINE(name) \
+  static long serial_##name( \
+      long a, long b, long c, long d, long e, long f, long g, long h, long i, long j) { \
+    pthread_mutex_lock(&lock); \
+    long result = ((any_call *) driver->name)(a, b, c, d, e, f, g, h, i, j); \
+    pthread_mutex_unlock(&lock); \
+    return result; \
+  }
+#define INSTALL(name) layer.name = (void *) serial_##name;
+SERIAL_CALLS(DEFINE)
+
 cl_int clGetLayerInfo(cl_layer_info what, size_t room, void *answer, size_t *length) {
   if (what != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
   if (answer) *(cl_layer_api_version *) answer = CL_LAYER_API_VERSION_100;
@@ -121,6 +143,9 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *own_
   layer.clGetDeviceInfo = device_info;
   layer.clGetKernelWorkGroupInfo = kernel_info;
   layer.clBuildProgram = build;
+  if (is("serial")) {
+    SERIAL_CALLS(INSTALL)
+  }
   *own_entries = sizeof layer / sizeof(void *);
   *own = &layer;
   return CL_SUCCESS;
