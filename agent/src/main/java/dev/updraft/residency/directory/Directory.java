@@ -4,6 +4,8 @@ import dev.updraft.residency.Promise;
 import dev.updraft.support.IdentityTable;
 import java.lang.ref.ReferenceQueue;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ public final class Directory {
   private final PresentTable shared = new PresentTable(collected);
   private final IdentityTable<DataLifetime> lifetimes = new IdentityTable<>();
   private final IdentityTable<TransferHistory> histories = new IdentityTable<>();
+  private final Set<String> greedySites = ConcurrentHashMap.newKeySet();
   private final boolean keepsHistories;
   private long lastId;
 
@@ -28,6 +31,11 @@ public final class Directory {
 
   public PresentTable shared() {
     return shared;
+  }
+
+  /** See {@link Prefetcher}. */
+  public Set<String> greedySites() {
+    return greedySites;
   }
 
   /** Makes the table of one scope. */

@@ -10,6 +10,7 @@ import dev.updraft.section.IndexSet;
 import dev.updraft.support.IdentityTable;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +100,7 @@ public final class MappedArray {
   private Notation notation;
   private boolean confined;
   private boolean pinned;
-  private int misses;
+  private @Nullable Prefetcher prefetcher;
   private @Nullable String writer;
   private int rowCount;
 
@@ -279,12 +280,12 @@ public final class MappedArray {
     confined = false;
   }
 
-  /**
-   * Counts an access by the host that needs a change, and returns how many came before it since the
-   * last launch.
-   */
-  public int countMiss() {
-    return misses++;
+  /** Most arrays never have a miss, so it is made at the first. */
+  public Prefetcher prefetcher(Set<String> greedySites) {
+    if (prefetcher == null) {
+      prefetcher = new Prefetcher(length(), element().bytes(), greedySites);
+    }
+    return prefetcher;
   }
 
   /**
@@ -292,7 +293,9 @@ public final class MappedArray {
    * nothing.
    */
   public void launched(Validity.@Nullable AfterLaunch after) {
-    misses = 0;
+    if (prefetcher != null) {
+      prefetcher.launched();
+    }
     if (after != null) {
       validity.commit(after);
     }

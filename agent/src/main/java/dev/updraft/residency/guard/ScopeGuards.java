@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  * Makes the host's accesses of one scope safe. It locks an array only if something has to change.
  */
 public final class ScopeGuards {
-  /** So many accesses after a launch move one element each. Then the host seems to want more. */
-  private static final int EXACT_MISSES = 16;
-
   private static final String READ = "the host read it";
   private static final String WRITTEN = "the host wrote it";
   private static final String WILL_WRITE = "the host may write it";
@@ -53,14 +50,14 @@ public final class ScopeGuards {
   void read(MappedArray.Row row, int index, String site) {
     MappedArray mapped = row.mapped();
     mapped.withLock(
-        () -> devices.updateHost(mapped, around(mapped, row.base() + index), site, READ));
+        () -> devices.updateHost(mapped, around(mapped, row.base() + index, site), site, READ));
   }
 
   void write(MappedArray.Row row, int index, String site) {
     MappedArray mapped = row.mapped();
     mapped.withLock(
         () -> {
-          IndexSet section = around(mapped, row.base() + index);
+          IndexSet section = around(mapped, row.base() + index, site);
           // The element itself is about to be overwritten, but its neighbours may not be.
           if (section.size() > 1 || !row.isMapped()) {
             devices.updateHost(mapped, section, site, WILL_WRITE);
@@ -76,7 +73,7 @@ public final class ScopeGuards {
 
   void read(MappedArray mapped, IndexSet section, String site, String why) {
     if (mapped.validity().isStaleOnHost(section)) {
-      mapped.withLock(() -> devices.updateHost(mapped, fewPieces(mapped, section), site, why));
+      mapped.withLock(() -> devices.updateHost(mapped, widen(mapped, section, site), site, why));
     }
   }
 
@@ -86,7 +83,7 @@ public final class ScopeGuards {
     if (mapped.validity().isCurrentOnDevice(section)) {
       mapped.withLock(
           () -> {
-            IndexSet wider = fewPieces(mapped, section);
+            IndexSet wider = widen(mapped, section, site);
             devices.updateHost(mapped, wider, site, WILL_WRITE);
             outdate(mapped, wider, site);
           });
@@ -165,20 +162,11 @@ public final class ScopeGuards {
     mapped.validity().forget(section);
   }
 
-  /** An element at first, then ever larger blocks, so that a walk over an array waits few times. */
-  private static IndexSet around(MappedArray mapped, long index) {
-    int doublings = Math.min(40, mapped.countMiss() - EXACT_MISSES);
-    if (doublings < 0) {
-      return IndexSet.range(index, index + 1);
-    }
-    long block = 256L << doublings;
-    long from = index / block * block;
-    return IndexSet.range(from, Math.min(mapped.length(), from + block));
+  private IndexSet around(MappedArray mapped, long index, String site) {
+    return widen(mapped, IndexSet.range(index, index + 1), site);
   }
 
-  /** A section at first, and later with its surroundings, as for a walk over rows. */
-  private static IndexSet fewPieces(MappedArray mapped, IndexSet section) {
-    IndexSet block = around(mapped, section.first());
-    return block.size() == 1 ? section : section.union(block);
+  private IndexSet widen(MappedArray mapped, IndexSet section, String site) {
+    return mapped.prefetcher(devices.directory().greedySites()).widen(section, site);
   }
 }
