@@ -96,11 +96,35 @@ class FuzzIT {
     assertCaught(new Patch(file, "\\(add, \\+,", "(sub, -,"), "opencl", 6);
   }
 
+  @Test
+  void aSplitKernelThatLosesAStepIsCaught() throws IOException {
+    String file = "agent/src/main/java/dev/updraft/execution/threads/Outlining.java";
+    Patch bug = new Patch(file, "subList\\(from, to\\)", "subList(from, to - 1)");
+    assertCaught(bug, "threads", largePrograms());
+  }
+
+  @Test
+  void aSharedGuardThatCoversOneElementIsCaught() throws IOException {
+    String file = "agent/src/main/java/dev/updraft/weaving/rewrite/Stretches.java";
+    Patch bug = new Patch(file, "writes \\? Guard[^)]*", "Guard.ELEMENT");
+    assertCaught(bug, "opencl", largePrograms().subList(2, 3));
+  }
+
+  private static List<Program> largePrograms() {
+    return LongStream.range(0, 100)
+        .filter(LargeNests::isChosenBy)
+        .mapToObj(seed -> Program.of(seed, Program.LONGEST))
+        .toList();
+  }
+
   private void assertCaught(Patch bug, String backend, int programs) throws IOException {
+    assertCaught(bug, backend, Fuzz.programs(0, programs));
+  }
+
+  private void assertCaught(Patch bug, String backend, List<Program> programs) throws IOException {
     Path agent = bug.apply(Project.ROOT, Project.AGENT, folder);
     List<Result> results =
-        stressed(Compiler.JAVAC, Jdk.CURRENT, agent, backend)
-            .run(Fuzz.programs(0, programs), new Tally());
+        stressed(Compiler.JAVAC, Jdk.CURRENT, agent, backend).run(programs, new Tally());
     assertTrue(results.stream().anyMatch(r -> r.differs() && !r.offloaded().contains("updraft:")));
   }
 

@@ -37,6 +37,9 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
   }
 
   private static Tree method(Draft draft, long seed) {
+    if (LargeNests.isChosenBy(seed)) {
+      return LargeNests.method(draft, seed);
+    }
     if (ScratchNests.isChosenBy(seed)) {
       return ScratchNests.method(draft);
     }
