@@ -6,6 +6,7 @@ import dev.updraft.ir.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /**
  * The dependences of a plan for the values at one entry. The nodes are the accesses of all its
@@ -47,33 +48,36 @@ final class DependenceGraph {
 
   /** Some edge that the outermost loop carries. Without one, its iterations are independent. */
   Optional<Dependence> carriedByRoot() {
-    for (Pair pair : conflicts(nodes)) {
-      Optional<Dependence> edge = edge(pair.write(), pair.other(), 0);
-      if (edge.isEmpty() && pair.write().position() != pair.other().position()) {
-        edge = edge(pair.other(), pair.write(), 0);
-      }
-      if (edge.isPresent()) {
-        return edge;
-      }
+    List<Dependence> found = new ArrayList<>(1);
+    if (!nodes.isEmpty()) {
+      anyConflict(
+          nodes,
+          List.of(),
+          nodes.get(0).loops().get(0),
+          (write, other) -> {
+            edge(write, other, 0).or(() -> edge(other, write, 0)).ifPresent(found::add);
+            return !found.isEmpty();
+          });
     }
-    return Optional.empty();
+    return found.stream().findFirst();
   }
 
   /**
    * Whether a loop can be moved out to just inside some parallel loops, and be parallel there: no
-   * edge among some nodes has a distance of 0 in all of those and another distance in this loop.
-   * That takes one test for each pair of nodes, whichever loops lie between.
+   * edge among some nodes has a distance of 0 in all of those and another distance in this loop. It
+   * does not matter which loops lie between.
    *
    * @param among one that is outside the loop counts as if each iteration repeated it
    */
   boolean isParallel(Counter loop, List<Counter> outer, List<AccessRelation> among) {
-    for (Pair pair : conflicts(among)) {
-      InstancePairs pairs = InstancePairs.of(pair.write(), pair.other(), outer, loop, variables);
-      if (!pairs.laterIn(loop).isEmpty() || !pairs.earlierIn(loop).isEmpty()) {
-        return false;
-      }
-    }
-    return true;
+    return !anyConflict(
+        among,
+        outer,
+        loop,
+        (write, other) -> {
+          InstancePairs pairs = InstancePairs.of(write, other, outer, loop, variables);
+          return !pairs.laterIn(loop).isEmpty() || !pairs.earlierIn(loop).isEmpty();
+        });
   }
 
   private Optional<Dependence> edge(AccessRelation source, AccessRelation sink, int level) {
@@ -90,23 +94,28 @@ final class DependenceGraph {
         : Optional.of(new Dependence(source, sink, level, ordered));
   }
 
-  private record Pair(AccessRelation write, AccessRelation other) {}
-
-  /** Each pair of nodes whose order may matter, once. A store is also paired with itself. */
-  private static List<Pair> conflicts(List<AccessRelation> among) {
-    List<Pair> pairs = new ArrayList<>();
-    for (AccessRelation write : among) {
-      if (write.access().isLoad()) {
-        continue;
-      }
-      for (AccessRelation other : among) {
-        if ((other.access().isLoad() || other.position() >= write.position())
-            && conflict(write.access(), other.access())) {
-          pairs.add(new Pair(write, other));
+  /**
+   * Whether a test holds for some write and another node, or itself, that may meet in different
+   * iterations of a loop.
+   */
+  private static boolean anyConflict(
+      List<AccessRelation> among,
+      List<Counter> same,
+      Counter loop,
+      BiPredicate<AccessRelation, AccessRelation> test) {
+    List<UniformReferences> sets = UniformReferences.of(among);
+    for (int i = 0; i < sets.size(); i++) {
+      UniformReferences writes = sets.get(i);
+      for (int j = 0; j < sets.size() && !writes.sample().isLoad(); j++) {
+        UniformReferences others = sets.get(j);
+        if ((others.sample().isLoad() || j >= i)
+            && conflict(writes.sample(), others.sample())
+            && writes.anyPair(others, same, loop, test)) {
+          return true;
         }
       }
     }
-    return pairs;
+    return false;
   }
 
   /** Two loads can run in any order, and so can two additions. */

@@ -2,6 +2,7 @@ package dev.updraft.bind;
 
 import dev.updraft.bind.AccessRelation.Counter;
 import dev.updraft.bind.AccessRelation.Piece;
+import dev.updraft.bind.UniformReferences.Offsets;
 import dev.updraft.dependence.Linear;
 import dev.updraft.dependence.Polyhedron;
 import java.util.ArrayList;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class InstancePairs {
   /** Added to the numbers of the second iteration's variables. */
   private static final int SECOND = 1 << 20;
+
+  /** The first of the variables that choose among {@link Offsets}. */
+  private static final int STEPS = 2 * SECOND;
 
   private final List<IterationDomain> parts;
 
@@ -47,6 +51,31 @@ final class InstancePairs {
           pairs.parts.add(pairs.sameElement(a, b));
         }
       }
+    }
+    return pairs;
+  }
+
+  /**
+   * The pairs in which each subscript of some first piece exceeds a second's by one of its gaps.
+   */
+  static InstancePairs apart(
+      List<Piece> first, List<Piece> second, List<Offsets> gaps, List<Counter> same) {
+    InstancePairs pairs = new InstancePairs(new ArrayList<>(), same);
+    for (Piece a : first) {
+      Polyhedron points = a.domain().points();
+      List<Linear> subscripts = new ArrayList<>();
+      for (int i = 0; i < gaps.size(); i++) {
+        Offsets gap = gaps.get(i);
+        Linear moved = a.subscripts().get(i).minus(gap.low());
+        if (gap.step() != 0) {
+          Linear steps = Linear.variable(STEPS + i).times(gap.step());
+          points = points.between(0, steps, Math.subtractExact(gap.high(), gap.low()));
+          moved = moved.minus(steps);
+        }
+        subscripts.add(moved);
+      }
+      Piece any = new Piece(new IterationDomain(points, false), subscripts);
+      second.forEach(b -> pairs.parts.add(pairs.sameElement(any, b)));
     }
     return pairs;
   }

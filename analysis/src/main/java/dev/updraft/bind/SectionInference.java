@@ -1,6 +1,7 @@
 package dev.updraft.bind;
 
 import dev.updraft.dependence.Linear;
+import dev.updraft.dependence.Polyhedron;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refused;
@@ -8,7 +9,9 @@ import dev.updraft.section.Images;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Gathers the accesses to one memory into its section. A load needs no copy of what an earlier
@@ -20,6 +23,11 @@ final class SectionInference {
 
   private record Written(AccessRelation relation, IndexSet elements) {}
 
+  private record Shape(Polyhedron points, Linear indexWithoutConstant) {}
+
+  private record Shifted(IndexSet elements, long constant) {}
+
+  private final Map<Shape, Shifted> images = new HashMap<>();
   private final DependenceGraph dependences;
   private final long[] extents;
   private final long length;
@@ -57,7 +65,10 @@ final class SectionInference {
       for (int i = 0; i < extents.length; i++) {
         index = index.times(extents[i]).plus(part.subscripts().get(i));
       }
-      Images.Image image = Images.of(part.domain().points(), index, length);
+      Images.Image image =
+          part.domain().exact()
+              ? image(part.domain().points(), index)
+              : Images.of(part.domain().points(), index, length);
       may = may.union(image.set());
       if (image.exact() && part.domain().exact()) {
         must = must.union(image.set());
@@ -76,6 +87,20 @@ final class SectionInference {
     if (mode == Access.Mode.STORE) {
       certain.add(new Written(relation, must));
     }
+  }
+
+  /** All elements lie in range, so an index that differs by a constant has the image shifted. */
+  private Images.Image image(Polyhedron points, Linear index) {
+    Shape shape = new Shape(points, index.minus(index.constant()));
+    Shifted known = images.get(shape);
+    if (known != null) {
+      return new Images.Image(known.elements.shift(index.constant() - known.constant), true);
+    }
+    Images.Image image = Images.of(points, index, length);
+    if (image.exact()) {
+      images.put(shape, new Shifted(image.set(), index.constant()));
+    }
+    return image;
   }
 
   private IndexSet exposed(AccessRelation load, IndexSet elements) {

@@ -24,10 +24,17 @@ import java.util.Set;
  */
 public final class Privatisation {
   private final Set<Memory> scratch = new LinkedHashSet<>();
+
+  /** The variables that loads and inner loops define. */
+  private final BitSet data = new BitSet();
+
   private Loop root;
 
   private Privatisation(Loop original) {
     root = original;
+    for (Statement statement : Statements.all(root.body())) {
+      statement.results().forEach(result -> result.addVariablesTo(data));
+    }
     for (Memory memory : Statements.written(original.body())) {
       List<Access> accesses =
           Statements.all(root.body(), Access.class).stream()
@@ -62,10 +69,7 @@ public final class Privatisation {
   private boolean moves(Access access) {
     for (Expr subscript : access.subscripts()) {
       Expr stride = Polynomial.stride(subscript, root.counter());
-      boolean fromData =
-          Statements.all(root.body()).stream()
-              .anyMatch(statement -> statement.results().stream().anyMatch(subscript::uses));
-      if (!stride.is(0) && stride.isKnownAtEntry() && !fromData) {
+      if (!stride.is(0) && stride.isKnownAtEntry() && !subscript.usesAny(data)) {
         return true;
       }
     }
@@ -74,7 +78,7 @@ public final class Privatisation {
 
   private boolean isScratch(List<Access> accesses) {
     return !accesses.get(0).isLoad()
-        && StaticDependences.isRootInvariant(accesses.get(0), root)
+        && StaticDependences.invariantIn(root).test(accesses.get(0))
         && hasOtherWork();
   }
 
@@ -82,7 +86,8 @@ public final class Privatisation {
   private boolean hasOtherWork() {
     return !root.carried().isEmpty()
         || Statements.all(root.body(), Access.class).stream()
-            .anyMatch(other -> !other.isLoad() && !StaticDependences.isRootInvariant(other, root));
+            .filter(other -> !other.isLoad())
+            .anyMatch(StaticDependences.invariantIn(root).negate());
   }
 
   private void addInAnyOrder(List<Access> accesses) {

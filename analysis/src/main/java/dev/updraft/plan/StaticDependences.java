@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Finds the dependences that no values at entry remove, such as {@code a[i] = a[i - 1] + 1}. */
 public final class StaticDependences {
@@ -45,15 +46,15 @@ public final class StaticDependences {
     }
   }
 
-  /** Whether its subscripts are the same in every iteration of the root. */
-  static boolean isRootInvariant(Access access, Loop root) {
+  /** Tells whether the subscripts of an access are the same in every iteration of the root. */
+  static Predicate<Access> invariantIn(Loop root) {
     BitSet moving = root.varying();
     for (Loop inner : Statements.all(root.body(), Loop.class)) {
       BitSet counter = new BitSet();
       inner.counter().addVariablesTo(counter);
       moving.andNot(counter);
     }
-    return access.subscripts().stream().noneMatch(subscript -> subscript.usesAny(moving));
+    return access -> access.subscripts().stream().noneMatch(subscript -> subscript.usesAny(moving));
   }
 
   private static void collect(List<Statement> body, List<Access> certain) {
@@ -70,11 +71,12 @@ public final class StaticDependences {
   }
 
   private static void compare(Loop root, Access store, Access other) {
-    if (store.equals(other) && isRootInvariant(store, root)) {
+    boolean invariant = invariantIn(root).test(store);
+    if (store.equals(other) && invariant) {
       throw new Refused(Refusal.DEPENDENCE, store.origin() + " is stored by every iteration");
     }
     for (int distance = -FARTHEST; distance <= FARTHEST; distance++) {
-      if (distance != 0 && !isRootInvariant(store, root) && meets(root, store, other, distance)) {
+      if (distance != 0 && !invariant && meets(root, store, other, distance)) {
         throw new Refused(Refusal.DEPENDENCE, DependenceText.describe(store, other, distance));
       }
     }
