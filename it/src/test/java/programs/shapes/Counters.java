@@ -123,8 +123,8 @@ public final class Counters {
 
   public static void packedTriangle(double[][] m, double[] packed) {
     int at = 0;
-    for (int i = 0; i < m.length; i++) { // expect carried-value
-      for (int j = 0; j <= i; j++) { // expect launch
+    for (int i = 0; i < m.length; i++) { // expect launch
+      for (int j = 0; j <= i; j++) {
         packed[at++] = m[i][j];
       }
     }

@@ -80,6 +80,14 @@ public final class Feedback {
               + listed(sequential, "and")
               + " sequential");
     }
+    List<String> privates =
+        plan.scratch().stream()
+            .filter(variant.privateArrays(plan)::contains)
+            .map(Memory::name)
+            .toList();
+    if (!privates.isEmpty()) {
+      parts.add(listed(privates, "and") + " private");
+    }
     List<String> sums =
         plan.root().carried().stream()
             .map(value -> value.current().toString())

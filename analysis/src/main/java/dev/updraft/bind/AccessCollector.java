@@ -5,14 +5,20 @@ import dev.updraft.dependence.Linear;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,8 +38,19 @@ final class AccessCollector {
   final Set<Fault> possible = new HashSet<>();
   final Map<Expr, Counter> counters = new HashMap<>();
 
-  /** The largest trip count of each loop whose bound is affine, by its counter. */
+  /**
+   * The largest trip count of each loop whose bound is affine or a row's length, by its counter.
+   */
   final Map<Expr, Integer> extents = new HashMap<>();
+
+  /** The arrays whose relations have the subscripts of padded rows instead of their own. */
+  final Map<Memory, PackedRows> packed = new HashMap<>();
+
+  /** The iterations in which each access runs, by its position. */
+  private final List<List<IterationDomain>> reachedBy = new ArrayList<>();
+
+  /** The variables that hold the length of a row. */
+  private final BitSet rowLengths = new BitSet();
 
   private final Set<Origin> irregular = new HashSet<>();
   final PiecewiseAffine affine;
@@ -44,6 +61,7 @@ final class AccessCollector {
   AccessCollector(Loop root, PiecewiseAffine affine) {
     this.affine = affine;
     loop(root, List.of(IterationDomain.ALL), List.of(), 1);
+    findPackedRows();
   }
 
   /** The accesses whose subscripts are proved to be affine and in range. */
@@ -53,6 +71,29 @@ final class AccessCollector {
     origins.removeAll(irregular);
     origins.removeAll(unproved);
     return origins;
+  }
+
+  private void findPackedRows() {
+    Set<Memory> arrays = new LinkedHashSet<>();
+    for (AccessRelation relation : relations) {
+      Memory memory = relation.access().memory();
+      if (irregular.contains(relation.access().origin())
+          && memory.storage() == Memory.Storage.HOST
+          && memory.extents().size() == 1) {
+        arrays.add(memory);
+      }
+    }
+    for (Memory array : arrays) {
+      List<AccessRelation> own =
+          relations.stream().filter(one -> one.access().memory().equals(array)).toList();
+      List<AccessRelation> padded = new ArrayList<>();
+      PackedRows.of(own, one -> reachedBy.get(one.position()), affine, padded)
+          .ifPresent(rows -> packed.put(array, rows));
+      for (AccessRelation relation : padded) {
+        relations.set(relation.position(), relation);
+        unproved.remove(relation.access().origin());
+      }
+    }
   }
 
   private void loop(Loop loop, List<IterationDomain> entered, List<Counter> outer, double entries) {
@@ -79,7 +120,7 @@ final class AccessCollector {
     mayNotEnd |= trips == null;
     boolean affineTrips =
         trips != null && affine.of(trips).stream().allMatch(piece -> piece.domain().exact());
-    if (affineTrips) {
+    if (affineTrips || (trips != null && followsARow(trips) && most < Integer.MAX_VALUE - 1)) {
       extents.put(loop.counter(), (int) most + 1);
     }
     if (!loop.isCounted()) {
@@ -90,6 +131,14 @@ final class AccessCollector {
     List<Counter> loops = new ArrayList<>(outer);
     loops.add(own);
     body(loop.body(), domains, loops, iterations);
+  }
+
+  /** Such trips are at most those of the longest row, to which a device pads all rows anyway. */
+  private boolean followsARow(Expr trips) {
+    BitSet others = new BitSet();
+    trips.addVariablesTo(others);
+    others.andNot(rowLengths);
+    return others.isEmpty();
   }
 
   private List<IterationDomain> below(List<IterationDomain> domains, Linear counter, Expr trips) {
@@ -143,7 +192,7 @@ final class AccessCollector {
         domains.stream().map(domain -> new AccessRelation.Piece(domain, List.of())).toList();
     for (int i = 0; i < access.subscripts().size(); i++) {
       List<AffinePiece> pieces = affine.of(access.subscripts().get(i));
-      if (pieces.size() > 1 && parts.size() * pieces.size() > MOST_PIECES) {
+      if (pieces.size() > 1 && hasTooManyCases(parts, pieces)) {
         pieces = affine.symbols.opaque(affine.symbols.range(pieces));
       }
       if (pieces.stream().anyMatch(piece -> !piece.domain().exact())) {
@@ -154,6 +203,9 @@ final class AccessCollector {
       for (AccessRelation.Piece part : parts) {
         for (AffinePiece piece : pieces) {
           IterationDomain domain = part.domain().and(piece.domain());
+          if (parts.size() * pieces.size() > MOST_PIECES && domain.points().isEmpty()) {
+            continue;
+          }
           List<Linear> subscripts = new ArrayList<>(part.subscripts());
           subscripts.add(piece.value());
           longer.add(
@@ -163,9 +215,28 @@ final class AccessCollector {
       parts = longer;
     }
     relations.add(new AccessRelation(access, relations.size(), loops, parts));
-    if (access.isLoad() && access.value().kind().isInteger()) {
+    reachedBy.add(domains);
+    if (access.memory().layout() instanceof Layout.Lengths table) {
+      NodeKind longest = new NodeKind.Extent(table.path());
+      long most =
+          affine.valueAtEntry(table.root().pool().make(longest, Kind.INT, List.of(table.root())));
+      affine.define(access.value(), affine.symbols.opaque(new Interval(-1, most)));
+      access.value().addVariablesTo(rowLengths);
+    } else if (access.isLoad() && access.value().kind().isInteger()) {
       affine.define(access.value(), affine.symbols.opaque(Interval.of(access.memory().element())));
     }
+  }
+
+  /** Pieces that follow the same counter, as those of two tables do, mostly exclude each other. */
+  private static boolean hasTooManyCases(
+      List<AccessRelation.Piece> parts, List<AffinePiece> pieces) {
+    return parts.size() * pieces.size() > MOST_PIECES
+        && parts.stream()
+            .flatMap(part -> pieces.stream().map(piece -> part.domain().and(piece.domain())))
+            .filter(domain -> !domain.points().isEmpty())
+            .skip(MOST_PIECES)
+            .findAny()
+            .isPresent();
   }
 
   private IterationDomain inRange(

@@ -21,7 +21,7 @@ import java.util.function.ToLongFunction;
 /**
  * A plan proved for the values at one entry.
  *
- * @param extents the largest trip count of each loop whose bound is affine, by its counter
+ * @param extents the largest trip count of each loop for which that is known, by its counter
  * @param sections the section of each memory that is accessed, except for the private ones
  * @param work the operations of the whole entry, as {@link OperationCount} estimates them
  */
@@ -76,7 +76,7 @@ public record Binding(
       Memory memory = relation.access().memory();
       if (memory.storage() != Memory.Storage.PRIVATE && !scratch.contains(memory)) {
         gathered
-            .computeIfAbsent(memory, key -> new SectionInference(key, affine, dependences))
+            .computeIfAbsent(memory, key -> new SectionInference(key, collector, dependences))
             .add(relation);
       }
     }

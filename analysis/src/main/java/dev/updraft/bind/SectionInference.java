@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the accesses to one memory into its section. A load needs no copy of what an earlier
@@ -29,6 +30,7 @@ final class SectionInference {
 
   private final Map<Shape, Shifted> images = new HashMap<>();
   private final DependenceGraph dependences;
+  private final @Nullable PackedRows packed;
   private final long[] extents;
   private final long length;
   private final List<Written> certain = new ArrayList<>();
@@ -37,9 +39,13 @@ final class SectionInference {
   private IndexSet mayWrite = IndexSet.EMPTY;
   private boolean guessed;
 
-  SectionInference(Memory memory, PiecewiseAffine affine, DependenceGraph dependences) {
+  SectionInference(Memory memory, AccessCollector collector, DependenceGraph dependences) {
     this.dependences = dependences;
-    extents = memory.extents().stream().mapToLong(affine::valueAtEntry).toArray();
+    packed = collector.packed.get(memory);
+    extents =
+        packed != null
+            ? new long[] {packed.length()}
+            : memory.extents().stream().mapToLong(collector.affine::valueAtEntry).toArray();
     length = Arrays.stream(extents).reduce(1, Math::multiplyExact);
     if (length > MOST_ELEMENTS) {
       throw Refused.tooLarge(memory.name() + " would have more than 2^40 elements in one piece");
@@ -48,12 +54,14 @@ final class SectionInference {
 
   /** Whether an index into the memory may not fit an int. */
   boolean isWide() {
-    return length > Integer.MAX_VALUE;
+    return packed == null && length > Integer.MAX_VALUE;
   }
 
   Section section() {
     boolean isOpen = !copyIn.isEmpty() || mayWrite.size() > mustWrite.size();
-    return new Section(copyIn, mustWrite, mayWrite, guessed && isOpen);
+    return packed == null
+        ? new Section(copyIn, mustWrite, mayWrite, guessed && isOpen)
+        : new Section(packed.pack(copyIn), packed.pack(mustWrite), packed.pack(mayWrite), false);
   }
 
   /** The accesses must be added in the order of the code. */

@@ -1,6 +1,6 @@
 /**
  * Finishes the proof for the values at one entry: bounds, dependences and sections. Uses
- * dependence, ir, plan and section.
+ * dependence, induction, ir, plan and section.
  */
 @NullMarked
 package dev.updraft.bind;

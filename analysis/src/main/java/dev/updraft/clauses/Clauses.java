@@ -22,6 +22,9 @@ import java.util.stream.Collectors;
  * the guards, and so may move less.
  */
 public final class Clauses {
+  /** More sections of one array would take long to join, and nobody would read them. */
+  private static final int MOST_SECTIONS = 16;
+
   /** An access with the loops around it, the outermost first. */
   private record NestedAccess(Access access, List<Loop> loops) {
     /** Where the access runs, as seen from an iteration of the first {@code depth} loops. */
@@ -138,6 +141,12 @@ public final class Clauses {
   private static void add(
       Map<Memory, Set<SymbolicSection>> all, Memory memory, SymbolicSection section) {
     Set<SymbolicSection> sections = all.computeIfAbsent(memory, key -> new LinkedHashSet<>());
+    SymbolicSection everything = SymbolicSection.whole(memory);
+    if (sections.size() >= MOST_SECTIONS || sections.equals(Set.of(everything))) {
+      sections.clear();
+      sections.add(everything);
+      return;
+    }
     SymbolicSection whole = section;
     for (SymbolicSection other : List.copyOf(sections)) {
       Optional<SymbolicSection> both = whole.join(other);

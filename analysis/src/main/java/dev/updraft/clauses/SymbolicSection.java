@@ -4,6 +4,7 @@ import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -40,11 +41,18 @@ record SymbolicSection(List<Span> spans) {
   static SymbolicSection of(Access access, List<Loop> loops, UnaryOperator<Expr> starts) {
     List<Span> spans = new ArrayList<>();
     for (int i = 0; i < access.subscripts().size(); i++) {
-      Expr extent = access.memory().extents().get(i);
-      Span whole = new Span(extent.like(0), List.of(new Run(extent, extent.like(1))));
+      Span whole = wholeSpan(access.memory().extents().get(i));
       spans.add(span(starts.apply(access.subscripts().get(i)), loops, starts).orElse(whole));
     }
     return new SymbolicSection(spans);
+  }
+
+  static SymbolicSection whole(Memory memory) {
+    return new SymbolicSection(memory.extents().stream().map(SymbolicSection::wholeSpan).toList());
+  }
+
+  private static Span wholeSpan(Expr extent) {
+    return new Span(extent.like(0), List.of(new Run(extent, extent.like(1))));
   }
 
   /**

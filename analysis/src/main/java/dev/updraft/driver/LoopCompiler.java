@@ -19,9 +19,13 @@ import dev.updraft.lift.World;
 import dev.updraft.optimise.DeadCode;
 import dev.updraft.optimise.Forwarding;
 import dev.updraft.optimise.Hoisting;
+import dev.updraft.optimise.ScalarReplacement;
+import dev.updraft.optimise.SmallTables;
+import dev.updraft.optimise.StageUnrolling;
 import dev.updraft.plan.ArgMinMax;
 import dev.updraft.plan.Effects;
 import dev.updraft.plan.Fission;
+import dev.updraft.plan.LastValues;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Privatisation;
@@ -80,7 +84,7 @@ public final class LoopCompiler {
               request.loop(),
               request.boundary(),
               promotesScalars);
-      Nest nest = optimise(lift(lifter, request.iterations()));
+      Nest nest = optimise(lift(lifter, request.iterations()), world);
       return new Verdict.Planned(plan(nest, request.promises()));
     } catch (Refused refused) {
       return new Verdict.Stays(refused.refusal());
@@ -99,8 +103,11 @@ public final class LoopCompiler {
     return after(Pass.INDUCTION, counted.get());
   }
 
-  private Nest optimise(Nest counted) {
-    Nest nest = after(Pass.HOIST, Hoisting.fromInnerLoops(counted));
+  private Nest optimise(Nest counted, World world) {
+    Nest nest = after(Pass.SCALAR_REPLACEMENT, ScalarReplacement.apply(counted));
+    nest = after(Pass.UNROLL_STAGES, StageUnrolling.apply(nest, world::value));
+    nest = after(Pass.SMALL_TABLES, SmallTables.read(nest, world::value));
+    nest = after(Pass.HOIST, Hoisting.fromInnerLoops(nest));
     nest = after(Pass.FORWARD, Forwarding.inRoot(nest));
     return after(Pass.PRECONDITIONS, Hoisting.intoPreconditions(nest));
   }
@@ -110,6 +117,7 @@ public final class LoopCompiler {
     Nest nest = after(Pass.SLIDING_WINDOWS, SlidingWindows.reload(optimised));
     nest = after(Pass.ARG_MIN_MAX, ArgMinMax.carry(nest));
     nest = after(Pass.DEAD_CODE, DeadCode.remove(nest));
+    nest = after(Pass.LAST_VALUES, LastValues.extract(nest));
     ReductionLoop reductions = ReductionLoop.of(nest.root(), promises.reassociate());
     nest = after(Pass.REDUCTIONS, reductions.applyTo(nest));
     Effects.require(nest);

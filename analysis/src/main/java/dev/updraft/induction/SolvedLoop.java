@@ -123,8 +123,12 @@ public final class SolvedLoop {
     BitSet varying = loop.varying();
     Substitution closed = new Substitution();
     List<Loop.Carried> rest = new ArrayList<>();
+    List<Statement> body = new ArrayList<>(loop.body());
     for (Loop.Carried value : loop.carried()) {
       Expr form = closedForm(value, varying);
+      if (form == null) {
+        form = polynomialForm(value, varying, body);
+      }
       if (form == null) {
         rest.add(value);
       } else {
@@ -132,7 +136,7 @@ public final class SolvedLoop {
       }
     }
     rewrites.add(closed);
-    loop = loop.with(rest, loop.body()).map(closed);
+    loop = loop.with(rest, body).map(closed);
     return !closed.isEmpty();
   }
 
@@ -154,6 +158,25 @@ public final class SolvedLoop {
       return counter.like(0).below(counter).choose(previous, value.first());
     }
     return null;
+  }
+
+  /** A sum that the body does not use is left to be a reduction. {@code checks} may get a fault. */
+  private @Nullable Expr polynomialForm(
+      Loop.Carried value, BitSet varying, List<Statement> checks) {
+    Expr current = value.current();
+    if (!current.kind().isInteger() || !current.usesAny(Statements.used(loop.body()))) {
+      return null;
+    }
+    Expr step = Polynomial.difference(value.next(), current);
+    PolynomialCounters.Sum sum = PolynomialCounters.sum(step, loop.counter(), varying).orElse(null);
+    if (sum == null) {
+      return null;
+    }
+    Refusal wraps = new Refusal(Refusal.NOT_COUNTED, "the step of " + current + " wraps around");
+    if (!sum.wraps().isFalse()) {
+      checks.add(new Fault(loop.again().and(sum.wraps()), wraps));
+    }
+    return value.first().plus(sum.value());
   }
 
   private void findBounds(Op comparison) {

@@ -85,6 +85,13 @@ public final class Exprs {
     return intern(new NodeKind.Variable(variables++), kind, List.of());
   }
 
+  /** A new variable with the kind and the name of another. */
+  public synchronized Expr variableLike(Expr other) {
+    String name = names.get(other);
+    Expr variable = variable(other.kind());
+    return name == null ? variable : named(variable, name);
+  }
+
   /** The int that the agent supplies under this name for each launch. */
   public Expr parameter(String name) {
     return intern(new NodeKind.Parameter(name), Kind.INT, List.of());

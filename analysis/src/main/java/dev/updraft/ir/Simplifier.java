@@ -68,6 +68,9 @@ final class Simplifier {
   /** Integers keep only {@code <} and {@code ==}, so that a test and its opposite are one. */
   private static @Nullable Expr comparison(Op op, Expr left, Expr right) {
     Exprs pool = left.pool();
+    if (isWidenedInt(left) && isWidenedInt(right)) {
+      return pool.apply(op, left.operand(0), right.operand(0));
+    }
     if (!left.kind().isInteger()) {
       return null;
     }
@@ -87,6 +90,11 @@ final class Simplifier {
           .choose(pool.apply(op, left, right.operand(1)), pool.apply(op, left, right.operand(2)));
     }
     return null;
+  }
+
+  /** A double holds every int exactly, so a loop with such a limit can be counted. */
+  private static boolean isWidenedInt(Expr value) {
+    return value.op() == Op.TO_DOUBLE && value.operand(0).kind() == Kind.INT;
   }
 
   /** Whether it is a choice with a constant arm, as an inlined boolean method produces. */

@@ -5,6 +5,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ public final class ArrayExpansion {
   /** The copies of an array for the iterations of some loops, which are named by their counters. */
   private record Copies(Memory array, List<Expr> counters) {}
 
-  /** Whether some access to the copies is spread over threads, and whether some is not. */
+  /** Whether some access to the copies is spread over threads, and whether a thread walks. */
   private record Walk(boolean spread, boolean sequential) {}
 
   private final Loop root;
@@ -41,7 +42,11 @@ public final class ArrayExpansion {
     this.privateIn = privateIn;
     parallel.forEach(counter -> counter.addVariablesTo(this.parallel));
     sequential = root.varying();
-    sequential.andNot(this.parallel);
+    BitSet exempt = (BitSet) this.parallel.clone();
+    Statements.all(root.body(), Loop.class).stream()
+        .filter(Fission::isShort)
+        .forEach(loop -> loop.counter().addVariablesTo(exempt));
+    sequential.andNot(exempt);
     survey(root.body(), List.of(root));
   }
 

@@ -4,6 +4,7 @@ import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Statement;
@@ -73,7 +74,10 @@ public final class Fission {
         part = new ArrayList<>();
       }
     }
-    if (!part.isEmpty() || parts.isEmpty()) {
+    if (!parts.isEmpty() && part.stream().allMatch(Fault.class::isInstance)) {
+      // Checks alone are not worth a kernel.
+      parts.get(parts.size() - 1).addAll(part);
+    } else {
       parts.add(part);
     }
   }
@@ -101,9 +105,11 @@ public final class Fission {
 
   /** Whether the form of a loop and the config allow a thread for each of its iterations. */
   static boolean maySpread(Loop loop, Promises promises) {
-    return loop.isCounted()
-        && !promises.inOrder().contains(loop.origin().text())
-        && !(loop.count().isConstant() && loop.count().bits() < SHORTEST);
+    return loop.isCounted() && !promises.inOrder().contains(loop.origin().text()) && !isShort(loop);
+  }
+
+  static boolean isShort(Loop loop) {
+    return loop.trips() != null && loop.count().isConstant() && loop.count().bits() < SHORTEST;
   }
 
   /** {@code sums} are the reductions that the body feeds. */

@@ -1,4 +1,6 @@
-/** All that can be decided of a nest before its values are known. Uses induction and ir. */
+/**
+ * All that can be decided of a nest before its values are known. Uses induction, ir and optimise.
+ */
 @NullMarked
 package dev.updraft.plan;
 

@@ -28,6 +28,9 @@ public final class Scheduler {
   private static final List<Tile> TILES =
       List.of(new Tile(8, 8), new Tile(4, 8), new Tile(4, 4), new Tile(2, 2));
 
+  /** Up to this stride, as between complex numbers or pixels, threads still share cache lines. */
+  private static final int NEAR = 4;
+
   private final Plan plan;
   private final Variant variant;
   private final SizeClass sizes;
@@ -135,17 +138,20 @@ public final class Scheduler {
 
   /**
    * Scores how well neighbouring values of a counter access neighbouring elements. Stores and
-   * accesses in inner loops weigh more.
+   * accesses in inner loops weigh more. A private array itself is stored to by the last iteration
+   * alone, so only its copies count.
    */
-  private static double contiguity(List<Statement> body, Expr counter) {
+  private double contiguity(List<Statement> body, Expr counter) {
     double score = 0;
     for (Statement statement : body) {
       if (statement instanceof Loop loop) {
         score += 4 * contiguity(loop.body(), counter);
-      } else if (statement instanceof Access access) {
+      } else if (statement instanceof Access access
+          && !variant.privateArrays(plan).contains(access.memory())) {
         Expr stride = Polynomial.stride(access.memory().flatten(access.subscripts()), counter);
         double weight = access.isLoad() ? 1 : 1.5;
-        score += stride.is(0) ? 0 : stride.is(1) || stride.is(-1) ? weight : -weight;
+        boolean isNear = stride.isConstant() && Math.abs(stride.bits()) <= NEAR;
+        score += stride.is(0) ? 0 : isNear ? weight / (double) Math.abs(stride.bits()) : -weight;
       }
     }
     return score;

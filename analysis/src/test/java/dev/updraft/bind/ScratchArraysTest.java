@@ -41,6 +41,22 @@ class ScratchArraysTest {
         loop.bind().section(line));
   }
 
+  static void complexLines(double[] z, double[] line, int n) {
+    for (int k = 0; k < n; k++) {
+      for (int i = 0; i < n; i++) {
+        line[2 * i] = z[2 * (k * n + i)];
+      }
+      z[2 * k * n + 1] = line[2];
+    }
+  }
+
+  @Test
+  void neighbouringThreadsShareALineEvenIfItsStrideIsTwo() {
+    Compilation loop = compile("complexLines", new double[200], new double[20], 10);
+
+    assertEquals(loop.plan().root().counter(), loop.kernels(true).get(0).axes().get(1).counter());
+  }
+
   static void eliminate(double[][][] u, double[][] w, int n) {
     for (int k = 0; k < n; k++) {
       for (int j = 0; j < n; j++) {

@@ -27,6 +27,7 @@ import programs.shapes.Gallery;
 import programs.shapes.Matrices;
 import programs.shapes.Moves;
 import programs.shapes.ObjectRows;
+import programs.shapes.Scratch;
 import programs.shapes.Sums;
 
 /**
@@ -38,7 +39,13 @@ class ShapesIT extends JvmTest {
       Pattern.compile("(do \\{)?\\s*// expect ([\\w-]+)(?:, up (\\d+), down (\\d+))?");
   private static final List<Class<?>> SHAPES =
       List.of(
-          Counters.class, Matrices.class, Callees.class, Sums.class, Moves.class, ObjectRows.class);
+          Counters.class,
+          Matrices.class,
+          Callees.class,
+          Sums.class,
+          Moves.class,
+          ObjectRows.class,
+          Scratch.class);
 
   @ParameterizedTest
   @EnumSource(Backend.class)

@@ -11,11 +11,14 @@ import dev.updraft.it.harness.Project;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A quick sample of what {@link Fuzz} runs at length. */
 class FuzzIT {
@@ -41,12 +44,7 @@ class FuzzIT {
 
   @Test
   void everyScheduleOfAGpuRunsAndAgreesWithTheJvm() throws IOException {
-    List<Program> programs =
-        LongStream.iterate(0, seed -> seed + 1)
-            .filter(RegularNests::isChosenBy)
-            .limit(16)
-            .mapToObj(seed -> Program.of(seed, Program.LONGEST))
-            .toList();
+    List<Program> programs = first(16, RegularNests::isChosenBy);
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
         programs,
@@ -113,6 +111,57 @@ class FuzzIT {
   private static List<Program> largePrograms() {
     return LongStream.range(0, 100)
         .filter(LargeNests::isChosenBy)
+        .mapToObj(seed -> Program.of(seed, Program.LONGEST))
+        .toList();
+  }
+
+  @Test
+  void scratchArraysAndNonAffineSubscriptsAgreeWithTheJvm() throws IOException {
+    LongPredicate either = seed -> ScratchNests.isChosenBy(seed) || NonAffineNests.isChosenBy(seed);
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"),
+        first(80, either),
+        tally -> tally.offloadedTo("threads") > 70 && tally.declinedFor("dependence") > 10);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          bind/ScratchArray # last.containsAll\\(stored\\(inside\\)\\) # true # threads # 40
+          plan/LastValues # isLast\\(loops\\) # isLast(loops).not() # threads # 12
+          plan/ArrayExpansion # and\\(isLast\\(owners\\)\\) # and(isLast(owners).not()) # opencl # 1
+          """)
+  void aBugInPrivatisationIsCaught(
+      String file, String old, String fresh, String backend, int programs) throws IOException {
+    assertCaught(inAnalysis(file, old, fresh), backend, first(programs, ScratchNests::isChosenBy));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          bind/PackedRows # overhang.high\\(\\) >= 0 # overhang.high() > 0 # 24
+          induction/PolynomialCounters # wide.plus\\(-1\\) # wide.plus(1) # 24
+          optimise/StageUnrolling # results.apply\\(own.apply\\(value.next # (own.apply(value.current # 8
+          optimise/SmallTables # index.like\\(from\\) # index.like(0) # 8
+          """)
+  void aBugInAPassForNonAffineSubscriptsIsCaught(
+      String file, String old, String fresh, int programs) throws IOException {
+    assertCaught(
+        inAnalysis(file, old, fresh), "threads", first(programs, NonAffineNests::isChosenBy));
+  }
+
+  private static Patch inAnalysis(String file, String old, String fresh) {
+    return new Patch("analysis/src/main/java/dev/updraft/" + file + ".java", old, fresh);
+  }
+
+  private static List<Program> first(int programs, LongPredicate seeds) {
+    return LongStream.iterate(0, seed -> seed + 1)
+        .filter(seeds)
+        .limit(programs)
         .mapToObj(seed -> Program.of(seed, Program.LONGEST))
         .toList();
   }

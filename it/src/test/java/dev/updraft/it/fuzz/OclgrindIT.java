@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -58,6 +59,13 @@ class OclgrindIT {
   }
 
   @Test
+  void privateArraysAndNonAffineSubscriptsAreClean() throws IOException {
+    LongPredicate either = seed -> ScratchNests.isChosenBy(seed) || NonAffineNests.isChosenBy(seed);
+    Tally tally = assertClean(first(PROGRAMS, either), "-cl-opt-disable");
+    assertTrue(tally.offloadedTo("opencl") >= PROGRAMS / 2, tally::toString);
+  }
+
+  @Test
   void aMissingBarrierIsReported() throws IOException {
     String header = "agent/src/main/resources/dev/updraft/backend/opencl.h";
     Patch bug = new Patch(header, "barrier\\(CLK_.*", "");
@@ -76,8 +84,12 @@ class OclgrindIT {
   }
 
   private static List<Program> regularNests(int count) {
+    return first(count, RegularNests::isChosenBy);
+  }
+
+  private static List<Program> first(int count, LongPredicate seeds) {
     return LongStream.iterate(0, seed -> seed + 1)
-        .filter(RegularNests::isChosenBy)
+        .filter(seeds)
         .limit(count)
         .mapToObj(seed -> Program.of(seed, LONGEST))
         .toList();

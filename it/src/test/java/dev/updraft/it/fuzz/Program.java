@@ -40,6 +40,9 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
     if (LargeNests.isChosenBy(seed)) {
       return LargeNests.method(draft, seed);
     }
+    if (NonAffineNests.isChosenBy(seed)) {
+      return NonAffineNests.method(draft, seed);
+    }
     if (ScratchNests.isChosenBy(seed)) {
       return ScratchNests.method(draft);
     }
