@@ -28,7 +28,7 @@ final class NonAffineNests {
   }
 
   static boolean isChosenBy(long seed) {
-    return seed % PERIOD == PERIOD / 4;
+    return seed % PERIOD == PERIOD * 2 / 3;
   }
 
   /** The marked method. The kinds of nest take turns, so that a few programs cover all. */
