@@ -79,13 +79,16 @@ final class BackendRunner {
       dispatch.log.warn(launch.site() + TOO_LONG);
       return false;
     }
+    Replay replay = Replay.of(dispatch, launch, code, fitting.rule.math());
     boolean isShort = KernelTimeLimit.allows(device, launch.binding());
     Optional<ChunkedExecution> chunks =
         ChunkedExecution.overlapped(dispatch, device, launch, uses, fitting);
     LaunchOutcome outcome =
         chunks.isPresent()
             ? LaunchOutcome.DONE
-            : isShort ? program.run(launch, uses, dispatch.residency) : LaunchOutcome.NO_MEMORY;
+            : isShort
+                ? program.run(launch, uses, dispatch.residency, replay)
+                : LaunchOutcome.NO_MEMORY;
     if (outcome == LaunchOutcome.NO_MEMORY) {
       program.connect(dispatch.residency, launch.site());
       chunks = ChunkedExecution.of(dispatch, device, launch, fitting).filter(ChunkedExecution::run);

@@ -11,6 +11,7 @@ import dev.updraft.residency.LaunchOutcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an entry as chunks of consecutive iterations: because its data exceeds {@code
@@ -23,7 +24,11 @@ final class ChunkedExecution {
   private static final int OVERLAPPED_CHUNKS = 8;
 
   private record Chunk(
-      ProvedEntry launch, List<ArrayUse> uses, DeviceProgram program, ThreadProgram fallback) {}
+      ProvedEntry launch,
+      List<ArrayUse> uses,
+      DeviceProgram program,
+      ThreadProgram fallback,
+      @Nullable Replay replay) {}
 
   private final Dispatcher dispatch;
   private final DeviceInfo device;
@@ -119,7 +124,7 @@ final class ChunkedExecution {
   }
 
   private boolean ranOnDevice(Chunk chunk) {
-    return chunk.program().run(chunk.launch(), chunk.uses(), dispatch.residency)
+    return chunk.program().run(chunk.launch(), chunk.uses(), dispatch.residency, chunk.replay())
         == LaunchOutcome.DONE;
   }
 
@@ -154,7 +159,9 @@ final class ChunkedExecution {
       if (program.isEmpty()) {
         return false;
       }
-      chunks.add(new Chunk(launch, uses, program.get(), part.code().onThreads()));
+      Replay replay =
+          Replay.of(dispatch, launch, part.code(), chunked.specialisation().rule.math());
+      chunks.add(new Chunk(launch, uses, program.get(), part.code().onThreads(), replay));
       first += count;
     }
     return true;

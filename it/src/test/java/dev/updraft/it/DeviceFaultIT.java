@@ -14,6 +14,7 @@ import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.objectweb.asm.ClassReader;
 import programs.DeviceFaults;
+import programs.Heat;
 import programs.Scale;
 import programs.Stages;
 import programs.Traps;
@@ -53,10 +55,22 @@ class DeviceFaultIT extends JvmTest {
     assertEquals(0, run.log().of("launch").where("backend", backend.word()).count());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"launch:2:lost", "launch:7:lost", "finish:3:lost"})
+  void aDeviceThatIsLostWhileTheHostHasTheInputsIsOneWarning(String fault) throws IOException {
+    Run run = stages(Backend.OPENCL, fault).runLikePlain().said(DeviceFaults.INJECTED);
+    assertEquals(1, warnings(run).size(), run::toString);
+  }
+
+  @Test
+  void launchesAreReplayedWithTheValuesThatTheyHad() throws IOException {
+    Run run = heat().runLikePlain().said(DeviceFaults.INJECTED);
+    assertTrue(onDevice(run).count() > 3, run::toString);
+  }
+
   @Test
   void aDeviceThatIsLostWithTheOnlyCopyNamesTheArraysAndEndsTheProgram() throws IOException {
-    Run run = stages(Backend.OPENCL, "launch:2:lost").run().exited(1);
-    run.said(LOST, "only current copy of values");
+    Run run = heat("looks").run().exited(1).said(LOST, "only current copy of");
     assertEquals("", run.out());
   }
 
@@ -153,14 +167,25 @@ class DeviceFaultIT extends JvmTest {
   }
 
   private Jvm stages(Backend backend, String fault) throws IOException {
+    return failing(fault, Stages.class).offloading(backend, CONFIG);
+  }
+
+  private Jvm heat(String... arguments) throws IOException {
+    return failing("launch:8:lost", Heat.class, arguments)
+        .offloading(Backend.OPENCL, marking(Heat.class, "simulate"));
+  }
+
+  private Jvm failing(String fault, Class<?> main, String... arguments) throws IOException {
     Manifest manifest = new Manifest();
     manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
     manifest.getMainAttributes().putValue("Premain-Class", DeviceFaults.class.getName());
     Path jar = folder.resolve("faults.jar");
     new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-    return java("-cp", classPath(Stages.class, ClassReader.class), Stages.class.getName())
-        .flags("-XX:TieredStopAtLevel=1", "-javaagent:" + jar + "=" + fault)
-        .offloading(backend, CONFIG);
+    List<String> words = new ArrayList<>(List.of("-cp", classPath(main, ClassReader.class)));
+    words.add(main.getName());
+    words.addAll(List.of(arguments));
+    return java(words.toArray())
+        .flags("-XX:TieredStopAtLevel=1", "-javaagent:" + jar + "=" + fault);
   }
 
   private static Events onDevice(Run run) throws IOException {

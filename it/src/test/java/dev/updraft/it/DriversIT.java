@@ -48,10 +48,7 @@ class DriversIT extends JvmTest {
   void aKernelThatEndsAbnormallyIsNoticedThroughItsEvent(Backend backend) throws IOException {
     stages(backend, "kernel-aborts", 1).runLikePlain().said(DeviceFaults.INJECTED);
     // The seventh is queued, and others follow it before anything waits.
-    Run queued = stages(backend, "kernel-aborts", 7).run().said(DeviceFaults.INJECTED);
-    String plain = program(Stages.class).run().out();
-    queued.exited(1).said("DeviceLostError");
-    assertTrue(plain.startsWith(queued.out()), queued::toString);
+    stages(backend, "kernel-aborts", 7).runLikePlain().said(DeviceFaults.INJECTED);
   }
 
   @ParameterizedTest

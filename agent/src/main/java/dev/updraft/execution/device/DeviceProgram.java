@@ -128,12 +128,14 @@ public final class DeviceProgram {
     return most;
   }
 
-  /** Throws {@link Refused} if the launch was undone. */
-  public LaunchOutcome run(ProvedEntry launch, List<ArrayUse> uses, Residency residency) {
+  /** Throws {@link Refused} if the launch was undone. See {@link KernelWork#replay}. */
+  public LaunchOutcome run(
+      ProvedEntry launch, List<ArrayUse> uses, Residency residency, @Nullable Runnable replay) {
     Run run = new Run(launch);
     boolean mayFault = launch.binding().variant().mayFault();
     LaunchOutcome outcome =
-        residency.launch(device, launch.scope(), launch.site(), uses, mayFault, run);
+        residency.launch(
+            device, launch.scope(), launch.site(), uses, mayFault, run.replayedBy(replay));
     if (outcome == LaunchOutcome.FAULTED) {
       throw new Refused(faults.get(run.fault - 1));
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Computes expressions for one entry of a loop. Each field and element is read once. */
@@ -32,6 +33,9 @@ public final class EntryValues extends ExprInterpreter {
 
   /** In a snapshot, the classes whose initialisers that thread was running. */
   private Set<Class<?>> initialising = Set.of();
+
+  /** Whether the program has moved on, so that its heap no longer has the values of this entry. */
+  private boolean isPast;
 
   private final Map<Expr, @Nullable Object> references = new HashMap<>();
   private final List<RowSnapshot> snapshots = new ArrayList<>();
@@ -56,7 +60,21 @@ public final class EntryValues extends ExprInterpreter {
 
   /** Values that start with what these have read, and can then be defined apart from them. */
   public EntryValues copy() {
-    EntryValues copy = new EntryValues(program, locals, scope, site);
+    return copy(locals, isPast);
+  }
+
+  /**
+   * Gives these values again once the program has moved on. They then know only what has been read
+   * for this entry, and throw an {@link IllegalStateException} if asked for more of the heap.
+   */
+  public Supplier<EntryValues> forLater() {
+    LiveValues atEntry = locals.copy();
+    return () -> copy(atEntry, true);
+  }
+
+  private EntryValues copy(LiveValues frame, boolean past) {
+    EntryValues copy = new EntryValues(program, frame, scope, site);
+    copy.isPast = past;
     copy.defineAll(this);
     copy.references.putAll(references);
     copy.snapshots.addAll(snapshots);
@@ -139,6 +157,7 @@ public final class EntryValues extends ExprInterpreter {
         return snapshots.get(i);
       }
     }
+    requirePresent();
     RowSnapshot rows = program.rows.of(array, path);
     snapshots.add(rows);
     return rows;
@@ -184,10 +203,12 @@ public final class EntryValues extends ExprInterpreter {
       FieldReader reader = reader(field);
       return reader.isStatic() ? reader.reference(null) : LoadedField.follow(reader, holder(expr));
     } else if (nodeKind instanceof NodeKind.Representative representative) {
+      requirePresent();
       return Representatives.find(array(expr.operand(0)), representative.path());
     } else if (nodeKind instanceof NodeKind.Choice) {
       return reference(chosen(expr));
     } else if (nodeKind instanceof NodeKind.Item) {
+      requirePresent();
       long index = applyAsLong(expr.operand(1));
       return reference(expr.operand(0)) instanceof Object[] array
               && index >= 0
@@ -208,7 +229,14 @@ public final class EntryValues extends ExprInterpreter {
     return field.operands().isEmpty() ? null : reference(field.operand(0));
   }
 
+  private void requirePresent() {
+    if (isPast) {
+      throw new IllegalStateException("a value of " + site + " was not kept");
+    }
+  }
+
   private FieldReader reader(NodeKind.Field field) {
+    requirePresent();
     FieldReader reader = LoadedField.readerOf(field.member());
     if (reader.isVolatile() && scope != null) {
       scope.sync(site, "the loop reads the volatile field " + reader.name());
@@ -225,6 +253,7 @@ public final class EntryValues extends ExprInterpreter {
   }
 
   private long element(@Nullable Object array, int index) {
+    requirePresent();
     if (array == null || index < 0 || index >= HostElements.length(array)) {
       return 0;
     }

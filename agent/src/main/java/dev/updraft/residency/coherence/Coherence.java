@@ -5,6 +5,7 @@ import dev.updraft.log.Log;
 import dev.updraft.residency.IndexSets;
 import dev.updraft.residency.Promise;
 import dev.updraft.residency.directory.DataLifetime;
+import dev.updraft.residency.directory.Journal;
 import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.residency.directory.TransferHistory;
@@ -113,6 +114,9 @@ public final class Coherence {
     // A download would wait anyway, but the log would count the kernels' time as its own.
     long waited = log.recording() ? await(stream.running()) : 0;
     long start = System.nanoTime();
+    if (isRecovered(validity)) {
+      return;
+    }
     long bytes = download(mapped, dirty, false) + download(mapped, marked, true);
     String writer = 2 * dirty.size() > validity.dirty().size() ? mapped.replaceWriter(null) : null;
     if (writer != null) {
@@ -185,6 +189,26 @@ public final class Coherence {
           why == null ? history.whyUpload() : why);
     }
     return missing;
+  }
+
+  /**
+   * A download overwrites the inputs of the array's journal, so the device must first confirm its
+   * work. If it cannot, the journal is replayed, which leaves nothing to download.
+   */
+  private boolean isRecovered(Validity validity) {
+    Journal journal = validity.journal();
+    if (journal != null && journal.isOpen()) {
+      try {
+        stream.finish();
+      } catch (DeviceException e) {
+        failures.accept(e);
+        if (journal.replay()) {
+          return true;
+        }
+      }
+    }
+    validity.endJournal();
+    return false;
   }
 
   private long download(MappedArray mapped, IndexSet section, boolean masked) {

@@ -70,6 +70,7 @@ public final class FullHeapEviction {
   /** Downloads all that the host lacks of an array, whose lock the caller holds. */
   void download(MappedArray mapped, String site) {
     spare = null;
+    mapped.validity().endJournal();
     long start = System.nanoTime();
     try {
       stream.requireIntact();

@@ -349,6 +349,9 @@ public final class MappedArray {
   }
 
   void setRow(int position, @Nullable Row row) {
+    if (rows[position] != null) {
+      validity.endJournal();
+    }
     rowCount += (row == null ? 0 : 1) - (rows[position] == null ? 0 : 1);
     rows[position] = row;
     seenSnapshot = null;

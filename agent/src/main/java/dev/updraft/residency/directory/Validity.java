@@ -28,7 +28,27 @@ public final class Validity {
   /** Why the elements that the host lacks are no longer on the device either, or null. */
   private @Nullable String poison;
 
+  /** The journal that the array last joined. */
+  private volatile @Nullable Journal journal;
+
   Validity() {}
+
+  public @Nullable Journal journal() {
+    return journal;
+  }
+
+  public void joined(Journal open) {
+    journal = open;
+  }
+
+  /** Comes before the host's elements change, or can change unnoticed. Allocates nothing. */
+  public void endJournal() {
+    Journal last = journal;
+    if (last != null) {
+      last.end();
+      journal = null;
+    }
+  }
 
   /** The elements that are current on the device. */
   public IndexSet valid() {
@@ -131,12 +151,14 @@ public final class Validity {
   }
 
   public void downloaded(IndexSet section) {
+    endJournal();
     dirty = dirty.subtract(section);
     marked = marked.subtract(section);
   }
 
   /** The host has, or no longer needs, all that only the device had. Allocates nothing. */
   public void hostIsCurrent() {
+    endJournal();
     dirty = IndexSet.EMPTY;
     marked = IndexSet.EMPTY;
   }
@@ -160,11 +182,13 @@ public final class Validity {
 
   /** A launch that may have written a section is taken back. The caller restores its dirty part. */
   public void undone(IndexSet mayWrite) {
+    endJournal();
     valid = valid.subtract(mayWrite.subtract(dirty));
   }
 
   /** A launch has overwritten the only copy of some elements and cannot be undone. */
   public void poison(String cause) {
+    endJournal();
     poison = cause;
   }
 
@@ -183,6 +207,7 @@ public final class Validity {
 
   /** Takes the host's values in a section as the current ones, whatever the device has. */
   public void forget(IndexSet section) {
+    endJournal();
     // An error on the way must not leave an element forgotten that the host then never stores.
     IndexSet stillDirty = dirty.subtract(section);
     IndexSet stillMarked = marked.subtract(section);
@@ -195,6 +220,7 @@ public final class Validity {
 
   /** Keeps only what the host lacks. Allocates nothing. */
   public void forgetCopies() {
+    endJournal();
     valid = dirty;
     uniform = IndexSet.EMPTY;
   }

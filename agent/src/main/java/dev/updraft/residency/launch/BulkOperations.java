@@ -2,6 +2,7 @@ package dev.updraft.residency.launch;
 
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
+import dev.updraft.residency.HostElements;
 import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.residency.directory.Validity;
 import dev.updraft.residency.guard.HostAccesses;
@@ -87,7 +88,8 @@ public final class BulkOperations {
           scope,
           site,
           List.of(use),
-          (at, launch) -> launch.fill(at.get(0), mapped.element().bytes(), range, bits))) {
+          (at, launch) -> launch.fill(at.get(0), mapped.element().bytes(), range, bits),
+          () -> fillOnHost(array, from, to, bits))) {
         return true;
       }
     }
@@ -132,7 +134,20 @@ public final class BulkOperations {
           long target = (to.mustWrite().first() - at.get(1).offset()) * width;
           launch.move(
               at.get(0).buffer(), source, at.get(1).buffer(), target, from.copyIn().size() * width);
-        });
+        },
+        () ->
+            System.arraycopy(
+                from.array().owner(),
+                (int) from.copyIn().first(),
+                to.array().owner(),
+                (int) to.mustWrite().first(),
+                (int) from.copyIn().size()));
+  }
+
+  private static void fillOnHost(Object array, int from, int to, long bits) {
+    for (int i = from; i < to; i++) {
+      HostElements.setBits(array, i, bits);
+    }
   }
 
   private static boolean isWithin(Object array, long from, long to) {

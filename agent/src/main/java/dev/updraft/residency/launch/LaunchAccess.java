@@ -129,7 +129,7 @@ final class LaunchAccess {
   void undo() {
     validity.undone(mayWrite);
     mapped.history().lostCopy(site, "a launch that wrote it was undone");
-    if (!saved.isEmpty()) {
+    if (!saved.isEmpty() && validity.isStaleOnHost()) {
       copySnapshot(saved, true);
     }
   }

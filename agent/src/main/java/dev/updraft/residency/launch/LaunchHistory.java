@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class LaunchHistory {
   private final HostAccesses accesses;
   private final boolean isRegion;
+  private final JournalRecorder journal = new JournalRecorder();
   private @Nullable DeclaredRanges declarations;
   private @Nullable String lastSite;
   private CommandStream.@Nullable Event unawaited;
@@ -74,6 +75,10 @@ public final class LaunchHistory {
   /** Returns a use with no more than the config declares. */
   public ArrayUse declared(ArrayUse use) {
     return declarations == null ? use : declarations.narrow(use);
+  }
+
+  JournalRecorder journal() {
+    return journal;
   }
 
   void started(String site) {

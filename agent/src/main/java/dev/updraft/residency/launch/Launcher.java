@@ -60,7 +60,11 @@ public final class Launcher {
     long start = System.nanoTime();
     try {
       LaunchOutcome outcome =
-          admit(device, scope, site, launch -> launch.run(uses, mayFault, waits, work::run));
+          admit(
+              device,
+              scope,
+              site,
+              launch -> launch.run(uses, mayFault, waits, work::run, work.replay()));
       DeviceContext context = devices.current();
       if (context != null && !scope.isChunked()) {
         context.policy().launchTook(site, System.nanoTime() - start, false);
@@ -107,7 +111,7 @@ public final class Launcher {
 
   /** Makes what some uses read current on the device in use. */
   public void upload(LaunchHistory scope, String site, List<ArrayUse> uses) {
-    runBulk(scope, site, uses, (placements, launch) -> {});
+    runBulk(scope, site, uses, (placements, launch) -> {}, null);
   }
 
   /** Runs a copy or a fill like a launch, on the device in use, and says whether that was done. */
@@ -115,7 +119,8 @@ public final class Launcher {
       LaunchHistory scope,
       String site,
       List<ArrayUse> uses,
-      BiConsumer<List<BufferView>, MappedLaunch> work) {
+      BiConsumer<List<BufferView>, MappedLaunch> work,
+      @Nullable Runnable replay) {
     DeviceContext context = devices.current();
     if (context == null || !scope.isRegion()) {
       return false;
@@ -134,7 +139,7 @@ public final class Launcher {
             context.stream().device(),
             scope,
             site,
-            launch -> launch.run(uses, false, waits, queueing))
+            launch -> launch.run(uses, false, waits, queueing, replay))
         == LaunchOutcome.DONE;
   }
 

@@ -67,15 +67,19 @@ final class MappedLaunch implements Workspace {
    * Runs the work, and leaves what it wrote on the device.
    *
    * @param waits the launch is not done before the device has confirmed it
+   * @param replay as {@link KernelWork#replay}
    */
   LaunchOutcome run(
       List<ArrayUse> uses,
       boolean mayFault,
       boolean waits,
-      BiPredicate<List<BufferView>, MappedLaunch> work) {
+      BiPredicate<List<BufferView>, MappedLaunch> work,
+      @Nullable Runnable replay) {
     try {
       LaunchOutcome outcome = attempt(uses, mayFault, waits, work);
       if (outcome == LaunchOutcome.DONE) {
+        boolean stays = scope.isRegion() && !scope.isChunked() && mapper.temporaries().isEmpty();
+        scope.journal().record(site, accesses, stays ? replay : null);
         // This allocates nothing, since stores would be lost if only some arrays were recorded.
         for (int i = 0; i < accesses.size(); i++) {
           accesses.get(i).commit();
@@ -149,6 +153,10 @@ final class MappedLaunch implements Workspace {
       return LaunchOutcome.NO_MEMORY;
     } catch (DeviceException e) {
       devices.warn(e);
+      // This comes before the loop runs on the JVM, which would overwrite the journal's inputs.
+      if (last != null || isDeviceLost()) {
+        scope.journal().replay();
+      }
       undo(String.valueOf(e.getMessage()));
       return LaunchOutcome.FAILED;
     } catch (DeviceLostError | LaunchLocks.Contended e) {
@@ -156,6 +164,15 @@ final class MappedLaunch implements Workspace {
     } catch (RuntimeException | Error e) {
       undo(e.toString());
       throw e;
+    }
+  }
+
+  private boolean isDeviceLost() {
+    try {
+      context.stream().finish();
+      return false;
+    } catch (DeviceException e) {
+      return true;
     }
   }
 

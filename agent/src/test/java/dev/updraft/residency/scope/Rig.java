@@ -8,6 +8,7 @@ import dev.updraft.log.Event;
 import dev.updraft.log.Log;
 import dev.updraft.log.MemoryLog;
 import dev.updraft.residency.LaunchOutcome;
+import dev.updraft.residency.launch.KernelWork;
 import dev.updraft.support.HeapHeadroom;
 import java.util.List;
 import java.util.Random;
@@ -28,6 +29,9 @@ final class Rig implements AutoCloseable {
 
   final Residency residency;
   final Scope scope;
+
+  /** Whether launches can be repeated on the host, as the agent's can. */
+  boolean replays;
 
   Rig() {
     this(1L << 30);
@@ -89,14 +93,22 @@ final class Rig implements AutoCloseable {
 
   /** Launches, and runs the original loop unless that is done. */
   LaunchOutcome run(Scope in, Sweep sweep) {
+    KernelWork work = sweep::queue;
+    if (replays) {
+      work = work.replayedBy(sweep.over(rows(sweep.in()), rows(sweep.out()))::runPlainly);
+    }
     LaunchOutcome outcome =
-        residency.launch(
-            device, in, SITE, sweep.uses(), sweep.faultAt() != Sweep.NEVER, sweep::queue);
+        residency.launch(device, in, SITE, sweep.uses(), sweep.faultAt() != Sweep.NEVER, work);
     if (outcome != LaunchOutcome.DONE) {
       residency.hostAccess(in, SITE, sweep.uses());
       sweep.runPlainly();
     }
     return outcome;
+  }
+
+  /** A block's array with the rows that it has now. */
+  private static Object rows(Sweep.Block block) {
+    return block.array() instanceof int[][] matrix ? matrix.clone() : block.array();
   }
 
   /** As if another thread needed all the room. */
