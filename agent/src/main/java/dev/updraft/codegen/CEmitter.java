@@ -16,9 +16,24 @@ import java.util.Set;
 
 /** Writes steps in C. Every name is the agent's own, so no text of the program gets in. */
 final class CEmitter {
+  /** The type of the parameter {@code table}. */
+  static final String TABLE = "GLOBAL const jlong *RESTRICT ";
+
   private static final int LONGEST_UNROLLED = 32;
 
-  private final StringBuilder text = new StringBuilder();
+  /**
+   * The time that a device's compiler takes grows with the square of a function's length. A body
+   * that is heavier than this is split, although values then pass through memory between its parts.
+   */
+  private static final int HEAVIEST_BODY = 20_000;
+
+  private static final int HEAVIEST_PART = 500;
+
+  private final StringBuilder functions = new StringBuilder();
+  private StringBuilder text = new StringBuilder();
+  private Mentions ofBody = new Mentions(List.of());
+  private int parts;
+  private final Map<Expr, String> inTable = new HashMap<>();
   private final Map<Object, String> names = new HashMap<>();
   private final MathMode math;
   private final Set<Memory> masked;
@@ -62,11 +77,61 @@ final class CEmitter {
     PureFunction function = routine.function();
     List<String> parameters = function.parameters().stream().map(this::declaration).toList();
     String head = COperators.type(function.result().kind()) + " " + name(function);
-    open("OUTLINED " + head + "(" + String.join(", ", parameters) + ")");
-    routine.variables().forEach(variable -> line(declaration(variable) + ";"));
-    steps(routine.steps());
-    line("return " + term(routine.result()) + ";");
-    close();
+    beforeKernel(
+        () -> {
+          open("OUTLINED " + head + "(" + String.join(", ", parameters) + ")");
+          routine.variables().forEach(variable -> line(declaration(variable) + ";"));
+          steps(routine.steps());
+          line("return " + term(routine.result()) + ";");
+          close();
+        });
+  }
+
+  /**
+   * Writes the steps of a kernel whose threads do not wait for each other, in parts if they are
+   * many.
+   *
+   * @param results the variables that the kernel reads afterwards
+   */
+  void body(List<Step> steps, List<Expr> results) {
+    if (Outlining.weight(steps) <= HEAVIEST_BODY) {
+      steps(steps);
+      return;
+    }
+    ofBody = new Mentions(steps);
+    results.forEach(ofBody::add);
+    steps(Outlining.fit(steps, HEAVIEST_PART));
+  }
+
+  /** Declares a value that is read from the table. */
+  void fromTable(Expr value, String read) {
+    String line = declaration(value) + " = " + read + ";";
+    inTable.put(value, line);
+    line(line);
+  }
+
+  /** Whether a memory comes with the index at which its buffer starts. */
+  static boolean hasOffset(Memory memory) {
+    return memory.storage() == Memory.Storage.HOST || memory.storage() == Memory.Storage.LENGTHS;
+  }
+
+  private void call(Step.Outlined outlined) {
+    CPart part = new CPart(outlined.steps(), ofBody, masked, inTable, this);
+    String name = "part" + parts++;
+    beforeKernel(() -> part.define(name, this));
+    line(part.call(name));
+  }
+
+  /** Writes a function, which comes after any that are written meanwhile. */
+  private void beforeKernel(Runnable definition) {
+    StringBuilder caller = text;
+    int depthOfCaller = depth;
+    text = new StringBuilder();
+    depth = 0;
+    definition.run();
+    functions.append(text);
+    text = caller;
+    depth = depthOfCaller;
   }
 
   private String declaration(Expr value) {
@@ -79,7 +144,7 @@ final class CEmitter {
 
   @Override
   public String toString() {
-    return text.toString();
+    return functions.toString() + text;
   }
 
   private void step(Step step) {
@@ -100,6 +165,8 @@ final class CEmitter {
       line("goto done;");
     } else if (step instanceof Step.Poll poll) {
       poll(poll);
+    } else if (step instanceof Step.Outlined part) {
+      call(part);
     } else if (step instanceof Step.Barrier) {
       line("BARRIER();");
     } else if (step instanceof Step.Zero zero) {
@@ -146,7 +213,7 @@ final class CEmitter {
             step ->
                 step instanceof Step.If branch
                     ? isInnermost(branch.steps())
-                    : !(step instanceof Step.For));
+                    : !(step instanceof Step.For || step instanceof Step.Outlined));
   }
 
   private void poll(Step.Poll poll) {
@@ -165,7 +232,7 @@ final class CEmitter {
     Memory memory = access.memory();
     String name = name(memory);
     String index = access.affine() ? index(access.place().get(0)) : term(access.place().get(0));
-    if (memory.storage() == Memory.Storage.HOST || memory.storage() == Memory.Storage.LENGTHS) {
+    if (hasOffset(memory)) {
       index += " - " + name + "_offset";
     }
     String element = name + "[" + index + "]";

@@ -132,7 +132,7 @@ public final class CKernel {
     direct = count <= room ? count : room - 1;
     arguments().forEach(value -> parameters.add(declaration(value)));
     if (direct < count) {
-      parameters.add("GLOBAL const jlong *RESTRICT table");
+      parameters.add(CEmitter.TABLE + "table");
     }
     return parameters;
   }
@@ -148,7 +148,7 @@ public final class CKernel {
       Kind integer = kind.slots() == 1 ? Kind.INT : Kind.LONG;
       String bits = "(" + COperators.type(integer) + ") table[" + i + "]";
       String value = kind.isFloating() ? COperators.spell(Op.FROM_BITS, integer, math, bits) : bits;
-      out.line(declaration(table.get(i)) + " = " + value + ";");
+      out.fromTable(table.get(i), value);
     }
     for (int i = 0; i < kernel.sums().size(); i++) {
       String type = COperators.type(kernel.sums().get(i).result().kind());
@@ -198,7 +198,11 @@ public final class CKernel {
     if (variant.mayNotEnd()) {
       out.line("budget = " + Step.Poll.BUDGET / Step.Poll.INTERVAL + ";");
     }
-    out.steps(lowering.body());
+    if (group == null) {
+      out.body(lowering.body(), kernel.sums().stream().map(Loop.Carried::result).toList());
+    } else {
+      out.steps(lowering.body());
+    }
     for (int i = 0; i < Math.min(axes.size(), 3); i++) {
       out.close();
     }

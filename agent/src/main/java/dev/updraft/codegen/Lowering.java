@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Lowering {
   private static final int DEEPEST_TERM = 10;
 
-  /** Code for threads is split between steps, so no step may be long. */
+  /** Long code is split between steps, so no step may be long. */
   private static final int LARGEST_TERM = 100;
 
   private final Variant variant;

@@ -35,7 +35,7 @@ public sealed interface Step {
   /** Counts from 0 up to the trips, and ends early after an iteration that is not to go on. */
   record For(Expr counter, Term trips, List<Step> steps, Term again) implements Step {}
 
-  /** Steps that threads run in a method of their own. No other back end is given this. */
+  /** Steps that run in a function of their own. They include no barrier. */
   record Outlined(List<Step> steps) implements Step {}
 
   /** Reports a fault by its number, which is at least 1, and ends the thread's work. */

@@ -22,7 +22,7 @@ public record Term(Expr node, List<Term> operands) {
   }
 
   /** The number of its nodes. */
-  public int size() {
+  int size() {
     return 1 + operands.stream().mapToInt(Term::size).sum();
   }
 

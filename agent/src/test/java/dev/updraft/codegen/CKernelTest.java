@@ -9,6 +9,7 @@ import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Statement;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,6 +84,19 @@ class CKernelTest {
     String text = text(kernel, TestLoop.checking());
     assertEquals(120, text.substring(0, text.indexOf('{')).split(",").length);
     assertTrue(text.contains(" = (jint) table[84];") && !text.contains("table[85]"), text);
+  }
+
+  @Test
+  void aVeryLongBodyIsSplitIntoFunctionsThatPassOnItsVariablesAndFaults() {
+    Access load = loop.load(loop.a, loop.i.plus(1));
+    List<Statement> body = new ArrayList<>(List.of(load));
+    for (int k = 0; k < 3000; k++) {
+      body.add(loop.store(loop.b, loop.i.plus(k), load.value()));
+    }
+    String text =
+        text(loop.kernel(List.of(), body.toArray(Statement[]::new)), TestLoop.checking(load));
+    assertTrue(text.matches("(?s)OUTLINED jint part0\\(.*_at = v\\d+;\n  return 0;.*"));
+    assertTrue(text.matches("(?s).*KERNEL.*if \\(part0\\([^)]*&v\\d+, fault\\)\\) goto done;.*"));
   }
 
   private static Kernel copy(TestLoop loop) {

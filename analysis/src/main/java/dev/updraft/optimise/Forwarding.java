@@ -12,16 +12,21 @@ import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Replaces a load by the value that the same iteration has just loaded or stored there. */
+/**
+ * Replaces a load by the value that the same iteration has just loaded or stored there, and drops a
+ * store that is then overwritten before anything reads it.
+ */
 public final class Forwarding {
   /** A deeper value is loaded again, so that chains of stores and loads make no deep expression. */
   private static final int DEEPEST = 80;
@@ -35,6 +40,11 @@ public final class Forwarding {
   /** The accesses whose values an element is known to hold, each where its guard holds. */
   private record Content(List<Subscript> subscripts, List<Access> accesses) {}
 
+  /** A store that no load has read yet. */
+  private record Unread(List<Subscript> subscripts, Access store) {}
+
+  private final Map<Memory, Map<List<Expr>, Unread>> unread = new HashMap<>();
+  private final Set<Statement> overwritten = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Substitution values = new Substitution();
   private final Map<Memory, Map<List<Expr>, Content>> known = new HashMap<>();
   private final Set<Expr> checked = new HashSet<>();
@@ -58,6 +68,7 @@ public final class Forwarding {
         body.add(statement);
       }
     }
+    body.removeIf(forwarding.overwritten::contains);
     return loop.withBody(List.of()).map(forwarding.values).withBody(body);
   }
 
@@ -68,6 +79,7 @@ public final class Forwarding {
     if (statement instanceof Fault fault) {
       return isNewCheck(fault.guard());
     }
+    unread.clear();
     known.keySet().removeAll(Statements.written(List.of(statement)));
     return true;
   }
@@ -102,11 +114,26 @@ public final class Forwarding {
       contents.values().removeIf(other -> !areApart(other.subscripts, stored));
       content.accesses.clear();
     }
+    noteUse(access, content.subscripts);
     if (access.mode() != Access.Mode.ADD && access.value().depth() <= DEEPEST) {
       content.accesses.add(access);
       contents.put(access.subscripts(), content);
     }
     return true;
+  }
+
+  /** The later store has the same bounds check, and a fault undoes the whole launch anyway. */
+  private void noteUse(Access access, List<Subscript> subscripts) {
+    Map<List<Expr>, Unread> stores =
+        unread.computeIfAbsent(access.memory(), key -> new LinkedHashMap<>());
+    if (access.mode() != Access.Mode.STORE) {
+      stores.values().removeIf(other -> !areApart(other.subscripts, subscripts));
+      return;
+    }
+    Unread earlier = stores.put(access.subscripts(), new Unread(subscripts, access));
+    if (earlier != null && earlier.store.guard().implies(access.guard())) {
+      overwritten.add(earlier.store);
+    }
   }
 
   private List<Subscript> split(List<Expr> subscripts) {

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.updraft.driver.Compilation;
 import dev.updraft.ir.Pass;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The passes that save loads and stores, on compiled loops. */
@@ -62,6 +63,31 @@ class OptimisePassesTest {
         exit
         """,
         loop.ir(Pass.FORWARD));
+  }
+
+  static void stages(int[] a, int[] b, int k) {
+    for (int i = 0; i < a.length; i++) {
+      a[i] = 1;
+      a[i] += 2;
+      b[i] = a[k];
+      a[i] = 4;
+      if (i < k) {
+        a[i] = 5;
+      }
+    }
+  }
+
+  @Test
+  void aStoreIsDroppedOnlyIfItIsSureToBeOverwrittenUnread() {
+    Compilation loop =
+        Compilation.of(OptimisePassesTest.class, "stages", new int[9], new int[9], 3);
+    assertEquals(
+        List.of("3", "4", "5"),
+        loop.ir(Pass.FORWARD)
+            .lines()
+            .filter(line -> line.contains("store a["))
+            .map(line -> line.replaceAll(".*] = (\\d).*", "$1"))
+            .toList());
   }
 
   static void overwrite(int[] a, int[] b, int k) {

@@ -3,6 +3,7 @@ package dev.updraft.execution.threads;
 import static dev.updraft.execution.threads.KernelVariables.OWNER;
 
 import dev.updraft.codegen.Lowering;
+import dev.updraft.codegen.Outlining;
 import dev.updraft.codegen.Routine;
 import dev.updraft.codegen.Step;
 import dev.updraft.codegen.operators.JvmOperators;

@@ -95,8 +95,17 @@ class FuzzIT {
   }
 
   @Test
+  void kernelsAgreeWithTheJvmWhenAllAreSplitIntoSmallFunctions() throws IOException {
+    String file = "agent/src/main/java/dev/updraft/codegen/CEmitter.java";
+    Path agent =
+        new Patch(file, "(HEAVIEST_\\w+ =) [\\d_]+", "$1 20")
+            .apply(Project.ROOT, Project.AGENT, folder);
+    assertAgree(stressed(Compiler.JAVAC, Jdk.CURRENT, agent, "opencl"), "opencl", 60, 12);
+  }
+
+  @Test
   void aSplitKernelThatLosesAStepIsCaught() throws IOException {
-    String file = "agent/src/main/java/dev/updraft/execution/threads/Outlining.java";
+    String file = "agent/src/main/java/dev/updraft/codegen/Outlining.java";
     Patch bug = new Patch(file, "subList\\(from, to\\)", "subList(from, to - 1)");
     assertCaught(bug, "threads", largePrograms());
   }

@@ -1,21 +1,20 @@
-package dev.updraft.execution.threads;
+package dev.updraft.codegen;
 
-import dev.updraft.codegen.Step;
-import dev.updraft.codegen.Term;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Moves runs of steps into methods of their own, until no method is heavier than a limit. A weight
- * counts the nodes of terms, each of which takes one to a few bytes. A loop that fits stays whole.
+ * Moves runs of steps into functions of their own, until none is heavier than a limit. A weight
+ * counts the nodes of terms, each of which takes one to a few bytes of bytecode. A loop that fits
+ * stays whole.
  */
-final class Outlining {
+public final class Outlining {
   private static final int PER_STEP = 3;
 
   private Outlining() {}
 
   /** The same steps, with a weight of at most {@code limit}. */
-  static List<Step> fit(List<Step> steps, int limit) {
+  public static List<Step> fit(List<Step> steps, int limit) {
     if (weight(steps) <= limit) {
       return steps;
     }
@@ -36,7 +35,7 @@ final class Outlining {
     return fitted;
   }
 
-  static int weight(List<Step> steps) {
+  public static int weight(List<Step> steps) {
     return steps.stream().mapToInt(Outlining::weight).sum();
   }
 
