@@ -103,7 +103,7 @@ public final class Counters {
 
   public static void slidingWindowInPlace(int[] a) {
     int previous = 0;
-    for (int i = 0; i < a.length; i++) { // expect carried-value
+    for (int i = 0; i < a.length; i++) { // expect launch
       int own = a[i];
       a[i] -= previous;
       previous = own;
@@ -166,7 +166,7 @@ public final class Counters {
 
   public static int compaction(int[] in, int[] out) {
     int kept = 0;
-    for (int value : in) { // expect carried-value
+    for (int value : in) { // expect launch
       if (value > 9) {
         out[kept++] = value;
       }

@@ -99,8 +99,8 @@ public final class Matrices {
   }
 
   public static void columnSums(double[][] m, double[] sums) {
-    for (double[] row : m) { // expect dependence
-      for (int j = 0; j < row.length; j++) { // expect launch
+    for (double[] row : m) { // expect launch
+      for (int j = 0; j < row.length; j++) {
         sums[j] += row[j];
       }
     }
@@ -137,9 +137,9 @@ public final class Matrices {
   }
 
   public static void shortestPaths(int[][] d, int n) {
-    for (int k = 0; k < n; k++) { // expect dependence
-      for (int i = 0; i < n; i++) { // expect dependence
-        for (int j = 0; j < n; j++) { // expect dependence
+    for (int k = 0; k < n; k++) { // expect launch
+      for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++) {
           d[i][j] = Math.min(d[i][j], d[i][k] + d[k][j]);
         }
       }

@@ -6,6 +6,7 @@ import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.threads.ThreadProgram;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
+import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.LaunchOutcome;
 import java.util.List;
@@ -99,12 +100,7 @@ final class BackendRunner {
       return true;
     }
     if (outcome == LaunchOutcome.DONE) {
-      log.launch(
-          launch.site(),
-          device.backend(),
-          device.name(),
-          launch.trips(),
-          System.nanoTime() - start);
+      logLaunch(device.backend(), device.name(), System.nanoTime() - start);
     } else if (outcome == LaunchOutcome.FAILED) {
       code.giveUpDevice();
     } else if (outcome == LaunchOutcome.NO_MEMORY) {
@@ -131,6 +127,18 @@ final class BackendRunner {
   }
 
   private void logThreads(int threads, long nanos) {
-    log.launch(launch.site(), "threads", threads + " threads", launch.trips(), nanos);
+    logLaunch("threads", threads + " threads", nanos);
+  }
+
+  private void logLaunch(String backend, String device, long nanos) {
+    Plan plan = launch.plan();
+    long points = launch.binding().points(plan);
+    // Each iteration of a loop that the host repeats is an entry of the parallel loops within it.
+    int entries = plan.repeatsRoot() ? launch.trips() : 1;
+    for (int i = 0; i < entries; i++) {
+      log.launch(
+          launch.site(), backend, device, launch.trips() / entries, points, i == 0 ? nanos : 0);
+    }
+    dispatch.tuning.trace(launch.site(), plan);
   }
 }

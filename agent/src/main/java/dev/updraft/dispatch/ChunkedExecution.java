@@ -46,9 +46,14 @@ final class ChunkedExecution {
     this.chunked = chunked;
   }
 
-  /** Proves and compiles every chunk. Empty if there are none that fit. */
+  /**
+   * Proves and compiles every chunk. Empty if there are none that fit, or the nest is transformed.
+   */
   static Optional<ChunkedExecution> of(
       Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation fitting) {
+    if (whole.plan().restructuring() != null) {
+      return Optional.empty();
+    }
     Specialisation.Chunked chunked = fitting.chunked(whole.plan());
     return Optional.of(new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(execution -> execution.cut(2, true));
@@ -64,6 +69,7 @@ final class ChunkedExecution {
     if (!dispatch.residency.paysToOverlap(whole.scope(), whole.site(), uses)
         || whole.binding().variant().mayFault()
         || !whole.plan().scratch().isEmpty()
+        || whole.plan().restructuring() != null
         || !whole.plan().root().carried().isEmpty()) {
       return Optional.empty();
     }

@@ -155,7 +155,12 @@ final class LoopGate implements Gate {
     try {
       attempt = new OffloadAttempt(this, entry, progress, locals, rule, scope);
       int exit = attempt.run(start);
-      if (exit != DECLINED) {
+      if (attempt.searched()) {
+        // The one iteration that is left says nothing of the original loop's speed.
+        entry.attach(null);
+        entry.revisitAfter(0);
+      }
+      if (exit != DECLINED || attempt.searched()) {
         hotness.offloaded();
         offloaded = true;
         return exit;

@@ -1,11 +1,13 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.backend.DeviceInfo;
+import dev.updraft.bind.Binding;
+import dev.updraft.bind.WorkProfile;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one loop takes in each place: first guessed, then measured. Times are nanoseconds, and work
- * is counted as {@code Effort} does. Updates race, which costs at most a poor choice.
+ * is counted as {@code OperationCount} does. Updates race, which costs at most a poor choice.
  */
 final class LoopTimes {
   /**
@@ -15,7 +17,7 @@ final class LoopTimes {
   static final int SIZES = 32;
 
   private static final double GUESSED_RATE = 0.15;
-  private static final double WAKING_THREADS = 40_000;
+  static final double WAKING_THREADS = 40_000;
 
   /**
    * Until the threads' code has run for so long, the JIT may not have compiled it, and its times
@@ -45,12 +47,12 @@ final class LoopTimes {
   private static final double SHORTEST_PAUSE = 15_000_000;
   private static final double LONGEST_PAUSE = 400_000_000;
 
-  private static final double LAUNCH = 15_000;
+  static final double LAUNCH = 15_000;
 
   /** What one GPU thread needs for a unit of work, and what a full GPU does. */
   private static final double GPU_THREAD = 1.5;
 
-  private static final double GPU = 0.0003;
+  static final double GPU = 0.0003;
 
   private final @Nullable Size[] sizes = new Size[SIZES];
   private double onThreads;
@@ -101,18 +103,42 @@ final class LoopTimes {
     return Double.isNaN(expected) ? GUESSED_RATE * work : expected;
   }
 
-  /** Chooses between the original loop and so many threads. */
-  OnHost best(double work, double original, int threads) {
-    double shared = threads(work, original, threads);
+  /** What an entry will probably take on so many threads, before any has been measured there. */
+  static double guessOnThreads(Binding binding, double original, int threads) {
+    WorkProfile profile = binding.profile();
+    if (threads < 2) {
+      return Double.POSITIVE_INFINITY;
+    }
+    return profile == null
+        ? WAKING_THREADS + original / threads
+        : TransformedTimes.onThreads(profile, original, threads);
+  }
+
+  /** The same for a kernel. {@code device} is null before it is known, and then taken for a GPU. */
+  static double guessOnDevice(
+      Binding binding, double original, double points, @Nullable DeviceInfo device) {
+    WorkProfile profile = binding.profile();
+    if (profile != null) {
+      return TransformedTimes.onDevice(profile, original, device);
+    }
+    return LAUNCH
+        + (device == null || device.gpu()
+            ? binding.work() * Math.max(GPU, GPU_THREAD / points)
+            : original / Math.min(points, device.computeUnits()));
+  }
+
+  /** Chooses between the original loop and threads, for which {@code guess} is the guess. */
+  OnHost best(double work, double original, double guess) {
+    double shared = threads(work, guess);
     return shared < MARGIN * original
         ? new OnHost(Place.THREADS, shared)
         : new OnHost(Place.ORIGINAL, original);
   }
 
   /** The better place on the host, or now and then the other, whose time may have changed. */
-  Place bestOrTrial(double work, double original, int threads) {
-    OnHost best = best(work, original, threads);
-    double other = best.place == Place.THREADS ? original : threads(work, original, threads);
+  Place bestOrTrial(double work, double original, double guess) {
+    OnHost best = best(work, original, guess);
+    double other = best.place == Place.THREADS ? original : threads(work, guess);
     Size size = size(work);
     size.sinceTrial += best.nanos;
     if (size.sinceTrial < size.trialFactor * Math.max(other - best.nanos, best.nanos / 10)) {
@@ -158,19 +184,10 @@ final class LoopTimes {
     size(work).measured(Place.THREADS, work, nanos);
   }
 
-  /**
-   * The time of a launch without its copies. {@code device} is null before it is known, and then
-   * taken for a GPU.
-   */
-  double kernel(double work, double original, double points, @Nullable DeviceInfo device) {
+  /** The time of a launch without its copies. */
+  double kernel(double work, double guess) {
     double rate = size(work).rates[Place.DEVICE.ordinal()];
-    if (!Double.isNaN(rate)) {
-      return rate * work;
-    }
-    return LAUNCH
-        + (device == null || device.gpu()
-            ? work * Math.max(GPU, GPU_THREAD / points)
-            : original / Math.min(points, device.computeUnits()));
+    return Double.isNaN(rate) ? guess : rate * work;
   }
 
   /** What the loop's copies take once its data has had the chance to stay on the device. */
@@ -201,13 +218,9 @@ final class LoopTimes {
     usualCopies *= 0.995;
   }
 
-  private double threads(double work, double original, int threads) {
-    if (threads < 2) {
-      return Double.POSITIVE_INFINITY;
-    }
-    double guess = WAKING_THREADS + original / threads;
+  private double threads(double work, double guess) {
     double measured = size(work).rates[Place.THREADS.ordinal()] * work;
-    if (Double.isNaN(measured)) {
+    if (Double.isNaN(measured) || Double.isInfinite(guess)) {
       return guess;
     }
     return onThreads < WARM_UP ? Math.min(guess, measured) : measured;

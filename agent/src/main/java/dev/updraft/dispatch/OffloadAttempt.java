@@ -53,6 +53,7 @@ final class OffloadAttempt {
   private EntryValues values;
   private boolean executing;
   private boolean executed;
+  private boolean searched;
 
   OffloadAttempt(
       LoopGate site,
@@ -80,6 +81,11 @@ final class OffloadAttempt {
   /** Whether such a launch has ended, so that the original loop must not run. */
   boolean hasStored() {
     return executed;
+  }
+
+  /** Whether a search has moved the original loop on to its last iteration. */
+  boolean searched() {
+    return searched;
   }
 
   /**
@@ -311,6 +317,7 @@ final class OffloadAttempt {
       locals.setBits(slot, outs.bits(slot));
       locals.setReference(slot, outs.reference(slot));
     }
-    return taken;
+    searched = exits.get(taken).resumes();
+    return searched ? Gate.DECLINED : taken;
   }
 }

@@ -78,9 +78,8 @@ final class PlacementPolicy {
         binding.extents().values().stream()
             .mapToDouble(Integer::doubleValue)
             .reduce(1, (a, b) -> a * b);
-    double missed =
-        entries
-            * Math.max(0, hostNanos - site.times.kernel(binding.work(), original, points, null));
+    double guess = LoopTimes.guessOnDevice(binding, original, points, null);
+    double missed = entries * Math.max(0, hostNanos - site.times.kernel(binding.work(), guess));
     site.missedNanos += missed;
     boolean worthIt = region.deservesKernels(missed) || site.usedDeviceBefore;
     if ((worthIt && site.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
@@ -116,9 +115,10 @@ final class PlacementPolicy {
         site.loop.isParallel() || !code.mayRunOnThreads()
             ? 1
             : dispatch.busyThreads.share(dispatch.workers.count(), entered);
-    threads = Math.min(threads, launch.trips());
+    threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
+    double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), execution.uses);
-    double host = times.best(work, original, threads).nanos();
+    double host = times.best(work, original, shared).nanos();
     RegionPlacement region = dispatch.region(entry.region().name());
     region.elapse((double) entry.region().advance(entered));
     considerCompiling(
@@ -132,7 +132,7 @@ final class PlacementPolicy {
     boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
     if (late
         || times.awaitsJit(entered)
-        || times.bestOrTrial(work, original, threads) == Place.ORIGINAL) {
+        || times.bestOrTrial(work, original, shared) == Place.ORIGINAL) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
         progress.sample = times.size(work);
         progress.sampleWork = work;
@@ -187,7 +187,9 @@ final class PlacementPolicy {
       long entered) {
     // Under a simulated clock any device is expected to win, so that tests on a CPU reach it too.
     DeviceInfo device = dispatch.clock.isReal() ? program.device() : null;
-    double kernel = times.kernel(work, original, program.points(launch.binding()), device);
+    double points = program.points(launch.binding());
+    double kernel =
+        times.kernel(work, LoopTimes.guessOnDevice(launch.binding(), original, points, device));
     double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
     double copies = uploads + transfer(traffic.down());
     double downloads = transfer(traffic.forHost());

@@ -28,7 +28,8 @@ record PlanWarmUp(LoopGate site, RegionPlacement region, double expectedNanos)
       double work = bound.binding().work();
       double original = site.times.original(work, expectedNanos);
       int threads = site.loop.isParallel() ? 1 : site.dispatch.workers.count();
-      double host = site.times.best(work, original, threads).nanos();
+      double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
+      double host = site.times.best(work, original, shared).nanos();
       // The earlier entries could have gained from the device too, so they count towards compiling.
       double entries = Math.max(1, site.hotness.spent() / original);
       PlacementPolicy.considerCompiling(

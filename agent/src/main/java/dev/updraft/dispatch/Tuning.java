@@ -3,6 +3,8 @@ package dev.updraft.dispatch;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.execution.threads.Workers;
 import dev.updraft.log.Console;
+import dev.updraft.plan.Plan;
+import dev.updraft.plan.Restructuring;
 import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.Target;
 
@@ -11,7 +13,8 @@ import dev.updraft.schedule.Target;
  * loops on a CPU, the code that large loops get on a GPU.
  *
  * @param asGpu whether a CPU device gets the kernels of a GPU, which take it seconds to compile
- * @param tracesSchedules whether the first launch of each kernel prints its schedule
+ * @param tracesSchedules whether the first launch of each kernel prints its schedule, and each
+ *     launch of a transformed nest its transformations
  */
 public record Tuning(
     ScheduleThresholds thresholds,
@@ -41,6 +44,14 @@ public record Tuning(
         device.largestGroup(),
         device.localBytes(),
         thresholds);
+  }
+
+  /** Notes that a loop has been launched, if it was not parallel as it was written. */
+  void trace(String site, Plan plan) {
+    Restructuring restructuring = plan.restructuring();
+    if (tracesSchedules && (restructuring != null || plan.nest().isSearch())) {
+      trace(site, restructuring == null ? "first match" : restructuring.applied().toString());
+    }
   }
 
   /** Notes that a kernel of a loop has been launched for the first time. */

@@ -10,6 +10,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Nest;
+import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Log;
 import dev.updraft.residency.ArrayUse;
@@ -51,6 +52,9 @@ final class VerifiedEntry {
 
   /** Returns what the gate is to return. Throws {@link Refused} if the offloaded run faults. */
   int begin(LoopEntry entry) {
+    if (launch.plan().nest().isSearch()) {
+      throw new Refused(Refusal.EARLY_EXIT, "a search has no result of its own to verify");
+    }
     boolean exact =
         fitting.rule.math() == MathMode.EXACT && !launch.plan().reductions().isInexact();
     Tolerance tolerance = exact ? Tolerance.NONE : Tolerance.ROUNDING;

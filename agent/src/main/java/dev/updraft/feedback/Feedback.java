@@ -14,6 +14,8 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statements;
 import dev.updraft.lift.InitialValues;
 import dev.updraft.plan.Plan;
+import dev.updraft.plan.Restructuring;
+import dev.updraft.plan.ScheduleTree;
 import dev.updraft.weaving.gate.LoopSite;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,7 +41,8 @@ public final class Feedback {
   public static String offloaded(
       String label, MethodFlow flow, NaturalLoop loop, Plan plan, Variant variant, MathMode math) {
     StringBuilder text = new StringBuilder("  " + label + ": offloaded");
-    text.append(loops(plan, variant));
+    Restructuring restructuring = plan.restructuring();
+    text.append(restructuring == null ? loops(plan, variant) : transformed(restructuring, variant));
     DeviceProgram.whyUnsupported(plan, math, null)
         .ifPresent(why -> text.append(INDENT).append("on threads only: ").append(why));
     String clauses = Clauses.of(plan, new InitialValues(flow, loop, plan.root().counter().pool()));
@@ -50,7 +53,8 @@ public final class Feedback {
     if (!aliases.isEmpty()) {
       text.append(INDENT).append("checked at entry: ").append(aliases);
     }
-    Statements.all(plan.root().body(), Fault.class).stream()
+    Statements.all(restructuring == null ? plan.root().body() : restructuring.code(), Fault.class)
+        .stream()
         .filter(variant.possible()::contains)
         .map(Fault::why)
         .filter(why -> !List.of(Refusal.EXCEPTION, Refusal.NOT_COUNTED).contains(why.reason()))
@@ -62,6 +66,24 @@ public final class Feedback {
   /** The end of a site's name, which for a stream is the line of its call. */
   public static String label(LoopSite site) {
     return site.name().substring(method(site).length()).replace(":", "");
+  }
+
+  private static String transformed(Restructuring restructuring, Variant variant) {
+    Set<String> spread = new LinkedHashSet<>();
+    for (ScheduleTree.ParallelNest nest : ScheduleTree.nests(restructuring.tree())) {
+      if (!nest.isSerial()) {
+        spread.add(nest.root().origin().text());
+        Statements.all(nest.root().body(), Loop.class).stream()
+            .filter(loop -> variant.parallel().contains(loop.counter()))
+            .forEach(loop -> spread.add(loop.origin().text()));
+      }
+    }
+    List<String> names = restructuring.applied().stream().map(Object::toString).toList();
+    return " with "
+        + listed(names, "and")
+        + (spread.size() == 1 ? "; loop at " : "; loops at ")
+        + listed(spread, "and")
+        + " parallel";
   }
 
   private static String loops(Plan plan, Variant variant) {
@@ -93,7 +115,9 @@ public final class Feedback {
             .map(value -> value.current().toString())
             .filter(name -> !name.matches("v\\d+"))
             .toList();
-    if (!sums.isEmpty()) {
+    if (plan.nest().isSearch()) {
+      parts.add("search for the first iteration that leaves it");
+    } else if (!sums.isEmpty()) {
       parts.add("reduction of " + listed(sums, "and"));
     }
     return parts.isEmpty() ? "" : "; " + String.join(", ", parts);

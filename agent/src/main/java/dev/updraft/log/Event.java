@@ -14,8 +14,13 @@ public sealed interface Event {
     return 0;
   }
 
-  /** One entry of an outermost parallel loop ran to its end. */
-  record Launch(String site, String backend, String device, long iterations, long nanos)
+  /**
+   * One entry of an offloaded loop ran to its end.
+   *
+   * @param points the most iterations that it was free to run at once
+   */
+  record Launch(
+      String site, String backend, String device, long iterations, long points, long nanos)
       implements Event {
     @Override
     public String name() {

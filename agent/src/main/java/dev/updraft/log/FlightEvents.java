@@ -45,6 +45,7 @@ final class FlightEvents {
     String backend;
     String device;
     long iterations;
+    long points;
     @Timespan long nanos;
 
     Launch(Event.Launch launch) {
@@ -52,6 +53,7 @@ final class FlightEvents {
       backend = launch.backend();
       device = launch.device();
       iterations = launch.iterations();
+      points = launch.points();
       nanos = launch.nanos();
     }
   }

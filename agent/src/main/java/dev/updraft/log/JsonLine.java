@@ -13,7 +13,9 @@ final class JsonLine {
     add("t", time).add("thread", thread).add("event", event.name()).add("site", event.site());
     if (event instanceof Event.Launch launch) {
       add("backend", launch.backend()).add("device", launch.device());
-      add("iterations", launch.iterations()).add("nanos", launch.nanos());
+      add("iterations", launch.iterations())
+          .add("points", launch.points())
+          .add("nanos", launch.nanos());
     } else if (event instanceof Event.Transfer transfer) {
       add("array", transfer.array()).add("section", transfer.section());
       add("bytes", transfer.bytes()).add("nanos", transfer.nanos()).add("why", transfer.why());

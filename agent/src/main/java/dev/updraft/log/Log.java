@@ -26,8 +26,8 @@ public abstract class Log {
   abstract void add(Event event);
 
   public final void launch(
-      String site, String backend, String device, long iterations, long nanos) {
-    add(new Event.Launch(site, backend, device, iterations, nanos));
+      String site, String backend, String device, long iterations, long points, long nanos) {
+    add(new Event.Launch(site, backend, device, iterations, points, nanos));
   }
 
   /**

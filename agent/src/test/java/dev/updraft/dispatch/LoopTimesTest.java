@@ -2,6 +2,10 @@ package dev.updraft.dispatch;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.updraft.bind.Binding;
+import dev.updraft.bind.Variant;
+import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The choice between the original loop and threads, on times that the tests give. */
@@ -14,9 +18,9 @@ class LoopTimesTest {
 
   @Test
   void threadsAreTriedOnlyWhereThereAreSomeAndTheEntryOutlastsTheirWaking() {
-    assertEquals(Place.THREADS, times.best(WORK, ORIGINAL, 4).place());
-    assertEquals(Place.ORIGINAL, times.best(WORK, ORIGINAL, 1).place());
-    assertEquals(Place.ORIGINAL, times.best(WORK, 30_000, 4).place());
+    assertEquals(Place.THREADS, times.best(WORK, ORIGINAL, guess(ORIGINAL, 4)).place());
+    assertEquals(Place.ORIGINAL, times.best(WORK, ORIGINAL, guess(ORIGINAL, 1)).place());
+    assertEquals(Place.ORIGINAL, times.best(WORK, 30_000, guess(30_000, 4)).place());
   }
 
   @Test
@@ -33,7 +37,7 @@ class LoopTimesTest {
   void threadsThatLostOnceGetTheLoopBackWhenTheyHaveBecomeFaster() {
     run(3 * ORIGINAL, 1_000);
     run(0.3 * ORIGINAL, 2_000);
-    assertEquals(Place.THREADS, times.best(WORK, ORIGINAL, 4).place());
+    assertEquals(Place.THREADS, times.best(WORK, ORIGINAL, guess(ORIGINAL, 4)).place());
   }
 
   @Test
@@ -50,7 +54,8 @@ class LoopTimesTest {
   @Test
   void sizesAreMeasuredApart() {
     run(3 * ORIGINAL, 1_000);
-    assertEquals(Place.THREADS, times.best(100 * WORK, 100 * ORIGINAL, 4).place());
+    assertEquals(
+        Place.THREADS, times.best(100 * WORK, 100 * ORIGINAL, guess(100 * ORIGINAL, 4)).place());
   }
 
   /** Returns the total time of so many entries. */
@@ -58,7 +63,8 @@ class LoopTimesTest {
     double total = 0;
     for (int entry = 0; entry < entries; entry++) {
       boolean threads =
-          !times.awaitsJit(now) && times.bestOrTrial(WORK, ORIGINAL, 4) == Place.THREADS;
+          !times.awaitsJit(now)
+              && times.bestOrTrial(WORK, ORIGINAL, guess(ORIGINAL, 4)) == Place.THREADS;
       if (threads) {
         times.ranOnThreads(WORK, onThreads, ORIGINAL, now);
       }
@@ -66,5 +72,12 @@ class LoopTimesTest {
       now += (long) (threads ? onThreads : ORIGINAL);
     }
     return total;
+  }
+
+  private static double guess(double original, int threads) {
+    Variant facts =
+        new Variant(Set.of(), Set.of(), Set.of(), Map.of(), Set.of(), Set.of(), false, Set.of());
+    return LoopTimes.guessOnThreads(
+        new Binding(facts, Map.of(), Map.of(), WORK, null), original, threads);
   }
 }

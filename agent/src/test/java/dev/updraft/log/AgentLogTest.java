@@ -95,7 +95,7 @@ class AgentLogTest {
   void theSummarySumsTheRun() {
     AgentLog log = new AgentLog(null, true, console::add);
     log.upload("A#f:3", "a", 0, "a[0:n]", 4_000_000, 1_000_000, "read");
-    log.launch("A#f:3", "opencl", "card", 10, 2_500_000);
+    log.launch("A#f:3", "opencl", "card", 10, 10, 2_500_000);
     log.present("A#f:3", "a", "a[0:n]", 4_000_000);
     log.download("A#f:3", "b", 0, "b[0:1]", 4, 500_000, "read");
     log.fallback("A#g:9", "small", "");
@@ -116,7 +116,7 @@ class AgentLogTest {
       recording.start();
       assertTrue(log.recording());
       log.upload("A#f:3", "a", 0, "a[0:n]", 4096, 77, "read");
-      log.launch("A#f:3", "opencl", "card", 10, 2_500);
+      log.launch("A#f:3", "opencl", "card", 10, 10, 2_500);
       recording.dump(dump);
     }
     List<RecordedEvent> events = RecordingFile.readAllEvents(dump);

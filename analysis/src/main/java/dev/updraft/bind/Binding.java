@@ -3,11 +3,15 @@ package dev.updraft.bind;
 import dev.updraft.bind.AccessRelation.Counter;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
+import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statement;
 import dev.updraft.plan.ArrayExpansion;
 import dev.updraft.plan.Plan;
+import dev.updraft.plan.Restructuring;
+import dev.updraft.plan.ScheduleTree;
 import dev.updraft.section.IndexSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan proved for the values at one entry.
@@ -24,9 +29,14 @@ import java.util.function.ToLongFunction;
  * @param extents the largest trip count of each loop for which that is known, by its counter
  * @param sections the section of each memory that is accessed, except for the private ones
  * @param work the operations of the whole entry, as {@link OperationCount} estimates them
+ * @param profile how that work is divided among the kernels of a transformed nest, or null
  */
 public record Binding(
-    Variant variant, Map<Expr, Integer> extents, Map<Memory, Section> sections, double work) {
+    Variant variant,
+    Map<Expr, Integer> extents,
+    Map<Memory, Section> sections,
+    double work,
+    @Nullable WorkProfile profile) {
 
   /**
    * Binds a plan whose root has at least one trip. Takes time in proportion to the accesses, not to
@@ -36,9 +46,25 @@ public record Binding(
    */
   public static Binding of(Plan plan, ToLongFunction<Expr> entry) {
     try {
-      return prove(plan, new PiecewiseAffine(entry));
+      Binding binding = prove(plan, new PiecewiseAffine(entry));
+      Restructuring restructuring = plan.restructuring();
+      return restructuring == null ? binding : TreeProof.of(plan, restructuring, binding, entry);
     } catch (ArithmeticException e) {
       throw Refused.tooLarge("its subscripts pass 63 bits");
+    }
+  }
+
+  /** Whether a dependence is what keeps a plan from running with the values at an entry. */
+  public static boolean isDependent(Plan plan, ToLongFunction<Expr> entry) {
+    if (plan.nest().preconditions().stream().anyMatch(one -> entry.applyAsLong(one.guard()) != 0)
+        || entry.applyAsLong(plan.root().count()) == 0) {
+      return false;
+    }
+    try {
+      of(plan, entry);
+      return false;
+    } catch (Refused refused) {
+      return refused.refusal().reason().equals(Refusal.DEPENDENCE);
     }
   }
 
@@ -46,8 +72,44 @@ public record Binding(
     return sections.getOrDefault(memory, Section.NONE);
   }
 
-  /** Gives their values to the parameters that say which part of each private array is copied. */
+  /** The most iterations that one kernel is free to run at once, with each loop at its longest. */
+  public long points(Plan plan) {
+    Restructuring restructuring = plan.restructuring();
+    if (restructuring == null) {
+      return (long) points(plan.root());
+    }
+    double most = 1;
+    for (ScheduleTree.ParallelNest nest : ScheduleTree.nests(restructuring.tree())) {
+      most = Math.max(most, points(nest.root()));
+    }
+    // A scan runs in blocks, which are its tiles.
+    boolean scans = restructuring.applied().contains(Restructuring.Transformation.SCAN);
+    return (long) Math.max(most, scans ? extents.getOrDefault(plan.root().counter(), 1) : 1);
+  }
+
+  private double points(Loop parallel) {
+    return extents.getOrDefault(parallel.counter(), 1) * pointsWithin(parallel);
+  }
+
+  private double pointsWithin(Loop loop) {
+    double most = 1;
+    for (Statement statement : loop.body()) {
+      if (statement instanceof Loop inner) {
+        boolean isParallel = variant.parallel().contains(inner.counter());
+        most = Math.max(most, isParallel ? points(inner) : pointsWithin(inner));
+      }
+    }
+    return most;
+  }
+
+  /** Gives their values to the parameters that size the temporary arrays and the private copies. */
   public void defineParameters(Plan plan, ExprInterpreter values) {
+    Restructuring restructuring = plan.restructuring();
+    if (restructuring != null) {
+      for (ScheduleTree.ParallelNest nest : ScheduleTree.nests(restructuring.tree())) {
+        values.define(nest.capacity(), extents.getOrDefault(nest.root().counter(), 0));
+      }
+    }
     for (Memory array : variant.privateArrays(plan)) {
       IndexSet stored = section(array).mayWrite();
       if (array.extents().size() == 1) {
@@ -63,7 +125,8 @@ public record Binding(
     Counter root = Objects.requireNonNull(collector.counters.get(plan.root().counter()));
     ScratchArrays privates = new ScratchArrays(plan, root, affine, dependences);
     Set<Memory> scratch = privates.inRoot();
-    if (!plan.promises().independent()) {
+    boolean asWritten = plan.restructuring() == null;
+    if (asWritten && !plan.promises().independent()) {
       List<AccessRelation> open =
           StrideTest.undecided(collector.relations, root, List.of(), scratch, affine.symbols);
       Optional<Dependence> carried = new DependenceGraph(open, affine.symbols).carriedByRoot();
@@ -90,7 +153,10 @@ public record Binding(
             wide.add(memory);
           }
         });
-    ParallelLoops parallel = new ParallelLoops(plan, collector, dependences, privates);
+    ParallelLoops parallel = new ParallelLoops(plan.promises(), collector, dependences);
+    if (asWritten) {
+      parallel.findIn(plan, privates);
+    }
     Variant variant =
         new Variant(
             collector.unproved,
@@ -101,7 +167,7 @@ public record Binding(
             wide,
             collector.mayNotEnd,
             collector.affineOrigins());
-    return new Binding(variant, collector.extents, sections, collector.work);
+    return new Binding(variant, collector.extents, sections, collector.work, null);
   }
 
   private static Set<Memory> masked(Map<Memory, Section> sections) {

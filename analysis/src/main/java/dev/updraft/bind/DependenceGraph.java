@@ -80,7 +80,8 @@ final class DependenceGraph {
         });
   }
 
-  private Optional<Dependence> edge(AccessRelation source, AccessRelation sink, int level) {
+  /** The edge from one node to another that has a distance of 0 in so many loops. */
+  Optional<Dependence> edge(AccessRelation source, AccessRelation sink, int level) {
     List<Counter> common = source.commonLoops(sink);
     Counter carrier = level < common.size() ? common.get(level) : null;
     if (carrier == null && source.position() >= sink.position()) {
@@ -119,7 +120,7 @@ final class DependenceGraph {
   }
 
   /** Two loads can run in any order, and so can two additions. */
-  private static boolean conflict(Access a, Access b) {
+  static boolean conflict(Access a, Access b) {
     return (a.mode() != b.mode() || a.mode() == Access.Mode.STORE)
         && a.memory().storage() != Memory.Storage.PRIVATE
         && a.memory().equals(b.memory());

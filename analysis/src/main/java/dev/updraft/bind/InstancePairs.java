@@ -90,6 +90,24 @@ final class InstancePairs {
     return positive(difference(loop).times(-1));
   }
 
+  /** Those in which a value is no greater in the second iteration than another is in the first. */
+  InstancePairs notAbove(List<AffinePiece> inFirst, List<AffinePiece> inSecond) {
+    List<IterationDomain> narrower = new ArrayList<>();
+    for (IterationDomain part : parts) {
+      for (AffinePiece first : inFirst) {
+        for (AffinePiece second : inSecond) {
+          Polyhedron both =
+              part.points()
+                  .and(first.domain().points())
+                  .and(second.domain().points().rename(this::inSecond))
+                  .atLeastZero(first.value().minus(second.value().rename(this::inSecond)));
+          narrower.add(new IterationDomain(both, false));
+        }
+      }
+    }
+    return new InstancePairs(narrower, same);
+  }
+
   /** True only if the solver proves that there is no pair. */
   boolean isEmpty() {
     for (IterationDomain part : parts) {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the inner loops of each phase whose iterations can run on different threads, and the arrays
@@ -58,13 +59,34 @@ final class ParallelLoops {
   private final Promises promises;
   private final AccessCollector collector;
   private final DependenceGraph dependences;
-  private final ScratchArrays privates;
+  private @Nullable ScratchArrays privates;
 
-  ParallelLoops(
-      Plan plan, AccessCollector collector, DependenceGraph dependences, ScratchArrays privates) {
-    this.promises = plan.promises();
+  /** How many of the loops around each body the host repeats. They count as parallel here. */
+  private int onHost;
+
+  ParallelLoops(Promises promises, AccessCollector collector, DependenceGraph dependences) {
+    this.promises = promises;
     this.collector = collector;
     this.dependences = dependences;
+  }
+
+  /** Looks at a parallel nest of a transformed plan, within the loops that the host repeats. */
+  void findIn(List<Loop> sequential, List<Phase> phases) {
+    onHost = sequential.size();
+    for (Phase phase : phases) {
+      Expr root = phase.root().counter();
+      List<Counter> outer = new ArrayList<>();
+      sequential.forEach(loop -> outer.add(collector.counters.get(loop.counter())));
+      outer.add(Objects.requireNonNull(collector.counters.get(root)));
+      if (!phase.candidates().isEmpty()) {
+        Around around = new Around(outer, outer, false, collector.extents.getOrDefault(root, 1));
+        visit(phase.body(), around, nodes(phase.body()));
+      }
+    }
+  }
+
+  /** Looks at a plan whose root is parallel. */
+  void findIn(Plan plan, ScratchArrays privates) {
     this.privates = privates;
     Expr root = plan.root().counter();
     List<Counter> outer = List.of(Objects.requireNonNull(collector.counters.get(root)));
@@ -154,12 +176,12 @@ final class ParallelLoops {
     List<Counter> all = with(around.all(), counter);
     boolean fixed = around.fixed() && loop.isCounted() && loop.count().isKnownAtEntry();
     Integer extent = collector.extents.get(loop.counter());
-    int axes = around.parallel().size();
+    int axes = around.parallel().size() - onHost;
     if (candidate
         && extent != null
         && axes < promises.collapse()
         && (axes < UNLIMITED_AXES || around.points() * extent <= Integer.MAX_VALUE)) {
-      Set<Memory> own = fixed ? privates.in(all) : Set.of();
+      Set<Memory> own = fixed && privates != null ? privates.in(all) : Set.of();
       List<AccessRelation> open =
           StrideTest.undecided(nodes, counter, around.parallel(), own, collector.affine.symbols);
       if (dependences.isParallel(counter, around.parallel(), open)) {

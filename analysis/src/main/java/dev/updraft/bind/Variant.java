@@ -12,6 +12,7 @@ import dev.updraft.plan.ArrayExpansion;
 import dev.updraft.plan.InnerFission;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
+import dev.updraft.plan.Restructuring;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,8 @@ public record Variant(
    * independent are parallel. It proves nothing, so its code is only for showing.
    */
   public static Variant unbound(Plan plan) {
-    List<Statement> body = plan.root().body();
+    Restructuring restructuring = plan.restructuring();
+    List<Statement> body = restructuring == null ? plan.root().body() : restructuring.code();
     Set<Expr> parallel = new HashSet<>();
     for (Phase phase : plan.phases()) {
       phase.candidates().stream()
@@ -73,6 +75,22 @@ public record Variant(
   /** The phases as a device runs them. Their candidates are the loops that are spread. */
   public List<Phase> phases(Plan plan) {
     return ArrayExpansion.apply(plan.root(), InnerFission.of(plan, parallel), parallel, privateIn);
+  }
+
+  /** Whether some of these statements may fault. */
+  public boolean mayFault(List<Statement> code) {
+    for (Statement statement : Statements.all(code)) {
+      if (possible.contains(statement)
+          || (statement instanceof Access access && unproved.contains(access.origin()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a nest of a transformed plan can be left out, as it holds only checks that pass. */
+  public boolean isIdle(List<Statement> code) {
+    return Statements.written(code).isEmpty() && !mayFault(code);
   }
 
   public boolean mayFault() {

@@ -1,8 +1,10 @@
 package dev.updraft.driver;
 
+import dev.updraft.bind.Binding;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.induction.ReductionLoop;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Nest;
 import dev.updraft.ir.Pass;
@@ -32,8 +34,12 @@ import dev.updraft.plan.Privatisation;
 import dev.updraft.plan.Promises;
 import dev.updraft.plan.SlidingWindows;
 import dev.updraft.plan.StaticDependences;
+import dev.updraft.transform.TransformationSearch;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the bytecode of a loop into a plan. The order of the passes stands here and nowhere else.
@@ -55,6 +61,13 @@ public final class LoopCompiler {
       Iterations iterations,
       int capacity) {}
 
+  /** The verdict on a loop as it was written, and its nest if it could be lifted. */
+  private record Attempt(Verdict verdict, @Nullable Nest nest) {
+    boolean staysFor(String reason) {
+      return verdict instanceof Verdict.Stays stays && stays.why().reason().equals(reason);
+    }
+  }
+
   private final PassObserver observer;
 
   public LoopCompiler(PassObserver observer) {
@@ -63,18 +76,20 @@ public final class LoopCompiler {
 
   /** Compiles a loop. The verdict holds wherever the world would give the same answers. */
   public Verdict compile(Request request, World world) {
-    Verdict verdict = attempt(request, world, true);
+    Attempt attempt = attempt(request, world, true);
     // A field that is not a reduction may be stored on a rare path only. Without scalar promotion
     // that path is pruned, and the rest of the loop may then be independent.
-    if (verdict instanceof Verdict.Stays stays
-        && List.of(Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER).contains(stays.why().reason())
-        && attempt(request, world, false) instanceof Verdict.Planned planned) {
-      return planned;
+    if (attempt.staysFor(Refusal.CARRIED_VALUE) || attempt.staysFor(Refusal.FLOAT_ORDER)) {
+      Attempt unpromoted = attempt(request, world, false);
+      attempt = unpromoted.verdict() instanceof Verdict.Planned ? unpromoted : attempt;
     }
-    return verdict;
+    return transform(attempt, request, world)
+        .<Verdict>map(plan -> new Verdict.Planned(after(Pass.TRANSFORM, plan)))
+        .orElse(attempt.verdict());
   }
 
-  private Verdict attempt(Request request, World world, boolean promotesScalars) {
+  private Attempt attempt(Request request, World world, boolean promotesScalars) {
+    Nest nest = null;
     try {
       Lifter lifter =
           new Lifter(
@@ -84,11 +99,35 @@ public final class LoopCompiler {
               request.loop(),
               request.boundary(),
               promotesScalars);
-      Nest nest = optimise(lift(lifter, request.iterations()), world);
-      return new Verdict.Planned(plan(nest, request.promises()));
+      nest = simplify(optimise(lift(lifter, request.iterations()), world));
+      return new Attempt(new Verdict.Planned(asWritten(nest, request.promises())), nest);
     } catch (Refused refused) {
-      return new Verdict.Stays(refused.refusal());
+      return new Attempt(new Verdict.Stays(refused.refusal()), nest);
     }
+  }
+
+  /** Looks for a transformation of a nest whose root is not parallel as it was written. */
+  private static Optional<Plan> transform(Attempt attempt, Request request, World world) {
+    Nest nest = attempt.nest();
+    if (nest == null
+        || request.iterations() != Iterations.ALL
+        || request.promises().independent()) {
+      return Optional.empty();
+    }
+    Optional<ToLongFunction<Expr>> sample = world.sample();
+    boolean isDependent =
+        attempt.verdict() instanceof Verdict.Planned planned
+            ? sample.isPresent() && Binding.isDependent(planned.plan(), sample.get())
+            : Stream.of(Refusal.DEPENDENCE, Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER)
+                .anyMatch(attempt::staysFor);
+    Exprs pool = nest.root().counter().pool();
+    return isDependent
+        ? TransformationSearch.plan(
+            nest,
+            request.promises(),
+            sample.orElseGet(() -> new TypicalSizes(request.method().flow(), request.loop(), pool)),
+            request.capacity())
+        : Optional.empty();
   }
 
   /** Makes a counted loop. This repeats whenever an early exit has had to be pruned. */
@@ -114,10 +153,17 @@ public final class LoopCompiler {
 
   /** Plans a counted nest. Throws {@link Refused} if no values can make it independent. */
   public Plan plan(Nest optimised, Promises promises) {
+    return asWritten(simplify(optimised), promises);
+  }
+
+  private Nest simplify(Nest optimised) {
     Nest nest = after(Pass.SLIDING_WINDOWS, SlidingWindows.reload(optimised));
     nest = after(Pass.ARG_MIN_MAX, ArgMinMax.carry(nest));
-    nest = after(Pass.DEAD_CODE, DeadCode.remove(nest));
-    nest = after(Pass.LAST_VALUES, LastValues.extract(nest));
+    return after(Pass.DEAD_CODE, DeadCode.remove(nest));
+  }
+
+  private Plan asWritten(Nest simplified, Promises promises) {
+    Nest nest = after(Pass.LAST_VALUES, LastValues.extract(simplified));
     ReductionLoop reductions = ReductionLoop.of(nest.root(), promises.reassociate());
     nest = after(Pass.REDUCTIONS, reductions.applyTo(nest));
     Effects.require(nest);

@@ -87,7 +87,7 @@ public final class ReductionLoop {
   }
 
   /** An expression in the original's results, as one in the results of {@link #loop}. */
-  Expr finish(Expr output) {
+  public Expr finish(Expr output) {
     return results.apply(output);
   }
 

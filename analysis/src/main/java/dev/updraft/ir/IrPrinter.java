@@ -74,7 +74,7 @@ public final class IrPrinter {
       exit.outs().forEach((slot, value) -> values.add("local" + slot + " = " + expr(value)));
       exit.stores().forEach((target, value) -> values.add(expr(target) + " = " + expr(value)));
       if (!exit.guard().isFalse()) {
-        line("exit" + when(exit.guard()) + values);
+        line((exit.resumes() ? "resume" : "exit") + when(exit.guard()) + values);
       }
     }
   }

@@ -10,7 +10,8 @@ import java.util.function.UnaryOperator;
  * A counted loop with all that it calls, ready to run in the original's place.
  *
  * @param preconditions faults whose guards are known at entry
- * @param exits one for each exit of the loop's boundary; one guard holds, given the loop's results
+ * @param exits one for each exit of the loop's boundary, or the only one of a search; one guard
+ *     holds, given the loop's results
  * @param memories the program's arrays, those that are only read at entry included
  */
 public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<Memory> memories)
@@ -21,15 +22,29 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
    *
    * @param outs the values of the locals, by slot
    * @param stores the values of the fields and single elements that the loop uses as variables
+   * @param resumes whether it ends a search, after which the original loop goes on
    */
-  public record Exit(Expr guard, Map<Integer, Expr> outs, Map<Expr, Expr> stores) {
+  public record Exit(Expr guard, Map<Integer, Expr> outs, Map<Expr, Expr> stores, boolean resumes) {
+    public Exit(Expr guard, Map<Integer, Expr> outs, Map<Expr, Expr> stores) {
+      this(guard, outs, stores, false);
+    }
+
     public Exit map(UnaryOperator<Expr> mapping) {
       Exit mapped =
-          new Exit(mapping.apply(guard), new LinkedHashMap<>(outs), new LinkedHashMap<>(stores));
+          new Exit(
+              mapping.apply(guard),
+              new LinkedHashMap<>(outs),
+              new LinkedHashMap<>(stores),
+              resumes);
       mapped.outs.replaceAll((slot, value) -> mapping.apply(value));
       mapped.stores.replaceAll((target, value) -> mapping.apply(value));
       return mapped;
     }
+  }
+
+  /** Whether the root only looks for the iteration with which the original loop is to go on. */
+  public boolean isSearch() {
+    return exits.stream().anyMatch(Exit::resumes);
   }
 
   public Nest withRoot(Loop other) {

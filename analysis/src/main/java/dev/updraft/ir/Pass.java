@@ -3,7 +3,7 @@ package dev.updraft.ir;
 import java.util.Locale;
 
 /**
- * The names of the passes. {@code driver.LoopCompiler} runs those up to {@link #FISSION}, and
+ * The names of the passes. {@code driver.LoopCompiler} runs those up to {@link #TRANSFORM}, and
  * {@code schedule.KernelBuilder} the rest.
  */
 public enum Pass {
@@ -24,6 +24,7 @@ public enum Pass {
   REDUCTIONS,
   PRIVATISE,
   FISSION,
+  TRANSFORM,
   REMOVE_CHECKS,
   UNROLL,
   COLLAPSE,

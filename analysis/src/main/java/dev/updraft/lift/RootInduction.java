@@ -3,6 +3,7 @@ package dev.updraft.lift;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.Slot;
 import dev.updraft.induction.ExitValues;
+import dev.updraft.induction.FirstMatch;
 import dev.updraft.induction.SolvedLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
@@ -48,6 +49,13 @@ public final class RootInduction {
           Refusal.NOT_COUNTED, "the number of its iterations is not known as it starts");
     }
     RootInduction induction = new RootInduction(raw.source);
+    Optional<FirstMatch> search =
+        iterations == Iterations.ALL && !induction.passesObject(induction.lifter.start())
+            ? FirstMatch.of(solved.loop())
+            : Optional.empty();
+    if (search.isPresent()) {
+      return Optional.of(induction.search(raw.preconditions, solved, search.get()));
+    }
     return induction.pruneEarlyExit(solved)
         ? Optional.empty()
         : Optional.of(induction.nest(raw.preconditions, solved, iterations));
@@ -75,9 +83,20 @@ public final class RootInduction {
       root = requireCounted(values.loop());
     } else {
       Expr trips = builder.pool.parameter("slice");
-      exits = List.of(resumption(lifter.start().map(value -> solved.atStartOf(trips, value))));
+      exits = List.of(resumption(solved, trips));
       root = requireCounted(solved.loop()).withTrips(trips);
     }
+    return nest(preconditions, solved, root, exits);
+  }
+
+  private Nest search(List<Fault> preconditions, SolvedLoop solved, FirstMatch match) {
+    Nest.Exit exit = resumption(solved, match.resumed());
+    Nest.Exit resumes = new Nest.Exit(exit.guard(), exit.outs(), exit.stores(), true);
+    return nest(preconditions, solved, requireCounted(match.loop()), List.of(resumes));
+  }
+
+  private Nest nest(
+      List<Fault> preconditions, SolvedLoop solved, Loop root, List<Nest.Exit> exits) {
     List<Fault> checks = new ArrayList<>(preconditions);
     checks.addAll(Statements.all(solved.before(), Fault.class));
     return new Nest(List.copyOf(checks), root, exits, builder.arrays.ofTheProgram());
@@ -108,16 +127,24 @@ public final class RootInduction {
     return exits;
   }
 
-  private Nest.Exit resumption(FrameState next) {
-    List<Slot> changed =
-        boundary.liveIns().stream()
-            .filter(slot -> !next.local(slot.index()).equals(entry.local(slot.index())))
-            .toList();
-    if (changed.stream().anyMatch(slot -> slot.kind() == Kind.REF)) {
+  /** The exit after which the original loop goes on with an iteration. */
+  private Nest.Exit resumption(SolvedLoop solved, Expr iteration) {
+    FrameState next = lifter.start().map(value -> solved.atStartOf(iteration, value));
+    if (passesObject(next)) {
       throw new Refused(
           Refusal.CARRIED_VALUE, "it passes an object from one iteration to the next");
     }
-    return exit(builder.pool.truth(true), next, changed);
+    return exit(builder.pool.truth(true), next, changed(next));
+  }
+
+  private boolean passesObject(FrameState next) {
+    return changed(next).stream().anyMatch(slot -> slot.kind() == Kind.REF);
+  }
+
+  private List<Slot> changed(FrameState next) {
+    return boundary.liveIns().stream()
+        .filter(slot -> !next.local(slot.index()).equals(entry.local(slot.index())))
+        .toList();
   }
 
   private Nest.Exit exit(Expr guard, FrameState frame, List<Slot> slots) {

@@ -6,6 +6,7 @@ import dev.updraft.ir.NodeKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -25,6 +26,12 @@ public interface World {
 
   /** As {@link #value}, for a branch that can as well be left to the kernel. */
   OptionalLong branch(Expr known);
+
+  /**
+   * The values at one entry, on which the nest does not come to depend: they only guide choices
+   * that are proved for each entry. Empty if no program is running.
+   */
+  Optional<ToLongFunction<Expr>> sample();
 
   /**
    * The loop reads a volatile field, which must be read before what is asked about later.

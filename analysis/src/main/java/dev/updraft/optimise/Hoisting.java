@@ -122,7 +122,11 @@ public final class Hoisting {
         && Statements.all(loop.body(), Clear.class).isEmpty();
   }
 
-  private void promote(Access load, Access store) {
+  /**
+   * Keeps an element in a variable. The loop's own body must load it and then store it, under one
+   * guard that does not vary, and nothing else in the loop may access it.
+   */
+  public void promote(Access load, Access store) {
     Exprs pool = load.value().pool();
     Expr first = pool.variable(load.value().kind());
     Expr result = pool.variable(first.kind());

@@ -62,7 +62,9 @@ public final class ArrayExpansion {
     }
     ArrayExpansion expansion = new ArrayExpansion(root, parallel, privateIn);
     return phases.stream()
-        .map(phase -> new Phase(expansion.block(phase.body(), List.of(root)), phase.candidates()))
+        .map(
+            phase ->
+                new Phase(root, expansion.block(phase.body(), List.of(root)), phase.candidates()))
         .toList();
   }
 

@@ -12,8 +12,14 @@ import dev.updraft.ir.Substitution;
  * @param count the parameter for the number of iterations
  */
 public record ChunkPlan(Plan plan, Expr first, Expr count) {
-  /** The chunks must run in their order if the plan has scratch arrays. */
+  /**
+   * The root must be parallel as it is. The chunks must run in their order if the plan has scratch
+   * arrays.
+   */
   public static ChunkPlan of(Plan whole) {
+    if (whole.restructuring() != null) {
+      throw new IllegalArgumentException("the iterations of a transformed nest have no chunks");
+    }
     Loop root = whole.root();
     Expr counter = root.counter();
     Expr first = counter.pool().parameter("first");

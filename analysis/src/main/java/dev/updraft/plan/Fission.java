@@ -50,7 +50,7 @@ public final class Fission {
     for (List<Statement> part : fission.parts) {
       List<Loop.Carried> sums =
           phases.size() == fission.parts.size() - 1 ? root.carried() : List.of();
-      phases.add(new Phase(List.copyOf(part), fission.candidates(part, sums)));
+      phases.add(new Phase(root, List.copyOf(part), fission.candidates(part, sums)));
     }
     return List.copyOf(phases);
   }

@@ -35,10 +35,13 @@ public final class InnerFission {
   /** The phases of a plan in which the parallel loops of each lie inside one another. */
   public static List<Phase> of(Plan plan, Set<Expr> parallel) {
     InnerFission fission = new InnerFission(parallel);
-    return plan.phases().stream()
-        .flatMap(phase -> fission.split(phase.body(), List.of(plan.root())).stream())
-        .map(body -> new Phase(body, fission.parallelLoops(body)))
-        .toList();
+    List<Phase> phases = new ArrayList<>();
+    for (Phase phase : plan.phases()) {
+      for (List<Statement> body : fission.split(phase.body(), List.of(phase.root()))) {
+        phases.add(new Phase(phase.root(), body, fission.parallelLoops(body)));
+      }
+    }
+    return List.copyOf(phases);
   }
 
   /** The one loop of a body whose other statements each thread of that loop can repeat. */

@@ -10,18 +10,53 @@ import dev.updraft.ir.Printable;
 import dev.updraft.ir.Statements;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A nest whose iterations are independent for at least some values at entry.
+ * A nest that can run in parallel for at least some values at entry.
  *
  * @param nest its root's carried values are those of {@code reductions}
  * @param scratch the program's arrays that each iteration seems to fill before it reads them
+ * @param restructuring what runs in the nest's place, or null if its root is parallel as it is
  */
 public record Plan(
-    Nest nest, ReductionLoop reductions, Set<Memory> scratch, List<Phase> phases, Promises promises)
+    Nest nest,
+    ReductionLoop reductions,
+    Set<Memory> scratch,
+    List<Phase> phases,
+    Promises promises,
+    @Nullable Restructuring restructuring)
     implements Printable {
+
+  /** A plan whose root is parallel. */
+  public Plan(
+      Nest nest,
+      ReductionLoop reductions,
+      Set<Memory> scratch,
+      List<Phase> phases,
+      Promises promises) {
+    this(nest, reductions, scratch, phases, promises, null);
+  }
+
+  /** A plan that runs a transformed nest. The root may carry any values. */
+  public static Plan of(Nest nest, Restructuring restructuring, Promises promises) {
+    List<Phase> phases =
+        ScheduleTree.nests(restructuring.launched()).stream()
+            .flatMap(parallel -> parallel.phases().stream())
+            .toList();
+    ReductionLoop none = ReductionLoop.of(nest.root().with(List.of(), List.of()), false);
+    return new Plan(nest, none, Set.of(), phases, promises, restructuring);
+  }
+
   public Loop root() {
     return nest.root();
+  }
+
+  /** Whether the host repeats the root as it was written, and only the loops in it are parallel. */
+  public boolean repeatsRoot() {
+    return restructuring != null
+        && ScheduleTree.sequentialLoops(restructuring.tree()).stream()
+            .anyMatch(loop -> loop.counter().equals(root().counter()));
   }
 
   /** The operators that depend on the iteration, and so must be computed where the loop runs. */
@@ -35,7 +70,10 @@ public record Plan(
   public void printTo(IrPrinter printer) {
     printer.statements(nest.preconditions());
     scratch.forEach(array -> printer.line("may privatise " + array.name()));
-    for (Phase phase : phases) {
+    if (restructuring != null) {
+      restructuring.printTo(printer);
+    }
+    for (Phase phase : restructuring == null ? phases : List.<Phase>of()) {
       printer.block(
           "phase for " + printer.range(root()),
           () -> {

@@ -172,11 +172,21 @@ final class CooperativeReduction {
         active = statement.equals(chosen.get(chosen.size() - 1)) ? isFirst : active;
         Loop loop = (Loop) mine;
         result.addAll(hasFreeOrder(loop) ? inAnyOrder(loop) : inOrder(loop, active));
+        if (active.equals(isFirst) && readsWhatItWrites(body)) {
+          // The first thread must not store to an element that another is still loading.
+          result.add(group.barrier());
+        }
       } else {
         result.add(mine.guardedBy(mine.guard().and(active)));
       }
     }
     return result;
+  }
+
+  private static boolean readsWhatItWrites(List<Statement> body) {
+    Set<Memory> written = Statements.written(body);
+    return Statements.all(body, Access.class).stream()
+        .anyMatch(access -> access.isLoad() && written.contains(access.memory()));
   }
 
   private List<Statement> inOrder(Loop loop, Expr adds) {

@@ -30,8 +30,8 @@ public final class KernelBuilder {
   }
 
   /** The kernel for the host's threads: only the root is an axis, and its body stays in order. */
-  public Kernel forThreads() {
-    return removeProvedChecks(untransformed(plan.root().body(), true));
+  public Kernel forThreads(Loop root) {
+    return removeProvedChecks(untransformed(root, root.body(), true));
   }
 
   /** The kernels for a device, to be launched one after the other. */
@@ -60,8 +60,8 @@ public final class KernelBuilder {
   }
 
   Kernel kernel(Schedule.NestSchedule nest) {
-    Kernel kernel =
-        untransformed(phases().get(nest.phase()).body(), nest.phase() == phases().size() - 1);
+    Phase phase = phases().get(nest.phase());
+    Kernel kernel = untransformed(phase.root(), phase.body(), nest.phase() == phases().size() - 1);
     kernel = shown(Pass.REMOVE_CHECKS, removeProvedChecks(kernel));
     if (!nest.unrolled().isEmpty()) {
       kernel = shown(Pass.UNROLL, fixTripCounts(kernel, nest.unrolled()));
@@ -83,9 +83,9 @@ public final class KernelBuilder {
     return kernel;
   }
 
-  private Kernel untransformed(List<Statement> body, boolean isLast) {
-    List<Loop.Carried> sums = isLast ? plan.root().carried() : List.of();
-    return new Kernel(List.of(plan.root()), body, sums, Tile.POINT, null);
+  private static Kernel untransformed(Loop root, List<Statement> body, boolean isLast) {
+    List<Loop.Carried> sums = isLast ? root.carried() : List.of();
+    return new Kernel(List.of(root), body, sums, Tile.POINT, null);
   }
 
   private Kernel removeProvedChecks(Kernel kernel) {

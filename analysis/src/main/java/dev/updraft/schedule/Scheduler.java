@@ -57,9 +57,12 @@ public final class Scheduler {
     Schedule.TimeTile timeTile = null;
     for (int phase = 0; phase < builder.phases().size(); phase++) {
       List<Statement> body = builder.phases().get(phase).body();
+      if (plan.restructuring() != null && variant.isIdle(body)) {
+        continue;
+      }
+      List<Expr> axes = axes(builder.phases().get(phase).root(), body);
       Schedule.NestSchedule nest =
-          new Schedule.NestSchedule(
-              phase, axes(body), unrolled(body), new Schedule.PointPerThread());
+          new Schedule.NestSchedule(phase, axes, unrolled(body), new Schedule.PointPerThread());
       if (mayRearrangeThreads()) {
         Kernel plain = builder.kernel(nest);
         nest = new Schedule.NestSchedule(phase, nest.axes(), nest.unrolled(), mapping(plain));
@@ -79,8 +82,8 @@ public final class Scheduler {
   }
 
   /** Every parallel loop is an axis. The one with the most contiguous accesses comes first. */
-  private List<Expr> axes(List<Statement> body) {
-    List<Expr> axes = new ArrayList<>(List.of(plan.root().counter()));
+  private List<Expr> axes(Loop root, List<Statement> body) {
+    List<Expr> axes = new ArrayList<>(List.of(root.counter()));
     Statements.all(body, Loop.class).stream()
         .map(Loop::counter)
         .filter(variant.parallel()::contains)
@@ -124,7 +127,8 @@ public final class Scheduler {
   }
 
   private Optional<Schedule.TimeTile> timeTile(Kernel plain) {
-    boolean oneStencilAtMost = variant.privateIn().isEmpty() && variant.masked().isEmpty();
+    boolean oneStencilAtMost =
+        plan.restructuring() == null && variant.privateIn().isEmpty() && variant.masked().isEmpty();
     // A time tile computes its own indices, as ints.
     return oneStencilAtMost && variant.wide().isEmpty() && hasFastLocalMemory()
         ? Stencil.of(plain)

@@ -30,20 +30,22 @@ public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Inte
   private static final int MOST_POINTS_PER_THREAD = 64;
 
   public static SizeClass of(Plan plan, Binding binding, ScheduleThresholds thresholds) {
-    int trips = binding.extents().getOrDefault(plan.root().counter(), 1);
-    double points = mostCollapsedPoints(plan, binding, trips);
+    double points = mostCollapsedPoints(plan, binding);
     int pointsPerThread = 1;
     while (pointsPerThread < MOST_POINTS_PER_THREAD
         && points >= 4.0 * pointsPerThread * thresholds.busyThreads()) {
       pointsPerThread *= 4;
     }
     Set<Expr> longLoops = new HashSet<>();
-    for (Statement statement : plan.root().body()) {
-      if (statement instanceof Loop loop
-          && !loop.carried().isEmpty()
-          && trips <= 2L * thresholds.busyThreads()
-          && binding.extents().getOrDefault(loop.counter(), 0) >= thresholds.longLoop()) {
-        longLoops.add(loop.counter());
+    for (Phase phase : plan.phases()) {
+      int trips = binding.extents().getOrDefault(phase.root().counter(), 1);
+      for (Statement statement : phase.body()) {
+        if (statement instanceof Loop loop
+            && !loop.carried().isEmpty()
+            && trips <= 2L * thresholds.busyThreads()
+            && binding.extents().getOrDefault(loop.counter(), 0) >= thresholds.longLoop()) {
+          longLoops.add(loop.counter());
+        }
       }
     }
     return new SizeClass(pointsPerThread, longLoops, shortLoops(plan, binding, thresholds));
@@ -55,10 +57,10 @@ public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Inte
   }
 
   /** The points of the largest phase that has several axes, as only such a phase can be tiled. */
-  private static double mostCollapsedPoints(Plan plan, Binding binding, int trips) {
+  private static double mostCollapsedPoints(Plan plan, Binding binding) {
     double most = 0;
     for (Phase phase : InnerFission.of(plan, binding.variant().parallel())) {
-      double points = trips;
+      double points = binding.extents().getOrDefault(phase.root().counter(), 1);
       for (Loop loop : phase.candidates()) {
         points *= binding.extents().getOrDefault(loop.counter(), 1);
         most = Math.max(most, points);
@@ -69,7 +71,8 @@ public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Inte
 
   private static Map<Expr, Integer> shortLoops(
       Plan plan, Binding binding, ScheduleThresholds thresholds) {
-    if (binding.work() < thresholds.unrollingWork()) {
+    // In a transformed nest, trip counts differ from one launch of a kernel to the next.
+    if (plan.restructuring() != null || binding.work() < thresholds.unrollingWork()) {
       return Map.of();
     }
     Map<Expr, Integer> trips = new HashMap<>();

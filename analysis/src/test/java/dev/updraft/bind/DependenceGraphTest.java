@@ -63,8 +63,9 @@ class DependenceGraphTest {
   void aRefusalSaysWhichIterationReads() {
     assertEquals(
         "a[i] is read as a[i+by] by the next iteration", refusal("shift", new float[99], -1, 8));
+    // So few iterations are not worth a transformation.
     assertEquals(
-        "a[i] is read as a[i+by] by an earlier iteration", refusal("shift", new float[99], 5, 8));
+        "a[i] is read as a[i+by] by an earlier iteration", refusal("shift", new float[19], 2, 8));
     assertEquals(List.of("ANTI at 1: 0"), edges("shift", new float[99], 0, 8));
   }
 

@@ -73,10 +73,12 @@ public final class Compilation {
     Printable result = after(pass);
     if (result instanceof Nest nest) {
       result = withoutWrapChecks(nest);
-    } else if (result instanceof Plan plan) {
+    } else if (result instanceof Plan plan && plan.restructuring() == null) {
       List<Phase> phases =
           plan.phases().stream()
-              .map(phase -> new Phase(withoutWrapChecks(phase.body()), phase.candidates()))
+              .map(
+                  phase ->
+                      new Phase(phase.root(), withoutWrapChecks(phase.body()), phase.candidates()))
               .toList();
       result =
           new Plan(

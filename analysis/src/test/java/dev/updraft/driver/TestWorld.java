@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
@@ -96,6 +97,11 @@ public final class TestWorld extends ExprInterpreter implements World {
   @Override
   public OptionalLong branch(Expr known) {
     return value(known);
+  }
+
+  @Override
+  public Optional<ToLongFunction<Expr>> sample() {
+    return Optional.of(this);
   }
 
   @Override

@@ -60,13 +60,37 @@ class InductionPassesTest {
   }
 
   @Test
-  void anEarlyExitBecomesAFault() {
+  void aSearchFindsTheIterationAtWhichTheOriginalGoesOn() {
     Compilation loop = Compilation.of(InductionPassesTest.class, "find", new int[9]);
+    assertEquals(
+        """
+        for %i0 < max(a.length - i, 0):
+          carry %1 = 2147483647
+          %2 = load a[i + %i0]
+          next %1 = min(%1, %2 == 7 ? %i0 : 2147483647) -> %3
+        resume: local1 = i + min(%3, max(a.length - i, 0) - 1)
+        """,
+        loop.ir(Pass.INDUCTION));
+  }
+
+  static void clearUntil(int[] a) {
+    for (int i = 0; i < a.length; i++) {
+      if (a[i] == 7) {
+        return;
+      }
+      a[i] = 0;
+    }
+  }
+
+  @Test
+  void anEarlyExitFromALoopThatStoresBecomesAFault() {
+    Compilation loop = Compilation.of(InductionPassesTest.class, "clearUntil", new int[9]);
     assertEquals(
         """
         for %i0 < max(a.length - i, 0):
           %1 = load a[i + %i0]
           fault early-exit if %1 == 7
+          store a[i + %i0] = 0
         exit
         """,
         loop.ir(Pass.INDUCTION));

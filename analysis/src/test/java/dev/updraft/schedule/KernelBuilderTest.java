@@ -22,7 +22,9 @@ class KernelBuilderTest {
 
     assertEquals(2, loop.kernels().get(0).axes().size());
     assertEquals(1, loop.kernels().get(0).sums().size());
-    assertEquals(List.of(loop.plan().root()), loop.builder(PassObserver.NONE).forThreads().axes());
+    assertEquals(
+        List.of(loop.plan().root()),
+        loop.builder(PassObserver.NONE).forThreads(loop.plan().root()).axes());
   }
 
   @Test

@@ -7,10 +7,10 @@ import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.codegen.operators.COperators;
-import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.Memory;
 import dev.updraft.residency.BufferView;
 import dev.updraft.residency.launch.Workspace;
@@ -91,7 +91,11 @@ record CompiledKernel(
   }
 
   Call call(ProvedEntry launch) {
-    int[] sizes = GridSelection.extents(kernel, launch.binding());
+    return call(launch, GridSelection.extents(kernel, launch.binding()), launch.values());
+  }
+
+  /** A call with so many points along each axis, and with arguments from these values. */
+  Call call(ProvedEntry launch, int[] sizes, ExprInterpreter values) {
     List<Object> extents = new ArrayList<>(sizes.length);
     for (int size : sizes) {
       extents.add(size);
@@ -103,7 +107,7 @@ record CompiledKernel(
     }
     List<Object> scalars = new ArrayList<>(arguments.size());
     for (Expr value : arguments) {
-      scalars.add(box(value, launch.values()));
+      scalars.add(box(value, values));
     }
     GridSelection.Shape shape =
         GridSelection.of(kernel, sizes, launch.plan().promises().group(), target);
@@ -111,7 +115,7 @@ record CompiledKernel(
         new Grid(shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
     long[] bits = new long[table.size()];
     for (int i = 0; i < bits.length; i++) {
-      bits[i] = launch.values().applyAsLong(table.get(i));
+      bits[i] = values.applyAsLong(table.get(i));
     }
     return new Call(this, grid, extents, places, scalars, bits);
   }
@@ -121,7 +125,7 @@ record CompiledKernel(
     return GridSelection.parallelism(kernel, binding);
   }
 
-  private static Object box(Expr value, EntryValues values) {
+  private static Object box(Expr value, ExprInterpreter values) {
     long bits = values.applyAsLong(value);
     return switch (value.kind()) {
       case LONG -> Long.valueOf(bits);

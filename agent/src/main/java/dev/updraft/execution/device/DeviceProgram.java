@@ -17,6 +17,7 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
+import dev.updraft.plan.Restructuring;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.BufferView;
 import dev.updraft.residency.LaunchOutcome;
@@ -81,6 +82,10 @@ public final class DeviceProgram {
     KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
     List<Kernel> built = builder.kernels(source.schedule());
     built.forEach(kernel -> kernels.add(compile.apply(kernel)));
+    if (source.plan().restructuring() != null
+        && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
+      throw Refused.tooLarge("its kernels would need a new table of values for each step");
+    }
     ScheduleThresholds thresholds = source.target().thresholds();
     sweeps =
         builder
@@ -171,6 +176,8 @@ public final class DeviceProgram {
     private final int sumCount;
     private final List<CompiledKernel.Call> calls = new ArrayList<>();
     private final Optional<StencilSweeps.Entry> sweep;
+    private final @Nullable TreeLaunch steps;
+    private final @Nullable Memory results;
     private final Map<Memory, Long> scratchBytes = new HashMap<>();
     private int fault;
     private long[] sums = {};
@@ -178,8 +185,16 @@ public final class DeviceProgram {
     Run(ProvedEntry launch) {
       variant = launch.binding().variant();
       sumCount = launch.plan().root().carried().size();
+      Restructuring restructuring = launch.plan().restructuring();
+      steps =
+          restructuring == null
+              ? null
+              : new TreeLaunch(launch, restructuring, source.schedule(), kernels);
+      results = restructuring == null ? null : restructuring.results();
       for (CompiledKernel kernel : kernels) {
-        calls.add(kernel.call(launch));
+        if (steps == null) {
+          calls.add(kernel.call(launch));
+        }
         for (Memory memory : kernel.memories()) {
           if (memory.storage() == Memory.Storage.SCRATCH) {
             scratchBytes.put(memory, launch.scratchBytes(memory));
@@ -191,8 +206,7 @@ public final class DeviceProgram {
 
     @Override
     public boolean run(List<BufferView> placements, Workspace workspace) {
-      Grid last = calls.get(calls.size() - 1).grid();
-      int count = sumCount == 0 ? 0 : sumCount * last.groupsX() * last.groupsY() * last.groupsZ();
+      int count = sumCount == 0 || steps != null ? 0 : sumCount * groupsOfLastCall();
       Device.Buffer status = workspace.scratch((1L + count) * Long.BYTES);
       Map<Memory, Device.Buffer> scratch = new HashMap<>();
       scratchBytes.forEach((memory, bytes) -> scratch.put(memory, workspace.scratch(bytes)));
@@ -201,13 +215,18 @@ public final class DeviceProgram {
       }
       List<CompiledKernel.Call> ready = new ArrayList<>(calls.size());
       calls.forEach(call -> ready.add(call.withTableIn(workspace)));
-      for (CompiledKernel.Call call : ready) {
-        if (sweep.isPresent()) {
-          workspace.submit(sweep.get().placed(status, placements));
-        } else {
-          List<Object> arguments = call.arguments(status, placements, scratch);
-          workspace.submit(new Command.Launch(call.kernel().compiled(), arguments, call.grid()));
-        }
+      Consumer<CompiledKernel.Call> submit =
+          call ->
+              workspace.submit(
+                  sweep.isPresent()
+                      ? sweep.get().placed(status, placements)
+                      : new Command.Launch(
+                          call.kernel().compiled(),
+                          call.arguments(status, placements, scratch),
+                          call.grid()));
+      ready.forEach(submit);
+      if (steps != null) {
+        steps.forEachCall(submit);
       }
       if (variant.mayFault() || count > 0) {
         ByteBuffer answer = workspace.read(status, (1 + count) * Long.BYTES);
@@ -215,7 +234,17 @@ public final class DeviceProgram {
         sums = new long[count];
         answer.asLongBuffer().get(1, sums);
       }
+      if (results != null && fault == 0) {
+        sums = new long[sumCount];
+        Device.Buffer buffer = Objects.requireNonNull(scratch.get(results));
+        workspace.read(buffer, sumCount * Long.BYTES).asLongBuffer().get(0, sums);
+      }
       return fault == 0;
+    }
+
+    private int groupsOfLastCall() {
+      Grid last = calls.get(calls.size() - 1).grid();
+      return last.groupsX() * last.groupsY() * last.groupsZ();
     }
   }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -95,6 +96,11 @@ public final class LiveWorld implements World {
     boolean ofReferences = known.operands().stream().anyMatch(part -> part.kind() == Kind.REF);
     particular = true;
     return settlesBranches || ofReferences ? value(known) : OptionalLong.empty();
+  }
+
+  @Override
+  public Optional<ToLongFunction<Expr>> sample() {
+    return Optional.ofNullable(values);
   }
 
   @Override

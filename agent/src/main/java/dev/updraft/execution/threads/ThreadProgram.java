@@ -1,30 +1,36 @@
 package dev.updraft.execution.threads;
 
 import dev.updraft.bind.Variant;
+import dev.updraft.bind.WorkProfile;
 import dev.updraft.codegen.Lowering;
-import dev.updraft.execution.live.HostData;
+import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ProvedEntry;
-import dev.updraft.execution.live.RowSnapshot;
+import dev.updraft.execution.live.TreeWalk;
+import dev.updraft.induction.FirstMatch;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
+import dev.updraft.plan.Restructuring;
+import dev.updraft.plan.ScheduleTree;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
-import java.lang.ref.Reference;
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The bytecode of one variant of a plan. It stores straight into the program's arrays, unless it
@@ -32,33 +38,43 @@ import org.jspecify.annotations.Nullable;
  * copy of a private array. The last chunk has one more, which is committed.
  */
 public final class ThreadProgram {
-  /** More chunks than threads even out iterations of unequal length. */
-  private static final int CHUNKS_PER_THREAD = 8;
+  /** A step of a transformed nest with less work is over before a second thread has woken. */
+  private static final double LEAST_SHARED_WORK = 100_000;
 
-  private static final double LEAST_WORK_PER_CHUNK = 50_000;
+  /** Each step makes a few short-lived objects, for which the heap must have room to the end. */
+  private static final long HEAP_FOR_STEPS = 1 << 20;
 
-  private final Set<Memory> counted = new HashSet<>();
-  private final Set<Memory> copied = new HashSet<>();
-  private final Set<Memory> masked = new HashSet<>();
-  private final Set<Memory> privates;
+  private final LaunchArrays.Treatment treatment;
   private final List<Refusal> faults = new ArrayList<>();
-
-  /**
-   * The elements of each memory's last working copy. Reusing them spares one thread the clearing of
-   * a new array.
-   */
-  private final Map<Memory, Reference<Object>> spares = new ConcurrentHashMap<>();
-
   private final List<Memory> memories;
-  private final List<Expr> arguments;
-  private final ThreadKernel code;
+
+  /** The code of each parallel loop, by its counter. A transformed nest has several. */
+  private final Map<Expr, CompiledLoop> loops = new LinkedHashMap<>();
 
   /** Throws {@link Refused} if no class has room for the code. */
   public ThreadProgram(Plan plan, Variant variant) {
-    Kernel kernel = new KernelBuilder(plan, variant, PassObserver.NONE).forThreads();
-    privates = variant.privateArrays(plan);
-    copied.addAll(privates);
-    for (Access access : Statements.all(kernel.body(), Access.class)) {
+    Restructuring restructuring = plan.restructuring();
+    Map<Expr, Loop> roots = new LinkedHashMap<>();
+    if (restructuring == null) {
+      roots.put(plan.root().counter(), plan.root());
+    } else {
+      ScheduleTree.nests(restructuring.launched()).stream()
+          .filter(nest -> !variant.isIdle(nest.onThreads().body()))
+          .forEach(nest -> roots.put(nest.root().counter(), nest.onThreads()));
+    }
+    treatment = treatment(List.copyOf(roots.values()), variant, variant.privateArrays(plan));
+    KernelBuilder builder = new KernelBuilder(plan, variant, PassObserver.NONE);
+    roots.forEach((name, root) -> loops.put(name, compile(builder.forThreads(root), variant)));
+    memories =
+        loops.values().stream().flatMap(loop -> loop.memories().stream()).distinct().toList();
+  }
+
+  private static LaunchArrays.Treatment treatment(
+      List<Loop> code, Variant variant, Set<Memory> privates) {
+    Set<Memory> copied = new HashSet<>(privates);
+    Set<Memory> counted = new HashSet<>();
+    Set<Memory> masked = new HashSet<>();
+    for (Access access : Statements.all(code, Access.class)) {
       Memory memory = access.memory();
       if (access.mode() == Access.Mode.ADD) {
         counted.add(memory);
@@ -72,6 +88,11 @@ public final class ThreadProgram {
         }
       }
     }
+    return new LaunchArrays.Treatment(copied, counted, privates, masked, new ConcurrentHashMap<>());
+  }
+
+  private CompiledLoop compile(Kernel kernel, Variant variant) {
+    Set<Memory> copied = treatment.copied();
     // No index needs to be a long. A row's number and a column each fit an int. A working copy is
     // a Java array, so the distance from its start does too, even if both ends have wrapped around.
     Lowering lowering =
@@ -81,27 +102,18 @@ public final class ThreadProgram {
             memory -> memory.storage() == Memory.Storage.HOST && !copied.contains(memory),
             Set.of(),
             faults);
-    code = new ThreadKernelClass(kernel, lowering, copied, masked).instantiate();
-    memories = lowering.memories();
-    arguments = lowering.arguments();
+    ThreadKernel code =
+        new ThreadKernelClass(kernel, lowering, copied, treatment.masked()).instantiate();
+    return new CompiledLoop(
+        code, kernel.axes().get(0).count(), lowering.memories(), lowering.arguments());
   }
 
   /**
    * The heap that a launch on so many threads needs for its working copies and its private arrays.
    */
   public long heapBytes(ProvedEntry launch, int threads) {
-    long bytes = 0;
-    for (Memory memory : memories) {
-      long copies = privates.contains(memory) ? threads + 1 : isPerWorker(memory) ? threads : 1;
-      if (memory.storage() == Memory.Storage.PRIVATE
-          || memory.storage() == Memory.Storage.SCRATCH) {
-        bytes += copies * launch.size(memory) * memory.element().bytes();
-      } else if (copied.contains(memory)) {
-        int width = memory.element().bytes() + (masked.contains(memory) ? 1 : 0);
-        bytes += copies * WorkingCopy.extent(launch.binding().section(memory)).size() * width;
-      }
-    }
-    return bytes;
+    return LaunchArrays.bytes(launch, memories, treatment, threads)
+        + (launch.plan().restructuring() == null ? 0 : HEAP_FOR_STEPS);
   }
 
   /**
@@ -109,125 +121,91 @@ public final class ThreadProgram {
    * Refused}, with the arrays as they were, if it faults.
    */
   public void run(ProvedEntry launch, Workers pool, int threads) {
-    Workers.WorkerSet workers = pool.upTo(threads);
-    int trips = launch.trips();
-    double worthwhile = Math.max(threads, launch.binding().work() / LEAST_WORK_PER_CHUNK);
-    int chunks = (int) Math.min(Math.min(trips, worthwhile), threads * CHUNKS_PER_THREAD);
-    Run run = new Run(launch, Math.min(chunks, threads));
-    run.copies.forEach(copy -> copy.fill(workers));
-    int sumCount = launch.plan().root().carried().size();
-    long[] sums = new long[chunks * sumCount];
+    Restructuring restructuring = launch.plan().restructuring();
+    int workers = restructuring == null ? Math.min(launch.trips(), threads) : threads;
+    LaunchArrays arrays = new LaunchArrays(launch, memories, treatment, workers);
     AtomicInteger fault = new AtomicInteger();
-
-    workers.run(
-        chunks,
-        (worker, chunk) -> {
-          if (fault.get() == 0) {
-            int from = (int) ((long) trips * chunk / chunks);
-            int to = (int) ((long) trips * (chunk + 1) / chunks);
-
-            @Nullable Object[] arrays =
-                chunk == chunks - 1 ? run.forLastChunk(worker) : run.arrays[worker];
-            run.kernels[worker].run(from, to, arrays, run.numbers, sums, chunk * sumCount, fault);
-          }
-        });
+    Workers.WorkerSet all = pool.upTo(threads);
+    arrays.fill(all);
+    long[] sums =
+        restructuring == null
+            ? runWhole(launch, arrays, all, threads, fault)
+            : runSteps(launch, restructuring, arrays, pool, fault);
     if (fault.get() != 0) {
       throw new Refused(faults.get(fault.get() - 1));
     }
-    for (WorkingCopy copy : run.copies) {
-      copy.commit(workers);
-      spares.put(copy.memory(), new WeakReference<>(copy.elements));
-    }
-    run.counts.forEach(copy -> copy.addUp(workers));
+    arrays.commit(all);
     launch.finish(sums);
   }
 
-  private boolean isPerWorker(Memory memory) {
-    return memory.storage() == Memory.Storage.PRIVATE
-        || counted.contains(memory)
-        || privates.contains(memory);
+  /** Runs a nest whose root is parallel, and returns the sums of each chunk. */
+  private long[] runWhole(
+      ProvedEntry launch,
+      LaunchArrays arrays,
+      Workers.WorkerSet workers,
+      int threads,
+      AtomicInteger fault) {
+    Loop root = launch.plan().root();
+    int chunks = CompiledLoop.chunks(launch.trips(), launch.binding().work(), threads);
+    long[] sums = new long[chunks * root.carried().size()];
+    Workers.WorkerSet runner =
+        launch.plan().nest().isSearch() ? untilMatch(workers, sums) : workers;
+    CompiledLoop loop = Objects.requireNonNull(loops.get(root.counter()));
+    loop.new Call(arrays).run(launch.values(), runner, chunks, sums, fault);
+    return sums;
   }
 
-  /**
-   * All that a launch allocates. It is made before the first store, so that running out of heap
-   * does no harm.
-   */
-  private final class Run {
-    final List<WorkingCopy> copies = new ArrayList<>();
-    final List<WorkingCopy> counts = new ArrayList<>();
-    final @Nullable Object[][] arrays;
-    private final @Nullable Object[] ofLastChunk = new Object[2 * memories.size()];
-    final ThreadKernel[] kernels;
-    final long[] numbers = new long[memories.size() + arguments.size()];
+  /** Leaves out the chunks of a search that come after one that is seen to have a match. */
+  private static Workers.WorkerSet untilMatch(Workers.WorkerSet workers, long[] matches) {
+    Arrays.fill(matches, FirstMatch.NONE);
+    return (chunks, work) ->
+        workers.run(
+            chunks,
+            (worker, chunk) -> {
+              int earlier = 0;
+              while (earlier < chunk && matches[earlier] == FirstMatch.NONE) {
+                earlier++;
+              }
+              if (earlier == chunk) {
+                work.run(worker, chunk);
+              }
+            });
+  }
 
-    Run(ProvedEntry launch, int workers) {
-      arrays = new Object[workers][2 * memories.size()];
-      kernels = new ThreadKernel[workers];
-      for (int worker = 0; worker < workers; worker++) {
-        kernels[worker] = code.copy();
-        for (int i = 0; i < memories.size(); i++) {
-          Memory memory = memories.get(i);
-          if (worker == 0 || isPerWorker(memory)) {
-            place(launch, i, arrays[worker]);
-          } else {
-            System.arraycopy(arrays[0], 2 * i, arrays[worker], 2 * i, 2);
+  /** Runs a transformed nest, and returns the results of its root. */
+  private long[] runSteps(
+      ProvedEntry launch,
+      Restructuring restructuring,
+      LaunchArrays arrays,
+      Workers pool,
+      AtomicInteger fault) {
+    int threads = arrays.workers();
+    WorkProfile profile = Objects.requireNonNull(launch.binding().profile());
+    EntryValues values = launch.values().copy();
+    values.define(
+        ScheduleTree.ParallelNest.threads(launch.plan().root().counter().pool()), threads);
+    List<Expr> needed = new ArrayList<>();
+    Map<Expr, CompiledLoop.Call> calls = new HashMap<>();
+    loops.forEach(
+        (name, loop) -> {
+          needed.add(loop.trips());
+          needed.addAll(loop.arguments());
+          calls.put(name, loop.new Call(arrays));
+        });
+    TreeWalk walk = new TreeWalk(restructuring, needed, values);
+    long[] noSums = {};
+    walk.forEachStep(
+        nest -> {
+          CompiledLoop.Call call = calls.get(nest.root().counter());
+          if (call != null && call.trips(walk) > 0) {
+            double work = profile.workOfOneRun(nest.root().counter());
+            int chunks = CompiledLoop.chunks(call.trips(walk), work, threads);
+            call.run(
+                walk, pool.upTo(work < LEAST_SHARED_WORK ? 1 : threads), chunks, noSums, fault);
           }
-        }
-      }
-      for (int i = 0; i < memories.size(); i++) {
-        if (privates.contains(memories.get(i))) {
-          WorkingCopy copy = workingCopy(launch, i);
-          copies.add(copy);
-          ofLastChunk[2 * i] = copy.elements;
-        }
-      }
-      for (int i = 0; i < arguments.size(); i++) {
-        numbers[memories.size() + i] = launch.values().applyAsLong(arguments.get(i));
-      }
-    }
-
-    /** A worker may run other chunks after the last, so that one cannot use the worker's copies. */
-    @Nullable Object[] forLastChunk(int worker) {
-      for (int i = 0; i < ofLastChunk.length; i++) {
-        if (ofLastChunk[i] == null) {
-          ofLastChunk[i] = arrays[worker][i];
-        }
-      }
-      return ofLastChunk;
-    }
-
-    private WorkingCopy workingCopy(ProvedEntry launch, int index) {
-      Memory memory = memories.get(index);
-      Reference<Object> spare = spares.remove(memory);
-      return new WorkingCopy(
-          launch.data().get(launch.indexOf(memory)),
-          launch.binding().section(memory),
-          masked.contains(memory),
-          spare == null ? null : spare.get());
-    }
-
-    private void place(ProvedEntry launch, int index, @Nullable Object[] own) {
-      Memory memory = memories.get(index);
-      if (memory.storage() == Memory.Storage.PRIVATE
-          || memory.storage() == Memory.Storage.SCRATCH) {
-        own[2 * index] =
-            WorkingCopy.newArray(
-                memory.element(), WorkingCopy.arrayLength(memory, launch.size(memory)));
-        return;
-      }
-      HostData data = launch.data().get(launch.indexOf(memory));
-      RowSnapshot rows = data.rows();
-      if (copied.contains(memory)) {
-        WorkingCopy copy = workingCopy(launch, index);
-        if (!privates.contains(memory)) {
-          (counted.contains(memory) ? counts : copies).add(copy);
-        }
-        own[2 * index] = copy.elements;
-        own[2 * index + 1] = copy.mask;
-        numbers[index] = copy.offset;
-      } else {
-        own[2 * index] = rows == null ? data.owner() : rows.leaves();
-      }
-    }
+          return fault.get() == 0;
+        });
+    Memory results = restructuring.results();
+    return results == null ? noSums : (long[]) arrays.elements(results);
   }
 }

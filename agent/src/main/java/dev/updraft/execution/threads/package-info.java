@@ -1,6 +1,6 @@
 /**
  * Runs a bound plan as bytecode across the JVM's cores. Uses bind, codegen, codegen.operators,
- * execution.live, ir, plan, residency, schedule, section and support.
+ * execution.live, induction, ir, plan, residency, schedule, section and support.
  */
 @NullMarked
 package dev.updraft.execution.threads;

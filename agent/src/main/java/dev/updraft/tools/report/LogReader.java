@@ -128,7 +128,12 @@ final class LogReader implements AutoCloseable {
     return switch (name) {
       case "launch" ->
           new Event.Launch(
-              site, text("backend"), text("device"), number("iterations"), number("nanos"));
+              site,
+              text("backend"),
+              text("device"),
+              number("iterations"),
+              number(fields.containsKey("points") ? "points" : "iterations"),
+              number("nanos"));
       case "upload", "download" ->
           new Event.Transfer(
               site,

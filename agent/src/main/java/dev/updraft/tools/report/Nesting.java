@@ -38,6 +38,7 @@ final class Nesting {
             launch.backend(),
             launch.device(),
             launch.iterations(),
+            launch.points(),
             Math.max(0, nanos));
     return new LogEntry(entry.end(), entry.thread(), own);
   }

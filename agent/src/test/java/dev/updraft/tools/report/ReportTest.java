@@ -111,7 +111,7 @@ class ReportTest {
                     log.upload("A#f:3", "fresh", 10 + i, "fresh[0:9]", 72, 10, "read");
                     log.upload("A#f:3", "chunked", 2, "chunked[" + i + ":1]", 8, 10, "read");
                     log.upload("A#f:3", "state", 3, "state[0:9]", 72, 10, "read");
-                    log.launch("A#f:3", "opencl", "H100", 9, 1_000_000);
+                    log.launch("A#f:3", "opencl", "H100", 9, 9, 1_000_000);
                     log.download("A#f:4", "state", 3, "state[0:9]", 72, 10, "a call to B#g");
                   }
                 }));
@@ -132,7 +132,7 @@ class ReportTest {
         log(
             events -> {
               events.upload(name, name, 0, name, 8, 10, name);
-              events.launch(name, name, name, 1, 10);
+              events.launch(name, name, name, 1, 1, 10);
               events.refuse(name, name, name);
             });
 
@@ -172,7 +172,7 @@ class ReportTest {
         log(
             events -> {
               for (int i = 0; i < Groups.MOST + 77; i++) {
-                events.launch("A#f:" + i, "threads", "CPU", 1, 1);
+                events.launch("A#f:" + i, "threads", "CPU", 1, 1, 1);
               }
             });
     assertTrue(text(log).matches("(?s).*\\(all others\\) +77 .*and 9971 more.*"));

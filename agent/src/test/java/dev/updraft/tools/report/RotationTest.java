@@ -80,7 +80,7 @@ class RotationTest {
   private void launch(int count) {
     AgentLog log = new AgentLog(log(), LIMIT, false, console::add);
     for (int i = 0; i < count; i++) {
-      log.launch("A#f:" + i, "threads", "2 cores", 10, 1);
+      log.launch("A#f:" + i, "threads", "2 cores", 10, 10, 1);
     }
     log.close();
   }

@@ -93,7 +93,11 @@ final class Draft {
   }
 
   Data matrix() {
-    return add(new Data(name("a"), dice.of(elements), 2, Holder.NONE));
+    return matrix(dice.of(elements));
+  }
+
+  Data matrix(Type type) {
+    return add(new Data(name("a"), type, 2, Holder.NONE));
   }
 
   Data plainArray() {

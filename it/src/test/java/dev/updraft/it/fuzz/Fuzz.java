@@ -16,6 +16,7 @@ public final class Fuzz {
       With when=profitable, loops are placed by a clock that jumps at random.
       Each program that fails is written to FOLDER; the first 3 are shrunk.
       -Dstress=true gives small loops a GPU's schedules, and reverses chunks on threads.
+      -Devery=N takes only every Nth seed from the first, which selects one kind of program.
       -Dcompiler= is JAVAC, JAVAC_WITHOUT_DEBUG, or ECJ with its jar on the class path.\
       """;
   private static final int PER_JVM = Integer.getInteger("batch", 500);
@@ -34,12 +35,14 @@ public final class Fuzz {
     Bench bench =
         new Bench(compiler, java, agent, arguments[1], Boolean.getBoolean("stress"), folder);
     long first = Long.parseLong(arguments[2]);
-    long end = first + Long.parseLong(arguments[3]);
+    long every = Integer.getInteger("every", 1);
+    long end = first + every * Long.parseLong(arguments[3]);
     int toShrink = arguments.length > 5 ? Integer.parseInt(arguments[5]) : 3;
     Tally tally = new Tally();
     int failures = 0;
-    for (long from = first; from < end; from += PER_JVM) {
-      List<Result> results = bench.run(programs(from, Math.min(end, from + PER_JVM)), tally);
+    for (long from = first; from < end; from += every * PER_JVM) {
+      List<Result> results =
+          bench.run(programs(from, Math.min(end, from + every * PER_JVM), every), tally);
       System.out.println(tally);
       for (Result result : results) {
         if (result.differs() || result.error() != null) {
@@ -56,7 +59,13 @@ public final class Fuzz {
   }
 
   static List<Program> programs(long firstSeed, long end) {
-    return LongStream.range(firstSeed, end).mapToObj(s -> Program.of(s, Program.LONGEST)).toList();
+    return programs(firstSeed, end, 1);
+  }
+
+  static List<Program> programs(long firstSeed, long end, long every) {
+    return LongStream.iterate(firstSeed, seed -> seed < end, seed -> seed + every)
+        .mapToObj(seed -> Program.of(seed, Program.LONGEST))
+        .toList();
   }
 
   static Result shrunk(Bench bench, Result failure) throws IOException {

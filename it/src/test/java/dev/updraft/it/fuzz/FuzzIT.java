@@ -48,7 +48,51 @@ class FuzzIT {
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
         programs,
-        tally -> tally.transformations().equals(Tally.TRANSFORMATIONS));
+        tally -> tally.transformations().containsAll(Tally.TRANSFORMATIONS));
+  }
+
+  @Test
+  void everyTransformationRunsAndAgreesWithTheJvm() throws IOException {
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"),
+        dependentNests(72),
+        tally -> tally.transformations().containsAll(Tally.RESTRUCTURINGS));
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
+        dependentNests(9),
+        tally -> tally.offloadedTo("opencl") > 5);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          0 | bind/LoopDependences        | return edge.isEmpty..     | return true
+          1 | transform/IndexSetSplitting | at.plus.1., rest          | at, rest
+          2 | transform/ScalarExpansion   | value, array, loop.counter.. | value, array, whole.pool().integer(0)
+          4 | transform/DelayedStores     | temporary, store.value..  | temporary, value.like(0)
+          5 | transform/BlockedScan       | store.starts.get.i.       | store(next
+          7 | transform/Bucketing         | plus.turn.                | plus(size.value().minus(turn).plus(-1))
+          8 | induction/FirstMatch        | none, counter             | none, counter.plus(1)
+          """)
+  void aBugInATransformationIsCaught(int kind, String name, String old, String fresh)
+      throws IOException {
+    Patch bug = new Patch("analysis/src/main/java/dev/updraft/" + name + ".java", old, fresh);
+    Path agent = bug.apply(Project.ROOT, Project.AGENT, folder);
+    List<Program> programs =
+        DependentNests.seeds(kind).limit(8).mapToObj(s -> Program.of(s, Program.LONGEST)).toList();
+    List<Result> results =
+        stressed(Compiler.JAVAC, Jdk.CURRENT, agent, "threads").run(programs, new Tally());
+    assertTrue(results.stream().anyMatch(Result::differs));
+  }
+
+  private static List<Program> dependentNests(int count) {
+    return LongStream.iterate(0, seed -> seed + 1)
+        .filter(DependentNests::isChosenBy)
+        .limit(count)
+        .mapToObj(seed -> Program.of(seed, Program.LONGEST))
+        .toList();
   }
 
   @Test

@@ -46,7 +46,7 @@ class OclgrindIT {
   @Test
   void everyScheduleOfAGpuIsClean() throws IOException {
     Tally tally = assertClean(regularNests(PROGRAMS), "");
-    assertEquals(Tally.TRANSFORMATIONS, tally.transformations(), tally::toString);
+    assertTrue(tally.transformations().containsAll(Tally.TRANSFORMATIONS), tally::toString);
   }
 
   /** Oclgrind cannot run all that its optimiser makes of these. */
@@ -63,6 +63,12 @@ class OclgrindIT {
     LongPredicate either = seed -> ScratchNests.isChosenBy(seed) || NonAffineNests.isChosenBy(seed);
     Tally tally = assertClean(first(PROGRAMS, either), "-cl-opt-disable");
     assertTrue(tally.offloadedTo("opencl") >= PROGRAMS / 2, tally::toString);
+  }
+
+  @Test
+  void transformedNestsAreClean() throws IOException {
+    Tally tally = assertClean(first(2 * PROGRAMS, DependentNests::isChosenBy), "-cl-opt-disable");
+    assertTrue(tally.offloadedTo("opencl") >= PROGRAMS, tally::toString);
   }
 
   @Test

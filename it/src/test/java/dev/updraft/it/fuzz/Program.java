@@ -43,6 +43,9 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
     if (NonAffineNests.isChosenBy(seed)) {
       return NonAffineNests.method(draft, seed);
     }
+    if (DependentNests.isChosenBy(seed)) {
+      return DependentNests.method(draft, seed);
+    }
     if (ScratchNests.isChosenBy(seed)) {
       return ScratchNests.method(draft);
     }

@@ -20,6 +20,7 @@ final class Tally {
   private static final Pattern PROGRAM = Pattern.compile("\"site\":\"generated\\.(P\\d+)");
   private static final Pattern CAUSE = Pattern.compile("\"(?:backend|reason)\":\"([^\"]*)");
 
+  /** What a GPU's schedules do to a parallel nest. */
   static final Set<String> TRANSFORMATIONS =
       Set.of(
           "register tiling",
@@ -27,7 +28,24 @@ final class Tally {
           "cooperative reduction",
           "temporal blocking",
           "unrolling");
-  private static final Pattern TRANSFORMATION = Pattern.compile(String.join("|", TRANSFORMATIONS));
+
+  /** What makes a nest parallel that is not so as it was written. */
+  static final Set<String> RESTRUCTURINGS =
+      Set.of(
+          "scalar expansion",
+          "distribution",
+          "interchange",
+          "wavefront",
+          "index-set splitting",
+          "delayed stores",
+          "reduction in order",
+          "scan",
+          "bucketing",
+          "loop on the host",
+          "first match");
+
+  private static final Pattern TRANSFORMATION =
+      Pattern.compile(String.join("|", TRANSFORMATIONS) + "|" + String.join("|", RESTRUCTURINGS));
 
   private final Map<String, Integer> programsByEvent = new TreeMap<>();
   private final Map<String, Integer> kernelsByTransformation = new TreeMap<>();

@@ -1,0 +1,166 @@
+package dev.updraft.execution.threads;
+
+import dev.updraft.execution.live.HostData;
+import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.execution.live.RowSnapshot;
+import dev.updraft.ir.Memory;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arrays of one launch on threads: the program's own, working copies and temporary arrays. All
+ * are made before the first store, so that running out of heap does no harm.
+ */
+final class LaunchArrays {
+  /**
+   * How a program treats the memories that it does not simply store to in place.
+   *
+   * @param copied those that have working copies, which include the other three
+   * @param counted those to which each worker adds in a copy of its own
+   * @param privates those of which each worker has a copy, and the last chunk one more
+   * @param masked those whose stores are recorded
+   * @param spares the elements of each memory's last working copy. Reusing them spares one thread
+   *     the clearing of a new array
+   */
+  record Treatment(
+      Set<Memory> copied,
+      Set<Memory> counted,
+      Set<Memory> privates,
+      Set<Memory> masked,
+      Map<Memory, Reference<Object>> spares) {
+    boolean isPerWorker(Memory memory) {
+      return memory.storage() == Memory.Storage.PRIVATE
+          || counted.contains(memory)
+          || privates.contains(memory);
+    }
+  }
+
+  private record Placed(Object elements, byte @Nullable [] mask, long offset) {}
+
+  private final ProvedEntry launch;
+  private final Treatment treatment;
+  private final int workers;
+  private final List<WorkingCopy> copies = new ArrayList<>();
+  private final List<WorkingCopy> counts = new ArrayList<>();
+
+  /** For each memory, one array for all workers or one for each. */
+  private final Map<Memory, List<Placed>> placed = new HashMap<>();
+
+  /** A worker may run other chunks after the last, so that one cannot use the worker's copies. */
+  private final Map<Memory, Placed> ofLastChunk = new HashMap<>();
+
+  LaunchArrays(ProvedEntry launch, List<Memory> memories, Treatment treatment, int workers) {
+    this.launch = launch;
+    this.treatment = treatment;
+    this.workers = workers;
+    for (Memory memory : memories) {
+      List<Placed> own = new ArrayList<>();
+      for (int left = treatment.isPerWorker(memory) ? workers : 1; left > 0; left--) {
+        own.add(place(memory, !treatment.privates().contains(memory)));
+      }
+      placed.put(memory, own);
+      if (treatment.privates().contains(memory)) {
+        ofLastChunk.put(memory, place(memory, true));
+      }
+    }
+  }
+
+  /** The heap that the arrays of a launch on so many threads take. */
+  static long bytes(ProvedEntry launch, List<Memory> memories, Treatment treatment, int threads) {
+    long bytes = 0;
+    for (Memory memory : memories) {
+      long copies = treatment.isPerWorker(memory) ? threads : 1;
+      copies += treatment.privates().contains(memory) ? 1 : 0;
+      if (isTemporary(memory)) {
+        bytes += copies * launch.size(memory) * memory.element().bytes();
+      } else if (treatment.copied().contains(memory)) {
+        int width = memory.element().bytes() + (treatment.masked().contains(memory) ? 1 : 0);
+        bytes += copies * WorkingCopy.extent(launch.binding().section(memory)).size() * width;
+      }
+    }
+    return bytes;
+  }
+
+  int workers() {
+    return workers;
+  }
+
+  boolean hasPrivates() {
+    return !ofLastChunk.isEmpty();
+  }
+
+  /** The elements and the mask of each of some memories, as a {@link ThreadKernel} takes them. */
+  @Nullable Object[] of(List<Memory> memories, int worker, boolean lastChunk) {
+    @Nullable Object[] arrays = new Object[2 * memories.size()];
+    for (int i = 0; i < memories.size(); i++) {
+      Placed own = of(memories.get(i), worker);
+      own = lastChunk ? ofLastChunk.getOrDefault(memories.get(i), own) : own;
+      arrays[2 * i] = own.elements();
+      arrays[2 * i + 1] = own.mask();
+    }
+    return arrays;
+  }
+
+  Object elements(Memory memory) {
+    return of(memory, 0).elements();
+  }
+
+  /** The element with which the working copy of a memory starts. */
+  long offset(Memory memory) {
+    return of(memory, 0).offset();
+  }
+
+  /** Gives the working copies what the launch reads. */
+  void fill(Workers.WorkerSet threads) {
+    copies.forEach(copy -> copy.fill(threads));
+  }
+
+  /** Stores the working copies to the program's arrays. */
+  void commit(Workers.WorkerSet threads) {
+    for (WorkingCopy copy : copies) {
+      copy.commit(threads);
+      treatment.spares().put(copy.memory(), new WeakReference<>(copy.elements));
+    }
+    counts.forEach(copy -> copy.addUp(threads));
+  }
+
+  private Placed of(Memory memory, int worker) {
+    List<Placed> own = Objects.requireNonNull(placed.get(memory));
+    return own.get(own.size() == 1 ? 0 : worker);
+  }
+
+  private static boolean isTemporary(Memory memory) {
+    return memory.storage() == Memory.Storage.PRIVATE || memory.storage() == Memory.Storage.SCRATCH;
+  }
+
+  /** {@code lasts} says whether a working copy is to be stored back. */
+  private Placed place(Memory memory, boolean lasts) {
+    if (isTemporary(memory)) {
+      int length = WorkingCopy.arrayLength(memory, launch.size(memory));
+      return new Placed(WorkingCopy.newArray(memory.element(), length), null, 0);
+    }
+    HostData data = launch.data().get(launch.indexOf(memory));
+    if (!treatment.copied().contains(memory)) {
+      RowSnapshot rows = data.rows();
+      return new Placed(rows == null ? data.owner() : rows.leaves(), null, 0);
+    }
+    Reference<Object> spare = treatment.spares().remove(memory);
+    WorkingCopy copy =
+        new WorkingCopy(
+            data,
+            launch.binding().section(memory),
+            treatment.masked().contains(memory),
+            spare == null ? null : spare.get());
+    if (lasts) {
+      (treatment.counted().contains(memory) ? counts : copies).add(copy);
+    }
+    return new Placed(copy.elements, copy.mask, copy.offset);
+  }
+}

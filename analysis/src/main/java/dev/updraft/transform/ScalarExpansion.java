@@ -1,0 +1,68 @@
+package dev.updraft.transform;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
+import dev.updraft.plan.Restructuring;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Gives the result of an inner loop an element for each iteration of the outer one. In
+ *
+ * <pre>{@code
+ * for (int i = 0; i < rows; i++) {
+ *   double dot = 0;
+ *   for (int j = 0; j < columns; j++) dot += a[i][j] * x[j];
+ *   for (int j = 0; j < columns; j++) y[j] += a[i][j] * dot;
+ * }
+ * }</pre>
+ *
+ * {@code dot} becomes an array, after which {@link Distribution} can part the two inner loops.
+ */
+final class ScalarExpansion {
+  private ScalarExpansion() {}
+
+  static Optional<Rewrite> of(DependentLoop whole) {
+    Loop loop = whole.loop();
+    List<Loop> inner =
+        loop.body().stream().filter(Loop.class::isInstance).map(Loop.class::cast).toList();
+    Map<Expr, Memory> arrays = new LinkedHashMap<>();
+    List<Statement> body = new ArrayList<>();
+    for (Statement statement : loop.body()) {
+      BitSet used = Statements.used(List.of(statement));
+      Substitution loaded = new Substitution();
+      arrays.forEach(
+          (result, array) -> {
+            if (result.usesAny(used)) {
+              Expr value = whole.pool().variable(result.kind());
+              body.add(LoopCode.load(value, array, loop.counter()));
+              loaded.put(result, value);
+            }
+          });
+      body.add(statement.map(loaded));
+      if (statement instanceof Loop source && loop.count().isKnownAtEntry()) {
+        BitSet later = Statements.used(inner.subList(inner.indexOf(source) + 1, inner.size()));
+        for (Expr result : source.results().stream().filter(one -> one.usesAny(later)).toList()) {
+          Memory array = LoopCode.temporary(result.kind(), loop.count());
+          arrays.put(result, array);
+          body.add(LoopCode.store(result, array, loop.counter()));
+        }
+      }
+    }
+    return arrays.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Rewrite.into(
+                Restructuring.Transformation.SCALAR_EXPANSION,
+                List.of(loop.withBody(body)),
+                List.of()));
+  }
+}
