@@ -102,6 +102,9 @@ record SymbolicSection(List<Span> spans) {
       return Optional.empty();
     }
     Expr shift = Polynomial.difference(b.start(), a.start());
+    if (!shift.is(0) && shift.isConstant() != simplified(own.stride()).isConstant()) {
+      return Optional.empty();
+    }
     for (long steps = -WIDEST_HALO; steps <= WIDEST_HALO; steps++) {
       if (Polynomial.difference(shift, own.stride().times(shift.like(steps))).is(0)) {
         long before = Math.min(0, steps);
