@@ -22,6 +22,9 @@ public final class StaticDependences {
   /** Pairs of accesses are compared, so larger bodies are left to the test at entry. */
   private static final int MOST_ACCESSES = 64;
 
+  /** So are subscripts with more choices, such as those from a table, which are slow to compare. */
+  private static final int MOST_CHOICES = 8;
+
   private StaticDependences() {}
 
   /** Throws {@link Refused} for such a dependence, unless the user promises that there is none. */
@@ -31,7 +34,7 @@ public final class StaticDependences {
     }
     List<Access> certain = new ArrayList<>();
     collect(root.body(), certain);
-    certain.removeIf(access -> scratch.contains(access.memory()));
+    certain.removeIf(access -> scratch.contains(access.memory()) || hasManyCases(access));
     if (certain.size() > MOST_ACCESSES || root.count().is(1)) {
       return;
     }
@@ -55,6 +58,11 @@ public final class StaticDependences {
       moving.andNot(counter);
     }
     return access -> access.subscripts().stream().noneMatch(subscript -> subscript.usesAny(moving));
+  }
+
+  private static boolean hasManyCases(Access access) {
+    return Statements.parts(access.subscripts()).stream().filter(Expr::isChoice).count()
+        > MOST_CHOICES;
   }
 
   private static void collect(List<Statement> body, List<Access> certain) {

@@ -163,7 +163,7 @@ final class ThreadKernelClass {
     }
     BytecodeEmitter emitter = new BytecodeEmitter(body, methods, copies);
     emitter.steps(Outlining.fit(start, weight));
-    iterations(body, emitter, Outlining.fit(lowering.body(), weight));
+    iterations(body, emitter, LoopMethods.separate(Outlining.fit(lowering.body(), weight)));
     epilogue(body, emitter);
   }
 
