@@ -210,7 +210,7 @@ public final class DeviceProgram {
       Device.Buffer status = workspace.scratch((1L + count) * Long.BYTES);
       Map<Memory, Device.Buffer> scratch = new HashMap<>();
       scratchBytes.forEach((memory, bytes) -> scratch.put(memory, workspace.scratch(bytes)));
-      if (variant.mayFault()) {
+      if (variant.mayFault() || steps != null) {
         workspace.zero(status, Long.BYTES);
       }
       List<CompiledKernel.Call> ready = new ArrayList<>(calls.size());
@@ -226,7 +226,7 @@ public final class DeviceProgram {
                           call.grid()));
       ready.forEach(submit);
       if (steps != null) {
-        steps.forEachCall(submit);
+        steps.forEachCall(submit, () -> workspace.read(status, Long.BYTES).getInt(0) == 0);
       }
       if (variant.mayFault() || count > 0) {
         ByteBuffer answer = workspace.read(status, (1 + count) * Long.BYTES);

@@ -11,12 +11,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Queues the kernels of a transformed nest, step by step, without waiting for any. */
+/** Queues the kernels of a transformed nest, step by step. */
 final class TreeLaunch {
+  /** After so many steps the host waits, so that the driver's queue cannot grow without end. */
+  private static final int MOST_QUEUED = 2048;
+
   private final ProvedEntry launch;
   private final TreeWalk walk;
+  private long steps;
 
   /**
    * The kernels that have a loop as an axis, by its counter. A nest's root is one of all its own.
@@ -45,8 +50,12 @@ final class TreeLaunch {
     walk = new TreeWalk(restructuring, needed, launch.values());
   }
 
-  /** Makes the call of each kernel in each step, unless it has no points then. */
-  void forEachCall(Consumer<CompiledKernel.Call> submit) {
+  /**
+   * Makes the call of each kernel in each step, unless it has no points then.
+   *
+   * @param await waits for the kernels so far, and returns false if one has faulted
+   */
+  void forEachCall(Consumer<CompiledKernel.Call> submit, BooleanSupplier await) {
     walk.forEachStep(
         nest -> {
           for (CompiledKernel kernel : kernels.getOrDefault(nest.root().counter(), List.of())) {
@@ -61,7 +70,7 @@ final class TreeLaunch {
               submit.accept(kernel.call(launch, extents, walk));
             }
           }
-          return true;
+          return ++steps % MOST_QUEUED != 0 || await.getAsBoolean();
         });
   }
 }
