@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the {@link Journal} of one region's launches. Only the region's thread uses it. */
 final class JournalRecorder {
-  /** A recorded launch holds about a kilobyte of values. */
-  private static final long MOST_LAUNCHES = Math.min(1 << 16, HeapBudget.total() >> 14);
+  /** A recorded launch holds a few kilobytes of values, which each collection has to copy. */
+  private static final long MOST_LAUNCHES = Math.min(4096, HeapBudget.total() >> 14);
 
   private record Entry(MappedArray mapped) implements Journal.Member {
     @Override
