@@ -25,13 +25,56 @@ import java.util.Optional;
  * }
  * }</pre>
  *
- * {@code dot} becomes an array, after which {@link Distribution} can part the two inner loops.
+ * {@code dot} becomes an array, after which {@link Distribution} can part the two inner loops. The
+ * same is done for the values that an inner loop carries while it stores, so that a {@link
+ * Wavefront} can run its iterations in different kernels.
  */
 final class ScalarExpansion {
   private ScalarExpansion() {}
 
   static Optional<Rewrite> of(DependentLoop whole) {
-    Loop loop = whole.loop();
+    if (!whole.loop().count().isKnownAtEntry()) {
+      return Optional.empty();
+    }
+    Loop expanded = results(carriedValues(whole.loop()));
+    return expanded.equals(whole.loop())
+        ? Optional.empty()
+        : Optional.of(
+            Rewrite.into(
+                Restructuring.Transformation.SCALAR_EXPANSION, List.of(expanded), List.of()));
+  }
+
+  /** A value that starts from what the outer loop carries is left to that loop's recurrence. */
+  private static Loop carriedValues(Loop loop) {
+    BitSet outer = LoopCode.variables(loop.carried().stream().map(Loop.Carried::current).toList());
+    List<Statement> body = new ArrayList<>();
+    for (Statement statement : loop.body()) {
+      if (!(statement instanceof Loop inner) || Statements.written(inner.body()).isEmpty()) {
+        body.add(statement);
+        continue;
+      }
+      List<Loop.Carried> kept = new ArrayList<>();
+      List<Statement> iteration = new ArrayList<>(inner.body());
+      List<Statement> after = new ArrayList<>();
+      for (Loop.Carried value : inner.carried()) {
+        if (value.first().usesAny(outer)) {
+          kept.add(value);
+          continue;
+        }
+        Memory array = LoopCode.temporary(value.current().kind(), loop.count());
+        body.add(LoopCode.store(value.first(), array, loop.counter()));
+        iteration.add(0, LoopCode.load(value.current(), array, loop.counter()));
+        iteration.add(LoopCode.store(value.next(), array, loop.counter()));
+        after.add(LoopCode.load(value.result(), array, loop.counter()));
+      }
+      body.add(inner.with(kept, iteration));
+      body.addAll(after);
+    }
+    return loop.withBody(body);
+  }
+
+  /** Expands the results that a later inner loop uses. */
+  private static Loop results(Loop loop) {
     List<Loop> inner =
         loop.body().stream().filter(Loop.class::isInstance).map(Loop.class::cast).toList();
     Map<Expr, Memory> arrays = new LinkedHashMap<>();
@@ -42,13 +85,13 @@ final class ScalarExpansion {
       arrays.forEach(
           (result, array) -> {
             if (result.usesAny(used)) {
-              Expr value = whole.pool().variable(result.kind());
+              Expr value = result.pool().variable(result.kind());
               body.add(LoopCode.load(value, array, loop.counter()));
               loaded.put(result, value);
             }
           });
       body.add(statement.map(loaded));
-      if (statement instanceof Loop source && loop.count().isKnownAtEntry()) {
+      if (statement instanceof Loop source) {
         BitSet later = Statements.used(inner.subList(inner.indexOf(source) + 1, inner.size()));
         for (Expr result : source.results().stream().filter(one -> one.usesAny(later)).toList()) {
           Memory array = LoopCode.temporary(result.kind(), loop.count());
@@ -57,12 +100,6 @@ final class ScalarExpansion {
         }
       }
     }
-    return arrays.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Rewrite.into(
-                Restructuring.Transformation.SCALAR_EXPANSION,
-                List.of(loop.withBody(body)),
-                List.of()));
+    return loop.withBody(body);
   }
 }

@@ -73,6 +73,31 @@ class TransformationSearchTest {
     assertDependent(loop, grid, N, 2);
   }
 
+  static boolean cholesky(double[][] a, double[][] l) {
+    boolean positive = true;
+    for (int j = 0; j < a.length; j++) {
+      double squares = 0;
+      for (int k = 0; k < j; k++) {
+        double sum = 0;
+        for (int i = 0; i < k; i++) {
+          sum += l[k][i] * l[j][i];
+        }
+        l[j][k] = (a[j][k] - sum) / l[k][k];
+        squares += l[j][k] * l[j][k];
+      }
+      positive &= a[j][j] > squares;
+      l[j][j] = Math.sqrt(a[j][j] - squares);
+    }
+    return positive;
+  }
+
+  @Test
+  void theValuesThatARowCarriesAreExpandedSoThatItCanRunInFronts() {
+    assertEquals(
+        "[scalar expansion, distribution, a wavefront, a scan]",
+        applied(compile("cholesky", new double[200][200], new double[200][200])));
+  }
+
   static void shortestPaths(int[][] d) {
     for (int k = 0; k < d.length; k++) {
       for (int i = 0; i < d.length; i++) {

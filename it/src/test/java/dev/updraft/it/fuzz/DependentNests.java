@@ -78,12 +78,17 @@ final class DependentNests {
     for (int count = 1 + dice.below(3); count >= 0; count--) {
       terms.add(at(grid, shifted(i), shifted(j)));
     }
+    boolean carries = dice.chance(35);
+    terms.add(carries ? "along" : "1");
     Tree update = assign(at(grid, i, j), String.join(dice.of(" + ", " - "), terms));
-    List<Tree> row = new ArrayList<>(List.of(loop(j, List.of(i), update)));
+    Tree carry = statement(carries ? "along -= " + at(grid, i, j) + ";" : "");
+    List<Tree> row =
+        new ArrayList<>(List.of(loop(j, List.of(i), Tree.block(List.of(update, carry)))));
     if (dice.chance(40)) {
-      row.add(dice.below(2), assign(at(grid, i, i), at(grid, shifted(i), shifted(i))));
+      String value = at(grid, shifted(i), shifted(i)) + " + along";
+      row.add(dice.below(2), assign(at(grid, i, i), value));
     }
-    return loop(i, List.of(), Tree.block(row));
+    return loop(i, List.of(), statement(type + " along = 2;\n#", Tree.block(row)));
   }
 
   /** As in Floyd and Warshall's algorithm. */

@@ -70,7 +70,7 @@ class FuzzIT {
           """
           0 | bind/LoopDependences        | return edge.isEmpty..     | return true
           1 | transform/IndexSetSplitting | at.plus.1., rest          | at, rest
-          2 | transform/ScalarExpansion   | value, array, loop.counter.. | value, array, whole.pool().integer(0)
+          2 | transform/ScalarExpansion   | value, array, loop.counter.. | value, array, loop.counter().like(0)
           4 | transform/DelayedStores     | temporary, store.value..  | temporary, value.like(0)
           5 | transform/BlockedScan       | store.starts.get.i.       | store(next
           7 | transform/Bucketing         | plus.turn.                | plus(size.value().minus(turn).plus(-1))
