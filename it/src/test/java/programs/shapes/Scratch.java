@@ -39,6 +39,18 @@ public final class Scratch {
     return temporary;
   }
 
+  public static void largeArrayForEachPair(int[] x, int[][] out, int n) {
+    for (int i = 0; i < n; i++) { // expect launch
+      for (int j = 0; j < i; j++) {
+        int[] counts = new int[50 * n];
+        for (int value : x) {
+          counts[value * i + j] += value;
+        }
+        out[i][j] = counts[i + j] - counts[x[j] * i];
+      }
+    }
+  }
+
   public static void lineThatShrinks(int[] line, int[] out, int n) {
     for (int k = 0; k < n; k++) { // expect dependence
       for (int i = k; i < n; i++) {

@@ -9,6 +9,7 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.plan.ArrayExpansion;
+import dev.updraft.plan.LargeAllocations;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Restructuring;
 import dev.updraft.plan.ScheduleTree;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A plan proved for the values at one entry.
  *
- * @param extents the largest trip count of each loop for which that is known, by its counter
+ * @param extents the largest trip count of each loop for which that is known, by its counter, and
+ *     also by its parameter if {@link LargeAllocations} needs one
  * @param sections the section of each memory that is accessed, except for the private ones
  * @param work the operations of the whole entry, as {@link OperationCount} estimates them
  * @param profile how that work is divided among the kernels of a transformed nest, or null
@@ -110,6 +112,12 @@ public record Binding(
         values.define(nest.capacity(), extents.getOrDefault(nest.root().counter(), 0));
       }
     }
+    extents.forEach(
+        (key, trips) -> {
+          if (!key.isVariable()) {
+            values.define(key, trips);
+          }
+        });
     for (Memory array : variant.privateArrays(plan)) {
       IndexSet stored = section(array).mayWrite();
       if (array.extents().size() == 1) {
@@ -156,6 +164,12 @@ public record Binding(
     ParallelLoops parallel = new ParallelLoops(plan.promises(), collector, dependences);
     if (asWritten) {
       parallel.findIn(plan, privates);
+    }
+    if (LargeAllocations.occurIn(plan.root().body())) {
+      for (Expr counter : parallel.counters) {
+        Expr capacity = LargeAllocations.capacity(plan.root(), counter);
+        collector.extents.put(capacity, collector.extents.getOrDefault(counter, 1));
+      }
     }
     Variant variant =
         new Variant(

@@ -10,6 +10,7 @@ import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.ArrayExpansion;
 import dev.updraft.plan.InnerFission;
+import dev.updraft.plan.LargeAllocations;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Restructuring;
@@ -74,7 +75,9 @@ public record Variant(
 
   /** The phases as a device runs them. Their candidates are the loops that are spread. */
   public List<Phase> phases(Plan plan) {
-    return ArrayExpansion.apply(plan.root(), InnerFission.of(plan, parallel), parallel, privateIn);
+    List<Phase> split = InnerFission.of(plan, parallel);
+    return LargeAllocations.expand(
+        plan.root(), ArrayExpansion.apply(plan.root(), split, parallel, privateIn), parallel);
   }
 
   /** Whether some of these statements may fault. */

@@ -27,6 +27,7 @@ import dev.updraft.optimise.StageUnrolling;
 import dev.updraft.plan.ArgMinMax;
 import dev.updraft.plan.Effects;
 import dev.updraft.plan.Fission;
+import dev.updraft.plan.LargeAllocations;
 import dev.updraft.plan.LastValues;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
@@ -111,7 +112,8 @@ public final class LoopCompiler {
     Nest nest = attempt.nest();
     if (nest == null
         || request.iterations() != Iterations.ALL
-        || request.promises().independent()) {
+        || request.promises().independent()
+        || LargeAllocations.occurIn(nest.root().body())) {
       return Optional.empty();
     }
     Optional<ToLongFunction<Expr>> sample = world.sample();

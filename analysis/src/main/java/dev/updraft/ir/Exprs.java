@@ -23,6 +23,7 @@ public final class Exprs {
   private final Map<Key, Expr> made = new HashMap<>();
   private final Map<Expr, String> names = new HashMap<>();
   private final Map<BitSet, BitSet> sets = new HashMap<>();
+  private final Map<Expr, Expr> counters = new HashMap<>();
   private final Conditions conditions = new Conditions(this);
   private final int capacity;
   private int variables;
@@ -83,6 +84,11 @@ public final class Exprs {
 
   public synchronized Expr variable(Kind kind) {
     return intern(new NodeKind.Variable(variables++), kind, List.of());
+  }
+
+  /** An int variable that is the same whenever it is asked for with the same array. */
+  public synchronized Expr counterOf(Expr array) {
+    return counters.computeIfAbsent(array, key -> variable(Kind.INT));
   }
 
   /** A new variable with the kind and the name of another. */

@@ -11,13 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param extents one per subscript, known at entry; rows that are shorter have checks of their own
  */
 public record Memory(String name, Layout layout, List<Expr> extents) {
+  /** The longest array that a device keeps in a thread's private memory. */
+  public static final int LONGEST_PRIVATE = 1024;
+
   /** Where the elements are. */
   public enum Storage {
     /** In the program's arrays and buffers. */
     HOST,
     /** In a table that the agent makes at entry; see {@link Layout.Lengths}. */
     LENGTHS,
-    /** A small array that one iteration makes for itself. */
+    /** An array that one iteration makes for itself. */
     PRIVATE,
     /** Shared by the threads of one group on a device. */
     GROUP,
@@ -34,6 +37,13 @@ public record Memory(String name, Layout layout, List<Expr> extents) {
 
   public Storage storage() {
     return layout.storage();
+  }
+
+  /** Whether an iteration makes it for itself, and a device must keep it in scratch memory. */
+  public boolean isLarge() {
+    Expr length = extents.get(0);
+    return storage() == Storage.PRIVATE
+        && (!length.isConstant() || length.bits() > LONGEST_PRIVATE);
   }
 
   public Expr root() {

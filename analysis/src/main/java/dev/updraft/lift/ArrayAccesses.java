@@ -26,7 +26,8 @@ import java.util.Optional;
  * an access to {@code m} or {@code rows}.
  */
 final class ArrayAccesses {
-  private static final int LARGEST_PRIVATE = 1024;
+  /** The original loop makes a longer array, because that may well exhaust the heap. */
+  private static final int LONGEST_NEW = 1 << 24;
 
   /** An array that is known at entry, and the path and indices that lead from it to a reference. */
   private record Route(Expr root, AccessPath path, List<Expr> subscripts) {
@@ -67,18 +68,19 @@ final class ArrayAccesses {
   }
 
   Expr allocate(Element element, Expr length) {
-    long size = length.isConstant() ? length.bits() : -1;
-    if (!length.isConstant() && length.isKnownAtEntry()) {
-      size = builder.world.value(length).orElse(1);
-    }
-    if (size < 0 || size > LARGEST_PRIVATE) {
+    if (!length.isKnownAtEntry()
+        || builder.holds(length.outside(length.like(LONGEST_NEW + 1)), false)) {
       throw builder.refuse(
-          Refusal.ALLOCATION,
-          "it makes an array whose length varies or is over " + LARGEST_PRIVATE + ": " + length);
+          Refusal.ALLOCATION, "it makes an array whose length varies or is over 2^24: " + length);
     }
+    // A short array lies in a thread's private memory, whose size must be a constant.
+    Expr size =
+        length.isConstant()
+                || builder.holds(length.like(Memory.LONGEST_PRIVATE).below(length), false)
+            ? length
+            : length.like(builder.world.value(length).orElse(1));
     Expr array = builder.pool.variable(Kind.REF);
-    Memory memory =
-        Memory.temporary("new", Memory.Storage.PRIVATE, array, element, List.of(length.like(size)));
+    Memory memory = Memory.temporary("new", Memory.Storage.PRIVATE, array, element, List.of(size));
     privateArrays.put(array, memory);
     builder.body.add(new Clear(builder.guard, memory));
     return array;

@@ -54,7 +54,7 @@ public final class ScalarReplacement {
     Loop root = nest.root();
     Set<Memory> arrays = new LinkedHashSet<>();
     Statements.all(root.body(), Clear.class).forEach(clear -> arrays.add(clear.memory()));
-    arrays.removeIf(array -> array.extents().get(0).bits() > MOST_ELEMENTS);
+    arrays.removeIf(array -> array.isLarge() || array.extents().get(0).bits() > MOST_ELEMENTS);
     for (Access access : Statements.all(root.body(), Access.class)) {
       if (arrays.contains(access.memory())
           && (!access.outOfRange().isFalse() || access.value().depth() > DEEPEST)) {

@@ -131,13 +131,13 @@ final class ScratchNests {
     };
   }
 
-  /** Passes values through an array that the iteration makes and indexes with constants. */
+  /** Passes values through an array that the iteration makes. In some calls it is large. */
   private Tree throughPair() {
     String body =
         "if (%s > 0) pair[1] = %1$s;\npair[0] %s pair[1];\n%1$s = pair[0];"
             .formatted(line("@i"), dice.of("=", "+="));
     return statement(
-        "{\n" + type + "[] pair = new " + type + "[2];\n#\n}",
+        "{\n" + type + "[] pair = new " + type + "[n % 3 == 0 ? 1030 + rows : 2];\n#\n}",
         along("0", "length", dice.chance(50) ? "pair[1] = j;\n" + body : body));
   }
 
