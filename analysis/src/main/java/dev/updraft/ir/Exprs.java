@@ -171,8 +171,13 @@ public final class Exprs {
     Expr expr = made.get(key);
     if (expr == null) {
       expr = new Expr(this, made.size(), nodeKind, kind, operands);
-      if (used() >= capacity || expr.depth() > DEEPEST) {
-        throw Refused.tooLarge("its expressions pass the limit of the analysis");
+      if (expr.depth() > DEEPEST) {
+        throw Refused.tooLarge("a value or a condition in it is nested over " + DEEPEST + " deep");
+      }
+      if (used() >= capacity) {
+        String limit =
+            capacity < MOST_EXPRESSIONS ? "the heap has room for" : "an analysis may have";
+        throw Refused.tooLarge("it needs more than the " + capacity + " expressions that " + limit);
       }
       made.put(key, expr);
     }

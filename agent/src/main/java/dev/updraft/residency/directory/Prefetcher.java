@@ -28,6 +28,9 @@ public final class Prefetcher {
   /** A walk may skip so many steps, as one over the inner points of a grid does at each edge. */
   private static final int MOST_SKIPPED = 4;
 
+  /** A section of more pieces, such as a triangle, costs too much to repeat or to remember. */
+  private static final int MOST_PIECES = 4;
+
   private static final int MOST_WALKS = 16;
   private static final int MOST_SETS = 4;
   private static final int MOST_SITES = 4096;
@@ -69,7 +72,9 @@ public final class Prefetcher {
     if (launched) {
       restart();
     }
-    IndexSet section = misses < EXACT_MISSES || doublings > 0 ? null : predict(wanted);
+    boolean isSimple = wanted.complexity() <= MOST_PIECES;
+    IndexSet section =
+        misses >= EXACT_MISSES && doublings == 0 && isSimple ? predict(wanted) : null;
     recent[misses++ % recent.length] = wanted.first();
     if (section == null && isPastAllowedMisses(site)) {
       long block = (long) FIRST_BLOCK << Math.min(40, doublings++);
@@ -77,7 +82,7 @@ public final class Prefetcher {
       return wanted.union(IndexSet.range(from, Math.min(length, from + block)));
     }
     section = section == null ? wanted : section.union(wanted);
-    moved = moved.union(section);
+    moved = isSimple ? moved.union(section) : moved;
     return section;
   }
 
