@@ -76,7 +76,7 @@ final class BackendRunner {
   boolean ranOnDevice(DeviceProgram program) {
     long start = System.nanoTime();
     DeviceInfo device = program.device();
-    if (!KernelTimeLimit.allowsEachThread(program, launch.binding())) {
+    if (!KernelTimeLimit.allowsInChunks(device, launch)) {
       dispatch.log.warn(launch.site() + TOO_LONG);
       return false;
     }

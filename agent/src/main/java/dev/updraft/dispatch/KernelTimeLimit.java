@@ -2,7 +2,8 @@ package dev.updraft.dispatch;
 
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Binding;
-import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.bind.WorkProfile;
+import dev.updraft.execution.live.ProvedEntry;
 
 /**
  * Keeps kernels short on a device that the system resets when one runs for long. Windows allows two
@@ -15,15 +16,29 @@ final class KernelTimeLimit {
 
   private KernelTimeLimit() {}
 
-  /** Whether the iterations are few enough for one launch. */
-  static boolean allows(DeviceInfo device, Binding binding) {
-    return !device.timeLimited()
-        || binding.work() <= OPERATIONS_PER_COMPUTE_UNIT * device.computeUnits();
+  /** Whether an entry can run on the device at all, if need be as chunks of its iterations. */
+  static boolean allowsInChunks(DeviceInfo device, ProvedEntry entry) {
+    if (!device.timeLimited()) {
+      return true;
+    }
+    Binding binding = entry.binding();
+    WorkProfile profile = binding.profile();
+    if (profile == null) {
+      // Threads that share a point count as one, since its steps may have to keep their order.
+      return binding.work() <= OPERATIONS_PER_THREAD * binding.points(entry.plan());
+    }
+    // A transformed nest is many kernels already, and these cannot be cut further.
+    return profile.parts().stream()
+        .allMatch(
+            part -> part.work() <= Math.min(most(device), OPERATIONS_PER_THREAD * part.points()));
   }
 
-  /** Whether each thread ends soon enough, which a launch of fewer iterations would not change. */
-  static boolean allowsEachThread(DeviceProgram program, Binding binding) {
-    return !program.device().timeLimited()
-        || binding.work() <= OPERATIONS_PER_THREAD * program.points(binding);
+  /** Whether an entry that {@link #allowsInChunks} accepts needs no chunks. */
+  static boolean allows(DeviceInfo device, Binding binding) {
+    return !device.timeLimited() || binding.profile() != null || binding.work() <= most(device);
+  }
+
+  private static double most(DeviceInfo device) {
+    return OPERATIONS_PER_COMPUTE_UNIT * device.computeUnits();
   }
 }
