@@ -1,5 +1,6 @@
 package dev.updraft.plan;
 
+import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
@@ -21,10 +22,13 @@ import java.util.Set;
  * iteration also stores to the program's array.
  *
  * <p>Neighbouring threads should access neighbouring addresses. Where threads share the work on a
- * copy, each copy is contiguous: {@code line[k][j][i]}. Where one thread walks along its copy, the
- * copies are interleaved: {@code line[i][k][j]}.
+ * copy, each copy is contiguous: {@code line[k][j][i]}. Where one thread walks along its copy, or
+ * fills a whole block of it, the copies are interleaved: {@code line[i][k][j]}.
  */
 public final class ArrayExpansion {
+  /** Up to this stride, neighbouring threads share cache lines. */
+  private static final int NEAR = 4;
+
   /** The copies of an array for the iterations of some loops, which are named by their counters. */
   private record Copies(Memory array, List<Expr> counters) {}
 
@@ -106,10 +110,21 @@ public final class ArrayExpansion {
       } else if (statement instanceof Access access) {
         walks.merge(
             copies(access, owners(access, around)),
-            new Walk(uses(access, parallel), uses(access, sequential)),
+            new Walk(isSpread(access, around), uses(access, sequential)),
             (a, b) -> new Walk(a.spread() || b.spread(), a.sequential() || b.sequential()));
       }
     }
+  }
+
+  /** Whether the threads of some parallel loop access elements that lie close together. */
+  private boolean isSpread(Access access, List<Loop> around) {
+    Expr column = access.subscripts().get(access.subscripts().size() - 1);
+    return !owners(access, around).isEmpty()
+        && around.stream()
+            .map(Loop::counter)
+            .filter(counter -> counter.usesAny(parallel))
+            .map(counter -> Polynomial.stride(column, counter))
+            .anyMatch(step -> step.isConstant() && !step.is(0) && Math.abs(step.bits()) <= NEAR);
   }
 
   private static boolean uses(Access access, BitSet variables) {

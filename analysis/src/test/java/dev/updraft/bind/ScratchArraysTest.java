@@ -57,6 +57,20 @@ class ScratchArraysTest {
     assertEquals(loop.plan().root().counter(), loop.kernels(true).get(0).axes().get(1).counter());
   }
 
+  static void blocks(double[] u, double[] jacobians, int n) {
+    for (int k = 0; k < n; k++) {
+      for (int i = 0; i < n; i++) {
+        jacobians[25 * i] = u[k * n + i];
+      }
+      u[k * n] = jacobians[25];
+    }
+  }
+
+  @Test
+  void copiesOfWhichEachThreadFillsABlockAreInterleaved() {
+    assertEquals(List.of(true), interleaved(compile("blocks", new double[36], new double[150], 6)));
+  }
+
   static void eliminate(double[][][] u, double[][] w, int n) {
     for (int k = 0; k < n; k++) {
       for (int j = 0; j < n; j++) {
