@@ -52,11 +52,15 @@ public record Plan(
     return nest.root();
   }
 
-  /** Whether the host repeats the root as it was written, and only the loops in it are parallel. */
+  /** Whether the host runs the root's iterations in their order, for all of its body or a part. */
   public boolean repeatsRoot() {
     return restructuring != null
-        && ScheduleTree.sequentialLoops(restructuring.tree()).stream()
-            .anyMatch(loop -> loop.counter().equals(root().counter()));
+        && restructuring.tree().stream()
+            .anyMatch(
+                tree ->
+                    tree instanceof ScheduleTree.SequentialLoop sequential
+                        && sequential.loop().origin().equals(root().origin())
+                        && sequential.loop().count().equals(root().count()));
   }
 
   /** The operators that depend on the iteration, and so must be computed where the loop runs. */

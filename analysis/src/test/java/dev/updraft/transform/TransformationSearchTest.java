@@ -1,7 +1,9 @@
 package dev.updraft.transform;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.bind.Binding;
 import dev.updraft.driver.Compilation;
@@ -113,6 +115,23 @@ class TransformationSearchTest {
     Compilation loop = compile("shortestPaths", (Object) new int[N][N]);
     assertEquals("[index-set splitting, a loop on the host]", applied(loop));
     assertEquals((N - 1) * (N - 1), loop.bind().points(loop.plan()));
+  }
+
+  static void eliminate(double[][] m) {
+    for (int k = 0; k < m.length; k++) {
+      for (int i = k + 1; i < m.length; i++) {
+        m[i][k] /= m[k][k];
+        for (int j = k + 1; j < m.length; j++) {
+          m[i][j] -= m[i][k] * m[k][j];
+        }
+      }
+    }
+  }
+
+  @Test
+  void theStepsOfAnEliminationAreRepeatedByTheHostButTheFrontsOfASweepAreNot() {
+    assertTrue(compile("eliminate", (Object) new double[N][N]).plan().repeatsRoot());
+    assertFalse(compile("sweep", new double[20_000], N, 1).plan().repeatsRoot());
   }
 
   static void shift(float[] a, int by) {
