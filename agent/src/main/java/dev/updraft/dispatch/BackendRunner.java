@@ -41,19 +41,19 @@ final class BackendRunner {
   final CompiledVariant code;
   final List<ArrayUse> uses;
   private final Dispatcher dispatch;
-  private final Specialisation fitting;
+  private final Specialisation specialisation;
   private final Log log;
 
   BackendRunner(
       Dispatcher dispatch,
       ProvedEntry launch,
       CompiledVariant code,
-      Specialisation fitting,
+      Specialisation specialisation,
       Log log) {
     this.dispatch = dispatch;
     this.launch = launch;
     this.code = code;
-    this.fitting = fitting;
+    this.specialisation = specialisation;
     this.log = log;
     this.uses = launch.uses();
     launch.scope().acquire(dispatch.program.initialisersSeen(), launch.site());
@@ -80,10 +80,10 @@ final class BackendRunner {
       dispatch.log.warn(launch.site() + TOO_LONG);
       return false;
     }
-    Replay replay = Replay.of(dispatch, launch, code, fitting.rule.math());
+    Replay replay = Replay.of(dispatch, launch, code, specialisation.rule.math());
     boolean isShort = KernelTimeLimit.allows(device, launch.binding());
     Optional<ChunkedExecution> chunks =
-        ChunkedExecution.overlapped(dispatch, device, launch, uses, fitting);
+        ChunkedExecution.overlapped(dispatch, device, launch, uses, specialisation);
     LaunchOutcome outcome =
         chunks.isPresent()
             ? LaunchOutcome.DONE
@@ -92,7 +92,9 @@ final class BackendRunner {
                 : LaunchOutcome.NO_MEMORY;
     if (outcome == LaunchOutcome.NO_MEMORY) {
       program.connect(dispatch.residency, launch.site());
-      chunks = ChunkedExecution.of(dispatch, device, launch, fitting).filter(ChunkedExecution::run);
+      chunks =
+          ChunkedExecution.of(dispatch, device, launch, specialisation)
+              .filter(ChunkedExecution::run);
       outcome = chunks.isPresent() ? LaunchOutcome.DONE : outcome;
     }
     if (chunks.isPresent() && chunks.get().endedOnThreads()) {

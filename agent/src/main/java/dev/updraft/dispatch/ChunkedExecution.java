@@ -50,11 +50,11 @@ final class ChunkedExecution {
    * Proves and compiles every chunk. Empty if there are none that fit, or the nest is transformed.
    */
   static Optional<ChunkedExecution> of(
-      Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation fitting) {
+      Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation specialisation) {
     if (whole.plan().restructuring() != null) {
       return Optional.empty();
     }
-    Specialisation.Chunked chunked = fitting.chunked(whole.plan());
+    Specialisation.Chunked chunked = specialisation.chunked(whole.plan());
     return Optional.of(new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(execution -> execution.cut(2, true));
   }
@@ -65,7 +65,7 @@ final class ChunkedExecution {
       DeviceInfo device,
       ProvedEntry whole,
       List<ArrayUse> uses,
-      Specialisation fitting) {
+      Specialisation specialisation) {
     if (!dispatch.residency.paysToOverlap(whole.scope(), whole.site(), uses)
         || whole.binding().variant().mayFault()
         || !whole.plan().scratch().isEmpty()
@@ -73,7 +73,7 @@ final class ChunkedExecution {
         || !whole.plan().root().carried().isEmpty()) {
       return Optional.empty();
     }
-    Specialisation.Chunked chunked = fitting.chunked(whole.plan());
+    Specialisation.Chunked chunked = specialisation.chunked(whole.plan());
     return Optional.of(new ChunkedExecution(dispatch, device, whole, chunked))
         .filter(
             execution ->

@@ -116,32 +116,32 @@ final class LoopGate implements Gate {
     }
     long now = dispatch.clock.now();
     dispatch.busyThreads.note(now);
-    EntryTimer progress = (EntryTimer) entry.attachment();
-    if (progress == null) {
+    EntryTimer timer = (EntryTimer) entry.attachment();
+    if (timer == null) {
       try {
-        progress = new EntryTimer(entry.span(), hotness.expected(entry.span()), now);
+        timer = new EntryTimer(entry.span(), hotness.expected(entry.span()), now);
       } catch (OutOfMemoryError e) {
         // The original loop may need no heap at all.
         return false;
       }
-      entry.attach(progress);
+      entry.attach(timer);
     } else {
-      long nanos = progress.pause(now);
-      progress.resume(now);
+      long nanos = timer.pause(now);
+      timer.resume(now);
       hotness.add(nanos);
-      progress.advance(entry, nanos);
-      hotness.foresee(progress.firstSpan, progress.totalNanos() + progress.remainingNanos());
+      timer.advance(entry, nanos);
+      hotness.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
     }
-    if (mustDecideNow(entry) || isWorthAnAttempt(entry, progress)) {
+    if (mustDecideNow(entry) || isWorthAnAttempt(entry, timer)) {
       return true;
     }
-    entry.revisitAfter(progress.nextVisit());
+    entry.revisitAfter(timer.nextVisit());
     if (!specialisations.latest().isDone()) {
       entry.awaitAnalysis();
     }
-    if (entry.revisitAfter() == 0 && progress.isLight() && ++untimedEntries % TIMED_SHARE != 0) {
+    if (entry.revisitAfter() == 0 && timer.isLight() && ++untimedEntries % TIMED_SHARE != 0) {
       // Timing the rest would keep the loop's poll, so the forecast stands in for it.
-      hotness.add(progress.remainingNanos());
+      hotness.add(timer.remainingNanos());
       entry.attach(null);
     }
     return false;
@@ -150,10 +150,10 @@ final class LoopGate implements Gate {
   @Override
   public int enter(LoopEntry entry, LiveValues locals, Rule rule, Scope scope) {
     long start = dispatch.clock.now();
-    EntryTimer progress = entry.attachment() instanceof EntryTimer timed ? timed : null;
+    EntryTimer timer = entry.attachment() instanceof EntryTimer timed ? timed : null;
     OffloadAttempt attempt = null;
     try {
-      attempt = new OffloadAttempt(this, entry, progress, locals, rule, scope);
+      attempt = new OffloadAttempt(this, entry, timer, locals, rule, scope);
       int exit = attempt.run(start);
       if (attempt.searched()) {
         // The one iteration that is left says nothing of the original loop's speed.
@@ -174,7 +174,7 @@ final class LoopGate implements Gate {
         return DECLINED;
       }
       dispatch.log.fallback(loop.name(), reason, refused.refusal().detail());
-      if (progress != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
+      if (timer != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
         hotness.refused(entry.span());
       }
     } catch (StackOverflowError | OutOfMemoryError e) {
@@ -188,20 +188,20 @@ final class LoopGate implements Gate {
       }
       specialisations.fail(e);
     }
-    if (progress != null) {
-      resume(entry, progress, start);
+    if (timer != null) {
+      resume(entry, timer, start);
     }
     return DECLINED;
   }
 
   @Override
   public void ended(LoopEntry entry) {
-    if (entry.attachment() instanceof EntryTimer progress) {
-      hotness.add(progress.pause(dispatch.clock.now()));
-      hotness.measured(progress.firstSpan, progress.totalNanos());
-      LoopTimes.Size sample = progress.sample;
+    if (entry.attachment() instanceof EntryTimer timer) {
+      hotness.add(timer.pause(dispatch.clock.now()));
+      hotness.measured(timer.firstSpan, timer.totalNanos());
+      LoopTimes.Size sample = timer.sample;
       if (sample != null) {
-        sample.measured(Place.ORIGINAL, progress.sampleWork, progress.totalNanos());
+        sample.measured(Place.ORIGINAL, timer.sampleWork, timer.totalNanos());
       }
     }
   }
@@ -257,11 +257,11 @@ final class LoopGate implements Gate {
   }
 
   /** Whether another analysis is due. */
-  boolean deservesAnalysis(LoopEntry entry, EntryTimer progress) {
+  boolean deservesAnalysis(LoopEntry entry, EntryTimer timer) {
     return specialisations.latest().isDone()
         && !entry.isEnclosedByAnalysis()
         && hotness.deservesAnalysis(
-            progress.remainingNanos(),
+            timer.remainingNanos(),
             (double) dispatch.fruitlessNanos.get() + dispatch.profile.analysisDelayFactor(this));
   }
 
@@ -269,32 +269,31 @@ final class LoopGate implements Gate {
     return disabled || specialisations.isHopeless();
   }
 
-  private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer progress) {
-    MonitorFuture<?> awaited = progress.awaited;
+  private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer timer) {
+    MonitorFuture<?> awaited = timer.awaited;
     if (awaited != null && !awaited.isDone()) {
       return false;
     }
     if (specialisations.isEmpty()) {
-      return deservesAnalysis(entry, progress);
+      return deservesAnalysis(entry, timer);
     }
     // A long entry is worth a look as it starts and when what it waited for has come, but not at
     // every visit.
-    boolean news = entry.iterations() == 0 || !progress.attempted || awaited != null;
-    return !dispatch.clock.isReal()
-        || hotness.deservesAttempt(news ? progress.remainingNanos() : 0);
+    boolean news = entry.iterations() == 0 || !timer.attempted || awaited != null;
+    return !dispatch.clock.isReal() || hotness.deservesAttempt(news ? timer.remainingNanos() : 0);
   }
 
   /**
    * The original loop goes on after an attempt, and comes back if something is being prepared for
    * it.
    */
-  private void resume(LoopEntry entry, EntryTimer progress, long start) {
+  private void resume(LoopEntry entry, EntryTimer timer, long start) {
     long now = dispatch.clock.now();
     hotness.wasted((double) (now - start));
-    progress.attempted = true;
-    progress.resume(now);
-    if (progress.awaited != null || progress.staysOpen) {
-      entry.revisitAfter(progress.nextVisit());
+    timer.attempted = true;
+    timer.resume(now);
+    if (timer.awaited != null || timer.staysOpen) {
+      entry.revisitAfter(timer.nextVisit());
       if (!specialisations.latest().isDone()) {
         entry.awaitAnalysis();
       }

@@ -40,7 +40,7 @@ final class OffloadAttempt {
   private static final int ANALYSES_PER_ATTEMPT = 2;
 
   private final Dispatcher dispatch;
-  private final LoopGate site;
+  private final LoopGate gate;
   private final String name;
   private final LoopEntry entry;
   private final LiveValues locals;
@@ -48,7 +48,7 @@ final class OffloadAttempt {
   private final Scope scope;
 
   /** Null unless the config says {@code when: profitable}. */
-  private final @Nullable EntryTimer progress;
+  private final @Nullable EntryTimer timer;
 
   private EntryValues values;
   private boolean executing;
@@ -56,17 +56,17 @@ final class OffloadAttempt {
   private boolean searched;
 
   OffloadAttempt(
-      LoopGate site,
+      LoopGate gate,
       LoopEntry entry,
-      @Nullable EntryTimer progress,
+      @Nullable EntryTimer timer,
       LiveValues locals,
       Rule rule,
       Scope scope) {
-    this.dispatch = site.dispatch;
-    this.site = site;
-    this.name = site.loop.name();
+    this.dispatch = gate.dispatch;
+    this.gate = gate;
+    this.name = gate.loop.name();
     this.entry = entry;
-    this.progress = progress;
+    this.timer = timer;
     this.locals = locals;
     this.rule = rule;
     this.scope = scope;
@@ -92,93 +92,95 @@ final class OffloadAttempt {
    * Returns what the gate is to return, or throws {@link Refused} if the original loop is to go on.
    */
   int run(long start) {
-    if (progress != null) {
-      progress.awaited = null;
-      progress.staysOpen = false;
+    if (timer != null) {
+      timer.awaited = null;
+      timer.staysOpen = false;
     }
-    Specialisation fitting = specialisation();
-    if (fitting == null) {
+    Specialisation specialisation = specialisation();
+    if (specialisation == null) {
       return Gate.DECLINED;
     }
-    if (!(fitting.verdict instanceof Verdict.Planned planned)) {
-      Refusal why = ((Verdict.Stays) fitting.verdict).why();
+    if (!(specialisation.verdict instanceof Verdict.Planned planned)) {
+      Refusal why = ((Verdict.Stays) specialisation.verdict).why();
       if (why.reason().equals(Refusal.NOT_INITIALISED)) {
         throw new Refused(why);
       }
-      if (progress != null) {
-        site.hotness.refused(entry.span());
+      if (timer != null) {
+        gate.hotness.refused(entry.span());
       }
       return Gate.DECLINED;
     }
     Plan plan = planned.plan();
     if (dispatch.config.when() == Config.When.NEVER) {
-      announce(fitting, plan, Variant.unbound(plan));
-      site.disable();
+      announce(specialisation, plan, Variant.unbound(plan));
+      gate.disable();
       return Gate.DECLINED;
     }
     if (trips(plan) == 0) {
       return Gate.DECLINED;
     }
-    BackendRunner whole = prove(fitting, plan);
-    announce(fitting, plan, whole.launch.binding().variant());
+    BackendRunner whole = prove(specialisation, plan);
+    announce(specialisation, plan, whole.launch.binding().variant());
     double work = whole.launch.binding().work();
-    if (progress != null
+    if (timer != null
         && plan.reductions().isInexact()
-        && (!site.mayReorder(entry) || work < LoopGate.LEAST_REORDERED_WORK)) {
+        && (!gate.mayReorder(entry) || work < LoopGate.LEAST_REORDERED_WORK)) {
       throw PlacementPolicy.unprofitable();
     }
-    if (entry.hasStandIns() && progress != null) {
+    if (entry.hasStandIns() && timer != null) {
       entry.askForRealValues();
-      progress.awaited = site.specialisations.latest();
+      timer.awaited = gate.specialisations.latest();
       return Gate.DECLINED;
     }
-    if (fitting.polls && work > dispatch.clock.sliceWork()) {
-      return runInSlices(fitting, plan, work, Integer.MAX_VALUE, start);
+    if (specialisation.polls && work > dispatch.clock.sliceWork()) {
+      return runInSlices(specialisation, plan, work, Integer.MAX_VALUE, start);
     }
     try {
       if (dispatch.config.verify()) {
         return new VerifiedEntry(
-                dispatch, site.loop.site().get(), whole.launch, whole.code, fitting)
+                dispatch, gate.loop.site().get(), whole.launch, whole.code, specialisation)
             .begin(entry);
       }
       return execute(whole, start, 1);
     } catch (BackendRunner.NoHeap full) {
       executing = false;
-      if (fitting.slicing == null && site.specialisations.requireSlices(fitting)) {
+      if (specialisation.slicing == null && gate.specialisations.requireSlices(specialisation)) {
         return run(start);
       }
-      if (fitting.slicing == null) {
+      if (specialisation.slicing == null) {
         throw full.refused();
       }
-      return runInSlices(fitting, plan, work, fewer(whole.launch.trips(), full), start);
+      return runInSlices(specialisation, plan, work, fewer(whole.launch.trips(), full), start);
     }
   }
 
   /** Null if no verdict fits the entry yet. */
   private @Nullable Specialisation specialisation() {
-    Specialisations known = site.specialisations;
-    Specialisation fitting = known.find(values, rule);
-    if (progress == null || site.mustDecideNow(entry)) {
-      for (int i = 0; i < ANALYSES_PER_ATTEMPT && fitting == null && !known.isHopeless(); i++) {
+    Specialisations known = gate.specialisations;
+    Specialisation specialisation = known.find(values, rule);
+    if (timer == null || gate.mustDecideNow(entry)) {
+      for (int i = 0;
+          i < ANALYSES_PER_ATTEMPT && specialisation == null && !known.isHopeless();
+          i++) {
         dispatch.analysisThread.await(known.request(values, rule, (verdict, snapshot) -> {}));
-        fitting = known.find(values, rule);
+        specialisation = known.find(values, rule);
       }
-    } else if (fitting == null) {
-      if (site.deservesAnalysis(entry, progress)) {
+    } else if (specialisation == null) {
+      if (gate.deservesAnalysis(entry, timer)) {
         MonitorFuture<Boolean> analysis =
             known.request(
                 values,
                 rule,
                 new PlanWarmUp(
-                    site, dispatch.region(entry.region().name()), progress.remainingNanos()));
+                    gate, dispatch.region(entry.region().name()), timer.remainingNanos()));
         // Under a simulated clock the loop would be over long before.
         if (!dispatch.clock.isReal()) {
           dispatch.analysisThread.await(analysis);
         }
       }
-      progress.awaited = known.latest();
+      timer.awaited = known.latest();
     }
-    return fitting;
+    return specialisation;
   }
 
   /** Throws {@link Refused} if the loop would throw before its first iteration. */
@@ -191,28 +193,28 @@ final class OffloadAttempt {
     return (int) values.applyAsLong(plan.root().count());
   }
 
-  private BackendRunner prove(Specialisation fitting, Plan plan) {
-    Specialisation.Bound bound = fitting.bind(plan, values);
+  private BackendRunner prove(Specialisation specialisation, Plan plan) {
+    Specialisation.Bound bound = specialisation.bind(plan, values);
     ProvedEntry launch =
-        new ProvedEntry(name, plan, bound.binding(), values, scope, fitting.gather(values));
-    return new BackendRunner(dispatch, launch, bound.code(), fitting, dispatch.log);
+        new ProvedEntry(name, plan, bound.binding(), values, scope, specialisation.gather(values));
+    return new BackendRunner(dispatch, launch, bound.code(), specialisation, dispatch.log);
   }
 
   /**
    * Runs a launch, and stores what it leaves in locals and fields. {@code share} is its part of the
    * rest of the entry.
    */
-  private int execute(BackendRunner execution, long start, double share) {
-    Plan plan = execution.launch.plan();
+  private int execute(BackendRunner runner, long start, double share) {
+    Plan plan = runner.launch.plan();
     executing = true;
-    if (progress == null) {
-      execution.runOffloaded();
+    if (timer == null) {
+      runner.runOffloaded();
     } else if (!plan.reductions().isInexact()) {
-      new PlacementPolicy(site, entry, progress, execution).run(start, share);
+      new PlacementPolicy(gate, entry, timer, runner).run(start, share);
     } else if (isSurelyLong(plan)) {
-      execution.runOffloaded();
+      runner.runOffloaded();
     } else {
-      execution.runOnThreads(dispatch.workers.count());
+      runner.runOnThreads(dispatch.workers.count());
     }
     executed = true;
     int exit = leave(plan.nest().exits());
@@ -235,9 +237,9 @@ final class OffloadAttempt {
    * @param mostTrips how many iterations the heap has room for
    */
   private int runInSlices(
-      Specialisation fitting, Plan plan, double work, int mostTrips, long start) {
+      Specialisation specialisation, Plan plan, double work, int mostTrips, long start) {
     int all = trips(plan);
-    Slicing slicing = fitting.slicing;
+    Slicing slicing = specialisation.slicing;
     if (slicing == null
         || dispatch.config.verify()
         || (slicing.pollsInInnerLoop && work / all > dispatch.clock.sliceWork())) {
@@ -247,13 +249,14 @@ final class OffloadAttempt {
     long begun = start;
     for (int left = all;
         left > 0;
-        left = site.specialisations.find(values, rule) == fitting ? trips(plan) : 0) {
+        left = gate.specialisations.find(values, rule) == specialisation ? trips(plan) : 0) {
       int trips =
           Math.min(
-              most, fitting.polls ? slicing.trips(work / all, dispatch.workers.count()) : left);
+              most,
+              specialisation.polls ? slicing.trips(work / all, dispatch.workers.count()) : left);
       try {
         if (trips >= left) {
-          return execute(prove(fitting, plan), begun, (double) left / all);
+          return execute(prove(specialisation, plan), begun, (double) left / all);
         }
         values.define(slicing.plan.root().count(), trips);
         trips(slicing.plan);
@@ -286,9 +289,9 @@ final class OffloadAttempt {
     return fewer;
   }
 
-  private void announce(Specialisation fitting, Plan plan, Variant variant) {
-    if (dispatch.config.info() && fitting.announced.compareAndSet(false, true)) {
-      LoopSite loop = site.loop.site().get();
+  private void announce(Specialisation specialisation, Plan plan, Variant variant) {
+    if (dispatch.config.info() && specialisation.announced.compareAndSet(false, true)) {
+      LoopSite loop = gate.loop.site().get();
       String lines =
           Feedback.offloaded(
               Feedback.label(loop), loop.flow(), loop.loop(), plan, variant, rule.math());

@@ -34,24 +34,24 @@ final class PlacementPolicy {
   private static final double SHORTEST_REST = 20_000_000;
 
   private final Dispatcher dispatch;
-  private final LoopGate site;
+  private final LoopGate gate;
   private final LoopEntry entry;
-  private final EntryTimer progress;
-  private final BackendRunner execution;
+  private final EntryTimer timer;
+  private final BackendRunner runner;
   private final ProvedEntry launch;
   private final CompiledVariant code;
   private final LoopTimes times;
   private final double work;
 
-  PlacementPolicy(LoopGate site, LoopEntry entry, EntryTimer progress, BackendRunner execution) {
-    this.dispatch = site.dispatch;
-    this.site = site;
+  PlacementPolicy(LoopGate gate, LoopEntry entry, EntryTimer timer, BackendRunner runner) {
+    this.dispatch = gate.dispatch;
+    this.gate = gate;
     this.entry = entry;
-    this.progress = progress;
-    this.execution = execution;
-    this.launch = execution.launch;
-    this.code = execution.code;
-    this.times = site.times;
+    this.timer = timer;
+    this.runner = runner;
+    this.launch = runner.launch;
+    this.code = runner.code;
+    this.times = gate.times;
     this.work = launch.binding().work();
   }
 
@@ -63,14 +63,14 @@ final class PlacementPolicy {
    * @param entries how many such entries this stands for
    */
   static void considerCompiling(
-      LoopGate site,
+      LoopGate gate,
       RegionPlacement region,
       CompiledVariant code,
       Binding binding,
       double original,
       double hostNanos,
       double entries) {
-    Dispatcher dispatch = site.dispatch;
+    Dispatcher dispatch = gate.dispatch;
     if (code.compiling() != null || !dispatch.mayUseDevice()) {
       return;
     }
@@ -79,20 +79,20 @@ final class PlacementPolicy {
             .mapToDouble(Integer::doubleValue)
             .reduce(1, (a, b) -> a * b);
     double guess = LoopTimes.guessOnDevice(binding, original, points, null);
-    double missed = entries * Math.max(0, hostNanos - site.times.kernel(binding.work(), guess));
-    site.missedNanos += missed;
-    boolean worthIt = region.deservesKernels(missed) || site.usedDeviceBefore;
-    if ((worthIt && site.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
+    double missed = entries * Math.max(0, hostNanos - gate.times.kernel(binding.work(), guess));
+    gate.missedNanos += missed;
+    boolean worthIt = region.deservesKernels(missed) || gate.usedDeviceBefore;
+    if ((worthIt && gate.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
       // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
       // ready.
       boolean inVain =
-          !site.placedBefore
-              && !site.usedDeviceBefore
+          !gate.placedBefore
+              && !gate.usedDeviceBefore
               && !dispatch.accelerator.isOpen()
               && !outlastsCompiler(dispatch, hostNanos);
       if (!inVain) {
-        site.wantsDevice = true;
-        code.compile(dispatch.accelerator, site.loop.name());
+        gate.wantsDevice = true;
+        code.compile(dispatch.accelerator, gate.loop.name());
       }
     }
   }
@@ -109,24 +109,24 @@ final class PlacementPolicy {
    */
   void run(long entered, double share) {
     // Iterations that have just run tell more than earlier entries do.
-    double expected = progress.remainingNanos() * share;
+    double expected = timer.remainingNanos() * share;
     double original = entry.iterations() > 0 ? expected : times.original(work, expected);
     int threads =
-        site.loop.isParallel() || !code.mayRunOnThreads()
+        gate.loop.isParallel() || !code.mayRunOnThreads()
             ? 1
             : dispatch.busyThreads.share(dispatch.workers.count(), entered);
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
-    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), execution.uses);
+    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = dispatch.region(entry.region().name());
     region.elapse((double) entry.region().advance(entered));
     considerCompiling(
-        site, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
-    site.placedBefore = true;
+        gate, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
+    gate.placedBefore = true;
     DeviceProgram program = kernels(host);
     if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
-      site.hotness.add(original);
+      gate.hotness.add(original);
       return;
     }
     boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
@@ -134,21 +134,21 @@ final class PlacementPolicy {
         || times.awaitsJit(entered)
         || times.bestOrTrial(work, original, shared) == Place.ORIGINAL) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
-        progress.sample = times.size(work);
-        progress.sampleWork = work;
+        timer.sample = times.size(work);
+        timer.sampleWork = work;
       }
       // The device may yet take what is left of the entry.
       MonitorFuture<?> compiling = code.compiling();
-      progress.awaited = compiling == null || compiling.isDone() ? null : compiling;
-      progress.staysOpen = share < 1;
+      timer.awaited = compiling == null || compiling.isDone() ? null : compiling;
+      timer.staysOpen = share < 1;
       throw unprofitable();
     }
     long waited = launch.scope().waitedNanos();
-    execution.runOnThreads(threads);
+    runner.runOnThreads(threads);
     long end = dispatch.clock.now();
     times.ranOnThreads(
         work, Math.max(1, end - entered - (launch.scope().waitedNanos() - waited)), original, end);
-    site.hotness.add(original);
+    gate.hotness.add(original);
   }
 
   static Refused unprofitable() {
@@ -171,7 +171,7 @@ final class PlacementPolicy {
       if (entry.canRevisit()) {
         // Threads could not be called back, whereas the original loop can hand over at any
         // iteration.
-        progress.awaited = compiling;
+        timer.awaited = compiling;
         throw unprofitable();
       }
     }
@@ -207,7 +207,7 @@ final class PlacementPolicy {
       scope.awaitKernels();
     }
     long start = entered + scope.waitedNanos() - waited;
-    if (!execution.ranOnDevice(program)) {
+    if (!runner.ranOnDevice(program)) {
       return false;
     }
     if (timed) {
@@ -220,8 +220,8 @@ final class PlacementPolicy {
           .measured(
               Place.DEVICE, work, Math.max(end - start - uploads, Math.max(1, end - start) / 5.0));
     }
-    times.launched(copies, site.lastStay == region.stays());
-    site.lastStay = region.stays();
+    times.launched(copies, gate.lastStay == region.stays());
+    gate.lastStay = region.stays();
     // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
     // only the device needs any.
     region.credit(host - (end - entered) + (scope.waitedNanos() - waited));

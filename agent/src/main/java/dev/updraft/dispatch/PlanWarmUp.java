@@ -13,7 +13,7 @@ import java.util.function.BiConsumer;
  * @param expectedNanos the expected time of the rest of the entry that asked for the analysis, or
  *     NaN
  */
-record PlanWarmUp(LoopGate site, RegionPlacement region, double expectedNanos)
+record PlanWarmUp(LoopGate gate, RegionPlacement region, double expectedNanos)
     implements BiConsumer<Specialisation, EntryValues> {
   @Override
   public void accept(Specialisation fresh, EntryValues snapshot) {
@@ -26,14 +26,14 @@ record PlanWarmUp(LoopGate site, RegionPlacement region, double expectedNanos)
       Specialisation.Bound bound = fresh.bind(plan, snapshot);
       fresh.gather(snapshot);
       double work = bound.binding().work();
-      double original = site.times.original(work, expectedNanos);
-      int threads = site.loop.isParallel() ? 1 : site.dispatch.workers.count();
+      double original = gate.times.original(work, expectedNanos);
+      int threads = gate.loop.isParallel() ? 1 : gate.dispatch.workers.count();
       double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
-      double host = site.times.best(work, original, shared).nanos();
+      double host = gate.times.best(work, original, shared).nanos();
       // The earlier entries could have gained from the device too, so they count towards compiling.
-      double entries = Math.max(1, site.hotness.spent() / original);
+      double entries = Math.max(1, gate.hotness.spent() / original);
       PlacementPolicy.considerCompiling(
-          site, region, bound.code(), bound.binding(), original, host, entries);
+          gate, region, bound.code(), bound.binding(), original, host, entries);
       if (threads > 1) {
         bound.code().onThreads();
       }

@@ -100,21 +100,21 @@ public final class StoredProfile {
   /**
    * Gives a new site the times of its loop. One that was offloaded is analysed at its first entry.
    */
-  void restore(LoopGate site) {
+  void restore(LoopGate gate) {
     if (file == null) {
       return;
     }
     sites.removeIf(known -> known.refersTo(null));
-    sites.add(new WeakReference<>(site));
-    double[] numbers = earlier.get(key(site));
+    sites.add(new WeakReference<>(gate));
+    double[] numbers = earlier.get(key(gate));
     if (numbers == null || numbers[0] == 0) {
       return;
     }
-    site.hotness.restore(numbers[1], (long) numbers[2], numbers[3]);
-    site.usedDeviceBefore = wantedDevice && numbers[0] == COMPILED;
-    site.missedNanos = site.usedDeviceBefore ? numbers[1] : 0;
+    gate.hotness.restore(numbers[1], (long) numbers[2], numbers[3]);
+    gate.usedDeviceBefore = wantedDevice && numbers[0] == COMPILED;
+    gate.missedNanos = gate.usedDeviceBefore ? numbers[1] : 0;
     for (int at = FIXED_NUMBERS; at < numbers.length; at += NUMBERS_PER_SIZE) {
-      double[] rates = site.times.size((int) numbers[at]).rates;
+      double[] rates = gate.times.size((int) numbers[at]).rates;
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);
     }
   }
@@ -122,8 +122,8 @@ public final class StoredProfile {
   /**
    * The time by which a loop's analysis is put off, because the last run gained nothing from it.
    */
-  double analysisDelayFactor(LoopGate site) {
-    double[] numbers = earlier.isEmpty() ? null : earlier.get(key(site));
+  double analysisDelayFactor(LoopGate gate) {
+    double[] numbers = earlier.isEmpty() ? null : earlier.get(key(gate));
     return numbers == null || numbers[0] != 0 ? 0 : 4 * numbers[1];
   }
 
@@ -131,11 +131,11 @@ public final class StoredProfile {
   void save(boolean usedDevice) {
     Map<String, double[]> all = new LinkedHashMap<>();
     for (WeakReference<LoopGate> known : sites) {
-      LoopGate site = known.get();
-      if (site != null
-          && site.hotness.spent() >= LEAST_NANOS
-          && site.specialisations.wasAnalysed()) {
-        all.put(key(site), numbersOf(site));
+      LoopGate gate = known.get();
+      if (gate != null
+          && gate.hotness.spent() >= LEAST_NANOS
+          && gate.specialisations.wasAnalysed()) {
+        all.put(key(gate), numbersOf(gate));
       }
     }
     if (file == null || all.isEmpty()) {
@@ -191,16 +191,16 @@ public final class StoredProfile {
     }
   }
 
-  private static double[] numbersOf(LoopGate site) {
-    Hotness hotness = site.hotness;
+  private static double[] numbersOf(LoopGate gate) {
+    Hotness hotness = gate.hotness;
     double[] numbers = new double[FIXED_NUMBERS + LoopTimes.SIZES * NUMBERS_PER_SIZE];
-    numbers[0] = site.wantsDevice ? COMPILED : site.isPromising() ? 1 : 0;
+    numbers[0] = gate.wantsDevice ? COMPILED : gate.isPromising() ? 1 : 0;
     numbers[1] = hotness.spentInThisRun();
     numbers[2] = (double) hotness.lastSpan();
     numbers[3] = hotness.expected(hotness.lastSpan());
     int at = FIXED_NUMBERS;
     for (int size = 0; size < LoopTimes.SIZES; size++) {
-      double[] rates = site.times.size(size).rates;
+      double[] rates = gate.times.size(size).rates;
       if (!Double.isNaN(rates[0]) || !Double.isNaN(rates[1]) || !Double.isNaN(rates[2])) {
         numbers[at] = size;
         System.arraycopy(rates, 0, numbers, at + 1, rates.length);
@@ -211,9 +211,9 @@ public final class StoredProfile {
   }
 
   /** A loop of another version of its class has another key. */
-  private static String key(LoopGate site) {
-    return Integer.toHexString(site.loop.name().hashCode())
+  private static String key(LoopGate gate) {
+    return Integer.toHexString(gate.loop.name().hashCode())
         + "-"
-        + Integer.toHexString(site.loop.checksum());
+        + Integer.toHexString(gate.loop.checksum());
   }
 }

@@ -33,7 +33,7 @@ final class VerifiedEntry {
   private final LoopSite site;
   private final ProvedEntry launch;
   private final CompiledVariant code;
-  private final Specialisation fitting;
+  private final Specialisation specialisation;
   private @Nullable Comparison comparison;
   private int trials;
 
@@ -42,12 +42,12 @@ final class VerifiedEntry {
       LoopSite site,
       ProvedEntry launch,
       CompiledVariant code,
-      Specialisation fitting) {
+      Specialisation specialisation) {
     this.dispatch = dispatch;
     this.site = site;
     this.launch = launch;
     this.code = code;
-    this.fitting = fitting;
+    this.specialisation = specialisation;
   }
 
   /** Returns what the gate is to return. Throws {@link Refused} if the offloaded run faults. */
@@ -56,7 +56,7 @@ final class VerifiedEntry {
       throw new Refused(Refusal.EARLY_EXIT, "a search has no result of its own to verify");
     }
     boolean exact =
-        fitting.rule.math() == MathMode.EXACT && !launch.plan().reductions().isInexact();
+        specialisation.rule.math() == MathMode.EXACT && !launch.plan().reductions().isInexact();
     Tolerance tolerance = exact ? Tolerance.NONE : Tolerance.ROUNDING;
     List<ArrayUse> uses = launch.uses();
     boolean promised = launch.plan().promises().independent();
@@ -88,7 +88,7 @@ final class VerifiedEntry {
       // The chunk that runs last decides what a private array holds.
       return false;
     }
-    Specialisation.Chunked chunked = fitting.chunked(launch.plan());
+    Specialisation.Chunked chunked = specialisation.chunked(launch.plan());
     ProvedEntry whole = over(scope, uses);
     int size = (whole.trips() - 1) / BACKWARD_CHUNKS + 1;
     try {
@@ -118,7 +118,7 @@ final class VerifiedEntry {
     // The further trials only test the config's sections, with values that may well fault.
     boolean isFirst = trials++ == 0;
     try {
-      new BackendRunner(dispatch, trial, code, fitting, isFirst ? dispatch.log : Log.none())
+      new BackendRunner(dispatch, trial, code, specialisation, isFirst ? dispatch.log : Log.none())
           .runOffloaded();
     } catch (Refused refused) {
       if (isFirst) {
