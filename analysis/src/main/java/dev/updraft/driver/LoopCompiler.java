@@ -27,7 +27,6 @@ import dev.updraft.optimise.StageUnrolling;
 import dev.updraft.plan.ArgMinMax;
 import dev.updraft.plan.Effects;
 import dev.updraft.plan.Fission;
-import dev.updraft.plan.LargeAllocations;
 import dev.updraft.plan.LastValues;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
@@ -113,7 +112,7 @@ public final class LoopCompiler {
     if (nest == null
         || request.iterations() != Iterations.ALL
         || request.promises().independent()
-        || LargeAllocations.occurIn(nest.root().body())) {
+        || !TransformationSearch.accepts(nest.root())) {
       return Optional.empty();
     }
     Optional<ToLongFunction<Expr>> sample = world.sample();

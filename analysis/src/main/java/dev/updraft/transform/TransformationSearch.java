@@ -16,6 +16,7 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
+import dev.updraft.plan.LargeAllocations;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Promises;
 import dev.updraft.plan.Restructuring;
@@ -57,20 +58,24 @@ public final class TransformationSearch {
     this.mostExpressions = mostExpressions;
   }
 
+  /** Whether a nest is within the limits of the search. This needs no values, and is quick. */
+  public static boolean accepts(Loop root) {
+    return Statements.all(root.body(), Access.class).size() <= MOST_ACCESSES
+        && Statements.all(root.body(), Loop.class).stream().allMatch(one -> one.trips() != null)
+        && !LargeAllocations.occurIn(root.body())
+        && !(repeats(root) && endsEarly(root));
+  }
+
   /**
    * Empty if no transformation finds enough parallel work, or if the nest only repeats the same
    * sweeps, which are better launched one by one.
    *
+   * @param nest one that {@link #accepts} holds for
    * @param capacity the most expressions that the nest's pool can hold
    */
   public static Optional<Plan> plan(
       Nest nest, Promises promises, ToLongFunction<Expr> sample, int capacity) {
     Loop root = nest.root();
-    if (Statements.all(root.body(), Access.class).size() > MOST_ACCESSES
-        || Statements.all(root.body(), Loop.class).stream().anyMatch(one -> one.trips() == null)
-        || (repeats(root) && endsEarly(root))) {
-      return Optional.empty();
-    }
     try {
       // Half of the pool is left for the kernels.
       return new TransformationSearch(root.counter().pool(), promises, sample, capacity / 2)
