@@ -48,6 +48,8 @@ public final class Profiled {
       for (int round = 0; round < 40; round++) {
         for (int again = 0; again < 6; again++) {
           hot(values);
+          // Without this call, the loop would be worth offloading as a whole.
+          Thread.yield();
         }
         warm(values, SIDE);
         chained(values);
