@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
 /** Runs a long campaign from the command line. */
@@ -64,6 +65,15 @@ public final class Fuzz {
 
   static List<Program> programs(long firstSeed, long end, long every) {
     return LongStream.iterate(firstSeed, seed -> seed < end, seed -> seed + every)
+        .mapToObj(seed -> Program.of(seed, Program.LONGEST))
+        .toList();
+  }
+
+  /** The first programs whose seeds are of some kind. */
+  static List<Program> first(int programs, LongPredicate seeds) {
+    return LongStream.iterate(0, seed -> seed + 1)
+        .filter(seeds)
+        .limit(programs)
         .mapToObj(seed -> Program.of(seed, Program.LONGEST))
         .toList();
   }
