@@ -109,7 +109,7 @@ final class StrideTest {
     return forms.stream().allMatch(form -> form.coefficient(variable) == first) ? first : 0;
   }
 
-  private static long gcd(long a, long b) {
+  static long gcd(long a, long b) {
     return b == 0 ? a : gcd(b, a % b);
   }
 }

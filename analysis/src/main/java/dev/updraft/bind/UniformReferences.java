@@ -27,12 +27,12 @@ final class UniformReferences {
       return new Offsets(
           Math.subtractExact(low, other.high),
           Math.subtractExact(high, other.low),
-          gcd(step, other.step));
+          StrideTest.gcd(step, other.step));
     }
 
     private Offsets with(long value) {
       long apart = Math.abs(Math.subtractExact(value, low));
-      return new Offsets(Math.min(low, value), Math.max(high, value), gcd(step, apart));
+      return new Offsets(Math.min(low, value), Math.max(high, value), StrideTest.gcd(step, apart));
     }
   }
 
@@ -128,9 +128,5 @@ final class UniformReferences {
     return node.pieces().size() == 1
         ? node.pieces().get(0).subscripts().stream().mapToLong(Linear::constant).toArray()
         : new long[node.access().subscripts().size()];
-  }
-
-  private static long gcd(long a, long b) {
-    return b == 0 ? a : gcd(b, a % b);
   }
 }

@@ -2,8 +2,10 @@ package dev.updraft.ir;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +56,8 @@ public record Loop(
 
   /** The variables whose values may differ from one iteration to another. */
   public BitSet varying() {
-    BitSet varying = new BitSet();
+    BitSet varying = carriedVariables();
     counter.addVariablesTo(varying);
-    carried.forEach(value -> value.current().addVariablesTo(varying));
     for (Statement statement : body) {
       statement.results().forEach(result -> result.addVariablesTo(varying));
       if (statement instanceof Loop inner) {
@@ -64,6 +65,26 @@ public record Loop(
       }
     }
     return varying;
+  }
+
+  /** The variables that hold the carried values as an iteration starts. */
+  public BitSet carriedVariables() {
+    BitSet variables = new BitSet();
+    carried.forEach(value -> value.current().addVariablesTo(variables));
+    return variables;
+  }
+
+  /** The largest parts of the next values that vary, and need nothing of the iteration before. */
+  public Set<Expr> recurrenceTerms() {
+    BitSet currents = carriedVariables();
+    List<Expr> nexts = carried.stream().map(Carried::next).toList();
+    Set<Expr> terms = new LinkedHashSet<>(nexts);
+    Statements.parts(nexts).stream()
+        .filter(part -> part.usesAny(currents))
+        .forEach(part -> terms.addAll(part.operands()));
+    BitSet varying = varying();
+    terms.removeIf(term -> term.usesAny(currents) || !term.usesAny(varying));
+    return terms;
   }
 
   public Loop with(List<Carried> otherCarried, List<Statement> otherBody) {

@@ -110,4 +110,17 @@ public final class Statements {
       parts.add(expr);
     }
   }
+
+  /** The variables that are defined at any depth. */
+  public static List<Expr> definedVariables(List<? extends Statement> body) {
+    List<Expr> variables = new ArrayList<>();
+    for (Statement statement : all(body)) {
+      variables.addAll(statement.results());
+      if (statement instanceof Loop loop) {
+        variables.add(loop.counter());
+        loop.carried().forEach(value -> variables.add(value.current()));
+      }
+    }
+    return variables;
+  }
 }

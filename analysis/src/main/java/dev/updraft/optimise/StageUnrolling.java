@@ -201,7 +201,7 @@ public final class StageUnrolling {
     for (int iteration = 0; iteration < stages.size(); iteration++) {
       Substitution own = start(loop.counter(), iteration, loop.carried(), values);
       stages.get(iteration).forEach((test, holds) -> own.put(test, pool.truth(holds)));
-      renameVariables(loop.body(), own);
+      Statements.definedVariables(loop.body()).forEach(old -> own.put(old, pool.variableLike(old)));
       for (Statement statement : block(Statements.map(loop.body(), own))) {
         unrolled.add(statement.guardedBy(loop.guard().and(statement.guard())));
       }
@@ -212,16 +212,5 @@ public final class StageUnrolling {
       results.put(loop.carried().get(i).result(), values.get(i));
     }
     return unrolled;
-  }
-
-  private static void renameVariables(List<Statement> body, Substitution names) {
-    for (Statement statement : Statements.all(body)) {
-      List<Expr> defined = new ArrayList<>(statement.results());
-      if (statement instanceof Loop loop) {
-        defined.add(loop.counter());
-        loop.carried().forEach(value -> defined.add(value.current()));
-      }
-      defined.forEach(old -> names.put(old, old.pool().variableLike(old)));
-    }
   }
 }

@@ -15,7 +15,6 @@ import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -119,7 +118,7 @@ final class CooperativeReduction {
         BitSet used = Statements.used(loop.body());
         bytes += bytes(loop);
         if (bytes <= mostBytes
-            && !terms(loop).isEmpty()
+            && !loop.recurrenceTerms().isEmpty()
             && loop.carried().stream().noneMatch(value -> value.current().usesAny(used))) {
           chosen.add(loop);
         }
@@ -135,26 +134,9 @@ final class CooperativeReduction {
   }
 
   private static int bytes(Loop loop) {
-    return terms(loop).stream().mapToInt(term -> Integer.BYTES * term.kind().slots()).sum();
-  }
-
-  /** The largest parts of the next values that need nothing of the iteration before. */
-  private static Set<Expr> terms(Loop loop) {
-    BitSet currents = currents(loop);
-    List<Expr> nexts = loop.carried().stream().map(Loop.Carried::next).toList();
-    Set<Expr> terms = new LinkedHashSet<>(nexts);
-    Statements.parts(nexts).stream()
-        .filter(part -> part.usesAny(currents))
-        .forEach(part -> terms.addAll(part.operands()));
-    BitSet varying = loop.varying();
-    terms.removeIf(term -> term.usesAny(currents) || !term.usesAny(varying));
-    return terms;
-  }
-
-  private static BitSet currents(Loop loop) {
-    BitSet currents = new BitSet();
-    loop.carried().forEach(value -> value.current().addVariablesTo(currents));
-    return currents;
+    return loop.recurrenceTerms().stream()
+        .mapToInt(term -> Integer.BYTES * term.kind().slots())
+        .sum();
   }
 
   /**
@@ -201,7 +183,7 @@ final class CooperativeReduction {
     List<Statement> compute = new ArrayList<>(Statements.map(loop.body(), own));
     List<Statement> fetch = new ArrayList<>();
     Substitution fetched = new Substitution();
-    for (Expr term : terms(loop)) {
+    for (Expr term : loop.recurrenceTerms()) {
       Memory local = group.local(Element.holding(term.kind()), POINTS * (batchLength + 1));
       Expr value = pool.variable(term.kind());
       compute.add(group.store(local, row.plus(column), own.apply(term)));
@@ -224,7 +206,7 @@ final class CooperativeReduction {
   }
 
   private boolean hasFreeOrder(Loop loop) {
-    Set<Expr> terms = terms(loop);
+    Set<Expr> terms = loop.recurrenceTerms();
     return terms.size() == loop.carried().size()
         && loop.carried().stream()
             .allMatch(

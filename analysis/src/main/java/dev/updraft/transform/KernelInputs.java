@@ -100,7 +100,7 @@ final class KernelInputs {
   /** The statements that give a nest the variables of earlier ones. */
   private List<Statement> inputs(ScheduleTree.ParallelNest nest) {
     BitSet needed = Statements.used(nest.root().body());
-    Set<Expr> own = new HashSet<>(LoopCode.defined(nest.root().body()));
+    Set<Expr> own = new HashSet<>(Statements.definedVariables(nest.root().body()));
     List<Expr> variables = new ArrayList<>(definitions.keySet());
     Collections.reverse(variables);
     List<Statement> inputs = new ArrayList<>();

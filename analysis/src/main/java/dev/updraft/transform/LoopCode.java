@@ -76,21 +76,9 @@ final class LoopCode {
   /** Gives a new name to each variable that some statements define. */
   static Substitution freshNames(List<? extends Statement> code) {
     Substitution names = new Substitution();
-    defined(code).forEach(old -> names.put(old, old.pool().variable(old.kind())));
+    Statements.definedVariables(code)
+        .forEach(old -> names.put(old, old.pool().variable(old.kind())));
     return names;
-  }
-
-  /** The variables that are defined at any depth. */
-  static List<Expr> defined(List<? extends Statement> code) {
-    List<Expr> variables = new ArrayList<>();
-    for (Statement statement : Statements.all(code)) {
-      variables.addAll(statement.results());
-      if (statement instanceof Loop loop) {
-        variables.add(loop.counter());
-        loop.carried().forEach(value -> variables.add(value.current()));
-      }
-    }
-    return variables;
   }
 
   static BitSet variables(Collection<Expr> exprs) {

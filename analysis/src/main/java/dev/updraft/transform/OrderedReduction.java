@@ -8,8 +8,6 @@ import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import dev.updraft.plan.Restructuring;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,13 +29,11 @@ final class OrderedReduction {
 
   static Optional<Rewrite> of(DependentLoop whole) {
     Loop loop = whole.loop();
-    BitSet currents =
-        LoopCode.variables(loop.carried().stream().map(Loop.Carried::current).toList());
-    Set<Expr> terms = terms(loop, currents);
+    Set<Expr> terms = loop.recurrenceTerms();
     if (terms.isEmpty()
         || terms.size() > MOST_TERMS
         || !loop.count().isKnownAtEntry()
-        || Statements.used(loop.body()).intersects(currents)) {
+        || Statements.used(loop.body()).intersects(loop.carriedVariables())) {
       return Optional.empty();
     }
     List<Statement> computing = new ArrayList<>(loop.body());
@@ -59,17 +55,5 @@ final class OrderedReduction {
             List.of(loop.with(List.of(), computing)),
             List.of(LoopCode.serial(whole.pool(), List.of(combining))),
             List.of()));
-  }
-
-  /** The largest parts of the next values that vary, and need nothing of the iteration before. */
-  private static Set<Expr> terms(Loop loop, BitSet currents) {
-    List<Expr> nexts = loop.carried().stream().map(Loop.Carried::next).toList();
-    Set<Expr> terms = new LinkedHashSet<>(nexts);
-    Statements.parts(nexts).stream()
-        .filter(part -> part.usesAny(currents))
-        .forEach(part -> terms.addAll(part.operands()));
-    BitSet varying = loop.varying();
-    terms.removeIf(term -> term.usesAny(currents) || !term.usesAny(varying));
-    return terms;
   }
 }

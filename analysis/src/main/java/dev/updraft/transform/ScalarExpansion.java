@@ -46,7 +46,7 @@ final class ScalarExpansion {
 
   /** A value that starts from what the outer loop carries is left to that loop's recurrence. */
   private static Loop carriedValues(Loop loop) {
-    BitSet outer = LoopCode.variables(loop.carried().stream().map(Loop.Carried::current).toList());
+    BitSet outer = loop.carriedVariables();
     List<Statement> body = new ArrayList<>();
     for (Statement statement : loop.body()) {
       if (!(statement instanceof Loop inner) || Statements.written(inner.body()).isEmpty()) {

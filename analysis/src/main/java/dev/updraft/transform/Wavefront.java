@@ -157,7 +157,7 @@ final class Wavefront {
       if (Statements.used(piece.code()).intersects(earlier)) {
         return true;
       }
-      earlier.or(LoopCode.variables(LoopCode.defined(piece.code())));
+      earlier.or(LoopCode.variables(Statements.definedVariables(piece.code())));
     }
     return false;
   }
