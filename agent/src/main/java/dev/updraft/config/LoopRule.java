@@ -35,8 +35,16 @@ public record LoopRule(
       reduced.add("'collapse: " + collapse.getAsInt() + "' counts as " + Promises.MOST_AXES);
     }
     int mostThreads = Promises.Group.MOST_THREADS;
-    if (vectorLength.orElse(0) > mostThreads) {
-      reduced.add("'vector-length: " + vectorLength.getAsInt() + "' counts as " + mostThreads);
+    int length = vectorLength.orElse(1);
+    int usable = Integer.highestOneBit(Math.min(length, mostThreads));
+    if (usable != length) {
+      reduced.add("'vector-length: " + length + "' counts as " + usable);
+    }
+    List<Integer> rounded = tile.stream().map(Integer::highestOneBit).toList();
+    if (rounded.stream().mapToDouble(size -> size).reduce(1, (a, b) -> a * b) > mostThreads) {
+      reduced.add("'tile: " + tile + "' is reduced to " + mostThreads + " threads in all");
+    } else if (!rounded.equals(tile)) {
+      reduced.add("'tile: " + tile + "' counts as " + rounded);
     }
     return reduced;
   }

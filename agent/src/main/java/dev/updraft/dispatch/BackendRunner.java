@@ -5,6 +5,7 @@ import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.threads.ThreadProgram;
 import dev.updraft.ir.Refused;
+import dev.updraft.log.Event;
 import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
@@ -40,6 +41,10 @@ final class BackendRunner {
   final ProvedEntry launch;
   final CompiledVariant code;
   final List<ArrayUse> uses;
+
+  /** The nanoseconds that the original loop is expected to take, or 0 if nobody has timed it. */
+  double originalNanos;
+
   private final Dispatcher dispatch;
   private final Specialisation specialisation;
   private final Log log;
@@ -74,6 +79,7 @@ final class BackendRunner {
   }
 
   boolean ranOnDevice(DeviceProgram program) {
+    log.beginLaunch();
     long start = System.nanoTime();
     DeviceInfo device = program.device();
     if (!KernelTimeLimit.allowsInChunks(device, launch)) {
@@ -120,6 +126,7 @@ final class BackendRunner {
     }
     try {
       dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
+      log.beginLaunch();
       long start = System.nanoTime();
       program.run(launch, dispatch.workers, threads);
       logThreads(threads, System.nanoTime() - start);
@@ -139,7 +146,14 @@ final class BackendRunner {
     int entries = plan.repeatsRoot() ? launch.trips() : 1;
     for (int i = 0; i < entries; i++) {
       log.launch(
-          launch.site(), backend, device, launch.trips() / entries, points, i == 0 ? nanos : 0);
+          new Event.Launch(
+              launch.site(),
+              backend,
+              device,
+              launch.trips() / entries,
+              points,
+              i == 0 ? nanos : 0,
+              i == 0 ? (long) originalNanos : 0));
     }
     dispatch.tuning.trace(launch.site(), plan);
   }

@@ -81,7 +81,12 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     if (always() || !clock.isReal()) {
       return 0;
     }
-    return weight.flat() ? (long) (LEAST_WORK / weight.operations()) : 2;
+    return weight.flat() ? leastFlatSpan(weight.operations()) : 2;
+  }
+
+  /** The fewest iterations that may pay, for a loop without inner loops and calls. */
+  public static long leastFlatSpan(double operations) {
+    return (long) (LEAST_WORK / operations);
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.updraft.config.Rule;
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ProvedEntry;
-import dev.updraft.feedback.Feedback;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Kind;
@@ -20,7 +19,6 @@ import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
-import dev.updraft.weaving.gate.LoopSite;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +110,7 @@ final class OffloadAttempt {
     }
     Plan plan = planned.plan();
     if (dispatch.config.when() == Config.When.NEVER) {
-      announce(specialisation, plan, Variant.unbound(plan));
+      announce(specialisation, plan, Variant.unbound(plan), Integer.MAX_VALUE);
       gate.disable();
       return Gate.DECLINED;
     }
@@ -120,7 +118,6 @@ final class OffloadAttempt {
       return Gate.DECLINED;
     }
     BackendRunner whole = prove(specialisation, plan);
-    announce(specialisation, plan, whole.launch.binding().variant());
     double work = whole.launch.binding().work();
     if (timer != null
         && plan.reductions().isInexact()
@@ -132,6 +129,16 @@ final class OffloadAttempt {
       timer.awaited = gate.specialisations.latest();
       return Gate.DECLINED;
     }
+    int exit = runProved(specialisation, whole, start);
+    if (exit != Gate.DECLINED || searched) {
+      announce(specialisation, plan, whole.launch.binding().variant(), whole.launch.trips());
+    }
+    return exit;
+  }
+
+  private int runProved(Specialisation specialisation, BackendRunner whole, long start) {
+    Plan plan = whole.launch.plan();
+    double work = whole.launch.binding().work();
     if (specialisation.polls && work > dispatch.clock.sliceWork()) {
       return runInSlices(specialisation, plan, work, Integer.MAX_VALUE, start);
     }
@@ -289,13 +296,11 @@ final class OffloadAttempt {
     return fewer;
   }
 
-  private void announce(Specialisation specialisation, Plan plan, Variant variant) {
-    if (dispatch.config.info() && specialisation.announced.compareAndSet(false, true)) {
-      LoopSite loop = gate.loop.site().get();
-      String lines =
-          Feedback.offloaded(
-              Feedback.label(loop), loop.flow(), loop.loop(), plan, variant, rule.math());
-      dispatch.log.info(Feedback.method(loop) + "\n" + lines);
+  /** Tells the user of a plan that has run, or that would have but for {@code when: never}. */
+  private void announce(Specialisation specialisation, Plan plan, Variant variant, int trips) {
+    if (dispatch.log.recording() && specialisation.feedback.isDue(trips)) {
+      specialisation.feedback.write(
+          dispatch.log, dispatch.config, gate.loop.site().get(), plan, variant, rule.math(), trips);
     }
   }
 

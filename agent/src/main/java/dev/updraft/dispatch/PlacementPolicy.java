@@ -111,6 +111,7 @@ final class PlacementPolicy {
     // Iterations that have just run tell more than earlier entries do.
     double expected = timer.remainingNanos() * share;
     double original = entry.iterations() > 0 ? expected : times.original(work, expected);
+    runner.originalNanos = original;
     int threads =
         gate.loop.isParallel() || !code.mayRunOnThreads()
             ? 1

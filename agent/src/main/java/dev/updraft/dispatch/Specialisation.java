@@ -7,6 +7,7 @@ import dev.updraft.execution.live.Assumptions;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.feedback.PlanFeedback;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Layout;
@@ -23,7 +24,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +73,7 @@ final class Specialisation {
   /** When it was last used, by {@link System#nanoTime}. */
   long lastUse = System.nanoTime();
 
-  final AtomicBoolean announced = new AtomicBoolean();
+  final PlanFeedback feedback = new PlanFeedback();
 
   private final List<Memory> onHost = new ArrayList<>();
   private final Set<Memory> written = new HashSet<>();

@@ -54,7 +54,8 @@ public final class StoredProfile {
 
   /** The profile of this main class under this config, on a machine with these cores. */
   public static StoredProfile ofThisProgram(Config config) {
-    if (config.when() != Config.When.PROFITABLE) {
+    // Times under verification say nothing of an ordinary run.
+    if (config.when() != Config.When.PROFITABLE || config.verify()) {
       return new StoredProfile(null);
     }
     StringBuilder key =
@@ -63,7 +64,7 @@ public final class StoredProfile {
         .append(config.device())
         .append(Runtime.getRuntime().availableProcessors());
     for (Rule rule : config.offload()) {
-      key.append(rule.method()).append(rule.math());
+      key.append(rule.method()).append(rule.math()).append(rule.reassociate());
     }
     Path folder = CacheFolder.resolve("profiles");
     return new StoredProfile(

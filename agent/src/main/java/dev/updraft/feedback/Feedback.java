@@ -38,6 +38,11 @@ public final class Feedback {
     return "  " + label + ": not offloaded: " + why.detail();
   }
 
+  /** A further line on the loop that was described last. */
+  public static String note(String text) {
+    return INDENT.substring(1) + text;
+  }
+
   public static String offloaded(
       String label, MethodFlow flow, NaturalLoop loop, Plan plan, Variant variant, MathMode math) {
     StringBuilder text = new StringBuilder("  " + label + ": offloaded");

@@ -27,6 +27,7 @@ public final class AgentLog extends Log {
   private final Totals totals = new Totals();
   private final @Nullable LogFile file;
   private volatile boolean exiting;
+  private volatile @Nullable String lastSite;
 
   /** A log whose file may grow without a limit. */
   public AgentLog(@Nullable Path file, boolean info, Consumer<String> console) {
@@ -77,11 +78,34 @@ public final class AgentLog extends Log {
   }
 
   @Override
+  public void beginLaunch() {
+    if (FlightEvents.wanted()) {
+      FlightEvents.Begun.launch();
+    }
+  }
+
+  @Override
+  public void beginTransfer() {
+    if (FlightEvents.wanted()) {
+      FlightEvents.Begun.transfer();
+    }
+  }
+
+  /** Notes in the log how long the program has run. A log without events stays empty. */
+  public void markEnd() {
+    String site = lastSite;
+    if (site != null) {
+      add(new Event.End(site));
+    }
+  }
+
+  @Override
   void add(Event event) {
     synchronized (totals) {
       totals.add(event);
     }
     if (file != null) {
+      lastSite = event.site();
       file.write(event);
     }
     if (FlightEvents.wanted()) {
@@ -161,6 +185,9 @@ public final class AgentLog extends Log {
 
     synchronized void flush() {
       long total = seen.get();
+      if (written == 0 && total > 0 && info) {
+        info(site, "an entry was not offloaded: " + latestDetail);
+      }
       if (total > written) {
         add(new Event.Fallback(site, reason, latestDetail, total - written));
         written = total;

@@ -18,10 +18,23 @@ public sealed interface Event {
    * One entry of an offloaded loop ran to its end.
    *
    * @param points the most iterations that it was free to run at once
+   * @param original the nanoseconds that the original loop was expected to take, or 0 if it had not
+   *     been timed
    */
   record Launch(
-      String site, String backend, String device, long iterations, long points, long nanos)
+      String site,
+      String backend,
+      String device,
+      long iterations,
+      long points,
+      long nanos,
+      long original)
       implements Event {
+    /** The same launch with another length. */
+    public Launch lasting(long otherNanos) {
+      return new Launch(site, backend, device, iterations, points, otherNanos, original);
+    }
+
     @Override
     public String name() {
       return "launch";
@@ -43,6 +56,9 @@ public sealed interface Event {
       long nanos,
       String why)
       implements Event {
+    /** How the reason for an upload ends if the agent has seen the host store to the array. */
+    public static final String WRITTEN = "the host wrote it";
+
     @Override
     public String name() {
       return up ? "upload" : "download";
@@ -86,6 +102,39 @@ public sealed interface Event {
     @Override
     public String name() {
       return "refuse";
+    }
+  }
+
+  /**
+   * A key that the config lacks would let a loop or a method do more.
+   *
+   * @param key as a line of the config, such as {@code math: spec}
+   */
+  record Hint(String site, String key, String detail) implements Event {
+    @Override
+    public String name() {
+      return "hint";
+    }
+  }
+
+  /**
+   * An offloaded entry was compared with the original loop.
+   *
+   * @param error the largest difference, as a share of the largest value in the same array
+   * @param finding what was wrong, or empty
+   */
+  record Verify(String site, double error, String finding) implements Event {
+    @Override
+    public String name() {
+      return "verify";
+    }
+  }
+
+  /** The JVM is exiting or the agent is detaching. The site is that of the event before. */
+  record End(String site) implements Event {
+    @Override
+    public String name() {
+      return "end";
     }
   }
 

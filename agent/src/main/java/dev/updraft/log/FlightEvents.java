@@ -1,5 +1,6 @@
 package dev.updraft.log;
 
+import java.util.Objects;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
@@ -8,6 +9,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Launches and transfers as JFR events. Loading an event class starts JFR, so none is loaded unless
@@ -29,9 +31,39 @@ final class FlightEvents {
 
   static void commit(Event event) {
     if (event instanceof Event.Launch launch) {
-      new Launch(launch).commit();
+      Objects.requireNonNullElseGet(Begun.take(Begun.LAUNCH), Launch::new).commit(launch);
     } else if (event instanceof Event.Transfer transfer) {
-      new Transfer(transfer).commit();
+      Objects.requireNonNullElseGet(Begun.take(Begun.TRANSFER), Transfer::new).commit(transfer);
+    }
+  }
+
+  /**
+   * The events whose work each thread has begun. JFR takes an event's start from its own clock, so
+   * the event has to exist by then.
+   */
+  static final class Begun {
+    private static final ThreadLocal<Launch> LAUNCH = new ThreadLocal<>();
+    private static final ThreadLocal<Transfer> TRANSFER = new ThreadLocal<>();
+
+    private Begun() {}
+
+    static void launch() {
+      begin(LAUNCH, new Launch());
+    }
+
+    static void transfer() {
+      begin(TRANSFER, new Transfer());
+    }
+
+    private static <E extends jdk.jfr.Event> void begin(ThreadLocal<E> begun, E event) {
+      event.begin();
+      begun.set(event);
+    }
+
+    private static <E> @Nullable E take(ThreadLocal<E> begun) {
+      E event = begun.get();
+      begun.remove();
+      return event;
     }
   }
 
@@ -41,20 +73,21 @@ final class FlightEvents {
   @Category("Updraft")
   @StackTrace(false)
   static final class Launch extends jdk.jfr.Event {
-    String site;
-    String backend;
-    String device;
+    String site = "";
+    String backend = "";
+    String device = "";
     long iterations;
     long points;
     @Timespan long nanos;
 
-    Launch(Event.Launch launch) {
+    void commit(Event.Launch launch) {
       site = launch.site();
       backend = launch.backend();
       device = launch.device();
       iterations = launch.iterations();
       points = launch.points();
       nanos = launch.nanos();
+      commit();
     }
   }
 
@@ -64,15 +97,15 @@ final class FlightEvents {
   @Category("Updraft")
   @StackTrace(false)
   static final class Transfer extends jdk.jfr.Event {
-    String site;
-    String direction;
-    String array;
-    String section;
+    String site = "";
+    String direction = "";
+    String array = "";
+    String section = "";
     @DataAmount long bytes;
     @Timespan long nanos;
-    String why;
+    String why = "";
 
-    Transfer(Event.Transfer transfer) {
+    void commit(Event.Transfer transfer) {
       site = transfer.site();
       direction = transfer.name();
       array = transfer.array();
@@ -80,6 +113,7 @@ final class FlightEvents {
       bytes = transfer.bytes();
       nanos = transfer.nanos();
       why = transfer.why();
+      commit();
     }
   }
 }

@@ -16,6 +16,9 @@ final class JsonLine {
       add("iterations", launch.iterations())
           .add("points", launch.points())
           .add("nanos", launch.nanos());
+      if (launch.original() > 0) {
+        add("original", launch.original());
+      }
     } else if (event instanceof Event.Transfer transfer) {
       add("array", transfer.array()).add("section", transfer.section());
       add("bytes", transfer.bytes()).add("nanos", transfer.nanos()).add("why", transfer.why());
@@ -35,6 +38,10 @@ final class JsonLine {
     } else if (event instanceof Event.Fallback fallback) {
       add("reason", fallback.reason()).add("detail", fallback.detail());
       add("count", fallback.count());
+    } else if (event instanceof Event.Hint hint) {
+      add("key", hint.key()).add("detail", hint.detail());
+    } else if (event instanceof Event.Verify verify) {
+      add("finding", verify.finding()).key("error").append(verify.error());
     }
   }
 

@@ -23,11 +23,39 @@ public abstract class Log {
   /** Writes to standard error if the config says {@code info: true}. */
   public abstract void info(String text);
 
+  /** As {@link #info}, with a text about one site below the name of its method. */
+  public final void info(String site, String text) {
+    int end = Math.max(site.lastIndexOf(':'), site.lastIndexOf('@'));
+    info(
+        end < 0
+            ? site + "\n  " + text
+            : site.substring(0, end) + "\n  " + site.substring(end).replace(":", "") + ": " + text);
+  }
+
   abstract void add(Event event);
+
+  /** Says that this thread starts a launch, so that its JFR event covers the time from now. */
+  public void beginLaunch() {}
+
+  /** As {@link #beginLaunch}, for an upload or a download. */
+  public void beginTransfer() {}
 
   public final void launch(
       String site, String backend, String device, long iterations, long points, long nanos) {
-    add(new Event.Launch(site, backend, device, iterations, points, nanos));
+    launch(new Event.Launch(site, backend, device, iterations, points, nanos, 0));
+  }
+
+  public final void launch(Event.Launch launch) {
+    add(launch);
+  }
+
+  /** Records that a key would help. {@code key} is a line of the config. */
+  public final void hint(String site, String key, String detail) {
+    add(new Event.Hint(site, key, detail));
+  }
+
+  public final void verified(String site, double error, String finding) {
+    add(new Event.Verify(site, error, finding));
   }
 
   /**

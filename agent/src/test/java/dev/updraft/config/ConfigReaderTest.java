@@ -60,6 +60,27 @@ class ConfigReaderTest {
   }
 
   @Test
+  void everyRoundedValueIsAWarning() throws ConfigException {
+    Config config =
+        ConfigReader.parse(
+            """
+            offload:
+              - method: A#f
+                loops:
+                  - {line: 3, vector-length: 100, tile: [10, 8]}
+                  - {line: 5, tile: [32, 32]}
+                  - {line: 7, vector-length: 64, tile: [32, 8]}
+            """);
+
+    assertEquals(
+        List.of(
+            "the config asks for more than a kernel can use: 'vector-length: 100' counts as 64;"
+                + " 'tile: [10, 8]' counts as [8, 8];"
+                + " 'tile: [32, 32]' is reduced to 256 threads in all"),
+        config.warnings());
+  }
+
+  @Test
   void readsEveryKeyOfTheFirstFormat() throws IOException {
     Config config = ConfigReader.parse(Files.readString(FIRST_FORMAT));
 

@@ -98,11 +98,12 @@ class AgentLogTest {
     log.launch("A#f:3", "opencl", "card", 10, 10, 2_500_000);
     log.present("A#f:3", "a", "a[0:n]", 4_000_000);
     log.download("A#f:3", "b", 0, "b[0:1]", 4, 500_000, "read");
-    log.fallback("A#g:9", "small", "");
-    log.fallback("A#g:9", "small", "");
+    log.fallback("A#g:9", "small", "it is short");
+    log.fallback("A#g:9", "small", "it is short");
     log.exit();
     assertEquals(
         List.of(
+            "A#g\n  9: an entry was not offloaded: it is short",
             "updraft: 1 launch in 2.5 ms on opencl (card); 4.0 MB up and 4 B down in 1.5 ms; 4.0 MB"
                 + " of copies saved; 2 entries ran the original loop"),
         console);

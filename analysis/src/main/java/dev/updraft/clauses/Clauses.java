@@ -142,7 +142,9 @@ public final class Clauses {
       Map<Memory, Set<SymbolicSection>> all, Memory memory, SymbolicSection section) {
     Set<SymbolicSection> sections = all.computeIfAbsent(memory, key -> new LinkedHashSet<>());
     SymbolicSection everything = SymbolicSection.whole(memory);
-    if (sections.size() >= MOST_SECTIONS || sections.equals(Set.of(everything))) {
+    if (sections.size() >= MOST_SECTIONS
+        || section.equals(everything)
+        || sections.equals(Set.of(everything))) {
       sections.clear();
       sections.add(everything);
       return;

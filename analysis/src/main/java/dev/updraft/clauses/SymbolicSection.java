@@ -36,13 +36,16 @@ record SymbolicSection(List<Span> spans) {
 
   /**
    * A section that includes all that an access touches within some loops. A subscript that is not
-   * affine in their counters gets its whole dimension.
+   * affine in their counters, or too long to spell, gets its whole dimension.
    */
   static SymbolicSection of(Access access, List<Loop> loops, UnaryOperator<Expr> starts) {
     List<Span> spans = new ArrayList<>();
     for (int i = 0; i < access.subscripts().size(); i++) {
       Span whole = wholeSpan(access.memory().extents().get(i));
-      spans.add(span(starts.apply(access.subscripts().get(i)), loops, starts).orElse(whole));
+      spans.add(
+          span(starts.apply(access.subscripts().get(i)), loops, starts)
+              .filter(span -> !span.text().contains("..."))
+              .orElse(whole));
     }
     return new SymbolicSection(spans);
   }

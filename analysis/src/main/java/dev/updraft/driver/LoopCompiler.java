@@ -83,9 +83,15 @@ public final class LoopCompiler {
       Attempt unpromoted = attempt(request, world, false);
       attempt = unpromoted.verdict() instanceof Verdict.Planned ? unpromoted : attempt;
     }
-    return transform(attempt, request, world)
-        .<Verdict>map(plan -> new Verdict.Planned(after(Pass.TRANSFORM, plan)))
-        .orElse(attempt.verdict());
+    return isDependent(attempt, request, world)
+        ? transform(attempt, request, world)
+        : attempt.verdict();
+  }
+
+  /** Compiles a loop whose plan as written is known to fail the dependence test. */
+  Verdict compileDependent(Request request, World world) {
+    return transform(
+        new LoopCompiler(PassObserver.NONE).attempt(request, world, true), request, world);
   }
 
   private Attempt attempt(Request request, World world, boolean promotesScalars) {
@@ -106,29 +112,38 @@ public final class LoopCompiler {
     }
   }
 
-  /** Looks for a transformation of a nest whose root is not parallel as it was written. */
-  private static Optional<Plan> transform(Attempt attempt, Request request, World world) {
-    Nest nest = attempt.nest();
-    if (nest == null
-        || request.iterations() != Iterations.ALL
-        || request.promises().independent()
-        || !TransformationSearch.accepts(nest.root())) {
-      return Optional.empty();
+  /** Whether a transformation may do better than the nest as it was written. */
+  private static boolean isDependent(Attempt attempt, Request request, World world) {
+    if (attempt.verdict() instanceof Verdict.Planned planned) {
+      return mayTransform(attempt, request)
+          && world.sample().filter(one -> Binding.isDependent(planned.plan(), one)).isPresent();
     }
-    Optional<ToLongFunction<Expr>> sample = world.sample();
-    boolean isDependent =
-        attempt.verdict() instanceof Verdict.Planned planned
-            ? sample.isPresent() && Binding.isDependent(planned.plan(), sample.get())
-            : Stream.of(Refusal.DEPENDENCE, Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER)
-                .anyMatch(attempt::staysFor);
-    Exprs pool = nest.root().counter().pool();
-    return isDependent
-        ? TransformationSearch.plan(
-            nest,
-            request.promises(),
-            sample.orElseGet(() -> new TypicalSizes(request.method().flow(), request.loop(), pool)),
-            request.capacity())
-        : Optional.empty();
+    return Stream.of(Refusal.DEPENDENCE, Refusal.CARRIED_VALUE, Refusal.FLOAT_ORDER)
+        .anyMatch(attempt::staysFor);
+  }
+
+  private static boolean mayTransform(Attempt attempt, Request request) {
+    Nest nest = attempt.nest();
+    return nest != null
+        && request.iterations() == Iterations.ALL
+        && !request.promises().independent()
+        && TransformationSearch.accepts(nest.root());
+  }
+
+  /** Looks for a transformation of a nest whose root is not parallel as it was written. */
+  private Verdict transform(Attempt attempt, Request request, World world) {
+    Nest nest = attempt.nest();
+    if (nest == null || !mayTransform(attempt, request)) {
+      return attempt.verdict();
+    }
+    ToLongFunction<Expr> sizes =
+        world
+            .sample()
+            .orElseGet(
+                () -> new TypicalSizes(request.method().flow(), request.loop(), nest.root(), 0));
+    return TransformationSearch.plan(nest, request.promises(), sizes, request.capacity())
+        .<Verdict>map(plan -> new Verdict.Planned(after(Pass.TRANSFORM, plan)))
+        .orElse(attempt.verdict());
   }
 
   /** Makes a counted loop. This repeats whenever an early exit has had to be pruned. */

@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
 final class ExprText {
   private static final int DEEPEST = 6;
 
-  /** A loaded value is named by its text, so texts could otherwise multiply from load to load. */
-  private static final int LONGEST = 200;
+  /**
+   * Nobody reads a longer expression. A loaded value is also named by its text, so texts could
+   * otherwise multiply from load to load.
+   */
+  private static final int LONGEST = 60;
 
   private static final Map<Op, String> SUMS = Map.of(Op.ADD, "+", Op.SUB, "-");
   private static final Map<Op, String> PRODUCTS = Map.of(Op.MUL, "*", Op.DIV, "/", Op.REM, "%");
@@ -86,15 +89,21 @@ final class ExprText {
     return own < binding ? "(" + text + ")" : text;
   }
 
+  /** Of conditionals within conditionals, only the outermost is spelt. */
   private String other(Expr expr, int depth) {
-    return node(expr, expr.operands().stream().map(part -> spell(part, 0, depth)).toList());
+    return node(
+        expr,
+        expr.operands().stream()
+            .map(part -> spell(part, 0, depth))
+            .map(text -> expr.isChoice() && text.contains(" ? ") ? "..." : text)
+            .toList());
   }
 
   /** Spells a node that is neither a constant nor an operator, given the text of its operands. */
   static String node(Expr expr, List<String> parts) {
     NodeKind nodeKind = expr.nodeKind();
     if (nodeKind instanceof NodeKind.Field field) {
-      boolean own = parts.isEmpty() || parts.get(0).equals("this");
+      boolean own = parts.isEmpty() || parts.get(0).equals("this") || field.member().isCaptured();
       return (own ? "" : parts.get(0) + ".") + field.member().name();
     } else if (nodeKind instanceof NodeKind.Extent extent) {
       boolean ofBuffer = expr.operand(0).nodeKind() instanceof NodeKind.Contents;

@@ -79,5 +79,10 @@ public sealed interface NodeKind {
     boolean isFinal();
 
     boolean isVolatile();
+
+    /** Whether it holds a variable that a lambda has captured, whose name it then has. */
+    default boolean isCaptured() {
+      return false;
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.updraft.lift;
 
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.flow.SourceNames;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
@@ -68,7 +69,6 @@ record InlinedCall(World.Method method, List<AbstractInsnNode> calls) {
 
   /** Such as {@code Image.get}. */
   String name() {
-    String owner = flow().owner();
-    return owner.substring(owner.lastIndexOf('/') + 1) + "." + flow().method().name;
+    return SourceNames.ofMethod(flow().owner(), flow().method().name);
   }
 }

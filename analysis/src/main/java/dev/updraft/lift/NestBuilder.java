@@ -150,7 +150,8 @@ final class NestBuilder {
       throw refuse(Refusal.OBJECTS, reference + " is another object in each iteration");
     }
     if (holds(reference.equalTo(reference.like(0)), false)) {
-      throw refuse(Refusal.EXCEPTION, reference + " is null");
+      throw refuse(
+          Refusal.EXCEPTION, (reference.isConstant() ? "a reference" : reference) + " is null");
     }
   }
 }

@@ -40,8 +40,13 @@ public final class Effects {
             .map(Fault::why)
             .filter(why -> !List.of(Refusal.EXCEPTION, Refusal.NOT_COUNTED).contains(why.reason()))
             .findFirst()
-            .orElse(
-                new Refusal(
-                    Refusal.NO_EFFECT, "it stores nothing and computes nothing for later")));
+            .orElse(new Refusal(Refusal.NO_EFFECT, describeIdle(nest))));
+  }
+
+  /** A sum such as {@code total += step} has been solved, and so is no longer carried. */
+  private static String describeIdle(Nest nest) {
+    return nest.exits().stream().allMatch(exit -> exit.outs().isEmpty() && exit.stores().isEmpty())
+        ? "it stores nothing and computes nothing for later"
+        : "its results follow from the number of iterations, so there is no work to share";
   }
 }

@@ -68,6 +68,12 @@ class ExamplesIT extends JvmTest {
 
     assertEquals(log.of("launch").sum("iterations"), recorded("Launch", "iterations"));
     assertEquals(ROUNDS * 120_000, recorded("Transfer", "bytes"));
+    for (RecordedEvent event : RecordingFile.readAllEvents(folder.resolve("run.jfr"))) {
+      if (event.getEventType().getName().startsWith("dev.updraft.")) {
+        // The event begins before the work is timed, and ends after it. The two clocks differ.
+        assertTrue(event.getDuration().toNanos() >= 0.9 * event.getLong("nanos"), event::toString);
+      }
+    }
   }
 
   private long recorded(String event, String field) throws IOException {

@@ -1,5 +1,6 @@
 package dev.updraft.execution.live;
 
+import dev.updraft.flow.SourceNames;
 import dev.updraft.ir.NodeKind;
 
 /** A class of the running program. */
@@ -10,6 +11,6 @@ record LoadedClass(Class<?> type) implements NodeKind.ClassRef {
 
   @Override
   public String name() {
-    return type.getName();
+    return SourceNames.ofClass(type.getName());
   }
 }

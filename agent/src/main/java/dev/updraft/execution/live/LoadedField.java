@@ -22,7 +22,12 @@ record LoadedField(FieldReader reader) implements NodeKind.Member {
 
   @Override
   public String name() {
-    return reader.name();
+    return reader.sourceName();
+  }
+
+  @Override
+  public boolean isCaptured() {
+    return reader.isCaptured();
   }
 
   @Override

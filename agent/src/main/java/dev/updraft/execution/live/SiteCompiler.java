@@ -3,8 +3,11 @@ package dev.updraft.execution.live;
 import dev.updraft.config.LoopRule;
 import dev.updraft.config.Rule;
 import dev.updraft.driver.LoopCompiler;
+import dev.updraft.driver.Prediction;
+import dev.updraft.driver.Predictor;
 import dev.updraft.driver.Verdict;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Exprs;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.lift.Iterations;
@@ -17,6 +20,8 @@ import java.util.Set;
 
 /** Compiles the loop at a site of the program, under the rule that the config has for it. */
 public final class SiteCompiler {
+  private static final Refusal IN_ORDER = new Refusal(Refusal.SEQ, "the config keeps it in order");
+
   private SiteCompiler() {}
 
   /**
@@ -31,14 +36,28 @@ public final class SiteCompiler {
       Iterations iterations,
       int capacity,
       PassObserver observer) {
-    if (keys(site, rule, site.loop()).filter(LoopRule::seq).isPresent()) {
-      return new Verdict.Stays(new Refusal(Refusal.SEQ, "the config keeps it in order"));
-    }
+    return isKeptInOrder(site, rule)
+        ? new Verdict.Stays(IN_ORDER)
+        : new LoopCompiler(observer).compile(request(site, rule, iterations, capacity), world);
+  }
+
+  /** Says what a run would make of a loop. {@code world} has no values. */
+  public static Prediction predict(LoopSite site, Rule rule, World world, PassObserver observer) {
+    LoopCompiler.Request request = request(site, rule, Iterations.ALL, Exprs.MOST_EXPRESSIONS);
+    return isKeptInOrder(site, rule)
+        ? new Prediction.Stays(IN_ORDER)
+        : new Predictor(new LoopCompiler(observer), request).predict(world);
+  }
+
+  private static boolean isKeptInOrder(LoopSite site, Rule rule) {
+    return keys(site, rule, site.loop()).filter(LoopRule::seq).isPresent();
+  }
+
+  private static LoopCompiler.Request request(
+      LoopSite site, Rule rule, Iterations iterations, int capacity) {
     World.Method method = new World.Method(new LoadedClass(site.owner()), site.flow());
-    LoopCompiler.Request request =
-        new LoopCompiler.Request(
-            method, site.loop(), site.boundary(), promises(site, rule), iterations, capacity);
-    return new LoopCompiler(observer).compile(request, world);
+    return new LoopCompiler.Request(
+        method, site.loop(), site.boundary(), promises(site, rule), iterations, capacity);
   }
 
   private static Promises promises(LoopSite site, Rule rule) {

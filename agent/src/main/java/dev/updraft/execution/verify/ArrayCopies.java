@@ -71,6 +71,17 @@ final class ArrayCopies {
     return first;
   }
 
+  /** The largest relative error of the written elements against other arrays of the same loop. */
+  double errorAgainst(List<ArrayUse> expected) {
+    double error = 0;
+    for (int i = 0; i < uses.size(); i++) {
+      ArrayUse use = uses.get(i);
+      error =
+          Math.max(error, Difference.error(expected.get(i).array(), use.array(), use.mayWrite()));
+    }
+    return error;
+  }
+
   private void forEachElement(int use, IndexSet section, LongBinaryOperator change) {
     update(originals.get(use).array(), uses.get(use).array(), section, change);
   }

@@ -6,7 +6,7 @@ import dev.updraft.residency.scope.Scope;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
-import java.util.function.Consumer;
+import java.util.function.ObjDoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The results of an offloaded run, which wait for those of the original loop. */
@@ -16,7 +16,7 @@ public final class Comparison {
   private final ArrayCopies result;
   private final LoopOutcome ending;
   private final Tolerance tolerance;
-  private final Consumer<Optional<String>> verdict;
+  private final ObjDoubleConsumer<Optional<String>> verdict;
   private @Nullable ArrayCopies reordered;
 
   Comparison(
@@ -25,7 +25,7 @@ public final class Comparison {
       ArrayCopies result,
       LoopOutcome ending,
       Tolerance tolerance,
-      Consumer<Optional<String>> verdict) {
+      ObjDoubleConsumer<Optional<String>> verdict) {
     this.residency = residency;
     this.uses = uses;
     this.result = result;
@@ -52,6 +52,9 @@ public final class Comparison {
             .map(
                 difference -> difference.describe() + " out of order, so independent does not hold")
             .or(() -> result.differenceFrom(uses, tolerance).map(Difference::describe))
-            .or(() -> original.differenceOf(ending, tolerance)));
+            .or(() -> original.differenceOf(ending, tolerance)),
+        tolerance == Tolerance.NONE
+            ? 0
+            : Math.max(result.errorAgainst(uses), original.errorOf(ending)));
   }
 }

@@ -36,6 +36,26 @@ record Difference(String name, Kind kind, long expected, long actual) {
     return found.stream().findFirst();
   }
 
+  /** The largest difference within a section, as a share of its largest expected value. */
+  static double error(HostArray expected, HostArray actual, IndexSet section) {
+    Element element = expected.element();
+    double scale = largest(expected, section);
+    double[] error = {0};
+    ElementBits.forEachRun(
+        expected,
+        section,
+        (r, from, to) -> {
+          Object one = Objects.requireNonNull(expected.row(r));
+          Object other = Objects.requireNonNull(actual.row(r));
+          for (int i = from; i < to; i++) {
+            long x = ElementBits.get(one, element, i);
+            long y = ElementBits.get(other, element, i);
+            error[0] = Math.max(error[0], Tolerance.error(element.kind(), x, y, scale));
+          }
+        });
+    return error[0];
+  }
+
   String describe() {
     return name
         + " is "

@@ -29,6 +29,12 @@ public enum Tolerance {
         && Math.abs(x - y) <= scale * (kind == Kind.FLOAT ? OF_FLOATS : OF_DOUBLES);
   }
 
+  /** How far two finite floating-point values are apart, as a share of {@code scale}; else 0. */
+  static double error(Kind kind, long one, long other, double scale) {
+    double error = kind.isFloating() ? Math.abs(value(kind, one) - value(kind, other)) / scale : 0;
+    return Double.isFinite(error) ? error : 0;
+  }
+
   /** The size of a finite floating-point value, else 0. */
   static double magnitude(Kind kind, long bits) {
     double value = kind.isFloating() ? value(kind, bits) : 0;

@@ -6,6 +6,7 @@ import dev.updraft.residency.scope.PromiseCheck;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.residency.scope.Scope;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public final class Verifier {
   private final PromiseCheck audit;
   private final Log log;
   private final Set<String> reported = ConcurrentHashMap.newKeySet();
+  private final Map<String, Double> errors = new ConcurrentHashMap<>();
 
   public Verifier(Residency residency, Log log) {
     this.residency = residency;
@@ -43,7 +45,8 @@ public final class Verifier {
     try {
       copies = new ArrayCopies(uses, null);
     } catch (OutOfMemoryError e) {
-      report(site, "there is no memory for copies of its arrays, so it runs on the JVM alone");
+      String why = "there is no memory for copies of its arrays, so it runs on the JVM alone";
+      log.warn("verify: " + site + ": " + why);
       return null;
     }
     LoopOutcome offloaded = trial.run(residency.noRegion(), copies.uses());
@@ -61,15 +64,26 @@ public final class Verifier {
         copies,
         offloaded,
         tolerance,
-        difference -> {
+        (difference, error) -> {
+          record(site, error);
           difference.ifPresent(finding -> report(site, finding + "; the JVM's result is kept"));
           residency.hostAccess(scope, site, uses);
           audit.remember(scope, site, uses);
         });
   }
 
+  /** Logs a loop's first comparison, and each later one with a larger error. */
+  private void record(String site, double error) {
+    Double largest = errors.get(site);
+    if (largest == null || error > largest) {
+      errors.put(site, error);
+      log.verified(site, error, "");
+    }
+  }
+
   private void report(String site, String finding) {
     if (reported.add(site)) {
+      log.verified(site, 0, finding);
       log.warn("verify: " + site + ": " + finding);
     }
   }

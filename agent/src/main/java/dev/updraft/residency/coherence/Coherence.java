@@ -113,6 +113,7 @@ public final class Coherence {
     long begun = System.nanoTime();
     // A download would wait anyway, but the log would count the kernels' time as its own.
     long waited = log.recording() ? await(stream.running()) : 0;
+    log.beginTransfer();
     long start = System.nanoTime();
     if (isRecovered(validity)) {
       return;
@@ -173,6 +174,7 @@ public final class Coherence {
     if (missing.isEmpty()) {
       return missing;
     }
+    log.beginTransfer();
     long start = System.nanoTime();
     long bytes = sections.upload(mapped, missing, bypass);
     mapped.validity().uploaded(missing);

@@ -1,5 +1,6 @@
 package dev.updraft.residency.guard;
 
+import dev.updraft.log.Event;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.residency.directory.PresentTable;
@@ -13,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScopeGuards {
   private static final String READ = "the host read it";
-  private static final String WRITTEN = "the host wrote it";
+  private static final String WRITTEN = Event.Transfer.WRITTEN;
+  private static final String MAY_READ =
+      "the host may read it, in code whose single accesses are not seen";
+  private static final String MAY_WRITE =
+      "the host may write it, in code whose single accesses are not seen";
   private static final String WILL_WRITE = "the host may write it";
 
   private final DeviceManager devices;
@@ -62,13 +67,13 @@ public final class ScopeGuards {
           if (section.size() > 1 || !row.isMapped()) {
             devices.updateHost(mapped, section, site, WILL_WRITE);
           }
-          outdate(mapped, section, site);
+          outdate(mapped, section, site, WRITTEN);
         });
   }
 
   /** Comes before reads of any elements of a section. */
   public void read(MappedArray mapped, IndexSet section, String site) {
-    read(mapped, section, site, READ);
+    read(mapped, section, site, MAY_READ);
   }
 
   void read(MappedArray mapped, IndexSet section, String site, String why) {
@@ -84,8 +89,8 @@ public final class ScopeGuards {
       mapped.withLock(
           () -> {
             IndexSet wider = widen(mapped, section, site);
-            devices.updateHost(mapped, wider, site, WILL_WRITE);
-            outdate(mapped, wider, site);
+            devices.updateHost(mapped, wider, site, MAY_WRITE);
+            outdate(mapped, wider, site, MAY_WRITE);
           });
     }
   }
@@ -98,7 +103,8 @@ public final class ScopeGuards {
     IndexSet section = row.indices(from, to);
     noteStore(mapped);
     if (mapped.validity().isCurrentOnDevice(section)) {
-      mapped.withLock(() -> outdate(mapped, row.isMapped() ? section : IndexSet.EMPTY, site));
+      mapped.withLock(
+          () -> outdate(mapped, row.isMapped() ? section : IndexSet.EMPTY, site, WRITTEN));
     }
   }
 
@@ -155,9 +161,9 @@ public final class ScopeGuards {
     }
   }
 
-  private static void outdate(MappedArray mapped, IndexSet section, String site) {
+  private static void outdate(MappedArray mapped, IndexSet section, String site, String why) {
     if (mapped.validity().valid().intersects(section)) {
-      mapped.history().lostCopy(site, WRITTEN);
+      mapped.history().lostCopy(site, why);
     }
     mapped.validity().forget(section);
   }

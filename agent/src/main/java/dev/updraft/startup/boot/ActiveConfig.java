@@ -55,6 +55,7 @@ final class ActiveConfig {
       try {
         stopping.parts.detach();
       } finally {
+        stopping.log.markEnd();
         stopping.log.close();
       }
     }
@@ -82,6 +83,7 @@ final class ActiveConfig {
     try {
       parts.exit();
     } finally {
+      log.markEnd();
       log.exit();
     }
   }

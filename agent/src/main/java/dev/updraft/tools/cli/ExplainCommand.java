@@ -58,9 +58,9 @@ final class ExplainCommand implements Callable<Integer> {
     Config config = ConfigReader.ofThisProcess().read(options);
     List<MethodPattern> patterns = config.offload().stream().map(Rule::method).toList();
     config.warnings().forEach(warning -> Console.say("warning: " + warning));
-    UnmatchedNames matches = new UnmatchedNames(patterns);
+    UnmatchedNames matches = new UnmatchedNames(patterns, config.offload());
     try (ClassPath path = classPath.open();
-        Explainer explainer = new Explainer(path.entries());
+        Explainer explainer = new Explainer(path.entries(), config.when());
         PrintWriter out = Output.open()) {
       ClassWalk walk = new ClassWalk(path.entries(), Console::say);
       walk.visit(

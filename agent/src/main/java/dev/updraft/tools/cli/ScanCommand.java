@@ -1,6 +1,8 @@
 package dev.updraft.tools.cli;
 
+import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
+import dev.updraft.driver.Prediction;
 import dev.updraft.log.Console;
 import dev.updraft.tools.explain.Explainer;
 import dev.updraft.tools.scan.ClassPath;
@@ -13,6 +15,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,8 +50,8 @@ final class ScanCommand implements Callable<Integer> {
     StringWriter config = new StringWriter();
     String summary;
     try (ClassPath path = classPath.open();
-        Explainer explainer = new Explainer(path.entries())) {
-      OffloadCheck check = (flow, loop) -> explainer.refusal(flow, loop, Rule.STRICT);
+        Explainer explainer = new Explainer(path.entries(), Config.When.PROFITABLE)) {
+      OffloadCheck check = (flow, loop) -> obstacle(explainer.predict(flow, loop, Rule.STRICT));
       Scan scan = new Scan(new ClassWalk(path.entries(), Console::say), check, profile);
       summary = scan.writeConfig(Math.max(1, top), new PrintWriter(config));
     }
@@ -57,7 +60,21 @@ final class ScanCommand implements Callable<Integer> {
     } else {
       Files.writeString(output, config.toString());
     }
+    if (profile != null && !profile.isAccurate()) {
+      Console.say(
+          "warning: the recording may place samples at the wrong lines; record it with "
+              + String.join(" ", JfrProfile.ACCURATE_FLAGS));
+    }
     Console.say(summary);
     return 0;
+  }
+
+  private static Optional<OffloadCheck.Obstacle> obstacle(Prediction prediction) {
+    if (prediction instanceof Prediction.Undecided open) {
+      return Optional.of(new OffloadCheck.Obstacle(open.why(), false));
+    }
+    return prediction instanceof Prediction.Stays stays
+        ? Optional.of(new OffloadCheck.Obstacle(stays.why(), true))
+        : Optional.empty();
   }
 }

@@ -4,7 +4,7 @@ import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
-import dev.updraft.driver.Verdict;
+import dev.updraft.driver.Prediction;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.LiveProgram;
 import dev.updraft.execution.live.LiveWorld;
@@ -14,11 +14,9 @@ import dev.updraft.flow.Block;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
-import dev.updraft.ir.Exprs;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
-import dev.updraft.lift.Iterations;
 import dev.updraft.plan.Plan;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
@@ -59,10 +57,12 @@ public final class Explainer implements AutoCloseable {
 
   private final Set<MethodCode> explained = new HashSet<>();
   private final URLClassLoader loader;
+  private final Config.When when;
   private final Classes classes = Classes.withoutAgent();
   private final LiveProgram program = new LiveProgram(classes);
 
-  public Explainer(List<Path> classPath) throws IOException {
+  public Explainer(List<Path> classPath, Config.When when) throws IOException {
+    this.when = when;
     List<URL> urls = new ArrayList<>();
     for (Path entry : classPath) {
       urls.add(entry.toUri().toURL());
@@ -70,11 +70,9 @@ public final class Explainer implements AutoCloseable {
     loader = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
   }
 
-  /** Why a loop of a class on the class path stays as it is, if it does. */
-  public Optional<Refusal> refusal(MethodFlow flow, NaturalLoop loop, Rule rule) {
-    return verdict(flow, loop, rule, true, PassObserver.NONE) instanceof Verdict.Stays stays
-        ? Optional.of(stays.why())
-        : Optional.empty();
+  /** What a run would make of a loop of a class on the class path, were its method marked. */
+  public Prediction predict(MethodFlow flow, NaturalLoop loop, Rule rule) {
+    return predict(flow, loop, rule, true, PassObserver.NONE);
   }
 
   /**
@@ -148,19 +146,26 @@ public final class Explainer implements AutoCloseable {
       }
       String label = loop.label();
       List<String> ir = new ArrayList<>();
-      Verdict verdict = verdict(flow, loop, rule, marked, details.printingTo(ir));
-      if (verdict instanceof Verdict.Planned planned) {
+      Prediction prediction = predict(flow, loop, rule, marked, details.printingTo(ir));
+      if (prediction instanceof Prediction.Offloaded planned) {
         offloaded.add(loop);
-        Variant variant = Variant.unbound(planned.plan());
-        lines.add(Feedback.offloaded(label, flow, loop, planned.plan(), variant, rule.math()));
-        if (DeviceProgram.whyUnsupported(planned.plan(), rule.math(), null).isEmpty()) {
-          addKernels(planned.plan(), variant, rule.math(), details, ir);
+        Plan plan = planned.plan();
+        lines.add(Feedback.offloaded(label, flow, loop, plan, planned.variant(), rule.math()));
+        if (!planned.forAllSizes()) {
+          lines.add(
+              Feedback.note(
+                  "the original runs for sizes at which two iterations meet in an element"));
         }
-      } else if (verdict instanceof Verdict.Stays stays) {
-        lines.add(
-            stays.why().reason().equals(Refusal.RECEIVER)
-                ? undecided(label, stays.why().detail())
-                : Feedback.stays(label, stays.why()));
+        if (when == Config.When.PROFITABLE) {
+          lines.add(Feedback.note(SizeLimits.describe(flow, loop)));
+        }
+        if (DeviceProgram.whyUnsupported(plan, rule.math(), null).isEmpty()) {
+          addKernels(plan, planned.variant(), rule.math(), details, ir);
+        }
+      } else if (prediction instanceof Prediction.Undecided open) {
+        lines.add(undecided(label, open.why().detail()));
+      } else if (prediction instanceof Prediction.Stays stays) {
+        lines.add(Feedback.stays(label, stays.why()));
       }
       lines.addAll(ir);
     }
@@ -229,11 +234,11 @@ public final class Explainer implements AutoCloseable {
     }
   }
 
-  private Verdict verdict(
+  private Prediction predict(
       MethodFlow flow, NaturalLoop loop, Rule rule, boolean marked, PassObserver observer) {
     Optional<LoopBoundary> boundary = LoopBoundary.of(flow, loop);
     if (boundary.isEmpty()) {
-      return new Verdict.Stays(
+      return new Prediction.Stays(
           new Refusal(Refusal.CONTROL_FLOW, "it lies in the middle of an expression"));
     }
     String name = flow.owner().replace('/', '.');
@@ -241,13 +246,13 @@ public final class Explainer implements AutoCloseable {
       Class<?> owner = Class.forName(name, false, loader);
       LoopSite site = new LoopSite(name, flow, loop, boundary.get(), owner, marked, false);
       LiveWorld world = new LiveWorld(program, null, false);
-      return SiteCompiler.compile(
-          site, rule, world, Iterations.ALL, Exprs.MOST_EXPRESSIONS, observer);
+      Prediction prediction = SiteCompiler.predict(site, rule, world, observer);
+      return when == Config.When.PROFITABLE ? SizeLimits.apply(prediction, flow, loop) : prediction;
     } catch (ClassNotFoundException | LinkageError | SecurityException e) {
-      return new Verdict.Stays(
+      return new Prediction.Stays(
           new Refusal(Refusal.CALL, name + " cannot be loaded from this class path: " + e));
     } catch (RuntimeException e) {
-      return new Verdict.Stays(new Refusal(Refusal.INTERNAL_ERROR, "internal error: " + e));
+      return new Prediction.Stays(new Refusal(Refusal.INTERNAL_ERROR, "internal error: " + e));
     }
   }
 }

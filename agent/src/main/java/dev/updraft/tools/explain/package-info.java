@@ -1,7 +1,7 @@
 /**
  * Says what becomes of each marked loop, from class files alone. Uses backend, bind, codegen,
- * config, driver, execution.device, execution.live, feedback, flow, induction, ir, lift, plan,
- * schedule, weaving.classes, weaving.gate, weaving.hooks and weaving.rewrite.
+ * config, dispatch, driver, execution.device, execution.live, feedback, flow, induction, ir, lift,
+ * log, plan, schedule, weaving.classes, weaving.gate, weaving.hooks and weaving.rewrite.
  */
 @NullMarked
 package dev.updraft.tools.explain;

@@ -114,6 +114,7 @@ final class LogReader implements AutoCloseable {
     switch (parser.nextToken()) {
       case VALUE_STRING -> fields.put(key, shortened(parser.getText()));
       case VALUE_NUMBER_INT -> fields.put(key, parser.getLongValue());
+      case VALUE_NUMBER_FLOAT -> fields.put(key, parser.getDoubleValue());
       case VALUE_TRUE -> fields.put(key, true);
       default -> parser.skipChildren();
     }
@@ -133,7 +134,8 @@ final class LogReader implements AutoCloseable {
               text("device"),
               number("iterations"),
               number(fields.containsKey("points") ? "points" : "iterations"),
-              number("nanos"));
+              number("nanos"),
+              fields.containsKey("original") ? number("original") : 0);
       case "upload", "download" ->
           new Event.Transfer(
               site,
@@ -152,6 +154,11 @@ final class LogReader implements AutoCloseable {
           new Event.Compile(site, number("nanos"), Boolean.TRUE.equals(fields.get("cached")));
       case "refuse" -> new Event.Refuse(site, text("reason"), text("detail"));
       case "fallback" -> new Event.Fallback(site, text("reason"), text("detail"), number("count"));
+      case "hint" -> new Event.Hint(site, text("key"), text("detail"));
+      case "verify" ->
+          new Event.Verify(
+              site, fields.get("error") instanceof Double error ? error : 0, text("finding"));
+      case "end" -> new Event.End(site);
       default -> null;
     };
   }

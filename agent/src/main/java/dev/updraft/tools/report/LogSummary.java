@@ -77,7 +77,9 @@ final class LogSummary {
     String site = event.site();
     if (event instanceof Event.Refuse refuse) {
       refusals.at(site, refuse.reason()).add(1, refuse.detail());
-    } else if (!(event instanceof Event.Memory)) {
+    } else if (EventCategory.of(event) != null
+        || event instanceof Event.Present
+        || event instanceof Event.Fallback) {
       sites.at(site, "").add(event);
     }
     if (event instanceof Event.Transfer transfer) {

@@ -32,14 +32,6 @@ final class Nesting {
         nanos -= earlier.end() - Math.max(earlier.start(), entry.start());
       }
     }
-    Event own =
-        new Event.Launch(
-            launch.site(),
-            launch.backend(),
-            launch.device(),
-            launch.iterations(),
-            launch.points(),
-            Math.max(0, nanos));
-    return new LogEntry(entry.end(), entry.thread(), own);
+    return new LogEntry(entry.end(), entry.thread(), launch.lasting(Math.max(0, nanos)));
   }
 }

@@ -2,15 +2,14 @@ package dev.updraft.tools.scan;
 
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
-import dev.updraft.ir.Refusal;
 import dev.updraft.weaving.hooks.StreamPoint;
+import dev.updraft.weaving.rewrite.LoopOperations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
@@ -22,7 +21,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * @param depth the depth of the deepest nest that one of them starts
  * @param size how many instructions they hold
  * @param certain whether any of them is accepted whatever objects it meets
- * @param whyRefused the reason why the last refused loop stays on the JVM, or empty
+ * @param refused the loops that stay on the JVM, each before those inside it
  */
 record Finding(
     ScannedMethod method,
@@ -31,21 +30,24 @@ record Finding(
     int depth,
     int size,
     boolean certain,
-    String whyRefused) {
+    List<RefusedLoop> refused) {
+  /** A loop that stays, with all its lines. */
+  record RefusedLoop(int start, Set<Integer> lines, String why) {}
 
   static Finding of(ScannedMethod method, MethodFlow flow, OffloadCheck check) {
     List<NaturalLoop> accepted = new ArrayList<>();
-    String whyRefused = "";
+    List<RefusedLoop> refused = new ArrayList<>();
     boolean certain = false;
     int depth = 0;
     for (NaturalLoop loop : flow.loops()) {
       if (accepted.stream().noneMatch(outer -> outer.contains(loop.header()))) {
-        Optional<Refusal> refusal = check.refusal(flow, loop);
-        if (refusal.isPresent() && !mayYetBeOffloaded(loop, refusal.get())) {
-          whyRefused = refusal.get().detail();
+        Optional<OffloadCheck.Obstacle> obstacle = check.obstacle(flow, loop);
+        if (obstacle.isPresent() && (obstacle.get().certain() || !isNumeric(loop))) {
+          Set<Integer> lines = code(loop).map(flow::line).collect(Collectors.toSet());
+          refused.add(new RefusedLoop(loop.line(), lines, obstacle.get().why().detail()));
           continue;
         }
-        certain |= refusal.isEmpty();
+        certain |= obstacle.isEmpty();
         accepted.add(loop);
       }
       depth = Math.max(depth, levelsAbove(loop, accepted) + 1);
@@ -62,19 +64,15 @@ record Finding(
       }
     }
     Set<Integer> lines = code.stream().map(flow::line).collect(Collectors.toSet());
-    return new Finding(method, starts, lines, depth, code.size(), certain, whyRefused);
+    return new Finding(method, starts, lines, depth, code.size(), certain, refused);
   }
 
   /**
-   * Whether a loop that was refused for an unknown receiver may be offloaded at run time. Most such
-   * loops are not numeric at all, so it must also store numbers to an array.
+   * Whether a loop computes in floating point or stores numbers to an array. Most loops that call
+   * unknown code do neither, and are not worth marking on the chance.
    */
-  private static boolean mayYetBeOffloaded(NaturalLoop loop, Refusal refusal) {
-    return refusal.reason().equals(Refusal.RECEIVER)
-        && code(loop)
-            .map(AbstractInsnNode::getOpcode)
-            .anyMatch(
-                op -> op >= Opcodes.IASTORE && op <= Opcodes.SASTORE && op != Opcodes.AASTORE);
+  private static boolean isNumeric(NaturalLoop loop) {
+    return code(loop).map(AbstractInsnNode::getOpcode).anyMatch(LoopOperations::isNumeric);
   }
 
   private static Stream<AbstractInsnNode> code(NaturalLoop loop) {

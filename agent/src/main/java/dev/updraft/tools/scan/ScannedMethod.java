@@ -7,10 +7,10 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Type;
 
 /** A method, named as in a class file. */
-record ScannedMethod(String owner, String name, String descriptor) {
+public record ScannedMethod(String owner, String name, String descriptor) {
 
   /** Its name in a config, unless it has characters that a config cannot spell. */
-  Optional<String> pattern() {
+  public Optional<String> pattern() {
     String text = toString();
     try {
       boolean exact =

@@ -2,9 +2,15 @@ package dev.updraft.tools.scan;
 
 import dev.updraft.log.Units;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -72,26 +78,67 @@ final class StarterConfig {
     String where = finding.starts().contains(0) ? "" : (one ? " at line " : " at lines ") + lines;
     String depth = finding.depth() > 1 ? ", " + finding.depth() + " deep" : "";
     String time = profile == null ? "" : percent(share(finding)) + " of the samples in ";
-    String doubt = finding.certain() ? "" : ", if the code that it calls allows";
+    String doubt = finding.certain() ? "" : ", if its objects and sizes allow";
     comment("  ", time + loops + where + depth + doubt);
     out.println("  - method: '" + finding.method().pattern().orElseThrow() + "'");
   }
 
+  /**
+   * Lists the hot loops that stay. Of a nest, the reason is that of the innermost loop that holds
+   * most of its time, since the loops around that one stay because of it.
+   */
   private void writeRefused(JfrProfile samples) {
-    List<Finding> hot =
-        findings.stream()
-            .filter(finding -> share(finding) < LEAST_SHARE && !finding.whyRefused().isEmpty())
-            .filter(finding -> samples.samplesIn(finding.method()) >= LEAST_SHARE * samples.total())
-            .sorted(Comparator.comparingLong(finding -> -samples.samplesIn(finding.method())))
-            .toList();
+    record Hot(double share, String text) {}
+    List<Hot> hot = new ArrayList<>();
+    for (Finding finding : findings) {
+      ToLongFunction<Finding.RefusedLoop> time =
+          loop -> samples.samplesAt(finding.method(), without(loop.lines(), finding.lines()));
+      for (Finding.RefusedLoop loop : finding.refused()) {
+        double share = (double) time.applyAsLong(loop) / samples.total();
+        boolean isInnermost =
+            finding.refused().stream()
+                .dropWhile(other -> other != loop)
+                .skip(1)
+                .filter(inner -> loop.lines().containsAll(inner.lines()))
+                .noneMatch(inner -> 2 * time.applyAsLong(inner) > time.applyAsLong(loop));
+        if (share >= LEAST_SHARE && isInnermost && isOwnWork(finding, loop, samples)) {
+          String where = loop.start() == 0 ? "" : ", line " + loop.start();
+          hot.add(new Hot(share, finding.method() + where + ": " + loop.why()));
+        }
+      }
+    }
     if (!hot.isEmpty()) {
       out.println();
-      comment("", "Hot, but not worth marking by themselves:");
+      comment("", "Hot loops that stay on the JVM:");
     }
-    for (Finding finding : hot) {
-      double share = (double) samples.samplesIn(finding.method()) / samples.total();
-      comment("", "  " + percent(share) + " " + finding.method() + ": " + finding.whyRefused());
+    hot.sort(Comparator.comparingDouble(Hot::share).reversed());
+    hot.forEach(loop -> comment("", "  " + percent(loop.share()) + " " + loop.text()));
+  }
+
+  /** Whether a loop's time is not merely that of loops in the methods that it calls. */
+  private boolean isOwnWork(Finding finding, Finding.RefusedLoop loop, JfrProfile samples) {
+    Map<ScannedMethod, Set<Integer>> inLoops = new HashMap<>();
+    for (Finding other : findings) {
+      Set<Integer> lines = new HashSet<>(other.lines());
+      other.refused().forEach(refused -> lines.addAll(refused.lines()));
+      inLoops.put(other.method(), lines);
     }
+    long own =
+        samples.samplesWhere(
+            stack ->
+                stack.stream()
+                    .filter(at -> inLoops.getOrDefault(at.method(), Set.of()).contains(at.line()))
+                    .findFirst()
+                    .filter(at -> at.method().equals(finding.method()))
+                    .filter(at -> loop.lines().contains(at.line()))
+                    .isPresent());
+    return own >= LEAST_SHARE * samples.total();
+  }
+
+  private static Set<Integer> without(Set<Integer> lines, Set<Integer> others) {
+    Set<Integer> rest = new HashSet<>(lines);
+    rest.removeAll(others);
+    return rest;
   }
 
   private double share(Finding finding) {

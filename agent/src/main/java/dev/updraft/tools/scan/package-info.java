@@ -1,6 +1,6 @@
 /**
  * Finds the methods of an application that are worth marking, without running it. Uses config,
- * flow, ir, log and weaving.hooks.
+ * flow, ir, log, weaving.hooks and weaving.rewrite.
  */
 @NullMarked
 package dev.updraft.tools.scan;

@@ -292,6 +292,7 @@ public final class Classes implements AutoCloseable {
                 trustedLookup(),
                 declared.owner(),
                 field.name,
+                lambdas.capturedName(declared.owner(), field.name),
                 array.getComponentType(),
                 field.access));
       } catch (ReflectiveOperationException | LinkageError e) {

@@ -14,6 +14,7 @@ import org.objectweb.asm.Opcodes;
 public final class FieldReader {
   private final Class<?> owner;
   private final String name;
+  private final @Nullable String captured;
   private final Class<?> type;
   private final int access;
   private final Kind kind;
@@ -21,11 +22,18 @@ public final class FieldReader {
   private final MethodHandles.Lookup trusted;
   private volatile @Nullable MethodHandle setter;
 
-  FieldReader(MethodHandles.Lookup trusted, Class<?> owner, String name, Class<?> type, int access)
+  FieldReader(
+      MethodHandles.Lookup trusted,
+      Class<?> owner,
+      String name,
+      @Nullable String captured,
+      Class<?> type,
+      int access)
       throws ReflectiveOperationException {
     this.trusted = trusted;
     this.owner = owner;
     this.name = name;
+    this.captured = captured;
     this.type = type;
     this.access = access;
     this.kind = Kind.ofDescriptor(type.isPrimitive() ? type.descriptorString().charAt(0) : 'L');
@@ -61,6 +69,15 @@ public final class FieldReader {
 
   public String name() {
     return name;
+  }
+
+  /** Its name for messages. A lambda's field goes by the variable that it has captured. */
+  public String sourceName() {
+    return captured == null ? name : captured;
+  }
+
+  public boolean isCaptured() {
+    return captured != null;
   }
 
   public Class<?> type() {

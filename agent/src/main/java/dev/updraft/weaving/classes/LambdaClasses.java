@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
@@ -25,6 +27,8 @@ final class LambdaClasses {
           "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number");
   private static final Set<String> SERIALISATION_CLASSES =
       Set.of("java/lang/invoke/SerializedLambda", "java/io/NotSerializableException");
+
+  private static final String CAPTURE = "arg$";
 
   private final Classes classes;
 
@@ -99,11 +103,39 @@ final class LambdaClasses {
     return methods;
   }
 
+  /**
+   * The variable that a field of a lambda's class holds, or null for any other field. The lambda's
+   * body takes the captured values as its first parameters, and has their names if it was compiled
+   * with {@code -g}.
+   */
+  @Nullable String capturedName(Class<?> type, String field) {
+    if (!isLambda(type) || !field.startsWith(CAPTURE)) {
+      return null;
+    }
+    int position = Integer.parseInt(field.substring(CAPTURE.length())) - 1;
+    int slot = 0;
+    for (Field earlier : captures(type).subList(0, position)) {
+      slot += Type.getType(earlier.getType()).getSize();
+    }
+    List<LocalVariableNode> locals =
+        target(type)
+            .filter(target -> target.name().startsWith("lambda$"))
+            .flatMap(target -> classes.resolve(target.owner(), target.name(), target.descriptor()))
+            .map(code -> code.method().localVariables)
+            .orElse(List.of());
+    for (LocalVariableNode local : locals) {
+      if (local.index == slot) {
+        return local.name;
+      }
+    }
+    return "captured" + position;
+  }
+
   /** The fields {@code arg$1}, {@code arg$2} and so on, in that order. */
   static List<Field> captures(Class<?> type) {
     List<Field> captures = new ArrayList<>();
     for (Field field : type.getDeclaredFields()) {
-      if (field.getName().equals("arg$" + (captures.size() + 1))) {
+      if (field.getName().equals(CAPTURE + (captures.size() + 1))) {
         captures.add(field);
       }
     }

@@ -144,9 +144,15 @@ final class ClassWeaver {
         new Version(entry, result.level(), result.omitted(), role, body.flow.loops().size()));
     reportLimits(
         draft.source, role, result.loopsWithoutGate(), guarded || !environment.mayHoldData());
-    if (config.info() && role.named() && role.rule() != null) {
-      hint.of(draft.original, role.rule())
-          .ifPresent(line -> log.info(draft.source.site(0) + "\n" + line));
+    if ((config.info() || config.log() != null) && role.named() && role.rule() != null) {
+      hint.of(draft.original, role.rule()).ifPresent(line -> suggest(draft.source.site(0), line));
+    }
+  }
+
+  private void suggest(String site, String privateStateLine) {
+    log.info(site + "\n" + privateStateLine);
+    if (environment.mayHoldData()) {
+      log.hint(site, "private-state: true", privateStateLine.strip());
     }
   }
 
@@ -163,7 +169,7 @@ final class ClassWeaver {
         String why =
             "the loop has no end, leaves an object in a variable, or is inside an expression";
         log.refuse(site, "no-gate", why);
-        log.info(site + ": not offloaded: " + why);
+        log.info(site, "not offloaded: " + why);
       }
     }
   }

@@ -6,7 +6,6 @@ import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
 import dev.updraft.weaving.gate.LoopWeight;
 import dev.updraft.weaving.hooks.InvariantOperands;
-import dev.updraft.weaving.hooks.StreamPoint;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -31,8 +30,6 @@ final class GatedLoops {
    * have guards.
    */
   private static final int LARGEST_COPIED = 150;
-
-  private static final int GUESSED_CALL = 30;
 
   /** Omitting a gate saves about this many bytes, with the guards of the code around it. */
   private static final int BYTES_PER_GATE = 130;
@@ -82,7 +79,7 @@ final class GatedLoops {
         if (!flat || !skipsTiny || !isTiny(loop, test)) {
           LoopWeight weight =
               new LoopWeight(
-                  contents.instructions / 2.0 + contents.calls * GUESSED_CALL,
+                  LoopOperations.of(loop),
                   flat,
                   contents.accumulates || carriesFloat(boundary, operands),
                   size);
@@ -235,12 +232,12 @@ final class GatedLoops {
         contents.usesOtherClasses |=
             (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC)
                 && body.ownField((FieldInsnNode) instruction) == null;
-        if (instruction instanceof MethodInsnNode call) {
+        if (instruction instanceof MethodInsnNode) {
           contents.calls++;
-          contents.callsProgram |= CallGuards.mayRunProgram(call) || StreamPoint.isStreamLoop(call);
         }
       }
     }
+    contents.callsProgram = LoopOperations.callsProgram(loop);
     return contents;
   }
 

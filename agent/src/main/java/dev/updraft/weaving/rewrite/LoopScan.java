@@ -70,7 +70,7 @@ final class LoopScan {
     return false;
   }
 
-  private static boolean isFloating(int opcode) {
+  static boolean isFloating(int opcode) {
     // From IADD on, the opcodes come in fours: int, long, float and double.
     return opcode >= Opcodes.IADD && opcode <= Opcodes.DNEG && (opcode - Opcodes.IADD) % 4 >= 2;
   }

@@ -48,7 +48,7 @@ final class Transformer implements ClassRewriter, Weaver {
     this.log = log;
     this.classes = classes;
     this.relevance = new Relevance(config);
-    this.matches = new UnmatchedNames(relevance.patterns);
+    this.matches = new UnmatchedNames(relevance.patterns, config.offload());
     this.environment = new WeavingEnvironment(config, log, classes, offloader, residency, this);
   }
 

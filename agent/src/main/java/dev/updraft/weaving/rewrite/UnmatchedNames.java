@@ -2,15 +2,19 @@ package dev.updraft.weaving.rewrite;
 
 import dev.updraft.config.MethodPattern;
 import dev.updraft.config.NearMatches;
+import dev.updraft.config.Rule;
+import dev.updraft.log.Units;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -21,8 +25,10 @@ import org.objectweb.asm.tree.MethodNode;
 public final class UnmatchedNames {
   private static final int MOST_CANDIDATES = 2000;
   private static final int MOST_LISTED = 5;
+  private static final String NOT_LOADED = ": no such class has been loaded";
 
   private final List<MethodPattern> patterns;
+  private final UnmatchedLoops loops;
   private final BitSet matched = new BitSet();
   private final Map<Integer, List<Candidate>> candidates = new HashMap<>();
 
@@ -36,11 +42,14 @@ public final class UnmatchedNames {
     }
   }
 
-  public UnmatchedNames(List<MethodPattern> patterns) {
+  /** {@code rules} are those whose entries of {@code loops} are to be checked too. */
+  public UnmatchedNames(List<MethodPattern> patterns, List<Rule> rules) {
+    this.loops = new UnmatchedLoops(rules);
     this.patterns = patterns;
   }
 
   public synchronized void see(ClassNode type) {
+    loops.see(type);
     for (int i = 0; i < patterns.size(); i++) {
       if (!matched.get(i) && patterns.get(i).mayMatchClass(type.name)) {
         candidates.putIfAbsent(i, new ArrayList<>());
@@ -51,29 +60,48 @@ public final class UnmatchedNames {
     }
   }
 
-  /** One message for each name without a match. */
-  List<String> unmatched(Class<?>[] loaded) {
-    return unmatched(pattern -> noClass(pattern, loaded));
-  }
-
-  /** The same for a class path, whose classes have these internal names. */
-  public List<String> unmatched(List<String> classes) {
-    return unmatched(pattern -> ": the class path has no such class" + near(pattern, classes));
-  }
-
-  private synchronized List<String> unmatched(Function<MethodPattern, String> noClass) {
-    List<String> messages = new ArrayList<>();
-    for (int i = matched.nextClearBit(0); i < patterns.size(); i = matched.nextClearBit(i + 1)) {
-      MethodPattern pattern = patterns.get(i);
-      List<Candidate> seen = candidates.get(i);
-      String why = seen == null ? noClass.apply(pattern) : noMethod(pattern, seen);
-      messages.add("'" + pattern + "' matched no method" + why);
+  /**
+   * One message for each name without a match. A config may serve several programs, so the classes
+   * that this run merely did not load share one message.
+   */
+  synchronized List<String> unmatched(Supplier<Class<?>[]> loaded) {
+    List<MethodPattern> unloaded = new ArrayList<>();
+    List<String> messages =
+        messages(
+            pattern -> {
+              Optional<String> why = noClass(pattern, loaded.get());
+              if (why.isEmpty()) {
+                unloaded.add(pattern);
+              }
+              return why;
+            });
+    if (unloaded.size() == 1) {
+      messages.add("'" + unloaded.get(0) + "' matched no method" + NOT_LOADED);
+    } else if (!unloaded.isEmpty()) {
+      Set<String> classes = new TreeSet<>();
+      unloaded.forEach(pattern -> classes.add(pattern.owner().glob()));
+      String count = Units.count(classes.size(), "class", "classes");
+      messages.add("the config names " + count + " that this run has not loaded: " + list(classes));
     }
     return messages;
   }
 
-  synchronized boolean allMatched() {
-    return matched.cardinality() == patterns.size();
+  /** The same for a class path, whose classes have these internal names. */
+  public synchronized List<String> unmatched(List<String> classes) {
+    return messages(
+        pattern -> Optional.of(": the class path has no such class" + near(pattern, classes)));
+  }
+
+  private List<String> messages(Function<MethodPattern, Optional<String>> noClass) {
+    List<String> messages = new ArrayList<>();
+    for (int i = matched.nextClearBit(0); i < patterns.size(); i = matched.nextClearBit(i + 1)) {
+      MethodPattern pattern = patterns.get(i);
+      List<Candidate> seen = candidates.get(i);
+      (seen == null ? noClass.apply(pattern) : Optional.of(noMethod(pattern, seen)))
+          .ifPresent(why -> messages.add("'" + pattern + "' matched no method" + why));
+    }
+    messages.addAll(loops.unmatched());
+    return messages;
   }
 
   private void see(int index, ClassNode type, MethodNode method) {
@@ -104,7 +132,8 @@ public final class UnmatchedNames {
     return spelt.isEmpty() ? "" : lead + list(spelt);
   }
 
-  private static String noClass(MethodPattern pattern, Class<?>[] loaded) {
+  /** Empty if nothing suggests that the name is a mistake. */
+  private static Optional<String> noClass(MethodPattern pattern, Class<?>[] loaded) {
     String wanted = pattern.owner().glob();
     List<String> names = new ArrayList<>();
     for (Class<?> type : loaded) {
@@ -114,10 +143,23 @@ public final class UnmatchedNames {
       if (Transformer.isProgram(type)) {
         names.add(type.getName());
       } else if (!wanted.startsWith("*") && pattern.mayMatchClass(Type.getInternalName(type))) {
-        return ": the JDK's own classes cannot be marked; mark the method that calls it";
+        return Optional.of(
+            ": the JDK's own classes cannot be marked; mark the method that calls it");
       }
     }
-    return ": no such class has been loaded" + near(pattern, names);
+    String near = near(pattern, names);
+    return near.isEmpty() || isOnClassPath(pattern)
+        ? Optional.empty()
+        : Optional.of(NOT_LOADED + near);
+  }
+
+  private static boolean isOnClassPath(MethodPattern pattern) {
+    try {
+      return pattern.owner().spellings().stream()
+          .anyMatch(name -> ClassLoader.getSystemResource(name + ".class") != null);
+    } catch (SecurityException e) {
+      return false;
+    }
   }
 
   private static String near(MethodPattern pattern, List<String> classes) {

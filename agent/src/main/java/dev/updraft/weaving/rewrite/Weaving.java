@@ -87,9 +87,7 @@ public final class Weaving {
   }
 
   private List<String> unmatched() {
-    return transformer.matches.allMatched()
-        ? List.of()
-        : transformer.matches.unmatched(instrumentation.getAllLoadedClasses());
+    return transformer.matches.unmatched(instrumentation::getAllLoadedClasses);
   }
 
   private void weaveLoadedClasses() {

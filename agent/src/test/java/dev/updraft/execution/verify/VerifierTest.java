@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import dev.updraft.config.Config;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Kind;
+import dev.updraft.log.Event;
 import dev.updraft.log.MemoryLog;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
@@ -84,6 +85,16 @@ class VerifierTest {
     assertEquals(List.of(), log.warnings());
     verify(Tolerance.ROUNDING, (x, y) -> y[0] = 1.5f, (x, y) -> y[0] = 1);
     assertReported("out[0] is 1.0 on the JVM and 1.5 when offloaded; the JVM's result is kept");
+  }
+
+  @Test
+  void theLogHasEachNewLargestErrorAsAShareOfTheLargestValue() {
+    verify(Tolerance.ROUNDING, (x, y) -> y[0] = 1, (x, y) -> y[0] = 1);
+    verify(Tolerance.ROUNDING, (x, y) -> y[0] = 1 + 9 * 0x1p-20f, (x, y) -> y[0] = 1);
+    verify(Tolerance.ROUNDING, (x, y) -> y[0] = 1 + 0x1p-20f, (x, y) -> y[0] = 1);
+    assertEquals(
+        List.of(new Event.Verify(SITE, 0, ""), new Event.Verify(SITE, 0x1p-20, "")),
+        log.events(Event.Verify.class));
   }
 
   @Test

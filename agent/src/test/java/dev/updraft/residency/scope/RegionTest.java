@@ -62,6 +62,16 @@ class RegionTest {
   }
 
   @Test
+  void codeWithoutGuardsIsNotSaidToHaveWritten() {
+    rig.run(Sweep.of(a, a));
+    scope.touchAll(true, HOST);
+    rig.run(Sweep.of(a, a));
+    String why = "the host may write it, in code whose single accesses are not seen";
+    assertEquals(List.of(why), rig.reasons("download"));
+    assertEquals("at " + HOST + " " + why, rig.reasons("upload").get(1));
+  }
+
+  @Test
   void aWalkOverAnArrayWaitsFewTimes() {
     int[] expected = swept(a, 1);
     rig.run(Sweep.of(a, a));

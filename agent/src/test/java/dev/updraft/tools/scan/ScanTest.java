@@ -64,7 +64,8 @@ class ScanTest {
     Path jar = write("app.jar", jar(Map.of("p/A.class", loopsNamed("p/A"))));
     OffloadCheck onlyInner =
         (flow, loop) ->
-            Optional.ofNullable(loop.parent() == null ? new Refusal(Refusal.SEQ, "") : null);
+            Optional.of(new OffloadCheck.Obstacle(new Refusal(Refusal.SEQ, ""), true))
+                .filter(obstacle -> loop.parent() == null);
 
     assertEquals(List.of("p.A#nested(int[][], String)"), marked(jar, onlyInner));
   }

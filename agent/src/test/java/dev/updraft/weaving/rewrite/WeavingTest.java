@@ -129,6 +129,34 @@ class WeavingTest {
   }
 
   @Test
+  void classesThatTheRunDidNotLoadShareOneWarning() throws ConfigException {
+    program.attach("offload: [other.Solver#a, other.Solver#b, other.Renderer#c]");
+    program.weaving.reportUnmatched();
+    assertEquals(
+        List.of(
+            "the config names 2 classes that this run has not loaded: other.Renderer,"
+                + " other.Solver"),
+        program.log.warnings());
+  }
+
+  @Test
+  void anEntryOfLoopsThatNamesNoLoopIsAWarning() throws ConfigException {
+    program.attach(
+        """
+        offload:
+          - method: [fixtures.Kernels#sweep, fixtures.Regions#swapping]
+            loops: [{index: 0, seq: true}, {index: 70, seq: true}, {line: 1, seq: true}]
+        """);
+    program.call(Regions.class, "swapping");
+    program.weaving.reportUnmatched();
+    List<String> warnings = program.log.warnings();
+    assertEquals(2, warnings.size(), warnings::toString);
+    String noLoop = " under 'loops' matched no loop of fixtures.Kernels#sweep: its ";
+    assertEquals("'index: 70'" + noLoop + "indices are 0, 1", warnings.get(0));
+    assertTrue(warnings.get(1).matches("'line: 1'" + noLoop + "loops are at lines \\d+, \\d+.*"));
+  }
+
+  @Test
   void aNameThatMatchedNothingIsAWarningWithNearMatches() throws ConfigException {
     program.attach(
         marking("Kernels#sweap", "Kernel#sweep", "Regions.Stage#apply", "Kernels#sweep(long)"));
