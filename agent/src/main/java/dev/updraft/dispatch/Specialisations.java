@@ -165,7 +165,7 @@ final class Specialisations {
     Verdict verdict =
         SiteCompiler.compile(site, rule, world, Iterations.ALL, capacity, PassObserver.NONE);
     Verdict slice =
-        verdict instanceof Verdict.Planned && (world.polls() || needsSlices)
+        verdict instanceof Verdict.Planned && (world.polls() || needsSlices) && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
             : null;
     Specialisation fresh =

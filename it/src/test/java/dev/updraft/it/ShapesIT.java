@@ -27,8 +27,10 @@ import programs.shapes.Gallery;
 import programs.shapes.Matrices;
 import programs.shapes.Moves;
 import programs.shapes.ObjectRows;
+import programs.shapes.Pipelines;
 import programs.shapes.Scratch;
 import programs.shapes.Sums;
+import programs.tasks.Work;
 
 /**
  * Loops as people write them. Each says on its own line whether it is launched, or the reason for
@@ -45,13 +47,17 @@ class ShapesIT extends JvmTest {
           Sums.class,
           Moves.class,
           ObjectRows.class,
+          Pipelines.class,
+          Work.class,
           Scratch.class);
 
   @ParameterizedTest
   @EnumSource(Backend.class)
   void eachLoopFaresAsItsCommentSaysAndGivesTheJvmsResult(Backend backend) throws IOException {
     Run run =
-        program(Gallery.class, SHAPES.stream().map(Class::getName).toArray())
+        program(
+                Gallery.class,
+                SHAPES.stream().filter(one -> one != Work.class).map(Class::getName).toArray())
             .offloading(backend, "offload:\n  - method: 'programs.shapes.*#*'\n")
             .runLikePlain();
 

@@ -18,10 +18,18 @@ public record LoopOutline(
     /** A call of the JDK, such as {@code IntStream.forEach}. */
     STREAM,
     /** Such a call that runs the iterations on several threads. */
-    PARALLEL_STREAM
+    PARALLEL_STREAM,
+    /** A stream with stages. */
+    PIPELINE,
+    PARALLEL_PIPELINE
+  }
+
+  /** Whether the original can go on after a launch has run its first iterations. */
+  public boolean canResume() {
+    return form != Form.PIPELINE && form != Form.PARALLEL_PIPELINE;
   }
 
   public boolean isParallel() {
-    return form == Form.PARALLEL_STREAM;
+    return form == Form.PARALLEL_STREAM || form == Form.PARALLEL_PIPELINE;
   }
 }

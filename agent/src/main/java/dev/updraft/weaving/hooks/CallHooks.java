@@ -134,14 +134,41 @@ public final class CallHooks {
   }
 
   /**
-   * Called before {@code IntStream.forEach} or {@code forEachOrdered}. It removes from the stream
-   * the indices that the gate has run, so that the original call runs only the rest. If any are
-   * left, the region's data is returned to the host.
+   * Called before the terminal operation of a stream, with its function if it has one. It removes
+   * from the stream the work that the gate has done, so that the original call does only the rest.
+   * If that may run the program's code, the region's data is returned to the host.
    */
-  public static void forEach(
-      @Nullable Object stream, @Nullable Object action, @Nullable Object context, int point) {
-    if (context instanceof RegionFrame frame) {
-      ((StreamPoint) frame.method.points[point]).forEach(frame, stream, action);
+  public static void terminal(
+      @Nullable Object stream, @Nullable Object function, @Nullable Object context, int point) {
+    reduce(stream, function, 0, context, point);
+  }
+
+  /**
+   * As {@link #terminal}, before {@code reduce} with an identity in raw bits. Returns the identity
+   * that the original call is given, which is the result if the gate has reduced all elements.
+   */
+  public static long reduce(
+      @Nullable Object stream,
+      @Nullable Object operator,
+      long identity,
+      @Nullable Object context,
+      int point) {
+    return context instanceof RegionFrame frame
+        ? ((StreamPoint) frame.method.points[point]).terminal(frame, stream, operator, identity)
+        : identity;
+  }
+
+  /**
+   * Called with what a call is about to hand to other threads: a task, a thread, or an array or a
+   * collection of tasks. Their loops then fall under the rule in force.
+   */
+  public static void task(@Nullable Object work, @Nullable Object context, int point) {
+    if (context instanceof RegionFrame frame && frame.rule != null && work != null) {
+      try {
+        ((TaskPoint) frame.method.points[point]).follow(frame, frame.rule, work);
+      } catch (OutOfMemoryError e) {
+        // A task that is not followed runs as it always did.
+      }
     }
   }
 
@@ -177,8 +204,8 @@ public final class CallHooks {
   }
 
   /**
-   * Called when {@code forEach} or {@code setAll} has returned. It tells a gate that is timing or
-   * verifying the loop that it has ended.
+   * Called when a terminal operation or {@code setAll} has returned. It tells a gate that is timing
+   * or verifying the loop that it has ended.
    */
   public static void afterStream(@Nullable Object context) {
     if (context instanceof RegionFrame frame) {

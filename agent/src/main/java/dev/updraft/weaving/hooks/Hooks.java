@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.config.Rule;
 import dev.updraft.residency.DeviceLostError;
 import org.jspecify.annotations.Nullable;
 
@@ -42,14 +43,16 @@ public final class Hooks {
     Handoff handoff = null;
     try {
       handoff = Handoff.current();
-      if (method.role().opensRegion()) {
+      Rule asTask = entry.taskRule();
+      boolean opens = method.role().opensRegion() || asTask != null;
+      if (opens) {
         method.environment.entered(method);
         entry.called(method.environment);
       }
       RegionFrame frame = handoff.take(entry, method);
-      return frame != null || !method.role().opensRegion()
+      return frame != null || !opens
           ? frame
-          : new RegionFrame(method, null, false, null, handoff);
+          : new RegionFrame(method, null, false, asTask, handoff);
     } catch (OutOfMemoryError e) {
       return withoutGuards(method, handoff == null ? null : handoff.withdrawFor(entry), e);
     }

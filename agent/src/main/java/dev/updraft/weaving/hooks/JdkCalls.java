@@ -24,6 +24,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
@@ -50,8 +51,7 @@ public final class JdkCalls {
     /** As {@link #FORMATS}, if its receiver also is a standard stream. */
     PRINTS,
     /**
-     * As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own random generators or
-     * a plain range stream.
+     * As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own random generators.
      */
     DRAWS,
     /** It keeps its arguments in a new object and runs nothing. */
@@ -89,6 +89,29 @@ public final class JdkCalls {
           "java/util/Objects.checkFromIndexSize",
           "java/util/stream/IntStream.range",
           "java/util/stream/IntStream.rangeClosed");
+
+  /** Methods that only look into a list, or add a stage to a stream without running it. */
+  private static final Set<String> ACCESSORS =
+      Set.of(
+          "size",
+          "isEmpty",
+          "get",
+          "iterator",
+          "hasNext",
+          "next",
+          "stream",
+          "parallelStream",
+          "filter",
+          "map",
+          "mapToInt",
+          "mapToLong",
+          "mapToDouble",
+          "mapToObj",
+          "asLongStream",
+          "asDoubleStream",
+          "parallel",
+          "sequential");
+
   private static final Set<String> CLOCKS =
       Set.of(
           "java/lang/System.nanoTime()J",
@@ -144,6 +167,7 @@ public final class JdkCalls {
         System.class,
         Objects.class,
         Arrays.class,
+        ArrayList.class,
         Instant.class,
         PrintStream.class,
         Random.class,
@@ -192,12 +216,11 @@ public final class JdkCalls {
     if (call.owner.equals("java/io/PrintStream") && PRINTING.contains(call.name)) {
       return Effect.PRINTS;
     }
-    if ((call.owner.endsWith("Random") && call.name.startsWith("next") && isJdk(call.owner))
-        || member.equals("java/util/stream/IntStream.parallel")
-        || member.equals("java/util/stream/IntStream.sequential")) {
+    if (call.owner.endsWith("Random") && call.name.startsWith("next") && isJdk(call.owner)) {
       return Effect.DRAWS;
     }
-    if (member.equals("java/util/Objects.requireNonNull") && !call.desc.contains("Supplier")) {
+    if ((member.equals("java/util/Objects.requireNonNull") && !call.desc.contains("Supplier"))
+        || member.equals("java/util/Arrays.stream")) {
       return Effect.CAPTURES;
     }
     JdkArrayMethod onArrays = JdkArrayMethod.of(call);
@@ -232,12 +255,24 @@ public final class JdkCalls {
     return value == null || INERT.contains(value.getClass());
   }
 
+  /** Whether a method of this name runs none of the program's code, if its receiver is plain. */
+  static boolean isAccessor(String name) {
+    return ACCESSORS.contains(name);
+  }
+
+  /** Whether it is {@code ArrayList}, its iterator, or one of the JDK's streams. */
+  static boolean hasPlainAccessors(Class<?> receiver) {
+    return receiver == ArrayList.class
+        || (receiver.getClassLoader() == null
+            && (BaseStream.class.isAssignableFrom(receiver)
+                || receiver.getName().equals("java.util.ArrayList$Itr")));
+  }
+
   static boolean isOwnGenerator(@Nullable Object receiver) {
     return receiver != null
         && (receiver.getClass() == Random.class
             || receiver.getClass() == SplittableRandom.class
-            || receiver.getClass() == ThreadLocalRandom.class
-            || receiver.getClass().getName().equals("java.util.stream.IntPipeline$Head"));
+            || receiver.getClass() == ThreadLocalRandom.class);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.config.Rule;
 import dev.updraft.weaving.gate.Gate;
 import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandles;
@@ -55,6 +56,10 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
         }
       };
   private @Nullable WovenMethod unpinned;
+
+  /** The rule of the regions that have handed the method to other threads as a task. */
+  private volatile @Nullable Rule taskRule;
+
   private volatile boolean current = true;
   private volatile boolean switchedOn;
   private boolean enabled;
@@ -123,6 +128,22 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   private void switchOn() {
     RegionSwitches.turnOn(id);
     switchedOn = true;
+  }
+
+  /** Makes the method open a region under a rule, wherever it is called from. */
+  void runAsTask(Rule rule) {
+    Rule known = taskRule;
+    if (known == null) {
+      taskRule = rule;
+      setEnabled(true);
+    } else if (known != rule && known != Rule.STRICT) {
+      // It runs under several rules, so it gets the promises of none of them.
+      taskRule = Rule.STRICT;
+    }
+  }
+
+  @Nullable Rule taskRule() {
+    return taskRule;
   }
 
   /** Records that new calls no longer run this version. A call that is just starting still may. */

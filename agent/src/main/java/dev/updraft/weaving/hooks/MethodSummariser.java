@@ -120,6 +120,8 @@ final class MethodSummariser {
     if (StreamPoint.isStreamLoop(instruction)) {
       mayReachLoop = true;
       streamHosts.add(MethodName.of(code));
+    } else if (TaskPoint.handsOverWork(instruction)) {
+      mayReachLoop = true;
     } else if (JdkCalls.isJdk(instruction.owner)) {
       String superName =
           classes.declaration(code.owner()).map(type -> type.superName).orElse(instruction.owner);

@@ -26,6 +26,7 @@ public final class ProgramCallPoint extends CallPoint {
   private final @Nullable LoopPoint loop;
   private final boolean mayBeMarked;
   private final boolean beforeSuper;
+  private final boolean isAccessor;
   private final String why;
 
   // Weak, because a receiver's class may come from a loader that is to be unloaded.
@@ -49,6 +50,7 @@ public final class ProgramCallPoint extends CallPoint {
     this.loop = loop;
     this.mayBeMarked = mayBeMarked;
     this.beforeSuper = beforeSuper;
+    this.isAccessor = JdkCalls.isAccessor(call.name());
     this.why = cannotBeSeenInto(call.toString());
   }
 
@@ -74,6 +76,10 @@ public final class ProgramCallPoint extends CallPoint {
     }
     WeavingEnvironment environment = frame.method.environment;
     if (needsNoFollowing(frame)) {
+      return;
+    }
+    if (isAccessor && receiver != null && JdkCalls.hasPlainAccessors(receiver)) {
+      frame.callee = Reach.HARMLESS;
       return;
     }
     CallTarget target = target(frame, receiver);

@@ -175,7 +175,7 @@ final class RegionFrame {
       region.refresh();
     }
     for (RegionFrame at = this; at != null && exit != Gate.DECLINED; at = at.caller) {
-      if (at.method.mayBackOff && at.method.entry != null) {
+      if (at.method.entry != null && (at.method.mayBackOff || at.method.entry.taskRule() != null)) {
         at.method.entry.launched();
       }
     }

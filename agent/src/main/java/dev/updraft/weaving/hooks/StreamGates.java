@@ -18,8 +18,8 @@ final class StreamGates {
 
   final String site;
 
-  private final Map<String, Optional<Gate>> ordered = new ConcurrentHashMap<>();
-  private final Map<String, Optional<Gate>> unordered = new ConcurrentHashMap<>();
+  private final Map<Object, Optional<Gate>> ordered = new ConcurrentHashMap<>();
+  private final Map<Object, Optional<Gate>> unordered = new ConcurrentHashMap<>();
 
   StreamGates(String site) {
     this.site = site;
@@ -27,8 +27,8 @@ final class StreamGates {
 
   /** {@code flat} says whether the function that the loop calls leads to no loop of its own. */
   @Nullable Gate gate(
-      WeavingEnvironment environment, String template, boolean inAnyOrder, BooleanSupplier flat) {
-    Map<String, Optional<Gate>> gates = inAnyOrder ? unordered : ordered;
+      WeavingEnvironment environment, Object template, boolean inAnyOrder, BooleanSupplier flat) {
+    Map<Object, Optional<Gate>> gates = inAnyOrder ? unordered : ordered;
     Optional<Gate> gate = gates.get(template);
     if (gate == null) {
       LoopOutline outline =
@@ -36,12 +36,19 @@ final class StreamGates {
               site,
               0,
               new LoopWeight(GUESSED_OPERATIONS, flat.getAsBoolean(), false, 0),
-              inAnyOrder ? LoopOutline.Form.PARALLEL_STREAM : LoopOutline.Form.STREAM,
+              formOf(template, inAnyOrder),
               () -> StreamTemplates.site(environment.classes, template, site, inAnyOrder));
       gate =
           gates.computeIfAbsent(
               template, name -> Optional.ofNullable(environment.gateFor(outline)));
     }
     return gate.orElse(null);
+  }
+
+  private static LoopOutline.Form formOf(Object template, boolean inAnyOrder) {
+    if (template instanceof PipelineShape) {
+      return inAnyOrder ? LoopOutline.Form.PARALLEL_PIPELINE : LoopOutline.Form.PIPELINE;
+    }
+    return inAnyOrder ? LoopOutline.Form.PARALLEL_STREAM : LoopOutline.Form.STREAM;
   }
 }

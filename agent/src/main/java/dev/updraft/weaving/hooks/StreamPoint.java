@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * A loop that the program leaves to the JDK: {@code forEach} on a range, or {@code setAll}. Its
- * gate belongs to a template loop that calls the same function. If the gate runs that loop, the
+ * A loop that the program leaves to the JDK: the terminal operation of a stream, or {@code setAll}.
+ * Its gate belongs to a template loop that calls the same function. If the gate runs that loop, the
  * JDK's call is left with nothing to do.
  */
 public final class StreamPoint extends HookPoint {
@@ -21,7 +21,16 @@ public final class StreamPoint extends HookPoint {
    */
   private static final int RECONSIDERED_AFTER = 1 << 10;
 
+  /** What has become of a loop that was offered to its gate. */
+  enum Outcome {
+    UNWANTED,
+    DECLINED,
+    RAN
+  }
+
   private final String name;
+  private final String why;
+  private final PipelinePoint pipelines;
   private final @Nullable LoopPoint loop;
   private final StreamGates ownGates;
   private boolean inspected;
@@ -31,36 +40,53 @@ public final class StreamPoint extends HookPoint {
   public StreamPoint(String site, MethodInsnNode call, @Nullable LoopPoint loop) {
     super(site);
     this.name = call.name;
+    this.why = CallPoint.cannotBeSeenInto(CallResolver.Call.of(call).toString());
+    this.pipelines = new PipelinePoint(this, name);
     this.loop = loop;
     this.ownGates = new StreamGates(site);
   }
 
   public static boolean isStreamLoop(MethodInsnNode call) {
-    return call.owner.equals("java/util/stream/IntStream")
-        ? call.name.equals("forEach") || call.name.equals("forEachOrdered")
-        : call.owner.equals("java/util/Arrays")
+    return PipelinePoint.isTerminal(call)
+        || (call.owner.equals("java/util/Arrays")
             && (call.name.equals("setAll") || call.name.equals("parallelSetAll"))
-            && !call.desc.contains("[L");
+            && !call.desc.contains("[L"));
   }
 
-  void forEach(RegionFrame frame, @Nullable Object stream, @Nullable Object action) {
+  /** Comes before a terminal operation, and returns the identity that it is to be given. */
+  long terminal(
+      RegionFrame frame, @Nullable Object stream, @Nullable Object function, long identity) {
     frame.afterCall = null;
     WeavingEnvironment environment = frame.method.environment;
-    RangeStream range =
-        mayInspect(environment)
-            ? RangeStream.of(stream, environment.classes.trustedLookup())
-            : null;
-    if (range != null && action != null) {
-      LiveValues values = StreamTemplates.forEachValues(range.from(), range.to(), action);
-      boolean inAnyOrder = range.isParallel() && name.equals("forEach");
-      if (run(frame, action, values, (long) range.to() - range.from(), inAnyOrder)) {
-        range.drain();
-        return;
+    if (mayInspect(environment)) {
+      RangeStream range =
+          name.startsWith("forEach")
+              ? RangeStream.of(stream, environment.classes.trustedLookup())
+              : null;
+      if (range == null) {
+        LiveValues left = pipelines.run(frame, stream, function, identity);
+        if (left != null) {
+          return left.bits(PipelineShape.TOTAL);
+        }
+      } else if (function != null && ranRange(frame, range, function)) {
+        return identity;
       }
-      // The gate may have run the first iterations.
-      range.skipTo((int) values.bits(StreamTemplates.COUNTER));
     }
-    frame.region.sync(site, CallPoint.cannotBeSeenInto("java.util.stream.IntStream#" + name));
+    frame.region.sync(site, why);
+    return identity;
+  }
+
+  private boolean ranRange(RegionFrame frame, RangeStream range, Object action) {
+    LiveValues values = StreamTemplates.forEachValues(range.from(), range.to(), action);
+    boolean inAnyOrder = range.isParallel() && name.equals("forEach");
+    if (run(frame, StreamLoop.of(values, action, (long) range.to() - range.from(), inAnyOrder))
+        == Outcome.RAN) {
+      range.drain();
+      return true;
+    }
+    // The gate may have run the first iterations.
+    range.skipTo((int) values.bits(StreamTemplates.COUNTER));
+    return false;
   }
 
   /** Offers the loop to its gate, and returns whether all elements have been set. */
@@ -68,13 +94,17 @@ public final class StreamPoint extends HookPoint {
     frame.afterCall = null;
     if (array != null && generator != null && mayInspect(frame.method.environment)) {
       LiveValues values = StreamTemplates.setAllValues(array, generator);
-      if (run(frame, generator, values, Array.getLength(array), name.equals("parallelSetAll"))) {
+      if (run(
+              frame,
+              StreamLoop.of(
+                  values, generator, Array.getLength(array), name.equals("parallelSetAll")))
+          == Outcome.RAN) {
         return true;
       }
       frame.resumeFrom = (int) values.bits(StreamTemplates.COUNTER);
     }
     frame.escape(array, site);
-    frame.region.sync(site, CallPoint.cannotBeSeenInto("java.util.Arrays#" + name));
+    frame.region.sync(site, why);
     return false;
   }
 
@@ -87,46 +117,50 @@ public final class StreamPoint extends HookPoint {
     return inspected;
   }
 
-  private boolean run(
-      RegionFrame frame, Object function, LiveValues values, long span, boolean inAnyOrder) {
+  Outcome run(RegionFrame frame, StreamLoop stream) {
     WeavingEnvironment environment = frame.method.environment;
-    Origin origin = environment.lambdas.originOf(function);
+    Origin origin = null;
+    for (int i = stream.functions().size() - 1; i >= 0 && origin == null; i--) {
+      origin = environment.lambdas.originOf(stream.functions().get(i).function());
+    }
     Rule rule = frame.rule == null && origin != null ? origin.rule() : frame.rule;
     if (rule == null) {
-      return false;
+      return Outcome.UNWANTED;
     }
     StreamGates gates = origin == null ? ownGates : origin.gates();
     Gate gate =
         gates.gate(
-            environment,
-            StreamTemplates.choose(values),
-            inAnyOrder,
-            () -> isFlat(frame, function, values));
+            environment, stream.template(), stream.inAnyOrder(), () -> isFlat(environment, stream));
+
     if (gate != null && gate.isBackedOff() && ++skipped % RECONSIDERED_AFTER == 0) {
       gate.reconsider();
     }
-    if (gate == null || !gate.wants(span, frame.seesDevice())) {
-      return false;
+    if (gate == null || !gate.wants(stream.span(), frame.seesDevice())) {
+      return Outcome.UNWANTED;
     }
     LoopPoint.markActive(frame, loop);
     LoopEntry entry = new LoopEntry(frame.region.run(), false, LoopPoint.isInAnalysis(frame, loop));
-    entry.visit(span);
-    int exit =
-        !gate.observe(entry) ? Gate.DECLINED : frame.launch(gate, entry, values, rule, gates.site);
-    if (exit == Gate.VERIFY) {
+    entry.visit(stream.span());
+
+    LiveValues values = gate.observe(entry) ? stream.values().get() : null;
+    int exit = values == null ? Gate.DECLINED : frame.launch(gate, entry, values, rule, gates.site);
+    if (values != null && exit == Gate.VERIFY) {
       frame.afterCall = nothing -> gate.verified(entry, 0, values);
+
     } else if (exit == Gate.DECLINED && entry.attachment() != null) {
       frame.afterCall = nothing -> gate.ended(entry);
     }
-    return exit >= 0;
+    return exit >= 0 ? Outcome.RAN : Outcome.DECLINED;
   }
 
-  private static boolean isFlat(RegionFrame frame, Object function, LiveValues values) {
-    WeavingEnvironment environment = frame.method.environment;
+  private static boolean isFlat(WeavingEnvironment environment, StreamLoop stream) {
     return !environment.offloadsAlways()
-        && !environment
-            .callees
-            .target(StreamTemplates.class, StreamTemplates.callOf(values), function.getClass())
-            .mayReachLoop(environment);
+        && stream.functions().stream()
+            .noneMatch(
+                one ->
+                    environment
+                        .callees
+                        .target(StreamTemplates.class, one.call(), one.function().getClass())
+                        .mayReachLoop(environment));
   }
 }

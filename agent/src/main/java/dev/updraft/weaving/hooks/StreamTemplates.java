@@ -11,6 +11,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -98,14 +99,11 @@ final class StreamTemplates {
     };
   }
 
-  static LoopSite site(Classes classes, String template, String name, boolean inAnyOrder) {
-    ClassNode type = classes.declaration(Loops.class).orElseThrow();
-    MethodNode original =
-        type.methods.stream().filter(each -> each.name.equals(template)).findAny().orElseThrow();
-    MethodNode method = new MethodNode(original.access, template, original.desc, null, null);
-    synchronized (original) {
-      original.accept(method);
-    }
+  /** {@code template} is as in a {@link StreamLoop}. */
+  static LoopSite site(Classes classes, Object template, String name, boolean inAnyOrder) {
+    MethodNode method =
+        template instanceof PipelineShape shape ? shape.code() : code(classes, (String) template);
+
     // Messages are to give the program's line, not one of this file.
     String last = name.substring(name.lastIndexOf(':') + 1);
     for (var instruction : method.instructions) {
@@ -113,9 +111,20 @@ final class StreamTemplates {
         number.line = last.matches("\\d+") ? Integer.parseInt(last) : 0;
       }
     }
-    MethodFlow flow = MethodFlow.of(type.name, method);
+    MethodFlow flow = MethodFlow.of(Type.getInternalName(Loops.class), method);
     NaturalLoop loop = flow.loops().get(0);
     LoopBoundary boundary = LoopBoundary.of(flow, loop).orElseThrow();
     return new LoopSite(name, flow, loop, boundary, Loops.class, false, inAnyOrder);
+  }
+
+  private static MethodNode code(Classes classes, String template) {
+    ClassNode type = classes.declaration(Loops.class).orElseThrow();
+    MethodNode original =
+        type.methods.stream().filter(each -> each.name.equals(template)).findAny().orElseThrow();
+    MethodNode method = new MethodNode(original.access, template, original.desc, null, null);
+    synchronized (original) {
+      original.accept(method);
+    }
+    return method;
   }
 }

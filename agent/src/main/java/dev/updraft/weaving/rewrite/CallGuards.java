@@ -12,6 +12,7 @@ import dev.updraft.weaving.hooks.JdkCalls.Effect;
 import dev.updraft.weaving.hooks.LoopPoint;
 import dev.updraft.weaving.hooks.ProgramCallPoint;
 import dev.updraft.weaving.hooks.StreamPoint;
+import dev.updraft.weaving.hooks.TaskPoint;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -34,12 +35,16 @@ final class CallGuards {
   /** Whether a call is likely to run a method of the program's, and so to lead to its loops. */
   static boolean mayRunProgram(MethodInsnNode call) {
     return !JdkCalls.isJdk(call.owner)
+        || TaskPoint.handsOverWork(call)
         || call.owner.startsWith("java/util/function/")
         || call.owner.equals("java/lang/Runnable")
         || call.owner.equals("java/util/concurrent/Callable");
   }
 
   void guard(MethodInsnNode call) {
+    if (TaskPoint.handsOverWork(call)) {
+      tasks(call);
+    }
     JdkArrayMethod bulk = BulkAccess.kindOf(call);
     if (StreamPoint.isStreamLoop(call)) {
       stream(call);
@@ -144,6 +149,27 @@ final class CallGuards {
     note(call, body.points.get(point), true);
   }
 
+  private void tasks(MethodInsnNode call) {
+    int index = body.add(new TaskPoint(body.site(call)));
+    Type[] types = Type.getArgumentTypes(call.desc);
+    Arguments arguments = new Arguments(call, types, 0);
+    Snippet code = arguments.spill();
+    if (types.length == 0) {
+      code.op(Opcodes.DUP).call("task", index);
+    }
+    for (int i = 0; i < types.length; i++) {
+      arguments.load(code, i);
+      if (TaskPoint.mayBeWork(types[i])) {
+        code.op(Opcodes.DUP).call("task", index);
+      }
+    }
+    body.before(call, code);
+    LoopPoint loop = body.enclosingLoop(call);
+    if (loop != null) {
+      loop.markContainsGate();
+    }
+  }
+
   private void stream(MethodInsnNode call) {
     LoopPoint loop = body.enclosingLoop(call);
     HookPoint point = new StreamPoint(body.site(call), call, loop);
@@ -154,8 +180,15 @@ final class CallGuards {
       Arguments arguments = new Arguments(call, types, 1);
       code = arguments.load(arguments.spill(), 1).call("setAll", index).add(cast(types[0]));
       arguments.load(code.op(Opcodes.DUP), 1).context().call("generator").add(cast(types[1]));
+    } else if (call.name.equals("reduce")) {
+      Type[] types = Type.getArgumentTypes(call.desc);
+      Arguments arguments = new Arguments(call, types, 0);
+      code = arguments.load(arguments.spill().op(Opcodes.DUP), 1, 0).toBits(types[0]);
+      arguments.load(code.call("reduce", index).fromBits(types[0]), 1);
+    } else if (call.desc.startsWith("()")) {
+      code = body.snippet(call).op(Opcodes.DUP).op(Opcodes.ACONST_NULL).call("terminal", index);
     } else {
-      code = body.snippet(call).op(Opcodes.DUP2).call("forEach", index);
+      code = body.snippet(call).op(Opcodes.DUP2).call("terminal", index);
     }
     body.before(call, code);
     body.after(call, body.snippet(call).context().call("afterStream"));

@@ -61,9 +61,11 @@ final class LoopScan {
   }
 
   /** Whether it hands a loop to the JDK, as {@code IntStream.forEach} does. */
-  static boolean hasStreamLoop(MethodNode method) {
+  static boolean hasStreamLoop(MethodNode method, boolean overObjectsToo) {
     for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof MethodInsnNode call && StreamPoint.isStreamLoop(call)) {
+      if (instruction instanceof MethodInsnNode call
+          && StreamPoint.isStreamLoop(call)
+          && (overObjectsToo || !call.owner.equals("java/util/stream/Stream"))) {
         return true;
       }
     }

@@ -151,7 +151,7 @@ final class Roles {
   }
 
   private boolean hasCandidateLoop(MethodNode method) {
-    return LoopScan.hasNumericLoop(method) || LoopScan.hasStreamLoop(method);
+    return LoopScan.hasNumericLoop(method) || LoopScan.hasStreamLoop(method, false);
   }
 
   /** Whether a method or one that it calls in this class has a numeric loop. */
@@ -188,7 +188,7 @@ final class Roles {
         return true;
       }
     }
-    return LoopScan.hasLoop(method) || LoopScan.hasStreamLoop(method);
+    return LoopScan.hasLoop(method) || LoopScan.hasStreamLoop(method, true);
   }
 
   private Role roleOf(MethodNode method, boolean chosenAnyway) {

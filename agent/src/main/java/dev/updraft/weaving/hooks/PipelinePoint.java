@@ -1,0 +1,162 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.classes.Lambda;
+import dev.updraft.weaving.gate.LiveValues;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** The terminal operation of a stream, which may be that of a {@link Pipeline}. */
+final class PipelinePoint {
+  /** No back end speeds up a shorter pipeline, unless its functions have loops of their own. */
+  private static final int SHORTEST = 16;
+
+  /** After so many calls in a row that no gate wanted, only one call in as many is inspected. */
+  private static final int IDLE_CALLS = 64;
+
+  private static final Set<String> COLLECTING = Set.of("toArray", "average", "summaryStatistics");
+  private static volatile @Nullable PipelineFields fields;
+  private static volatile boolean isUnknownJdk;
+
+  private final StreamPoint point;
+  private final String name;
+
+  // Threads race on this count, which only changes which calls are inspected.
+  private int idleCalls;
+
+  PipelinePoint(StreamPoint point, String name) {
+    this.point = point;
+    this.name = name;
+  }
+
+  static boolean isTerminal(MethodInsnNode call) {
+    boolean forEach = call.name.equals("forEach") || call.name.equals("forEachOrdered");
+    return switch (call.owner) {
+      case "java/util/stream/Stream" -> forEach || call.name.equals("count");
+      case "java/util/stream/IntStream",
+          "java/util/stream/LongStream",
+          "java/util/stream/DoubleStream" ->
+          forEach
+              || COLLECTING.contains(call.name)
+              || List.of("sum", "min", "max", "count").contains(call.name)
+              || (call.name.equals("reduce") && !call.desc.startsWith("(L"));
+      default -> false;
+    };
+  }
+
+  /**
+   * Offers the pipeline to its gate. If that runs it, the stream is left with what its terminal
+   * operation needs in order to return the result, and the loop's variables are returned.
+   */
+  @Nullable LiveValues run(
+      RegionFrame frame, @Nullable Object stream, @Nullable Object function, long identity) {
+    WeavingEnvironment environment = frame.method.environment;
+    boolean isEager = environment.offloadsAlways() || frame.seesDevice();
+    // The original pipeline would not fill the arrays that verification compares.
+    if (isUnknownJdk
+        || environment.config.verify()
+        || (!isEager && ++idleCalls > IDLE_CALLS && idleCalls % IDLE_CALLS != 0)) {
+      return null;
+    }
+    Pipeline pipeline = inspect(environment, stream, environment.offloadsAlways() ? 1 : SHORTEST);
+    PipelineShape.Result result =
+        pipeline == null ? null : resultOf(environment, pipeline, function, identity);
+    if (pipeline == null || result == null) {
+      return null;
+    }
+    PipelineShape shape =
+        new PipelineShape(
+            pipeline.source.input(), List.copyOf(pipeline.stages), result, pipeline.type());
+    LiveValues[] values = {null};
+    StreamLoop loop =
+        new StreamLoop(
+            shape,
+            functionsOf(pipeline, shape, function),
+            pipeline.size(),
+            pipeline.isParallel() && !name.equals("forEachOrdered"),
+            () -> values[0] = PipelineResults.start(pipeline, shape, function, identity));
+    StreamPoint.Outcome outcome =
+        loop.functions().isEmpty() ? StreamPoint.Outcome.UNWANTED : point.run(frame, loop);
+    idleCalls = outcome == StreamPoint.Outcome.UNWANTED ? idleCalls : 0;
+    if (outcome != StreamPoint.Outcome.RAN) {
+      return null;
+    }
+    for (int slot : new int[] {PipelineShape.VALUES, PipelineShape.KEPT}) {
+      frame.region.scope().readAll(values[0].reference(slot), point.site);
+      frame.region.scope().allocations().dead(values[0].reference(slot));
+    }
+    frame.region.refresh();
+    pipeline.replaceBy(PipelineResults.elements(pipeline, shape, values[0]));
+    return values[0];
+  }
+
+  private static @Nullable Pipeline inspect(
+      WeavingEnvironment environment, @Nullable Object stream, int shortest) {
+    try {
+      PipelineFields known = fields;
+      if (known == null) {
+        known = new PipelineFields(environment.classes.trustedLookup());
+        fields = known;
+      }
+      return Pipeline.of(stream, shortest, known);
+    } catch (ReflectiveOperationException e) {
+      isUnknownJdk = true;
+      return null;
+    }
+  }
+
+  private static List<StreamLoop.Callback> functionsOf(
+      Pipeline pipeline, PipelineShape shape, @Nullable Object last) {
+    List<StreamLoop.Callback> all = new ArrayList<>();
+    for (int i = 0; i < pipeline.stages.size(); i++) {
+      Object function = pipeline.functions.get(i);
+      if (function != null) {
+        all.add(new StreamLoop.Callback(function, pipeline.stages.get(i).call()));
+      }
+    }
+    if (last != null) {
+      all.add(new StreamLoop.Callback(last, shape.lastCall()));
+    }
+    return all;
+  }
+
+  /** Null if no loop gives the JDK's result. */
+  private PipelineShape.@Nullable Result resultOf(
+      WeavingEnvironment environment, Pipeline pipeline, @Nullable Object function, long identity) {
+    boolean ofDoubles = pipeline.type() == 'D';
+    if (COLLECTING.contains(name) || (ofDoubles && name.equals("sum"))) {
+      return pipeline.splitsLikeRange() ? PipelineShape.Result.COLLECT : null;
+    }
+    return switch (name) {
+      case "sum" -> PipelineShape.Result.SUM;
+      case "min" -> PipelineShape.Result.MIN;
+      case "max" -> PipelineShape.Result.MAX;
+      // Without a filter the JDK knows the count, and runs no stage at all.
+      case "count" ->
+          pipeline.stages.stream().anyMatch(PipelineShape.Stage::filters)
+              ? PipelineShape.Result.COUNT
+              : null;
+      case "reduce" ->
+          function != null
+                  && (!pipeline.isParallel() || allowsAnyGrouping(environment, function, identity))
+              ? PipelineShape.Result.REDUCE
+              : null;
+      default -> function == null ? null : PipelineShape.Result.FOR_EACH;
+    };
+  }
+
+  /** A parallel stream groups its elements in its own way, which other operators would show. */
+  private static boolean allowsAnyGrouping(
+      WeavingEnvironment environment, Object operator, long identity) {
+    Lambda lambda = environment.classes.lambda(operator.getClass()).orElse(null);
+    if (lambda == null
+        || !List.of(Integer.class, Long.class, Double.class, Math.class).contains(lambda.owner())) {
+      return false;
+    }
+    return lambda.name().equals("sum")
+        ? identity == 0 && lambda.owner() != Double.class
+        : lambda.name().equals("min") || lambda.name().equals("max");
+  }
+}

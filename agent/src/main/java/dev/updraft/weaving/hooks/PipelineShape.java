@@ -1,0 +1,244 @@
+package dev.updraft.weaving.hooks;
+
+import java.util.List;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.InstructionAdapter;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * What a pipeline does, without its data and its functions. It stands for a loop such as
+ *
+ * <pre>{@code
+ * for (; i < to; i++) if (filter.test(i)) { total += mapper.applyAsLong(i); count++; }
+ * }</pre>
+ *
+ * which is analysed but never run. Types are descriptors, with {@code L} for objects.
+ */
+record PipelineShape(Input input, List<Stage> stages, Result result, char type) {
+  // The slots of the loop's variables. A function for each stage, and one for the result, follow.
+  static final int INDEX = 0;
+  static final int END = 1;
+  static final int DATA = 2;
+  static final int FIRST = 3;
+  static final int VALUES = 4;
+  static final int KEPT = 5;
+  static final int COUNT = 6;
+  static final int TOTAL = 7;
+  private static final int ELEMENT = 9;
+  static final int FUNCTIONS = 11;
+
+  private static final String[] NAMES = {
+    "i", "end", "source", "first", "values", "kept", "count", "total"
+  };
+
+  /** Where the elements come from. */
+  enum Input {
+    RANGE('I'),
+    INTS('I'),
+    LONGS('J'),
+    DOUBLES('D'),
+    OBJECTS('L'),
+    LIST('L');
+
+    private final char type;
+
+    Input(char type) {
+      this.type = type;
+    }
+  }
+
+  /** What the loop does with each element that reaches its end. */
+  enum Result {
+    SUM,
+    MIN,
+    MAX,
+    COUNT,
+    REDUCE,
+    FOR_EACH,
+    /** It stores the element in an array, and marks it as kept if there is a filter. */
+    COLLECT
+  }
+
+  /** A stage without a function only widens. */
+  record Stage(boolean filters, boolean hasFunction, char from, char to) {
+    CallResolver.Call call() {
+      String argument = "(" + descriptor(from) + ")";
+      if (filters) {
+        return callOf(word(from) + "Predicate", "test", argument + "Z");
+      } else if (to == 'L') {
+        return callOf(word(from) + "Function", "apply", argument + descriptor(to));
+      }
+      String name = from == to ? "UnaryOperator" : "To" + word(to) + "Function";
+      return callOf(word(from) + name, "applyAs" + word(to), argument + to);
+    }
+  }
+
+  boolean filters() {
+    return stages.stream().anyMatch(Stage::filters);
+  }
+
+  int slots() {
+    return FUNCTIONS + stages.size() + 1;
+  }
+
+  /** The call of the terminal operation's own function. */
+  CallResolver.Call lastCall() {
+    return result == Result.REDUCE
+        ? callOf(
+            word(type) + "BinaryOperator", "applyAs" + word(type), "(" + type + type + ")" + type)
+        : callOf(word(type) + "Consumer", "accept", "(" + descriptor(type) + ")V");
+  }
+
+  MethodNode code() {
+    String total = type == 'I' || type == 'L' ? "II" : String.valueOf(type);
+    String object = descriptor('L');
+    String parameters = "II" + object + "I" + object + object + "I" + total + "J";
+    MethodNode method =
+        new MethodNode(
+            Opcodes.ACC_STATIC,
+            "pipeline",
+            "(" + parameters + object.repeat(stages.size() + 1) + ")V",
+            null,
+            null);
+    method.maxLocals = slots();
+    method.maxStack = 8;
+    InstructionAdapter out = new InstructionAdapter(method);
+    Label test = new Label();
+    Label next = new Label();
+    Label end = new Label();
+    out.mark(test);
+    out.visitLineNumber(1, test);
+    out.load(INDEX, Type.INT_TYPE);
+    out.load(END, Type.INT_TYPE);
+    out.ificmpge(end);
+    read(out);
+    for (int i = 0; i < stages.size(); i++) {
+      apply(out, i, next);
+    }
+    finish(out);
+    out.mark(next);
+    out.iinc(INDEX, 1);
+    out.goTo(test);
+    out.mark(end);
+    // A loop leaves only the variables that are read after it.
+    out.load(COUNT, Type.INT_TYPE);
+    out.load(TOTAL, type == 'L' ? Type.INT_TYPE : typeOf(type));
+    out.areturn(Type.VOID_TYPE);
+    Label last = new Label();
+    out.mark(last);
+    for (int slot = 0; slot < slots(); slot++) {
+      String name = slot < NAMES.length ? NAMES[slot] : slot < FUNCTIONS ? "element" : "function";
+      out.visitLocalVariable(name, object, null, test, last, slot);
+    }
+    return method;
+  }
+
+  private void read(InstructionAdapter out) {
+    Type element = typeOf(input.type);
+    if (input != Input.RANGE) {
+      out.load(DATA, typeOf('L'));
+    }
+    out.load(INDEX, Type.INT_TYPE);
+    if (input == Input.LIST) {
+      out.invokevirtual("java/util/ArrayList", "get", "(I)Ljava/lang/Object;", false);
+    } else if (input != Input.RANGE) {
+      out.aload(element);
+    }
+    out.store(ELEMENT, element);
+  }
+
+  private void apply(InstructionAdapter out, int position, Label next) {
+    Stage stage = stages.get(position);
+    if (stage.hasFunction()) {
+      out.load(FUNCTIONS + position, typeOf('L'));
+      out.load(ELEMENT, typeOf(stage.from()));
+      invoke(out, stage.call());
+    } else {
+      out.load(ELEMENT, typeOf(stage.from()));
+      out.cast(typeOf(stage.from()), typeOf(stage.to()));
+    }
+    if (stage.filters()) {
+      out.ifeq(next);
+    } else {
+      out.store(ELEMENT, typeOf(stage.to()));
+    }
+  }
+
+  private void finish(InstructionAdapter out) {
+    Type element = typeOf(type);
+    if (result == Result.REDUCE || result == Result.FOR_EACH) {
+      out.load(FUNCTIONS + stages.size(), typeOf('L'));
+    }
+    switch (result) {
+      case COUNT -> out.iinc(COUNT, 1);
+      case FOR_EACH -> {
+        out.load(ELEMENT, element);
+        invoke(out, lastCall());
+      }
+      case COLLECT -> {
+        slotOf(out, VALUES);
+        out.load(ELEMENT, element);
+        out.astore(element);
+        if (filters()) {
+          slotOf(out, KEPT);
+          out.iconst(1);
+          out.astore(Type.BYTE_TYPE);
+        }
+      }
+      case SUM, MIN, MAX, REDUCE -> accumulate(out, element);
+    }
+  }
+
+  private void accumulate(InstructionAdapter out, Type element) {
+    out.load(TOTAL, element);
+    out.load(ELEMENT, element);
+    if (result == Result.SUM) {
+      out.add(element);
+    } else if (result == Result.REDUCE) {
+      invoke(out, lastCall());
+    } else {
+      out.invokestatic(
+          "java/lang/Math",
+          result == Result.MIN ? "min" : "max",
+          "(" + type + type + ")" + type,
+          false);
+      out.iinc(COUNT, 1);
+    }
+    out.store(TOTAL, element);
+  }
+
+  private static void slotOf(InstructionAdapter out, int array) {
+    out.load(array, typeOf('L'));
+    out.load(INDEX, Type.INT_TYPE);
+    out.load(FIRST, Type.INT_TYPE);
+    out.sub(Type.INT_TYPE);
+  }
+
+  private static void invoke(InstructionAdapter out, CallResolver.Call call) {
+    out.invokeinterface(call.owner(), call.name(), call.descriptor());
+  }
+
+  private static CallResolver.Call callOf(String function, String name, String descriptor) {
+    return new CallResolver.Call(
+        Opcodes.INVOKEINTERFACE, "java/util/function/" + function, name, descriptor);
+  }
+
+  private static String word(char type) {
+    return switch (type) {
+      case 'I' -> "Int";
+      case 'J' -> "Long";
+      case 'D' -> "Double";
+      default -> "";
+    };
+  }
+
+  private static String descriptor(char type) {
+    return type == 'L' ? "Ljava/lang/Object;" : String.valueOf(type);
+  }
+
+  private static Type typeOf(char type) {
+    return Type.getType(descriptor(type));
+  }
+}
