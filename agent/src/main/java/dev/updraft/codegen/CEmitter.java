@@ -8,9 +8,11 @@ import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.PureFunction;
+import dev.updraft.ir.Refused;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -36,10 +38,12 @@ final class CEmitter {
   private final Map<Expr, String> inTable = new HashMap<>();
   private final Map<Object, String> names = new HashMap<>();
   private final MathMode math;
+  private final RoundedFunctions rounded;
   private final Set<Memory> masked;
   private int depth;
 
-  CEmitter(MathMode math, Set<Memory> masked) {
+  CEmitter(MathMode math, Set<Memory> masked, RoundedFunctions rounded) {
+    this.rounded = rounded;
     this.math = math;
     this.masked = masked;
   }
@@ -79,6 +83,17 @@ final class CEmitter {
     String head = COperators.type(function.result().kind()) + " " + name(function);
     beforeKernel(
         () -> {
+          if (rounded.contains(function)) {
+            open(
+                "OUTLINED "
+                    + head
+                    + "(GLOBAL jlong *doubts, "
+                    + String.join(", ", parameters)
+                    + ")");
+            rounded.define(function, this);
+            close();
+            return;
+          }
           open("OUTLINED " + head + "(" + String.join(", ", parameters) + ")");
           routine.variables().forEach(variable -> line(declaration(variable) + ";"));
           steps(routine.steps());
@@ -97,6 +112,9 @@ final class CEmitter {
     if (Outlining.weight(steps) <= HEAVIEST_BODY) {
       steps(steps);
       return;
+    }
+    if (rounded.doubts() != null) {
+      throw Refused.tooLarge("its kernel has no room to check the last bit of Math's functions");
     }
     ofBody = new Mentions(steps);
     results.forEach(ofBody::add);
@@ -266,7 +284,9 @@ final class CEmitter {
     PureFunction function = node.function();
     if (function != null) {
       List<String> arguments = term.operands().stream().map(this::term).toList();
-      return name(function) + "(" + String.join(", ", arguments) + ")";
+      String doubts =
+          rounded.contains(function) ? name(Objects.requireNonNull(rounded.doubts())) + ", " : "";
+      return name(function) + "(" + doubts + String.join(", ", arguments) + ")";
     }
     Op op = node.op();
     if (op == null) {

@@ -19,6 +19,7 @@ import dev.updraft.schedule.WorkGroup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The source of one kernel. Its parameters are, in order: the status buffer; the extent of each
@@ -38,6 +39,7 @@ public final class CKernel {
   private final MathMode math;
   private final Lowering lowering;
   private final CEmitter out;
+  private final RoundedFunctions rounded = new RoundedFunctions();
 
   /** The number of values known at entry that are parameters of their own. */
   private int direct;
@@ -47,16 +49,16 @@ public final class CKernel {
    * faults, each at its number minus 1.
    */
   public CKernel(
-      Kernel kernel,
+      Kernel scheduled,
       Variant variant,
       ReductionLoop reductions,
       MathMode math,
       List<Refusal> faults) {
-    this.kernel = kernel;
+    this.kernel = math == MathMode.EXACT ? rounded.apply(scheduled) : scheduled;
     this.variant = variant;
     this.math = math;
     this.lowering = new Lowering(kernel, variant, memory -> false, variant.wide(), faults);
-    this.out = new CEmitter(math, variant.masked());
+    this.out = new CEmitter(math, variant.masked(), rounded);
     List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
     List<Step> start =
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());
@@ -80,7 +82,13 @@ public final class CKernel {
   }
 
   public List<Memory> memories() {
-    return lowering.memories().stream().filter(memory -> !isDeclared(memory)).toList();
+    return Stream.concat(lowering.memories().stream(), Stream.ofNullable(rounded.doubts()))
+        .filter(memory -> !isDeclared(memory))
+        .toList();
+  }
+
+  public RoundedFunctions rounded() {
+    return rounded;
   }
 
   public List<Expr> arguments() {
@@ -114,7 +122,9 @@ public final class CKernel {
     Set<Memory> written = Statements.written(kernel.body());
     for (Memory memory : memories()) {
       String name = out.name(memory);
-      String type = (written.contains(memory) ? "" : "const ") + COperators.type(memory.element());
+      String type =
+          (written.contains(memory) || memory.equals(rounded.doubts()) ? "" : "const ")
+              + COperators.type(memory.element());
       parameters.add("GLOBAL " + type + " *RESTRICT " + name);
       if (memory.storage() != Memory.Storage.SCRATCH) {
         parameters.add("jlong " + name + "_offset");

@@ -6,6 +6,7 @@ import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
@@ -204,6 +205,9 @@ final class OffloadAttempt {
     Specialisation.Bound bound = specialisation.bind(plan, values);
     ProvedEntry launch =
         new ProvedEntry(name, plan, bound.binding(), values, scope, specialisation.gather(values));
+    if (gate.loop.isParallel() && launch.data().stream().anyMatch(HostData::isConfined)) {
+      throw new Refused(Refusal.EXCEPTION, "its stream's threads would use a confined segment");
+    }
     return new BackendRunner(dispatch, launch, bound.code(), specialisation, dispatch.log);
   }
 

@@ -157,7 +157,7 @@ final class Specialisation {
    */
   List<HostData> gather(EntryValues values) {
     List<HostData> all = new ArrayList<>(onHost.size());
-    onHost.forEach(memory -> all.add(HostData.of(memory, values)));
+    onHost.forEach(memory -> all.add(HostData.of(memory, values, written.contains(memory))));
     for (int i = 0; i < all.size(); i++) {
       HostData data = all.get(i);
       if (written.contains(data.memory())) {
@@ -166,7 +166,7 @@ final class Specialisation {
             throw new Refused(
                 Refusal.SHARED_ROWS,
                 data.memory().name()
-                    + (data.span() == null ? " shares a row with " : " may share memory with ")
+                    + (data.offHeap() == null ? " shares a row with " : " may share memory with ")
                     + (i == j ? "itself" : all.get(j).memory().name()));
           }
         }

@@ -4,13 +4,6 @@ import dev.updraft.ir.Element;
 import dev.updraft.section.IndexSet;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
-import java.nio.LongBuffer;
-import java.nio.ShortBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +19,21 @@ public final class HostArray {
   private final Element element;
   private final Notation notation;
 
+  private final @Nullable NativeView view;
+
   private HostArray(
       Object owner, @Nullable Object[] rows, long pitch, Element element, Notation notation) {
+    this(owner, rows, pitch, element, notation, null);
+  }
+
+  private HostArray(
+      Object owner,
+      @Nullable Object[] rows,
+      long pitch,
+      Element element,
+      Notation notation,
+      @Nullable NativeView view) {
+    this.view = view;
     this.owner = owner;
     this.rows = rows;
     this.pitch = pitch;
@@ -65,12 +71,23 @@ public final class HostArray {
   }
 
   /**
-   * A direct buffer, by absolute index up to its capacity. Its memory can be reached in ways that
-   * no guard sees, so it never stays on the device.
+   * A direct buffer, by absolute index up to its capacity. Nothing tells which other buffers show
+   * the same memory, so it never stays on the device.
    */
   public static HostArray direct(Buffer buffer) {
     Object[] whole = {buffer.duplicate().clear()};
     return new HostArray(buffer, whole, buffer.capacity(), elementOf(buffer), Notation.FLAT);
+  }
+
+  /** Off-heap memory, which can stay on the device like an array. */
+  public static HostArray of(NativeView view) {
+    Buffer[] rows = view.rows();
+    return new HostArray(
+        view.owner(), rows, rows[0].capacity(), view.key().element(), Notation.FLAT, view);
+  }
+
+  public @Nullable NativeView view() {
+    return view;
   }
 
   public Object owner() {
@@ -176,23 +193,6 @@ public final class HostArray {
   }
 
   public static Element elementOf(Object data) {
-    if (data instanceof float[] || data instanceof FloatBuffer) {
-      return Element.FLOAT;
-    } else if (data instanceof double[] || data instanceof DoubleBuffer) {
-      return Element.DOUBLE;
-    } else if (data instanceof int[] || data instanceof IntBuffer) {
-      return Element.INT;
-    } else if (data instanceof long[] || data instanceof LongBuffer) {
-      return Element.LONG;
-    } else if (data instanceof byte[] || data instanceof ByteBuffer) {
-      return Element.BYTE;
-    } else if (data instanceof short[] || data instanceof ShortBuffer) {
-      return Element.SHORT;
-    } else if (data instanceof char[] || data instanceof CharBuffer) {
-      return Element.CHAR;
-    } else if (data instanceof boolean[]) {
-      return Element.BOOLEAN;
-    }
-    throw new IllegalArgumentException("not primitive data: " + data.getClass().getName());
+    return HostElements.typeOf(data);
   }
 }

@@ -5,6 +5,7 @@ import dev.updraft.ir.Element;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -24,7 +25,7 @@ public final class HostElements {
   /** One element of an integral type, or a boolean as 0 or 1. */
   public static long integerAt(Object data, int index) {
     if (data instanceof Buffer) {
-      return switch (HostArray.elementOf(data)) {
+      return switch (typeOf(data)) {
         case BYTE -> ((ByteBuffer) data).get(index);
         case CHAR -> ((CharBuffer) data).get(index);
         case SHORT -> ((ShortBuffer) data).get(index);
@@ -43,7 +44,7 @@ public final class HostElements {
     }
     Buffer source = wrap(from);
     Buffer target = wrap(to);
-    switch (HostArray.elementOf(from)) {
+    switch (typeOf(from)) {
       case BOOLEAN, BYTE -> ((ByteBuffer) target).put(at, (ByteBuffer) source, start, count);
       case CHAR -> ((CharBuffer) target).put(at, (CharBuffer) source, start, count);
       case SHORT -> ((ShortBuffer) target).put(at, (ShortBuffer) source, start, count);
@@ -82,11 +83,39 @@ public final class HostElements {
     }
   }
 
+  /** Some bytes as elements, in the order that the buffer has. */
+  public static Buffer view(ByteBuffer bytes, Element element) {
+    return switch (element) {
+      case BOOLEAN, BYTE -> bytes;
+      case CHAR -> bytes.asCharBuffer();
+      case SHORT -> bytes.asShortBuffer();
+      case INT -> bytes.asIntBuffer();
+      case LONG -> bytes.asLongBuffer();
+      case FLOAT -> bytes.asFloatBuffer();
+      case DOUBLE -> bytes.asDoubleBuffer();
+    };
+  }
+
+  /** Whether a direct buffer's elements have their most significant byte first. */
+  public static boolean isBigEndian(Buffer buffer) {
+    ByteOrder order =
+        switch (typeOf(buffer)) {
+          case BOOLEAN, BYTE -> ByteOrder.LITTLE_ENDIAN;
+          case CHAR -> ((CharBuffer) buffer).order();
+          case SHORT -> ((ShortBuffer) buffer).order();
+          case INT -> ((IntBuffer) buffer).order();
+          case LONG -> ((LongBuffer) buffer).order();
+          case FLOAT -> ((FloatBuffer) buffer).order();
+          case DOUBLE -> ((DoubleBuffer) buffer).order();
+        };
+    return order == ByteOrder.BIG_ENDIAN;
+  }
+
   private static Buffer wrap(Object data) {
     if (data instanceof Buffer buffer) {
       return buffer;
     }
-    return switch (HostArray.elementOf(data)) {
+    return switch (typeOf(data)) {
       case BOOLEAN, BYTE -> ByteBuffer.wrap((byte[]) data);
       case CHAR -> CharBuffer.wrap((char[]) data);
       case SHORT -> ShortBuffer.wrap((short[]) data);
@@ -95,5 +124,26 @@ public final class HostElements {
       case FLOAT -> FloatBuffer.wrap((float[]) data);
       case DOUBLE -> DoubleBuffer.wrap((double[]) data);
     };
+  }
+
+  static Element typeOf(Object data) {
+    if (data instanceof float[] || data instanceof FloatBuffer) {
+      return Element.FLOAT;
+    } else if (data instanceof double[] || data instanceof DoubleBuffer) {
+      return Element.DOUBLE;
+    } else if (data instanceof int[] || data instanceof IntBuffer) {
+      return Element.INT;
+    } else if (data instanceof long[] || data instanceof LongBuffer) {
+      return Element.LONG;
+    } else if (data instanceof byte[] || data instanceof ByteBuffer) {
+      return Element.BYTE;
+    } else if (data instanceof short[] || data instanceof ShortBuffer) {
+      return Element.SHORT;
+    } else if (data instanceof char[] || data instanceof CharBuffer) {
+      return Element.CHAR;
+    } else if (data instanceof boolean[]) {
+      return Element.BOOLEAN;
+    }
+    throw new IllegalArgumentException("not primitive data: " + data.getClass().getName());
   }
 }

@@ -7,6 +7,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Op;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * an unknown {@code q} with {@code 8*q <= p <= 8*q + 7}, and {@code p % 8} is {@code p - 8*q}.
  */
 final class QuasiAffine {
+  /** The longs beyond an int's range that are divided exactly: offsets into large segments. */
+  private static final Interval OFFSETS = new Interval(0, 1L << 40);
+
   private record Key(Expr dividend, long divisor, boolean floors) {}
 
   private final SymbolicVariables symbols;
@@ -30,11 +34,20 @@ final class QuasiAffine {
     Interval a = symbols.range(left);
     Interval b = symbols.range(right);
     long divisor = b.low() == b.high() ? divisor(op, expr.kind(), b.low(), a) : 0;
-    if (divisor <= 0 || !Interval.INT.contains(a)) {
+    boolean remainder = op == Op.REM || op == Op.FLOOR_MOD || op == Op.AND;
+    if (divisor > 0 && left.stream().allMatch(piece -> isMultiple(piece.value(), divisor))) {
+      return left.stream()
+          .map(
+              one ->
+                  new AffinePiece(
+                      one.domain(), remainder ? Linear.ZERO : divide(one.value(), divisor)))
+          .toList();
+    }
+    boolean isOffset = OFFSETS.contains(a) && left.stream().allMatch(one -> one.domain().exact());
+    if (divisor <= 0 || !(Interval.INT.contains(a) || isOffset)) {
       return symbols.opaque(bounds(op, expr.kind(), a, b));
     }
     boolean floors = a.low() >= 0 || (op != Op.DIV && op != Op.REM);
-    boolean remainder = op == Op.REM || op == Op.FLOOR_MOD || op == Op.AND;
     if (left.stream().anyMatch(piece -> !piece.domain().exact()) && remainder) {
       return symbols.opaque(new Interval(floors ? 0 : 1 - divisor, divisor - 1));
     }
@@ -61,6 +74,21 @@ final class QuasiAffine {
       }
     }
     return pieces;
+  }
+
+  /** Whether every term is a multiple, as in a byte offset, so that no unknown is needed. */
+  private static boolean isMultiple(Linear value, long divisor) {
+    return value.constant() % divisor == 0
+        && Arrays.stream(value.variables()).allMatch(one -> value.coefficient(one) % divisor == 0);
+  }
+
+  private static Linear divide(Linear multiple, long divisor) {
+    Linear quotient = Linear.constant(multiple.constant() / divisor);
+    for (int variable : multiple.variables()) {
+      quotient =
+          quotient.plus(Linear.variable(variable).times(multiple.coefficient(variable) / divisor));
+    }
+    return quotient;
   }
 
   /** The quotient or, if that is null, the remainder as an unknown with bounds of its own. */

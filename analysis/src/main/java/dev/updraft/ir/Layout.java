@@ -11,15 +11,10 @@ package dev.updraft.ir;
  *
  * <p>A new layout is a record here, a case in {@link #ofProgram}, which the lifter calls, and a
  * case in {@code HostData.of}. {@code ThreadKernelClass} and {@code BytecodeEmitter} must learn to
- * reach it in place; the device's code needs nothing new. Two are foreseen:
- *
- * <ul>
- *   <li>Primitive fields of objects, as in {@code bodies[i].mass}, have a path that ends in a
- *       field. {@code lift.ObjectAccesses} refuses them today. They have no rows on the host, so
- *       they must be gathered and scattered, and host code needs guards on those fields.
- *   <li>A memory segment is like {@link DirectBuffer}, with a subscript and an extent that are
- *       longs, which {@link Memory#flattenWide} accepts.
- * </ul>
+ * reach it in place; the device's code needs nothing new. One is foreseen: primitive fields of
+ * objects, as in {@code bodies[i].mass}, have a path that ends in a field. {@code
+ * lift.ObjectAccesses} refuses them today. They have no rows on the host, so they must be gathered
+ * and scattered, and host code needs guards on those fields.
  */
 public sealed interface Layout {
   /** The outermost array on the host, or else an expression that only tells memories apart. */
@@ -58,6 +53,16 @@ public sealed interface Layout {
     public AccessPath path() {
       return AccessPath.ofRank(1);
     }
+  }
+
+  /**
+   * The bytes of a native memory segment, which is the root, as elements of one type and order. It
+   * has one subscript if a buffer could hold it. A longer one is cut into rows of {@link
+   * #ROW_BYTES}, of which the last may be shorter, so that each subscript still fits an int.
+   */
+  record NativeSegment(Expr root, AccessPath path, Element element, boolean bigEndian)
+      implements Layout {
+    public static final int ROW_BYTES = 1 << 30;
   }
 
   /**

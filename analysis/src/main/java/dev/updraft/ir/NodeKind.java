@@ -44,6 +44,14 @@ public sealed interface NodeKind {
   /** A direct buffer's elements up to its limit, as an array. */
   record Contents() implements NodeKind {}
 
+  /**
+   * An immutable object of the JDK that the nest makes, such as a vector. The operands are a
+   * variable that marks it as made there, and then its parts. It exists only during the lifting.
+   *
+   * @param shape says what the parts are, and equals that of objects which can take its place
+   */
+  record Aggregate(ClassRef type, Object shape) implements NodeKind {}
+
   /** An element of an array; null or 0 if there is none. */
   record Item() implements NodeKind {}
 

@@ -32,6 +32,7 @@ public enum Pass {
   REGISTER_TILING,
   LOCAL_MEMORY_TILING,
   COOPERATIVE_REDUCTION,
+  LANE_THREADS,
   TEMPORAL_BLOCKING;
 
   /** The name that users see, such as {@code dead-code}. */

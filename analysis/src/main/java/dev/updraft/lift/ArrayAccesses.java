@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Turns array instructions into accesses. A reference that differs between iterations, such as
@@ -59,12 +60,19 @@ final class ArrayAccesses {
   private final Map<Expr, Memory> privateArrays = new HashMap<>();
   private final Map<Layout, Memory> programArrays = new LinkedHashMap<>();
 
+  private final Map<Layout, Memory> segments = new LinkedHashMap<>();
+
   ArrayAccesses(NestBuilder builder) {
     this.builder = builder;
   }
 
   List<Memory> ofTheProgram() {
-    return List.copyOf(programArrays.values());
+    return Stream.concat(programArrays.values().stream(), segments.values().stream()).toList();
+  }
+
+  /** The nest's one memory with the layout of a native segment. */
+  Memory register(Memory segment) {
+    return segments.computeIfAbsent(segment.layout(), layout -> segment);
   }
 
   Expr allocate(Element element, Expr length) {

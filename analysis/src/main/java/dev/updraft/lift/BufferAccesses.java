@@ -2,20 +2,20 @@ package dev.updraft.lift;
 
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * The absolute {@code get} and {@code put} of those NIO buffers whose code ends in raw memory. A
- * direct buffer is an array as long as its limit, and a number in a buffer of bytes is those bytes.
+ * The absolute {@code get} and {@code put}, single or in bulk, of those NIO buffers whose code ends
+ * in raw memory. A direct buffer is an array as long as its limit, and a number in a buffer of
+ * bytes is those bytes.
  */
 final class BufferAccesses {
   private static final String TYPES = "(Byte|Char|Short|Int|Long|Float|Double)";
@@ -31,58 +31,95 @@ final class BufferAccesses {
 
   private final NestBuilder builder;
   private final FrameState frame;
+  private final IntrinsicCall call;
 
-  BufferAccesses(NestBuilder builder, FrameState frame) {
-    this.builder = builder;
-    this.frame = frame;
+  /** The name of the receiver's class, matched by {@link #CLASS}. */
+  private final Matcher type;
+
+  private BufferAccesses(IntrinsicCall call, Matcher type) {
+    this.call = call;
+    this.builder = call.builder();
+    this.frame = call.frame();
+    this.type = type;
   }
 
-  /** Lifts a call whose arguments have been popped, or says that its code is to be inlined. */
-  boolean run(MethodInsnNode call, NodeKind.ClassRef receiver, List<Expr> arguments) {
-    Matcher type = CLASS.matcher(receiver.name());
-    Matcher method = METHOD.matcher(call.name);
-    if (!type.matches() || !method.matches()) {
+  static boolean lift(IntrinsicCall call) {
+    Matcher method = METHOD.matcher(call.name());
+    if (!call.owner().endsWith("Buffer")
+        || !method.matches()
+        || !call.method().desc.startsWith("(I")) {
       return false;
     }
-    boolean puts = method.group(1).equals("put");
+    Expr receiver = call.argument(0);
+    if (ArrayAccesses.isOnPath(receiver)) {
+      call.builder().requireKnown(receiver);
+    }
+    String name = call.builder().objects.classOf(receiver).map(NodeKind.ClassRef::name).orElse("");
+    Matcher type = CLASS.matcher(name);
+    if (!type.matches() || (name.startsWith("java.nio.Heap") && method.group(2) == null)) {
+      return false;
+    }
     Element element = element(method.group(2) == null ? type.group(1) : method.group(2));
-    String start = puts ? "(I" + element.descriptor() + ")" : "(I)" + element.descriptor();
-    boolean isArray = receiver.name().startsWith("java.nio.Heap") && method.group(2) == null;
-    if (isArray || !call.desc.startsWith(start)) {
+    return new BufferAccesses(call, type).run(element, method.group(1).equals("put"));
+  }
+
+  private boolean run(Element element, boolean puts) {
+    String descriptor = call.method().desc;
+    boolean isBulk = descriptor.startsWith("(I[");
+    if (!isBulk && !descriptor.startsWith(puts ? "(I" + element.descriptor() + ")" : "(I)")) {
       return false;
     }
     if (puts && !type.group(2).isEmpty()) {
-      throw builder.refuse(Refusal.EXCEPTION, arguments.get(0) + " is read-only");
+      throw builder.refuse(Refusal.EXCEPTION, call.argument(0) + " is read-only");
     }
-    frame.push(
+    return call.returns(
         builder.withEach(
-            arguments.get(0),
+            call.argument(0),
             buffer -> {
-              Range range = rangeOf(buffer, receiver, type, arguments.get(1), element);
-              if (!puts) {
-                return load(range, element);
+              if (isBulk) {
+                copy(buffer, element, puts);
+              } else if (puts) {
+                store(rangeOf(buffer, call.argument(1), element), element, call.argument(2));
+              } else {
+                return load(rangeOf(buffer, call.argument(1), element), element);
               }
-              store(range, element, arguments.get(2));
               return buffer;
             }));
-    return true;
   }
 
-  private Range rangeOf(
-      Expr buffer, NodeKind.ClassRef receiver, Matcher type, Expr index, Element wanted) {
+  /** Copies between a buffer and an array, which cannot be the one behind it. */
+  private void copy(Expr buffer, Element element, boolean puts) {
+    Expr index = call.argument(1);
+    Expr array = call.argument(2);
+    Expr length = builder.arrays.length(array);
+    boolean isWhole = call.arguments().size() == 3;
+    Expr start = isWhole ? index.like(0) : call.argument(3);
+    Expr count = isWhole ? length : call.argument(4);
+    builder.throwsIf(
+        IntrinsicCall.exceeds(index, count, field(buffer, "limit"))
+            .or(IntrinsicCall.exceeds(start, count, length)),
+        buffer + "." + call.name() + " is out of bounds");
+    call.repeat(
+        count,
+        at -> {
+          Range range = rangeOf(buffer, index.plus(at), element);
+          if (puts) {
+            store(range, element, builder.arrays.load(array, start.plus(at), element, frame));
+          } else {
+            builder.arrays.store(array, start.plus(at), element, load(range, element), frame);
+          }
+        });
+  }
+
+  private Range rangeOf(Expr buffer, Expr index, Element wanted) {
     builder.requireKnown(buffer);
-    if (!builder.holds(builder.objects.isNull(field(buffer, "segment")), true)) {
-      throw builder.refuse(
-          Refusal.CALL,
-          buffer + " lies in a memory segment, which may be closed or tied to a thread");
-    }
     Element own = element(type.group(1));
     boolean bigEndian =
         own == Element.BYTE
             ? wanted != own
                 && !builder.holds(field(buffer, "bigEndian").equalTo(index.like(0)), false)
             : type.group(3).equals("B");
-    if (receiver.name().startsWith("java.nio.Direct")) {
+    if (type.group().startsWith("java.nio.Direct")) {
       return new Range(
           builder.pool.make(new NodeKind.Contents(), Kind.REF, List.of(buffer)),
           index,
@@ -105,49 +142,23 @@ final class BufferAccesses {
   }
 
   private Expr load(Range range, Element element) {
-    if (range.element() == element) {
-      return builder.arrays.load(range.array(), range.index(), element, frame);
+    List<Expr> pieces = new ArrayList<>();
+    for (int i = 0; i < element.bytes() / range.element().bytes(); i++) {
+      pieces.add(builder.arrays.load(range.array(), range.index().plus(i), range.element(), frame));
     }
-    Exprs pool = builder.pool;
-    Expr bits = pool.constant(element.bytes() == Long.BYTES ? Kind.LONG : Kind.INT, 0);
-    for (int i = 0; i < element.bytes(); i++) {
-      Expr one = builder.arrays.load(range.array(), range.index().plus(i), Element.BYTE, frame);
-      one = pool.apply(Op.AND, one, one.like(0xff));
-      one = bits.kind() == Kind.LONG ? pool.apply(Op.TO_LONG, one) : one;
-      bits = pool.apply(Op.OR, bits, pool.apply(Op.SHL, one, shift(range, element, i)));
-    }
-    return element.kind().isFloating()
-        ? pool.apply(Op.FROM_BITS, bits)
-        : ArrayAccesses.narrow(bits, element);
+    return Bits.join(pieces, range.element(), element, range.bigEndian());
   }
 
   private void store(Range range, Element element, Expr value) {
-    if (range.element() == element) {
-      builder.arrays.store(range.array(), range.index(), element, value, frame);
-      return;
+    List<Expr> pieces = Bits.split(value, element, range.element(), range.bigEndian());
+    for (int i = 0; i < pieces.size(); i++) {
+      builder.arrays.store(
+          range.array(), range.index().plus(i), range.element(), pieces.get(i), frame);
     }
-    Exprs pool = builder.pool;
-    Expr bits = element.kind().isFloating() ? pool.apply(Op.TO_BITS, value) : value;
-    for (int i = 0; i < element.bytes(); i++) {
-      Expr one = pool.apply(Op.USHR, bits, shift(range, element, i));
-      one = one.kind() == Kind.LONG ? pool.apply(Op.TO_INT, one) : one;
-      builder.arrays.store(range.array(), range.index().plus(i), Element.BYTE, one, frame);
-    }
-  }
-
-  private Expr shift(Range range, Element element, int position) {
-    return builder.pool.integer(
-        Byte.SIZE * (range.bigEndian() ? element.bytes() - 1 - position : position));
   }
 
   private Expr field(Expr buffer, String name) {
-    NodeKind.Member member =
-        builder.objects.classOf(buffer).stream()
-            .flatMap(type -> builder.world.instanceFields(type).stream())
-            .filter(field -> field.name().equals(name))
-            .findFirst()
-            .orElseThrow(() -> builder.refuse(Refusal.CALL, "this JDK's buffers have no " + name));
-    return builder.objects.read(buffer, member, frame);
+    return call.field(buffer, name);
   }
 
   private static Element element(String name) {

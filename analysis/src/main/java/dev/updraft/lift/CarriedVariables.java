@@ -26,6 +26,7 @@ final class CarriedVariables {
   private record Variable(Expr current, Expr first, Function<FrameState, Expr> next) {}
 
   private final NestBuilder builder;
+  private final NodeKind.ClassRef from;
   private final FrameState before;
   private final FrameState start;
   private final List<Variable> variables = new ArrayList<>();
@@ -34,6 +35,7 @@ final class CarriedVariables {
   CarriedVariables(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, FrameState before) {
     this.builder = builder;
     this.before = before;
+    this.from = inlined.owner();
     this.start = before.copy();
     before.fields.forEach((key, first) -> carry(key, first, end -> valueOf(end, key)));
     for (int slot : storedSlots(loop).stream().toArray()) {
@@ -79,9 +81,49 @@ final class CarriedVariables {
       variables.add(new Variable(current, first, end -> end.local(slot)));
     } else if (isValue(first)) {
       carryValue(slot, name, first);
-    } else {
+    } else if (!carryAggregate(slot, name, first)) {
       references.put(slot, name);
     }
+  }
+
+  /** A vector is carried as its lanes, and a slice as its bounds. */
+  private boolean carryAggregate(int slot, String name, Expr reference) {
+    Expr first = aggregate(reference).orElse(null);
+    if (first == null) {
+      return false;
+    }
+    List<Expr> currents = new ArrayList<>();
+    for (Expr part : Aggregates.parts(first)) {
+      int index = currents.size();
+      Expr initial = asNumber(part);
+      Expr current =
+          part.kind() == Kind.REF
+              ? part
+              : builder.pool.named(builder.pool.variable(initial.kind()), name);
+      currents.add(part.kind() == Kind.BOOL ? current.equalTo(current.like(0)).not() : current);
+      variables.add(
+          new Variable(
+              current,
+              initial,
+              end ->
+                  aggregate(end.local(slot))
+                      .filter(next -> next.nodeKind().equals(first.nodeKind()))
+                      .map(next -> asNumber(Aggregates.parts(next).get(index)))
+                      .orElseThrow(
+                          () -> new Refused(Refusal.CARRIED_VALUE, name + " changes its class"))));
+    }
+    start.locals[slot] = Aggregates.withParts(first, currents);
+    return !currents.isEmpty();
+  }
+
+  private Optional<Expr> aggregate(Expr reference) {
+    return Aggregates.of(reference, one -> Lanes.ofProgram(builder, from, one, before));
+  }
+
+  private static Expr asNumber(Expr part) {
+    return part.kind() == Kind.BOOL
+        ? part.choose(part.pool().integer(1), part.pool().integer(0))
+        : part;
   }
 
   /** An object that cannot change, such as a complex number, is carried as its fields. */

@@ -2,6 +2,7 @@ package dev.updraft.lift;
 
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statement;
@@ -26,6 +27,7 @@ public final class EntryReads {
     for (Statement statement : raw.body()) {
       if (statement.map(values) instanceof Access load
           && load.memory().storage() == Memory.Storage.HOST
+          && !(load.memory().layout() instanceof Layout.NativeSegment)
           && !written.contains(load.memory())
           && load.value().kind().isInteger()
           && load.subscripts().stream().allMatch(Expr::isKnownAtEntry)) {

@@ -56,6 +56,9 @@ final class Inliner {
   private void invoke(
       MethodInsnNode at, MethodInsnNode call, NodeKind.ClassRef from, List<Expr> arguments) {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
+    if (JdkIntrinsics.lift(new IntrinsicCall(builder, from, call, arguments, frame))) {
+      return;
+    }
     NodeKind.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
       builder.withEach(arguments.get(0), builder.objects::checkNotNull);
@@ -63,9 +66,7 @@ final class Inliner {
       refuseVaryingJdkObject(call, arguments.get(0));
       receiver = builder.objects.classOf(arguments.get(0)).orElse(null);
     }
-    if (receiver != null && new BufferAccesses(builder, frame).run(call, receiver, arguments)) {
-      return;
-    }
+
     World.Method callee;
     try {
       callee = builder.world.callee(from, call, receiver);

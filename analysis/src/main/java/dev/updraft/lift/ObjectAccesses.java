@@ -9,11 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Fields and types. An object that the nest makes is no more than the values of its fields. */
 final class ObjectAccesses {
   private final NestBuilder builder;
   private final Map<Expr, NodeKind.ClassRef> made = new HashMap<>();
+
+  private @Nullable Expr identity;
 
   ObjectAccesses(NestBuilder builder) {
     this.builder = builder;
@@ -28,6 +31,14 @@ final class ObjectAccesses {
           new FrameState.FieldKey(object, field), builder.pool.constant(field.kind(), 0));
     }
     return object;
+  }
+
+  /** The variable that marks all {@link Aggregates} as made in the nest. */
+  Expr identity() {
+    if (identity == null) {
+      identity = builder.pool.variable(Kind.REF);
+    }
+    return identity;
   }
 
   boolean isNew(Expr reference) {
@@ -111,7 +122,9 @@ final class ObjectAccesses {
     if (reference.isKnownAtEntry()) {
       return reference.equalTo(reference.like(0));
     }
-    return reference.isVariable() ? builder.pool.truth(false) : builder.arrays.isNull(reference);
+    return reference.isVariable() || reference.nodeKind() instanceof NodeKind.Aggregate
+        ? builder.pool.truth(false)
+        : builder.arrays.isNull(reference);
   }
 
   Expr same(Expr left, Expr right) {
@@ -130,6 +143,10 @@ final class ObjectAccesses {
           .operand(0)
           .choose(isInstance(reference.operand(1), type), isInstance(reference.operand(2), type));
     }
+    if (reference.nodeKind() instanceof NodeKind.Aggregate aggregate
+        && builder.world.isSubtype(aggregate.type(), type)) {
+      return builder.pool.truth(true);
+    }
     NodeKind.ClassRef own = made.get(reference);
     if (own != null) {
       return builder.pool.truth(builder.world.isSubtype(own, type));
@@ -146,6 +163,14 @@ final class ObjectAccesses {
     if (reference.isChoice()) {
       cast(reference.operand(1), type);
       cast(reference.operand(2), type);
+    } else if (ArrayAccesses.isOnPath(reference)) {
+      // All the objects on the path have one class, or the lifting ends here.
+      NodeKind.ClassRef own =
+          classOf(reference)
+              .orElseThrow(() -> builder.refuse(Refusal.RECEIVER, "it casts " + reference));
+      if (!builder.world.isSubtype(own, type)) {
+        throw builder.refuse(Refusal.EXCEPTION, reference + " is no " + type.name());
+      }
     } else if (!builder.holds(isInstance(reference, type).or(isNull(reference)), true)) {
       throw builder.refuse(Refusal.EXCEPTION, reference + " is no " + type.name());
     }

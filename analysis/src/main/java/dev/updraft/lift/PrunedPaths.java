@@ -49,6 +49,9 @@ final class PrunedPaths {
   /** Whether inlining has made the nest so large that {@link Functions} are lifted instead. */
   boolean makesFunctions;
 
+  /** The elements through which the nest sees each native segment. */
+  final Map<Expr, SegmentElements.Unit> units = new HashMap<>();
+
   final NaturalLoop root;
   final boolean promotesScalars;
 

@@ -45,6 +45,11 @@ final class Unrolling {
     return open.size() > 1;
   }
 
+  /** Whether a value is a variable that one of the open loops carries, such as a counter. */
+  boolean isCarried(Expr value) {
+    return value.isVariable() && open.stream().anyMatch(loop -> value.usesAny(loop.carried()));
+  }
+
   void enter(InlinedCall inlined, NaturalLoop loop, BitSet carried) {
     open.push(new Open(new Key(inlined.calls(), loop), carried));
   }

@@ -70,4 +70,7 @@ public interface World {
 
   /** The fields of a new object. Refuses if the object has a finalizer. */
   List<NodeKind.Member> instanceFields(NodeKind.ClassRef type);
+
+  /** The static fields that a class declares. Refuses as {@link #requireInitialised}. */
+  List<NodeKind.Member> staticFields(NodeKind.ClassRef type);
 }

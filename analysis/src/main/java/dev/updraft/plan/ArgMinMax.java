@@ -3,6 +3,7 @@ package dev.updraft.plan;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
@@ -64,6 +65,7 @@ public final class ArgMinMax {
     if (challenger.isEmpty()
         || !index.next().operand(3 - side).equals(current)
         || candidate.uses(current)
+        || initial.memory().layout() instanceof Layout.NativeSegment
         || !initial.subscripts().stream().allMatch(Expr::isKnownAtEntry)) {
       return Optional.empty();
     }

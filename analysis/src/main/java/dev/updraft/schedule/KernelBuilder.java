@@ -74,6 +74,8 @@ public final class KernelBuilder {
       kernel = shown(Pass.LOCAL_MEMORY_TILING, LocalMemoryTiling.apply(kernel, local));
     } else if (nest.mapping() instanceof Schedule.SharedReduction shared) {
       kernel = shown(Pass.COOPERATIVE_REDUCTION, CooperativeReduction.apply(kernel, shared));
+    } else if (nest.mapping() instanceof Schedule.LanePerThread lanes) {
+      kernel = shown(Pass.LANE_THREADS, LaneThreads.apply(kernel, lanes));
     }
     return kernel;
   }

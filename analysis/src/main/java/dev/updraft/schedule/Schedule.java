@@ -80,6 +80,14 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
     }
   }
 
+  /** Each lane of a loop's accumulators has a thread, as {@link LaneThreads} describes. */
+  public record LanePerThread(Expr loop, int lanes) implements ThreadMapping {
+    @Override
+    public String toString() {
+      return "one thread for each of " + lanes + " lanes";
+    }
+  }
+
   /**
    * One kernel runs several sweeps of a stencil, as {@link TemporalBlocking} describes.
    *

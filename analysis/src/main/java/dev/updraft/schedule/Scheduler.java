@@ -117,6 +117,11 @@ public final class Scheduler {
           ? new Schedule.LocalTile(product.get(), tile.get())
           : new Schedule.RegisterTile(tile.get());
     }
+    Optional<Schedule.LanePerThread> lanes =
+        hasFastLocalMemory() ? LaneThreads.find(plain, target.localBudget()) : Optional.empty();
+    if (lanes.isPresent()) {
+      return lanes.get();
+    }
     // Only math: fast lets a result depend on whether a device or the host computed it.
     boolean anyOrder = plan.promises().reassociate() && math == MathMode.FAST;
     Optional<Schedule.SharedReduction> shared =

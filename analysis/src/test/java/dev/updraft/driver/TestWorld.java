@@ -171,6 +171,14 @@ public final class TestWorld extends ExprInterpreter implements World {
   }
 
   @Override
+  public List<NodeKind.Member> staticFields(NodeKind.ClassRef type) {
+    return fields(type)
+        .filter(member -> Modifier.isStatic(member.field().getModifiers()))
+        .map(NodeKind.Member.class::cast)
+        .toList();
+  }
+
+  @Override
   protected long input(Expr expr) {
     Object value = object(expr);
     if (value instanceof Float number) {

@@ -5,11 +5,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Events;
+import dev.updraft.it.harness.Jdk;
 import dev.updraft.it.harness.Jvm;
 import dev.updraft.it.harness.JvmTest;
+import dev.updraft.it.harness.ModernSource;
 import dev.updraft.it.harness.Project;
+import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -55,6 +59,24 @@ class ExamplesIT extends JvmTest {
     assertTrue(
         log.list().stream().anyMatch(e -> e.path("detail").asText().contains("out[")),
         log::toString);
+  }
+
+  @Test
+  void theTransformerUploadsEachMatrixOnceAndGivesEachLaneAThread()
+      throws IOException, InterruptedException {
+    Path example = Project.ROOT.resolve("examples/transformer");
+    ModernSource.compile(example.resolve("Transformer.java"), folder);
+    Run run =
+        java("-cp", folder, "Transformer", 320, 1, 3)
+            .on(Jdk.NEWEST)
+            .flags(ModernSource.VECTOR_MODULE, "-XX:TieredStopAtLevel=1")
+            .flags("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true")
+            .offloading(Backend.OPENCL, Files.readString(example.resolve("Transformer.yaml")))
+            .runLikePlain();
+    run.said("one thread for each of 8 lanes");
+    Events uploads = run.log().of("upload");
+    assertEquals(
+        5, uploads.list().stream().filter(e -> e.get("array").asText().endsWith("blocks")).count());
   }
 
   @Test

@@ -52,7 +52,7 @@ final class CLibrary {
     String floats = read("floats.c");
     define(floats.replace("$", "float"), definitions);
     define(floats.replace("$", "double"), definitions);
-    for (String functions : List.of("pairs.c", "powers.c", "angles.c")) {
+    for (String functions : List.of("pairs.c", "powers.c", "angles.c", "ranges.c")) {
       define(read(functions), definitions);
     }
     return definitions;

@@ -6,6 +6,7 @@ import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.codegen.CKernel;
+import dev.updraft.codegen.RoundedFunctions;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Arithmetic;
@@ -30,6 +31,7 @@ record CompiledKernel(
     List<Memory> memories,
     List<Expr> arguments,
     List<Expr> table,
+    RoundedFunctions rounded,
     Target target,
     Device.Kernel compiled) {
   /** A kernel with the values of one entry, before its arrays have buffers on the device. */
@@ -87,7 +89,13 @@ record CompiledKernel(
     }
     Target limits = target.withLargestGroup(compiled.largestGroup());
     return new CompiledKernel(
-        text.kernel(), text.memories(), text.arguments(), text.table(), limits, compiled);
+        text.kernel(),
+        text.memories(),
+        text.arguments(),
+        text.table(),
+        text.rounded(),
+        limits,
+        compiled);
   }
 
   Call call(ProvedEntry launch) {
@@ -118,6 +126,33 @@ record CompiledKernel(
       bits[i] = values.applyAsLong(table.get(i));
     }
     return new Call(this, grid, extents, places, scalars, bits);
+  }
+
+  /** Comes before its first call in a launch. */
+  void clearDoubts(Workspace workspace, Map<Memory, Device.Buffer> scratch) {
+    Memory doubts = rounded.doubts();
+    if (doubts != null) {
+      workspace.zero(Objects.requireNonNull(scratch.get(doubts)), Long.BYTES);
+    }
+  }
+
+  /**
+   * Whether the JVM confirms each value that its calls have doubted. Waits for them if it can
+   * doubt.
+   */
+  boolean isConfirmed(Workspace workspace, Map<Memory, Device.Buffer> scratch) {
+    Memory doubts = rounded.doubts();
+    if (doubts == null) {
+      return true;
+    }
+    Device.Buffer buffer = Objects.requireNonNull(scratch.get(doubts));
+    int count = workspace.read(buffer, Long.BYTES).getInt(0);
+    if (count == 0 || count > RoundedFunctions.MOST_DOUBTS) {
+      return count == 0;
+    }
+    long[] records = new long[count * rounded.recordLength()];
+    workspace.read(buffer, (1 + records.length) * Long.BYTES).asLongBuffer().get(1, records);
+    return rounded.agreesWith(records);
   }
 
   /** The threads that it can keep busy. */

@@ -6,9 +6,9 @@ import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Variant;
 import dev.updraft.codegen.CKernel;
+import dev.updraft.codegen.RoundedFunctions;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.execution.live.ProvedEntry;
-import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
@@ -16,6 +16,7 @@ import dev.updraft.ir.Op;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Restructuring;
 import dev.updraft.residency.ArrayUse;
@@ -38,6 +39,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,9 @@ public final class DeviceProgram {
   public record Source(
       Plan plan, Variant variant, MathMode math, Schedule schedule, Target target) {}
 
+  /** A loop whose values are doubtful so many times in a row is left to the threads. */
+  private static final int MOST_DOUBTED = 3;
+
   private final Device device;
   private final Source source;
   private final Consumer<String> trace;
@@ -55,6 +60,12 @@ public final class DeviceProgram {
   private final List<Refusal> faults = new ArrayList<>();
   private final @Nullable StencilSweeps sweeps;
   private volatile boolean hasRun;
+
+  /** Whether a launch may have to be undone because the JVM rounds a value the other way. */
+  private final boolean mayDoubt;
+
+  /** The launches in a row that have been undone for that. */
+  private final AtomicInteger doubted = new AtomicInteger();
 
   /**
    * Compiles. Throws {@link DeviceException} or {@link Refused} if that fails.
@@ -86,10 +97,12 @@ public final class DeviceProgram {
         && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
       throw Refused.tooLarge("its kernels would need a new table of values for each step");
     }
+    mayDoubt = kernels.stream().anyMatch(kernel -> kernel.rounded().doubts() != null);
     ScheduleThresholds thresholds = source.target().thresholds();
     sweeps =
         builder
             .temporalBlocking(source.schedule(), built)
+            .filter(blocking -> !mayDoubt)
             .map(blocking -> new StencilSweeps(blocking, thresholds, compile, later, trace))
             .orElse(null);
   }
@@ -97,14 +110,13 @@ public final class DeviceProgram {
   /** Why a device, or with null every device, cannot compute a plan as Java does. */
   public static Optional<String> whyUnsupported(
       Plan plan, MathMode math, @Nullable DeviceInfo device) {
-    for (Expr operation : plan.operations()) {
-      Op op = Objects.requireNonNull(operation.op());
-      if (!Intrinsics.runsOnDevice(op, operation.operand(0).kind(), math)) {
-        return Optional.of(
-            "no device gives this JVM's last bit of "
-                + Intrinsics.javaName(op)
-                + (Intrinsics.isInexact(op) ? "; math: spec allows the difference" : ""));
-      }
+    Op op =
+        RoundedFunctions.unsupported(Statements.inputs(List.of(plan.root())), math).orElse(null);
+    if (op != null) {
+      return Optional.of(
+          "no device gives this JVM's last bit of "
+              + Intrinsics.javaName(op)
+              + (Intrinsics.isInexact(op) ? "; math: spec allows the difference" : ""));
     }
     if (device != null && !device.exactFloats() && math != MathMode.FAST) {
       return plan.operations().stream()
@@ -133,18 +145,26 @@ public final class DeviceProgram {
     return most;
   }
 
-  /** Throws {@link Refused} if the launch was undone. See {@link KernelWork#replay}. */
+  /**
+   * Throws {@link Refused} if the launch faulted. {@link LaunchOutcome#FAULTED} means that it was
+   * undone for a value that only the JVM can compute. See {@link KernelWork#replay}.
+   */
   public LaunchOutcome run(
       ProvedEntry launch, List<ArrayUse> uses, Residency residency, @Nullable Runnable replay) {
     Run run = new Run(launch);
-    boolean mayFault = launch.binding().variant().mayFault();
+    boolean mayFault = mayDoubt || launch.binding().variant().mayFault();
     LaunchOutcome outcome =
-        residency.launch(
-            device, launch.scope(), launch.site(), uses, mayFault, run.replayedBy(replay));
-    if (outcome == LaunchOutcome.FAULTED) {
+        launch.whileOpen(
+            () ->
+                residency.launch(
+                    device, launch.scope(), launch.site(), uses, mayFault, run.replayedBy(replay)));
+    if (outcome == LaunchOutcome.FAULTED && run.fault == 0) {
+      return doubted.incrementAndGet() < MOST_DOUBTED ? outcome : LaunchOutcome.FAILED;
+    } else if (outcome == LaunchOutcome.FAULTED) {
       throw new Refused(faults.get(run.fault - 1));
     }
     if (outcome == LaunchOutcome.DONE) {
+      doubted.set(0);
       launch.finish(run.sums);
       if (!hasRun) {
         hasRun = true;
@@ -213,6 +233,7 @@ public final class DeviceProgram {
       if (variant.mayFault() || steps != null) {
         workspace.zero(status, Long.BYTES);
       }
+      kernels.forEach(kernel -> kernel.clearDoubts(workspace, scratch));
       List<CompiledKernel.Call> ready = new ArrayList<>(calls.size());
       calls.forEach(call -> ready.add(call.withTableIn(workspace)));
       Consumer<CompiledKernel.Call> submit =
@@ -239,7 +260,9 @@ public final class DeviceProgram {
         Device.Buffer buffer = Objects.requireNonNull(scratch.get(results));
         workspace.read(buffer, sumCount * Long.BYTES).asLongBuffer().get(0, sums);
       }
-      return fault == 0;
+      return fault == 0
+          && (!mayDoubt
+              || kernels.stream().allMatch(kernel -> kernel.isConfirmed(workspace, scratch)));
     }
 
     private int groupsOfLastCall() {

@@ -3,9 +3,13 @@ package dev.updraft.execution.live;
 import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
-import dev.updraft.ir.Layout;
+import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Refusal;
+import dev.updraft.ir.Refused;
 import dev.updraft.residency.HostElements;
+import dev.updraft.residency.NativeSpan;
+import dev.updraft.residency.NativeView;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.classes.FieldReader;
 import dev.updraft.weaving.gate.LiveValues;
@@ -145,8 +149,31 @@ public final class EntryValues extends ExprInterpreter {
     return Objects.requireNonNull(reference(root));
   }
 
-  NativeSpan span(Layout.DirectBuffer direct) {
-    return NativeSpan.of((Buffer) array(direct.root()), direct.element(), program.classes);
+  /** The bytes of a buffer or a segment. Throws {@link Refused} if the JVM would throw for them. */
+  NativeSpan span(Memory memory) {
+    NativeSpan span = program.nativeMemory().spanOf(array(memory.root()));
+    if (span.owner() != null && span.owner() != programThread()) {
+      throw new Refused(Refusal.EXCEPTION, memory.name() + " is confined to another thread");
+    }
+    requireOpen(memory, span);
+    return span;
+  }
+
+  void requireOpen(Memory memory, NativeSpan span) {
+    Object segment = span.segment();
+    if (segment != null && !program.nativeMemory().isOpen(segment)) {
+      throw new Refused(Refusal.EXCEPTION, "the arena of " + memory.name() + " is closed");
+    }
+  }
+
+  NativeView view(NativeSpan span, NativeView.Key key, boolean writes) {
+    return scope == null
+        ? new NativeView(program.nativeMemory(), span, key, true)
+        : scope.views().view(program.nativeMemory(), span, key, writes, site);
+  }
+
+  private Thread programThread() {
+    return Objects.requireNonNullElseGet(thread, Thread::currentThread);
   }
 
   /** The references along a path. All questions about them in one entry get the same snapshot. */
@@ -220,9 +247,7 @@ public final class EntryValues extends ExprInterpreter {
     } else if (nodeKind instanceof NodeKind.Text text) {
       return text.text().intern();
     }
-    return nodeKind instanceof NodeKind.CurrentThread
-        ? Objects.requireNonNullElseGet(thread, Thread::currentThread)
-        : null;
+    return nodeKind instanceof NodeKind.CurrentThread ? programThread() : null;
   }
 
   private @Nullable Object holder(Expr field) {
@@ -257,9 +282,24 @@ public final class EntryValues extends ExprInterpreter {
     if (array == null || index < 0 || index >= HostElements.length(array)) {
       return 0;
     }
+    if (array instanceof Buffer buffer) {
+      return element(buffer, index);
+    }
     if (scope != null) {
       scope.read(array, index, site);
     }
     return HostElements.bitsAt(array, index);
+  }
+
+  /** A buffer whose arena is closed or another thread's gives 0. Its loop is refused later on. */
+  private long element(Buffer buffer, int index) {
+    if (scope != null) {
+      scope.views().read(program.nativeMemory().spanOf(buffer), site);
+    }
+    try {
+      return HostElements.bitsAt(buffer, index);
+    } catch (RuntimeException inaccessible) {
+      return 0;
+    }
   }
 }

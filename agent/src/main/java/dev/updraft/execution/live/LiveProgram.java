@@ -1,19 +1,33 @@
 package dev.updraft.execution.live;
 
+import dev.updraft.residency.NativeMemory;
 import dev.updraft.weaving.classes.Classes;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The classes and matrices of the program, for all its loops. */
 public final class LiveProgram {
   final Classes classes;
   final RowSnapshotCache rows = new RowSnapshotCache();
 
+  private volatile @Nullable NativeMemory nativeMemory;
+
   public LiveProgram(Classes classes) {
     this.classes = classes;
+  }
+
+  /** Most programs have no off-heap data, so this is made when a loop first has some. */
+  NativeMemory nativeMemory() {
+    NativeMemory known = nativeMemory;
+    if (known == null) {
+      known = new NativeMemory(classes.trustedLookup());
+      nativeMemory = known;
+    }
+    return known;
   }
 
   /** Changes when code that was analysed is redefined. */

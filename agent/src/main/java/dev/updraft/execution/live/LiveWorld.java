@@ -235,6 +235,20 @@ public final class LiveWorld implements World {
     return fields;
   }
 
+  @Override
+  public List<NodeKind.Member> staticFields(NodeKind.ClassRef type) {
+    requireInitialised(type);
+    Class<?> owner = LoadedClass.of(type);
+    List<NodeKind.Member> fields = new ArrayList<>();
+    for (FieldNode field :
+        classes.declaration(owner).orElseThrow(() -> missing(type.name())).fields) {
+      if ((field.access & Opcodes.ACC_STATIC) != 0) {
+        classes.field(owner, field.name, field.desc).map(LoadedField::new).ifPresent(fields::add);
+      }
+    }
+    return fields;
+  }
+
   private static Method method(MethodCode code) {
     return new Method(
         new LoadedClass(code.owner()),

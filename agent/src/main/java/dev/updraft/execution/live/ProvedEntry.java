@@ -14,6 +14,7 @@ import dev.updraft.residency.scope.Scope;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * One entry of a loop that has been proved.
@@ -44,6 +45,24 @@ public record ProvedEntry(
               section.guessed()));
     }
     return uses;
+  }
+
+  /**
+   * Runs a launch. Throws {@link Refused} if it failed because another thread has closed an arena,
+   * so that the original loop throws what the JVM does.
+   */
+  public <T> T whileOpen(Supplier<T> launch) {
+    try {
+      return launch.get();
+    } catch (IllegalStateException | InternalError e) {
+      for (HostData one : data) {
+        HostData.OffHeap offHeap = one.offHeap();
+        if (offHeap != null) {
+          values.requireOpen(one.memory(), offHeap.span());
+        }
+      }
+      throw e;
+    }
   }
 
   public int trips() {

@@ -62,12 +62,16 @@ final class BytecodeEmitter {
   Type typeOf(Memory memory) {
     boolean byRows = memory.layout() instanceof Layout.Rows && !copies.copied.contains(memory);
     String array = (byRows ? "[[" : "[") + memory.element().descriptor();
-    return buffer(memory).orElse(Type.getType(array));
+    String rows = memory.extents().size() > 1 ? "[" : "";
+    return Type.getType(buffer(memory).map(type -> rows + type.getDescriptor()).orElse(array));
   }
 
   /** The type of the buffer through which the code reaches a memory, if it is not an array. */
   private Optional<Type> buffer(Memory memory) {
-    if (!(memory.layout() instanceof Layout.DirectBuffer) || copies.copied.contains(memory)) {
+    boolean isOffHeap =
+        memory.layout() instanceof Layout.DirectBuffer
+            || memory.layout() instanceof Layout.NativeSegment;
+    if (!isOffHeap || copies.copied.contains(memory)) {
       return Optional.empty();
     }
     String name = memory.element().name();

@@ -121,6 +121,10 @@ public final class ThreadProgram {
    * Refused}, with the arrays as they were, if it faults.
    */
   public void run(ProvedEntry launch, Workers pool, int threads) {
+    launch.finish(launch.whileOpen(() -> compute(launch, pool, threads)));
+  }
+
+  private long[] compute(ProvedEntry launch, Workers pool, int threads) {
     Restructuring restructuring = launch.plan().restructuring();
     int workers = restructuring == null ? Math.min(launch.trips(), threads) : threads;
     LaunchArrays arrays = new LaunchArrays(launch, memories, treatment, workers);
@@ -135,7 +139,7 @@ public final class ThreadProgram {
       throw new Refused(faults.get(fault.get() - 1));
     }
     arrays.commit(all);
-    launch.finish(sums);
+    return sums;
   }
 
   /** Runs a nest whose root is parallel, and returns the sums of each chunk. */

@@ -2,10 +2,10 @@ package dev.updraft.execution.threads;
 
 import dev.updraft.bind.Section;
 import dev.updraft.execution.live.HostData;
-import dev.updraft.execution.live.RowSnapshot;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refused;
+import dev.updraft.residency.HostArray;
 import dev.updraft.residency.HostElements;
 import dev.updraft.section.IndexSet;
 import java.lang.reflect.Array;
@@ -32,12 +32,14 @@ final class WorkingCopy {
   final long offset;
 
   private final HostData data;
+  private final HostArray host;
   private final Section section;
   private final int size;
 
   /** {@code used} are the elements of an earlier copy, which may serve again, or null. */
   WorkingCopy(HostData data, Section section, boolean masked, @Nullable Object used) {
     this.data = data;
+    this.host = data.host();
     this.section = section;
     IndexSet accessed = extent(section);
     offset = accessed.first();
@@ -143,19 +145,14 @@ final class WorkingCopy {
   }
 
   private void split(long first, long end, RowRun action) {
-    RowSnapshot rows = data.rows();
-    if (rows == null) {
-      action.accept(data.owner(), (int) first, (int) (first - offset), (int) (end - first));
-      return;
-    }
     long at = first;
     while (at < end) {
-      Object row = rows.leaves()[(int) (at / rows.pitch())];
-      int column = (int) (at % rows.pitch());
-      int length = (int) Math.min(end - at, rows.pitch() - column);
-      if (row != null && column < Array.getLength(row)) {
-        action.accept(
-            row, column, (int) (at - offset), Math.min(length, Array.getLength(row) - column));
+      Object row = host.row((int) (at / host.pitch()));
+      int column = (int) (at % host.pitch());
+      int length = (int) Math.min(end - at, host.pitch() - column);
+      int inRow = row == null ? 0 : HostElements.length(row) - column;
+      if (row != null && inRow > 0) {
+        action.accept(row, column, (int) (at - offset), Math.min(length, inRow));
       }
       at += length;
     }

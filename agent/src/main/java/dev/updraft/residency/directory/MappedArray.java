@@ -4,6 +4,7 @@ import dev.updraft.ir.Element;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
 import dev.updraft.residency.HostElements;
+import dev.updraft.residency.NativeView;
 import dev.updraft.residency.Notation;
 import dev.updraft.residency.memory.DeviceStorage;
 import dev.updraft.section.IndexSet;
@@ -91,6 +92,10 @@ public final class MappedArray {
   private final TransferHistory history;
   private final @Nullable DataLifetime lifetime;
   private final Validity validity = new Validity();
+
+  /** Rows are held weakly, and nothing else holds a view once its launch has ended. */
+  private final @Nullable NativeView view;
+
   private final ArrayLock lock = new ArrayLock();
   private final AtomicLong downloadNanos;
   private volatile DeviceStorage storage = DeviceStorage.NONE;
@@ -122,6 +127,7 @@ public final class MappedArray {
     this.history = history;
     this.lifetime = lifetime;
     this.downloadNanos = downloadNanos;
+    view = shape.view();
     element = shape.element();
     pitch = shape.pitch();
     notation = shape.notation();
@@ -186,6 +192,11 @@ public final class MappedArray {
 
   public Validity validity() {
     return validity;
+  }
+
+  /** The off-heap memory that it shows, if any. */
+  public @Nullable NativeView view() {
+    return view;
   }
 
   public TransferHistory history() {

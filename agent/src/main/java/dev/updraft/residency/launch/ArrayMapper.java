@@ -95,7 +95,7 @@ final class ArrayMapper {
       return null;
     }
     Mapping mapping = null;
-    if (array.isDirect()) {
+    if (array.isDirect() && array.view() == null) {
       for (int i = 0; i < index && mapping == null; i++) {
         mapping = uses.get(i).array().owner() == array.owner() ? mappings[i] : null;
       }

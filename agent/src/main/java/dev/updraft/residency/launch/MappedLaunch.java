@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at a launch, from mapping its arrays to recording what it wrote. */
 final class MappedLaunch implements Workspace {
-  private static final String TEMPORARY = "it is a direct buffer or shares rows, so it cannot stay";
+  private static final String TEMPORARY = "it shares rows or is a copy, so it cannot stay";
 
   private final DeviceManager devices;
   private final DeviceContext context;

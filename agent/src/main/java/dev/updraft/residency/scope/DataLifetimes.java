@@ -15,10 +15,12 @@ final class DataLifetimes {
 
   private final DeviceManager devices;
   private final Directory directory;
+  final ResidentSpans spans;
 
   DataLifetimes(DeviceManager devices) {
     this.devices = devices;
     directory = devices.directory();
+    spans = new ResidentSpans(devices);
   }
 
   void exit(Object array, boolean finalizes, String site) {
@@ -46,6 +48,14 @@ final class DataLifetimes {
       for (Object inner : rows) {
         revokePrivate(inner, site);
       }
+    }
+  }
+
+  /** Withdraws the promise about one array. */
+  void withdraw(Object array, String site, String why) {
+    DataLifetime lifetime = directory.lifetimeOf(array);
+    if (lifetime != null) {
+      end(lifetime, true, site, why);
     }
   }
 

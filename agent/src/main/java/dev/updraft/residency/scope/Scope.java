@@ -34,6 +34,7 @@ public final class Scope implements AutoCloseable {
   private final ScopeAllocations allocations;
   private final ScopePromises promises;
   private final BulkOperations bulk;
+  private final ScopeViews views;
   private long acquired;
 
   Scope(DeviceManager devices, Launcher launcher, DataLifetimes lifetimes, boolean isRegion) {
@@ -44,6 +45,7 @@ public final class Scope implements AutoCloseable {
     allocations = new ScopeAllocations(devices, history);
     promises = new ScopePromises(devices, lifetimes, history);
     bulk = new BulkOperations(launcher, history);
+    views = new ScopeViews(accesses, lifetimes);
   }
 
   public ScopeAllocations allocations() {
@@ -52,6 +54,10 @@ public final class Scope implements AutoCloseable {
 
   public ScopePromises promises() {
     return promises;
+  }
+
+  public ScopeViews views() {
+    return views;
   }
 
   public BulkOperations bulk() {

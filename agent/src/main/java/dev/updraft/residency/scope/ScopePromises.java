@@ -32,6 +32,11 @@ public final class ScopePromises {
     }
   }
 
+  /** Whether a device has been started, before which no promise has an effect. */
+  public boolean expectsLaunches() {
+    return devices.expectsLaunches();
+  }
+
   /** Comes before an array leaves the class whose private state it was, or might have been. */
   public void revoke(@Nullable Object array, String site) {
     lifetimes.revokePrivate(array, site);

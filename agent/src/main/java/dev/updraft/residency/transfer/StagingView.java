@@ -24,16 +24,7 @@ final class StagingView {
 
   StagingView(ByteBuffer bytes, Element element) {
     this.element = element;
-    view =
-        switch (element) {
-          case BOOLEAN, BYTE -> bytes;
-          case CHAR -> bytes.asCharBuffer();
-          case SHORT -> bytes.asShortBuffer();
-          case INT -> bytes.asIntBuffer();
-          case LONG -> bytes.asLongBuffer();
-          case FLOAT -> bytes.asFloatBuffer();
-          case DOUBLE -> bytes.asDoubleBuffer();
-        };
+    view = HostElements.view(bytes, element);
   }
 
   int length() {
@@ -61,13 +52,22 @@ final class StagingView {
         if (toStage) {
           HostElements.copy(buffer, start, view, here, count);
         } else {
-          HostElements.copy(view, here, buffer, start, count);
+          storeUnlessFreed(buffer, start, here, count);
         }
       } else if (toStage) {
         load(host, start, here, count);
       } else {
         store(host, start, here, count);
       }
+    }
+  }
+
+  /** Another thread may have closed a shared arena, and then nobody can read the elements. */
+  private void storeUnlessFreed(Buffer buffer, int start, int at, int count) {
+    try {
+      HostElements.copy(view, at, buffer, start, count);
+    } catch (IllegalStateException closed) {
+      return;
     }
   }
 

@@ -35,7 +35,7 @@ final class ActivePromises {
     for (RegionFrame frame = innermost; frame != null; frame = frame.caller) {
       Rule rule = frame.method.role().rule();
       if (rule != null && frame.method.role().declares()) {
-        declarations.keep(frame, rule.resident(), Promise.RESIDENT);
+        declarations.keepReached(frame, rule.resident());
         declarations.keep(frame, rule.create(), Promise.CREATE);
         declarations.declare(frame, rule.copyin(), true, false);
         declarations.declare(frame, rule.copyout(), false, true);
@@ -65,6 +65,21 @@ final class ActivePromises {
   private void keep(RegionFrame frame, List<ArrayName> names, Promise promise) {
     for (ArrayName name : names) {
       scope.promises().keep(find(frame, name), promise);
+    }
+  }
+
+  private void keepReached(RegionFrame frame, List<ArrayName> names) {
+    for (ArrayName name : names) {
+      try {
+        Object value = new FrameVariables(frame).array(name);
+        if (value == null || ArrayShapes.canReside(value)) {
+          scope.promises().keep(value, Promise.RESIDENT);
+        } else if (!frame.method.environment.reachedData().keep(value, scope)) {
+          ignore(frame, name, "it reaches no array of numbers, buffer or segment");
+        }
+      } catch (NoSuchElementException e) {
+        ignoreUnknown(frame, name, e);
+      }
     }
   }
 

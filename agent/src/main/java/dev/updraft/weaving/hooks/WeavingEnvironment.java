@@ -48,6 +48,7 @@ public final class WeavingEnvironment {
   final DiscoveryBudget discovery;
   final Offloader offloader;
   private final boolean tracksAlways;
+  private volatile @Nullable ReachedData reachedData;
   private volatile boolean runtimeInitialised;
 
   /** The generation of classes in which the JDK was last found to be unaltered. */
@@ -245,5 +246,15 @@ public final class WeavingEnvironment {
       log.warn("internal error at " + loop.name() + ", which runs as it always did: " + e);
       return null;
     }
+  }
+
+  /** Made when {@code resident} first names an object. */
+  ReachedData reachedData() {
+    ReachedData known = reachedData;
+    if (known == null) {
+      known = new ReachedData(classes);
+      reachedData = known;
+    }
+    return known;
   }
 }

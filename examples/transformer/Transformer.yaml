@@ -1,0 +1,3 @@
+offload:
+  - method: Transformer#forward
+    resident: [this.weights]
