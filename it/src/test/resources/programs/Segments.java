@@ -87,8 +87,8 @@ public class Segments {
 
   static void steps(MemorySegment a, MemorySegment b) {
     for (int step = 0; step < 10; step++) {
-      scale(a, b, N);
-      scale(b, a, N);
+      scale(a, b, (int) a.byteSize() / 4);
+      scale(b.asSlice(0), a, N);
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import programs.tasks.Work;
 
 /** Streams with stages, and work that is handed to other threads. */
@@ -18,6 +19,13 @@ public final class Pipelines {
   public static long filteredSum(int[] a) {
     IntStream even = IntStream.range(3, a.length).filter(i -> a[i] % 2 == 0);
     return even.mapToLong(i -> (long) a[i] * i).sum(); // expect launch
+  }
+
+  public static long longRange(int[] a) {
+    LongStream all = LongStream.rangeClosed(-3, a.length - 4).parallel();
+    all.forEach(i -> a[(int) (i + 3)] += (int) (i * i)); // expect launch
+    // These do not fit an int, and must not be taken for their low halves.
+    return LongStream.range(1L << 32, (1L << 32) + a.length).map(i -> i / 3).sum();
   }
 
   /** The terms differ so much that any other order or grouping would show. */

@@ -88,7 +88,18 @@ public final class JdkCalls {
           "java/util/Objects.checkFromToIndex",
           "java/util/Objects.checkFromIndexSize",
           "java/util/stream/IntStream.range",
-          "java/util/stream/IntStream.rangeClosed");
+          "java/util/stream/IntStream.rangeClosed",
+          "java/util/stream/LongStream.range",
+          "java/util/stream/LongStream.rangeClosed",
+          "java/lang/foreign/MemorySegment.byteSize",
+          "java/lang/foreign/MemorySegment.address",
+          "java/lang/foreign/MemorySegment.asSlice",
+          "java/lang/foreign/MemorySegment.asReadOnly",
+          "java/lang/foreign/MemorySegment.ofBuffer");
+
+  /** The final methods of buffers that read a bound, and no element. */
+  private static final Set<String> BUFFER_BOUNDS =
+      Set.of("limit()I", "capacity()I", "position()I", "remaining()I");
 
   /** Methods that only look into a list, or add a stage to a stream without running it. */
   private static final Set<String> ACCESSORS =
@@ -110,7 +121,9 @@ public final class JdkCalls {
           "asLongStream",
           "asDoubleStream",
           "parallel",
-          "sequential");
+          "sequential",
+          "length",
+          "loopBound");
 
   private static final Set<String> CLOCKS =
       Set.of(
@@ -201,7 +214,10 @@ public final class JdkCalls {
         && !call.owner.equals("java/lang/Record")) {
       return Effect.UNKNOWN;
     }
-    if (HARMLESS.contains(member)) {
+    if (HARMLESS.contains(member)
+        || (call.owner.startsWith("java/nio/")
+            && call.owner.endsWith("Buffer")
+            && BUFFER_BOUNDS.contains(call.name + call.desc))) {
       return Effect.NONE;
     }
     if (CLOCKS.contains(member + call.desc)) {
@@ -260,12 +276,17 @@ public final class JdkCalls {
     return ACCESSORS.contains(name);
   }
 
-  /** Whether it is {@code ArrayList}, its iterator, or one of the JDK's streams. */
+  /**
+   * Whether it is {@code ArrayList}, its iterator, one of the JDK's streams, or a species of
+   * vectors.
+   */
   static boolean hasPlainAccessors(Class<?> receiver) {
     return receiver == ArrayList.class
         || (receiver.getClassLoader() == null
             && (BaseStream.class.isAssignableFrom(receiver)
-                || receiver.getName().equals("java.util.ArrayList$Itr")));
+                || receiver.getName().equals("java.util.ArrayList$Itr")
+                || (receiver.getName().startsWith("jdk.incubator.vector.")
+                    && receiver.getName().endsWith("Species"))));
   }
 
   static boolean isOwnGenerator(@Nullable Object receiver) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The private state of the JDK's streams. A JDK that has other fields makes the methods throw. */
 final class PipelineFields {
   private static final String RANGE = "java.util.stream.Streams$RangeIntSpliterator";
+  private static final String LONG_RANGE = "java.util.stream.Streams$RangeLongSpliterator";
   private static final String LIST = "java.util.ArrayList$ArrayListSpliterator";
   private static final Map<String, PipelineShape.Input> ARRAYS =
       Map.of(
@@ -75,7 +76,8 @@ final class PipelineFields {
     }
     String name = from.getClass().getName();
     PipelineShape.Input array = ARRAYS.get(name);
-    if (array == null && !name.equals(RANGE) && !name.equals(LIST)) {
+    boolean isRange = name.equals(RANGE) || name.equals(LONG_RANGE);
+    if (array == null && !isRange && !name.equals(LIST)) {
       return null;
     }
     // The spliterator of a list is bound here, as it would be by the terminal operation.
@@ -83,15 +85,18 @@ final class PipelineFields {
     if (size < shortest) {
       return null;
     }
-    int first = (int) read(from, name.equals(RANGE) ? "from" : "index");
-    if (size > Integer.MAX_VALUE || first + size > Integer.MAX_VALUE) {
+    long start = ((Number) read(from, isRange ? "from" : "index")).longValue();
+    int first = (int) start;
+    if (first != start || size > Integer.MAX_VALUE || first + size > Integer.MAX_VALUE) {
       return null;
     }
     int end = (int) (first + size);
     if (array != null) {
       return new Pipeline.Source(array, read(from, "array"), first, end);
-    } else if (name.equals(RANGE)) {
-      return new Pipeline.Source(PipelineShape.Input.RANGE, null, first, end);
+    } else if (isRange) {
+      PipelineShape.Input range =
+          name.equals(RANGE) ? PipelineShape.Input.RANGE : PipelineShape.Input.LONG_RANGE;
+      return new Pipeline.Source(range, null, first, end);
     }
     Object list = read(from, "this$0");
     return list.getClass() == ArrayList.class

@@ -36,6 +36,8 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
   /** Where the elements come from. */
   enum Input {
     RANGE('I'),
+    /** A range of longs that all fit an int. */
+    LONG_RANGE('J'),
     INTS('I'),
     LONGS('J'),
     DOUBLES('D'),
@@ -137,13 +139,16 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
 
   private void read(InstructionAdapter out) {
     Type element = typeOf(input.type);
-    if (input != Input.RANGE) {
+    boolean isRange = input == Input.RANGE || input == Input.LONG_RANGE;
+    if (!isRange) {
       out.load(DATA, typeOf('L'));
     }
     out.load(INDEX, Type.INT_TYPE);
     if (input == Input.LIST) {
       out.invokevirtual("java/util/ArrayList", "get", "(I)Ljava/lang/Object;", false);
-    } else if (input != Input.RANGE) {
+    } else if (isRange) {
+      out.cast(Type.INT_TYPE, element);
+    } else {
       out.aload(element);
     }
     out.store(ELEMENT, element);
