@@ -151,7 +151,7 @@ public final class Callees {
   public static void manyObjects(float[] a, float[] out) {
     Band[] bands = new Band[99];
     Arrays.setAll(bands, b -> new Band(a, b));
-    for (int i = 0; i < out.length; i++) { // expect objects
+    for (int i = 0; i < out.length; i++) { // expect launch
       for (Band band : bands) {
         out[i] += band.weight();
       }

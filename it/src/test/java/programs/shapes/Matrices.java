@@ -209,10 +209,34 @@ public final class Matrices {
     }
   }
 
+  public static void permutesEachRow(float[] x, int n) {
+    int[] order = new int[n];
+    Arrays.setAll(order, i -> 7 * i % n);
+    float[] line = new float[n];
+    for (int row = 0; row < n; row++) { // expect launch
+      for (int i = 0; i < n; i++) {
+        line[i] = x[row * n + order[i]];
+      }
+      System.arraycopy(line, 0, x, row * n, n);
+    }
+  }
+
+  public static void permutesIntoTheNextRow(float[] x, int n) {
+    int[] order = new int[n];
+    Arrays.setAll(order, i -> n - i);
+    float[] line = new float[n];
+    for (int row = 0; row < n - 1; row++) { // expect dependence
+      for (int i = 0; i < n; i++) {
+        line[i] = x[row * n + order[i]];
+      }
+      System.arraycopy(line, 0, x, row * n, n);
+    }
+  }
+
   public static void makesRows(double[][] in, double[][] out) {
-    for (int i = 0; i < in.length; i++) { // expect objects
+    for (int i = 0; i < in.length; i++) { // expect launch
       out[i] = new double[in[i].length];
-      for (int j = 0; j < in[i].length; j++) { // expect launch
+      for (int j = 0; j < in[i].length; j++) {
         out[i][j] = -in[i][j];
       }
     }

@@ -134,7 +134,7 @@ public final class ObjectRows {
   public static void accessorOfTwoClasses(double[][] m, double[] out) {
     Vector[] rows = Arrays.copyOf(wrap(m), m.length, Vector[].class);
     rows[6] = j -> j;
-    for (int i = 0; i < rows.length; i++) { // expect objects
+    for (int i = 0; i < rows.length; i++) { // expect launch
       out[i] = rows[i].at(i);
     }
   }
@@ -149,7 +149,7 @@ public final class ObjectRows {
 
   public static void primitiveField(double[][] m, double[] out) {
     Row[] rows = wrap(m);
-    for (int i = 0; i < rows.length; i++) { // expect objects
+    for (int i = 0; i < rows.length; i++) { // expect launch
       out[i] = rows[i].weight;
     }
   }

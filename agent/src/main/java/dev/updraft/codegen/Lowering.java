@@ -235,7 +235,7 @@ public final class Lowering {
     Memory memory = access.memory();
     List<Expr> subscripts = access.subscripts();
     int last = subscripts.size() - 1;
-    return last > 0 && inPlace.test(memory)
+    return memory.layout() instanceof Layout.Rows && inPlace.test(memory)
         ? List.of(memory.flatten(subscripts.subList(0, last)), subscripts.get(last))
         : List.of(
             wide.contains(memory) ? memory.flattenWide(subscripts) : memory.flatten(subscripts));

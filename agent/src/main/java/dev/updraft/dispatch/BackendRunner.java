@@ -2,6 +2,7 @@ package dev.updraft.dispatch;
 
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.live.ObjectTransfers;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.threads.ThreadProgram;
 import dev.updraft.ir.Refused;
@@ -41,6 +42,7 @@ final class BackendRunner {
   final ProvedEntry launch;
   final CompiledVariant code;
   final List<ArrayUse> uses;
+  final ObjectTransfers objects;
 
   /** The nanoseconds that the original loop is expected to take, or 0 if nobody has timed it. */
   double originalNanos;
@@ -61,6 +63,7 @@ final class BackendRunner {
     this.specialisation = specialisation;
     this.log = log;
     this.uses = launch.uses();
+    this.objects = new ObjectTransfers(launch);
     launch.scope().acquire(dispatch.program.initialisersSeen(), launch.site());
   }
 
@@ -79,6 +82,15 @@ final class BackendRunner {
   }
 
   boolean ranOnDevice(DeviceProgram program) {
+    objects.gather();
+    boolean ran = launchedOn(program);
+    if (ran) {
+      objects.scatter();
+    }
+    return ran;
+  }
+
+  private boolean launchedOn(DeviceProgram program) {
     log.beginLaunch();
     long start = System.nanoTime();
     DeviceInfo device = program.device();
@@ -125,10 +137,12 @@ final class BackendRunner {
       throw new NoHeap((double) bytes / Math.max(1, dispatch.heap.available()));
     }
     try {
+      objects.gather();
       dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
       log.beginLaunch();
       long start = System.nanoTime();
       program.run(launch, dispatch.workers, threads);
+      objects.scatter();
       logThreads(threads, System.nanoTime() - start);
     } finally {
       dispatch.heap.release(bytes);

@@ -42,6 +42,7 @@ final class EntryTimer {
 
   double sampleWork;
 
+  private boolean skipped;
   private long resumed;
   private long span;
   private long iterations;
@@ -69,10 +70,22 @@ final class EntryTimer {
     resumed = now;
   }
 
+  /** As {@link #resume}, where launches may have run some iterations, and the rest is to follow. */
+  void resumeAfterSlices(long now) {
+    resumed = now;
+    attempted = false;
+    skipped = true;
+  }
+
   /** Takes in a later visit, which came after iterations that took so long. */
   void advance(LoopEntry entry, long nanos) {
     long done = span - entry.span();
-    remainingNanos = done > 0 ? (double) nanos * entry.span() / done : totalNanos;
+    if (skipped && !Double.isNaN(remainingNanos)) {
+      remainingNanos *= (double) entry.span() / (double) Math.max(1, span);
+    } else {
+      remainingNanos = done > 0 ? (double) nanos * entry.span() / done : totalNanos;
+    }
+    skipped = false;
     iterationNanos = Math.max(1.0, (double) nanos / Math.max(1, entry.iterations() - iterations));
     stride = (long) Math.max(1, Math.min(4.0 * stride, INTERVAL_NANOS / iterationNanos));
     span = entry.span();

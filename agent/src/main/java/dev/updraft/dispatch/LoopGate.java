@@ -173,6 +173,14 @@ final class LoopGate implements Gate {
         entry.revisitAfter(1);
         return DECLINED;
       }
+      if (reason.equals(Refusal.PROGRESS) && entry.canRevisit()) {
+        // The original loop reports its progress in one iteration, and then hands over again.
+        if (timer != null) {
+          timer.resumeAfterSlices(dispatch.clock.now());
+        }
+        entry.revisitAfter(1);
+        return DECLINED;
+      }
       dispatch.log.fallback(loop.name(), reason, refused.refusal().detail());
       if (timer != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
         hotness.refused(entry.span());

@@ -229,6 +229,7 @@ final class OffloadAttempt {
     }
     executed = true;
     int exit = leave(plan.nest().exits());
+    runner.objects.publish();
     executing = false;
     executed = false;
     return exit;

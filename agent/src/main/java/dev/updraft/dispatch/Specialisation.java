@@ -10,7 +10,6 @@ import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.feedback.PlanFeedback;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refusal;
@@ -104,7 +103,7 @@ final class Specialisation {
       }
       Statements.all(body, Access.class).stream()
           .map(Access::memory)
-          .filter(memory -> memory.layout() instanceof Layout.Lengths)
+          .filter(memory -> memory.storage() == Memory.Storage.LENGTHS)
           .distinct()
           .forEach(onHost::add);
     }

@@ -2,6 +2,7 @@ package dev.updraft.dispatch;
 
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.HostData;
+import dev.updraft.execution.live.ObjectTransfers;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.verify.Comparison;
 import dev.updraft.execution.verify.LoopOutcome;
@@ -55,6 +56,12 @@ final class VerifiedEntry {
     if (launch.plan().nest().isSearch()) {
       throw new Refused(Refusal.EARLY_EXIT, "a search has no result of its own to verify");
     }
+    ObjectTransfers objects = new ObjectTransfers(launch);
+    if (objects.makesObjects()) {
+      throw new Refused(Refusal.ALLOCATION, "the objects that it makes cannot be verified");
+    }
+    objects.gather();
+    objects.gatherStores();
     boolean exact =
         specialisation.rule.math() == MathMode.EXACT && !launch.plan().reductions().isInexact();
     Tolerance tolerance = exact ? Tolerance.NONE : Tolerance.ROUNDING;
@@ -74,6 +81,7 @@ final class VerifiedEntry {
   /** The original loop has ended. */
   void end(int exit, LiveValues outs) {
     if (comparison != null) {
+      new ObjectTransfers(launch).gatherStores();
       comparison.finish(
           ending(
               exit,

@@ -146,4 +146,17 @@ public final class HostElements {
     }
     throw new IllegalArgumentException("not primitive data: " + data.getClass().getName());
   }
+
+  public static Object newArray(Element element, int length) {
+    return switch (element) {
+      case BOOLEAN -> new boolean[length];
+      case BYTE -> new byte[length];
+      case CHAR -> new char[length];
+      case SHORT -> new short[length];
+      case INT -> new int[length];
+      case LONG -> new long[length];
+      case FLOAT -> new float[length];
+      case DOUBLE -> new double[length];
+    };
+  }
 }

@@ -223,7 +223,9 @@ final class AccessCollector {
       affine.define(access.value(), affine.symbols.opaque(new Interval(-1, most)));
       access.value().addVariablesTo(rowLengths);
     } else if (access.isLoad() && access.value().kind().isInteger()) {
-      affine.define(access.value(), affine.symbols.opaque(Interval.of(access.memory().element())));
+      Interval any = Interval.of(access.memory().element());
+      affine.define(
+          access.value(), affine.symbols.opaque(affine.loaded.getOrDefault(access.value(), any)));
     }
   }
 

@@ -48,7 +48,7 @@ public record Binding(
    */
   public static Binding of(Plan plan, ToLongFunction<Expr> entry) {
     try {
-      Binding binding = prove(plan, new PiecewiseAffine(entry));
+      Binding binding = prove(plan, entry);
       Restructuring restructuring = plan.restructuring();
       return restructuring == null ? binding : TreeProof.of(plan, restructuring, binding, entry);
     } catch (ArithmeticException e) {
@@ -124,6 +124,24 @@ public record Binding(
         values.define(ArrayExpansion.first(plan.root(), array), stored.first());
         values.define(ArrayExpansion.length(plan.root(), array), stored.end() - stored.first());
       }
+    }
+  }
+
+  /**
+   * The bounds of tables cost a scan at each entry, so they are used only where nothing else does.
+   */
+  private static Binding prove(Plan plan, ToLongFunction<Expr> entry) {
+    try {
+      return prove(plan, new PiecewiseAffine(entry));
+    } catch (Refused refused) {
+      PiecewiseAffine bounded = new PiecewiseAffine(entry);
+      if (refused.refusal().reason().equals(Refusal.DEPENDENCE)) {
+        bounded.loaded.putAll(IndexTables.bounds(plan.root(), entry));
+      }
+      if (bounded.loaded.isEmpty()) {
+        throw refused;
+      }
+      return prove(plan, bounded);
     }
   }
 

@@ -23,6 +23,9 @@ final class PiecewiseAffine {
   final SymbolicVariables symbols = new SymbolicVariables();
   final ConditionDomains conditions = new ConditionDomains(this);
 
+  /** The loaded values that are known to lie within narrower bounds than those of their type. */
+  final Map<Expr, Interval> loaded = new HashMap<>();
+
   private final ToLongFunction<Expr> entry;
   private final Map<Expr, List<AffinePiece>> known = new HashMap<>();
   private final QuasiAffine quotients = new QuasiAffine(symbols);

@@ -1,5 +1,8 @@
 package dev.updraft.ir;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where the elements of a {@link Memory} lie: below which root, along which path, of which type and
  * in which storage. Every stage reads this one description.
@@ -11,10 +14,8 @@ package dev.updraft.ir;
  *
  * <p>A new layout is a record here, a case in {@link #ofProgram}, which the lifter calls, and a
  * case in {@code HostData.of}. {@code ThreadKernelClass} and {@code BytecodeEmitter} must learn to
- * reach it in place; the device's code needs nothing new. One is foreseen: primitive fields of
- * objects, as in {@code bodies[i].mass}, have a path that ends in a field. {@code
- * lift.ObjectAccesses} refuses them today. They have no rows on the host, so they must be gathered
- * and scattered, and host code needs guards on those fields.
+ * reach it in place; the device's code needs nothing new. A layout that has no rows on the host,
+ * such as {@link ObjectFields}, is gathered into one flat array instead.
  */
 public sealed interface Layout {
   /** The outermost array on the host, or else an expression that only tells memories apart. */
@@ -79,6 +80,33 @@ public sealed interface Layout {
     @Override
     public Element element() {
       return Element.INT;
+    }
+
+    @Override
+    public Memory.Storage storage() {
+      return Memory.Storage.LENGTHS;
+    }
+  }
+
+  /** A primitive field of the objects on a path, as in {@code bodies[i].mass}. */
+  record ObjectFields(Expr root, AccessPath path, Element element) implements Layout {}
+
+  /**
+   * Numbers from which the host builds the objects that a nest stores along a path.
+   *
+   * @param value null unless these are the flags of the elements that are stored to
+   */
+  record Results(Expr root, AccessPath path, Element element, @Nullable NewValue value)
+      implements Layout {}
+
+  /**
+   * A table that the agent makes at entry: for each object at the end of the path the index of its
+   * class in a list, or -1.
+   */
+  record ClassTags(Expr root, AccessPath path, List<NodeKind.ClassRef> classes) implements Layout {
+    @Override
+    public Element element() {
+      return Element.BYTE;
     }
 
     @Override

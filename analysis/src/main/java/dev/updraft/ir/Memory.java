@@ -18,7 +18,10 @@ public record Memory(String name, Layout layout, List<Expr> extents) {
   public enum Storage {
     /** In the program's arrays and buffers. */
     HOST,
-    /** In a table that the agent makes at entry; see {@link Layout.Lengths}. */
+    /**
+     * In a table that the agent makes at entry; see {@link Layout.Lengths} and {@link
+     * Layout.ClassTags}.
+     */
     LENGTHS,
     /** An array that one iteration makes for itself. */
     PRIVATE,
@@ -69,7 +72,7 @@ public record Memory(String name, Layout layout, List<Expr> extents) {
 
   /** Spells an access to a memory of the program, given each subscript's text with its brackets. */
   public String spell(IntFunction<String> subscripts) {
-    boolean throughFields = layout instanceof Layout.Rows && layout.path().hasFields();
+    boolean throughFields = storage() == Storage.HOST && layout.path().hasFields();
     return throughFields
         ? root() + layout.path().spell(subscripts)
         : name + AccessPath.ofRank(extents.size()).spell(subscripts);

@@ -38,8 +38,32 @@ public sealed interface NodeKind {
   /** Whether no reference at the end of a path is null, and all arrays there have one length. */
   record Regular(AccessPath path) implements NodeKind {}
 
-  /** The first object at the end of a path if all objects there have one class, and else null. */
-  record Representative(AccessPath path) implements NodeKind {}
+  /**
+   * Of the objects at the end of a path, the first whose class is the {@code index}th to occur
+   * there; null if there are not so many classes.
+   */
+  record Representative(AccessPath path, int index) implements NodeKind {}
+
+  /** Whether one object occurs twice at the end of a path. */
+  record Repeats(AccessPath path) implements NodeKind {}
+
+  /** Whether one object lies at the end of a path from each of the two operands. */
+  record Shares(AccessPath first, AccessPath second) implements NodeKind {}
+
+  /** An array of references, taken to have only as many elements as the second operand says. */
+  record Prefix() implements NodeKind {}
+
+  /** Stands for what one call adds to lists, as an array with the length of the operand. */
+  record Appended(int call) implements NodeKind {}
+
+  /** The greatest or the least element of an array of integers; 0 if it has none. */
+  record Extreme(boolean greatest) implements NodeKind {}
+
+  /** The {@link Class} object of a class. */
+  record ClassLiteral(ClassRef type) implements NodeKind {}
+
+  /** A reading of the clock as a launch starts. {@code number} tells the loop's readings apart. */
+  record Time(boolean inNanos, int number) implements NodeKind {}
 
   /** A direct buffer's elements up to its limit, as an array. */
   record Contents() implements NodeKind {}
@@ -56,7 +80,7 @@ public sealed interface NodeKind {
   record Item() implements NodeKind {}
 
   /**
-   * The index at which a path with one subscript leads from the first operand to the second, or -1.
+   * The row-major index at which a path first leads from the first operand to the second, or -1.
    */
   record Position(AccessPath path) implements NodeKind {}
 

@@ -21,6 +21,7 @@ public record Refusal(String reason, String detail) {
   public static final String NOT_INITIALISED = "not-initialised";
   public static final String EXCEPTION = "exception";
   public static final String EARLY_EXIT = "early-exit";
+  public static final String PROGRESS = "progress";
   public static final String TOO_LARGE = "too-large";
   public static final String NO_EFFECT = "no-effect";
   public static final String SEQ = "seq";

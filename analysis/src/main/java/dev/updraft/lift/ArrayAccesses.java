@@ -2,7 +2,6 @@ package dev.updraft.lift;
 
 import dev.updraft.ir.Access;
 import dev.updraft.ir.AccessPath;
-import dev.updraft.ir.Clear;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
@@ -12,8 +11,6 @@ import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,37 +24,9 @@ import java.util.stream.Stream;
  * an access to {@code m} or {@code rows}.
  */
 final class ArrayAccesses {
-  /** The original loop makes a longer array, because that may well exhaust the heap. */
-  private static final int LONGEST_NEW = 1 << 24;
-
-  /** An array that is known at entry, and the path and indices that lead from it to a reference. */
-  private record Route(Expr root, AccessPath path, List<Expr> subscripts) {
-    Route then(AccessPath steps, Expr subscript) {
-      AccessPath longerPath = path;
-      for (AccessPath.Step step : steps.steps()) {
-        longerPath = longerPath.then(step);
-      }
-      List<Expr> longer = new ArrayList<>(subscripts);
-      longer.add(subscript);
-      return new Route(root, longerPath, List.copyOf(longer));
-    }
-
-    Route then(Expr subscript) {
-      return then(AccessPath.ofRank(1), subscript);
-    }
-
-    Route then(NodeKind.Member field) {
-      return new Route(root, path.then(new AccessPath.Field(field)), subscripts);
-    }
-
-    /** A node that describes all the references at the end of the path. */
-    Expr describe(NodeKind node, Kind kind) {
-      return root.pool().make(node, kind, List.of(root));
-    }
-  }
 
   private final NestBuilder builder;
-  private final Map<Expr, Memory> privateArrays = new HashMap<>();
+
   private final Map<Layout, Memory> programArrays = new LinkedHashMap<>();
 
   private final Map<Layout, Memory> segments = new LinkedHashMap<>();
@@ -75,31 +44,12 @@ final class ArrayAccesses {
     return segments.computeIfAbsent(segment.layout(), layout -> segment);
   }
 
-  Expr allocate(Element element, Expr length) {
-    if (!length.isKnownAtEntry()
-        || builder.holds(length.outside(length.like(LONGEST_NEW + 1)), false)) {
-      throw builder.refuse(
-          Refusal.ALLOCATION, "it makes an array whose length varies or is over 2^24: " + length);
-    }
-    // A short array lies in a thread's private memory, whose size must be a constant.
-    Expr size =
-        length.isConstant()
-                || builder.holds(length.like(Memory.LONGEST_PRIVATE).below(length), false)
-            ? length
-            : length.like(builder.world.value(length).orElse(1));
-    Expr array = builder.pool.variable(Kind.REF);
-    Memory memory = Memory.temporary("new", Memory.Storage.PRIVATE, array, element, List.of(size));
-    privateArrays.put(array, memory);
-    builder.body.add(new Clear(builder.guard, memory));
-    return array;
-  }
-
   Expr length(Expr reference) {
     return builder.withEach(
         reference,
         array -> {
           if (array.isVariable()) {
-            return privateMemory(array).extents().get(0);
+            return builder.newArrays.of(array).length;
           }
           if (array.isKnownAtEntry()) {
             builder.requireKnown(array);
@@ -120,12 +70,6 @@ final class ArrayAccesses {
         && (node instanceof NodeKind.Item || node instanceof NodeKind.Field);
   }
 
-  /** For a reference on a path, an object known at entry that has its class, or else null. */
-  Expr representative(Expr reference) {
-    Route route = route(reference);
-    return route.describe(new NodeKind.Representative(route.path()), Kind.REF);
-  }
-
   /** Where a reference on a path is null. */
   Expr isNull(Expr reference) {
     Expr length = length(route(reference));
@@ -139,7 +83,7 @@ final class ArrayAccesses {
         array -> {
           Expr item = builder.pool.item(Kind.REF, array, index);
           builder.throwsIf(index.outside(length(array)), item + " is out of bounds");
-          return item;
+          return Objects.requireNonNullElse(builder.results.read(array, index), item);
         });
   }
 
@@ -178,7 +122,7 @@ final class ArrayAccesses {
   /** The element type of an array of primitives; empty if no program is running. */
   Optional<Element> element(Expr array) {
     if (array.isVariable()) {
-      return Optional.of(privateMemory(array).element());
+      return Optional.of(builder.newArrays.of(array).memory.element());
     }
     Optional<String> type = descriptor(route(array));
     if (type.isPresent() && !type.get().matches("\\[.")) {
@@ -194,11 +138,7 @@ final class ArrayAccesses {
     }
     Route a = route(left);
     Route b = route(right);
-    Expr same = builder.pool.truth(a.root().equals(b.root()) && a.path().equals(b.path()));
-    for (int i = 0; i < a.subscripts().size() && !same.isFalse(); i++) {
-      same = same.and(a.subscripts().get(i).equalTo(b.subscripts().get(i)));
-    }
-    return same;
+    return a.all().equals(b.all()) ? a.hasIndices(b.subscripts()) : builder.pool.truth(false);
   }
 
   /** Records each array that is a row of another, and says whether any of them is new. */
@@ -239,7 +179,7 @@ final class ArrayAccesses {
   private Access access(Access.Mode mode, Expr array, Expr index, Element element, Expr value) {
     Origin origin = new Origin(array + "[" + index + "]", builder.location);
     if (array.isVariable()) {
-      return new Access(mode, builder.guard, privateMemory(array), List.of(index), value, origin);
+      return builder.newArrays.access(mode, array, index, value, origin);
     }
     Route row = route(array);
     if (!row.subscripts().isEmpty() && !isRegular(row)) {
@@ -249,15 +189,8 @@ final class ArrayAccesses {
     return new Access(mode, builder.guard, memory(row, element), subscripts, value, origin);
   }
 
-  private Memory privateMemory(Expr array) {
-    Memory memory = privateArrays.get(array);
-    if (memory == null) {
-      throw builder.refuse(Refusal.OBJECTS, array + " is another array in each iteration");
-    }
-    return memory;
-  }
-
-  private Route route(Expr reference) {
+  /** The route to a reference that is on a path or is known at entry. */
+  Route route(Expr reference) {
     if (isOnPath(reference)) {
       Route holder = route(reference.operand(0));
       return reference.nodeKind() instanceof NodeKind.Field field
@@ -282,10 +215,8 @@ final class ArrayAccesses {
             row.root().toString() + row.path() + ".length",
             new Layout.Lengths(row.root(), row.path()),
             row.path().extents(row.root()));
-    Expr length = builder.pool.variable(Kind.INT);
-    Origin origin = new Origin(table.name(), builder.location);
-    builder.body.add(
-        new Access(Access.Mode.LOAD, builder.guard, table, row.subscripts(), length, origin));
+    Expr length = builder.load(table, row.subscripts(), table.name());
+    builder.newArrays.noteLongest(length, row.describe(new NodeKind.Extent(row.path()), Kind.INT));
     return length;
   }
 
@@ -302,9 +233,14 @@ final class ArrayAccesses {
       type =
           step instanceof AccessPath.Field field
               ? Optional.of(field.member().descriptor())
-              : type.map(array -> array.substring(1));
+              : type.map(array -> array.startsWith("[") ? array.substring(1) : array);
     }
-    return type;
+    if (type.isEmpty() || type.get().startsWith("[") || route.path().length() == 0) {
+      return type;
+    }
+    // Generic code declares its arrays as objects.
+    List<NodeKind.ClassRef> classes = builder.classes.at(route);
+    return classes.size() == 1 ? Optional.of(classes.get(0).name()) : type;
   }
 
   private Memory memory(Route row, Element named) {

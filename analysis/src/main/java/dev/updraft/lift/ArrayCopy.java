@@ -2,13 +2,7 @@ package dev.updraft.lift;
 
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Kind;
-import dev.updraft.ir.Loop;
-import dev.updraft.ir.Op;
-import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
-import dev.updraft.ir.Statement;
-import java.util.ArrayList;
 import java.util.List;
 
 /** {@code System.arraycopy} within a nest, as one more inner loop. */
@@ -43,18 +37,13 @@ final class ArrayCopy {
             .and(start.below(target))
             .and(target.minus(start).below(length)),
         builder.refuse(Refusal.CALL, "System.arraycopy overtakes its source").refusal());
-    Expr guard = builder.guard;
-    List<Statement> outer = builder.body;
-    Expr counter = builder.pool.variable(Kind.INT);
-    builder.guard = guard.like(1);
-    builder.body = new ArrayList<>();
-    Expr value = arrays.load(from, start.plus(counter), element, frame);
-    arrays.store(to, target.plus(counter), element, value, frame);
-    Expr trips = builder.pool.apply(Op.MAX, length, length.like(0));
-    Origin origin = new Origin("System.arraycopy", "");
-    outer.add(new Loop(guard, counter, trips, guard.like(1), List.of(), builder.body, origin));
-    builder.body = outer;
-    builder.guard = guard;
+    builder.repeat(
+        length,
+        "System.arraycopy",
+        counter -> {
+          Expr value = arrays.load(from, start.plus(counter), element, frame);
+          arrays.store(to, target.plus(counter), element, value, frame);
+        });
   }
 
   private static Expr exceeds(Expr start, Expr length, Expr size) {

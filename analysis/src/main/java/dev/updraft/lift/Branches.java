@@ -73,7 +73,8 @@ final class Branches {
     }
   }
 
-  private void add(Block target, Expr condition) {
+  private void add(Block target, Expr test) {
+    Expr condition = builder.clock.settle(test);
     Expr settled = condition;
     if (condition.isKnownAtEntry() && !condition.isConstant()) {
       boolean must = builder.unrolling.isActive();

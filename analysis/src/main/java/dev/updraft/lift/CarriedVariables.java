@@ -31,6 +31,7 @@ final class CarriedVariables {
   private final FrameState start;
   private final List<Variable> variables = new ArrayList<>();
   private final Map<Integer, String> references = new LinkedHashMap<>();
+  private final Map<Integer, Expr> copies = new LinkedHashMap<>();
 
   CarriedVariables(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, FrameState before) {
     this.builder = builder;
@@ -60,6 +61,7 @@ final class CarriedVariables {
 
   List<Loop.Carried> close(FrameState end) {
     references.forEach((slot, name) -> requireSame(name, start.local(slot), end.local(slot)));
+    copies.forEach((slot, copy) -> builder.values.copied(copy, end.local(slot)));
     List<Loop.Carried> carried = new ArrayList<>();
     for (Variable variable : variables) {
       Expr current = variable.current();
@@ -137,6 +139,8 @@ final class CarriedVariables {
     NodeKind.ClassRef type = builder.objects.classOf(first).orElseThrow();
     Expr copy = builder.objects.allocate(type, start);
     start.locals[slot] = copy;
+    builder.values.copied(copy, first);
+    copies.put(slot, copy);
     for (NodeKind.Member field : builder.world.instanceFields(type)) {
       carry(
           new FrameState.FieldKey(copy, field),

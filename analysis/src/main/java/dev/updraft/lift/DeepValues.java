@@ -35,7 +35,7 @@ final class DeepValues {
     }
     Element element = Element.holding(value.kind());
     Expr first = builder.pool.integer(0);
-    Expr cell = builder.arrays.allocate(element, builder.pool.integer(1));
+    Expr cell = builder.newArrays.allocate(element, builder.pool.integer(1));
     builder.arrays.store(cell, first, element, value, frame);
     return builder.arrays.load(cell, first, element, frame);
   }

@@ -27,6 +27,7 @@ public final class EntryReads {
     for (Statement statement : raw.body()) {
       if (statement.map(values) instanceof Access load
           && load.memory().storage() == Memory.Storage.HOST
+          && !(load.memory().layout() instanceof Layout.Results)
           && !(load.memory().layout() instanceof Layout.NativeSegment)
           && !written.contains(load.memory())
           && load.value().kind().isInteger()

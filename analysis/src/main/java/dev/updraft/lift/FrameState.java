@@ -42,6 +42,14 @@ final class FrameState {
     return new FrameState(locals.clone(), new ArrayList<>(stack), fields);
   }
 
+  /** Takes over all the values of a copy of this frame. */
+  void become(FrameState other) {
+    System.arraycopy(other.locals, 0, locals, 0, locals.length);
+    stack.clear();
+    stack.addAll(other.stack);
+    fields.putAll(other.fields);
+  }
+
   Expr local(int slot) {
     return Objects.requireNonNull(locals[slot]);
   }

@@ -56,22 +56,39 @@ final class Inliner {
   private void invoke(
       MethodInsnNode at, MethodInsnNode call, NodeKind.ClassRef from, List<Expr> arguments) {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
-    if (JdkIntrinsics.lift(new IntrinsicCall(builder, from, call, arguments, frame))) {
+    if (JdkIntrinsics.lift(new IntrinsicCall(builder, from, call, arguments, frame))
+        || (!isStatic && new JdkObjects(builder, caller, frame).run(call, arguments))) {
       return;
     }
     NodeKind.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
       builder.withEach(arguments.get(0), builder.objects::checkNotNull);
     } else if (!isStatic) {
-      refuseVaryingJdkObject(call, arguments.get(0));
+      List<NodeKind.ClassRef> classes = classesOnPath(arguments.get(0));
+      if (classes.size() > 1) {
+        builder.classes.dispatch(
+            arguments.get(0),
+            classes,
+            frame,
+            arm -> new Inliner(builder, caller, arm).invoke(at, call, from, arguments));
+        return;
+      }
       receiver = builder.objects.classOf(arguments.get(0)).orElse(null);
     }
-
+    if (receiver != null && builder.appends.run(call, receiver, arguments, frame)) {
+      return;
+    }
     World.Method callee;
     try {
       callee = builder.world.callee(from, call, receiver);
     } catch (Refused refused) {
       throw builder.refuse(refused.refusal().reason(), refused.refusal().detail());
+    }
+    // No other thread can take the lock of an object that an iteration has made.
+    if ((callee.flow().method().access & Opcodes.ACC_SYNCHRONIZED) != 0
+        && (isStatic || !builder.values.hasIdentity(arguments.get(0)))) {
+      String name = call.owner.substring(call.owner.lastIndexOf('/') + 1) + "." + call.name;
+      throw builder.refuse(Refusal.SYNCHRONIZED, "it calls the synchronized method " + name);
     }
     String location = builder.location;
     inline(at, callee, arguments);
@@ -85,12 +102,8 @@ final class Inliner {
     }
   }
 
-  /** The JDK's objects keep their state in primitive fields, which no path can end in. */
-  private void refuseVaryingJdkObject(MethodInsnNode call, Expr receiver) {
-    if (ArrayAccesses.isOnPath(receiver)
-        && (call.owner.startsWith("java/") || call.owner.startsWith("["))) {
-      builder.requireKnown(receiver);
-    }
+  private List<NodeKind.ClassRef> classesOnPath(Expr receiver) {
+    return ArrayAccesses.isOnPath(receiver) ? builder.classes.of(receiver) : List.of();
   }
 
   private boolean runsWithoutCode(MethodInsnNode call) {
@@ -101,12 +114,17 @@ final class Inliner {
       frame.push(builder.pool.make(new NodeKind.CurrentThread(), Kind.REF, List.of()));
     } else if (call.owner.equals("java/lang/System") && call.name.equals("arraycopy")) {
       ArrayCopy.lift(builder, frame);
+    } else if (call.owner.equals("java/lang/System") && call.desc.equals("()J")) {
+      frame.push(builder.clock.read(call.name.equals("nanoTime")));
     } else if (isBoxing(call)) {
-      // The JDK's caches of boxes matter only to identity, which is never asked of a new object.
+
       NodeKind.ClassRef type = builder.world.find(caller.owner(), call.owner);
       Expr value = frame.pop();
       Expr box = builder.objects.allocate(type, frame);
       builder.objects.write(box, builder.world.instanceFields(type).get(0), value, frame);
+      if (value.kind().isInteger()) {
+        builder.values.cached(box);
+      }
       frame.push(box);
     } else {
       return false;

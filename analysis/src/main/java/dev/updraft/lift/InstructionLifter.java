@@ -9,10 +9,12 @@ import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
@@ -80,7 +82,12 @@ final class InstructionLifter {
     NodeKind.Member field = builder.world.field(inlined.owner(), access);
     switch (access.getOpcode()) {
       case Opcodes.GETSTATIC -> frame.push(builder.promotion.read(field, List.of(), frame));
-      case Opcodes.GETFIELD -> frame.push(builder.objects.read(frame.pop(), field, frame));
+      case Opcodes.GETFIELD -> {
+        Expr holder = frame.pop();
+        builder.appends.accessed(access, holder);
+        Expr value = builder.objects.read(holder, field, frame);
+        frame.push(new JdkObjects(builder, inlined, frame).trimmed(access, holder, value));
+      }
       default -> {
         Expr value = frame.pop();
         if (value.kind() == Kind.INT) {
@@ -118,7 +125,7 @@ final class InstructionLifter {
     Expr array = operands.get(0);
     Expr index = operands.get(1);
     if (opcode == Opcodes.AASTORE) {
-      throw builder.refuse(Refusal.OBJECTS, "it stores a reference in " + array);
+      builder.results.store(array, index, operands.get(2), frame);
     } else if (opcode == Opcodes.AALOAD) {
       frame.push(builder.arrays.item(array, index));
     } else if (loads) {
@@ -133,14 +140,23 @@ final class InstructionLifter {
       case Opcodes.ARRAYLENGTH -> frame.push(builder.arrays.length(frame.pop()));
       case Opcodes.NEWARRAY -> {
         char descriptor = NEW_ELEMENTS.charAt(((IntInsnNode) instruction).operand - 4);
-        frame.push(builder.arrays.allocate(Element.ofDescriptor(descriptor), frame.pop()));
+        frame.push(builder.newArrays.allocate(Element.ofDescriptor(descriptor), frame.pop()));
       }
-      case Opcodes.LDC ->
-          throw builder.refuse(Refusal.OBJECTS, "it uses a class or a method handle as a value");
+      case Opcodes.LDC -> {
+        if (!(((LdcInsnNode) instruction).cst instanceof Type type)
+            || type.getSort() == Type.METHOD) {
+          throw builder.refuse(Refusal.OBJECTS, "it uses a method handle or a dynamic constant");
+        }
+        frame.push(
+            JdkObjects.literal(pool, builder.world.find(inlined.owner(), type.getInternalName())));
+      }
       case Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY ->
           throw builder.refuse(Refusal.ALLOCATION, "it makes an array of references");
-      case Opcodes.MONITORENTER, Opcodes.MONITOREXIT ->
+      case Opcodes.MONITORENTER, Opcodes.MONITOREXIT -> {
+        if (!builder.values.hasIdentity(frame.pop())) {
           throw builder.refuse(Refusal.SYNCHRONIZED, "it takes a lock");
+        }
+      }
       default -> builder.closures.make(inlined, (InvokeDynamicInsnNode) instruction, frame);
     }
   }

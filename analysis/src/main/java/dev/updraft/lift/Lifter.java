@@ -75,9 +75,13 @@ public final class Lifter {
     try {
       Edge entry = new Edge(pool.truth(true), start());
       LoopLifter lifter = new LoopLifter(builder, inlined, loop, entry);
-      if (builder.arrays.findParents() || builder.promotion.findElements()) {
+      if (builder.arrays.findParents()
+          || builder.promotion.findElements()
+          || builder.columns.findAliases()) {
         return Optional.empty();
       }
+      builder.results.requireUnshared();
+      builder.appends.requireUnread();
       RawNest.Source source = new RawNest.Source(builder, inlined, boundary, entry.frame(), lifter);
       return Optional.of(new RawNest(source, List.of(), lifter.raw(), new Substitution()));
     } catch (PrunedPaths.Retry retry) {

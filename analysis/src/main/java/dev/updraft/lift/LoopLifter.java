@@ -25,7 +25,9 @@ final class LoopLifter {
   LoopLifter(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, Edge entry) {
     List<Statement> outer = builder.body;
     builder.body = new ArrayList<>();
+    builder.values.enterLoop(outer, entry.guard());
     Expr counter = builder.pool.variable(Kind.INT);
+    builder.appends.enterLoop(counter);
     CarriedVariables variables = new CarriedVariables(builder, inlined, loop, entry.frame());
     start = variables.start().copy();
     builder.unrolling.enter(inlined, loop, variables.variables());
@@ -48,6 +50,7 @@ final class LoopLifter {
     Origin origin = new Origin(inlined.label(loop), "");
     Expr once = latch.guard().isFalse() ? builder.pool.integer(1) : null;
     raw = new Loop(entry.guard(), counter, once, latch.guard(), carried, builder.body, origin);
+    builder.values.leaveLoop();
     builder.body = outer;
   }
 

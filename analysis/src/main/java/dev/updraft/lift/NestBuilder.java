@@ -1,14 +1,20 @@
 package dev.updraft.lift;
 
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +30,13 @@ final class NestBuilder {
   final PrunedPaths prunedPaths;
   final ObjectAccesses objects = new ObjectAccesses(this);
   final ArrayAccesses arrays = new ArrayAccesses(this);
+  final NewArrays newArrays = new NewArrays(this);
+  final PathClasses classes = new PathClasses(this);
+  final FieldColumns columns = new FieldColumns(this);
+  final StoredResults results = new StoredResults(this);
+  final NewValues values = new NewValues(this);
+  final ListAppends appends = new ListAppends(this);
+  final ClockReads clock = new ClockReads(this);
   final Closures closures = new Closures(this);
   final Unrolling unrolling = new Unrolling(this);
   final ScalarPromotion promotion;
@@ -113,6 +126,45 @@ final class NestBuilder {
     if (!where.isFalse()) {
       body.add(new Fault(where, why));
     }
+  }
+
+  /** Adds a load, and gives its value. {@code text} names the element in messages. */
+  Expr load(Memory memory, List<Expr> subscripts, String text) {
+    Expr value = pool.named(pool.variable(memory.element().kind()), text);
+    body.add(
+        new Access(Access.Mode.LOAD, guard, memory, subscripts, value, new Origin(text, location)));
+    return value;
+  }
+
+  void store(Memory memory, List<Expr> subscripts, Expr value, String text) {
+    body.add(
+        new Access(
+            Access.Mode.STORE, guard, memory, subscripts, value, new Origin(text, location)));
+  }
+
+  /** Adds a loop that the source does not spell out. {@code iteration} is given its counter. */
+  void repeat(Expr count, String name, Consumer<Expr> iteration) {
+    Expr entered = guard;
+    List<Statement> outer = body;
+    Expr counter = pool.variable(Kind.INT);
+    guard = pool.truth(true);
+    body = new ArrayList<>();
+    values.enterLoop(outer, entered);
+    iteration.accept(counter);
+    values.leaveLoop();
+    Expr trips = pool.apply(Op.MAX, count, count.like(0));
+    outer.add(
+        new Loop(entered, counter, trips, pool.truth(true), List.of(), body, new Origin(name, "")));
+    body = outer;
+    guard = entered;
+  }
+
+  /** The memories of the program's that the nest uses. */
+  List<Memory> memories() {
+    List<Memory> all = new ArrayList<>(arrays.ofTheProgram());
+    all.addAll(columns.memories());
+    all.addAll(values.memories());
+    return List.copyOf(all);
   }
 
   /** A condition that is known at entry; {@code usually} if no program is running. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fields and types. An object that the nest makes is no more than the values of its fields. */
@@ -26,6 +27,7 @@ final class ObjectAccesses {
     builder.world.requireInitialised(type);
     Expr object = builder.pool.variable(Kind.REF);
     made.put(object, type);
+    builder.values.made(object);
     for (NodeKind.Member field : builder.world.instanceFields(type)) {
       frame.fields.put(
           new FrameState.FieldKey(object, field), builder.pool.constant(field.kind(), 0));
@@ -58,13 +60,15 @@ final class ObjectAccesses {
       return Optional.ofNullable(made.get(reference));
     }
     if (ArrayAccesses.isOnPath(reference)) {
-      builder.unrolling.consider(reference);
-      Expr representative = builder.arrays.representative(reference);
-      if (builder.holds(isNull(representative), false)) {
+      List<NodeKind.ClassRef> classes = builder.classes.of(reference);
+      if (classes.size() > 1) {
         throw builder.refuse(Refusal.OBJECTS, "the class of " + reference + " depends on the data");
+      } else if (classes.isEmpty() && builder.world.sample().isPresent()) {
+        throw builder.refuse(Refusal.EXCEPTION, reference + " is null");
       }
-      return builder.world.classOf(representative);
+      return classes.stream().findFirst();
     }
+
     builder.requireKnown(reference);
     return builder.world.classOf(reference);
   }
@@ -77,9 +81,14 @@ final class ObjectAccesses {
             return Objects.requireNonNull(frame.fields.get(new FrameState.FieldKey(object, field)));
           }
           if (ArrayAccesses.isOnPath(object) && field.kind() == Kind.REF && !field.isVolatile()) {
-            // No nest stores a reference, so the field keeps the value that it has at entry.
+            // No nest stores to a reference field, so the field keeps the value that it has at
+            // entry.
             checkNotNull(object);
             return builder.pool.make(new NodeKind.Field(field), Kind.REF, List.of(object));
+          }
+          Route route = builder.columns.routeTo(object, field);
+          if (route != null) {
+            return builder.columns.load(object, route, field);
           }
           builder.requireKnown(object);
           return builder.promotion.read(field, List.of(object), frame);
@@ -92,8 +101,18 @@ final class ObjectAccesses {
         holder,
         object -> {
           FrameState.FieldKey key = new FrameState.FieldKey(object, field);
-          if (!isNew(object)) {
+          if (isNew(object)) {
+            builder.values.written(object, field, value);
+          } else {
+            Route route = builder.columns.routeTo(object, field);
+            if (route != null) {
+              builder.columns.store(object, route, field, value);
+              return object;
+            }
             builder.requireKnown(object);
+            if (holdsAlready(object, field, value)) {
+              return object;
+            }
             key = builder.promotion.forStore(field, List.of(object));
           }
           frame.store(key, builder.guard.given(outer), value);
@@ -101,13 +120,23 @@ final class ObjectAccesses {
         });
   }
 
+  /** Whether a store of a reference changes nothing, as when a cache that is empty is cleared. */
+  private boolean holdsAlready(Expr object, NodeKind.Member field, Expr value) {
+    return field.kind() == Kind.REF
+        && !field.isVolatile()
+        && value.isKnownAtEntry()
+        && builder.holds(
+            builder.pool.make(new NodeKind.Field(field), Kind.REF, List.of(object)).equalTo(value),
+            false);
+  }
+
   /** Refuses a null that is known at entry, and adds a fault for one that lies on a path. */
   Expr checkNotNull(Expr object) {
     if (ArrayAccesses.isOnPath(object)) {
       // A short inner loop is better unrolled, which makes the object known at entry.
-      builder.unrolling.consider(object);
+      builder.unrolling.prefer(object);
       builder.throwsIf(isNull(object), object + " is null");
-    } else if (!isNew(object)) {
+    } else if (!isNew(object) && !builder.newArrays.isNew(object)) {
       builder.requireKnown(object);
     }
     return object;
@@ -131,10 +160,40 @@ final class ObjectAccesses {
     if (left.isConstant() || right.isConstant()) {
       return isNull(left.isConstant() ? right : left);
     }
-    if (!left.isKnownAtEntry() || !right.isKnownAtEntry()) {
+    if (left.isKnownAtEntry() && right.isKnownAtEntry()) {
+      return left.equalTo(right);
+    } else if (left.isChoice()) {
+      return left.operand(0).choose(same(left.operand(1), right), same(left.operand(2), right));
+    } else if (right.isChoice() || left.isKnownAtEntry()) {
+      return same(right, left);
+    }
+    if (!left.isVariable() && !right.isVariable()) {
+      return sameOnPath(left, right);
+    }
+    if (Stream.of(left, right)
+        .anyMatch(one -> one.isVariable() && !builder.values.hasIdentity(one))) {
       throw builder.refuse(Refusal.OBJECTS, "it compares the identity of " + left);
     }
-    return left.equalTo(right);
+    return builder.pool.truth(left.equals(right));
+  }
+
+  /** Where no object occurs twice on a path, its indices tell it from all others. */
+  private Expr sameOnPath(Expr left, Expr right) {
+    builder.unrolling.prefer(left);
+    Expr bothNull = isNull(left).and(isNull(right));
+    if (right.isKnownAtEntry() && builder.holds(isNull(right), false)) {
+      return bothNull;
+    }
+    Route route = builder.arrays.route(left);
+    Route other = right.isKnownAtEntry() ? null : builder.arrays.route(right);
+    boolean isApart = other != null && !other.all().equals(route.all());
+    if (builder.holds(other != null && isApart ? route.shares(other) : route.repeats(), false)) {
+      throw builder.refuse(Refusal.OBJECTS, "it compares " + left + ", which occurs in two places");
+    }
+    return isApart
+        ? bothNull
+        : bothNull.or(
+            route.hasIndices(other == null ? route.indicesOf(right) : other.subscripts()));
   }
 
   Expr isInstance(Expr reference, NodeKind.ClassRef type) {
@@ -151,8 +210,16 @@ final class ObjectAccesses {
     if (own != null) {
       return builder.pool.truth(builder.world.isSubtype(own, type));
     }
+    if (builder.newArrays.isNew(reference)) {
+      String name = "[" + builder.newArrays.of(reference).memory.element().descriptor();
+      return builder.pool.truth(
+          List.of(name, "java.lang.Object", "java.lang.Cloneable", "java.io.Serializable")
+              .contains(type.name()));
+    }
+    if (ArrayAccesses.isOnPath(reference)) {
+      return builder.classes.isInstance(reference, type);
+    }
     if (!reference.isKnownAtEntry()) {
-      builder.unrolling.consider(reference);
       throw builder.refuse(Refusal.OBJECTS, "it tests the class of " + reference);
     }
     return builder.pool.make(new NodeKind.Is(type, false), Kind.BOOL, List.of(reference));
@@ -164,13 +231,7 @@ final class ObjectAccesses {
       cast(reference.operand(1), type);
       cast(reference.operand(2), type);
     } else if (ArrayAccesses.isOnPath(reference)) {
-      // All the objects on the path have one class, or the lifting ends here.
-      NodeKind.ClassRef own =
-          classOf(reference)
-              .orElseThrow(() -> builder.refuse(Refusal.RECEIVER, "it casts " + reference));
-      if (!builder.world.isSubtype(own, type)) {
-        throw builder.refuse(Refusal.EXCEPTION, reference + " is no " + type.name());
-      }
+      builder.classes.cast(reference, type);
     } else if (!builder.holds(isInstance(reference, type).or(isNull(reference)), true)) {
       throw builder.refuse(Refusal.EXCEPTION, reference + " is no " + type.name());
     }

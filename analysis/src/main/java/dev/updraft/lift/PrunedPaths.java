@@ -3,6 +3,7 @@ package dev.updraft.lift;
 import dev.updraft.flow.Block;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.NewValue;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
 import java.util.HashMap;
@@ -43,8 +44,23 @@ final class PrunedPaths {
   final Set<NodeKind.Member> changedFields = new HashSet<>();
   final Set<Expr> promotedArrays = new HashSet<>();
 
-  /** True for the loops to be unrolled, false for those that proved too long. */
-  final Map<Unrolling.Key, Boolean> unrolled = new HashMap<>();
+  /** The primitive fields that are accessed in objects known at entry. */
+  final Set<FieldColumns.Single> singleFields = new LinkedHashSet<>();
+
+  /** Those of them that lie in a column, with the route to their object. */
+  final Map<FieldColumns.Single, Route> inColumns = new HashMap<>();
+
+  /** What is stored in the elements at the end of each path. */
+  final Map<Route, NewValue> results = new HashMap<>();
+
+  /** The trips of the root, once an attempt has found them. */
+  @Nullable Expr rootTrips;
+
+  /** The loops to be unrolled, each with the most iterations that it may have. */
+  final Map<Unrolling.Key, Integer> unrolled = new HashMap<>();
+
+  /** For the loops that proved too long to unroll, the limit that they passed. */
+  final Map<Unrolling.Key, Integer> tooLong = new HashMap<>();
 
   /** Whether inlining has made the nest so large that {@link Functions} are lifted instead. */
   boolean makesFunctions;

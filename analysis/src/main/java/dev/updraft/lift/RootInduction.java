@@ -40,7 +40,8 @@ public final class RootInduction {
   /**
    * Throws {@link Refused} if the root has no trip count that is known at entry.
    *
-   * @return empty if an early exit has been pruned, so that the loop must be lifted again
+   * @return empty if an early exit has been pruned or the trips were needed sooner, so that the
+   *     loop must be lifted again
    */
   public static Optional<Nest> solve(RawNest raw, Iterations iterations) {
     SolvedLoop solved = new SolvedLoop(raw.root, raw.entryReads);
@@ -49,6 +50,10 @@ public final class RootInduction {
           Refusal.NOT_COUNTED, "the number of its iterations is not known as it starts");
     }
     RootInduction induction = new RootInduction(raw.source);
+    if (solved.loop().count().isKnownAtEntry()
+        && induction.builder.appends.learns(solved.loop().count())) {
+      return Optional.empty();
+    }
     Optional<FirstMatch> search =
         iterations == Iterations.ALL && !induction.passesObject(induction.lifter.start())
             ? FirstMatch.of(solved.loop())
@@ -86,20 +91,26 @@ public final class RootInduction {
       exits = List.of(resumption(solved, trips));
       root = requireCounted(solved.loop()).withTrips(trips);
     }
-    return nest(preconditions, solved, root, exits);
+    Nest nest = nest(preconditions, solved, root, exits);
+    // A slice may leave a time in a local that only the loop's own tests read.
+    builder.clock.requireOnlyTested(
+        root, iterations == Iterations.ALL ? nest.outputs() : List.of());
+    return nest;
   }
 
   private Nest search(List<Fault> preconditions, SolvedLoop solved, FirstMatch match) {
     Nest.Exit exit = resumption(solved, match.resumed());
     Nest.Exit resumes = new Nest.Exit(exit.guard(), exit.outs(), exit.stores(), true);
-    return nest(preconditions, solved, requireCounted(match.loop()), List.of(resumes));
+    Nest nest = nest(preconditions, solved, requireCounted(match.loop()), List.of(resumes));
+    builder.clock.requireOnlyTested(nest.root(), nest.outputs());
+    return nest;
   }
 
   private Nest nest(
       List<Fault> preconditions, SolvedLoop solved, Loop root, List<Nest.Exit> exits) {
     List<Fault> checks = new ArrayList<>(preconditions);
     checks.addAll(Statements.all(solved.before(), Fault.class));
-    return new Nest(List.copyOf(checks), root, exits, builder.arrays.ofTheProgram());
+    return new Nest(List.copyOf(checks), root, exits, builder.memories());
   }
 
   private static Loop requireCounted(Loop root) {

@@ -21,6 +21,9 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 final class Unrolling {
   private static final int MOST_ITERATIONS = 32;
 
+  /** Each unrolled object has arrays of its own, of which a kernel can take only so many. */
+  private static final int FEW_ITERATIONS = 8;
+
   /** One loop as reached through some calls. */
   record Key(List<AbstractInsnNode> calls, NaturalLoop loop) {}
 
@@ -60,6 +63,15 @@ final class Unrolling {
 
   /** Starts the lifting again if an inner loop alone makes this reference vary. */
   void consider(Expr reference) {
+    consider(reference, MOST_ITERATIONS);
+  }
+
+  /** As {@link #consider(Expr)}, for a reference that can as well stay on its path. */
+  void prefer(Expr reference) {
+    consider(reference, FEW_ITERATIONS);
+  }
+
+  private void consider(Expr reference, int most) {
     BitSet unexplained = new BitSet();
     reference.addVariablesTo(unexplained);
     List<Open> inner = List.copyOf(open).subList(0, Math.max(0, open.size() - 1));
@@ -67,7 +79,8 @@ final class Unrolling {
     for (Open loop : inner) {
       if (unexplained.isEmpty()
           && reference.usesAny(loop.carried())
-          && builder.prunedPaths.unrolled.putIfAbsent(loop.key(), true) == null) {
+          && builder.prunedPaths.tooLong.getOrDefault(loop.key(), 0) < most
+          && builder.prunedPaths.unrolled.putIfAbsent(loop.key(), most) == null) {
         throw new PrunedPaths.Retry();
       }
     }
@@ -76,15 +89,17 @@ final class Unrolling {
   /** Lifts a loop into the current body, unrolled if an earlier attempt asked for that. */
   List<BlockLifter.OutEdge> lift(InlinedCall inlined, NaturalLoop loop, Edge entry) {
     Key key = new Key(inlined.calls(), loop);
-    if (!builder.prunedPaths.unrolled.getOrDefault(key, false)) {
+    Integer most = builder.prunedPaths.unrolled.get(key);
+    if (most == null) {
       return LoopLifter.inner(builder, inlined, loop, entry);
     }
     List<BlockLifter.OutEdge> outEdges = new ArrayList<>();
     List<Edge> next = List.of(entry);
     depth++;
     for (int count = 0; !next.isEmpty(); count++) {
-      if (count > MOST_ITERATIONS) {
-        builder.prunedPaths.unrolled.put(key, false);
+      if (count > most) {
+        builder.prunedPaths.unrolled.remove(key);
+        builder.prunedPaths.tooLong.put(key, most);
         throw new PrunedPaths.Retry();
       }
       BlockLifter iteration = BlockLifter.ofPass(builder, inlined, loop, Edge.join(next));

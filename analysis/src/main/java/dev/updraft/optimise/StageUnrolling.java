@@ -99,6 +99,10 @@ public final class StageUnrolling {
         || (loop.trips() != null && !loop.count().isKnownAtEntry())) {
       return false;
     }
+    if (loop.trips() == null && loop.body().isEmpty()) {
+      // A loop that only computes from values at entry, such as a logarithm, may bound the stages.
+      return loop.carried().stream().allMatch(value -> value.current().usesAny(stage));
+    }
     List<Expr> shape = new ArrayList<>();
     for (Loop sweep : Statements.all(loop.body(), Loop.class)) {
       for (Access store : Statements.all(sweep.body(), Access.class)) {

@@ -8,6 +8,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
@@ -99,6 +100,12 @@ public final class TransformationSearch {
                         && access.subscripts().stream().anyMatch(loop.counter()::uses));
   }
 
+  /** Fields are gathered and scattered for each launch, so they are best served by a single one. */
+  private static boolean usesFields(Loop loop) {
+    return Statements.all(loop.body(), Access.class).stream()
+        .anyMatch(access -> access.memory().layout() instanceof Layout.ObjectFields);
+  }
+
   /** A loop that runs until it converges would always be undone. */
   private static boolean endsEarly(Loop loop) {
     return Statements.all(loop.body(), Fault.class).stream()
@@ -166,7 +173,7 @@ public final class TransformationSearch {
         best = best.or(evaluate(around, rewrite, done));
       }
     }
-    boolean sweeps = around.isEmpty() && repeats(loop);
+    boolean sweeps = around.isEmpty() && repeats(loop) && !usesFields(loop);
     if (sweeps && best.equals(serial)) {
       return serial;
     }

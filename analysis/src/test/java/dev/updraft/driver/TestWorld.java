@@ -17,13 +17,18 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
@@ -222,9 +227,26 @@ public final class TestWorld extends ExprInterpreter implements World {
       return lengths.size() <= 1 && !lengths.contains(-1);
     } else if (node instanceof NodeKind.Representative representative) {
       List<Object> objects = below(first, representative.path()).filter(Objects::nonNull).toList();
-      return objects.stream().map(Object::getClass).distinct().count() == 1 ? objects.get(0) : null;
+      Map<Class<?>, Object> firsts = new LinkedHashMap<>();
+      objects.forEach(one -> firsts.putIfAbsent(one.getClass(), one));
+      return firsts.values().stream().skip(representative.index()).findFirst().orElse(null);
+    } else if (node instanceof NodeKind.Extreme extreme) {
+      IntStream all = IntStream.range(0, length(first)).map(i -> Array.getInt(first, i));
+      return (extreme.greatest() ? all.max() : all.min()).orElse(0);
+    } else if (node instanceof NodeKind.Repeats repeats) {
+      return members(first, repeats.path()).size()
+          < below(first, repeats.path()).filter(Objects::nonNull).count();
+    } else if (node instanceof NodeKind.Shares shares) {
+      return !Collections.disjoint(
+          members(first, shares.first()), members(object(expr.operand(1)), shares.second()));
     }
     throw new IllegalArgumentException("the test world has no value for " + expr);
+  }
+
+  private static Set<Object> members(Object root, AccessPath path) {
+    Set<Object> members = Collections.newSetFromMap(new IdentityHashMap<>());
+    below(root, path).filter(Objects::nonNull).forEach(members::add);
+    return members;
   }
 
   /** The references at the end of a path. A null on the way counts as one null at the end. */

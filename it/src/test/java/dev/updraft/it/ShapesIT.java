@@ -26,6 +26,7 @@ import programs.shapes.Counters;
 import programs.shapes.Gallery;
 import programs.shapes.Matrices;
 import programs.shapes.Moves;
+import programs.shapes.ObjectData;
 import programs.shapes.ObjectRows;
 import programs.shapes.Pipelines;
 import programs.shapes.Scratch;
@@ -47,6 +48,7 @@ class ShapesIT extends JvmTest {
           Sums.class,
           Moves.class,
           ObjectRows.class,
+          ObjectData.class,
           Pipelines.class,
           Work.class,
           Scratch.class);

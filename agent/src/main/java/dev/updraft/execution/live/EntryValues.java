@@ -3,6 +3,7 @@ package dev.updraft.execution.live;
 import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
+import dev.updraft.ir.Kind;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
@@ -43,6 +44,9 @@ public final class EntryValues extends ExprInterpreter {
 
   private final Map<Expr, @Nullable Object> references = new HashMap<>();
   private final List<RowSnapshot> snapshots = new ArrayList<>();
+
+  /** The representatives at the end of a path, by the node for the first of them. */
+  private final Map<Expr, List<Object>> representatives = new HashMap<>(0);
 
   public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {
     this.program = program;
@@ -179,13 +183,14 @@ public final class EntryValues extends ExprInterpreter {
   /** The references along a path. All questions about them in one entry get the same snapshot. */
   RowSnapshot rows(Expr root, AccessPath path) {
     Object array = array(root);
+    int length = array instanceof Object[] ? extent(root, AccessPath.EMPTY) : 0;
     for (int i = 0; i < snapshots.size(); i++) {
-      if (snapshots.get(i).covers(array, path)) {
+      if (snapshots.get(i).covers(array, length, path)) {
         return snapshots.get(i);
       }
     }
     requirePresent();
-    RowSnapshot rows = program.rows.of(array, path);
+    RowSnapshot rows = program.rows.of(array, length, path);
     snapshots.add(rows);
     return rows;
   }
@@ -195,7 +200,16 @@ public final class EntryValues extends ExprInterpreter {
   protected long input(Expr expr) {
     NodeKind nodeKind = expr.nodeKind();
     if (nodeKind instanceof NodeKind.Field field) {
-      return reader(field).bits(holder(expr));
+      FieldReader reader = reader(field);
+      Object holder = holder(expr);
+      return reader.isStatic() || reader.owner().isInstance(holder) ? reader.bits(holder) : 0;
+    } else if (nodeKind instanceof NodeKind.Extreme extreme) {
+      return extreme(array(expr.operand(0)), extreme.greatest());
+    } else if (nodeKind instanceof NodeKind.Time time) {
+      if (scope != null) {
+        scope.awaitKernels();
+      }
+      return time.inNanos() ? System.nanoTime() : System.currentTimeMillis();
     } else if (nodeKind instanceof NodeKind.Extent extent) {
       return extent(expr.operand(0), extent.path());
     } else if (nodeKind instanceof NodeKind.Item) {
@@ -218,6 +232,11 @@ public final class EntryValues extends ExprInterpreter {
           && (!is.exactly() || array(expr.operand(0)).getClass() == type);
     } else if (nodeKind instanceof NodeKind.Regular regular) {
       return rows(expr.operand(0), regular.path()).isRegular(regular.path().length());
+    } else if (nodeKind instanceof NodeKind.Repeats repeats) {
+      return members(expr.operand(0), repeats.path()).repeats();
+    } else if (nodeKind instanceof NodeKind.Shares shares) {
+      return members(expr.operand(0), shares.first())
+          .intersects(members(expr.operand(1), shares.second()));
     }
     return nodeKind instanceof NodeKind.Initialised initialised
         && (initialising.contains(LoadedClass.of(initialised.type()))
@@ -230,8 +249,9 @@ public final class EntryValues extends ExprInterpreter {
       FieldReader reader = reader(field);
       return reader.isStatic() ? reader.reference(null) : LoadedField.follow(reader, holder(expr));
     } else if (nodeKind instanceof NodeKind.Representative representative) {
-      requirePresent();
-      return Representatives.find(array(expr.operand(0)), representative.path());
+      return representative(expr.operand(0), representative);
+    } else if (nodeKind instanceof NodeKind.ClassLiteral literal) {
+      return LoadedClass.of(literal.type());
     } else if (nodeKind instanceof NodeKind.Choice) {
       return reference(chosen(expr));
     } else if (nodeKind instanceof NodeKind.Item) {
@@ -242,12 +262,26 @@ public final class EntryValues extends ExprInterpreter {
               && index < array.length
           ? array[(int) index]
           : null;
-    } else if (nodeKind instanceof NodeKind.Contents) {
+    } else if (nodeKind instanceof NodeKind.Contents || nodeKind instanceof NodeKind.Prefix) {
       return reference(expr.operand(0));
     } else if (nodeKind instanceof NodeKind.Text text) {
       return text.text().intern();
     }
     return nodeKind instanceof NodeKind.CurrentThread ? programThread() : null;
+  }
+
+  private ReferenceSet members(Expr root, AccessPath path) {
+    return rows(root, path).members(path.length());
+  }
+
+  private @Nullable Object representative(Expr root, NodeKind.Representative node) {
+    requirePresent();
+    Expr first =
+        root.pool().make(new NodeKind.Representative(node.path(), 0), Kind.REF, List.of(root));
+    Object array = array(root);
+    List<Object> all =
+        representatives.computeIfAbsent(first, key -> Representatives.find(array, node.path()));
+    return node.index() < all.size() ? all.get(node.index()) : null;
   }
 
   private @Nullable Object holder(Expr field) {
@@ -274,7 +308,26 @@ public final class EntryValues extends ExprInterpreter {
     if (array == null) {
       return 0;
     }
-    return path.length() == 0 ? HostElements.length(array) : rows(root, path).extent(path.length());
+    if (path.length() > 0) {
+      return rows(root, path).extent(path.length());
+    }
+    int length = HostElements.length(array);
+    return root.nodeKind() instanceof NodeKind.Prefix
+        ? (int) Math.min(length, applyAsLong(root.operand(1)))
+        : length;
+  }
+
+  private long extreme(Object table, boolean greatest) {
+    requirePresent();
+    if (scope != null) {
+      scope.readAll(table, site);
+    }
+    long best = 0;
+    for (int i = 0, length = HostElements.length(table); i < length; i++) {
+      long one = table instanceof int[] ints ? ints[i] : HostElements.integerAt(table, i);
+      best = i == 0 || (greatest ? one > best : one < best) ? one : best;
+    }
+    return best;
   }
 
   private long element(@Nullable Object array, int index) {

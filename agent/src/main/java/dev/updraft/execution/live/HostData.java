@@ -11,8 +11,10 @@ import dev.updraft.residency.HostArray;
 import dev.updraft.residency.HostElements;
 import dev.updraft.residency.NativeSpan;
 import dev.updraft.residency.NativeView;
+import dev.updraft.support.HeapBudget;
 import java.nio.Buffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +23,20 @@ import org.jspecify.annotations.Nullable;
  * @param owner the object by which residency and the config's promises know the memory
  * @param rows null unless the layout is {@link Layout.Rows}
  * @param offHeap null unless the data is that of a direct buffer or of a native segment
+ * @param column null unless the layout is {@link Layout.ObjectFields}
  */
 public record HostData(
-    Memory memory, Object owner, @Nullable RowSnapshot rows, @Nullable OffHeap offHeap) {
+    Memory memory,
+    Object owner,
+    @Nullable RowSnapshot rows,
+    @Nullable OffHeap offHeap,
+    @Nullable ObjectColumn column) {
+  /** Roughly what the host allocates for an object that a launch makes, beside its numbers. */
+  private static final int BYTES_PER_OBJECT = 32;
+
+  HostData(Memory memory, Object owner, @Nullable RowSnapshot rows, @Nullable OffHeap offHeap) {
+    this(memory, owner, rows, offHeap, null);
+  }
 
   /** Off-heap bytes, and the view that is their owner. A copy that stands in for them has none. */
   public record OffHeap(NativeSpan span, @Nullable NativeView view) {}
@@ -43,14 +56,37 @@ public record HostData(
     } else if (layout instanceof Layout.NativeSegment segment) {
       return offHeap(memory, values, segment.bigEndian(), writes);
     } else if (layout instanceof Layout.Lengths) {
-      RowSnapshot rows = snapshot(memory, layout.path(), values);
+      RowSnapshot rows = snapshot(layout.root(), memory.extents(), layout.path(), values);
       return new HostData(memory, rows.lengths(layout.path().length()), null, null);
+    } else if (layout instanceof Layout.ClassTags tags) {
+      RowSnapshot rows = snapshot(layout.root(), memory.extents(), layout.path(), values);
+      return new HostData(memory, rows.tags(layout.path().length(), tags.classes()), null, null);
+    } else if (layout instanceof Layout.Results results) {
+      return new HostData(memory, newResults(memory, results, values), null, null);
     }
     AccessPath toRows = layout.path().prefix(layout.path().length() - 1);
-    RowSnapshot rows = snapshot(memory, toRows, values);
+    RowSnapshot rows = snapshot(layout.root(), memory.extents(), toRows, values);
+    if (layout instanceof Layout.ObjectFields) {
+      ObjectColumn column = rows.column(layout.path());
+      return new HostData(memory, column.elements, null, null, column);
+    }
     // The fields of an array's objects are separate memories, so the array cannot own them all.
-    Object owner = toRows.hasFields() ? rows.leaves() : values.array(layout.root());
-    return new HostData(memory, owner, rows, null);
+    Object root = values.array(layout.root());
+    boolean isMatrix = !toRows.hasFields() && root.getClass().getComponentType().isArray();
+    return new HostData(memory, isMatrix ? root : rows.leaves(), rows, null);
+  }
+
+  private static Object newResults(Memory memory, Layout.Results layout, EntryValues values) {
+    double length = 1;
+    for (Expr extent : memory.extents()) {
+      length *= (double) values.applyAsLong(extent);
+    }
+    double bytes =
+        length * (layout.value() == null ? 2 * memory.element().bytes() : BYTES_PER_OBJECT);
+    if (length > Integer.MAX_VALUE - Long.BYTES || !HeapBudget.heapHasRoomFor(2 * (long) bytes)) {
+      throw Refused.tooLarge("the heap has no room for a second copy of " + memory.name());
+    }
+    return HostElements.newArray(memory.element(), (int) length);
   }
 
   private static HostData offHeap(
@@ -67,13 +103,12 @@ public record HostData(
    * An outer extent may have come from the snapshot of another path through the same objects. If a
    * thread replaced a row between the two, the kernel's indices would not fit this snapshot.
    */
-  private static RowSnapshot snapshot(Memory memory, AccessPath path, EntryValues values) {
-    RowSnapshot rows = values.rows(memory.root(), path);
-    for (Expr extent : memory.extents()) {
+  static RowSnapshot snapshot(Expr root, List<Expr> extents, AccessPath path, EntryValues values) {
+    RowSnapshot rows = values.rows(root, path);
+    for (Expr extent : extents) {
       if (extent.nodeKind() instanceof NodeKind.Extent node
           && rows.extent(node.path().length()) != values.applyAsLong(extent)) {
-        throw new Refused(
-            Refusal.SHARED_ROWS, "another thread is replacing the rows of " + memory.name());
+        throw new Refused(Refusal.SHARED_ROWS, "another thread is replacing the rows of " + root);
       }
     }
     return rows;
@@ -109,7 +144,8 @@ public record HostData(
     }
     @Nullable Object[] leaves = rows.leaves().clone();
     Arrays.setAll(leaves, other::row);
-    return new HostData(memory, leaves, new RowSnapshot(leaves, AccessPath.ofRank(1)), null);
+    return new HostData(
+        memory, leaves, new RowSnapshot(leaves, leaves.length, AccessPath.ofRank(1)), null);
   }
 
   /** Whether the JVM would throw if another thread of the program accessed it. */
@@ -119,7 +155,7 @@ public record HostData(
 
   /** Whether two of its indices name the same element. */
   public boolean overlapsItself() {
-    return rows != null && rows.repeats();
+    return rows != null && rows.members().repeats();
   }
 
   public boolean overlaps(HostData other) {
@@ -130,8 +166,10 @@ public record HostData(
       return false;
     }
     if (rows == null) {
-      return other.rows == null ? owner == other.owner : other.rows.holds(owner);
+      return other.rows == null ? owner == other.owner : other.rows.members().contains(owner);
     }
-    return other.rows == null ? rows.holds(other.owner) : rows.sharesRowsWith(other.rows);
+    return other.rows == null
+        ? rows.members().contains(other.owner)
+        : rows.members().intersects(other.rows.members());
   }
 }

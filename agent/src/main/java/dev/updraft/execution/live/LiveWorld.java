@@ -32,9 +32,9 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * assumption.
  */
 public final class LiveWorld implements World {
-  /** The JDK's text and I/O classes can never be lifted, and trying would take long. */
+  /** The JDK's text, I/O and stream classes can never be lifted, and trying would take long. */
   private static final List<String> NEVER_LIFTED =
-      List.of("java/io/", "java/lang/StringB", "java/text/");
+      List.of("java/io/", "java/lang/StringB", "java/text/", "java/util/stream/");
 
   private final Classes classes;
   private final @Nullable EntryValues values;
@@ -186,9 +186,7 @@ public final class LiveWorld implements World {
     }
     String name = call.owner.substring(call.owner.lastIndexOf('/') + 1) + "." + call.name;
     MethodCode code = found.orElseThrow(() -> missing(name));
-    if (code.isSynchronized()) {
-      throw new Refused(Refusal.SYNCHRONIZED, "it calls the synchronized method " + name);
-    }
+
     if ((code.method().access & Opcodes.ACC_ABSTRACT) != 0) {
       throw new Refused(
           Refusal.RECEIVER, "it calls " + name + ", whose code depends on the object");

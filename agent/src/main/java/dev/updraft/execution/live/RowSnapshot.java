@@ -1,6 +1,7 @@
 package dev.updraft.execution.live;
 
 import dev.updraft.ir.AccessPath;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refused;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.weaving.classes.FieldReader;
@@ -8,13 +9,9 @@ import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,33 +28,31 @@ public final class RowSnapshot {
 
   private static final long MOST_ROWS = Math.min(1 << 26, HeapBudget.total() / BYTES_PER_ROW);
 
-  private static final AtomicLong SERIALS = new AtomicLong();
-  private static final int REMEMBERED = 64;
-
-  private final long serial = SERIALS.incrementAndGet();
-
   private final AccessPath path;
   private final List<@Nullable Object[]> levels = new ArrayList<>();
   private final List<Integer> extents = new ArrayList<>();
   private final BitSet regular = new BitSet();
   private final Map<Integer, int[]> lengths = new ConcurrentHashMap<>();
 
-  /** The serial numbers of snapshots that are known to share no row with this one. */
-  private final Set<Long> apartFrom = ConcurrentHashMap.newKeySet();
-
-  private @Nullable Set<Object> members;
-  private boolean repeats;
+  private final Map<Integer, ReferenceSet> members = new ConcurrentHashMap<>();
+  private final Map<List<NodeKind.ClassRef>, Map<Integer, byte[]>> tags = new ConcurrentHashMap<>();
+  private final Map<AccessPath, ObjectColumn> columns = new ConcurrentHashMap<>();
 
   /**
    * Follows a path, and then goes on through arrays of arrays, so that one snapshot serves every
    * question about a matrix. Throws {@link Refused} if the heap has no room for it.
+   *
+   * @param length how many elements of the root count
    */
-  RowSnapshot(Object root, AccessPath start) {
+  RowSnapshot(Object root, int length, AccessPath start) {
     AccessPath whole = start;
     @Nullable Object[] level = {root};
     Class<?> type = root.getClass();
     for (int depth = 0; ; depth++) {
-      int extent = measure(level);
+      measure(level);
+      if (depth == 0) {
+        extents.set(0, length);
+      }
       if (depth == whole.length()) {
         if (!type.isArray() || !type.getComponentType().isArray()) {
           break;
@@ -69,11 +64,68 @@ public final class RowSnapshot {
         type = reader.type();
         level = fields(level, reader);
       } else {
-        type = type.getComponentType();
-        level = elements(level, extent, type);
+        type =
+            type.isArray() && !type.getComponentType().isPrimitive()
+                ? type.getComponentType()
+                : Object.class;
+        level = elements(level, extent(depth), type);
+      }
+      Class<?> actual = type.isArray() ? null : arrayClassOf(level);
+      if (actual != null) {
+        type = actual;
+        @Nullable Object[] typed = newLevel(type, level.length);
+        System.arraycopy(level, 0, typed, 0, level.length);
+        level = typed;
       }
     }
     path = whole;
+  }
+
+  /** The one class of the arrays that generic code holds as objects, or null if there is none. */
+  private static @Nullable Class<?> arrayClassOf(@Nullable Object[] level) {
+    Class<?> common = null;
+    for (Object value : level) {
+      if (value != null) {
+        if (!value.getClass().isArray() || (common != null && common != value.getClass())) {
+          return null;
+        }
+        common = value.getClass();
+      }
+    }
+    return common;
+  }
+
+  /** All that the first so many steps lead to. Nobody may change it. */
+  @Nullable Object[] level(int steps) {
+    return levels.get(steps);
+  }
+
+  /** For each object at a level, the index of its class in a list, or -1. */
+  byte[] tags(int level, List<NodeKind.ClassRef> classes) {
+    return tags.computeIfAbsent(classes, key -> new ConcurrentHashMap<>())
+        .computeIfAbsent(level, key -> tagsOf(levels.get(key), classes));
+  }
+
+  private static byte[] tagsOf(@Nullable Object[] objects, List<NodeKind.ClassRef> classes) {
+    List<Class<?>> types = classes.stream().<Class<?>>map(LoadedClass::of).toList();
+    byte[] table = new byte[objects.length];
+    for (int i = 0; i < objects.length; i++) {
+      Object object = objects[i];
+      table[i] = (byte) (object == null ? -1 : types.indexOf(object.getClass()));
+    }
+    return table;
+  }
+
+  /** This thread's column for a path that ends in a primitive field. */
+  ObjectColumn column(AccessPath toField) {
+    ObjectColumn column = columns.get(toField);
+    if (column == null || column.user != Thread.currentThread()) {
+      int level = toField.length() - 1;
+      NodeKind.Member field = ((AccessPath.Field) toField.steps().get(level)).member();
+      column = new ObjectColumn(LoadedField.readerOf(field), levels.get(level));
+      columns.put(toField, column);
+    }
+    return column;
   }
 
   /** The innermost arrays, in an array of their own type. Nobody may change it. */
@@ -125,8 +177,8 @@ public final class RowSnapshot {
   }
 
   /** Whether it has the levels of this path below this array. */
-  boolean covers(Object root, AccessPath wanted) {
-    return levels.get(0)[0] == root && path.startsWith(wanted);
+  boolean covers(Object root, int length, AccessPath wanted) {
+    return levels.get(0)[0] == root && extent(0) == length && path.startsWith(wanted);
   }
 
   /** Whether every array and every field on the path still holds the reference that it held. */
@@ -145,41 +197,17 @@ public final class RowSnapshot {
     return true;
   }
 
-  /** Whether one innermost array occurs twice. */
-  synchronized boolean repeats() {
-    members();
-    return repeats;
+  /** The innermost arrays. */
+  ReferenceSet members() {
+    return members(levels.size() - 1);
   }
 
-  boolean holds(Object array) {
-    return members().contains(array);
+  ReferenceSet members(int level) {
+    return members.computeIfAbsent(level, key -> new ReferenceSet(levels.get(key)));
   }
 
-  boolean sharesRowsWith(RowSnapshot other) {
-    if (apartFrom.contains(other.serial)) {
-      return false;
-    }
-    if (!Collections.disjoint(members(), other.members())) {
-      return true;
-    }
-    if (apartFrom.size() > REMEMBERED) {
-      apartFrom.clear();
-    }
-    apartFrom.add(other.serial);
-    return false;
-  }
+  private void measure(@Nullable Object[] level) {
 
-  private synchronized Set<Object> members() {
-    if (members == null) {
-      members = Collections.newSetFromMap(new IdentityHashMap<>(leaves().length));
-      for (Object row : leaves()) {
-        repeats |= row != null && !members.add(row);
-      }
-    }
-    return members;
-  }
-
-  private int measure(@Nullable Object[] level) {
     int longest = 0;
     int shortest = Integer.MAX_VALUE;
     for (Object array : level) {
@@ -189,7 +217,6 @@ public final class RowSnapshot {
     regular.set(levels.size(), shortest >= longest);
     levels.add(level);
     extents.add(longest);
-    return longest;
   }
 
   private static @Nullable Object[] fields(@Nullable Object[] holders, FieldReader field) {
@@ -204,7 +231,7 @@ public final class RowSnapshot {
     @Nullable Object[] values = newLevel(type, (long) arrays.length * extent);
     for (int i = 0; i < arrays.length; i++) {
       if (arrays[i] instanceof Object[] array) {
-        System.arraycopy(array, 0, values, i * extent, array.length);
+        System.arraycopy(array, 0, values, i * extent, Math.min(extent, array.length));
       }
     }
     return values;
@@ -233,7 +260,7 @@ public final class RowSnapshot {
     for (int i = 0; i < arrays.length; i++) {
       if (arrays[i] instanceof Object[] array) {
         int start = i * extent;
-        for (int j = 0; j < array.length; j++) {
+        for (int j = 0; j < Math.min(extent, array.length); j++) {
           if (array[j] != values[start + j]) {
             return false;
           }

@@ -12,19 +12,19 @@ public final class RowSnapshotCache {
 
   private final Deque<WeakReference<RowSnapshot>> recent = new ArrayDeque<>();
 
-  RowSnapshot of(Object root, AccessPath path) {
-    RowSnapshot rows = find(root, path);
+  RowSnapshot of(Object root, int length, AccessPath path) {
+    RowSnapshot rows = find(root, length, path);
     if (rows == null || !rows.isCurrent()) {
-      rows = new RowSnapshot(root, path);
+      rows = new RowSnapshot(root, length, path);
       add(rows);
     }
     return rows;
   }
 
-  private synchronized @Nullable RowSnapshot find(Object root, AccessPath path) {
+  private synchronized @Nullable RowSnapshot find(Object root, int length, AccessPath path) {
     for (WeakReference<RowSnapshot> reference : recent) {
       RowSnapshot rows = reference.get();
-      if (rows != null && rows.covers(root, path)) {
+      if (rows != null && rows.covers(root, length, path)) {
         return rows;
       }
     }

@@ -4,6 +4,7 @@ import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.live.RowSnapshot;
 import dev.updraft.ir.Memory;
+import dev.updraft.residency.HostElements;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -144,7 +145,7 @@ final class LaunchArrays {
   private Placed place(Memory memory, boolean lasts) {
     if (isTemporary(memory)) {
       int length = WorkingCopy.arrayLength(memory, launch.size(memory));
-      return new Placed(WorkingCopy.newArray(memory.element(), length), null, 0);
+      return new Placed(HostElements.newArray(memory.element(), length), null, 0);
     }
     HostData data = launch.data().get(launch.indexOf(memory));
     if (!treatment.copied().contains(memory)) {

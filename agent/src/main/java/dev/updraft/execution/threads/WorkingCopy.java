@@ -2,7 +2,6 @@ package dev.updraft.execution.threads;
 
 import dev.updraft.bind.Section;
 import dev.updraft.execution.live.HostData;
-import dev.updraft.ir.Element;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Refused;
 import dev.updraft.residency.HostArray;
@@ -47,7 +46,7 @@ final class WorkingCopy {
     elements =
         used != null && Array.getLength(used) == size
             ? used
-            : newArray(data.memory().element(), size);
+            : HostElements.newArray(data.memory().element(), size);
     mask = masked ? new byte[size] : null;
   }
 
@@ -63,19 +62,6 @@ final class WorkingCopy {
       throw Refused.tooLarge("threads would need a copy of over 2^31 elements of " + memory.name());
     }
     return (int) elements;
-  }
-
-  static Object newArray(Element element, int length) {
-    return switch (element) {
-      case BOOLEAN -> new boolean[length];
-      case BYTE -> new byte[length];
-      case CHAR -> new char[length];
-      case SHORT -> new short[length];
-      case INT -> new int[length];
-      case LONG -> new long[length];
-      case FLOAT -> new float[length];
-      case DOUBLE -> new double[length];
-    };
   }
 
   Memory memory() {

@@ -21,6 +21,7 @@ public final class FieldReader {
   private final MethodHandle getter;
   private final MethodHandles.Lookup trusted;
   private volatile @Nullable MethodHandle setter;
+  private volatile @Nullable RawField raw;
 
   FieldReader(
       MethodHandles.Lookup trusted,
@@ -140,6 +141,16 @@ public final class FieldReader {
     } catch (Throwable e) {
       throw JdkInternals.unexpected(e);
     }
+  }
+
+  /** Fast access to an instance field in many objects. */
+  public RawField raw() {
+    RawField known = raw;
+    if (known == null) {
+      known = new RawField(owner, name, type);
+      raw = known;
+    }
+    return known;
   }
 
   /** Reads an object or an array. A static field ignores {@code holder}. */

@@ -100,6 +100,14 @@ class FuzzIT {
         tally -> tally.offloadedTo("threads") > 70 && tally.declinedFor("dependence") > 10);
   }
 
+  @Test
+  void objectsListsStreamsAndTasksAgreeWithTheJvm() throws IOException {
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"),
+        Fuzz.first(80, ObjectNests::isChosenBy),
+        tally -> tally.offloadedTo("threads") > 45 && tally.declinedFor("shared-rows") > 0);
+  }
+
   private static void assertAgree(Bench bench, String backend, long firstSeed, int programs)
       throws IOException {
     assertAgree(bench, firstSeed, programs, tally -> tally.offloadedTo(backend) > programs / 2);

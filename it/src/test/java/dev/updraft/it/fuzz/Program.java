@@ -46,6 +46,9 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
     if (DependentNests.isChosenBy(seed)) {
       return DependentNests.method(draft, seed);
     }
+    if (ObjectNests.isChosenBy(seed)) {
+      return ObjectNests.method(draft);
+    }
     if (ScratchNests.isChosenBy(seed)) {
       return ScratchNests.method(draft);
     }

@@ -1,0 +1,140 @@
+package dev.updraft.lift;
+
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Clear;
+import dev.updraft.ir.Element;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
+import dev.updraft.ir.Origin;
+import dev.updraft.ir.Refusal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The arrays of primitives that the nest makes. */
+final class NewArrays {
+  /** The original loop makes a longer array, because that may well exhaust the heap. */
+  private static final int LONGEST_NEW = 1 << 24;
+
+  /** One array. Its elements lie in private memory until it becomes a row of a result. */
+  static final class NewArray {
+    final Expr length;
+    final Clear clear;
+    Memory memory;
+
+    /** The subscripts that come before the index of an element. */
+    List<Expr> row = List.of();
+
+    boolean isAccessed;
+
+    /** Whether a result holds a copy of it, which a later store would not reach. */
+    boolean isCopied;
+
+    private NewArray(Expr length, Clear clear) {
+      this.length = length;
+      this.clear = clear;
+      this.memory = clear.memory();
+    }
+
+    /** The elements for which its memory has room. */
+    Expr capacity() {
+      return clear.memory().extents().get(0);
+    }
+  }
+
+  private final NestBuilder builder;
+  private final Map<Expr, NewArray> made = new HashMap<>();
+
+  /** For each length that is loaded from a table, the greatest in that table. */
+  private final Map<Expr, Expr> longest = new HashMap<>();
+
+  NewArrays(NestBuilder builder) {
+    this.builder = builder;
+  }
+
+  void noteLongest(Expr length, Expr most) {
+    longest.put(length, most);
+  }
+
+  Expr allocate(Element element, Expr length) {
+    Expr most = atMost(length);
+    if (most == null || builder.holds(most.outside(most.like(LONGEST_NEW + 1)), false)) {
+      throw builder.refuse(
+          Refusal.ALLOCATION,
+          "it makes an array whose length has no bound at entry or is over 2^24: " + length);
+    }
+    // A short array lies in a thread's private memory, whose size must be a constant.
+    Expr size =
+        most.isConstant() || builder.holds(most.like(Memory.LONGEST_PRIVATE).below(most), false)
+            ? most
+            : most.like(builder.world.value(most).orElse(1));
+    if (!length.isKnownAtEntry()) {
+      builder.fault(
+          builder.guard.and(length.outside(size.plus(1))),
+          builder.refuse(Refusal.ALLOCATION, length + " is negative or too long").refusal());
+    }
+    Expr array = builder.pool.variable(Kind.REF);
+    Memory memory = Memory.temporary("new", Memory.Storage.PRIVATE, array, element, List.of(size));
+    Clear clear = new Clear(builder.guard, memory);
+    made.put(array, new NewArray(length.isKnownAtEntry() ? size : length, clear));
+    builder.body.add(clear);
+    builder.values.made(array);
+    return array;
+  }
+
+  boolean isNew(Expr reference) {
+    return made.containsKey(reference);
+  }
+
+  NewArray of(Expr array) {
+    NewArray own = made.get(array);
+    if (own == null) {
+      throw builder.refuse(Refusal.OBJECTS, array + " is another array in each iteration");
+    }
+    return own;
+  }
+
+  Access access(Access.Mode mode, Expr array, Expr index, Expr value, Origin origin) {
+    NewArray own = of(array);
+    if (own.isCopied && mode != Access.Mode.LOAD) {
+      throw builder.refuse(
+          Refusal.ALLOCATION, "it changes " + array + " after it may have stored it");
+    }
+    if (!own.length.isKnownAtEntry()) {
+      builder.throwsIf(index.outside(own.length), origin.text() + " is out of bounds");
+    }
+    if (!own.row.isEmpty()) {
+      builder.values.usedAfterStore(array);
+    }
+    own.isAccessed = true;
+    List<Expr> subscripts = new ArrayList<>(own.row);
+    subscripts.add(index);
+    return new Access(mode, builder.guard, own.memory, List.copyOf(subscripts), value, origin);
+  }
+
+  /** A guess at the greatest value of a length, which a fault then checks; or null. */
+  private @Nullable Expr atMost(Expr length) {
+    if (length.isKnownAtEntry() || length.isVariable()) {
+      return length.isVariable() ? longest.get(length) : length;
+    }
+    Op op = length.isChoice() ? Op.MAX : length.op();
+    if (op == null || !EnumSet.of(Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.MIN, Op.MAX).contains(op)) {
+      return null;
+    }
+    Expr last = length.operand(length.operands().size() - 1);
+    Expr left = atMost(length.operand(length.operands().size() - 2));
+    Expr right = atMost(last);
+    if (op == Op.MIN && (left == null || right == null)) {
+      return left == null ? right : left;
+    }
+    if ((op == Op.SUB || op == Op.DIV) && !last.isKnownAtEntry()) {
+      return left;
+    }
+    return left == null || right == null ? null : builder.pool.apply(op, left, right);
+  }
+}

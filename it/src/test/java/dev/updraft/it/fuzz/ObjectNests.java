@@ -1,0 +1,219 @@
+package dev.updraft.it.fuzz;
+
+import static dev.updraft.it.fuzz.Tree.statement;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Writes loops, streams and tasks over the objects of a {@link programs.fuzz.Graph}. In a template
+ * {@code @N} is an object, {@code @V} a number, {@code @C} a condition and {@code @I} an index.
+ */
+final class ObjectNests {
+  /** One seed in so many gives such a program. */
+  private static final int PERIOD = 25;
+
+  private static final String VARIABLES =
+      """
+      Node[] p = g.first, r = g.second, made = g.made;
+      java.util.List<Node> list = g.list;
+      Node one = g.one;
+      Pair[] z = g.pairs, sums = g.sums;
+      double[][] rows = g.rows;
+      double[] out = g.out;
+      int size = out.length;
+      """;
+
+  private static final List<String> STORES =
+      List.of(
+          "out[i] += @V;",
+          "@N.x = @V;",
+          "@N.x += @V;",
+          "@N.f -= @V;",
+          "@N.k += (int) (@V * 9);",
+          "@N.b += 77;",
+          "@N.on ^= @C;",
+          "@N.data[0] = @V;",
+          "if ((Object) @N instanceof Heavy heavy) heavy.mass += i;",
+          "for (Node other : @A) if (other != @N) out[i] += other.weight();",
+          "for (double value : @N.data) out[i] -= value;");
+
+  private static final List<String> ALLOCATIONS =
+      List.of(
+          "sums[@I] = z[@I].plus(new Pair(@V, i));",
+          "sums[i] = sums[i].plus(z[@I]);",
+          "sums[i] = @C ? new Pair(@V, 1) : new Pair(2, i);",
+          "sums[i] = @C ? new Pair(@V, 1) : z[i];",
+          "{\nPair sum = new Pair(0, 0);\nfor (int j = 0; j < i % 4; j++) sum = sum.plus(z[j]);\n"
+              + "sums[i] = sum;\n}",
+          "{\nPair sum = new Pair(@V, 0);\nsums[i] = sum;\nif (@C) z[i] = sum;\n}",
+          "out[i] = sums[@I].re();",
+          "made[@I] = new Node(@V);",
+          "{\nmade[i] = new Heavy(@V);\nif (@C) made[i].k = i;\n}",
+          "{\nNode fresh = new Node(@V);\nfresh.data = @N.data.clone();\n"
+              + "fresh.next = @N;\nif (@C) made[i] = fresh;\nfresh.f = i;\n}",
+          "{\nNode fresh = new Node(1);\nfresh.next = new Node(@V);\nmade[i] = fresh;\n"
+              + "made[@I] = new Node(2);\nfresh.next.k = 4;\n}",
+          "rows[@I] = @N.data.clone();",
+          "{\nrows[i] = new double[@L];\nrows[i][0] = @V;\n}",
+          "{\ndouble[] row = new double[@L];\nrow[0] = @V;\nif (@C) rows[i] = row;\n"
+              + "out[i] = row[0];\n}",
+          "{\ndouble[] row = new double[2];\nrows[i] = row;\nrows[@I] = new double[2];\n"
+              + "row[1] = @V;\n}",
+          "if (@C) g.added.add(@N);",
+          "g.added.add(@C ? new Pair(@V, i) : z[@I]);",
+          "g.added.add((int) (@V * 99));",
+          "g.lists.get(@N.k % 3).add(p[i]);",
+          "{\nNode fresh = new Node(@V);\ng.added.add(fresh);\nfresh.k = i;\n}",
+          "out[i] += g.added.size();",
+          "rows[@I][0] += @V;");
+
+  private static final List<String> TERMINALS =
+      List.of(
+          "Double.hashCode(@S.mapToDouble(i -> @V).sum())",
+          "Double.hashCode(@S.filter(i -> @C).mapToDouble(i -> @V).sum())",
+          "@S.mapToLong(i -> (long) (@V * 99)).filter(v -> v % 3 != 0).sum()",
+          "@S.filter(i -> @C).count()",
+          "@S.filter(i -> @C).mapToDouble(i -> @V).max().hashCode()",
+          "Arrays.hashCode(@S.filter(i -> @C).map(i -> (int) (@V * 9)).toArray())",
+          "@S.map(i -> (int) (@V * 9)).reduce(stop, Math::min)",
+          "list.stream().filter(node -> node.on).mapToInt(node -> node.k).sum()",
+          "Arrays.stream(p).mapToDouble(node -> node.weight()).average().hashCode()");
+
+  private final Draft draft;
+  private final Dice dice;
+
+  private ObjectNests(Draft draft) {
+    this.draft = draft;
+    this.dice = draft.dice;
+  }
+
+  static boolean isChosenBy(long seed) {
+    return seed % PERIOD == 3;
+  }
+
+  /** The marked method. */
+  static Tree method(Draft draft) {
+    ObjectNests nests = new ObjectNests(draft);
+    List<Tree> stages = new ArrayList<>();
+    for (int count = 1 + draft.dice.below(3); count > 0; count--) {
+      stages.add(nests.stage());
+    }
+    String text =
+        "Graph g = new Graph(n + m, 1 + n % 90, "
+            + draft.dice.of(0, 5, 20)
+            + ");\n"
+            + VARIABLES
+            + "try {\n"
+            + "#\n"
+            + "} catch (RuntimeException e) {\n"
+            + "trial.show(e);\n"
+            + "}\n"
+            + "h = h * 31 + g.digest();";
+    return Stages.method("run", statement(qualified(text), Tree.block(stages)));
+  }
+
+  private Tree stage() {
+    String loop = "for (int i = " + dice.of("0", "0", "1") + "; i < size; i++) {\n#\n}";
+    return switch (dice.below(10)) {
+      case 0, 1 -> statement(filled("h = h * 31 + " + dice.of(TERMINALS) + ";"));
+      case 2 ->
+          statement(
+              "java.util.stream.IntStream.range(0, size).filter(i -> i != stop).forEach(i -> {\n"
+                  + "#\n"
+                  + "});",
+              body());
+      case 3 ->
+          statement(
+              "for (int step = 0; step < 3; step++) {\n" + loop + "\n" + loop + "\n}",
+              body(),
+              body());
+      case 4 ->
+          statement(
+              qualified("{\nint i = 0;\nfor (Node each : list) {\neach.f += i;\n#\ni++;\n}\n}"),
+              body());
+      case 5 -> tasks();
+      default -> statement(loop, body());
+    };
+  }
+
+  /** The tasks are of a class that the config does not name. */
+  private Tree tasks() {
+    return statement(
+        qualified(
+            "{\n"
+                + "java.util.List<java.util.concurrent.Callable<Void>> tasks = new"
+                + " java.util.ArrayList<>();\n"
+                + "for (int start = 0; start < size; start += 40) {\n"
+                + "int from = start;\n"
+                + "tasks.add(new java.util.concurrent.Callable<Void>() {\n"
+                + "public Void call() {\n"
+                + "for (int i = from; i < Math.min(size, from + 40); i++) {\n"
+                + "#\n"
+                + "}\n"
+                + "return null;\n"
+                + "}\n"
+                + "});\n"
+                + "}\n"
+                + "Graph.onAPool(tasks);\n"
+                + "}"),
+        body());
+  }
+
+  private Tree body() {
+    List<Tree> statements = new ArrayList<>();
+    for (int count = dice.of(1, 1, 2, 3); count > 0; count--) {
+      String text = dice.of(dice.chance(60) ? STORES : ALLOCATIONS);
+      statements.add(statement(filled(dice.chance(25) ? "if (@C) {\n" + text + "\n}" : text)));
+    }
+    return Tree.block(statements);
+  }
+
+  private String filled(String template) {
+    StringBuilder text = new StringBuilder(template);
+    for (int at = text.indexOf("@"); at >= 0; at = text.indexOf("@")) {
+      text.replace(at, at + 2, choose(text.charAt(at + 1)));
+    }
+    return qualified(text.toString());
+  }
+
+  private String choose(char kind) {
+    boolean isOdd = dice.chance(2 + draft.mischief / 2);
+    return switch (kind) {
+      case 'I' -> isOdd ? dice.of("0", "size - 1 - i", "(i + 1) % size", "i / 2", "i + 1") : "i";
+      case 'A' -> dice.of("p", "r", "list");
+      case 'L' -> dice.of("2", "@N.data.length", "@N.data.length + 1", "1 + m % 3");
+      case 'S' -> "java.util.stream.IntStream.range(0, size)";
+      case 'N' ->
+          isOdd
+              ? dice.of("one", "made[@I]", "(@C ? p[i] : r[i])", "((Heavy) p[i])")
+              : dice.of("p[@I]", "p[@I]", "p[@I]", "r[@I]", "list.get(@I)", "p[@I].next");
+      case 'C' ->
+          dice.of(
+              "@N.on",
+              "@N.x > 0",
+              "i % 3 == 0",
+              "@N != null",
+              "@N == one",
+              "@N instanceof Heavy",
+              "@N != @N");
+      default ->
+          dice.of(
+              "@N.x",
+              "@N.x",
+              "@N.weight()",
+              "@N.f * @N.b",
+              "@N.k",
+              "@N.data[0]",
+              "z[@I].re()",
+              "i",
+              "one.x",
+              "(@V - @V)");
+    };
+  }
+
+  private static String qualified(String text) {
+    return text.replaceAll("\\b(Node|Heavy|Pair)\\b", "Graph.$1")
+        .replaceAll("\\bGraph\\b", "programs.fuzz.Graph");
+  }
+}
