@@ -30,9 +30,9 @@ public sealed interface Event {
       long nanos,
       long original)
       implements Event {
-    /** The same launch with another length. */
-    public Launch lasting(long otherNanos) {
-      return new Launch(site, backend, device, iterations, points, otherNanos, original);
+    /** The same launch with other times. */
+    public Launch timed(long otherNanos, long otherOriginal) {
+      return new Launch(site, backend, device, iterations, points, otherNanos, otherOriginal);
     }
 
     @Override
@@ -58,6 +58,15 @@ public sealed interface Event {
       implements Event {
     /** How the reason for an upload ends if the agent has seen the host store to the array. */
     public static final String WRITTEN = "the host wrote it";
+
+    /** How it ends if code that stores to the array, or to some array, has run without guards. */
+    public static final String MAY_WRITE =
+        "the host may write it, in code whose single accesses are not seen";
+
+    /** Whether it is an upload of an array that the host has written, or may well have. */
+    public boolean isOfWrittenArray() {
+      return up && (why.endsWith(WRITTEN) || why.endsWith(MAY_WRITE));
+    }
 
     @Override
     public String name() {

@@ -24,10 +24,14 @@ public final class Totals {
   private Sum saved = Sum.ZERO;
   private Sum compiles = Sum.ZERO;
   private long fallbacks;
+  private long originalNanos;
+  private long uncomparedNanos;
 
   public void add(Event event) {
     if (event instanceof Event.Launch launch) {
       launches = launches.plus(0, launch.nanos());
+      originalNanos += launch.original();
+      uncomparedNanos += launch.original() == 0 ? launch.nanos() : 0;
       if (devices.size() < MOST_DEVICES) {
         devices.put(launch.device(), launch.backend());
       }
@@ -55,6 +59,21 @@ public final class Totals {
 
   public Sum launches() {
     return launches;
+  }
+
+  /** The time that the original loops would have taken for the launches, where that is known. */
+  public long originalNanos() {
+    return originalNanos;
+  }
+
+  /** The time of the launches whose original loop had not been timed. */
+  public long uncomparedNanos() {
+    return uncomparedNanos;
+  }
+
+  /** Whether the original's time is known for all launches. */
+  public boolean isCompared() {
+    return originalNanos > 0 && uncomparedNanos == 0;
   }
 
   public Sum uploads() {

@@ -34,7 +34,9 @@ class DocsIT extends JvmTest {
     // That one command is what runs this test.
     String commands = commandsOf("README.md").replaceAll("(?m)^\\./test\\b.*", "");
 
-    run(commands, Jdk.CURRENT).printed("The results match", "NBody#step").said("best of 5 rounds");
+    run(commands, Jdk.CURRENT)
+        .printed("The results match", "NBody#step", "times as fast")
+        .said("best of 5 rounds");
   }
 
   @Test
@@ -43,6 +45,7 @@ class DocsIT extends JvmTest {
 
     Run run = run(commandsOf("docs/tutorial.md"), Jdk.NEWEST);
 
+    run.printed("Wrote tuned.yaml");
     run.printed("- method: 'org.apache.commons.math3.util.MathArrays#convolve(", "detached after");
     assertEquals(1, matches("checksum (\\w+)", run.out()).distinct().count(), run.out());
     assertTrue(Events.read(folder.resolve("run.jsonl")).of("launch").count() > 0, run::toString);

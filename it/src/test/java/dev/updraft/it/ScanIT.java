@@ -1,6 +1,7 @@
 package dev.updraft.it;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.it.harness.Jdk;
@@ -23,7 +24,7 @@ class ScanIT extends JvmTest {
 
   @OnEachJdk
   void aProfileRanksByTimeAndExplainsAHotLoopThatStays(Jdk jdk) throws IOException {
-    program(Profiled.class, "app.jfr").on(jdk).run().succeeded();
+    program(Profiled.class, "app.jfr").on(jdk).flags("-XX:+UseG1GC").run().succeeded();
 
     Run scan =
         updraft("scan", "--class-path", classPath(Profiled.class), "--profile", "app.jfr")
@@ -31,13 +32,22 @@ class ScanIT extends JvmTest {
             .run()
             .succeeded();
 
-    assertEquals(
-        List.of(
-            "  - method: 'programs.Profiled#hot(double[])'",
-            "  - method: 'programs.Profiled#warm(double[], int)'"),
-        scan.out().lines().filter(line -> line.contains("- method")).toList());
+    List<String> marked = scan.out().lines().filter(line -> line.contains("- method")).toList();
+    assertEquals("  - method: 'programs.Profiled#hot(double[])'", marked.get(0));
+    assertEquals(3, marked.size(), scan::toString);
+    scan.printed("- method: 'programs.Profiled#warm(", "- method: 'programs.Profiled#throughAn");
+    assertFalse(scan.err().contains("wrong lines"), scan::toString);
     assertTrue(
         scan.out().matches("(?s).*\n# +\\d+% programs.Profiled#chained.*values\\[.*"), scan.out());
+  }
+
+  @Test
+  void aProfileWithoutSafepointsInLoopsIsAWarning() throws IOException {
+    program(Profiled.class, "app.jfr").flags("-XX:+UseSerialGC").run().succeeded();
+    updraft("scan", "--class-path", classPath(Profiled.class), "--profile", "app.jfr")
+        .run()
+        .succeeded()
+        .said("may place samples at the wrong lines", "-XX:+DebugNonSafepoints");
   }
 
   @OnEachJdk

@@ -11,6 +11,7 @@ import dev.updraft.lift.World;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.FieldReader;
 import dev.updraft.weaving.classes.MethodCode;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -17,8 +17,7 @@ public final class ScopeGuards {
   private static final String WRITTEN = Event.Transfer.WRITTEN;
   private static final String MAY_READ =
       "the host may read it, in code whose single accesses are not seen";
-  private static final String MAY_WRITE =
-      "the host may write it, in code whose single accesses are not seen";
+  private static final String MAY_WRITE = Event.Transfer.MAY_WRITE;
   private static final String WILL_WRITE = "the host may write it";
 
   private final DeviceManager devices;

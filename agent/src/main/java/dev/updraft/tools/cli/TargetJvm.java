@@ -7,6 +7,7 @@ import dev.updraft.startup.boot.JvmSetup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import net.bytebuddy.agent.ByteBuddyAgent;
@@ -22,8 +23,21 @@ final class TargetJvm {
       description = "The JVM's process id, as jps lists it.")
   private long pid;
 
+  /** The JVM that the command line will name. */
+  TargetJvm() {}
+
+  TargetJvm(long pid) {
+    this.pid = pid;
+  }
+
   /** Has the agent in that JVM carry out a request, and prints its answer. */
   int send(AttachMessage request) throws IOException {
+    Output.print(ask(request));
+    return 0;
+  }
+
+  /** As {@link #send}, but returns the answer. */
+  List<String> ask(AttachMessage request) throws IOException {
     check();
     Path file = Files.createTempFile("updraft-", ".message");
     try {
@@ -39,8 +53,7 @@ final class TargetJvm {
       if (answer.kind() == AttachMessage.Kind.FAILED) {
         throw refused(String.join("\n", answer.lines()));
       }
-      Output.print(answer.lines());
-      return 0;
+      return answer.lines();
     } finally {
       Files.deleteIfExists(file);
     }

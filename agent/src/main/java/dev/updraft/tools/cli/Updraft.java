@@ -30,6 +30,7 @@ public final class Updraft {
     JvmSetup.prepare(instrumentation);
     CommandLine line =
         new CommandLine(new Updraft())
+            .addSubcommand(new TuneCommand())
             .addSubcommand(new DevicesCommand(instrumentation))
             .addSubcommand(new ExplainCommand())
             .addSubcommand(new ScanCommand())
@@ -38,6 +39,9 @@ public final class Updraft {
             .addSubcommand(new DetachCommand())
             .addSubcommand(new ReportCommand())
             .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure));
+    if (arguments.length > 0 && arguments[0].equals("tune")) {
+      TuneCommand.keepCommandIntact(line, arguments);
+    }
     int status = line.execute(arguments);
     line.getOut().flush();
     System.exit(status);

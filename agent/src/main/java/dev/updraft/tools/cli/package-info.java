@@ -1,6 +1,6 @@
 /**
  * The commands of {@code java -jar}. Uses backend.select, config, driver, flow, ir, log,
- * startup.boot, tools.explain, tools.report, tools.scan and weaving.rewrite.
+ * startup.boot, tools.explain, tools.report, tools.scan, tools.tune and weaving.rewrite.
  */
 @NullMarked
 package dev.updraft.tools.cli;

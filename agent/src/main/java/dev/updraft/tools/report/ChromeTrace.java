@@ -99,6 +99,8 @@ final class ChromeTrace {
       json.writeStringField("detail", fallback.detail());
     } else if (event instanceof Event.Refuse refuse) {
       json.writeStringField("detail", refuse.detail());
+    } else if (event instanceof Event.Hint hint) {
+      json.writeStringField("key", hint.key());
     }
     end();
   }

@@ -32,6 +32,7 @@ final class Nesting {
         nanos -= earlier.end() - Math.max(earlier.start(), entry.start());
       }
     }
-    return new LogEntry(entry.end(), entry.thread(), launch.lasting(Math.max(0, nanos)));
+    return new LogEntry(
+        entry.end(), entry.thread(), launch.timed(Math.max(0, nanos), launch.original()));
   }
 }

@@ -11,42 +11,41 @@ final class Repeats {
   private static final int MOST_ARRAYS = 4_096;
   private static final int MOST_SECTIONS = 16;
 
-  /**
-   * The transfers of one array so far.
-   *
-   * @param uploads how often the section that was just uploaded has been uploaded
-   * @param downloadReason the reason that the log gives for the array's latest download, or empty
-   *     if it had none
-   */
-  record History(long uploads, long bytes, long nanos, String downloadReason) {
-    static final History NONE = new History(0, 0, 0, "");
+  /** The uploads of one section of one array so far. */
+  record History(long uploads, long bytes, long nanos) {
+    static final History NONE = new History(0, 0, 0);
   }
 
-  private static final class Array {
-    final Map<String, History> sections = recent(MOST_SECTIONS);
-    String downloadReason = "";
+  /** What is known of one array, under whichever names and at whichever sites it has moved. */
+  static final class TrackedArray {
+    private final Map<String, History> sections = recent(MOST_SECTIONS);
+
+    /** The log's reason for the latest transfer that shows the array to change, or empty. */
+    String change = "";
+
+    /** Counts an upload, and returns the history of its section. */
+    History uploaded(Event.Transfer upload) {
+      History before = sections.getOrDefault(upload.section(), History.NONE);
+      History now =
+          new History(
+              before.uploads + 1, before.bytes + upload.bytes(), before.nanos + upload.nanos());
+      sections.put(upload.section(), now);
+      return now;
+    }
   }
 
-  private final Map<Long, Array> arrays = recent(MOST_ARRAYS);
+  private final Map<Long, TrackedArray> arrays = recent(MOST_ARRAYS);
 
-  History add(Event.Transfer transfer) {
-    if (transfer.arrayId() == 0) {
-      return History.NONE;
+  /** The array of a transfer. Only a kernel's stores are downloaded, so a download is a change. */
+  TrackedArray track(Event.Transfer transfer) {
+    TrackedArray array =
+        transfer.arrayId() == 0
+            ? new TrackedArray()
+            : arrays.computeIfAbsent(transfer.arrayId(), id -> new TrackedArray());
+    if (!transfer.up() || transfer.isOfWrittenArray()) {
+      array.change = transfer.why();
     }
-    Array array = arrays.computeIfAbsent(transfer.arrayId(), id -> new Array());
-    if (!transfer.up()) {
-      array.downloadReason = transfer.why();
-      return History.NONE;
-    }
-    History before = array.sections.getOrDefault(transfer.section(), History.NONE);
-    History now =
-        new History(
-            before.uploads + 1,
-            before.bytes + transfer.bytes(),
-            before.nanos + transfer.nanos(),
-            array.downloadReason);
-    array.sections.put(transfer.section(), now);
-    return now;
+    return array;
   }
 
   private static <K, V> Map<K, V> recent(int most) {

@@ -14,6 +14,7 @@ public final class Report {
   private final List<String> headline = new ArrayList<>();
   private final List<Table> tables;
   private final List<String> tips;
+  private final Answer answer;
 
   /**
    * Reads the logs.
@@ -33,15 +34,21 @@ public final class Report {
       }
     }
     tables = Tables.of(summary, top);
-    tips = Advice.of(summary);
+    List<Tip> advice = Advice.of(summary);
+    tips = advice.stream().map(Tip::describe).toList();
+    answer = Answer.of(summary, advice);
   }
 
   public void writeText(PrintWriter out) {
-    TextReport.write(headline, tables, tips, out);
+    List<String> lines = new ArrayList<>(headline);
+    if (!answer.parts().isEmpty()) {
+      lines.addAll(List.of(answer.gain(), answer.describeParts()));
+    }
+    TextReport.write(lines, tables, tips, out);
   }
 
   public void writeHtml(Path file) throws IOException {
-    HtmlReport page = new HtmlReport(summary, headline, tables, tips);
+    HtmlReport page = new HtmlReport(summary, answer, headline, tables, tips);
     try (OutputStream out = Files.newOutputStream(file)) {
       page.write(out);
     }

@@ -54,6 +54,8 @@ final class Tables {
     return List.of(
         quantity("launches", totals.andThen(all -> count(all.launches().count()))),
         quantity("running", totals.andThen(all -> time(all.launches().nanos()))),
+        quantity(
+            "original", totals.andThen(all -> time(all.isCompared() ? all.originalNanos() : 0))),
         quantity("up", totals.andThen(all -> bytes(all.uploads()))),
         quantity("down", totals.andThen(all -> bytes(all.downloads()))),
         quantity("copying", totals.andThen(all -> time(all.transferNanos()))),

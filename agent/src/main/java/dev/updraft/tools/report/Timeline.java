@@ -3,15 +3,13 @@ package dev.updraft.tools.report;
 import dev.updraft.log.Event;
 import dev.updraft.log.Units;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.TreeMap;
 
-/** One log's events as bars. Events that start within the same thousandth of the time share one. */
+/** One log's events as bars. Where they are too many, those that start close together share one. */
 final class Timeline {
-  private static final int COLUMNS = 1_000;
 
   /** The stretch of time that all timelines of a page show. */
   record Span(long start, long end) {
@@ -54,26 +52,32 @@ final class Timeline {
     }
   }
 
-  private final Map<EventCategory, Bar[]> barsByCategory = new EnumMap<>(EventCategory.class);
+  private final Map<EventCategory, Map<Long, Bar>> barsByCategory =
+      new EnumMap<>(EventCategory.class);
 
-  Timeline(LogSource source, long offset, Span span) throws IOException {
+  /** Reads a log. Each row gets at most {@code mostBars}, which bounds the size of the page. */
+  Timeline(LogSource source, long offset, int mostBars) throws IOException {
+    Map<EventCategory, Integer> shifts = new EnumMap<>(EventCategory.class);
     try (LogParts reader = new LogParts(source.file())) {
       for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
         EventCategory category = EventCategory.of(entry.event());
         if (category != null) {
           Event event = entry.event();
           Bar bar = new Bar(offset + entry.start(), offset + entry.end(), event.nanos(), 1, event);
-          Bar[] columns = barsByCategory.computeIfAbsent(category, unused -> new Bar[COLUMNS + 1]);
-          int column = (int) (span.position(bar.start) * COLUMNS);
-          columns[column] = columns[column] == null ? bar : columns[column].plus(bar);
+          Map<Long, Bar> row = barsByCategory.computeIfAbsent(category, unused -> new TreeMap<>());
+          row.merge(bar.start >> shifts.getOrDefault(category, 0), bar, Bar::plus);
+          while (row.size() > mostBars) {
+            List<Bar> finer = List.copyOf(row.values());
+            int shift = shifts.merge(category, 1, Integer::sum);
+            row.clear();
+            finer.forEach(one -> row.merge(one.start >> shift, one, Bar::plus));
+          }
         }
       }
     }
   }
 
   List<Bar> bars(EventCategory category) {
-    return Arrays.stream(barsByCategory.getOrDefault(category, new Bar[0]))
-        .filter(Objects::nonNull)
-        .toList();
+    return List.copyOf(barsByCategory.getOrDefault(category, Map.of()).values());
   }
 }

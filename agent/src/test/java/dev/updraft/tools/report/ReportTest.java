@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.updraft.log.AgentLog;
+import dev.updraft.log.Event;
 import dev.updraft.log.Log;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -18,6 +19,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -101,28 +104,89 @@ class ReportTest {
   }
 
   @Test
-  void advisesResidentOnlyForTheSameArrayThatIsNeverDownloaded() throws IOException {
-    String text =
-        text(
-            log(
-                log -> {
-                  for (int i = 0; i < 400; i++) {
-                    log.upload("A#f:3", "weights", 1, "weights[0:9]", 72, 10, "read");
-                    log.upload("A#f:3", "fresh", 10 + i, "fresh[0:9]", 72, 10, "read");
-                    log.upload("A#f:3", "chunked", 2, "chunked[" + i + ":1]", 8, 10, "read");
-                    log.upload("A#f:3", "state", 3, "state[0:9]", 72, 10, "read");
-                    log.launch("A#f:3", "opencl", "H100", 9, 9, 1_000_000);
-                    log.download("A#f:4", "state", 3, "state[0:9]", 72, 10, "a call to B#g");
-                  }
-                }));
-
-    List<String> advice = text.lines().filter(line -> line.startsWith("  - ")).toList();
-    assertEquals(2, advice.size(), text);
+  void advisesResidentOnlyForAnArrayThatItNeverSawChange() throws IOException {
+    String region = "the region ended; mark its caller, or list the array under resident";
+    List<String> advice =
+        advice(
+            log -> {
+              for (int i = 0; i < 400; i++) {
+                log.upload("A#f:3", "weights", 1, "weights[0:9]", 72, 300_000, "read");
+                log.upload("A#f:3", "fresh", 10 + i, "fresh[0:9]", 72, 10_000, "read");
+                log.upload("A#f:3", "chunked", 2, "chunked[" + i + ":1]", 8, 10_000, "read");
+                log.upload("A#f:3", "state", 3, "state[0:9]", 72, 100_000, "read");
+                String why = i == 7 ? "at A#g:9 the host wrote it" : "read";
+                log.upload("A#f:3", "input", 4, "input[0:9]", 72, 100_000, why);
+                log.upload("A#f:3", "late", 5, "late[0:9]", 72, 30_000, "read");
+                log.launch("A#f:3", "opencl", "H100", 9, 9, 1_000_000);
+                log.download("A#f:4", "state", 3, "state[0:9]", 72, 10, region);
+              }
+              log.download("A#h:8", "alias", 5, "alias[0:9]", 72, 10, "a call to B#g");
+            });
+    assertEquals(4, advice.size(), advice::toString);
+    assertTrue(advice.get(0).matches("A#f:3: weights was uploaded 400 times.*saves up to 120 ms."));
+    assertTrue(advice.get(1).matches(".*state was .* came home in between: the region ended.*"));
+    assertTrue(advice.get(2).matches(".*input was .* changes: at A#g:9 the host wrote it.*"));
+    assertTrue(advice.get(3).matches(".*late was .* came home in between: a call to B#g.*"));
     assertEquals(
-        "  - A#f:3: weights was uploaded 400 times from the same array (28.8 kB in 4.0 us): if it"
-            + " never changes, declare it resident",
-        advice.get(0));
-    assertTrue(advice.get(1).matches(".*state was .* came home in between: a call to B#g"));
+        advice.subList(0, 1), advice.stream().filter(a -> a.contains("resident")).toList());
+  }
+
+  @Test
+  void adviceIsRankedByTimeAndLeavesOutTrifles() throws IOException {
+    List<String> advice =
+        advice(
+            log -> {
+              for (int i = 0; i < 3_000; i++) {
+                log.launch("A#tiny:3", "opencl", "H100", 9, 9, 60_000);
+              }
+              for (int i = 0; i < 20; i++) {
+                log.upload("A#f:9", "small", 1, "small[0:63]", 504, 5_000, "read");
+                log.upload("A#f:9", "large", 2, "large[0:n]", 14_000_000, 1_000_000, "read");
+                log.launch("A#f:9", "opencl", "H100", 9, 9, 1_000_000);
+              }
+              log.launch(new Event.Launch("A#g:5", "threads", "2", 9, 9, 90_000_000, 40_000_000));
+            });
+    assertEquals(3, advice.size(), advice::toString);
+    assertTrue(advice.get(0).matches("A#tiny:3: 3,000 launches took 60.0 us.*saves up to 180 ms."));
+    assertTrue(
+        advice.get(1).matches("A#g:5: it took longer than the original.*saves up to 50.0 ms."));
+    assertTrue(advice.get(2).matches("A#f:9: large was uploaded 20 times.*saves up to 19.0 ms."));
+  }
+
+  @Test
+  void thePageAndTheTextOpenWithTheAnswer() throws Exception {
+    String end = "{'v':1,'t':1000000000,'thread':'main','event':'end','site':'A#f:3'}\n";
+    String events =
+        Files.readString(FIRST_FORMAT)
+                .replaceAll("(\"event\":\"launch\")", "$1,\"original\":200000000")
+                .replace("\"dependence\"", "\"float-order\"")
+            + end.replace('\'', '"');
+    Path log = Files.writeString(folder.resolve("whole"), events);
+
+    String page = page(log).getElementsByTagName("body").item(0).getTextContent();
+    String answer =
+        "The agent saved about 394 ms.*took 6.5 ms.* would have taken 400 ms.*"
+            + "5.0 ms \\(1%\\) in offloaded loops.* 994 ms \\(99%\\) in other code.*";
+    String next = "try next: A#h:20: .*'reassociate: true'.*up to 994 ms.*2 launches.*";
+    assertTrue(page.matches("(?s)\\s*Updraft report\\s*" + answer + next), page);
+    assertTrue(text(log).matches("(?s)2 launches[^\n]*\n" + answer), text(log));
+  }
+
+  @Test
+  void threadsAreCreditedWithNoMoreThanTheirNumber() throws IOException {
+    Event.Launch launch = new Event.Launch("A#f:3", "threads", "2 threads", 9, 9, 100, 900);
+    assertEquals(100, RunFindings.read(List.of(log(log -> log.launch(launch)))).savedNanos());
+  }
+
+  @Test
+  void eventsThatAreCloseTogetherKeepBarsOfTheirOwnToZoomInOn() throws Exception {
+    String launch = Files.readString(FIRST_FORMAT).lines().toList().get(3);
+    StringBuilder events = new StringBuilder(Files.readString(FIRST_FORMAT));
+    for (int i = 0; i < 100; i++) {
+      events.append(launch.replaceFirst("\"t\":\\d+", "\"t\":" + (200_000_000 + 10 * i)));
+    }
+    Document page = page(Files.writeString(folder.resolve("dense"), events));
+    assertEquals(105, page.getElementsByTagName("rect").getLength());
   }
 
   @Test
@@ -137,7 +201,8 @@ class ReportTest {
             });
 
     Document page = page(log);
-    assertEquals(0, page.getElementsByTagName("script").getLength());
+    assertEquals(1, page.getElementsByTagName("script").getLength());
+    assertFalse(page.getElementsByTagName("script").item(0).getTextContent().contains("alert"));
     assertEquals(
         name.replace('\u001b', ' '), page.getElementsByTagName("td").item(0).getTextContent());
     assertEquals(name, slices(log).get(0).at("/args/site").asText());
@@ -176,6 +241,19 @@ class ReportTest {
               }
             });
     assertTrue(text(log).matches("(?s).*\\(all others\\) +77 .*and 9971 more.*"));
+  }
+
+  private List<String> advice(Consumer<Log> events) throws IOException {
+    // The events get a second each, so that no copy seems to lie within a launch.
+    Path log = log(events);
+    long[] seconds = {0};
+    Matcher times = Pattern.compile("\"t\":\\d+").matcher(Files.readString(log));
+    Files.writeString(log, times.replaceAll(time -> "\"t\":" + ++seconds[0] + "000000000"));
+    return text(log)
+        .lines()
+        .filter(line -> line.startsWith("  - "))
+        .map(line -> line.substring(4))
+        .toList();
   }
 
   private Path log(Consumer<Log> events) {

@@ -1,0 +1,25 @@
+package dev.updraft.tools.tune;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of the program.
+ *
+ * @param config null for a run without the agent
+ * @param limitNanos after how long the run is stopped
+ */
+public record Trial(@Nullable DraftConfig config, Purpose purpose, long limitNanos) {
+  /** What is recorded beside the time. */
+  public enum Purpose {
+    /** Nothing, so that the time is that of an ordinary run. */
+    TIME,
+    /** The agent's log. */
+    LOG,
+    /**
+     * The log of a run that compares each offloaded loop with the JVM, and keeps the JVM's result.
+     */
+    VERIFY,
+    /** The log and a profile. */
+    PROFILE
+  }
+}
