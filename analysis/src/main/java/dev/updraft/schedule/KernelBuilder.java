@@ -29,9 +29,10 @@ public final class KernelBuilder {
     this.observer = observer;
   }
 
-  /** The kernel for the host's threads: only the root is an axis, and its body stays in order. */
-  public Kernel forThreads(Loop root) {
-    return removeProvedChecks(untransformed(root, root.body(), true));
+  /** The kernel for so many threads of the host. Only the root is an axis. */
+  public Kernel forThreads(Loop root, int threads) {
+    Kernel kernel = removeProvedChecks(untransformed(root, root.body(), true));
+    return HostTiling.apply(kernel, variant, threads);
   }
 
   /** The kernels for a device, to be launched one after the other. */

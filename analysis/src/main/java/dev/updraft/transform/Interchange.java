@@ -20,8 +20,8 @@ import java.util.Optional;
  * }</pre>
  *
  * each {@code j} gets a thread that runs over {@code i}. That is legal if the new outer loop is
- * parallel, which is proved of every parallel nest. The host's threads keep the loops as they were,
- * and each takes a strip of the columns, so that it still walks along rows.
+ * parallel, which is proved of every parallel nest. If it was the innermost loop, the host's threads
+ * keep the loops as they were, and each takes a strip of the columns, so that it still walks along rows.
  */
 final class Interchange {
   private Interchange() {}
@@ -65,7 +65,9 @@ final class Interchange {
     List<Statement> body =
         LoopCode.replace(List.of(loop), axis, LoopCode.guarded(axis.body(), runs));
     Loop root = LoopCode.copy(LoopCode.counted(axis, axis.counter(), trips, body));
-    ScheduleTree nest = ScheduleTree.ParallelNest.of(root).withOnThreads(inStrips(loop, axis));
+    boolean isInnermost = axis.body().stream().noneMatch(Loop.class::isInstance);
+    ScheduleTree nest =
+        ScheduleTree.ParallelNest.of(root).withOnThreads(isInnermost ? inStrips(loop, axis) : root);
     return Rewrite.scheduled(Restructuring.Transformation.INTERCHANGE, List.of(nest), legality);
   }
 

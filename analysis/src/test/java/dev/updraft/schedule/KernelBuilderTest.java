@@ -24,7 +24,7 @@ class KernelBuilderTest {
     assertEquals(1, loop.kernels().get(0).sums().size());
     assertEquals(
         List.of(loop.plan().root()),
-        loop.builder(PassObserver.NONE).forThreads(loop.plan().root()).axes());
+        loop.builder(PassObserver.NONE).forThreads(loop.plan().root(), 2).axes());
   }
 
   @Test

@@ -64,7 +64,9 @@ public final class ThreadProgram {
     }
     treatment = treatment(List.copyOf(roots.values()), variant, variant.privateArrays(plan));
     KernelBuilder builder = new KernelBuilder(plan, variant, PassObserver.NONE);
-    roots.forEach((name, root) -> loops.put(name, compile(builder.forThreads(root), variant)));
+    int cores = Runtime.getRuntime().availableProcessors();
+    roots.forEach(
+        (name, root) -> loops.put(name, compile(builder.forThreads(root, cores), variant)));
     memories =
         loops.values().stream().flatMap(loop -> loop.memories().stream()).distinct().toList();
   }
