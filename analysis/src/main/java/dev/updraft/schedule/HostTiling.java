@@ -142,7 +142,8 @@ final class HostTiling {
     }
     Expr tile = fresh(root.counter());
     Expr trips = root.count();
-    Expr step = trips.below(tile.like((long) width * threads)).choose(tile.like(1), tile.like(width));
+    Expr step =
+        trips.below(tile.like((long) width * threads)).choose(tile.like(1), tile.like(width));
     Expr tiles = tile.pool().apply(Op.DIV, trips.plus(-1), step).plus(1);
     Expr first = tile.times(step);
     Expr own = tile.pool().apply(Op.MIN, step, trips.minus(first));
@@ -199,7 +200,8 @@ final class HostTiling {
   /** Whether an access jumps with each step of one counter, and not with those of the other. */
   private static boolean jumps(List<Statement> body, Expr counter, Expr other) {
     return Statements.all(body, Access.class).stream()
-        .anyMatch(access -> !isNear(access, counter) && isNear(access, other) && moves(access, other));
+        .anyMatch(
+            access -> !isNear(access, counter) && isNear(access, other) && moves(access, other));
   }
 
   private static boolean moves(Access access, Expr counter) {
@@ -238,7 +240,8 @@ final class HostTiling {
 
   private static Loop counted(
       Loop like, Expr guard, Expr counter, Expr trips, List<Statement> body) {
-    return new Loop(guard, counter, trips, like.again(), List.of(), List.copyOf(body), like.origin());
+    return new Loop(
+        guard, counter, trips, like.again(), List.of(), List.copyOf(body), like.origin());
   }
 
   private static Expr fresh(Expr variable) {

@@ -20,8 +20,9 @@ import java.util.Optional;
  * }</pre>
  *
  * each {@code j} gets a thread that runs over {@code i}. That is legal if the new outer loop is
- * parallel, which is proved of every parallel nest. If it was the innermost loop, the host's threads
- * keep the loops as they were, and each takes a strip of the columns, so that it still walks along rows.
+ * parallel, which is proved of every parallel nest. If it was the innermost loop, the host's
+ * threads keep the loops as they were, and each takes a strip of the columns, so that it still
+ * walks along rows.
  */
 final class Interchange {
   private Interchange() {}

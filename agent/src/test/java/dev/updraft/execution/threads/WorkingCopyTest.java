@@ -15,7 +15,7 @@ class WorkingCopyTest {
       (chunks, work) -> IntStream.range(0, chunks).forEach(chunk -> work.run(0, chunk));
 
   private final int[] array = {10, 11, 12, 13, 14, 15};
-  private final HostData data = new HostData(new TestLoop().a, array, null, null);
+  private final HostData data = new HostData(new TestLoop().a, array, null, null, null);
 
   @Test
   void itIsFilledWithWhatIsReadAndCommitsOnlyWhatIsWritten() {
