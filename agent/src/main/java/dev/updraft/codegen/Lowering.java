@@ -235,7 +235,10 @@ public final class Lowering {
     Memory memory = access.memory();
     List<Expr> subscripts = access.subscripts();
     int last = subscripts.size() - 1;
-    return memory.layout() instanceof Layout.Rows && inPlace.test(memory)
+    boolean hasRows =
+        memory.layout() instanceof Layout.Rows
+            || (memory.layout() instanceof Layout.NativeSegment && last > 0);
+    return hasRows && inPlace.test(memory)
         ? List.of(memory.flatten(subscripts.subList(0, last)), subscripts.get(last))
         : List.of(
             wide.contains(memory) ? memory.flattenWide(subscripts) : memory.flatten(subscripts));

@@ -260,9 +260,12 @@ public final class TestWorld extends ExprInterpreter implements World {
   }
 
   private static Stream<Object> children(Object value, AccessPath.Step step) {
-    return step instanceof AccessPath.Field field
-        ? Stream.of(read(field.member(), value))
-        : Arrays.stream((Object[]) value);
+    if (step instanceof AccessPath.Field field) {
+      // An object of another class lacks the field, which counts as a null.
+      boolean hasField = ((TestField) field.member()).field().getDeclaringClass().isInstance(value);
+      return Stream.of(hasField ? read(field.member(), value) : (Object) null);
+    }
+    return Arrays.stream((Object[]) value);
   }
 
   private static int length(Object value) {

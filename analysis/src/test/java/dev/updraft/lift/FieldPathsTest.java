@@ -2,11 +2,15 @@ package dev.updraft.lift;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.bind.Binding;
 import dev.updraft.driver.Compilation;
+import dev.updraft.ir.Access;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Pass;
+import dev.updraft.ir.Statements;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,6 +25,13 @@ class FieldPathsTest {
     @Override
     public int get(int j) {
       return data[j];
+    }
+  }
+
+  private record Constant(int value) implements Vector {
+    @Override
+    public int get(int j) {
+      return value;
     }
   }
 
@@ -77,10 +88,13 @@ class FieldPathsTest {
   }
 
   @Test
-  void aCallOnObjectsOfSeveralClassesIsRefused() {
-    Vector[] rows = {row(), j -> j};
+  void aCallOnObjectsOfTwoClassesTestsEachObjectsClass() {
+    Vector[] rows = {row(), new Constant(7)};
     Compilation loop = Compilation.of(FieldPathsTest.class, "firsts", rows, new int[2], 2);
-    assertEquals("objects: the class of rows[i] depends on the data (line N)", loop.refusal());
+    assertTrue(
+        Statements.all(loop.plan().root().body(), Access.class).stream()
+            .anyMatch(access -> access.memory().layout() instanceof Layout.ClassTags),
+        loop.ir(Pass.FISSION));
   }
 
   @Test
