@@ -68,15 +68,22 @@ public final class LoopDependences {
               source -> independent.sinks().stream().noneMatch(sink -> depends(source, sink)));
     } else if (claim instanceof Legality.OrderedBy ordered) {
       return conflicts().stream().allMatch(pair -> keepsOrder(pair, ordered.times()));
+    } else if (claim instanceof Legality.InFronts fronts) {
+      return FrontOrder.holds(this, fronts);
     }
     return collector.possible.isEmpty();
   }
 
   /** The pairs of accesses between which there may be a dependence, in both directions. */
   public List<Conflict> conflicts() {
+    return conflicts(Set.of());
+  }
+
+  /** The same outside some memories. */
+  public List<Conflict> conflicts(Set<Memory> except) {
     List<Conflict> pairs = new ArrayList<>();
     for (Access source : nodes.keySet()) {
-      for (Access sink : nodes.keySet()) {
+      for (Access sink : except.contains(source.memory()) ? Set.<Access>of() : nodes.keySet()) {
         if (DependenceGraph.conflict(source, sink)) {
           pairs.add(new Conflict(source, sink));
         }
@@ -106,8 +113,15 @@ public final class LoopDependences {
 
   /** Whether no two iterations share an element that is written, outside some memories. */
   public boolean isParallel(Set<Memory> except) {
-    return conflicts().stream()
-        .noneMatch(pair -> !except.contains(pair.source().memory()) && isCarried(pair));
+    return conflicts(except).stream().noneMatch(this::isCarried);
+  }
+
+  /** The same for all memories, tested for whole sets of accesses. */
+  public boolean isParallel() {
+    List<AccessRelation.Counter> outer =
+        around.stream().map(one -> collector.counters.get(one.counter())).toList();
+    AccessRelation.Counter own = collector.counters.get(loop.counter());
+    return own == null || graph.isParallel(own, outer, graph.nodes());
   }
 
   /** Of a parallel loop's phases, the inner loops that are parallel too, by their counters. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,6 +84,11 @@ final class UniformReferences {
     return sets;
   }
 
+  /** A member, which has the loops of all. */
+  AccessRelation first() {
+    return members.get(0);
+  }
+
   /** An access that has the memory and the mode of all members. */
   Access sample() {
     return members.get(0).access();
@@ -100,17 +106,37 @@ final class UniformReferences {
     if (members.size() == 1 && other.members.size() == 1) {
       return test.test(members.get(0), other.members.get(0));
     }
-    List<Offsets> gaps = new ArrayList<>();
-    for (int i = 0; i < offsets.size(); i++) {
-      gaps.add(other.offsets.get(i).minus(offsets.get(i)));
-    }
-    InstancePairs pairs = InstancePairs.apart(pieces, other.pieces, gaps, same);
+    InstancePairs pairs = pairsWith(other, same);
     if (pairs.laterIn(loop).isEmpty() && pairs.earlierIn(loop).isEmpty()) {
       return false;
     }
     return members.size() >= other.members.size()
         ? halves().stream().anyMatch(half -> half.anyPair(other, same, loop, test))
         : other.halves().stream().anyMatch(half -> anyPair(half, same, loop, test));
+  }
+
+  /**
+   * Whether a test holds for the pairs of iterations in which some member and some member of
+   * another set meet. The test must hold for any superset of pairs for which it holds.
+   */
+  boolean anyPair(UniformReferences other, List<Counter> same, Predicate<InstancePairs> test) {
+    if (!test.test(pairsWith(other, same))) {
+      return false;
+    }
+    if (members.size() == 1 && other.members.size() == 1) {
+      return true;
+    }
+    return members.size() >= other.members.size()
+        ? halves().stream().anyMatch(half -> half.anyPair(other, same, test))
+        : other.halves().stream().anyMatch(half -> anyPair(half, same, test));
+  }
+
+  private InstancePairs pairsWith(UniformReferences other, List<Counter> same) {
+    List<Offsets> gaps = new ArrayList<>();
+    for (int i = 0; i < offsets.size(); i++) {
+      gaps.add(other.offsets.get(i).minus(offsets.get(i)));
+    }
+    return InstancePairs.apart(pieces, other.pieces, gaps, same);
   }
 
   private List<UniformReferences> halves() {

@@ -27,6 +27,15 @@ public record Legality(List<Loop> around, Loop loop, Claim claim) {
    */
   public record OrderedBy(Map<Access, Expr> times) implements Claim {}
 
+  /**
+   * Where an access depends on an earlier one, it has the later front, or else the same point.
+   * Accesses with the same position must follow each other in the code.
+   */
+  public record InFronts(Map<Access, Position> positions) implements Claim {}
+
+  /** When and where an access runs, as ints in the counters of the loops around it. */
+  public record Position(Expr front, List<Expr> point) {}
+
   /** No fault of the loop can happen. Such a loop is made to state a bound, and never runs. */
   public record NoFault() implements Claim {}
 }

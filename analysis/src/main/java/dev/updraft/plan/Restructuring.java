@@ -19,6 +19,7 @@ public final class Restructuring implements Printable {
     DISTRIBUTION("distribution"),
     INTERCHANGE("interchange"),
     WAVEFRONT("a wavefront"),
+    HYPERPLANES("fusion and hyperplanes"),
     INDEX_SET_SPLITTING("index-set splitting"),
     DELAYED_STORES("delayed stores"),
     ORDERED_REDUCTION("a reduction in order"),

@@ -23,6 +23,7 @@ import dev.updraft.plan.Promises;
 import dev.updraft.plan.Restructuring;
 import dev.updraft.plan.ScheduleTree;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,12 @@ public final class TransformationSearch {
   private static final double LONGEST_SPAN = 1.0 / 3;
 
   private static final int MOST_ACCESSES = 256;
+
+  /** Hyperplanes are proved for whole sets of accesses, so they take larger nests. */
+  private static final int MOST_ACCESSES_FOR_HYPERPLANES = 2048;
+
+  /** A nest with more accesses that allows hyperplanes is not searched for anything better. */
+  private static final int FEW_ACCESSES = 64;
 
   /** The search ends when it has looked at so many pairs of accesses. */
   private static final int MOST_CONFLICTS = 4000;
@@ -61,7 +68,9 @@ public final class TransformationSearch {
 
   /** Whether a nest is within the limits of the search. This needs no values, and is quick. */
   public static boolean accepts(Loop root) {
-    return Statements.all(root.body(), Access.class).size() <= MOST_ACCESSES
+    int accesses = Statements.all(root.body(), Access.class).size();
+    return (accesses <= MOST_ACCESSES
+            || (accesses <= MOST_ACCESSES_FOR_HYPERPLANES && Hyperplanes.fits(root)))
         && Statements.all(root.body(), Loop.class).stream().allMatch(one -> one.trips() != null)
         && !LargeAllocations.occurIn(root.body())
         && !(repeats(root) && endsEarly(root));
@@ -115,7 +124,7 @@ public final class TransformationSearch {
   private Optional<Restructuring> restructure(Loop original) {
     ElementPromotion promotion = new ElementPromotion(sample);
     Loop root = promotion.within(List.of(), original);
-    Candidate best = best(List.of(), root, Set.of());
+    Candidate best = search(root);
     if (best.applied().isEmpty() || best.span() > LONGEST_SPAN * serial(List.of(), root).span()) {
       return Optional.empty();
     }
@@ -135,6 +144,35 @@ public final class TransformationSearch {
             LoopCode.concat(promotion.legality(), best.legality()),
             best.applied(),
             results));
+  }
+
+  private Candidate search(Loop root) {
+    int accesses = Statements.all(root.body(), Access.class).size();
+    Optional<Candidate> hyperplanes = Optional.empty();
+    if (accesses > FEW_ACCESSES
+        && root.isCounted()
+        && Hyperplanes.fits(root)
+        && !promises.inOrder().contains(root.origin().text())) {
+      hyperplanes =
+          Hyperplanes.of(analyse(List.of(), root, Statements.written(root.body())))
+              .flatMap(rewrite -> evaluate(List.of(), rewrite, Set.of()));
+    }
+    // Sweeps that are parallel within a plane are better launched plane by plane.
+    return hyperplanes
+        .filter(found -> !sweepsAreParallel(root))
+        .orElseGet(
+            () -> accesses <= MOST_ACCESSES ? best(List.of(), root, Set.of()) : Candidate.NOTHING);
+  }
+
+  private boolean sweepsAreParallel(Loop root) {
+    List<Loop> around = LoopCode.within(List.of(), root);
+    List<Statement> lastFirst = new ArrayList<>(root.body());
+    Collections.reverse(lastFirst);
+    return lastFirst.stream()
+        .allMatch(
+            one ->
+                !(one instanceof Loop sweep)
+                    || new LoopDependences(around, unguarded(around, sweep), sample).isParallel());
   }
 
   private Expr bits(Expr value) {
@@ -196,6 +234,7 @@ public final class TransformationSearch {
       IndexSetSplitting.of(whole).ifPresent(rewrites::add);
       Wavefront.of(whole).ifPresent(rewrites::add);
     }
+    Hyperplanes.of(whole).ifPresent(rewrites::add);
     BlockedScan.of(whole).ifPresent(rewrites::add);
     OrderedReduction.of(whole).ifPresent(rewrites::add);
     Bucketing.of(whole).ifPresent(rewrites::add);
@@ -230,7 +269,7 @@ public final class TransformationSearch {
     if (nest.isSerial()) {
       return Optional.of(Candidate.of(nest, WorkProfile.parts(around, nest, Set.of(), sample)));
     }
-    return Optional.of(analyse(around, nest.root()))
+    return Optional.of(analyse(around, nest.root(), nest.disjoint()))
         .filter(whole -> whole.dependences().isParallel(nest.disjoint()))
         .map(whole -> parallel(whole, nest));
   }
@@ -304,8 +343,13 @@ public final class TransformationSearch {
   }
 
   private DependentLoop analyse(List<Loop> around, Loop loop) {
+    return analyse(around, loop, Set.of());
+  }
+
+  /** No pairs of accesses to the {@code settled} memories will be tested one by one. */
+  private DependentLoop analyse(List<Loop> around, Loop loop, Set<Memory> settled) {
     LoopDependences dependences = new LoopDependences(around, loop, sample);
-    conflicts += dependences.conflicts().size() + 1;
+    conflicts += dependences.conflicts(settled).size() + 1;
     if (conflicts > 2 * MOST_CONFLICTS) {
       throw Refused.tooLarge("its transformation passes the limit of the analysis");
     }

@@ -75,6 +75,35 @@ class TransformationSearchTest {
     assertDependent(loop, grid, N, 2);
   }
 
+  static void planes(double[][][] g, double[][] t, int n, int reach) {
+    for (int done = 0; done < n - 2; done++) {
+      int k = n - 2 - done;
+      double[] pair = new double[2];
+      for (int j = 1; j < n - 4; j++) {
+        for (int i = 1; i < n - 4; i++) {
+          t[j][i] = g[k + 1][j][i] / 2;
+        }
+      }
+      for (int j = n - 5; j > 0; j--) {
+        for (int i = n - 5; i > 0; i--) {
+          for (int m = 0; m < 2; m++) {
+            pair[m] = g[k][j + m][i + 1 - m];
+          }
+          g[k][j][i] = t[j][i - reach] + pair[0] * pair[1];
+        }
+      }
+    }
+  }
+
+  @Test
+  void theSweepsOfAPlaneAreReversedAndFusedSoThatAllPlanesRunInFronts() {
+    double[][][] volume = new double[N][N][N];
+    Compilation loop = compile("planes", volume, new double[N][N], N, 0);
+    assertEquals("[fusion and hyperplanes]", applied(loop));
+    assertEquals((N - 2) * (N - 5), loop.bind().points(loop.plan()));
+    assertDependent(loop, volume, new double[N][N], N, 1);
+  }
+
   static boolean cholesky(double[][] a, double[][] l) {
     boolean positive = true;
     for (int j = 0; j < a.length; j++) {

@@ -5,6 +5,7 @@ import static dev.updraft.it.fuzz.Tree.statement;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /**
@@ -65,6 +66,7 @@ final class DependentNests {
           case 6 -> patterns.compaction();
           case 7 -> patterns.scatter();
           case 8 -> draft.dice.chance(50) ? patterns.search() : patterns.orderedSum();
+          case 9 -> nests.sweepsOfPlanes();
           default -> nests.anyNest(List.of(), List.of(nests.matrix(), nests.matrix()), List.of());
         };
     return Stages.method("run", Tree.block(List.of(nest, Stages.hostCode(draft))));
@@ -89,6 +91,50 @@ final class DependentNests {
       row.add(dice.below(2), assign(at(grid, i, i), value));
     }
     return loop(i, List.of(), statement(type + " along = 2;\n#", Tree.block(row)));
+  }
+
+  /** Several sweeps over each plane of a volume, as in a solver with successive over-relaxation. */
+  private Tree sweepsOfPlanes() {
+    Data volume = matrix();
+    Data plane = matrix();
+    Term planes = draft.parameter(draft.name("planes"), call -> call == 0 ? 12 : dice.below(9));
+    Term k = Term.between(draft.name("k"), ZERO, planes);
+    boolean repeats = dice.chance(25);
+    boolean upwards = dice.chance(60);
+    List<Tree> sweeps =
+        new ArrayList<>(List.of(statement("%s[] pair = new %1$s[2];".formatted(type))));
+    for (int left = dice.of(0, 1, 1, 2); left >= 0; left--) {
+      Term j = counter("j");
+      Term i = counter("i");
+      Function<Term, Term> start =
+          at -> repeats ? ZERO : at.plus(Term.of(MARGIN)).times(size.plus(Term.of(2 * MARGIN)));
+      Term row = start.apply(k).plus(j);
+      String before =
+          at(
+              volume,
+              start.apply(k.plus(Term.of(dice.of(-1, -1, 1)))).plus(rarelyShifted(j)),
+              rarelyShifted(i));
+      String beside =
+          at(volume, row.plus(Term.of(dice.of(-1, 1))), rarelyShifted(i))
+              + " - "
+              + at(volume, row, shifted(i));
+      String fill =
+          "for (int half = 0; half < %d; half++) pair[half] += %s;"
+              .formatted(dice.of(2, 2, 2, 1), beside);
+      Tree point =
+          left > 0
+              ? assign(at(plane, j, i), before)
+              : Tree.block(
+                  List.of(
+                      statement(dice.chance(90) ? fill.replace("+=", "=") : fill),
+                      assign(
+                          at(volume, row, i),
+                          "pair[0] + pair[1] + " + at(plane, rarelyShifted(j), i))));
+      boolean up = left > 0 ? dice.chance(50) : upwards;
+      Term columns = dice.chance(15) ? pivot : size;
+      sweeps.add(loop(j, "0", size.toString(), up, loop(i, "0", columns.toString(), up, point)));
+    }
+    return loop(k, "0", planes.toString(), upwards, Tree.block(sweeps));
   }
 
   /** As in Floyd and Warshall's algorithm. */
@@ -237,8 +283,12 @@ final class DependentNests {
     } else if (!outer.isEmpty() && dice.chance(25)) {
       to = dice.of(outer).toString();
     }
+    return loop(counter, from, to, dice.chance(85), body);
+  }
+
+  private static Tree loop(Term counter, String from, String to, boolean upwards, Tree body) {
     String head =
-        dice.chance(85)
+        upwards
             ? "for (int %s = %s; %1$s < %s; %1$s++) {\n#\n}"
             : "for (int %s = %3$s - 1; %1$s >= %2$s; %1$s--) {\n#\n}";
     return statement(head.formatted(counter, from, to), Tree.block(List.of(body)));

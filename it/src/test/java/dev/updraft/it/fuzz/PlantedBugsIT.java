@@ -30,6 +30,7 @@ class PlantedBugsIT {
           5 | transform/BlockedScan       | store.starts.get.i.       | store(next
           7 | transform/Bucketing         | plus.turn.                | plus(size.value().minus(turn).plus(-1))
           8 | induction/FirstMatch        | none, counter             | none, counter.plus(1)
+          9 | bind/FrontOrder             | if .notLater.isEmpty...   | if (true)
           """)
   void aBugInATransformationIsCaught(int kind, String name, String old, String fresh)
       throws IOException {

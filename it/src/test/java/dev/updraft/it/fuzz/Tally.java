@@ -36,6 +36,7 @@ final class Tally {
           "distribution",
           "interchange",
           "wavefront",
+          "fusion and hyperplanes",
           "index-set splitting",
           "delayed stores",
           "reduction in order",
