@@ -50,6 +50,11 @@ final class CompiledVariant {
     onDevice = MonitorFuture.completedFuture(Optional.empty());
   }
 
+  /** The size of its code, in statements. */
+  int statements() {
+    return programs.statements;
+  }
+
   /** False once {@link #onThreads} has refused. */
   boolean mayRunOnThreads() {
     return programs.mayRunOnThreads();

@@ -34,7 +34,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final StoredProfile profile;
   final Accelerator accelerator;
   final Workers workers;
-  final AnalysisThread analysisThread = new AnalysisThread();
+  final AnalysisThreads analysisThreads;
   final HeapBudget heap = new HeapBudget();
   final PlanCache plans = new PlanCache(HeapBudget.forPlans());
   final BusyThreads busyThreads = new BusyThreads();
@@ -44,6 +44,9 @@ public final class Dispatcher implements Offloader, AutoCloseable {
    */
   final AtomicLong fruitlessNanos = new AtomicLong();
 
+  final BreakEven breakEven;
+
+  private final Map<String, Hotness.OfMethod> methods = new ConcurrentHashMap<>();
   private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
 
   /** {@code opener} is called at most once, when a device is first needed. */
@@ -61,6 +64,11 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     this.clock = clock;
     this.tuning = tuning;
     this.workers = new Workers(tuning.chunkOrder());
+    this.breakEven =
+        clock.isReal()
+            ? BreakEven.of(tuning.cores(), config.backend() != Config.Backend.THREADS)
+            : BreakEven.none();
+    this.analysisThreads = new AnalysisThreads(Specialisations.mostAtOnce(tuning.cores()));
     this.profile = profile;
     this.program = new LiveProgram(classes);
     this.residency = residency;
@@ -87,6 +95,16 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   /** The fewest iterations that may pay, for a loop without inner loops and calls. */
   public static long leastFlatSpan(double operations) {
     return (long) (LEAST_WORK / operations);
+  }
+
+  @Override
+  public double leastNanosOfNest(LoopWeight weight) {
+    return Math.max(breakEven.forAnalysis(weight), breakEven.forMethod(weight));
+  }
+
+  @Override
+  public boolean hasPaidBefore(String loop, int checksum) {
+    return profile.hasPaid(loop, checksum);
   }
 
   @Override
@@ -127,7 +145,16 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     return config.backend() != Config.Backend.THREADS && !accelerator.isAbsent();
   }
 
+  Hotness hotnessOf(LoopOutline loop) {
+    // A loop is named by its method, and then by its line or its index.
+    String name = loop.name();
+    int end = Math.max(name.lastIndexOf(':'), name.lastIndexOf('@'));
+    String method = end < 0 ? name : name.substring(0, end);
+    return new Hotness(
+        loop.weight(), breakEven, methods.computeIfAbsent(method, key -> new Hotness.OfMethod()));
+  }
+
   RegionPlacement region(String name) {
-    return regions.computeIfAbsent(name, key -> new RegionPlacement());
+    return regions.computeIfAbsent(name, RegionPlacement::new);
   }
 }

@@ -10,8 +10,8 @@ import dev.updraft.weaving.gate.LoopWeight;
 final class Hotness {
 
   /**
-   * A loop is analysed when it has run for the first time, and with what is left of its entry will
-   * reach the second.
+   * A loop is analysed when it has run for the first time, and is foreseen to reach the second and
+   * its {@link BreakEven} beyond that.
    */
   private static final double WARM = 15_000_000;
 
@@ -23,24 +23,47 @@ final class Hotness {
   /** After so many refused entries in a row, the loop backs off. */
   private static final int MOST_REFUSALS = 8;
 
+  /** After so many short entries in a row, it backs off even while its region has device data. */
+  private static final int MOST_SHORT_ENTRIES = 64;
+
+  /** In a region that is bound for the device, a loop is analysed when it has run for so long. */
+  private static final double NOTICEABLE = 1_000_000;
+
+  /** After an analysis, HotSpot may take so long to compile the loop's method again. */
+  private static final double RECOMPILING = 1_500_000_000;
+
+  /** The time that all the loops of one method have taken. */
+  static final class OfMethod {
+    private double spent;
+  }
+
   private final LoopWeight weight;
+  private final BreakEven breakEven;
+  private final OfMethod method;
   private double spent;
   private double restored;
   private double wasted;
   private double lastWaste;
   private double lastNanos = Double.NaN;
   private long lastSpan;
+  private double fastestPerSpan = Double.POSITIVE_INFINITY;
+  private double spentAtAnalysis = Double.NEGATIVE_INFINITY;
   private int refusals;
+  private int shortEntries;
   private long backOffSpan;
+  private long backOffSpanWithDeviceData;
 
-  Hotness(LoopWeight weight) {
+  Hotness(LoopWeight weight, BreakEven breakEven, OfMethod method) {
     this.weight = weight;
+    this.breakEven = breakEven;
+    this.method = method;
   }
 
   /** Counts time that the original loop took, or would have taken. */
   void add(double nanos) {
     if (nanos > 0) {
       spent += nanos;
+      method.spent += nanos;
     }
   }
 
@@ -58,8 +81,8 @@ final class Hotness {
 
   /** Starts from the total time of an earlier run, and from one of its entries. */
   void restore(double total, long span, double nanos) {
-    restored = Math.max(total, HOT + weight.recompileNanos());
-    spent = restored;
+    restored = total;
+    add(total);
     lastSpan = span;
     lastNanos = nanos;
   }
@@ -81,9 +104,19 @@ final class Hotness {
     double expected = expected(span);
     lastNanos = nanos > expected ? 0.8 * expected + 0.2 * nanos : nanos;
     lastSpan = span;
-    if (nanos < weight.shortestEntryNanos()) {
-      backOff(span);
+    if (span != Gate.UNKNOWN_SPAN && span > 0) {
+      fastestPerSpan = Math.min(fastestPerSpan, nanos / (double) span);
     }
+    if (nanos < weight.shortestEntryNanos()) {
+      backOff(span, ++shortEntries >= MOST_SHORT_ENTRIES);
+    }
+  }
+
+  /** The time of an entry at the best rate so far, or 0 until one has been timed to its end. */
+  double fastest(long span) {
+    return span == Gate.UNKNOWN_SPAN || Double.isInfinite(fastestPerSpan)
+        ? 0
+        : fastestPerSpan * (double) span;
   }
 
   /** How long an entry will probably take; NaN until one has been timed. */
@@ -93,11 +126,42 @@ final class Hotness {
         : lastNanos * (double) span / (double) Math.max(1, lastSpan);
   }
 
-  /** {@code fruitless} is the time that the JVM has spent on analyses of loops that stayed. */
-  boolean deservesAnalysis(double remaining, double fruitless) {
-    return spent >= WARM + weight.recompileNanos() / 2
-        && spent + (Double.isNaN(remaining) ? 0 : remaining)
-            >= HOT + weight.recompileNanos() + fruitless / 2;
+  /**
+   * Whether the loop is worth an analysis.
+   *
+   * @param foreseen the time that it will probably still take, or NaN
+   * @param fruitless the time that the JVM has spent on analyses of loops that stayed
+   */
+  boolean deservesAnalysis(double foreseen, double fruitless) {
+    double future = Double.isNaN(foreseen) ? 0 : foreseen;
+    // Until a large method has been compiled, its loops seem far longer than they are.
+    return spent >= WARM
+        && method.spent >= WARM + weight.recompileNanos() / 8
+        && spent + future >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
+        && method.spent + future >= breakEven.forMethod(weight);
+  }
+
+  /**
+   * Whether the loop is worth an analysis for the sake of other loops, whose data it would bring
+   * home from the device.
+   */
+  boolean isNoticeable(double fruitless) {
+    return spent >= NOTICEABLE + fruitless / ATTEMPT_SHARE;
+  }
+
+  void analysisStarted() {
+    breakEven.analysisStarted();
+    spentAtAnalysis = spent;
+  }
+
+  /**
+   * The time that an entry takes in compiled code, given what the latest ones took. A look at a
+   * loop makes HotSpot drop that code, so for a while the fastest earlier entry tells more.
+   */
+  double whenCompiled(long span, double lately) {
+    return span != Gate.UNKNOWN_SPAN && spent < spentAtAnalysis + RECOMPILING
+        ? Math.min(lately, fastestPerSpan * (double) span)
+        : lately;
   }
 
   /** Whether an attempt is affordable: the earlier ones have cost little, or this entry is long. */
@@ -114,25 +178,34 @@ final class Hotness {
   /** The proof, or the verdict, went against an entry. */
   void refused(long span) {
     if (++refusals >= MOST_REFUSALS) {
-      backOff(span);
+      backOff(span, true);
     }
   }
 
   void offloaded() {
     refusals = 0;
+    shortEntries = 0;
   }
 
-  /** Entries with a smaller span are passed over until {@link #reconsider}. */
-  long backOffSpan() {
-    return backOffSpan;
+  /**
+   * Entries with a smaller span are passed over until {@link #reconsider}. Even a short entry may
+   * run best on the device if its data is there, so that case has a span of its own.
+   */
+  long backOffSpan(boolean hasDeviceData) {
+    return hasDeviceData ? backOffSpanWithDeviceData : backOffSpan;
   }
 
   void reconsider() {
+    shortEntries = 0;
     backOffSpan = 0;
+    backOffSpanWithDeviceData = 0;
   }
 
-  private void backOff(long span) {
-    backOffSpan =
-        Math.max(backOffSpan, span == Gate.UNKNOWN_SPAN ? Gate.NEVER : span + span / 4 + 1);
+  private void backOff(long span, boolean evenWithDeviceData) {
+    long longer = span == Gate.UNKNOWN_SPAN ? Gate.NEVER : span + span / 4 + 1;
+    backOffSpan = Math.max(backOffSpan, longer);
+    if (evenWithDeviceData) {
+      backOffSpanWithDeviceData = Math.max(backOffSpanWithDeviceData, longer);
+    }
   }
 }

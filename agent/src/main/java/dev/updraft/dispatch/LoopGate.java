@@ -9,6 +9,7 @@ import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The gate of one loop. It times the original loop, and makes an {@link OffloadAttempt} at those
@@ -39,11 +40,17 @@ final class LoopGate implements Gate {
   /** The time that it has taken on the host beyond what a kernel probably would. */
   double missedNanos;
 
-  /** Whether an earlier run of the program had its kernels compiled. */
+  /** Whether an earlier run of the program offloaded it, or would have with more time. */
+  boolean paidBefore;
+
+  /** Whether that run had its kernels compiled, and its region did not lose on the device. */
   boolean usedDeviceBefore;
 
-  /** Whether this run has. */
-  boolean wantsDevice;
+  /** The region for which this run has had its kernels compiled. */
+  @Nullable RegionPlacement compiledFor;
+
+  /** Whether its latest proof held, and spread all the work that its inner loops could. */
+  boolean coversInnerLoops;
 
   /** Whether a place has been chosen for one of its entries. */
   boolean placedBefore;
@@ -62,11 +69,12 @@ final class LoopGate implements Gate {
   private int untimedEntries;
   private boolean disabled;
   private boolean offloaded;
+  private @Nullable RegionPlacement lastRegion;
 
   LoopGate(Dispatcher dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
     this.loop = loop;
-    this.hotness = new Hotness(loop.weight());
+    this.hotness = dispatch.hotnessOf(loop);
     this.specialisations = new Specialisations(dispatch, loop);
     this.leastSpan = dispatch.leastSpan(loop.weight());
     boolean reassociates = false;
@@ -85,12 +93,12 @@ final class LoopGate implements Gate {
   public boolean wants(long span, boolean holding) {
     return !isDisabled()
         && (holding || span >= leastSpan)
-        && (span >= hotness.backOffSpan() || isLongSum(span));
+        && (span >= hotness.backOffSpan(holding) || isLongSum(span));
   }
 
   @Override
   public long leastSpan() {
-    long backOff = hotness.backOffSpan();
+    long backOff = hotness.backOffSpan(false);
     return isDisabled()
         ? NEVER
         : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, reorderedSpan));
@@ -98,7 +106,7 @@ final class LoopGate implements Gate {
 
   @Override
   public boolean isBackedOff() {
-    return hotness.backOffSpan() > 0 && !isDisabled();
+    return hotness.backOffSpan(false) > 0 && !isDisabled();
   }
 
   @Override
@@ -108,7 +116,7 @@ final class LoopGate implements Gate {
 
   @Override
   public boolean observe(LoopEntry entry) {
-    if (dispatch.analysisThread.isCurrentThread() || isDisabled()) {
+    if (dispatch.analysisThreads.isCurrentThread() || isDisabled()) {
       return false;
     }
     if (dispatch.always()) {
@@ -116,6 +124,7 @@ final class LoopGate implements Gate {
     }
     long now = dispatch.clock.now();
     dispatch.busyThreads.note(now);
+    entry.setCoversInnerLoops(coversInnerLoops);
     EntryTimer timer = (EntryTimer) entry.attachment();
     if (timer == null) {
       try {
@@ -184,6 +193,7 @@ final class LoopGate implements Gate {
       dispatch.log.fallback(loop.name(), reason, refused.refusal().detail());
       if (timer != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
         hotness.refused(entry.span());
+        coversInnerLoops = false;
       }
     } catch (StackOverflowError | OutOfMemoryError e) {
       // The original loop may need neither the stack nor the heap that the agent ran out of.
@@ -229,6 +239,16 @@ final class LoopGate implements Gate {
     return offloaded || missedNanos > 0 || !specialisations.latest().isDone();
   }
 
+  /** The account of the region in which an entry runs. */
+  RegionPlacement regionOf(LoopEntry entry) {
+    RegionPlacement known = lastRegion;
+    if (known == null || !known.name.equals(entry.region().name())) {
+      known = dispatch.region(entry.region().name());
+      lastRegion = known;
+    }
+    return known;
+  }
+
   /** No later entry is looked at. */
   void disable() {
     disabled = true;
@@ -266,11 +286,17 @@ final class LoopGate implements Gate {
 
   /** Whether another analysis is due. */
   boolean deservesAnalysis(LoopEntry entry, EntryTimer timer) {
-    return specialisations.latest().isDone()
-        && !entry.isEnclosedByAnalysis()
-        && hotness.deservesAnalysis(
-            timer.remainingNanos(),
-            (double) dispatch.fruitlessNanos.get() + dispatch.profile.analysisDelayFactor(this));
+    if (!specialisations.latest().isDone() || entry.isCovered()) {
+      return false;
+    }
+    double fruitless =
+        (double) dispatch.fruitlessNanos.get() + dispatch.profile.analysisDelay(this);
+    double later = entry.laterEntries() * hotness.fastest(timer.firstSpan);
+    return paidBefore
+        || hotness.deservesAnalysis(timer.remainingNanos() + later, fruitless)
+        || (dispatch.accelerator.isStarted()
+            && hotness.isNoticeable(fruitless)
+            && regionOf(entry).hasKernels());
   }
 
   private boolean isDisabled() {
@@ -288,7 +314,10 @@ final class LoopGate implements Gate {
     // A long entry is worth a look as it starts and when what it waited for has come, but not at
     // every visit.
     boolean news = entry.iterations() == 0 || !timer.attempted || awaited != null;
-    return !dispatch.clock.isReal() || hotness.deservesAttempt(news ? timer.remainingNanos() : 0);
+    RegionPlacement region = lastRegion;
+    return !dispatch.clock.isReal()
+        || (news && region != null && region.isOnDevice() && compiledFor != null)
+        || hotness.deservesAttempt(news ? timer.remainingNanos() : 0);
   }
 
   /**
@@ -298,6 +327,7 @@ final class LoopGate implements Gate {
   private void resume(LoopEntry entry, EntryTimer timer, long start) {
     long now = dispatch.clock.now();
     hotness.wasted((double) (now - start));
+    entry.setCoversInnerLoops(coversInnerLoops);
     timer.attempted = true;
     timer.resume(now);
     if (timer.awaited != null || timer.staysOpen) {

@@ -37,9 +37,12 @@ final class LoopTimes {
   private static final double LAST_TRIAL_FACTOR = 800;
 
   /**
-   * New code that loses on threads is given a pause so many times, in which the JIT can compile it.
+   * New code that loses on threads is given a pause so many times, in which the JIT can compile it,
+   * and only until it has lost so much in all.
    */
   private static final int MOST_COLD_RUNS = 10;
+
+  private static final double MOST_COLD_LOSS = 150_000_000;
 
   /** Such a pause is this many times the loss, within the two limits. */
   private static final double PAUSE_FACTOR = 15;
@@ -57,6 +60,7 @@ final class LoopTimes {
   private final @Nullable Size[] sizes = new Size[SIZES];
   private double onThreads;
   private int coldRuns;
+  private double coldLoss;
   private long coldUntil;
   private double usualCopies;
   private long launches;
@@ -163,6 +167,10 @@ final class LoopTimes {
     return true;
   }
 
+  boolean hasRunOnThreads() {
+    return onThreads > 0 || coldRuns > 0;
+  }
+
   /** Whether the threads' code has just lost, and is probably being compiled. */
   boolean awaitsJit(long now) {
     return coldRuns > 0 && now - coldUntil < 0;
@@ -170,7 +178,10 @@ final class LoopTimes {
 
   /** {@code original} is what the original loop would have taken. */
   void ranOnThreads(double work, double nanos, double original, long now) {
-    if (onThreads < WARM_UP
+    coldLoss += onThreads < WARM_UP ? Math.max(0, nanos - original) : 0;
+    if (coldLoss > MOST_COLD_LOSS && coldRuns > 0) {
+      onThreads = Math.max(onThreads, WARM_UP);
+    } else if (onThreads < WARM_UP
         && nanos > original
         && nanos < 4 * WARM_UP
         && coldRuns < MOST_COLD_RUNS) {

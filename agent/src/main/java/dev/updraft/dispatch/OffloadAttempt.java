@@ -96,6 +96,7 @@ final class OffloadAttempt {
       timer.staysOpen = false;
     }
     Specialisation specialisation = specialisation();
+    gate.coversInnerLoops = false;
     if (specialisation == null) {
       return Gate.DECLINED;
     }
@@ -125,6 +126,10 @@ final class OffloadAttempt {
         && (!gate.mayReorder(entry) || work < LoopGate.LEAST_REORDERED_WORK)) {
       throw PlacementPolicy.unprofitable();
     }
+    gate.coversInnerLoops =
+        timer != null
+            && plan.restructuring() == null
+            && whole.launch.trips() >= 4 * dispatch.workers.count();
     if (entry.hasStandIns() && timer != null) {
       entry.askForRealValues();
       timer.awaited = gate.specialisations.latest();
@@ -170,20 +175,22 @@ final class OffloadAttempt {
       for (int i = 0;
           i < ANALYSES_PER_ATTEMPT && specialisation == null && !known.isHopeless();
           i++) {
-        dispatch.analysisThread.await(known.request(values, rule, (verdict, snapshot) -> {}));
+        dispatch.analysisThreads.await(known.request(values, rule, (verdict, snapshot) -> {}));
         specialisation = known.find(values, rule);
       }
     } else if (specialisation == null) {
       if (gate.deservesAnalysis(entry, timer)) {
+        RegionPlacement region = gate.regionOf(entry);
         MonitorFuture<Boolean> analysis =
             known.request(
                 values,
                 rule,
-                new PlanWarmUp(
-                    gate, dispatch.region(entry.region().name()), timer.remainingNanos()));
+                new PlanWarmUp(gate, region, timer.remainingNanos(), entry.laterEntries()));
+        gate.hotness.analysisStarted();
+        region.prepares(analysis);
         // Under a simulated clock the loop would be over long before.
         if (!dispatch.clock.isReal()) {
-          dispatch.analysisThread.await(analysis);
+          dispatch.analysisThreads.await(analysis);
         }
       }
       timer.awaited = known.latest();

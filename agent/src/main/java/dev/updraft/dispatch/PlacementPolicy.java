@@ -27,6 +27,8 @@ final class PlacementPolicy {
 
   private static final double COMPILER_NANOS = 400_000_000;
 
+  private static final double CACHED_KERNEL_NANOS = 30_000_000;
+
   /** A loop is compiled once its region is worth it, and it has missed so much itself. */
   private static final double MISSED_FOR_KERNEL = 10_000_000;
 
@@ -81,24 +83,24 @@ final class PlacementPolicy {
     double guess = LoopTimes.guessOnDevice(binding, original, points, null);
     double missed = entries * Math.max(0, hostNanos - gate.times.kernel(binding.work(), guess));
     gate.missedNanos += missed;
-    boolean worthIt = region.deservesKernels(missed) || gate.usedDeviceBefore;
-    if ((worthIt && gate.missedNanos >= MISSED_FOR_KERNEL) || (region.isOnDevice() && missed > 0)) {
-      // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
-      // ready.
-      boolean inVain =
-          !gate.placedBefore
-              && !gate.usedDeviceBefore
-              && !dispatch.accelerator.isOpen()
-              && !outlastsCompiler(dispatch, hostNanos);
-      if (!inVain) {
-        gate.wantsDevice = true;
-        code.compile(dispatch.accelerator, gate.loop.name());
-      }
+    boolean worthIt = region.deservesKernels(missed) && gate.missedNanos >= MISSED_FOR_KERNEL;
+    // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
+    // ready.
+    boolean inVain =
+        !gate.placedBefore
+            && !dispatch.accelerator.isOpen()
+            && !outlastsCompiler(gate, entries * hostNanos);
+    // A loop that stayed behind would bring the data of its region's other loops home.
+    if (gate.usedDeviceBefore || (worthIt && !inVain) || (region.hasKernels() && missed > 0)) {
+      gate.compiledFor = region;
+      region.compiles(code.compile(dispatch.accelerator, gate.loop.name()));
     }
   }
 
-  private static boolean outlastsCompiler(Dispatcher dispatch, double hostNanos) {
-    return hostNanos >= 1.5 * (COMPILER_NANOS + (dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS));
+  private static boolean outlastsCompiler(LoopGate gate, double hostNanos) {
+    double driver = gate.dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS;
+    return hostNanos
+        >= 1.5 * (driver + (gate.usedDeviceBefore ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
   }
 
   /**
@@ -110,7 +112,8 @@ final class PlacementPolicy {
   void run(long entered, double share) {
     // Iterations that have just run tell more than earlier entries do.
     double expected = timer.remainingNanos() * share;
-    double original = entry.iterations() > 0 ? expected : times.original(work, expected);
+    double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
+    double original = share < 1 ? lately : gate.hotness.whenCompiled(entry.span(), lately);
     runner.originalNanos = original;
     int threads =
         gate.loop.isParallel() || !code.mayRunOnThreads()
@@ -120,10 +123,9 @@ final class PlacementPolicy {
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);
     double host = times.best(work, original, shared).nanos();
-    RegionPlacement region = dispatch.region(entry.region().name());
+    RegionPlacement region = gate.regionOf(entry);
     region.elapse((double) entry.region().advance(entered));
-    considerCompiling(
-        gate, region, code, launch.binding(), original, host + transfer(traffic.forHost()), 1);
+    considerCompiling(gate, region, code, launch.binding(), original, host + detour(traffic), 1);
     gate.placedBefore = true;
     DeviceProgram program = kernels(host);
     if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
@@ -132,6 +134,8 @@ final class PlacementPolicy {
     }
     boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
     if (late
+        || (gate.usedDeviceBefore && isCompiling())
+        || !repaysThreadCode(original / share, shared / share)
         || times.awaitsJit(entered)
         || times.bestOrTrial(work, original, shared) == Place.ORIGINAL) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
@@ -139,8 +143,7 @@ final class PlacementPolicy {
         timer.sampleWork = work;
       }
       // The device may yet take what is left of the entry.
-      MonitorFuture<?> compiling = code.compiling();
-      timer.awaited = compiling == null || compiling.isDone() ? null : compiling;
+      timer.awaited = isCompiling() ? code.compiling() : null;
       timer.staysOpen = share < 1;
       throw unprofitable();
     }
@@ -150,6 +153,21 @@ final class PlacementPolicy {
     times.ranOnThreads(
         work, Math.max(1, end - entered - (launch.scope().waitedNanos() - waited)), original, end);
     gate.hotness.add(original);
+  }
+
+  /** Whether the code for threads has run before, or will save more than the JIT takes over it. */
+  private boolean repaysThreadCode(double original, double onThreads) {
+    if (times.hasRunOnThreads() || !dispatch.clock.isReal()) {
+      return true;
+    }
+    double future = Math.max(gate.hotness.spent(), original * (1 + entry.laterEntries()));
+    return future * (1 - onThreads / original)
+        >= dispatch.breakEven.forThreadCode(code.statements());
+  }
+
+  private boolean isCompiling() {
+    MonitorFuture<?> compiling = code.compiling();
+    return compiling != null && !compiling.isDone();
   }
 
   static Refused unprofitable() {
@@ -166,7 +184,7 @@ final class PlacementPolicy {
       return null;
     }
     if (!compiling.isDone() && dispatch.clock.isReal()) {
-      if (!outlastsCompiler(dispatch, host)) {
+      if (!outlastsCompiler(gate, host)) {
         return null;
       }
       if (entry.canRevisit()) {
@@ -193,11 +211,14 @@ final class PlacementPolicy {
         times.kernel(work, LoopTimes.guessOnDevice(launch.binding(), original, points, device));
     double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
     double copies = uploads + transfer(traffic.down());
-    double downloads = transfer(traffic.forHost());
-    if (times.triesHost(work, host + 2 * downloads, kernel)) {
+    double detour = detour(traffic);
+    if (times.triesHost(work, host + detour, kernel)) {
       return false;
     }
-    if (!region.admits(host + downloads, kernel, copies, times.usualCopies())) {
+    if (gate.usedDeviceBefore) {
+      region.hasGainedBefore();
+    }
+    if (!region.admits(host + detour, kernel, copies, times.usualCopies())) {
       times.passedOverDevice();
       return false;
     }
@@ -227,6 +248,13 @@ final class PlacementPolicy {
     // only the device needs any.
     region.credit(host - (end - entered) + (scope.waitedNanos() - waited));
     return true;
+  }
+
+  /**
+   * The copies that running on the host would cause: now, and when later kernels need its results.
+   */
+  private static double detour(Traffic traffic) {
+    return transfer(traffic.forHost()) + transfer(traffic.invalidated());
   }
 
   private static double transfer(long bytes) {

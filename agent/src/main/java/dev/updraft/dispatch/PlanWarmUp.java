@@ -12,8 +12,9 @@ import java.util.function.BiConsumer;
  *
  * @param expectedNanos the expected time of the rest of the entry that asked for the analysis, or
  *     NaN
+ * @param laterEntries how many entries will probably follow that one
  */
-record PlanWarmUp(LoopGate gate, RegionPlacement region, double expectedNanos)
+record PlanWarmUp(LoopGate gate, RegionPlacement region, double expectedNanos, double laterEntries)
     implements BiConsumer<Specialisation, EntryValues> {
   @Override
   public void accept(Specialisation fresh, EntryValues snapshot) {
@@ -31,10 +32,10 @@ record PlanWarmUp(LoopGate gate, RegionPlacement region, double expectedNanos)
       double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
       double host = gate.times.best(work, original, shared).nanos();
       // The earlier entries could have gained from the device too, so they count towards compiling.
-      double entries = Math.max(1, gate.hotness.spent() / original);
+      double entries = Math.max(1, gate.hotness.spent() / original) + laterEntries;
       PlacementPolicy.considerCompiling(
           gate, region, bound.code(), bound.binding(), original, host, entries);
-      if (threads > 1) {
+      if (threads > 1 && !gate.usedDeviceBefore) {
         bound.code().onThreads();
       }
     } catch (Refused refused) {

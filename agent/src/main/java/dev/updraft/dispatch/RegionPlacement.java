@@ -1,5 +1,9 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.support.MonitorFuture;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Decides whether the loops of one region run on the device. One loop's upload rarely pays and a
  * time step's does, so the region keeps one account for all of them. Times are nanoseconds.
@@ -28,14 +32,55 @@ final class RegionPlacement {
   /** Kernels are compiled once they would have saved so much beyond that share. */
   private static final double WORTH_COMPILING = 100_000_000;
 
+  final String name;
+
+  /** The analyses and compilations of its loops that may not have ended. */
+  private final List<MonitorFuture<?>> preparations = new ArrayList<>();
+
+  private volatile boolean hasKernels;
+  private boolean hasGainedBefore;
   private double potential;
-  private boolean onDevice;
+  private volatile boolean onDevice;
   private double missed;
   private double debt;
   private double penalty = 2;
   private double balance;
   private double allowance;
   private int stays;
+
+  RegionPlacement(String name) {
+    this.name = name;
+  }
+
+  /**
+   * One of its loops is being analysed or compiled. Until that has ended the loop runs on the host,
+   * and the copies which that causes say nothing of how the region will do on the device.
+   */
+  synchronized void prepares(MonitorFuture<?> task) {
+    preparations.removeIf(MonitorFuture::isDone);
+    preparations.add(task);
+  }
+
+  /** As {@link #prepares}, for a loop's kernels. */
+  void compiles(MonitorFuture<?> task) {
+    hasKernels = true;
+    prepares(task);
+  }
+
+  /** Whether one of its loops has been worth a kernel, and it has not lost on the device since. */
+  boolean hasKernels() {
+    return hasKernels && !hasLost();
+  }
+
+  /** Whether it has had to return to the host, and is still there. */
+  synchronized boolean hasLost() {
+    return stays > 0 && !onDevice;
+  }
+
+  /** An earlier run has gained on the device, so the first move there need not be earned. */
+  synchronized void hasGainedBefore() {
+    hasGainedBefore = true;
+  }
 
   /** So much time has passed in the region, on whatever it was spent. */
   synchronized void elapse(double nanos) {
@@ -68,7 +113,7 @@ final class RegionPlacement {
     }
     if (!onDevice) {
       missed += saving;
-      if (missed < copies + debt + (stays == 0 ? SETTLING : 0)) {
+      if (missed < copies + debt + (stays == 0 ? SETTLING : 0) && !isTrusted()) {
         return false;
       }
       onDevice = true;
@@ -81,10 +126,10 @@ final class RegionPlacement {
     // earned.
     if (copies > saving + balance + allowance) {
       missed += saving;
-      if (missed < copies) {
+      if (missed < copies && !isTrusted()) {
         return false;
       }
-      allowance += missed;
+      allowance += Math.max(missed, copies);
       missed = 0;
     }
     return true;
@@ -95,13 +140,13 @@ final class RegionPlacement {
     return stays;
   }
 
-  synchronized boolean isOnDevice() {
+  boolean isOnDevice() {
     return onDevice;
   }
 
   /** A launch has spared the host so much time, or has cost it if that is negative. */
   synchronized void credit(double nanos) {
-    if (!onDevice) {
+    if (!onDevice || (nanos < 0 && isPreparing())) {
       return;
     }
     balance = Math.min(balance + nanos, MOST_CREDIT + allowance);
@@ -116,5 +161,16 @@ final class RegionPlacement {
   /** The host has waited for a download or a kernel. */
   void charge(long nanos) {
     credit((double) -nanos);
+  }
+
+  private boolean isTrusted() {
+    return hasGainedBefore && debt == 0;
+  }
+
+  private boolean isPreparing() {
+    if (!preparations.isEmpty()) {
+      preparations.removeIf(MonitorFuture::isDone);
+    }
+    return !preparations.isEmpty();
   }
 }

@@ -12,6 +12,7 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.lift.Iterations;
+import dev.updraft.support.HeapBudget;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopSite;
@@ -37,6 +38,9 @@ final class Specialisations {
   /** Beyond this many, an analysis leaves half of the free budget to the loops on threads. */
   private static final int USUAL_EXPRESSIONS = 100_000;
 
+  /** Each analysis keeps one core busy itself, and about two more with the JIT's work on it. */
+  private static final int CORES_PER_ANALYSIS = 3;
+
   private final Dispatcher dispatch;
   private final LoopOutline loop;
   private volatile List<Specialisation> known = List.of();
@@ -47,6 +51,13 @@ final class Specialisations {
   Specialisations(Dispatcher dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
     this.loop = loop;
+  }
+
+  /** How many analyses the cores and the heap have room for at one time. */
+  static int mostAtOnce(int cores) {
+    long usualBytes = 2L * USUAL_EXPRESSIONS * PlanCache.BYTES_PER_EXPRESSION;
+    return (int)
+        Math.max(1, Math.min(cores / CORES_PER_ANALYSIS, HeapBudget.total() / 2 / usualBytes));
   }
 
   /** Whether no values can get the loop offloaded. */
@@ -93,7 +104,7 @@ final class Specialisations {
     }
     EntryValues snapshot = values.snapshot();
     MonitorFuture<Boolean> task =
-        dispatch.analysisThread.submit(() -> analyseWithinBudget(snapshot, rule, prepare));
+        dispatch.analysisThreads.submit(() -> analyseWithinBudget(snapshot, rule, prepare));
     latest = task;
     return task;
   }
@@ -128,20 +139,36 @@ final class Specialisations {
 
   private void analyseWithinBudget(
       EntryValues values, Rule rule, BiConsumer<Specialisation, EntryValues> prepare) {
+    int shared = capacity(dispatch.analysisThreads.most);
+    // A loop that is too large for its share of the budget gets another try with more.
+    if (!analyseWithin(shared, shared >= capacity(1), values, rule, prepare)) {
+      analyseWithin(capacity(1), true, values, rule, prepare);
+    }
+  }
+
+  /** The expressions that each of so many analyses may make. */
+  private int capacity(int analyses) {
     // An analysis has up to two pools alive, for the whole loop and for a slice.
     long room = dispatch.heap.available() / 2 / PlanCache.BYTES_PER_EXPRESSION;
-    long share = Math.max(Math.min(room, USUAL_EXPRESSIONS), room / 2);
-    int capacity = (int) Math.min(Exprs.MOST_EXPRESSIONS, share);
+    long share = Math.max(Math.min(room, USUAL_EXPRESSIONS), room / 2 / analyses);
+    return (int) Math.min(Exprs.MOST_EXPRESSIONS, share);
+  }
+
+  /** Returns false, unless this try is the last, if the loop needs a greater capacity. */
+  private boolean analyseWithin(
+      int capacity,
+      boolean isLast,
+      EntryValues values,
+      Rule rule,
+      BiConsumer<Specialisation, EntryValues> prepare) {
     long bytes = 2L * capacity * PlanCache.BYTES_PER_EXPRESSION;
     if (capacity < FEWEST_EXPRESSIONS || !dispatch.heap.reserve(bytes)) {
       dispatch.log.fallback(
           loop.name(), Refusal.TOO_LARGE, "the heap has no room for its analysis");
-      return;
+      return true;
     }
     try {
-      if (find(values, rule) == null) {
-        analyse(values, rule, capacity, prepare);
-      }
+      return find(values, rule) != null || analyse(values, rule, capacity, isLast, prepare);
     } catch (Refused refused) {
       dispatch.log.fallback(loop.name(), refused.refusal().reason(), refused.refusal().detail());
     } catch (OutOfMemoryError e) {
@@ -151,12 +178,14 @@ final class Specialisations {
     } finally {
       dispatch.heap.release(bytes);
     }
+    return true;
   }
 
-  private void analyse(
+  private boolean analyse(
       EntryValues values,
       Rule rule,
       int capacity,
+      boolean isLast,
       BiConsumer<Specialisation, EntryValues> prepare) {
     long start = System.nanoTime();
     long generation = dispatch.program.generation();
@@ -164,6 +193,11 @@ final class Specialisations {
     LiveWorld world = new LiveWorld(dispatch.program, values, known.size() < MOST_BY_FLAGS);
     Verdict verdict =
         SiteCompiler.compile(site, rule, world, Iterations.ALL, capacity, PassObserver.NONE);
+    if (!isLast
+        && verdict instanceof Verdict.Stays stays
+        && stays.why().reason().equals(Refusal.TOO_LARGE)) {
+      return false;
+    }
     Verdict slice =
         verdict instanceof Verdict.Planned && (world.polls() || needsSlices) && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
@@ -199,5 +233,6 @@ final class Specialisations {
       boolean byRule = !site.marked() && stays.why().reason().equals(Refusal.FLOAT_ORDER);
       hopeless = known.size() == 1 && !world.isParticular() && !byRule;
     }
+    return true;
   }
 }

@@ -44,7 +44,7 @@ public final class StoredProfile {
   private static final int COMPILED = 2;
   private static final int NUMBERS_PER_SIZE = 4;
 
-  /** A loop that has run for less is not worth a line. */
+  /** A loop that has run for less is not worth a line, unless it has a kernel. */
   private static final double LEAST_NANOS = 50_000_000;
 
   private final @Nullable Path file;
@@ -112,8 +112,9 @@ public final class StoredProfile {
       return;
     }
     gate.hotness.restore(numbers[1], (long) numbers[2], numbers[3]);
+    gate.paidBefore = true;
     gate.usedDeviceBefore = wantedDevice && numbers[0] == COMPILED;
-    gate.missedNanos = gate.usedDeviceBefore ? numbers[1] : 0;
+
     for (int at = FIXED_NUMBERS; at < numbers.length; at += NUMBERS_PER_SIZE) {
       double[] rates = gate.times.size((int) numbers[at]).rates;
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);
@@ -123,9 +124,15 @@ public final class StoredProfile {
   /**
    * The time by which a loop's analysis is put off, because the last run gained nothing from it.
    */
-  double analysisDelayFactor(LoopGate gate) {
+  double analysisDelay(LoopGate gate) {
     double[] numbers = earlier.isEmpty() ? null : earlier.get(key(gate));
     return numbers == null || numbers[0] != 0 ? 0 : 4 * numbers[1];
+  }
+
+  /** Whether the last run offloaded a loop, or would have with more time. */
+  boolean hasPaid(String loop, int checksum) {
+    double[] numbers = earlier.isEmpty() ? null : earlier.get(key(loop, checksum));
+    return numbers != null && numbers[0] != 0;
   }
 
   /** Replaces the file, if this run has had a loop worth keeping. */
@@ -134,8 +141,8 @@ public final class StoredProfile {
     for (WeakReference<LoopGate> known : sites) {
       LoopGate gate = known.get();
       if (gate != null
-          && gate.hotness.spent() >= LEAST_NANOS
-          && gate.specialisations.wasAnalysed()) {
+          && gate.specialisations.wasAnalysed()
+          && (gate.hotness.spent() >= LEAST_NANOS || gate.compiledFor != null)) {
         all.put(key(gate), numbersOf(gate));
       }
     }
@@ -195,7 +202,8 @@ public final class StoredProfile {
   private static double[] numbersOf(LoopGate gate) {
     Hotness hotness = gate.hotness;
     double[] numbers = new double[FIXED_NUMBERS + LoopTimes.SIZES * NUMBERS_PER_SIZE];
-    numbers[0] = gate.wantsDevice ? COMPILED : gate.isPromising() ? 1 : 0;
+    RegionPlacement region = gate.compiledFor;
+    numbers[0] = region != null && !region.hasLost() ? COMPILED : gate.isPromising() ? 1 : 0;
     numbers[1] = hotness.spentInThisRun();
     numbers[2] = (double) hotness.lastSpan();
     numbers[3] = hotness.expected(hotness.lastSpan());
@@ -213,8 +221,10 @@ public final class StoredProfile {
 
   /** A loop of another version of its class has another key. */
   private static String key(LoopGate gate) {
-    return Integer.toHexString(gate.loop.name().hashCode())
-        + "-"
-        + Integer.toHexString(gate.loop.checksum());
+    return key(gate.loop.name(), gate.loop.checksum());
+  }
+
+  private static String key(String loop, int checksum) {
+    return Integer.toHexString(loop.hashCode()) + "-" + Integer.toHexString(checksum);
   }
 }

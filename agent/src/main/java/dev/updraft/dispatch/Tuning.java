@@ -15,14 +15,16 @@ import dev.updraft.schedule.Target;
  * @param asGpu whether a CPU device gets the kernels of a GPU, which take it seconds to compile
  * @param tracesSchedules whether the first launch of each kernel prints its schedule, and each
  *     launch of a transformed nest its transformations
+ * @param cores those that the agent's background work shares with the program
  */
 public record Tuning(
     ScheduleThresholds thresholds,
     boolean asGpu,
     Workers.ChunkOrder chunkOrder,
-    boolean tracesSchedules) {
+    boolean tracesSchedules,
+    int cores) {
   public static final Tuning DEFAULT =
-      new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false);
+      new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, 16);
 
   /** Reads the system properties, each of which is off unless it is {@code true}. */
   public static Tuning ofThisProcess() {
@@ -34,7 +36,8 @@ public record Tuning(
         Boolean.getBoolean("updraft.descending-chunks")
             ? Workers.ChunkOrder.DESCENDING
             : Workers.ChunkOrder.ASCENDING,
-        Boolean.getBoolean("updraft.trace-schedules"));
+        Boolean.getBoolean("updraft.trace-schedules"),
+        Runtime.getRuntime().availableProcessors());
   }
 
   Target target(DeviceInfo device) {

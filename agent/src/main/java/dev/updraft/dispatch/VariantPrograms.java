@@ -9,6 +9,7 @@ import dev.updraft.execution.threads.ThreadProgram;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.schedule.Schedule;
 import dev.updraft.schedule.Scheduler;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * each schedule. Each is made when it is first wanted.
  */
 final class VariantPrograms {
+  final int statements;
+
   private final Plan plan;
   private final Variant variant;
   private final MathMode math;
@@ -40,6 +43,7 @@ final class VariantPrograms {
   private @Nullable Refusal notOnThreads;
 
   VariantPrograms(Plan plan, Variant variant, MathMode math, Tuning tuning) {
+    this.statements = Statements.all(plan.root().body()).size();
     this.plan = plan;
     this.variant = variant;
     this.math = math;

@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.Config;
+import dev.updraft.execution.threads.Workers;
 import dev.updraft.log.Log;
 import dev.updraft.residency.scope.Residency;
+import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -48,13 +50,24 @@ class LoopGateTest {
   }
 
   @Test
-  void aLoopIsAnalysedOnlyAfterItHasTakenSixtyMilliseconds() {
+  void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
+    assertEquals(74, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
+    assertEquals(607, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
+  }
+
+  @Test
+  void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
+    assertEquals(17, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+  }
+
+  @Test
+  void aShortLoopIsStillLookedAtWhileItsRegionHasDataOnTheDevice() {
     LoopGate site = site(dispatch(null), 1);
     int entries = 0;
-    while (!runEntry(site, MS)) {
-      entries++;
+    for (; site.wants(SPAN, true); entries++) {
+      runEntry(site, 5_000);
     }
-    assertEquals(59, entries);
+    assertEquals(64, entries);
   }
 
   @Test
@@ -105,7 +118,12 @@ class LoopGateTest {
 
   /** Returns whether the gate would have made an attempt. */
   private boolean runEntry(LoopGate site, long nanos) {
+    return runEntry(site, nanos, 0);
+  }
+
+  private boolean runEntry(LoopGate site, long nanos, double laterEntries) {
     LoopEntry entry = new LoopEntry(new RegionRun("region"), false, false);
+    entry.expectLaterEntries(laterEntries);
     entry.visit(SPAN);
     boolean attempts = site.observe(entry);
     now += nanos;
@@ -113,7 +131,19 @@ class LoopGateTest {
     return attempts;
   }
 
+  private int entriesUntilAnalysed(LoopGate site, double laterEntries) {
+    int entries = 0;
+    while (!runEntry(site, MS, laterEntries)) {
+      entries++;
+    }
+    return entries;
+  }
+
   private Dispatcher dispatch(Path profile) {
+    return dispatch(profile, 16);
+  }
+
+  private Dispatcher dispatch(Path profile, int cores) {
     Config config = Config.DEFAULT;
     return new Dispatcher(
         config,
@@ -122,7 +152,7 @@ class LoopGateTest {
         new Residency(config, Log.none()),
         Optional::empty,
         () -> now,
-        Tuning.DEFAULT,
+        new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, cores),
         new StoredProfile(profile));
   }
 

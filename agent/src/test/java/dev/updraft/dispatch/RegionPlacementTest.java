@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.support.MonitorFuture;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class RegionPlacementTest {
   private static final double MS = 1e6;
 
-  private final RegionPlacement region = new RegionPlacement();
+  private final RegionPlacement region = new RegionPlacement("region");
 
   @Test
   void anEntryThatRepaysItsOwnCopiesGoesAtOnce() {
@@ -61,6 +62,26 @@ class RegionPlacementTest {
     for (int stay = 2; stay < waits.length; stay++) {
       assertTrue(waits[stay] > 3 * waits[stay - 1], Arrays.toString(waits));
     }
+  }
+
+  @Test
+  void lossesDoNotCountWhileALoopIsStillBeingPrepared() {
+    entriesUntilAdmitted(0);
+    MonitorFuture<Boolean> compiling = new MonitorFuture<>();
+    region.compiles(compiling);
+    region.charge(1_000_000_000);
+    assertTrue(region.isOnDevice() && region.hasKernels());
+    compiling.complete(true);
+    region.charge(1_000_000_000);
+    assertFalse(region.isOnDevice() || region.hasKernels());
+  }
+
+  @Test
+  void aRegionThatGainedInAnEarlierRunMovesAtOnceButOnlyOnce() {
+    region.hasGainedBefore();
+    assertEquals(1, entriesUntilAdmitted(60 * MS));
+    region.charge(1_000_000_000);
+    assertTrue(entriesUntilAdmitted(60 * MS) > 100);
   }
 
   @Test

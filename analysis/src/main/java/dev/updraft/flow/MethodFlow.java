@@ -48,6 +48,12 @@ public final class MethodFlow {
 
   /** The flow of a method of the class with this internal name. */
   public static MethodFlow of(String owner, MethodNode method) {
+    // ASM numbers the instructions when it is first asked for an index, which must not race.
+    synchronized (method) {
+      if (method.instructions.size() > 0) {
+        method.instructions.indexOf(method.instructions.getFirst());
+      }
+    }
     return new MethodFlow(owner, method);
   }
 

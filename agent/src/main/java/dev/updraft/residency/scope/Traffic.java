@@ -13,14 +13,16 @@ import java.util.function.ToLongBiFunction;
  * @param up before it could run on the device
  * @param down sooner or later after it ran there, beyond what the host lacks already
  * @param forHost before it could run on the host instead
+ * @param invalidated after it ran on the host, to make the device's copies current again
  * @param newRows the rows of matrices that are not on the device yet. Following one costs as much
  *     as some kilobytes on the bus
  */
-public record Traffic(long up, long down, long forHost, long newRows) {
+public record Traffic(long up, long down, long forHost, long invalidated, long newRows) {
   static Traffic of(Scope scope, List<ArrayUse> uses) {
     long up = 0;
     long down = 0;
     long forHost = 0;
+    long invalidated = 0;
     long newRows = 0;
     for (ArrayUse given : uses) {
       ArrayUse use = scope.promises().declared(given);
@@ -55,13 +57,18 @@ public record Traffic(long up, long down, long forHost, long newRows) {
                     touched,
                     (mapped, part) -> mapped.validity().staleOnHost(part).size())
                 * width;
+        invalidated += count(scope, array, use.mayWrite(), Traffic::valid) * width;
       }
       if (array.isRows() && !hull.isEmpty()) {
         long placed = count(scope, array, hull, (mapped, part) -> part.size());
         newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
       }
     }
-    return new Traffic(up, down, forHost, newRows);
+    return new Traffic(up, down, forHost, invalidated, newRows);
+  }
+
+  private static long valid(MappedArray mapped, IndexSet part) {
+    return part.size() - part.subtract(mapped.validity().valid()).size();
   }
 
   private static long count(

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 public final class LoopEntry {
   private final RegionRun region;
   private final boolean canRevisit;
-  private final boolean enclosedByAnalysis;
+  private final boolean covered;
+  private boolean coversInnerLoops;
+  private double laterEntries;
   private long span;
   private long iterations;
   private long revisitAfter;
@@ -23,12 +25,12 @@ public final class LoopEntry {
    * Starts an entry.
    *
    * @param canRevisit whether the loop polls between its iterations
-   * @param enclosedByAnalysis whether a loop around this one is waiting for its own analysis
+   * @param covered whether a loop around this one {@link #coversInnerLoops}
    */
-  public LoopEntry(RegionRun region, boolean canRevisit, boolean enclosedByAnalysis) {
+  public LoopEntry(RegionRun region, boolean canRevisit, boolean covered) {
     this.region = region;
     this.canRevisit = canRevisit;
-    this.enclosedByAnalysis = enclosedByAnalysis;
+    this.covered = covered;
   }
 
   /** Starts a visit, and withdraws what the gate asked for at the last one. */
@@ -47,8 +49,17 @@ public final class LoopEntry {
     return canRevisit;
   }
 
-  public boolean isEnclosedByAnalysis() {
-    return enclosedByAnalysis;
+  public boolean isCovered() {
+    return covered;
+  }
+
+  /** How often the loops around this one will probably enter it again. */
+  public double laterEntries() {
+    return laterEntries;
+  }
+
+  public void expectLaterEntries(double count) {
+    laterEntries = count;
   }
 
   /** The span at this visit, as {@link Gate#wants} defines it. */
@@ -78,8 +89,19 @@ public final class LoopEntry {
     awaitsAnalysis = true;
   }
 
-  public boolean awaitsAnalysis() {
-    return awaitsAnalysis && revisitAfter > 0;
+  /** Says that the loop has a plan, wherever it runs now, on which no inner loop can improve. */
+  public void setCoversInnerLoops(boolean covers) {
+    coversInnerLoops = covers;
+  }
+
+  /** Whether it has such a plan. */
+  public boolean needsNoInnerGates() {
+    return coversInnerLoops;
+  }
+
+  /** Whether it has such a plan, or waits for its analysis. */
+  public boolean coversInnerLoops() {
+    return coversInnerLoops || (awaitsAnalysis && revisitAfter > 0);
   }
 
   /**

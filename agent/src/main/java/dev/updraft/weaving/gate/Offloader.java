@@ -13,6 +13,18 @@ public interface Offloader {
     return 0;
   }
 
+  /**
+   * The time, past and foreseen, that such a loop must take for its inner loops to be looked at.
+   */
+  default double leastNanosOfNest(LoopWeight weight) {
+    return 0;
+  }
+
+  /** Whether an earlier run of the program offloaded the loop with this name and checksum. */
+  default boolean hasPaidBefore(String loop, int checksum) {
+    return false;
+  }
+
   /** Whether a loop may be launched on a device soon. */
   default boolean expectsDevice() {
     return true;

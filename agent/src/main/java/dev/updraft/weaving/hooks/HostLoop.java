@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,10 @@ final class HostLoop {
   private final int loopIndex;
   private final List<HookPoint> inside = new ArrayList<>();
   private boolean mayLetArraysEscape;
+
+  /** The shortest entry whose guards have ever run for long enough to give way to a download. */
+  private long outlastingSpan = Gate.NEVER;
+
   private volatile @Nullable LoopArrays arrays;
 
   HostLoop(String site, int loopIndex) {
@@ -54,11 +59,24 @@ final class HostLoop {
    * Makes the host ready for the rest of the loop to run without guards, or returns false if it
    * should keep them.
    *
+   * @param span that of the entry. One that is as long as an entry which has outlasted its guards
+   *     does not wait for that to happen again
    * @param hasGuards false if the loop has no version with guards
    */
-  boolean prepare(RegionFrame frame, LiveValues locals, boolean hasGuards) {
+  boolean prepare(RegionFrame frame, LiveValues locals, long span, boolean hasGuards) {
     try {
-      return releaseArrays(frame, locals, hasGuards);
+      Region region = frame.region;
+      long before = region.guardedIterations;
+      if (span >= outlastingSpan && span != Gate.UNKNOWN_SPAN) {
+        region.guardedIterations += span;
+      }
+      boolean ready = releaseArrays(frame, locals, hasGuards);
+      if (!ready) {
+        region.guardedIterations = before;
+      } else if (before >= FREE_ITERATIONS && span > FREE_ITERATIONS) {
+        outlastingSpan = Math.min(outlastingSpan, span);
+      }
+      return ready;
     } catch (OutOfMemoryError e) {
       // Neither the guards nor downloading everything needs heap, so one of them is always
       // possible.

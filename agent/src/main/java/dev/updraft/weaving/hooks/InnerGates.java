@@ -3,6 +3,7 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.support.StackHeadroom;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.Offloader;
 import java.lang.invoke.MutableCallSite;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ final class InnerGates {
   private boolean isWorthWeavingCallees;
   private int idleIterations;
   private long longNanos;
+  private double leastNanos;
 
   InnerGates(LoopWeight weight) {
     this.weight = weight;
@@ -57,7 +59,8 @@ final class InnerGates {
   }
 
   /** With {@code offloadsAlways}, every gate is on from the start. */
-  void start(boolean offloadsAlways) {
+  void start(boolean offloadsAlways, Offloader offloader) {
+    leastNanos = offloader.leastNanosOfNest(weight);
     always = offloadsAlways;
     isWorthWeavingCallees = offloadsAlways;
   }
@@ -119,7 +122,7 @@ final class InnerGates {
     if (switchedOff || !isWorthWeavingCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
-        timed(now - running.lastIteration);
+        timed(now - running.lastIteration, running.iterationsLeft());
       }
       running.lastIteration = now;
     }
@@ -143,7 +146,7 @@ final class InnerGates {
    * Records the time of an iteration. The first iterations are long only because they are
    * interpreted, so a single short one resets the total.
    */
-  void timed(long nanos) {
+  void timed(long nanos, long iterationsLeft) {
     if (nanos < LONG_ITERATION * weight.shortestEntryNanos()) {
       longNanos = 0;
       return;
@@ -153,12 +156,14 @@ final class InnerGates {
     longNanos += nanos;
     isWorthWeavingCallees |= longNanos > WORTH_A_CALLEE_NANOS;
     markActive();
-    if (confirms && longNanos > weight.recompileNanos()) {
+    if (confirms
+        && longNanos > WORTH_A_CALLEE_NANOS + weight.recompileNanos() / 4
+        && (double) longNanos + (double) nanos * (double) iterationsLeft >= leastNanos) {
       switchOn();
     }
   }
 
-  private void switchOn() {
+  void switchOn() {
     MutableCallSite site = callSite;
     if (site != null && switchedOff && StackHeadroom.isAmple()) {
       switchedOff = false;

@@ -88,8 +88,14 @@ public final class LoopPoint extends HookPoint {
     slot = thresholdSlot;
     smallArrays.start(slot);
     smallArrays.turnOnIf(method.environment.offloadsAlways());
-    inner.start(method.environment.offloadsAlways());
+    inner.start(method.environment.offloadsAlways(), method.environment.offloader);
     Thresholds.setSwitch(slot, parent == null ? RegionSwitches.ALWAYS_ON : parent.inner.callSite());
+    if (parent != null
+        && method.environment.offloader.hasPaidBefore(site, method.source.checksum())) {
+      for (LoopPoint loop = parent; loop != null; loop = loop.parent) {
+        loop.inner.switchOn();
+      }
+    }
     firstLeastSpan =
         form.hasGate() ? method.environment.offloader.leastSpan(form.weight()) : Gate.NEVER;
     publishThresholds();
@@ -138,12 +144,10 @@ public final class LoopPoint extends HookPoint {
     }
     RunningLoop running = frame.running(this, number);
     running.span = span;
+    running.iterations = 0;
     running.lastIteration = 0;
     running.visitsGate = wanted;
-    running.entry =
-        wanted
-            ? new LoopEntry(frame.region.run(), form.polls(), isInAnalysis(frame, parent))
-            : null;
+    running.entry = wanted ? newEntry(frame, parent, form.polls()) : null;
     running.countdown = wanted || !inner.mayReachGate() ? 0 : Long.MAX_VALUE;
     return frame;
   }
@@ -151,8 +155,9 @@ public final class LoopPoint extends HookPoint {
   /** Counts an iteration that is about to start, and says whether a visit comes first. */
   boolean isDue(RegionFrame frame) {
     RunningLoop running = frame.running(this, number);
+    running.iterations++;
     frame.region.guardedIterations++;
-    if (!inner.countIteration(running)) {
+    if (running.needsNoInnerGates() || !inner.countIteration(running)) {
       if (running.countdown > Long.MAX_VALUE / 2) {
         return true;
       }
@@ -228,7 +233,7 @@ public final class LoopPoint extends HookPoint {
       }
     }
     // A loop that does not poll has no guards either, so it must go on to have its arrays released.
-    if (form.polls() && inner.mayReachGate()) {
+    if (form.polls() && inner.mayReachGate() && !running.needsNoInnerGates()) {
       running.countdown = Long.MAX_VALUE;
       return LoopHooks.POLLING;
     }
@@ -237,7 +242,7 @@ public final class LoopPoint extends HookPoint {
     }
     if (frame.isBusy()
         && frame.method.guarded()
-        && !host.prepare(frame, visit.values, form.polls())) {
+        && !host.prepare(frame, visit.values, running.span, form.polls())) {
       running.countdown = GUARDED_INTERVAL;
       return LoopHooks.POLLING;
     }
@@ -286,20 +291,23 @@ public final class LoopPoint extends HookPoint {
     }
   }
 
-  /** Whether a loop around this place, in any frame of the chain, is waiting for its analysis. */
-  static boolean isInAnalysis(RegionFrame frame, @Nullable LoopPoint innermost) {
+  /** Starts an entry of a loop, with what the loops around it in all frames of the chain tell. */
+  static LoopEntry newEntry(RegionFrame frame, @Nullable LoopPoint innermost, boolean polls) {
+    boolean isCovered = false;
+    double entries = 1;
     LoopPoint start = innermost;
     for (RegionFrame at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
-        LoopEntry entry = at.running(loop, loop.number).entry;
-        if (entry != null && entry.awaitsAnalysis()) {
-          return true;
-        }
+        RunningLoop running = at.running(loop, loop.number);
+        isCovered |= running.entry != null && running.entry.coversInnerLoops();
+        entries *= (double) (1 + running.iterationsLeft());
       }
       at = at.caller;
       start = at == null ? null : at.callingFrom;
     }
-    return false;
+    LoopEntry entry = new LoopEntry(frame.region.run(), polls, isCovered);
+    entry.expectLaterEntries(entries - 1);
+    return entry;
   }
 
   private boolean isWanted(WovenMethod method, long span, boolean hasDeviceData) {

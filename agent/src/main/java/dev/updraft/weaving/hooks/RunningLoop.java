@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ final class RunningLoop {
   /** The span at the entry. */
   long span;
 
+  /** The iterations that have started while it had a context. */
+  long iterations;
+
   /** The visit is allocated in advance, so that visiting needs no heap. */
   Visit visit;
 
@@ -33,5 +37,14 @@ final class RunningLoop {
     this.point = point;
     this.frame = frame;
     this.visit = point.newVisit(this);
+  }
+
+  /** About how many iterations come after the current one. It is 0 if that is not known. */
+  long iterationsLeft() {
+    return span == Gate.UNKNOWN_SPAN ? 0 : Math.max(0, span - iterations);
+  }
+
+  boolean needsNoInnerGates() {
+    return entry != null && entry.needsNoInnerGates();
   }
 }

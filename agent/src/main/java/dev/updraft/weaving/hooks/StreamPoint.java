@@ -139,7 +139,7 @@ public final class StreamPoint extends HookPoint {
       return Outcome.UNWANTED;
     }
     LoopPoint.markActive(frame, loop);
-    LoopEntry entry = new LoopEntry(frame.region.run(), false, LoopPoint.isInAnalysis(frame, loop));
+    LoopEntry entry = LoopPoint.newEntry(frame, loop, false);
     entry.visit(stream.span());
 
     LiveValues values = gate.observe(entry) ? stream.values().get() : null;

@@ -22,7 +22,7 @@ class InnerGatesTest {
   void iterationsThatAreLongOnlyWhileTheyAreInterpretedChangeNothing() {
     gates.enter(1_000);
     for (int i = 0; i < 100; i++) {
-      gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND);
+      gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND, 0);
     }
     assertSame(RegionSwitches.OFF, site.getTarget());
     assertFalse(gates.isWorthWeavingCallees());
@@ -31,11 +31,11 @@ class InnerGatesTest {
   @Test
   void oneLongIterationIsEnoughForCalleesAndTheSecondSwitchesTheGatesOn() {
     gates.enter(1_000);
-    gates.timed(50 * MILLISECOND);
+    gates.timed(50 * MILLISECOND, 0);
     assertTrue(gates.isWorthWeavingCallees());
     assertSame(RegionSwitches.OFF, site.getTarget());
 
-    gates.timed(50 * MILLISECOND);
+    gates.timed(50 * MILLISECOND, 0);
     assertSame(RegionSwitches.ON, site.getTarget());
   }
 

@@ -5,13 +5,16 @@ import dev.updraft.support.MonitorFuture;
 import dev.updraft.support.Waits;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one thread on which loops are analysed, so that the analyses of a JVM take one core and one
- * share of heap.
+ * The threads on which loops are analysed. A time step has tens of loops, and it runs on the device
+ * only when all have their plans, so a machine with cores to spare analyses several at once.
  */
-final class AnalysisThread {
+final class AnalysisThreads {
   /** Passes recurse over expressions. */
   private static final long STACK_BYTES = 8 << 20;
 
@@ -20,10 +23,18 @@ final class AnalysisThread {
   /** An analysis loads classes, so it may be waiting for a lock that the waiting thread holds. */
   private static final long LONGEST_WAIT_NANOS = 20_000_000_000L;
 
+  /** The most analyses that run at one time. */
+  final int most;
+
   private final Deque<Runnable> queue = new ArrayDeque<>();
-  private volatile @Nullable Thread thread;
-  private volatile long finished;
+  private final AtomicLong finished = new AtomicLong();
+  private volatile List<Thread> threads = List.of();
   private volatile long stuckAt = -1;
+  private int idle;
+
+  AnalysisThreads(int most) {
+    this.most = most;
+  }
 
   /** Queues work that throws nothing. */
   MonitorFuture<Boolean> submit(Runnable work) {
@@ -38,21 +49,21 @@ final class AnalysisThread {
             }
           });
       queue.notifyAll();
-      if (thread == null) {
+      if (queue.size() > idle && threads.size() < most) {
         Thread started = Daemons.of("updraft-analysis", this::serve, STACK_BYTES);
-        thread = started;
+        threads = Stream.concat(threads.stream(), Stream.of(started)).toList();
         started.start();
       }
     }
     return task;
   }
 
-  /** Waits for a task for as long as this thread makes progress. */
+  /** Waits for a task for as long as these threads make progress. */
   void await(MonitorFuture<Boolean> task) {
-    for (long before = finished;
+    for (long before = finished.get();
         before != stuckAt && !task.await(LONGEST_WAIT_NANOS);
-        before = finished) {
-      if (finished == before) {
+        before = finished.get()) {
+      if (finished.get() == before) {
         stuckAt = before;
       }
     }
@@ -60,12 +71,12 @@ final class AnalysisThread {
 
   /** Whether the caller is a class loader of the program that an analysis has called. */
   boolean isCurrentThread() {
-    return Thread.currentThread() == thread;
+    return threads.contains(Thread.currentThread());
   }
 
   private void serve() {
     while (runNext()) {
-      finished = finished + 1;
+      finished.incrementAndGet();
     }
   }
 
@@ -82,9 +93,11 @@ final class AnalysisThread {
 
   private @Nullable Runnable next() {
     synchronized (queue) {
+      idle++;
       Waits.until(queue, () -> !queue.isEmpty(), IDLE_NANOS);
+      idle--;
       if (queue.isEmpty()) {
-        thread = null;
+        threads = threads.stream().filter(one -> one != Thread.currentThread()).toList();
       }
       return queue.poll();
     }

@@ -1,0 +1,69 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.weaving.gate.LoopWeight;
+
+/**
+ * How long a loop must run to repay the agent's work on it. That work is done in the background,
+ * but the analysis and the JIT's two compilers are three busy threads. With cores to spare they
+ * cost the program next to nothing. On two cores they take time from it, and a second thread can
+ * win back only half of the loop's time. Times are nanoseconds.
+ */
+final class BreakEven {
+  /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
+  private static final double FIRST_ANALYSIS = 500_000_000;
+
+  private static final double LATER_ANALYSIS = 100_000_000;
+  private static final double ANALYSIS_PER_OPERATION = 300_000;
+
+  /** What it loses while the JIT works on one statement of the code for threads. */
+  private static final double COMPILING_PER_STATEMENT = 1_500_000;
+
+  /** The share of a method's recompilation that is lost even with idle cores. */
+  private static final double RECOMPILING_ALONE = 0.3;
+
+  /** The share of a loop's time that a device is expected to save. */
+  private static final double SAVED_BY_DEVICE = 0.9;
+
+  /** The share of the loss on two cores that remains on this machine. */
+  private final double contention;
+
+  private final double saved;
+  private volatile boolean analysed;
+
+  private BreakEven(double contention, double saved) {
+    this.contention = contention;
+    this.saved = saved;
+  }
+
+  static BreakEven of(int cores, boolean mayHaveDevice) {
+    return new BreakEven(
+        Math.min(1, Math.pow(2.0 / cores, 1.5)),
+        mayHaveDevice ? SAVED_BY_DEVICE : Math.max(0.1, 0.9 - 1.0 / cores));
+  }
+
+  /** For a machine on which background work costs the program nothing. */
+  static BreakEven none() {
+    return new BreakEven(0, 1);
+  }
+
+  /** The time of a loop, past and foreseen, that repays its analysis. */
+  double forAnalysis(LoopWeight weight) {
+    double fixed = analysed ? LATER_ANALYSIS : FIRST_ANALYSIS;
+    return contention * (fixed + ANALYSIS_PER_OPERATION * weight.operations()) / saved;
+  }
+
+  /** The time of all the loops of a method that repays its recompilation, which they share. */
+  double forMethod(LoopWeight weight) {
+    return weight.recompileNanos() * (RECOMPILING_ALONE + contention / saved);
+  }
+
+  /** The saving that repays the first runs of code for threads with so many statements. */
+  double forThreadCode(int statements) {
+    return contention * COMPILING_PER_STATEMENT * statements;
+  }
+
+  /** An analysis has been asked for, so the next ones find its code loaded. */
+  void analysisStarted() {
+    analysed = true;
+  }
+}
