@@ -226,8 +226,10 @@ public final class Matrices {
     Arrays.setAll(order, i -> n - i);
     float[] line = new float[n];
     for (int row = 0; row < n - 1; row++) { // expect dependence
+      float sum = 0;
       for (int i = 0; i < n; i++) {
-        line[i] = x[row * n + order[i]];
+        sum = sum / 2 + x[row * n + order[i]];
+        line[i] = sum;
       }
       System.arraycopy(line, 0, x, row * n, n);
     }

@@ -26,6 +26,9 @@ final class EntryTimer {
 
   final long firstSpan;
 
+  /** The region's launches as the entry began. Any further ones are those of inner loops. */
+  long earlierLaunches;
+
   boolean attempted;
 
   /** What the entry is waiting for, before which another attempt would be in vain. */

@@ -32,21 +32,28 @@ final class Hotness {
   /** After an analysis, HotSpot may take so long to compile the loop's method again. */
   private static final double RECOMPILING = 1_500_000_000;
 
+  /** The original loop may be interpreted until it has run for so long, and been compiled. */
+  private static final double COLD = 100_000_000;
+
+  /** Few loops take longer than this for a unit of work once they are compiled. */
+  private static final double SLOW_COMPILED_RATE = 0.6;
+
   /** The time that all the loops of one method have taken. */
   static final class OfMethod {
     private double spent;
   }
 
+  final EntryTimes entries;
+
   private final LoopWeight weight;
   private final BreakEven breakEven;
   private final OfMethod method;
   private double spent;
+  private double timed;
   private double restored;
   private double wasted;
   private double lastWaste;
-  private double lastNanos = Double.NaN;
-  private long lastSpan;
-  private double fastestPerSpan = Double.POSITIVE_INFINITY;
+
   private double spentAtAnalysis = Double.NEGATIVE_INFINITY;
   private int refusals;
   private int shortEntries;
@@ -55,8 +62,15 @@ final class Hotness {
 
   Hotness(LoopWeight weight, BreakEven breakEven, OfMethod method) {
     this.weight = weight;
+    this.entries = new EntryTimes(weight.flat());
     this.breakEven = breakEven;
     this.method = method;
+  }
+
+  /** Counts time that the original loop took. */
+  void addTimed(double nanos) {
+    timed += nanos;
+    add(nanos);
   }
 
   /** Counts time that the original loop took, or would have taken. */
@@ -75,55 +89,24 @@ final class Hotness {
     return spent - restored;
   }
 
-  long lastSpan() {
-    return lastSpan;
+  double timed() {
+    return timed;
   }
 
   /** Starts from the total time of an earlier run, and from one of its entries. */
-  void restore(double total, long span, double nanos) {
+  void restore(double total, double inOriginal, long span, double nanos) {
+    timed = inOriginal;
     restored = total;
     add(total);
-    lastSpan = span;
-    lastNanos = nanos;
-  }
-
-  /**
-   * Takes the time that the first iterations of an entry suggest for all of it, until an entry has
-   * been timed.
-   */
-  void foresee(long span, double nanos) {
-    if (Double.isNaN(lastNanos) || span == lastSpan) {
-      lastSpan = span;
-      lastNanos = nanos;
-    }
+    entries.foresee(span, nanos);
   }
 
   /** Notes the time of a whole entry of the original loop. */
   void measured(long span, double nanos) {
-    // A slower entry may only show that the method is being compiled again.
-    double expected = expected(span);
-    lastNanos = nanos > expected ? 0.8 * expected + 0.2 * nanos : nanos;
-    lastSpan = span;
-    if (span != Gate.UNKNOWN_SPAN && span > 0) {
-      fastestPerSpan = Math.min(fastestPerSpan, nanos / (double) span);
-    }
+    entries.measured(span, nanos);
     if (nanos < weight.shortestEntryNanos()) {
       backOff(span, ++shortEntries >= MOST_SHORT_ENTRIES);
     }
-  }
-
-  /** The time of an entry at the best rate so far, or 0 until one has been timed to its end. */
-  double fastest(long span) {
-    return span == Gate.UNKNOWN_SPAN || Double.isInfinite(fastestPerSpan)
-        ? 0
-        : fastestPerSpan * (double) span;
-  }
-
-  /** How long an entry will probably take; NaN until one has been timed. */
-  double expected(long span) {
-    return span == lastSpan
-        ? lastNanos
-        : lastNanos * (double) span / (double) Math.max(1, lastSpan);
   }
 
   /**
@@ -156,12 +139,17 @@ final class Hotness {
 
   /**
    * The time that an entry takes in compiled code, given what the latest ones took. A look at a
-   * loop makes HotSpot drop that code, so for a while the fastest earlier entry tells more.
+   * loop makes HotSpot drop that code, so for a while the fastest earlier entry tells more. A loop
+   * that was offloaded early has only ever been timed in the interpreter.
+   *
+   * @param fastest 0 if it is not known
    */
-  double whenCompiled(long span, double lately) {
-    return span != Gate.UNKNOWN_SPAN && spent < spentAtAnalysis + RECOMPILING
-        ? Math.min(lately, fastestPerSpan * (double) span)
-        : lately;
+  double whenCompiled(double lately, double fastest, double work) {
+    double best =
+        spent < spentAtAnalysis + RECOMPILING && fastest > 0 ? Math.min(lately, fastest) : lately;
+    return timed < COLD + weight.recompileNanos()
+        ? Math.min(best, SLOW_COMPILED_RATE * work)
+        : best;
   }
 
   /** Whether an attempt is affordable: the earlier ones have cost little, or this entry is long. */

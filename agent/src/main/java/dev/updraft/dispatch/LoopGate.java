@@ -3,12 +3,14 @@ package dev.updraft.dispatch;
 import dev.updraft.config.Rule;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.plan.Plan;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.NestState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,9 @@ final class LoopGate implements Gate {
   /** Of the long entries with light iterations, one in so many is timed to its end. */
   private static final int TIMED_SHARE = 16;
 
+  /** The inner loops of a parallel loop with fewer iterations may well be spread better. */
+  private static final int LEAST_COVERING_TRIPS = 8;
+
   final Dispatcher dispatch;
   final LoopOutline loop;
   final Specialisations specialisations;
@@ -52,11 +57,19 @@ final class LoopGate implements Gate {
   /** Whether its latest proof held, and spread all the work that its inner loops could. */
   boolean coversInnerLoops;
 
+  /** The time by which its analysis is put off, because an earlier run gained nothing from it. */
+  double analysisDelay;
+
   /** Whether a place has been chosen for one of its entries. */
   boolean placedBefore;
 
-  /** The {@link RegionPlacement#stays} at its last launch on the device. */
-  int lastStay;
+  /** What its kernel has saved, or would have, over the best place on the host. */
+  double deviceSaving;
+
+  /**
+   * Whether an earlier run has shown that the program is sooner done if it waits for the kernel.
+   */
+  boolean repaysWaiting;
 
   /** How often it may still run one iteration, in the hope that this initialises a class. */
   int retries = 2;
@@ -69,6 +82,7 @@ final class LoopGate implements Gate {
   private int untimedEntries;
   private boolean disabled;
   private boolean offloaded;
+  private boolean hasOffloadedInnerLoops;
   private @Nullable RegionPlacement lastRegion;
 
   LoopGate(Dispatcher dispatch, LoopOutline loop) {
@@ -105,6 +119,22 @@ final class LoopGate implements Gate {
   }
 
   @Override
+  public NestState state() {
+    if (dispatch.always() || isDisabled()) {
+      return NestState.OPEN;
+    }
+    if (!specialisations.latest().isDone()) {
+      return NestState.IN_ANALYSIS;
+    }
+    if (specialisations.isEmpty()
+        && analysisDelay == 0
+        && hotness.entries.lastSpan() >= LEAST_COVERING_TRIPS) {
+      return NestState.UNANALYSED;
+    }
+    return coversInnerLoops ? NestState.PLANNED : NestState.OPEN;
+  }
+
+  @Override
   public boolean isBackedOff() {
     return hotness.backOffSpan(false) > 0 && !isDisabled();
   }
@@ -124,33 +154,33 @@ final class LoopGate implements Gate {
     }
     long now = dispatch.clock.now();
     dispatch.busyThreads.note(now);
-    entry.setCoversInnerLoops(coversInnerLoops);
+
     EntryTimer timer = (EntryTimer) entry.attachment();
     if (timer == null) {
       try {
-        timer = new EntryTimer(entry.span(), hotness.expected(entry.span()), now);
+        timer = new EntryTimer(entry.span(), hotness.entries.expected(entry.span()), now);
       } catch (OutOfMemoryError e) {
         // The original loop may need no heap at all.
         return false;
       }
+      timer.earlierLaunches = entry.region().launches();
       entry.attach(timer);
     } else {
       long nanos = timer.pause(now);
       timer.resume(now);
-      hotness.add(nanos);
+      hotness.addTimed((double) nanos);
       timer.advance(entry, nanos);
-      hotness.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
+      hasOffloadedInnerLoops |= !offloaded && entry.region().launches() != timer.earlierLaunches;
+      hotness.entries.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
     }
-    if (mustDecideNow(entry) || isWorthAnAttempt(entry, timer)) {
+    if ((mustDecideNow(entry) && (mayReorder(entry) || specialisations.isEmpty()))
+        || isWorthAnAttempt(entry, timer)) {
       return true;
     }
     entry.revisitAfter(timer.nextVisit());
-    if (!specialisations.latest().isDone()) {
-      entry.awaitAnalysis();
-    }
     if (entry.revisitAfter() == 0 && timer.isLight() && ++untimedEntries % TIMED_SHARE != 0) {
       // Timing the rest would keep the loop's poll, so the forecast stands in for it.
-      hotness.add(timer.remainingNanos());
+      hotness.addTimed(timer.remainingNanos());
       entry.attach(null);
     }
     return false;
@@ -171,6 +201,7 @@ final class LoopGate implements Gate {
       }
       if (exit != DECLINED || attempt.searched()) {
         hotness.offloaded();
+        entry.region().launched();
         offloaded = true;
         return exit;
       }
@@ -215,7 +246,7 @@ final class LoopGate implements Gate {
   @Override
   public void ended(LoopEntry entry) {
     if (entry.attachment() instanceof EntryTimer timer) {
-      hotness.add(timer.pause(dispatch.clock.now()));
+      hotness.addTimed((double) timer.pause(dispatch.clock.now()));
       hotness.measured(timer.firstSpan, timer.totalNanos());
       LoopTimes.Size sample = timer.sample;
       if (sample != null) {
@@ -249,6 +280,13 @@ final class LoopGate implements Gate {
     return known;
   }
 
+  /** Notes that a plan has been proved for an entry with so many iterations. */
+  void proved(Plan plan, long trips) {
+    coversInnerLoops =
+        plan.restructuring() == null
+            && trips >= Math.max(LEAST_COVERING_TRIPS, dispatch.workers.count());
+  }
+
   /** No later entry is looked at. */
   void disable() {
     disabled = true;
@@ -268,14 +306,15 @@ final class LoopGate implements Gate {
    * reordered.
    */
   boolean mustDecideNow(LoopEntry entry) {
-    if (mayReorder(entry)) {
+    if (mayReorder(entry)
+        || (repaysWaiting && entry.iterations() == 0 && !entry.enclosing().coversInnerLoops())) {
       return true;
     }
     if (entry.canRevisit()
         || loop.isParallel()
         || entry.iterations() > 0
         || !specialisations.isEmpty()
-        || !Double.isNaN(hotness.expected(entry.span()))) {
+        || !Double.isNaN(hotness.entries.expected(entry.span()))) {
       return false;
     }
     return loop.weight().guess(entry.span())
@@ -286,15 +325,15 @@ final class LoopGate implements Gate {
 
   /** Whether another analysis is due. */
   boolean deservesAnalysis(LoopEntry entry, EntryTimer timer) {
-    if (!specialisations.latest().isDone() || entry.isCovered()) {
+    if (!specialisations.latest().isDone() || entry.enclosing().coversInnerLoops()) {
       return false;
     }
-    double fruitless =
-        (double) dispatch.fruitlessNanos.get() + dispatch.profile.analysisDelay(this);
-    double later = entry.laterEntries() * hotness.fastest(timer.firstSpan);
+    double fruitless = (double) dispatch.fruitlessNanos.get() + analysisDelay;
+    double later = entry.laterEntries() * hotness.entries.fastest(timer.firstSpan);
     return paidBefore
         || hotness.deservesAnalysis(timer.remainingNanos() + later, fruitless)
         || (dispatch.accelerator.isStarted()
+            && entry.enclosing() == NestState.OPEN
             && hotness.isNoticeable(fruitless)
             && regionOf(entry).hasKernels());
   }
@@ -304,6 +343,10 @@ final class LoopGate implements Gate {
   }
 
   private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer timer) {
+    // A few long iterations would leave most threads idle, and could not be called back.
+    if (hasOffloadedInnerLoops && timer.firstSpan < LEAST_COVERING_TRIPS) {
+      return false;
+    }
     MonitorFuture<?> awaited = timer.awaited;
     if (awaited != null && !awaited.isDone()) {
       return false;
@@ -327,14 +370,11 @@ final class LoopGate implements Gate {
   private void resume(LoopEntry entry, EntryTimer timer, long start) {
     long now = dispatch.clock.now();
     hotness.wasted((double) (now - start));
-    entry.setCoversInnerLoops(coversInnerLoops);
+
     timer.attempted = true;
     timer.resume(now);
     if (timer.awaited != null || timer.staysOpen) {
       entry.revisitAfter(timer.nextVisit());
-      if (!specialisations.latest().isDone()) {
-        entry.awaitAnalysis();
-      }
     }
   }
 }

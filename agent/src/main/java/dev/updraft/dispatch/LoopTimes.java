@@ -36,6 +36,9 @@ final class LoopTimes {
 
   private static final double LAST_TRIAL_FACTOR = 800;
 
+  /** No error in the host's time makes up for a kernel that is so many times as fast. */
+  private static final double CLEAR_GAIN = 4;
+
   /**
    * New code that loses on threads is given a pause so many times, in which the JIT can compile it,
    * and only until it has lost so much in all.
@@ -62,13 +65,13 @@ final class LoopTimes {
   private int coldRuns;
   private double coldLoss;
   private long coldUntil;
-  private double usualCopies;
-  private long launches;
 
   /** The entries of about one size. */
   static final class Size {
     /** The time for a unit of work in each place, by its ordinal; NaN until it is measured. */
     final double[] rates = {Double.NaN, Double.NaN, Double.NaN};
+
+    final DeviceTrial onDevice = new DeviceTrial();
 
     private double sinceTrial;
     private long launchesSinceTrial;
@@ -159,7 +162,9 @@ final class LoopTimes {
    */
   boolean triesHost(double work, double host, double kernel) {
     Size size = size(work);
-    if (size.launchesSinceTrial++ * kernel < size.trialFactor * Math.max(host - kernel, kernel)) {
+    if (host > CLEAR_GAIN * kernel
+        || size.launchesSinceTrial++ * kernel
+            < size.trialFactor * Math.max(host - kernel, kernel)) {
       return false;
     }
     size.launchesSinceTrial = 0;
@@ -199,34 +204,6 @@ final class LoopTimes {
   double kernel(double work, double guess) {
     double rate = size(work).rates[Place.DEVICE.ordinal()];
     return Double.isNaN(rate) ? guess : rate * work;
-  }
-
-  /** What the loop's copies take once its data has had the chance to stay on the device. */
-  double usualCopies() {
-    return usualCopies;
-  }
-
-  /**
-   * Whether the next launch is to be waited for, in order to time it. That ends any overlap, so it
-   * is rare.
-   */
-  boolean timesNextLaunch() {
-    return launches > 0 && (launches < 4 || Long.bitCount(launches) == 1);
-  }
-
-  /**
-   * {@code continued} is false for the first launch since its region went to the device, which had
-   * to copy everything.
-   */
-  void launched(double copies, boolean continued) {
-    if (launches++ > 0 && continued) {
-      usualCopies = (usualCopies + copies) / 2;
-    }
-  }
-
-  /** Copies that once kept the loop off the device may since have become needless. */
-  void passedOverDevice() {
-    usualCopies *= 0.995;
   }
 
   private double threads(double work, double guess) {

@@ -96,11 +96,11 @@ final class OffloadAttempt {
       timer.staysOpen = false;
     }
     Specialisation specialisation = specialisation();
-    gate.coversInnerLoops = false;
     if (specialisation == null) {
       return Gate.DECLINED;
     }
     if (!(specialisation.verdict instanceof Verdict.Planned planned)) {
+      gate.coversInnerLoops = false;
       Refusal why = ((Verdict.Stays) specialisation.verdict).why();
       if (why.reason().equals(Refusal.NOT_INITIALISED)) {
         throw new Refused(why);
@@ -126,10 +126,9 @@ final class OffloadAttempt {
         && (!gate.mayReorder(entry) || work < LoopGate.LEAST_REORDERED_WORK)) {
       throw PlacementPolicy.unprofitable();
     }
-    gate.coversInnerLoops =
-        timer != null
-            && plan.restructuring() == null
-            && whole.launch.trips() >= 4 * dispatch.workers.count();
+    if (entry.iterations() == 0) {
+      gate.proved(plan, whole.launch.trips());
+    }
     if (entry.hasStandIns() && timer != null) {
       entry.askForRealValues();
       timer.awaited = gate.specialisations.latest();

@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Binding;
 import dev.updraft.execution.device.DeviceProgram;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * turn.
  */
 final class PlacementPolicy {
-  private static final double PER_COPY = 15_000;
+  private static final double PER_COPY = 30_000;
+  private static final double PARTIAL_COPY = 1_000_000;
   private static final double PER_ROW = 400;
   private static final double BYTES_PER_NANO = 20;
 
@@ -76,12 +78,7 @@ final class PlacementPolicy {
     if (code.compiling() != null || !dispatch.mayUseDevice()) {
       return;
     }
-    double points =
-        binding.extents().values().stream()
-            .mapToDouble(Integer::doubleValue)
-            .reduce(1, (a, b) -> a * b);
-    double guess = LoopTimes.guessOnDevice(binding, original, points, null);
-    double missed = entries * Math.max(0, hostNanos - gate.times.kernel(binding.work(), guess));
+    double missed = entries * saving(gate, binding, original, hostNanos);
     gate.missedNanos += missed;
     boolean worthIt = region.deservesKernels(missed) && gate.missedNanos >= MISSED_FOR_KERNEL;
     // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
@@ -95,6 +92,16 @@ final class PlacementPolicy {
       gate.compiledFor = region;
       region.compiles(code.compile(dispatch.accelerator, gate.loop.name()));
     }
+  }
+
+  /** What a kernel would probably save of an entry's time on the host. */
+  static double saving(LoopGate gate, Binding binding, double original, double hostNanos) {
+    double points = 1;
+    for (int extent : binding.extents().values()) {
+      points *= extent;
+    }
+    double guess = LoopTimes.guessOnDevice(binding, original, points, null);
+    return Math.max(0, hostNanos - gate.times.kernel(binding.work(), guess));
   }
 
   private static boolean outlastsCompiler(LoopGate gate, double hostNanos) {
@@ -113,7 +120,10 @@ final class PlacementPolicy {
     // Iterations that have just run tell more than earlier entries do.
     double expected = timer.remainingNanos() * share;
     double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
-    double original = share < 1 ? lately : gate.hotness.whenCompiled(entry.span(), lately);
+    double left = share * (double) entry.span() / (double) Math.max(1, timer.firstSpan);
+    double original =
+        gate.hotness.whenCompiled(
+            lately, left * gate.hotness.entries.fastest(timer.firstSpan), work);
     runner.originalNanos = original;
     int threads =
         gate.loop.isParallel() || !code.mayRunOnThreads()
@@ -125,19 +135,22 @@ final class PlacementPolicy {
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = gate.regionOf(entry);
     region.elapse((double) entry.region().advance(entered));
+    if (gate.usedDeviceBefore) {
+      region.hasGainedBefore();
+    }
     considerCompiling(gate, region, code, launch.binding(), original, host + detour(traffic), 1);
     gate.placedBefore = true;
+    gate.deviceSaving +=
+        gate.compiledFor == null ? 0 : saving(gate, launch.binding(), original, host);
     DeviceProgram program = kernels(host);
     if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
       gate.hotness.add(original);
       return;
     }
-    boolean late = entry.iterations() > 0 && original / share < SHORTEST_REST;
-    if (late
-        || (gate.usedDeviceBefore && isCompiling())
-        || !repaysThreadCode(original / share, shared / share)
-        || times.awaitsJit(entered)
-        || times.bestOrTrial(work, original, shared) == Place.ORIGINAL) {
+    // The code for threads moves only its sections, where the original loop may take whole arrays.
+    boolean sparesCopies =
+        code.mayRunOnThreads() && transfer(traffic.unguarded()) > detour(traffic) + original;
+    if (!sparesCopies && !prefersThreads(original, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
         timer.sample = times.size(work);
         timer.sampleWork = work;
@@ -153,6 +166,15 @@ final class PlacementPolicy {
     times.ranOnThreads(
         work, Math.max(1, end - entered - (launch.scope().waitedNanos() - waited)), original, end);
     gate.hotness.add(original);
+  }
+
+  private boolean prefersThreads(double original, double shared, double share, long now) {
+    boolean isLate = entry.iterations() > 0 && original / share < SHORTEST_REST;
+    return !isLate
+        && !(gate.usedDeviceBefore && isCompiling())
+        && repaysThreadCode(original / share, shared / share)
+        && !times.awaitsJit(now)
+        && times.bestOrTrial(work, original, shared) == Place.THREADS;
   }
 
   /** Whether the code for threads has run before, or will save more than the JIT takes over it. */
@@ -183,7 +205,7 @@ final class PlacementPolicy {
     if (compiling == null) {
       return null;
     }
-    if (!compiling.isDone() && dispatch.clock.isReal()) {
+    if (!compiling.isDone() && dispatch.clock.isReal() && !gate.repaysWaiting) {
       if (!outlastsCompiler(gate, host)) {
         return null;
       }
@@ -207,28 +229,28 @@ final class PlacementPolicy {
     // Under a simulated clock any device is expected to win, so that tests on a CPU reach it too.
     DeviceInfo device = dispatch.clock.isReal() ? program.device() : null;
     double points = program.points(launch.binding());
-    double kernel =
-        times.kernel(work, LoopTimes.guessOnDevice(launch.binding(), original, points, device));
+    double guess = LoopTimes.guessOnDevice(launch.binding(), original, points, device);
+    DeviceTrial trial = times.size(work).onDevice;
+    trial.enter(region.epoch());
+    double kernel = trial.kernel(times.kernel(work, guess), guess, host);
     double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
     double copies = uploads + transfer(traffic.down());
     double detour = detour(traffic);
-    if (times.triesHost(work, host + detour, kernel)) {
+    if (!trial.isRunning() && times.triesHost(work, host + detour, kernel)) {
       return false;
     }
-    if (gate.usedDeviceBefore) {
-      region.hasGainedBefore();
-    }
-    if (!region.admits(host + detour, kernel, copies, times.usualCopies())) {
-      times.passedOverDevice();
+    if (!region.admits(host + detour, kernel, copies, trial.usualCopies())) {
       return false;
     }
+    trial.enter(region.epoch());
     Scope scope = launch.scope();
-    boolean timed = times.timesNextLaunch();
+    boolean isTrial = trial.isRunning();
+    boolean timed = trial.timesNextLaunch();
     long waited = scope.waitedNanos();
     if (timed) {
       scope.awaitKernels();
     }
-    long start = entered + scope.waitedNanos() - waited;
+    long start = isTrial ? dispatch.clock.now() : entered + scope.waitedNanos() - waited;
     if (!runner.ranOnDevice(program)) {
       return false;
     }
@@ -242,19 +264,26 @@ final class PlacementPolicy {
           .measured(
               Place.DEVICE, work, Math.max(end - start - uploads, Math.max(1, end - start) / 5.0));
     }
-    times.launched(copies, gate.lastStay == region.stays());
-    gate.lastStay = region.stays();
+    trial.launched(copies);
+    if (isTrial) {
+      entry.region().advance(end);
+    }
     // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
     // only the device needs any.
-    region.credit(host - (end - entered) + (scope.waitedNanos() - waited));
+    double gain = host - (end - entered) + (scope.waitedNanos() - waited);
+    // A first launch also waits for proofs and runs cold code. Its loop's trial judges it instead.
+    region.credit(isTrial ? Math.max(0, gain) : gain);
     return true;
   }
 
   /**
    * The copies that running on the host would cause: now, and when later kernels need its results.
+   * Bringing a part of an array home also drains the device's queue and splits the array's
+   * sections.
    */
   private static double detour(Traffic traffic) {
-    return transfer(traffic.forHost()) + transfer(traffic.invalidated());
+    double exact = transfer(traffic.forHost()) + transfer(traffic.invalidated());
+    return Math.max(exact, Math.min(transfer(traffic.unguarded()), exact + PARTIAL_COPY));
   }
 
   private static double transfer(long bytes) {

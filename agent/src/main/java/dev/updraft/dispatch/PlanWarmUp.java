@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.ir.Refused;
@@ -26,8 +27,10 @@ record PlanWarmUp(LoopGate gate, RegionPlacement region, double expectedNanos, d
     try {
       Specialisation.Bound bound = fresh.bind(plan, snapshot);
       fresh.gather(snapshot);
+      gate.proved(plan, snapshot.applyAsLong(plan.root().count()));
       double work = bound.binding().work();
-      double original = gate.times.original(work, expectedNanos);
+      double original =
+          gate.hotness.whenCompiled(gate.times.original(work, expectedNanos), 0, work);
       int threads = gate.loop.isParallel() ? 1 : gate.dispatch.workers.count();
       double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
       double host = gate.times.best(work, original, shared).nanos();

@@ -32,6 +32,9 @@ final class RegionPlacement {
   /** Kernels are compiled once they would have saved so much beyond that share. */
   private static final double WORTH_COMPILING = 100_000_000;
 
+  /** The loops get a new trial after so long on the device, and then after twice as long. */
+  private static final double FIRST_EPOCH = 500_000_000;
+
   final String name;
 
   /** The analyses and compilations of its loops that may not have ended. */
@@ -47,6 +50,9 @@ final class RegionPlacement {
   private double balance;
   private double allowance;
   private int stays;
+  private int epoch;
+  private double elapsedInEpoch;
+  private double epochLength = FIRST_EPOCH;
 
   RegionPlacement(String name) {
     this.name = name;
@@ -87,6 +93,11 @@ final class RegionPlacement {
     potential = Math.max(0, potential - LEAST_SHARE * nanos);
     missed = Math.max(0, missed - LEAST_SHARE * nanos);
     credit(-LEAST_SHARE * nanos);
+    elapsedInEpoch += onDevice ? nanos : 0;
+    if (elapsedInEpoch > epochLength) {
+      epochLength *= 2;
+      startEpoch();
+    }
   }
 
   /**
@@ -119,8 +130,9 @@ final class RegionPlacement {
       onDevice = true;
       missed = 0;
       balance = 0;
-      allowance = SETTLING + 2 * copies;
+      allowance = (isTrusted() ? MOST_CREDIT : SETTLING) + 2 * copies;
       stays++;
+      startEpoch();
     }
     // Each further array is an investment too, which must be in proportion to what the region has
     // earned.
@@ -135,9 +147,13 @@ final class RegionPlacement {
     return true;
   }
 
-  /** Counts the times that it has moved to the device. */
-  synchronized int stays() {
-    return stays;
+  /**
+   * Changes whenever its loops should try the device anew: when it moves there, when its last
+   * missing kernel has come, and ever more rarely afterwards.
+   */
+  synchronized int epoch() {
+    dropEndedPreparations();
+    return epoch;
   }
 
   boolean isOnDevice() {
@@ -146,7 +162,8 @@ final class RegionPlacement {
 
   /** A launch has spared the host so much time, or has cost it if that is negative. */
   synchronized void credit(double nanos) {
-    if (!onDevice || (nanos < 0 && isPreparing())) {
+    dropEndedPreparations();
+    if (!onDevice || (nanos < 0 && !preparations.isEmpty())) {
       return;
     }
     balance = Math.min(balance + nanos, MOST_CREDIT + allowance);
@@ -167,10 +184,16 @@ final class RegionPlacement {
     return hasGainedBefore && debt == 0;
   }
 
-  private boolean isPreparing() {
-    if (!preparations.isEmpty()) {
-      preparations.removeIf(MonitorFuture::isDone);
+  private void dropEndedPreparations() {
+    if (!preparations.isEmpty()
+        && preparations.removeIf(MonitorFuture::isDone)
+        && preparations.isEmpty()) {
+      startEpoch();
     }
-    return !preparations.isEmpty();
+  }
+
+  private void startEpoch() {
+    epoch++;
+    elapsedInEpoch = 0;
   }
 }

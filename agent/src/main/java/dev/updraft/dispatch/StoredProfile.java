@@ -31,26 +31,37 @@ import org.jspecify.annotations.Nullable;
  * be read counts as empty.
  *
  * <p>Each line has a loop's key, 0 if it stayed, 1 if it was offloaded or 2 if it was compiled for
- * the device, its total time, the span and the time of one entry, and then the number of a size
- * with its three rates, for each size that was measured.
+ * the device, its total time, the span and the time of one entry, the time of the original loop,
+ * what a kernel saves, and then the number of a size with its three rates, for each size that was
+ * measured.
  */
 public final class StoredProfile {
-  private static final String HEADER = "updraft profile 1 ";
+  private static final String HEADER = "updraft profile 2 ";
   private static final String WITH_DEVICE = HEADER + "device";
   private static final int MOST_LOOPS = 1024;
   private static final int MOST_FILES = 256;
   private static final long LARGEST_FILE = 1 << 20;
-  private static final int FIXED_NUMBERS = 4;
+  private static final int FIXED_NUMBERS = 6;
   private static final int COMPILED = 2;
   private static final int NUMBERS_PER_SIZE = 4;
 
   /** A loop that has run for less is not worth a line, unless it has a kernel. */
   private static final double LEAST_NANOS = 50_000_000;
 
+  /** About twice what these waits take, so that they surely pay. */
+  private static final double WAITING_FOR_DRIVER = 1_500_000_000;
+
+  private static final double WAITING_FOR_LOOP = 100_000_000;
+
   private final @Nullable Path file;
   private final Map<String, double[]> earlier = new HashMap<>();
   private final Queue<WeakReference<LoopGate>> sites = new ConcurrentLinkedQueue<>();
   private boolean wantedDevice;
+
+  /**
+   * What all kernels saved, less what it would cost to wait for the driver and for each of them.
+   */
+  private double savingBeyondWaiting = -WAITING_FOR_DRIVER;
 
   /** The profile of this main class under this config, on a machine with these cores. */
   public static StoredProfile ofThisProgram(Config config) {
@@ -109,24 +120,18 @@ public final class StoredProfile {
     sites.add(new WeakReference<>(gate));
     double[] numbers = earlier.get(key(gate));
     if (numbers == null || numbers[0] == 0) {
+      gate.analysisDelay = numbers == null ? 0 : 4 * numbers[1];
       return;
     }
-    gate.hotness.restore(numbers[1], (long) numbers[2], numbers[3]);
+    gate.hotness.restore(numbers[1], numbers[4], (long) numbers[2], numbers[3]);
     gate.paidBefore = true;
     gate.usedDeviceBefore = wantedDevice && numbers[0] == COMPILED;
+    gate.repaysWaiting = gate.usedDeviceBefore && savingBeyondWaiting > 0;
 
     for (int at = FIXED_NUMBERS; at < numbers.length; at += NUMBERS_PER_SIZE) {
       double[] rates = gate.times.size((int) numbers[at]).rates;
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);
     }
-  }
-
-  /**
-   * The time by which a loop's analysis is put off, because the last run gained nothing from it.
-   */
-  double analysisDelay(LoopGate gate) {
-    double[] numbers = earlier.isEmpty() ? null : earlier.get(key(gate));
-    return numbers == null || numbers[0] != 0 ? 0 : 4 * numbers[1];
   }
 
   /** Whether the last run offloaded a loop, or would have with more time. */
@@ -196,6 +201,7 @@ public final class StoredProfile {
     }
     if (valid && !Double.isNaN(numbers[1])) {
       earlier.put(words[0], numbers);
+      savingBeyondWaiting += numbers[0] == COMPILED ? numbers[5] - WAITING_FOR_LOOP : 0;
     }
   }
 
@@ -205,8 +211,10 @@ public final class StoredProfile {
     RegionPlacement region = gate.compiledFor;
     numbers[0] = region != null && !region.hasLost() ? COMPILED : gate.isPromising() ? 1 : 0;
     numbers[1] = hotness.spentInThisRun();
-    numbers[2] = (double) hotness.lastSpan();
-    numbers[3] = hotness.expected(hotness.lastSpan());
+    numbers[2] = (double) hotness.entries.lastSpan();
+    numbers[3] = hotness.entries.expected(hotness.entries.lastSpan());
+    numbers[4] = hotness.timed();
+    numbers[5] = gate.deviceSaving;
     int at = FIXED_NUMBERS;
     for (int size = 0; size < LoopTimes.SIZES; size++) {
       double[] rates = gate.times.size(size).rates;

@@ -13,6 +13,7 @@ import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.NestState;
 import dev.updraft.weaving.gate.RegionRun;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,7 +74,7 @@ class LoopGateTest {
   @Test
   void aLongFirstEntryIsNoticedFromItsFirstIterations() {
     LoopGate site = site(dispatch(null), 1);
-    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, false);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
     long left = SPAN;
     for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
       assertTrue(entry.revisitAfter() > 0);
@@ -88,9 +89,9 @@ class LoopGateTest {
     Path file = folder.resolve("profile");
     Files.writeString(
         file,
-        "updraft profile 1 host\n"
+        "updraft profile 2 host\n"
             + Integer.toHexString("A#f:1".hashCode())
-            + "-1 1 9e8 100000 3e6 9 0.5 0.1 NaN");
+            + "-1 1 9e8 100000 3e6 9e8 0 9 0.5 0.1 NaN");
     LoopGate known = site(dispatch(file), 1);
     assertTrue(runEntry(known, MS));
     assertEquals(0.5 * (1 << 18), known.times.original(1 << 18, Double.NaN));
@@ -101,18 +102,18 @@ class LoopGateTest {
   @ValueSource(
       strings = {
         "1",
-        "1 x 1 1",
-        "1 9e8 1 1 99 1 1 1",
-        "1 9e8 1 1 9 -1 1 1",
-        "1 Infinity 1 1",
-        "1 NaN 1 1",
+        "1 x 1 1 1 1",
+        "1 9e8 1 1 1 1 99 1 1 1",
+        "1 9e8 1 1 1 1 9 -1 1 1",
+        "1 Infinity 1 1 1 1",
+        "1 NaN 1 1 1 1",
         "\0"
       })
   void aDamagedProfileCountsAsNone(String numbers) throws IOException {
     Path file = folder.resolve("profile");
     Files.writeString(
         file,
-        "updraft profile 1 host\n" + Integer.toHexString("A#f:1".hashCode()) + "-1 " + numbers);
+        "updraft profile 2 host\n" + Integer.toHexString("A#f:1".hashCode()) + "-1 " + numbers);
     assertFalse(runEntry(site(dispatch(file), 1), MS));
   }
 
@@ -122,7 +123,7 @@ class LoopGateTest {
   }
 
   private boolean runEntry(LoopGate site, long nanos, double laterEntries) {
-    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, false);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, NestState.OPEN);
     entry.expectLaterEntries(laterEntries);
     entry.visit(SPAN);
     boolean attempts = site.observe(entry);

@@ -80,7 +80,7 @@ class RegionPlacementTest {
   void aRegionThatGainedInAnEarlierRunMovesAtOnceButOnlyOnce() {
     region.hasGainedBefore();
     assertEquals(1, entriesUntilAdmitted(60 * MS));
-    region.charge(1_000_000_000);
+    region.charge(2_000_000_000);
     assertTrue(entriesUntilAdmitted(60 * MS) > 100);
   }
 

@@ -14,15 +14,18 @@ import java.util.function.ToLongBiFunction;
  * @param down sooner or later after it ran there, beyond what the host lacks already
  * @param forHost before it could run on the host instead
  * @param invalidated after it ran on the host, to make the device's copies current again
+ * @param unguarded there and back, if the host dropped its guards and so took its arrays whole
  * @param newRows the rows of matrices that are not on the device yet. Following one costs as much
  *     as some kilobytes on the bus
  */
-public record Traffic(long up, long down, long forHost, long invalidated, long newRows) {
+public record Traffic(
+    long up, long down, long forHost, long invalidated, long unguarded, long newRows) {
   static Traffic of(Scope scope, List<ArrayUse> uses) {
     long up = 0;
     long down = 0;
     long forHost = 0;
     long invalidated = 0;
+    long unguarded = 0;
     long newRows = 0;
     for (ArrayUse given : uses) {
       ArrayUse use = scope.promises().declared(given);
@@ -58,13 +61,18 @@ public record Traffic(long up, long down, long forHost, long invalidated, long n
                     (mapped, part) -> mapped.validity().staleOnHost(part).size())
                 * width;
         invalidated += count(scope, array, use.mayWrite(), Traffic::valid) * width;
+        long crossings = use.mayWrite().isEmpty() ? 1 : 2;
+        unguarded +=
+            count(scope, array, hull, (mapped, part) -> mapped.validity().dirty().size())
+                * crossings
+                * width;
       }
       if (array.isRows() && !hull.isEmpty()) {
         long placed = count(scope, array, hull, (mapped, part) -> part.size());
         newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
       }
     }
-    return new Traffic(up, down, forHost, invalidated, newRows);
+    return new Traffic(up, down, forHost, invalidated, unguarded, newRows);
   }
 
   private static long valid(MappedArray mapped, IndexSet part) {

@@ -35,6 +35,11 @@ public interface Gate {
    */
   boolean wants(long span, boolean hasDeviceData);
 
+  /** What the loops inside this one need to know. */
+  default NestState state() {
+    return NestState.OPEN;
+  }
+
   /** The span below which woven code need not call the agent at all. It may change over time. */
   default long leastSpan() {
     return 0;

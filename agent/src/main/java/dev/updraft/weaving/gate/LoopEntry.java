@@ -1,5 +1,6 @@
 package dev.updraft.weaving.gate;
 
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,13 +11,12 @@ import org.jspecify.annotations.Nullable;
 public final class LoopEntry {
   private final RegionRun region;
   private final boolean canRevisit;
-  private final boolean covered;
-  private boolean coversInnerLoops;
+  private final NestState enclosing;
   private double laterEntries;
   private long span;
   private long iterations;
   private long revisitAfter;
-  private boolean awaitsAnalysis;
+
   private boolean hasStandIns;
   private boolean wantsRealValues;
   private @Nullable Object attachment;
@@ -25,12 +25,12 @@ public final class LoopEntry {
    * Starts an entry.
    *
    * @param canRevisit whether the loop polls between its iterations
-   * @param covered whether a loop around this one {@link #coversInnerLoops}
+   * @param enclosing the state of the loops around this one
    */
-  public LoopEntry(RegionRun region, boolean canRevisit, boolean covered) {
+  public LoopEntry(RegionRun region, boolean canRevisit, NestState enclosing) {
     this.region = region;
     this.canRevisit = canRevisit;
-    this.covered = covered;
+    this.enclosing = enclosing;
   }
 
   /** Starts a visit, and withdraws what the gate asked for at the last one. */
@@ -38,7 +38,6 @@ public final class LoopEntry {
     span = spanLeft;
     iterations += revisitAfter;
     revisitAfter = 0;
-    awaitsAnalysis = false;
   }
 
   public RegionRun region() {
@@ -49,8 +48,8 @@ public final class LoopEntry {
     return canRevisit;
   }
 
-  public boolean isCovered() {
-    return covered;
+  public NestState enclosing() {
+    return enclosing;
   }
 
   /** How often the loops around this one will probably enter it again. */
@@ -82,26 +81,6 @@ public final class LoopEntry {
   /** The iterations until the next visit, or 0 if there is none. */
   public long revisitAfter() {
     return revisitAfter;
-  }
-
-  /** Says that the loops inside this one need not be analysed before the next visit. */
-  public void awaitAnalysis() {
-    awaitsAnalysis = true;
-  }
-
-  /** Says that the loop has a plan, wherever it runs now, on which no inner loop can improve. */
-  public void setCoversInnerLoops(boolean covers) {
-    coversInnerLoops = covers;
-  }
-
-  /** Whether it has such a plan. */
-  public boolean needsNoInnerGates() {
-    return coversInnerLoops;
-  }
-
-  /** Whether it has such a plan, or waits for its analysis. */
-  public boolean coversInnerLoops() {
-    return coversInnerLoops || (awaitsAnalysis && revisitAfter > 0);
   }
 
   /**

@@ -4,6 +4,7 @@ package dev.updraft.weaving.gate;
 public final class RegionRun {
   private final String name;
   private long lastSeen;
+  private long launches;
 
   /** The name is that of the method that opened the region. */
   public RegionRun(String name) {
@@ -19,5 +20,14 @@ public final class RegionRun {
     long elapsed = lastSeen == 0 ? 0 : now - lastSeen;
     lastSeen = now;
     return elapsed;
+  }
+
+  /** How many entries of its loops have been offloaded. */
+  public long launches() {
+    return launches;
+  }
+
+  public void launched() {
+    launches++;
   }
 }

@@ -8,6 +8,7 @@ import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopSite;
+import dev.updraft.weaving.gate.NestState;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -157,7 +158,7 @@ public final class LoopPoint extends HookPoint {
     RunningLoop running = frame.running(this, number);
     running.iterations++;
     frame.region.guardedIterations++;
-    if (running.needsNoInnerGates() || !inner.countIteration(running)) {
+    if (state(running) == NestState.PLANNED || !inner.countIteration(running)) {
       if (running.countdown > Long.MAX_VALUE / 2) {
         return true;
       }
@@ -233,7 +234,7 @@ public final class LoopPoint extends HookPoint {
       }
     }
     // A loop that does not poll has no guards either, so it must go on to have its arrays released.
-    if (form.polls() && inner.mayReachGate() && !running.needsNoInnerGates()) {
+    if (form.polls() && inner.mayReachGate() && state(running) != NestState.PLANNED) {
       running.countdown = Long.MAX_VALUE;
       return LoopHooks.POLLING;
     }
@@ -293,21 +294,26 @@ public final class LoopPoint extends HookPoint {
 
   /** Starts an entry of a loop, with what the loops around it in all frames of the chain tell. */
   static LoopEntry newEntry(RegionFrame frame, @Nullable LoopPoint innermost, boolean polls) {
-    boolean isCovered = false;
+    NestState enclosing = NestState.OPEN;
     double entries = 1;
     LoopPoint start = innermost;
     for (RegionFrame at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent) {
         RunningLoop running = at.running(loop, loop.number);
-        isCovered |= running.entry != null && running.entry.coversInnerLoops();
+        enclosing = enclosing.or(loop.state(running));
         entries *= (double) (1 + running.iterationsLeft());
       }
       at = at.caller;
       start = at == null ? null : at.callingFrom;
     }
-    LoopEntry entry = new LoopEntry(frame.region.run(), polls, isCovered);
+    LoopEntry entry = new LoopEntry(frame.region.run(), polls, enclosing);
     entry.expectLaterEntries(entries - 1);
     return entry;
+  }
+
+  private NestState state(RunningLoop running) {
+    Gate known = gate;
+    return known == null || running.entry == null ? NestState.OPEN : known.state();
   }
 
   private boolean isWanted(WovenMethod method, long span, boolean hasDeviceData) {

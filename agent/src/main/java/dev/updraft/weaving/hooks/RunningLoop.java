@@ -43,8 +43,4 @@ final class RunningLoop {
   long iterationsLeft() {
     return span == Gate.UNKNOWN_SPAN ? 0 : Math.max(0, span - iterations);
   }
-
-  boolean needsNoInnerGates() {
-    return entry != null && entry.needsNoInnerGates();
-  }
 }

@@ -191,7 +191,8 @@ class SectionTransferTest {
     rig.residency.launch(rig.device, rig.scope, SITE, guessed, false, sweep::queue);
     rig.assertMoved(100, 0);
     rig.scope.promises().undeclare(mark);
-    assertEquals(new Traffic(3600, 0, 400, 400, 0), rig.residency.bytesToMove(rig.scope, guessed));
+    assertEquals(
+        new Traffic(3600, 0, 400, 400, 800, 0), rig.residency.bytesToMove(rig.scope, guessed));
     rig.scope.close();
     assertEquals(in[150] * 5 + 1, out[150]);
   }

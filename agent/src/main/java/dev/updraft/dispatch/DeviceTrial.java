@@ -1,0 +1,60 @@
+package dev.updraft.dispatch;
+
+/**
+ * What the launches of one loop at one size have shown in the current {@link
+ * RegionPlacement#epoch}. A loop's copies depend on where its neighbours run, so each epoch starts
+ * with a few launches of every loop, and only their times decide whether the loop stays. Times are
+ * nanoseconds.
+ */
+final class DeviceTrial {
+  private static final int LAUNCHES = 6;
+
+  /** The copies of the first launches are not the usual ones, because they fetch the data. */
+  private static final int UNMEASURED = 2;
+
+  /** No cold code explains a kernel that takes so much longer than the host. */
+  private static final double HOPELESS_LOSS = 20_000_000;
+
+  private int epoch;
+  private long launches;
+  private double usualCopies;
+
+  /** Forgets the launches of any other epoch. */
+  void enter(int current) {
+    if (epoch != current) {
+      epoch = current;
+      launches = 0;
+      usualCopies = 0;
+    }
+  }
+
+  boolean isRunning() {
+    return launches < LAUNCHES;
+  }
+
+  /** The kernel's time for a decision, which is hopeful while the trial runs. */
+  double kernel(double measured, double guess, double host) {
+    return isRunning() && measured < 2 * host + HOPELESS_LOSS
+        ? Math.min(measured, guess)
+        : measured;
+  }
+
+  /** What the loop's copies take once its data has had the chance to stay on the device. */
+  double usualCopies() {
+    return isRunning() ? 0 : usualCopies;
+  }
+
+  /**
+   * Whether the next launch is to be waited for, in order to time it. That ends any overlap, so it
+   * is rare.
+   */
+  boolean timesNextLaunch() {
+    return isRunning() ? launches >= UNMEASURED - 1 : Long.bitCount(launches) == 1;
+  }
+
+  void launched(double copies) {
+    if (launches++ >= UNMEASURED) {
+      usualCopies = (usualCopies + copies) / 2;
+    }
+  }
+}
