@@ -85,6 +85,12 @@ public class Segments {
     layer(model, MemorySegment.ofBuffer(model.bias), out);
   }
 
+  static void train(Model model, MemorySegment other, float[] out) {
+    layer(model, model.layers[0].data, out);
+    scale(other, model.layers[0].data, N);
+    layer(model, other, model.scale);
+  }
+
   static void steps(MemorySegment a, MemorySegment b) {
     for (int step = 0; step < 10; step++) {
       scale(a, b, (int) a.byteSize() / 4);
@@ -115,6 +121,7 @@ public class Segments {
       case "throws" -> exceptions();
       case "large" -> large();
       case "regions" -> regions();
+      case "changes" -> changes();
       default -> resident();
     }
   }
@@ -231,6 +238,18 @@ public class Segments {
           System.out.println(Arrays.hashCode(out));
         }
       }
+    }
+  }
+
+  static void changes() {
+    Tensor[] layers = {new Tensor(floats(Arena.global()), 0)};
+    Model model = new Model(layers, FloatBuffer.allocate(N), new float[N]);
+    float[] out = new float[N];
+    for (int round = 0; round < 40; round++) {
+      train(model, floats(Arena.ofAuto()), out);
+      layers[0].data.setAtIndex(JAVA_FLOAT, round, 7);
+      model.scale[round] = 3;
+      System.out.println(Arrays.hashCode(out));
     }
   }
 

@@ -1,7 +1,5 @@
 package dev.updraft.ir;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 
@@ -10,7 +8,7 @@ import java.util.function.ToLongFunction;
  * knows constants, operators, choices and calls; a subclass supplies the values of all other nodes.
  */
 public abstract class ExprInterpreter implements ToLongFunction<Expr> {
-  private final Map<Expr, Long> known = new HashMap<>(64);
+  private final ExprValues known = new ExprValues();
 
   /** An interpreter for expressions whose every input is given by {@link #define}. */
   public static ExprInterpreter ofDefinitions() {
@@ -30,11 +28,12 @@ public abstract class ExprInterpreter implements ToLongFunction<Expr> {
     if (expr.isConstant()) {
       return expr.bits();
     }
-    Long value = known.get(expr);
-    if (value == null) {
-      value = compute(expr);
-      known.put(expr, value);
+    int slot = known.find(expr);
+    if (slot >= 0) {
+      return known.at(slot);
     }
+    long value = compute(expr);
+    known.put(expr, value);
     return value;
   }
 

@@ -90,6 +90,14 @@ class SegmentsIT extends JvmTest {
     assertEquals(6, uploads.count() - uploads.where("array", "out").count());
   }
 
+  @Test
+  void residentDataThatALoopStoresToIsNoLongerKept() throws IOException {
+    String config = "offload:\n  - method: Segments#train\n    resident: [model]\n";
+    run("changes", Backend.OPENCL, config)
+        .said(
+            "stores to off-heap memory, which resident promises", "stores to out, which resident");
+  }
+
   private Run run(String group, Backend backend, String config) throws IOException {
     Run run =
         java("-cp", classes, "Segments", group)

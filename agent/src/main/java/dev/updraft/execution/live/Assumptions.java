@@ -3,6 +3,8 @@ package dev.updraft.execution.live;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.NodeKind;
+import dev.updraft.weaving.classes.FieldReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  * asked, so a cast is checked before a field is read through it.
  */
 public final class Assumptions {
+  private static final Set<String> IMMUTABLE =
+      Set.of("jdk.incubator.vector", "jdk.internal.foreign.layout");
+  private static final int DEEPEST_FIXED = 5;
+
   private final List<Expr> asked = new ArrayList<>();
   private final List<@Nullable Long> answers = new ArrayList<>();
   private final Set<Expr> seen = new HashSet<>();
@@ -23,8 +29,33 @@ public final class Assumptions {
   /** The value now, which must be the same wherever the assumptions are to hold. */
   public long assume(Expr expr, EntryValues values) {
     long value = values.applyAsLong(expr);
-    add(expr, value);
+    if (!isFixed(expr, values, DEEPEST_FIXED)) {
+      add(expr, value);
+    }
     return value;
+  }
+
+  /**
+   * Whether it can never change, so that no entry need check it. A static final reference is fixed
+   * once it is set, and so are the final fields of the species and layouts that it leads to.
+   */
+  private static boolean isFixed(Expr expr, EntryValues values, int depth) {
+    NodeKind node = expr.nodeKind();
+    if (node instanceof NodeKind.Field field) {
+      FieldReader reader = LoadedField.readerOf(field.member());
+      Class<?> owner = reader.owner();
+      boolean isTrusted =
+          reader.isStatic()
+              ? expr.kind() == Kind.REF && owner != System.class && values.reference(expr) != null
+              : owner.getClassLoader() == null && IMMUTABLE.contains(owner.getPackageName());
+      if (!reader.isFinal() || !isTrusted) {
+        return false;
+      }
+    } else if (!expr.isConstant()
+        && !(node instanceof NodeKind.Is || node instanceof NodeKind.Same)) {
+      return false;
+    }
+    return depth > 0 && expr.operands().stream().allMatch(one -> isFixed(one, values, depth - 1));
   }
 
   /** Records that a volatile field must be read at this point in the order, whatever its value. */

@@ -91,7 +91,7 @@ public final class Verifier {
   private static String describe(PromiseCheck.Breach breach) {
     String promise =
         switch (breach.promise()) {
-          case RESIDENT -> "resident promises that it does not";
+          case CONSTANT, RESIDENT -> "resident promises that it does not";
           case CREATE -> "create promises that it does not";
           case DATA -> "no method under update-device did it";
           case PRIVATE_STATE -> "private-state promises that only its class's own code does";

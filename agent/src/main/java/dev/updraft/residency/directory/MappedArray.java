@@ -6,6 +6,7 @@ import dev.updraft.residency.HostArray;
 import dev.updraft.residency.HostElements;
 import dev.updraft.residency.NativeView;
 import dev.updraft.residency.Notation;
+import dev.updraft.residency.Promise;
 import dev.updraft.residency.memory.DeviceStorage;
 import dev.updraft.section.IndexSet;
 import dev.updraft.support.IdentityTable;
@@ -206,6 +207,11 @@ public final class MappedArray {
   /** The promises that keep it on the device, or null if it belongs to one scope. */
   public @Nullable DataLifetime lifetime() {
     return lifetime;
+  }
+
+  /** Whether it is promised never to change, so that no access of the host concerns it. */
+  public boolean isConstant() {
+    return lifetime != null && lifetime.lasting() == Promise.CONSTANT;
   }
 
   public Element element() {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The first misses after a launch move just what is touched. Then a walk at a constant stride,
  * along a row or down a column, is followed ever further ahead, and a set that the host touched
  * after an earlier launch moves as one. A host that goes on missing elsewhere gets ever larger
- * blocks.
+ * blocks, and from then on gets a small array whole at its first miss.
  */
 public final class Prefetcher {
   private static final int EXACT_MISSES = 16;
@@ -22,6 +22,10 @@ public final class Prefetcher {
   private static final int BYTES_PER_MISS = 8 << 10;
 
   private static final int MOST_MISSES = 2048;
+
+  /** An array of at most so many bytes travels in about the time of one element. */
+  private static final int SMALL_BYTES = 128 << 10;
+
   private static final int FIRST_STEPS = 8;
   private static final int FIRST_BLOCK = 256;
 
@@ -40,6 +44,7 @@ public final class Prefetcher {
 
   private final long length;
   private final long allowedMisses;
+  private final boolean isSmall;
   private final Set<String> greedySites;
   private final long[] recent = new long[EXACT_MISSES];
   private final Deque<Walk> walks = new ArrayDeque<>(1);
@@ -60,6 +65,7 @@ public final class Prefetcher {
     this.length = length;
     this.allowedMisses = Math.min(MOST_MISSES, length * elementBytes / BYTES_PER_MISS);
     this.greedySites = greedySites;
+    this.isSmall = length * elementBytes <= SMALL_BYTES;
   }
 
   /** Notes a launch that used the array. Allocates nothing. */
@@ -71,6 +77,9 @@ public final class Prefetcher {
   public IndexSet widen(IndexSet wanted, String site) {
     if (launched) {
       restart();
+    }
+    if (isSmall && greedySites.contains(site)) {
+      return IndexSet.range(0, length);
     }
     boolean isSimple = wanted.complexity() <= MOST_PIECES;
     IndexSet section =
@@ -103,7 +112,7 @@ public final class Prefetcher {
     if (++unpredicted <= EXACT_MISSES) {
       return false;
     }
-    if (unpredicted == allowedMisses + 1 && greedySites.size() < MOST_SITES) {
+    if ((isSmall || unpredicted == allowedMisses + 1) && greedySites.size() < MOST_SITES) {
       greedySites.add(site);
     }
     return doublings > 0 || unpredicted > allowedMisses || greedySites.contains(site);

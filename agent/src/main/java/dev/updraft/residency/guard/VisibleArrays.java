@@ -74,9 +74,11 @@ public final class VisibleArrays {
     return array instanceof Object[] ? !isEmpty() : find(array) != null;
   }
 
+  /** The entries that an access to arrays which cannot be named may concern. */
   List<MappedArray> entries() {
     List<MappedArray> all = new ArrayList<>(own().entries());
     all.addAll(shared.entries());
+    all.removeIf(MappedArray::isConstant);
     return all;
   }
 
@@ -291,8 +293,10 @@ public final class VisibleArrays {
   private static long heldBytes(@Nullable MappedArray first) {
     long bytes = 0;
     for (MappedArray mapped = first; mapped != null; mapped = mapped.next()) {
-      Validity validity = mapped.validity();
-      bytes += (validity.valid().size() + validity.marked().size()) * mapped.element().bytes();
+      if (!mapped.isConstant()) {
+        Validity validity = mapped.validity();
+        bytes += (validity.valid().size() + validity.marked().size()) * mapped.element().bytes();
+      }
     }
     return bytes;
   }

@@ -1,10 +1,17 @@
 package dev.updraft.residency.scope;
 
+import dev.updraft.log.Log;
+import dev.updraft.residency.ArrayUse;
+import dev.updraft.residency.HostArray;
 import dev.updraft.residency.Promise;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.Directory;
 import dev.updraft.residency.directory.MappedArray;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Ends promises, and with them the stay of their arrays on the device. */
@@ -17,7 +24,16 @@ final class DataLifetimes {
   private final Directory directory;
   final ResidentSpans spans;
 
-  DataLifetimes(DeviceManager devices) {
+  private final Log log;
+
+  /** The arrays whose promise to be constant a loop has broken. */
+  private final Set<Object> changed =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  private volatile boolean hasConstants;
+
+  DataLifetimes(DeviceManager devices, Log log) {
+    this.log = log;
     this.devices = devices;
     directory = devices.directory();
     spans = new ResidentSpans(devices);
@@ -49,6 +65,50 @@ final class DataLifetimes {
         revokePrivate(inner, site);
       }
     }
+  }
+
+  void keep(Object array, Promise promise) {
+    if (promise == Promise.CONSTANT) {
+      if (changed.contains(array)) {
+        return;
+      }
+      hasConstants = true;
+    }
+    devices.keep(array, promise);
+  }
+
+  /**
+   * Ends the promise of each constant array that a loop stores to. The original loop would store to
+   * it without guards.
+   */
+  void revokeWritten(List<ArrayUse> uses, String site) {
+    for (int i = 0; hasConstants && i < uses.size(); i++) {
+      ArrayUse use = uses.get(i);
+      HostArray array = use.array();
+      if (!use.mayWrite().isEmpty() && array.view() == null) {
+        revokeConstant(array.owner(), use, site);
+        for (int r = array.firstRow(use.mayWrite()); r < array.endRow(use.mayWrite()); r++) {
+          revokeConstant(array.row(r), use, site);
+        }
+      }
+    }
+  }
+
+  private void revokeConstant(@Nullable Object array, ArrayUse use, String site) {
+    DataLifetime lifetime = directory.lifetimeOf(array);
+    if (lifetime != null && lifetime.lasting() == Promise.CONSTANT) {
+      changed.add(array);
+      end(lifetime, true, site, "a loop stores to it");
+      warnOfStore(use.name(), site);
+    }
+  }
+
+  void warnOfStore(String name, String site) {
+    log.warn(
+        site
+            + " stores to "
+            + name
+            + ", which resident promises to be constant, so it no longer stays on the device");
   }
 
   /** Withdraws the promise about one array. */

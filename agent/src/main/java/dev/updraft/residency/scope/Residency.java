@@ -35,7 +35,7 @@ public final class Residency implements AutoCloseable {
     this.triesChunks = triesChunks;
     devices = new DeviceManager(config, log, headroom, clock);
     launcher = new Launcher(devices);
-    lifetimes = new DataLifetimes(devices);
+    lifetimes = new DataLifetimes(devices, log);
   }
 
   /** Compiles and pins what a device's first launch needs, on a thread that nothing waits for. */
@@ -71,6 +71,7 @@ public final class Residency implements AutoCloseable {
       List<ArrayUse> uses,
       boolean mayFault,
       KernelWork work) {
+    lifetimes.revokeWritten(uses, site);
     return launcher.launch(device, scope.history(), site, uses, mayFault, work);
   }
 
@@ -108,6 +109,7 @@ public final class Residency implements AutoCloseable {
 
   /** Makes the host ready to run a loop itself, without guards. */
   public void hostAccess(Scope scope, String site, List<ArrayUse> uses) {
+    lifetimes.revokeWritten(uses, site);
     scope.accesses().prepareLoop(uses, site);
   }
 

@@ -32,6 +32,7 @@ final class ResidentSpans {
     final WeakReference<Object> anchor;
     final @Nullable Object closeable;
     final List<NativeView> views = new ArrayList<>();
+    private boolean isBroken;
 
     Promised(Object named, NativeSpan span) {
       super(named);
@@ -39,6 +40,17 @@ final class ResidentSpans {
       to = span.to();
       anchor = new WeakReference<>(span.anchor());
       closeable = span.segment();
+    }
+
+    boolean holdsFor(NativeSpan span) {
+      return !isBroken && covers(span);
+    }
+
+    /** Notes a store, and says whether it is the first to break the promise. */
+    boolean isBrokenBy(NativeSpan span) {
+      boolean breaks = !isBroken && span.intersects(from, to) && anchor.refersTo(span.anchor());
+      isBroken |= breaks;
+      return breaks;
     }
 
     boolean covers(NativeSpan span) {
@@ -85,20 +97,32 @@ final class ResidentSpans {
     return known != null ? known : add(memory, span, key);
   }
 
-  /** The resident views that have some of these bytes. */
-  List<NativeView> overlapping(NativeSpan span) {
+  /**
+   * Ends the promises about some bytes that a loop stores to, and says whether there was one. They
+   * stay listed, so that they are not made again.
+   */
+  boolean revoke(NativeSpan span, Consumer<NativeView> free) {
     if (isEmpty) {
-      return List.of();
+      return false;
     }
-    List<NativeView> found = new ArrayList<>();
+    boolean found = false;
+    List<NativeView> ended = new ArrayList<>(0);
     synchronized (this) {
-      for (Kept kept : views.values()) {
-        if (span.intersects(kept.view.key().from(), kept.view.key().to())) {
-          found.add(kept.view);
+      for (Promised promised : promises) {
+        if (promised.isBrokenBy(span)) {
+          found = true;
+          dropViews(promised, ended);
         }
       }
     }
+    ended.forEach(free);
     return found;
+  }
+
+  private void dropViews(Promised promised, List<NativeView> ended) {
+    promised.views.forEach(view -> views.remove(view.key()));
+    ended.addAll(promised.views);
+    promised.views.clear();
   }
 
   private synchronized @Nullable NativeView find(NativeSpan span, NativeView.Key key) {
@@ -114,11 +138,11 @@ final class ResidentSpans {
       return find(span, key);
     }
     for (Promised promised : promises) {
-      if (promised.covers(span)) {
+      if (promised.holdsFor(span)) {
         NativeView view = new NativeView(memory, span, key, false);
         promised.views.add(view);
         views.put(key, new Kept(promised, view));
-        devices.keep(view.owner(), Promise.RESIDENT);
+        devices.keep(view.owner(), Promise.CONSTANT);
         return view;
       }
     }
@@ -134,8 +158,7 @@ final class ResidentSpans {
       if (promised.refersTo(null)
           || (promised.closeable != null && !memory.isOpen(promised.closeable))) {
         promises.remove(nextToCheck--);
-        promised.views.forEach(view -> views.remove(view.key()));
-        ended.addAll(promised.views);
+        dropViews(promised, ended);
       }
     }
     return ended;

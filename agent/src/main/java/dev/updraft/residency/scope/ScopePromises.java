@@ -28,7 +28,7 @@ public final class ScopePromises {
   public void keep(@Nullable Object array, Promise promise) {
     // An array is offered as private state only once, maybe before the device has started.
     if (array != null && (promise == Promise.PRIVATE_STATE || devices.expectsLaunches())) {
-      devices.keep(array, promise);
+      lifetimes.keep(array, promise);
     }
   }
 

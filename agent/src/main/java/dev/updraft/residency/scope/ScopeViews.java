@@ -10,6 +10,7 @@ import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * Gives the loops of one scope their views of off-heap memory, and keeps views of the same bytes
@@ -20,7 +21,7 @@ import java.util.Objects;
  * view stays on the device like an array, and only loops can meet its bytes under another name.
  */
 public final class ScopeViews {
-  private static final String FREED = "its memory was freed";
+  private static final String FREED = "its promise has ended";
 
   private final HostAccesses accesses;
   private final DataLifetimes lifetimes;
@@ -47,11 +48,11 @@ public final class ScopeViews {
         view = own;
       }
     }
-    if (writes) {
-      mapped.addAll(resident.overlapping(span));
-    } else if (view == null) {
-      view =
-          resident.view(memory, span, key, ended -> lifetimes.withdraw(ended.owner(), site, FREED));
+    Consumer<NativeView> free = ended -> lifetimes.withdraw(ended.owner(), site, FREED);
+    if (writes && resident.revoke(span, free)) {
+      lifetimes.warnOfStore("off-heap memory", site);
+    } else if (!writes && view == null) {
+      view = resident.view(memory, span, key, free);
     }
     for (NativeView other : mapped) {
       if (other != view) {

@@ -22,6 +22,9 @@ final class ActivePromises {
   private final Scope scope;
   private int mark = NO_MARK;
 
+  /** Whether the frames so far guard the arrays that promises have left on the device. */
+  private boolean isGuarded = true;
+
   private ActivePromises(Scope scope) {
     this.scope = scope;
   }
@@ -33,6 +36,7 @@ final class ActivePromises {
   static int apply(RegionFrame innermost, Scope scope) {
     ActivePromises declarations = new ActivePromises(scope);
     for (RegionFrame frame = innermost; frame != null; frame = frame.caller) {
+      declarations.isGuarded &= frame.seesPromisedData || frame.rule == null;
       Rule rule = frame.method.role().rule();
       if (rule != null && frame.method.role().declares()) {
         declarations.keepReached(frame, rule.resident());
@@ -72,14 +76,23 @@ final class ActivePromises {
     for (ArrayName name : names) {
       try {
         Object value = new FrameVariables(frame).array(name);
-        if (value == null || ArrayShapes.canReside(value)) {
-          scope.promises().keep(value, Promise.RESIDENT);
-        } else if (!frame.method.environment.reachedData().keep(value, scope)) {
-          ignore(frame, name, "it reaches no array of numbers, buffer or segment");
+        if (value != null) {
+          keepReached(frame, name, value);
         }
       } catch (NoSuchElementException e) {
         ignoreUnknown(frame, name, e);
       }
+    }
+  }
+
+  private void keepReached(RegionFrame frame, ArrayName name, Object value) {
+    WeavingEnvironment environment = frame.method.environment;
+    boolean isArray = ArrayShapes.canReside(value);
+    environment.promiseGuards.resolved(name, isArray);
+    if (isArray && isGuarded) {
+      scope.promises().keep(value, Promise.RESIDENT);
+    } else if (!isArray && !environment.reachedData().keep(value, scope)) {
+      ignore(frame, name, "it reaches no array of numbers, buffer or segment");
     }
   }
 

@@ -93,7 +93,7 @@ final class ReachedData {
   /** Keeps an object if it is data, and else adds what it refers to. */
   private boolean visit(Object value, Scope scope, Deque<Object> open) {
     if (ArrayShapes.canReside(value)) {
-      scope.promises().keep(value, Promise.RESIDENT);
+      scope.promises().keep(value, Promise.CONSTANT);
       return true;
     }
     if (isJdks(value) && (value instanceof Buffer || NativeMemory.isSegment(value))) {
@@ -113,7 +113,7 @@ final class ReachedData {
     try {
       Object array = memory.arrayOf(data);
       if (array != null) {
-        scope.promises().keep(array, Promise.RESIDENT);
+        scope.promises().keep(array, Promise.CONSTANT);
       } else {
         scope.views().keep(data, memory.spanOf(data));
       }

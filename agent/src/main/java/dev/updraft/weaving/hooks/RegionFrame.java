@@ -84,7 +84,8 @@ final class RegionFrame {
     Rule own = method.role().rule();
     this.rule = own != null ? own : inherited;
     this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
-    this.seesPromisedData = keepsState || (rule != null && method.environment.hasPromises);
+    this.seesPromisedData =
+        keepsState || (rule != null && method.environment.promiseGuards.areNeeded());
     if (method.source.locks() && region.hasDeviceData) {
       region.sync(site(), "the method is synchronized");
     }

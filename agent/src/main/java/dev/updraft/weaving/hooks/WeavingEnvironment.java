@@ -39,6 +39,8 @@ public final class WeavingEnvironment {
    */
   final boolean hasPromises;
 
+  final PromiseGuards promiseGuards;
+
   /** By site, the threads that were in a method as it was woven and have not entered it since. */
   final Map<String, Set<Long>> oldCalls = new ConcurrentHashMap<>();
 
@@ -87,6 +89,7 @@ public final class WeavingEnvironment {
       privateState |= rule.privateState();
     }
     this.hasPromises = mayHoldData && promises;
+    this.promiseGuards = new PromiseGuards(config, hasPromises);
     this.tracksAlways = mayHoldData && (promises || privateState);
     if (tracksAlways) {
       Thresholds.enableGuards();

@@ -1,0 +1,76 @@
+package dev.updraft.ir;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A number for each of some expressions. Every launch fills such a table, so it uses open
+ * addressing and boxes nothing. Equal expressions are identical, so identity decides.
+ */
+final class ExprValues {
+  private static final int FIRST_CAPACITY = 64;
+
+  private @Nullable Expr[] keys = new Expr[FIRST_CAPACITY];
+  private long[] values = new long[FIRST_CAPACITY];
+  private int size;
+
+  /** The slot of an expression, or -1. It holds until the next {@link #put}. */
+  int find(Expr key) {
+    int slot = slotOf(key);
+    return keys[slot] == null ? -1 : slot;
+  }
+
+  long at(int slot) {
+    return values[slot];
+  }
+
+  void put(Expr key, long value) {
+    if (2 * size >= keys.length) {
+      grow();
+    }
+    int slot = slotOf(key);
+    size += keys[slot] == null ? 1 : 0;
+    keys[slot] = key;
+    values[slot] = value;
+  }
+
+  void putAll(ExprValues other) {
+    putAll(other.keys, other.values);
+  }
+
+  void clear() {
+    Arrays.fill(keys, null);
+    size = 0;
+  }
+
+  private void putAll(@Nullable Expr[] moreKeys, long[] moreValues) {
+    for (int i = 0; i < moreKeys.length; i++) {
+      Expr key = moreKeys[i];
+      if (key != null) {
+        put(key, moreValues[i]);
+      }
+    }
+  }
+
+  /** The table is unchanged if the heap has no room for a larger one. */
+  private void grow() {
+    @Nullable Expr[] oldKeys = keys;
+    long[] oldValues = values;
+    long[] larger = new long[2 * oldKeys.length];
+    keys = new Expr[larger.length];
+    values = larger;
+    size = 0;
+    putAll(oldKeys, oldValues);
+  }
+
+  /** Ids start at 0 in every pool, so they are spread to keep two pools from clustering. */
+  @SuppressWarnings("ReferenceEquality")
+  private int slotOf(Expr key) {
+    int mask = keys.length - 1;
+    int slot = (key.id() * 0x9E3779B9 >>> 8) & mask;
+    while (keys[slot] != null && keys[slot] != key) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+}
