@@ -2,6 +2,7 @@ package dev.updraft.backend;
 
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
+import dev.updraft.support.Waits;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,9 @@ public final class CheckedCompiler {
       List.of(
           "POCL_", "AMD_OCL_", "CL_CONFIG_", "IGC_", "RUSTICL_", "CLOVER_", "CLVK_", "OCLGRIND_");
 
+  /** Most drivers compile one kernel at a time, and a JVM's exit waits for all that have begun. */
+  private static final int MOST_AT_ONCE = 2;
+
   private final Device device;
   private final KernelCompiler compiler;
   private final KernelCache cache;
@@ -35,6 +39,8 @@ public final class CheckedCompiler {
   private final Map<String, String> settings = new TreeMap<>();
   private final String fingerprint;
   private final Queue<KernelCompiler.Compiled> all = new ConcurrentLinkedQueue<>();
+  private final Object turns = new Object();
+  private int compiling;
   private @Nullable MonitorFuture<Optional<String>> check;
 
   public CheckedCompiler(
@@ -87,9 +93,20 @@ public final class CheckedCompiler {
   }
 
   private KernelCompiler.Compiled fromSource(String text, String entry) {
-    KernelCompiler.Compiled compiled = Signals.preserving(() -> compiler.fromSource(text, entry));
-    all.add(compiled);
-    return compiled;
+    synchronized (turns) {
+      Waits.until(turns, () -> compiling < MOST_AT_ONCE, Long.MAX_VALUE);
+      compiling++;
+    }
+    try {
+      KernelCompiler.Compiled compiled = Signals.preserving(() -> compiler.fromSource(text, entry));
+      all.add(compiled);
+      return compiled;
+    } finally {
+      synchronized (turns) {
+        compiling--;
+        turns.notifyAll();
+      }
+    }
   }
 
   /** The check has a thread of its own, so that it adds little to the time of the first compile. */

@@ -10,8 +10,13 @@ import dev.updraft.residency.scope.Residency;
 import dev.updraft.schedule.SizeClass;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +26,9 @@ final class Accelerator {
   /** Counts every kernel that is ever compiled, since a driver keeps them all. */
   private static final int MOST_KERNELS = 4096;
 
+  /** The source of a kernel, and the loop that it is for. */
+  record Request(String site, String source) {}
+
   private final Supplier<Optional<Device>> opener;
   private final Log log;
   private final Residency residency;
@@ -28,6 +36,7 @@ final class Accelerator {
       MonitorFuture.completedFuture(Optional.empty());
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
+  private final Set<Request> uncompiled = Collections.synchronizedSet(new LinkedHashSet<>());
   private volatile @Nullable MonitorFuture<Optional<Device>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
@@ -65,6 +74,31 @@ final class Accelerator {
           return program;
         },
         site + " runs on threads: ");
+  }
+
+  /** The kernels that are still waiting for the compiler, the oldest first. */
+  List<Request> uncompiled() {
+    synchronized (uncompiled) {
+      return List.copyOf(uncompiled);
+    }
+  }
+
+  /** Compiles in the background what an earlier run wanted, and did not live to see compiled. */
+  void compileAhead(List<Request> requests) {
+    MonitorFuture<Optional<Device>> opening = open();
+    if (requests.isEmpty()) {
+      return;
+    }
+    inBackground(
+        () -> {
+          try {
+            opening.join().ifPresent(on -> kernels(on, requests));
+          } catch (DeviceException forAnotherDevice) {
+            // A loop that needs such a kernel meets the same failure, and reports it.
+          }
+          return Optional.empty();
+        },
+        "kernels were not compiled ahead: ");
   }
 
   /** Starts the device if {@code now} is set. Empty while there has been no need to choose one. */
@@ -133,7 +167,13 @@ final class Accelerator {
     }
     try {
       return Optional.of(
-          programs.onDevice(on, site, sizes, source -> kernel(on, site, source), this::fuse));
+          programs.onDevice(
+              on,
+              site,
+              sizes,
+              sources ->
+                  kernels(on, sources.stream().map(source -> new Request(site, source)).toList()),
+              this::fuse));
     } catch (DeviceException e) {
       log.warn(e.warning(site));
       return Optional.empty();
@@ -164,6 +204,20 @@ final class Accelerator {
     log.warn("sweeps run one by one: " + why.getMessage());
   }
 
+  private List<Device.Kernel> kernels(Device on, List<Request> requests) {
+    uncompiled.addAll(requests);
+    try {
+      List<Device.Kernel> compiled = new ArrayList<>();
+      for (Request request : requests) {
+        compiled.add(kernel(on, request.site(), request.source()));
+        uncompiled.remove(request);
+      }
+      return compiled;
+    } finally {
+      requests.forEach(uncompiled::remove);
+    }
+  }
+
   private Device.Kernel kernel(Device on, String site, String source) {
     return kernels.computeIfAbsent(
         source,
@@ -174,6 +228,7 @@ final class Accelerator {
           long start = System.nanoTime();
           Device.Kernel kernel = on.compile(source, CKernel.ENTRY);
           log.compile(site, System.nanoTime() - start, kernel.cached());
+
           return kernel;
         });
   }

@@ -75,7 +75,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     this.verifier = new Verifier(residency, log);
     this.accelerator = new Accelerator(opener, residency, log, always());
     if (profile.wantedDevice() && mayUseDevice()) {
-      accelerator.open();
+      accelerator.compileAhead(profile.uncompiled());
     }
   }
 
@@ -127,7 +127,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
 
   /** Keeps what this run has measured for the next. */
   public void saveProfile() {
-    profile.save(accelerator.isStarted());
+    profile.save(accelerator.isStarted(), accelerator.uncompiled());
   }
 
   /** Frees the device. The residency must have been closed. */

@@ -82,6 +82,7 @@ final class LoopGate implements Gate {
   private int untimedEntries;
   private boolean disabled;
   private boolean offloaded;
+  private double timedAtPlacement = Double.NaN;
   private boolean hasOffloadedInnerLoops;
   private @Nullable RegionPlacement lastRegion;
 
@@ -278,6 +279,13 @@ final class LoopGate implements Gate {
       lastRegion = known;
     }
     return known;
+  }
+
+  /** About how many entries of this length have run since the last call. It is at least 1. */
+  double entriesSincePlacement(double original) {
+    double entries = (hotness.timed() - timedAtPlacement) / original;
+    timedAtPlacement = hotness.timed();
+    return entries > 1 && Double.isFinite(entries) ? entries : 1;
   }
 
   /** Notes that a plan has been proved for an entry with so many iterations. */

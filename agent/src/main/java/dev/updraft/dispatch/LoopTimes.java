@@ -162,9 +162,10 @@ final class LoopTimes {
    */
   boolean triesHost(double work, double host, double kernel) {
     Size size = size(work);
+    // Code that has not run on the host is slow there at first, which the trial has to repay too.
+    double loss = Math.max(host - kernel, kernel) + (onThreads < WARM_UP ? MOST_COLD_LOSS : 0);
     if (host > CLEAR_GAIN * kernel
-        || size.launchesSinceTrial++ * kernel
-            < size.trialFactor * Math.max(host - kernel, kernel)) {
+        || size.launchesSinceTrial++ * kernel < size.trialFactor * loss) {
       return false;
     }
     size.launchesSinceTrial = 0;

@@ -1,6 +1,5 @@
 package dev.updraft.dispatch;
 
-
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Binding;
 import dev.updraft.execution.device.DeviceProgram;
@@ -46,6 +45,9 @@ final class PlacementPolicy {
   private final CompiledVariant code;
   private final LoopTimes times;
   private final double work;
+
+  /** How many entries this one stands for, since attempts in vain are made only now and then. */
+  private double entries = 1;
 
   PlacementPolicy(LoopGate gate, LoopEntry entry, EntryTimer timer, BackendRunner runner) {
     this.dispatch = gate.dispatch;
@@ -138,10 +140,11 @@ final class PlacementPolicy {
     if (gate.usedDeviceBefore) {
       region.hasGainedBefore();
     }
-    considerCompiling(gate, region, code, launch.binding(), original, host + detour(traffic), 1);
+    entries = gate.entriesSincePlacement(original);
+    considerCompiling(
+        gate, region, code, launch.binding(), original, host + detour(traffic), entries);
     gate.placedBefore = true;
-    gate.deviceSaving +=
-        gate.compiledFor == null ? 0 : saving(gate, launch.binding(), original, host);
+    gate.deviceSaving += entries * saving(gate, launch.binding(), original, host);
     DeviceProgram program = kernels(host);
     if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
       gate.hotness.add(original);
@@ -239,7 +242,7 @@ final class PlacementPolicy {
     if (!trial.isRunning() && times.triesHost(work, host + detour, kernel)) {
       return false;
     }
-    if (!region.admits(host + detour, kernel, copies, trial.usualCopies())) {
+    if (!region.admits(host + detour, kernel, copies, trial.usualCopies(), entries)) {
       return false;
     }
     trial.enter(region.epoch());

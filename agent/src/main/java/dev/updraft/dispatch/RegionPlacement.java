@@ -116,14 +116,16 @@ final class RegionPlacement {
    * @param copies the time of the copies that a launch would cause now
    * @param usualCopies that of the copies that the loop has needed although its region was on the
    *     device
+   * @param entries how many entries have missed such a saving since the last call
    */
-  synchronized boolean admits(double host, double kernel, double copies, double usualCopies) {
+  synchronized boolean admits(
+      double host, double kernel, double copies, double usualCopies, double entries) {
     double saving = MARGIN * host - kernel - Math.min(copies, usualCopies);
     if (saving <= 0) {
       return false;
     }
     if (!onDevice) {
-      missed += saving;
+      missed += entries * saving;
       if (missed < copies + debt + (stays == 0 ? SETTLING : 0) && !isTrusted()) {
         return false;
       }
@@ -137,7 +139,7 @@ final class RegionPlacement {
     // Each further array is an investment too, which must be in proportion to what the region has
     // earned.
     if (copies > saving + balance + allowance) {
-      missed += saving;
+      missed += entries * saving;
       if (missed < copies && !isTrusted()) {
         return false;
       }

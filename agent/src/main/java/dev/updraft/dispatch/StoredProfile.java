@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -33,14 +34,19 @@ import org.jspecify.annotations.Nullable;
  * <p>Each line has a loop's key, 0 if it stayed, 1 if it was offloaded or 2 if it was compiled for
  * the device, its total time, the span and the time of one entry, the time of the original loop,
  * what a kernel saves, and then the number of a size with its three rates, for each size that was
- * measured.
+ * measured. After the lines come the site and the source of each kernel that was not compiled
+ * before the run ended.
  */
 public final class StoredProfile {
   private static final String HEADER = "updraft profile 2 ";
   private static final String WITH_DEVICE = HEADER + "device";
+
+  /** No kernel holds this character, which comes before each site and each source. */
+  private static final String SEPARATOR = "\0";
+
   private static final int MOST_LOOPS = 1024;
   private static final int MOST_FILES = 256;
-  private static final long LARGEST_FILE = 1 << 20;
+  private static final long LARGEST_FILE = 8 << 20;
   private static final int FIXED_NUMBERS = 6;
   private static final int COMPILED = 2;
   private static final int NUMBERS_PER_SIZE = 4;
@@ -56,6 +62,7 @@ public final class StoredProfile {
   private final @Nullable Path file;
   private final Map<String, double[]> earlier = new HashMap<>();
   private final Queue<WeakReference<LoopGate>> sites = new ConcurrentLinkedQueue<>();
+  private final List<Accelerator.Request> uncompiled = new ArrayList<>();
   private boolean wantedDevice;
 
   /**
@@ -90,10 +97,14 @@ public final class StoredProfile {
       return;
     }
     try (InputStream in = new FileInputStream(file.toFile())) {
-      List<String> lines =
-          List.of(new String(in.readAllBytes(), StandardCharsets.UTF_8).split("\n"));
+      List<String> parts =
+          List.of(new String(in.readAllBytes(), StandardCharsets.UTF_8).split(SEPARATOR));
+      List<String> lines = List.of(parts.get(0).split("\n"));
       if (lines.get(0).startsWith(HEADER)) {
         wantedDevice = lines.get(0).equals(WITH_DEVICE);
+        for (int i = 2; i < parts.size(); i += 2) {
+          uncompiled.add(new Accelerator.Request(parts.get(i - 1), parts.get(i)));
+        }
         for (String line : lines.subList(1, lines.size())) {
           parse(line.split(" "));
         }
@@ -107,6 +118,11 @@ public final class StoredProfile {
   /** Whether the last run had a use for the device, so that this one starts the driver at once. */
   boolean wantedDevice() {
     return wantedDevice;
+  }
+
+  /** The kernels that the last run wanted, and that the compiler had not got to. */
+  List<Accelerator.Request> uncompiled() {
+    return uncompiled;
   }
 
   /**
@@ -141,13 +157,13 @@ public final class StoredProfile {
   }
 
   /** Replaces the file, if this run has had a loop worth keeping. */
-  void save(boolean usedDevice) {
+  void save(boolean usedDevice, List<Accelerator.Request> wanted) {
     Map<String, double[]> all = new LinkedHashMap<>();
     for (WeakReference<LoopGate> known : sites) {
       LoopGate gate = known.get();
       if (gate != null
-          && gate.specialisations.wasAnalysed()
-          && (gate.hotness.spent() >= LEAST_NANOS || gate.compiledFor != null)) {
+          && (gate.compiledFor != null
+              || (gate.specialisations.wasAnalysed() && gate.hotness.spent() >= LEAST_NANOS))) {
         all.put(key(gate), numbersOf(gate));
       }
     }
@@ -163,6 +179,11 @@ public final class StoredProfile {
         for (double number : loop.getValue()) {
           text.append(' ').append(number);
         }
+      }
+    }
+    for (Accelerator.Request kernel : wanted) {
+      if (text.length() + kernel.source().length() < LARGEST_FILE / 2) {
+        text.append(SEPARATOR).append(kernel.site()).append(SEPARATOR).append(kernel.source());
       }
     }
     write(file, text.toString().getBytes(StandardCharsets.UTF_8));

@@ -18,6 +18,7 @@ import dev.updraft.schedule.Target;
 import dev.updraft.schedule.Tile;
 import dev.updraft.schedule.WorkGroup;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -65,7 +66,7 @@ final class VariantPrograms {
       Device device,
       String site,
       SizeClass sizes,
-      Function<String, Device.Kernel> compiler,
+      Function<List<String>, List<Device.Kernel>> compiler,
       Executor later) {
     Set<Schedule> tried = new HashSet<>();
     DeviceException failure = null;

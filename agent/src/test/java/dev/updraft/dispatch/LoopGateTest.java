@@ -18,6 +18,7 @@ import dev.updraft.weaving.gate.RegionRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,6 +97,33 @@ class LoopGateTest {
     assertTrue(runEntry(known, MS));
     assertEquals(0.5 * (1 << 18), known.times.original(1 << 18, Double.NaN));
     assertFalse(runEntry(site(dispatch(file), 2), MS));
+  }
+
+  @Test
+  void aSecondRunWaitsForItsKernelsOnlyIfTheyHaveSavedFarMoreThanTheWaitsCost() throws IOException {
+    for (double saving : new double[] {1e9, 9e9}) {
+      Path file = folder.resolve("profile");
+      Files.writeString(
+          file,
+          "updraft profile 2 device\n"
+              + Integer.toHexString("A#f:1".hashCode())
+              + "-1 2 9e9 100000 3e6 9e8 "
+              + saving);
+      assertEquals(saving > 2e9, site(dispatch(file), 1).repaysWaiting);
+    }
+  }
+
+  @Test
+  void theKernelsThatARunDidNotGetToAreKeptForTheNext() throws IOException {
+    Path file = folder.resolve("profile");
+    Dispatcher first = dispatch(file);
+    LoopGate site = site(first, 1);
+    site.compiledFor = first.region("region");
+    List<Accelerator.Request> wanted =
+        List.of(new Accelerator.Request("A#f:1", "kernel\nvoid f() {}\n"));
+    first.profile.save(true, wanted);
+    assertEquals(wanted, new StoredProfile(file).uncompiled());
+    assertTrue(site(dispatch(file), 1).usedDeviceBefore);
   }
 
   @ParameterizedTest

@@ -19,14 +19,14 @@ class RegionPlacementTest {
 
   @Test
   void anEntryThatRepaysItsOwnCopiesGoesAtOnce() {
-    assertTrue(region.admits(100 * MS, MS, 30 * MS, 0));
+    assertTrue(region.admits(100 * MS, MS, 30 * MS, 0, 1));
   }
 
   @Test
   void loopsThatAreASmallPartOfTheirRegionStayOnTheHost() {
     for (int entry = 0; entry < 1000; entry++) {
       region.elapse(100 * MS);
-      assertFalse(region.deservesKernels(9 * MS) || region.admits(10 * MS, MS, MS, 0));
+      assertFalse(region.deservesKernels(9 * MS) || region.admits(10 * MS, MS, MS, 0, 1));
     }
   }
 
@@ -38,15 +38,15 @@ class RegionPlacementTest {
   @Test
   void aLoopWhoseDataNeverStaysIsKeptOffTheDevice() {
     for (int entry = 0; entry < 1000; entry++) {
-      assertFalse(region.admits(10 * MS, MS, 60 * MS, 60 * MS));
+      assertFalse(region.admits(10 * MS, MS, 60 * MS, 60 * MS, 1));
     }
   }
 
   @Test
   void aLoopThatIsSlowerAsAKernelRunsThereIfTheHostWouldHaveToDownload() {
     entriesUntilAdmitted(0);
-    assertFalse(region.admits(0.01 * MS, 0.02 * MS, 0, 0));
-    assertTrue(region.admits(0.01 * MS + 3 * MS, 0.02 * MS, 0, 0));
+    assertFalse(region.admits(0.01 * MS, 0.02 * MS, 0, 0, 1));
+    assertTrue(region.admits(0.01 * MS + 3 * MS, 0.02 * MS, 0, 0, 1));
   }
 
   @Test
@@ -94,7 +94,7 @@ class RegionPlacementTest {
 
   private int entriesUntilAdmitted(double copies) {
     int entries = 1;
-    while (!region.admits(10 * MS, MS, copies, 0)) {
+    while (!region.admits(10 * MS, MS, copies, 0, 1)) {
       entries++;
     }
     return entries;

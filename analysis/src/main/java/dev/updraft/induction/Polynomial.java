@@ -52,6 +52,9 @@ public final class Polynomial {
 
   /** How much a value grows with each step of a counter. */
   public static Expr stride(Expr value, Expr counter) {
+    if (!value.uses(counter)) {
+      return value.like(0);
+    }
     Expr wide = counter.as(Kind.LONG);
     Substitution next = new Substitution().put(counter, counter.plus(1)).put(wide, wide.plus(1));
     return difference(next.apply(value), value);

@@ -9,10 +9,14 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
+import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Finds the dependences that no values at entry remove, such as {@code a[i] = a[i - 1] + 1}. */
@@ -25,7 +29,29 @@ public final class StaticDependences {
   /** So are subscripts with more choices, such as those from a table, which are slow to compare. */
   private static final int MOST_CHOICES = 8;
 
-  private StaticDependences() {}
+  private final Predicate<Access> isInvariant;
+  private final Expr counter;
+
+  /** The variables that hold loaded or carried values. */
+  private final BitSet data = new BitSet();
+
+  private final Function<Expr, Polynomial.Split> splitter = Polynomial.splitter();
+
+  /** For each distance, what leads from an iteration to the one so much later. */
+  private final Map<Integer, Substitution> shifts = new HashMap<>();
+
+  private final Map<Expr, Polynomial.Split> splits = new HashMap<>();
+
+  private StaticDependences(Loop root) {
+    isInvariant = invariantIn(root);
+    counter = root.counter();
+    for (Statement statement : Statements.all(root.body())) {
+      statement.results().forEach(result -> result.addVariablesTo(data));
+      if (statement instanceof Loop inner) {
+        inner.carried().forEach(value -> value.current().addVariablesTo(data));
+      }
+    }
+  }
 
   /** Throws {@link Refused} for such a dependence, unless the user promises that there is none. */
   public static void requireNone(Loop root, Set<Memory> scratch, Promises promises) {
@@ -38,11 +64,12 @@ public final class StaticDependences {
     if (certain.size() > MOST_ACCESSES || root.count().is(1)) {
       return;
     }
+    StaticDependences dependences = new StaticDependences(root);
     for (Access store : certain) {
       if (store.mode() == Access.Mode.STORE) {
         for (Access other : certain) {
           if (other.memory().equals(store.memory())) {
-            compare(root, store, other);
+            dependences.compare(store, other);
           }
         }
       }
@@ -78,31 +105,28 @@ public final class StaticDependences {
     }
   }
 
-  private static void compare(Loop root, Access store, Access other) {
-    boolean invariant = invariantIn(root).test(store);
+  private void compare(Access store, Access other) {
+    boolean invariant = isInvariant.test(store);
     if (store.equals(other) && invariant) {
       throw new Refused(Refusal.DEPENDENCE, store.origin() + " is stored by every iteration");
     }
     for (int distance = -FARTHEST; distance <= FARTHEST; distance++) {
-      if (distance != 0 && !invariant && meets(root, store, other, distance)) {
+      if (distance != 0 && !invariant && meets(store, other, distance)) {
         throw new Refused(Refusal.DEPENDENCE, DependenceText.describe(store, other, distance));
       }
     }
   }
 
-  private static boolean meets(Loop root, Access store, Access other, int distance) {
-    Expr counter = root.counter();
-    BitSet data = new BitSet();
-    for (Statement statement : Statements.all(root.body())) {
-      statement.results().forEach(result -> result.addVariablesTo(data));
-      if (statement instanceof Loop inner) {
-        inner.carried().forEach(value -> value.current().addVariablesTo(data));
-      }
-    }
+  private boolean meets(Access store, Access other, int distance) {
+    Substitution shift =
+        shifts.computeIfAbsent(distance, key -> new Substitution().put(counter, counter.plus(key)));
     for (int i = 0; i < store.subscripts().size(); i++) {
       Expr own = store.subscripts().get(i);
-      Expr later = other.subscripts().get(i).replace(counter, counter.plus(distance));
-      if (own.usesAny(data) || !Polynomial.difference(later, own).is(0)) {
+      Expr later = shift.apply(other.subscripts().get(i));
+      if (own.usesAny(data)
+          || !splits
+              .computeIfAbsent(later, splitter)
+              .equals(splits.computeIfAbsent(own, splitter))) {
         return false;
       }
     }

@@ -6,6 +6,7 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Memory;
 import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Chooses the {@link Schedule} of a plan from the proved facts, the sizes and the target. Each
@@ -36,6 +38,7 @@ public final class Scheduler {
   private final SizeClass sizes;
   private final MathMode math;
   private final Target target;
+  private final Set<Memory> privateArrays;
 
   private Scheduler(Plan plan, Variant variant, SizeClass sizes, MathMode math, Target target) {
     this.plan = plan;
@@ -43,6 +46,7 @@ public final class Scheduler {
     this.sizes = sizes;
     this.math = math;
     this.target = target;
+    this.privateArrays = variant.privateArrays(plan);
   }
 
   /** This tries transformations out on the IR, which is too slow for the program's thread. */
@@ -90,7 +94,10 @@ public final class Scheduler {
         .forEach(axes::add);
     // The sort is stable, so of two equally good loops the inner one comes first.
     Collections.reverse(axes);
-    axes.sort(Comparator.comparingDouble(axis -> -contiguity(body, axis)));
+    Map<Expr, Double> scores = new HashMap<>();
+    axes.sort(
+        Comparator.comparingDouble(
+            axis -> -scores.computeIfAbsent(axis, key -> contiguity(body, key))));
     return List.copyOf(axes);
   }
 
@@ -155,8 +162,7 @@ public final class Scheduler {
     for (Statement statement : body) {
       if (statement instanceof Loop loop) {
         score += 4 * contiguity(loop.body(), counter);
-      } else if (statement instanceof Access access
-          && !variant.privateArrays(plan).contains(access.memory())) {
+      } else if (statement instanceof Access access && !privateArrays.contains(access.memory())) {
         Expr stride = Polynomial.stride(access.memory().flatten(access.subscripts()), counter);
         double weight = access.isLoad() ? 1 : 1.5;
         boolean isNear = stride.isConstant() && Math.abs(stride.bits()) <= NEAR;

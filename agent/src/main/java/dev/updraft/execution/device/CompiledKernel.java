@@ -7,7 +7,6 @@ import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.codegen.RoundedFunctions;
-import dev.updraft.codegen.operators.COperators;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Expr;
@@ -22,8 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Function;
 
 /** A compiled kernel, with the parameters that {@link CKernel} gave it. */
 record CompiledKernel(
@@ -76,14 +73,8 @@ record CompiledKernel(
     }
   }
 
-  /** Throws {@link DeviceException} if compiling fails. */
-  static CompiledKernel of(
-      CKernel text, DeviceInfo device, Target target, Function<String, Device.Kernel> compiler) {
-    Optional<String> lacking = COperators.lacking(device, text.text());
-    if (lacking.isPresent()) {
-      throw DeviceException.ofKernel(device.name() + " has no " + lacking.get());
-    }
-    Device.Kernel compiled = compiler.apply(text.source(device.dialect()));
+  /** Throws {@link DeviceException} if the compiler has left no room for its work-groups. */
+  static CompiledKernel of(CKernel text, DeviceInfo device, Target target, Device.Kernel compiled) {
     if (compiled.largestGroup() < GridSelection.smallestGroup(text.kernel())) {
       throw DeviceException.ofKernel(device.name() + " has no room for its work-groups");
     }

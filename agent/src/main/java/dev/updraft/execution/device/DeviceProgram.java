@@ -1,6 +1,7 @@
 package dev.updraft.execution.device;
 
 import dev.updraft.backend.Device;
+import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
@@ -70,29 +71,23 @@ public final class DeviceProgram {
   /**
    * Compiles. Throws {@link DeviceException} or {@link Refused} if that fails.
    *
+   * @param compiler gets the sources of all its kernels at once
    * @param later compiles the kernels that only make it faster, and deals with their failures
    * @param trace is told the schedule of each kernel when that has been launched for the first time
    */
   public DeviceProgram(
       Device device,
       Source source,
-      Function<String, Device.Kernel> compiler,
+      Function<List<String>, List<Device.Kernel>> compiler,
       Executor later,
       Consumer<String> trace) {
     this.device = device;
     this.source = source;
     this.trace = trace;
-    Function<Kernel, CompiledKernel> compile =
-        kernel ->
-            CompiledKernel.of(
-                new CKernel(
-                    kernel, source.variant(), source.plan().reductions(), source.math(), faults),
-                device.info(),
-                source.target(),
-                compiler);
+    Function<Kernel, CompiledKernel> compile = kernel -> compile(List.of(kernel), compiler).get(0);
     KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
     List<Kernel> built = builder.kernels(source.schedule());
-    built.forEach(kernel -> kernels.add(compile.apply(kernel)));
+    kernels.addAll(compile(built, compiler));
     if (source.plan().restructuring() != null
         && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
       throw Refused.tooLarge("its kernels would need a new table of values for each step");
@@ -105,6 +100,28 @@ public final class DeviceProgram {
             .filter(blocking -> !mayDoubt)
             .map(blocking -> new StencilSweeps(blocking, thresholds, compile, later, trace))
             .orElse(null);
+  }
+
+  private List<CompiledKernel> compile(
+      List<Kernel> built, Function<List<String>, List<Device.Kernel>> compiler) {
+    DeviceInfo info = device.info();
+    List<CKernel> texts = new ArrayList<>();
+    for (Kernel kernel : built) {
+      CKernel text =
+          new CKernel(kernel, source.variant(), source.plan().reductions(), source.math(), faults);
+      Optional<String> lacking = COperators.lacking(info, text.text());
+      if (lacking.isPresent()) {
+        throw DeviceException.ofKernel(info.name() + " has no " + lacking.get());
+      }
+      texts.add(text);
+    }
+    List<Device.Kernel> compiled =
+        compiler.apply(texts.stream().map(text -> text.source(info.dialect())).toList());
+    List<CompiledKernel> all = new ArrayList<>();
+    for (CKernel text : texts) {
+      all.add(CompiledKernel.of(text, info, source.target(), compiled.get(all.size())));
+    }
+    return all;
   }
 
   /** Why a device, or with null every device, cannot compute a plan as Java does. */

@@ -3,7 +3,7 @@ package dev.updraft.startup.entry;
 import java.util.List;
 
 /**
- * Loads and verifies the weaver's classes on other cores, while the main thread reads the config.
+ * Loads and verifies the agent's classes on other cores, while the main thread reads the config.
  */
 final class Prefetch implements Runnable {
   /** The packages to load, in the order in which they are needed. */
@@ -18,6 +18,23 @@ final class Prefetch implements Runnable {
           "org.objectweb.asm.tree.analysis",
           "dev.updraft.weaving.gate",
           "dev.updraft.dispatch");
+
+  /** The packages that the first analysis needs. They come last, and only with several threads. */
+  private static final List<String> COMPILER =
+      List.of(
+          "dev.updraft.ir",
+          "dev.updraft.execution.live",
+          "dev.updraft.driver",
+          "dev.updraft.lift",
+          "dev.updraft.induction",
+          "dev.updraft.optimise",
+          "dev.updraft.plan",
+          "dev.updraft.bind",
+          "dev.updraft.dependence",
+          "dev.updraft.section",
+          "dev.updraft.schedule",
+          "dev.updraft.codegen",
+          "dev.updraft.execution.threads");
 
   /**
    * With fewer cores than this, the JIT compiler needs the spare one, and loading classes that may
@@ -56,14 +73,21 @@ final class Prefetch implements Runnable {
   @Override
   public void run() {
     try {
-      List<String> names = loader.classesIn(PACKAGES);
-      for (int i = share; i < names.size(); i += threads) {
-        // Reflection links a class without initialising it.
-        var unused = loader.loadClass(names.get(i)).getConstructors();
+      load(PACKAGES);
+      if (threads > 1) {
+        load(COMPILER);
       }
     } catch (ClassNotFoundException | LinkageError | OutOfMemoryError | SecurityException e) {
       // The thread that needs the class will meet the same error, and report it.
       return;
+    }
+  }
+
+  private void load(List<String> packages) throws ClassNotFoundException {
+    List<String> names = loader.classesIn(packages);
+    for (int i = share; i < names.size(); i += threads) {
+      // Reflection links a class without initialising it.
+      var unused = loader.loadClass(names.get(i)).getConstructors();
     }
   }
 }
