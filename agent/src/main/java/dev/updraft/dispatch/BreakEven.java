@@ -10,13 +10,16 @@ import dev.updraft.weaving.gate.LoopWeight;
  */
 final class BreakEven {
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
-  private static final double FIRST_ANALYSIS = 500_000_000;
+  private static final double FIRST_ANALYSIS = 800_000_000;
 
-  private static final double LATER_ANALYSIS = 100_000_000;
+  private static final double LATER_ANALYSIS = 300_000_000;
   private static final double ANALYSIS_PER_OPERATION = 300_000;
 
   /** What it loses while the JIT works on one statement of the code for threads. */
   private static final double COMPILING_PER_STATEMENT = 1_500_000;
+
+  /** A loop's first iterations are interpreted. After so long its forecast can be believed. */
+  private static final double SETTLING = 80_000_000;
 
   /** The share of a method's recompilation that is lost even with idle cores. */
   private static final double RECOMPILING_ALONE = 0.3;
@@ -44,6 +47,11 @@ final class BreakEven {
   /** For a machine on which background work costs the program nothing. */
   static BreakEven none() {
     return new BreakEven(0, 1);
+  }
+
+  /** How long a loop is watched beyond its warm-up, where a wrong forecast would be costly. */
+  double forForecast() {
+    return contention * SETTLING;
   }
 
   /** The time of a loop, past and foreseen, that repays its analysis. */

@@ -118,7 +118,7 @@ final class Hotness {
   boolean deservesAnalysis(double foreseen, double fruitless) {
     double future = Double.isNaN(foreseen) ? 0 : foreseen;
     // Until a large method has been compiled, its loops seem far longer than they are.
-    return spent >= WARM
+    return spent >= WARM + breakEven.forForecast()
         && method.spent >= WARM + weight.recompileNanos() / 8
         && spent + future >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
         && method.spent + future >= breakEven.forMethod(weight);

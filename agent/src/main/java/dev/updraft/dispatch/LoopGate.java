@@ -84,6 +84,7 @@ final class LoopGate implements Gate {
   private boolean offloaded;
   private double timedAtPlacement = Double.NaN;
   private boolean hasOffloadedInnerLoops;
+  private boolean hasFewIterations;
   private @Nullable RegionPlacement lastRegion;
 
   LoopGate(Dispatcher dispatch, LoopOutline loop) {
@@ -121,15 +122,13 @@ final class LoopGate implements Gate {
 
   @Override
   public NestState state() {
-    if (dispatch.always() || isDisabled()) {
+    if (dispatch.always() || isDisabled() || hasFewIterations) {
       return NestState.OPEN;
     }
     if (!specialisations.latest().isDone()) {
       return NestState.IN_ANALYSIS;
     }
-    if (specialisations.isEmpty()
-        && analysisDelay == 0
-        && hotness.entries.lastSpan() >= LEAST_COVERING_TRIPS) {
+    if (specialisations.isEmpty() && analysisDelay == 0) {
       return NestState.UNANALYSED;
     }
     return coversInnerLoops ? NestState.PLANNED : NestState.OPEN;
@@ -165,6 +164,7 @@ final class LoopGate implements Gate {
         return false;
       }
       timer.earlierLaunches = entry.region().launches();
+      hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;
       entry.attach(timer);
     } else {
       long nanos = timer.pause(now);
@@ -352,7 +352,9 @@ final class LoopGate implements Gate {
 
   private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer timer) {
     // A few long iterations would leave most threads idle, and could not be called back.
-    if (hasOffloadedInnerLoops && timer.firstSpan < LEAST_COVERING_TRIPS) {
+    if (timer.firstSpan < LEAST_COVERING_TRIPS
+        && (hasOffloadedInnerLoops
+            || (specialisations.isEmpty() && regionOf(entry).isPreparing()))) {
       return false;
     }
     MonitorFuture<?> awaited = timer.awaited;

@@ -67,6 +67,11 @@ final class RegionPlacement {
     preparations.add(task);
   }
 
+  synchronized boolean isPreparing() {
+    dropEndedPreparations();
+    return !preparations.isEmpty();
+  }
+
   /** As {@link #prepares}, for a loop's kernels. */
   void compiles(MonitorFuture<?> task) {
     hasKernels = true;
@@ -164,8 +169,7 @@ final class RegionPlacement {
 
   /** A launch has spared the host so much time, or has cost it if that is negative. */
   synchronized void credit(double nanos) {
-    dropEndedPreparations();
-    if (!onDevice || (nanos < 0 && !preparations.isEmpty())) {
+    if (!onDevice || (nanos < 0 && isPreparing())) {
       return;
     }
     balance = Math.min(balance + nanos, MOST_CREDIT + allowance);

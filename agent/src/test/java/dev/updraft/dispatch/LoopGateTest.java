@@ -53,13 +53,13 @@ class LoopGateTest {
 
   @Test
   void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
-    assertEquals(74, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
-    assertEquals(607, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
+    assertEquals(89, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
+    assertEquals(940, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
   }
 
   @Test
   void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
-    assertEquals(17, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+    assertEquals(95, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
   }
 
   @Test
