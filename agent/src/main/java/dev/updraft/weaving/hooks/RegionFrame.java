@@ -48,6 +48,12 @@ final class RegionFrame {
   private @Nullable RunningLoop @Nullable [] loops;
 
   private @Nullable Handoff handoff;
+
+  /**
+   * The method, this one or a callee, in which the stack was last found to have room for a launch.
+   */
+  private @Nullable WovenMethod roomFor;
+
   private @Nullable Map<String, @Nullable Object> variables;
 
   RegionFrame(
@@ -160,7 +166,7 @@ final class RegionFrame {
 
   /** Runs a loop through its gate. */
   int launch(Gate gate, LoopEntry entry, LiveValues values, Rule inForce, String site) {
-    if (method.environment.isClosed() || !method.environment.mayWork()) {
+    if (method.environment.isClosed() || !mayLaunch()) {
       return Gate.DECLINED;
     }
     Scope scope = region.beforeLaunch(site);
@@ -187,6 +193,19 @@ final class RegionFrame {
       region.releaseAll(seesPromisedData && (exit != Gate.VERIFY || !keeps), site);
     }
     return exit;
+  }
+
+  /**
+   * Probing the stack takes microseconds, and a time step launches from the same depth each time.
+   */
+  private boolean mayLaunch() {
+    RegionFrame outer = caller != null && isJoined() ? caller : this;
+    if (outer.roomFor == method) {
+      return method.environment.isPermitted();
+    }
+    boolean may = method.environment.mayWork();
+    outer.roomFor = may ? method : null;
+    return may;
   }
 
   void leave(String site) {

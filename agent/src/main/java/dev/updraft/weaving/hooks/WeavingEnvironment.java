@@ -125,11 +125,13 @@ public final class WeavingEnvironment {
    * enough stack and no security manager. Hooks ask before anything but their fast paths, and
    * otherwise let the program run unchanged.
    */
-  @SuppressWarnings("removal")
   public boolean mayWork() {
-    if (!StackHeadroom.isAmple()) {
-      return false;
-    }
+    return StackHeadroom.isAmple() && isPermitted();
+  }
+
+  /** As {@link #mayWork}, for a caller that knows its stack to be deep enough. */
+  @SuppressWarnings("removal")
+  boolean isPermitted() {
     if (System.getSecurityManager() != null) {
       log.warn("a security manager is installed, so loops run as they always did");
       return false;
