@@ -1,6 +1,5 @@
 package dev.updraft.dispatch;
 
-
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.ir.Refused;

@@ -14,6 +14,18 @@ final class Samples {
     }
   }
 
+  static void ijk(float[] a, float[] b, float[] c, int n) {
+    for (int i = 0; i < n; i++) {
+      for (int j = 0; j < n; j++) {
+        float sum = 0;
+        for (int k = 0; k < n; k++) {
+          sum += a[i * n + k] * b[k * n + j];
+        }
+        c[i * n + j] = sum;
+      }
+    }
+  }
+
   static long total(int[][] m, int n) {
     long sum = 0;
     for (int i = 0; i < n; i++) {

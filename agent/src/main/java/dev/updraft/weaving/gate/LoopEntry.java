@@ -1,6 +1,5 @@
 package dev.updraft.weaving.gate;
 
-
 import org.jspecify.annotations.Nullable;
 
 /**
