@@ -1,6 +1,7 @@
 package dev.updraft.residency.coherence;
 
 import dev.updraft.residency.directory.MappedArray;
+import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.HeapHeadroom;
 import dev.updraft.support.IdentityTable;
@@ -29,7 +30,7 @@ final class CollectedArrays {
   private @Nullable Thread reaper;
 
   /** The rows whose entries were locked by another thread. Its monitor also guards the polling. */
-  private final Deque<MappedArray.Row> postponed = new ArrayDeque<>();
+  private final Deque<MappedRow> postponed = new ArrayDeque<>();
 
   /** The arrays with device memory that were collected since the last quiet period. */
   private final AtomicLong recent = new AtomicLong();
@@ -70,7 +71,7 @@ final class CollectedArrays {
   }
 
   private void release(Reference<?> reference) {
-    if (!(reference instanceof MappedArray.Row row)) {
+    if (!(reference instanceof MappedRow row)) {
       ((IdentityTable.Entry) reference).collected();
     } else if (row.mapped().tryLock()) {
       try {
@@ -85,7 +86,7 @@ final class CollectedArrays {
     }
   }
 
-  private void removeRow(MappedArray.Row row) {
+  private void removeRow(MappedRow row) {
     MappedArray mapped = row.mapped();
     row.collected();
     DeviceContext context = device.get();
@@ -95,12 +96,12 @@ final class CollectedArrays {
   }
 
   private void retryPostponed() {
-    List<MappedArray.Row> rows;
+    List<MappedRow> rows;
     synchronized (postponed) {
       rows = List.copyOf(postponed);
       postponed.clear();
     }
-    for (MappedArray.Row row : rows) {
+    for (MappedRow row : rows) {
       row.mapped().withLock(() -> removeRow(row));
     }
   }

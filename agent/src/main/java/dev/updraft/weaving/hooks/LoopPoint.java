@@ -136,26 +136,26 @@ public final class LoopPoint extends HookPoint {
     inner.enter(span);
     if (wanted) {
       offloads = true;
-      markActive(frame, parent);
+      EnclosingLoops.markActive(frame, parent);
     } else if (!frame.isBusy() && !inner.mayReachGate()) {
       if (inner.isIdle()) {
         publishAndTime(method.environment);
       }
       return null;
     }
-    RunningLoop running = frame.running(this, number);
+    RunningLoop running = runningIn(frame);
     running.span = span;
     running.iterations = 0;
     running.lastIteration = 0;
     running.visitsGate = wanted;
-    running.entry = wanted ? newEntry(frame, parent, form.polls()) : null;
+    running.entry = wanted ? EnclosingLoops.newEntry(frame, parent, form.polls()) : null;
     running.countdown = wanted || !inner.mayReachGate() ? 0 : Long.MAX_VALUE;
     return frame;
   }
 
   /** Counts an iteration that is about to start, and says whether a visit comes first. */
   boolean isDue(RegionFrame frame) {
-    RunningLoop running = frame.running(this, number);
+    RunningLoop running = runningIn(frame);
     running.iterations++;
     frame.region.guardedIterations++;
     if (state(running) == NestState.PLANNED || !inner.countIteration(running)) {
@@ -168,7 +168,7 @@ public final class LoopPoint extends HookPoint {
 
   /** Lets the gate time the loop, and finds out what the rest of the visit needs. */
   Visit startVisit(RegionFrame frame, long span) {
-    RunningLoop running = frame.running(this, number);
+    RunningLoop running = runningIn(frame);
     LoopEntry entry = running.entry;
     boolean attempts = false;
     if (entry != null && running.visitsGate) {
@@ -185,7 +185,7 @@ public final class LoopPoint extends HookPoint {
 
   /** A visit for the outs of a verified loop. */
   Visit startOuts(RegionFrame frame) {
-    return newVisit(frame.running(this, number));
+    return newVisit(runningIn(frame));
   }
 
   Visit newVisit(RunningLoop running) {
@@ -256,7 +256,7 @@ public final class LoopPoint extends HookPoint {
 
   /** The original loop has ended. */
   void close(RegionFrame frame) {
-    RunningLoop running = frame.running(this, number);
+    RunningLoop running = runningIn(frame);
     LoopEntry entry = running.entry;
     running.visit.clear();
     running.entry = null;
@@ -272,46 +272,25 @@ public final class LoopPoint extends HookPoint {
         .verified(Objects.requireNonNull(visit.loop.entry), exit, visit.values);
   }
 
-  /**
-   * Marks the loops that enclose this place as active, in this frame and its callers, so that they
-   * keep their contexts.
-   */
-  static void markActive(RegionFrame frame, @Nullable LoopPoint innermost) {
-    LoopPoint start = innermost;
-    for (RegionFrame at = frame; at != null; ) {
-      for (LoopPoint loop = start; loop != null; loop = loop.parent) {
-        boolean wasIdle = loop.inner.isIdle();
-        loop.inner.markActive();
-        loop.offloads = true;
-        if (wasIdle) {
-          loop.publishThresholds();
-        }
-      }
-      at = at.caller;
-      start = at == null ? null : at.callingFrom;
+  @Nullable LoopPoint parent() {
+    return parent;
+  }
+
+  RunningLoop runningIn(RegionFrame frame) {
+    return frame.running(this, number);
+  }
+
+  /** A loop inside this one has a gate that wants its entries, so this one keeps its context. */
+  void markActive() {
+    boolean wasIdle = inner.isIdle();
+    inner.markActive();
+    offloads = true;
+    if (wasIdle) {
+      publishThresholds();
     }
   }
 
-  /** Starts an entry of a loop, with what the loops around it in all frames of the chain tell. */
-  static LoopEntry newEntry(RegionFrame frame, @Nullable LoopPoint innermost, boolean polls) {
-    NestState enclosing = NestState.OPEN;
-    double entries = 1;
-    LoopPoint start = innermost;
-    for (RegionFrame at = frame; at != null; ) {
-      for (LoopPoint loop = start; loop != null; loop = loop.parent) {
-        RunningLoop running = at.running(loop, loop.number);
-        enclosing = enclosing.or(loop.state(running));
-        entries *= (double) (1 + running.iterationsLeft());
-      }
-      at = at.caller;
-      start = at == null ? null : at.callingFrom;
-    }
-    LoopEntry entry = new LoopEntry(frame.region.run(), polls, enclosing);
-    entry.expectLaterEntries(entries - 1);
-    return entry;
-  }
-
-  private NestState state(RunningLoop running) {
+  NestState state(RunningLoop running) {
     Gate known = gate;
     return known == null || running.entry == null ? NestState.OPEN : known.state();
   }

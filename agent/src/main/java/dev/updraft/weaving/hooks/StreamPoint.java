@@ -138,8 +138,8 @@ public final class StreamPoint extends HookPoint {
     if (gate == null || !gate.wants(stream.span(), frame.seesDevice())) {
       return Outcome.UNWANTED;
     }
-    LoopPoint.markActive(frame, loop);
-    LoopEntry entry = LoopPoint.newEntry(frame, loop, false);
+    EnclosingLoops.markActive(frame, loop);
+    LoopEntry entry = EnclosingLoops.newEntry(frame, loop, false);
     entry.visit(stream.span());
 
     LiveValues values = gate.observe(entry) ? stream.values().get() : null;
