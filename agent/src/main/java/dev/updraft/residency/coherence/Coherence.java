@@ -7,7 +7,6 @@ import dev.updraft.residency.Promise;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.Journal;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.residency.directory.TransferHistory;
 import dev.updraft.residency.directory.Validity;
@@ -254,8 +253,8 @@ public final class Coherence {
   private void outdateKeptCopies(MappedArray mapped, IndexSet stored) {
     int end = (int) ((stored.end() - 1) / mapped.pitch());
     for (int position = (int) (stored.first() / mapped.pitch()); position <= end; position++) {
-      MappedRow row = mapped.row(position);
-      MappedRow kept = row == null ? null : shared.find(row.get());
+      MappedArray.Row row = mapped.row(position);
+      MappedArray.Row kept = row == null ? null : shared.find(row.get());
       if (kept != null) {
         kept.mapped().outdateCopies();
       }

@@ -1,7 +1,6 @@
 package dev.updraft.residency.coherence;
 
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.HeapHeadroom;
 import dev.updraft.support.IdentityTable;
@@ -30,7 +29,7 @@ final class CollectedArrays {
   private @Nullable Thread reaper;
 
   /** The rows whose entries were locked by another thread. Its monitor also guards the polling. */
-  private final Deque<MappedRow> postponed = new ArrayDeque<>();
+  private final Deque<MappedArray.Row> postponed = new ArrayDeque<>();
 
   /** The arrays with device memory that were collected since the last quiet period. */
   private final AtomicLong recent = new AtomicLong();
@@ -71,7 +70,7 @@ final class CollectedArrays {
   }
 
   private void release(Reference<?> reference) {
-    if (!(reference instanceof MappedRow row)) {
+    if (!(reference instanceof MappedArray.Row row)) {
       ((IdentityTable.Entry) reference).collected();
     } else if (row.mapped().tryLock()) {
       try {
@@ -86,7 +85,7 @@ final class CollectedArrays {
     }
   }
 
-  private void removeRow(MappedRow row) {
+  private void removeRow(MappedArray.Row row) {
     MappedArray mapped = row.mapped();
     row.collected();
     DeviceContext context = device.get();
@@ -96,12 +95,12 @@ final class CollectedArrays {
   }
 
   private void retryPostponed() {
-    List<MappedRow> rows;
+    List<MappedArray.Row> rows;
     synchronized (postponed) {
       rows = List.copyOf(postponed);
       postponed.clear();
     }
-    for (MappedRow row : rows) {
+    for (MappedArray.Row row : rows) {
       row.mapped().withLock(() -> removeRow(row));
     }
   }

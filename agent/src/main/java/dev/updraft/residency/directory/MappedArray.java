@@ -3,12 +3,14 @@ package dev.updraft.residency.directory;
 import dev.updraft.ir.Element;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
+import dev.updraft.residency.HostElements;
 import dev.updraft.residency.NativeView;
 import dev.updraft.residency.Notation;
 import dev.updraft.residency.Promise;
 import dev.updraft.residency.memory.DeviceStorage;
 import dev.updraft.section.IndexSet;
-import java.lang.ref.WeakReference;
+import dev.updraft.support.IdentityTable;
+import java.lang.ref.ReferenceQueue;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +25,70 @@ import org.jspecify.annotations.Nullable;
  * runs alone.
  */
 public final class MappedArray {
+  /** The place of one primitive array in an entry. A flat array is the only row of its entry. */
+  public static class Row extends IdentityTable.Entry {
+    private final MappedArray mapped;
+    private final int position;
+    private final long base;
+    private final int length;
+
+    Row(
+        Object array,
+        MappedArray mapped,
+        int position,
+        @Nullable ReferenceQueue<Object> collected) {
+      super(array, collected);
+      this.mapped = mapped;
+      this.position = position;
+      base = position * mapped.pitch;
+      length = (int) Math.min(HostElements.length(array), mapped.pitch);
+    }
+
+    public final MappedArray mapped() {
+      return mapped;
+    }
+
+    public final int position() {
+      return position;
+    }
+
+    /** The entry's index of element 0. */
+    public final long base() {
+      return base;
+    }
+
+    /** How many of the array's first elements have an index in the entry. */
+    public final int length() {
+      return length;
+    }
+
+    /** The entry's indices of some elements. Those that it has no index for are left out. */
+    public final IndexSet indices(long from, long to) {
+      return IndexSet.range(
+          base + Math.min(length, Math.max(0, from)), base + Math.min(length, Math.max(0, to)));
+    }
+
+    /** The row's indices, and the unused ones up to the next row. */
+    public final IndexSet slot() {
+      return IndexSet.range(base, base + mapped.pitch);
+    }
+
+    /** Whether it still has its place, which may change until the caller has locked the entry. */
+    public final boolean isMapped() {
+      return mapped.rows[position] == this;
+    }
+
+    /** Gives up the row's place. The caller holds the entry's lock. */
+    @Override
+    public void collected() {
+      mapped.setRow(position, null);
+    }
+  }
+
   private final Element element;
   private final long pitch;
   private final boolean isMatrix;
-  private final @Nullable MappedRow[] rows;
+  private final @Nullable Row[] rows;
   private final TransferHistory history;
   private final @Nullable DataLifetime lifetime;
   private final Validity validity = new Validity();
@@ -53,9 +115,7 @@ public final class MappedArray {
   private volatile @Nullable MappedArray next;
 
   private @Nullable MappedArray previous;
-  private @Nullable WeakReference<Object> seenSnapshot;
-  private int seenFrom;
-  private int seenTo;
+  private @Nullable CheckedRows seen;
 
   MappedArray(
       HostArray shape,
@@ -70,7 +130,7 @@ public final class MappedArray {
     pitch = shape.pitch();
     notation = shape.notation();
     isMatrix = shape.isRows();
-    rows = new MappedRow[shape.rowCount()];
+    rows = new Row[shape.rowCount()];
   }
 
   /**
@@ -81,7 +141,7 @@ public final class MappedArray {
     for (int r = array.firstRow(section), end = array.endRow(section); r < end; r++) {
       Object row = array.row(r);
       if (row != null) {
-        mapped.setRow(r, new MappedRow(row, mapped, r, null));
+        mapped.setRow(r, new Row(row, mapped, r, null));
       }
     }
     return mapped;
@@ -272,7 +332,7 @@ public final class MappedArray {
     return rows.length;
   }
 
-  public @Nullable MappedRow row(int position) {
+  public @Nullable Row row(int position) {
     return rows[position];
   }
 
@@ -283,32 +343,28 @@ public final class MappedArray {
   /** Whether an array's row is null, or is mapped at the same position here. */
   public boolean hasInPlace(HostArray array, int position) {
     Object wanted = array.row(position);
-    MappedRow row = rows[position];
+    Row row = rows[position];
     return wanted == null || (row != null && row.refersTo(wanted));
   }
 
   /** Whether {@link #see} was told of these rows, and no row has moved since. */
   public boolean hasSeen(HostArray array, int from, int to) {
-    WeakReference<Object> seen = seenSnapshot;
-    return seen != null && seen.refersTo(array.snapshot()) && seenFrom <= from && to <= seenTo;
+    CheckedRows known = seen;
+    return known != null && known.covers(array, from, to);
   }
 
-  /**
-   * Notes that a range of an array's rows is in place, so that later launches need not check each.
-   */
+  /** Notes that a range of an array's rows is in place. */
   public void see(HostArray array, int from, int to) {
-    seenSnapshot = new WeakReference<>(array.snapshot());
-    seenFrom = from;
-    seenTo = to;
+    seen = new CheckedRows(array, from, to);
   }
 
-  void setRow(int position, @Nullable MappedRow row) {
+  void setRow(int position, @Nullable Row row) {
     if (rows[position] != null) {
       validity.endJournal();
     }
     rowCount += (row == null ? 0 : 1) - (rows[position] == null ? 0 : 1);
     rows[position] = row;
-    seenSnapshot = null;
+    seen = null;
   }
 
   /** Whether it has been taken out of its table, which is final. */

@@ -24,7 +24,7 @@ public final class PresentTable {
     void accept(MappedArray mapped, IndexSet indices);
   }
 
-  private final class ListedRow extends MappedRow {
+  private final class ListedRow extends MappedArray.Row {
     ListedRow(Object array, MappedArray mapped, int position) {
       super(array, mapped, position, collected);
     }
@@ -36,7 +36,7 @@ public final class PresentTable {
   }
 
   private final ReferenceQueue<Object> collected;
-  private final IdentityTable<MappedRow> index = new IdentityTable<>();
+  private final IdentityTable<MappedArray.Row> index = new IdentityTable<>();
   private final AtomicLong downloadNanos = new AtomicLong();
   private @Nullable Map<DataLifetime, MappedArray> byLifetime;
   private volatile @Nullable MappedArray first;
@@ -56,7 +56,7 @@ public final class PresentTable {
     return index.isEmpty();
   }
 
-  public @Nullable MappedRow find(@Nullable Object array) {
+  public MappedArray.@Nullable Row find(@Nullable Object array) {
     return index.isEmpty() ? null : index.find(array);
   }
 
@@ -127,7 +127,7 @@ public final class PresentTable {
       if (mapped.row(r) != null || find(wanted) != null || other.find(wanted) != null) {
         return r;
       }
-      MappedRow row = new ListedRow(wanted, mapped, r);
+      MappedArray.Row row = new ListedRow(wanted, mapped, r);
       if (!validity.isEmpty() && validity.isCurrentOnDevice(row.slot())) {
         validity.forget(row.slot());
       }
@@ -140,7 +140,7 @@ public final class PresentTable {
   }
 
   /** Takes a row out of its entry, and forgets what the device has of it. */
-  public synchronized void unmap(MappedRow row) {
+  public synchronized void unmap(MappedArray.Row row) {
     row.mapped().validity().forget(row.slot());
     removeRow(row);
   }
@@ -165,7 +165,7 @@ public final class PresentTable {
     }
     mapped.validity().forgetUniform();
     for (int position = 0; position < mapped.positions(); position++) {
-      MappedRow row = mapped.row(position);
+      MappedArray.Row row = mapped.row(position);
       if (row != null) {
         removeRow(row);
         // This spares the collector the work of clearing and queueing the reference.
@@ -186,7 +186,7 @@ public final class PresentTable {
     long pitch = array.pitch();
     int end = isEmpty() ? 0 : array.endRow(section);
     for (int r = array.firstRow(section); r < end; ) {
-      MappedRow row = find(array.row(r));
+      MappedArray.Row row = find(array.row(r));
       int next = r + 1;
       if (row != null) {
         long length = Math.min(pitch, row.mapped().pitch());
@@ -204,14 +204,14 @@ public final class PresentTable {
   }
 
   /** Where the rows from {@code start} on stop following one another as they do in the entry. */
-  private static int endOfRun(HostArray array, int start, int end, MappedRow first) {
+  private static int endOfRun(HostArray array, int start, int end, MappedArray.Row first) {
     MappedArray mapped = first.mapped();
     if (first.position() == start && mapped.hasSeen(array, start, end)) {
       return end;
     }
     int next = start + 1;
     for (int at = first.position() + 1; next < end && at < mapped.positions(); at++, next++) {
-      MappedRow row = mapped.row(at);
+      MappedArray.Row row = mapped.row(at);
       Object wanted = array.row(next);
       if (row == null ? wanted != null : wanted == null || !row.refersTo(wanted)) {
         break;
@@ -220,7 +220,7 @@ public final class PresentTable {
     return next;
   }
 
-  private synchronized void removeCollected(MappedRow row) {
+  private synchronized void removeCollected(MappedArray.Row row) {
     if (row.isMapped()) {
       removeRow(row);
       if (!row.mapped().hasRows()) {
@@ -229,7 +229,7 @@ public final class PresentTable {
     }
   }
 
-  private void removeRow(MappedRow row) {
+  private void removeRow(MappedArray.Row row) {
     index.remove(row);
     row.mapped().setRow(row.position(), null);
   }

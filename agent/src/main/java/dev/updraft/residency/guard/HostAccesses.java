@@ -4,7 +4,6 @@ import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.coherence.DeviceContext;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.residency.stream.CommandStream;
 import java.util.List;
 import java.util.Objects;
@@ -106,14 +105,14 @@ public final class HostAccesses {
 
   /** Makes a range of a primitive array current on the host. The heap must have room. */
   public void readRange(@Nullable Object array, long from, long to, String site) {
-    for (MappedRow row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
+    for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
       guards.read(row.mapped(), row.indices(from, to), site);
     }
   }
 
   /** Comes before stores to every element of a range. The heap must have room. */
   public void overwrite(Object array, int from, int to, String site) {
-    for (MappedRow row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
+    for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
       guards.overwrite(row, from, to, site);
     }
   }
@@ -134,8 +133,10 @@ public final class HostAccesses {
   private void bySections(
       HostAccess access, @Nullable Object target, int index, String site, String why) {
     switch (access) {
-      case READ_ELEMENT -> guards.read((MappedRow) Objects.requireNonNull(target), index, site);
-      case WRITE_ELEMENT -> guards.write((MappedRow) Objects.requireNonNull(target), index, site);
+      case READ_ELEMENT ->
+          guards.read((MappedArray.Row) Objects.requireNonNull(target), index, site);
+      case WRITE_ELEMENT ->
+          guards.write((MappedArray.Row) Objects.requireNonNull(target), index, site);
       case READ_ARRAY -> arrays.forEachPart(target, (one, part) -> guards.read(one, part, site));
       case WRITE_ARRAY -> arrays.forEachPart(target, (one, part) -> guards.write(one, part, site));
       case READ_ANY -> arrays.entries().forEach(one -> guards.read(one, one.all(), site));

@@ -3,7 +3,6 @@ package dev.updraft.residency.guard;
 import dev.updraft.log.Event;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.section.IndexSet;
 import java.util.IdentityHashMap;
@@ -38,27 +37,27 @@ public final class ScopeGuards {
   }
 
   /** Whether the host may lack an element that it is about to read. Allocates nothing. */
-  public static boolean concernsRead(MappedRow row, int index) {
+  public static boolean concernsRead(MappedArray.Row row, int index) {
     return index >= 0
         && index < row.length()
         && row.mapped().validity().isStaleOnHost(row.base() + index);
   }
 
   /** Notes a store, and says whether the directory has to change before it. */
-  public boolean concernsWrite(MappedRow row, int index) {
+  public boolean concernsWrite(MappedArray.Row row, int index) {
     noteStore(row.mapped());
     return index >= 0
         && index < row.length()
         && row.mapped().validity().isCurrentOnDevice(row.base() + index);
   }
 
-  void read(MappedRow row, int index, String site) {
+  void read(MappedArray.Row row, int index, String site) {
     MappedArray mapped = row.mapped();
     mapped.withLock(
         () -> devices.updateHost(mapped, around(mapped, row.base() + index, site), site, READ));
   }
 
-  void write(MappedRow row, int index, String site) {
+  void write(MappedArray.Row row, int index, String site) {
     MappedArray mapped = row.mapped();
     mapped.withLock(
         () -> {
@@ -98,7 +97,7 @@ public final class ScopeGuards {
   /**
    * Comes before stores to every element of a range, whose old values are therefore not downloaded.
    */
-  public void overwrite(MappedRow row, int from, int to, String site) {
+  public void overwrite(MappedArray.Row row, int from, int to, String site) {
     MappedArray mapped = row.mapped();
     IndexSet section = row.indices(from, to);
     noteStore(mapped);

@@ -5,7 +5,6 @@ import dev.updraft.residency.HostArray;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.residency.directory.Validity;
 import dev.updraft.section.IndexSet;
@@ -60,13 +59,13 @@ public final class VisibleArrays {
     return local;
   }
 
-  public @Nullable MappedRow find(@Nullable Object array) {
-    MappedRow row = local == null ? null : local.find(array);
+  public MappedArray.@Nullable Row find(@Nullable Object array) {
+    MappedArray.Row row = local == null ? null : local.find(array);
     return row != null ? row : shared.find(array);
   }
 
   /** An array has a second row if another thread began to keep it while this scope had its own. */
-  public @Nullable MappedRow findNext(MappedRow row, @Nullable Object array) {
+  public MappedArray.@Nullable Row findNext(MappedArray.Row row, @Nullable Object array) {
     return row.mapped().lifetime() != null ? null : shared.find(array);
   }
 
@@ -102,7 +101,7 @@ public final class VisibleArrays {
       }
       return;
     }
-    for (MappedRow row = find(array); row != null; row = findNext(row, array)) {
+    for (MappedArray.Row row = find(array); row != null; row = findNext(row, array)) {
       consumer.accept(row.mapped(), row.indices(0, row.length()));
     }
   }

@@ -6,7 +6,6 @@ import dev.updraft.residency.coherence.DeviceContext;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.Directory;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.section.IndexSet;
 import java.util.ArrayList;
@@ -117,10 +116,10 @@ final class ArrayMapper {
   }
 
   private @Nullable Mapping alone(HostArray array, IndexSet hull) {
-    MappedRow own = locked(local.find(array.owner()));
-    MappedRow kept = locked(shared.find(array.owner()));
+    MappedArray.Row own = locked(local.find(array.owner()));
+    MappedArray.Row kept = locked(shared.find(array.owner()));
     DataLifetime lifetime = kept == null ? directory.lifetimeOf(array.owner()) : null;
-    MappedRow row = kept != null ? kept : own;
+    MappedArray.Row row = kept != null ? kept : own;
     boolean mayStay =
         kept != null ? own == null : lifetime == null || (own != null && own.mapped().isPinned());
     if (row != null && mayStay && hull.end() <= row.length()) {
@@ -185,7 +184,7 @@ final class ArrayMapper {
   /** The scope's entry that has one of the rows in its place. */
   private @Nullable MappedArray likeliest(HostArray array, int from, int to) {
     for (int r = from; r < to && !local.isEmpty(); r++) {
-      MappedRow row = local.find(array.row(r));
+      MappedArray.Row row = local.find(array.row(r));
       if (row != null && row.position() == r && row.mapped().hasShapeOf(array)) {
         return row.mapped();
       }
@@ -226,7 +225,7 @@ final class ArrayMapper {
   /** Frees a position, and takes the row that belongs there out of its other places. */
   private boolean vacate(MappedArray mapped, HostArray array, int position, int from) {
     Object wanted = array.row(position);
-    MappedRow here = tableOf(mapped).find(wanted);
+    MappedArray.Row here = tableOf(mapped).find(wanted);
     boolean isTwice =
         here != null
             && here.mapped() == mapped
@@ -243,7 +242,7 @@ final class ArrayMapper {
    * Downloads and unmaps a row, unless the launch needs it. An entry other than {@code spared} may
    * end.
    */
-  private boolean unmap(@Nullable MappedRow row, @Nullable MappedArray spared) {
+  private boolean unmap(MappedArray.@Nullable Row row, @Nullable MappedArray spared) {
     if (row == null) {
       return true;
     }
@@ -267,7 +266,7 @@ final class ArrayMapper {
   }
 
   /** Locks a row's entry. Another thread may have moved the row since it was looked up. */
-  private @Nullable MappedRow locked(@Nullable MappedRow row) {
+  private MappedArray.@Nullable Row locked(MappedArray.@Nullable Row row) {
     if (row != null) {
       locks.acquire(row.mapped());
       if (!row.isMapped()) {

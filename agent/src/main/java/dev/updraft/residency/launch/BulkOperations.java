@@ -4,7 +4,6 @@ import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.HostArray;
 import dev.updraft.residency.HostElements;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.residency.directory.Validity;
 import dev.updraft.residency.guard.HostAccesses;
 import dev.updraft.residency.guard.VisibleArrays;
@@ -42,8 +41,8 @@ public final class BulkOperations {
     if (from == null || to == null || from.getClass() != to.getClass() || length <= 0) {
       return false;
     }
-    MappedRow source = arrays.find(from);
-    MappedRow target = arrays.find(to);
+    MappedArray.Row source = arrays.find(from);
+    MappedArray.Row target = arrays.find(to);
     if ((source == null && target == null)
         || !isWithin(from, fromStart, (long) fromStart + length)
         || !isWithin(to, toStart, (long) toStart + length)
@@ -72,7 +71,7 @@ public final class BulkOperations {
 
   /** Comes before {@code Arrays.fill}, and returns true if it has done the fill. */
   public boolean fill(@Nullable Object array, int from, int to, long bits, String site) {
-    MappedRow row = arrays.find(array);
+    MappedArray.Row row = arrays.find(array);
     if (array == null
         || row == null
         || from >= to
@@ -111,7 +110,7 @@ public final class BulkOperations {
 
   /** Whether less would cross the bus, counting that a copy on the device has to be downloaded. */
   private static boolean isBetterOnDevice(
-      MappedRow source, int start, int length, @Nullable MappedRow target) {
+      MappedArray.Row source, int start, int length, MappedArray.@Nullable Row target) {
     Validity validity = source.mapped().validity();
     IndexSet range = source.indices(start, (long) start + length);
     long present = validity.valid().intersect(range).size();

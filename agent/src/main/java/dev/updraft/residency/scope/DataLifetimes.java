@@ -8,7 +8,6 @@ import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.Directory;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -58,7 +57,7 @@ final class DataLifetimes {
     if (directory.keepsNothing()) {
       return;
     }
-    MappedRow row = directory.shared().find(array);
+    MappedArray.Row row = directory.shared().find(array);
     endIfPrivate(directory.lifetimeOf(array), site);
     endIfPrivate(row == null ? null : row.mapped().lifetime(), site);
     if (array instanceof Object[] rows && rows.getClass().getComponentType().isArray()) {

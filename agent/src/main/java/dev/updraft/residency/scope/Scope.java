@@ -1,7 +1,7 @@
 package dev.updraft.residency.scope;
 
 import dev.updraft.residency.coherence.DeviceManager;
-import dev.updraft.residency.directory.MappedRow;
+import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.residency.guard.HostAccess;
 import dev.updraft.residency.guard.HostAccesses;
 import dev.updraft.residency.guard.ScopeGuards;
@@ -97,7 +97,7 @@ public final class Scope implements AutoCloseable {
 
   /** Comes before a load of one element. */
   public void read(@Nullable Object array, int index, String site) {
-    for (MappedRow row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
+    for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
       if (ScopeGuards.concernsRead(row, index)) {
         accesses.prepare(HostAccess.READ_ELEMENT, row, index, site, site);
       }
@@ -106,7 +106,7 @@ public final class Scope implements AutoCloseable {
 
   /** Comes before a store that is sure to happen if the index is within the array. */
   public void write(@Nullable Object array, int index, String site) {
-    for (MappedRow row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
+    for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
       if (accesses.guards().concernsWrite(row, index)) {
         accesses.prepare(HostAccess.WRITE_ELEMENT, row, index, site, site);
       }

@@ -4,7 +4,6 @@ import dev.updraft.ir.Element;
 import dev.updraft.residency.HostElements;
 import dev.updraft.residency.IndexSets;
 import dev.updraft.residency.directory.MappedArray;
-import dev.updraft.residency.directory.MappedRow;
 import dev.updraft.section.IndexSet;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -39,7 +38,7 @@ final class StagingView {
   void copy(boolean toStage, int at, MappedArray mapped, long from, long to) {
     int position = mapped.positions() == 1 ? 0 : (int) (from / mapped.pitch());
     for (long index = from; index < to; index = ++position * mapped.pitch()) {
-      MappedRow row = mapped.row(position);
+      MappedArray.Row row = mapped.row(position);
       Object host = row == null ? null : row.get();
       if (row == null || host == null) {
         continue;
