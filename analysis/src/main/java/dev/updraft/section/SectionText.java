@@ -28,7 +28,7 @@ final class SectionText {
   private SectionText() {}
 
   static String flat(IndexSet set, String name) {
-    return set.isEmpty() ? name + "[0:0]" : join(name, boxes(set).stream().map(Box::text).toList());
+    return set.isEmpty() ? name + "[0:0]" : join(name, texts(set));
   }
 
   static String rows(IndexSet set, String name, long[] pitches) {
@@ -39,10 +39,18 @@ final class SectionText {
 
   private static List<String> parts(IndexSet set, long[] pitches, int level) {
     if (level == pitches.length) {
-      return boxes(set).stream().map(Box::text).toList();
+      return texts(set);
     }
     long pitch = pitches[level];
     List<String> parts = new ArrayList<>();
+    // Every copy is described for the log, and most are of whole rows.
+    if (set.isRange() && set.first() % pitch == 0 && set.end() % pitch == 0) {
+      String band = "[" + set.first() / pitch + ":" + set.size() / pitch + "]";
+      for (String part : parts(IndexSet.range(0, pitch), pitches, level + 1)) {
+        parts.add(band + part);
+      }
+      return parts;
+    }
     IndexSet rest = set;
     while (!rest.isEmpty() && parts.size() <= MOST_PARTS) {
       long top = rest.first() / pitch;
@@ -64,6 +72,12 @@ final class SectionText {
     IndexSet regular = firstRow.repeat(most, stride * pitch);
     IndexSet odd = set.subtract(regular).union(regular.subtract(set));
     return odd.isEmpty() ? most : (odd.first() / pitch - top - 1) / stride + 1;
+  }
+
+  private static List<String> texts(IndexSet set) {
+    return set.isRange()
+        ? List.of("[" + set.first() + ":" + set.size() + "]")
+        : boxes(set).stream().map(Box::text).toList();
   }
 
   private static List<Box> boxes(IndexSet set) {

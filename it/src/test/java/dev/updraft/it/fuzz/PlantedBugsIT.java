@@ -23,19 +23,22 @@ class PlantedBugsIT {
       delimiter = '|',
       textBlock =
           """
-          0 | bind/LoopDependences        | return edge.isEmpty..     | return true
-          1 | transform/IndexSetSplitting | at.plus.1., rest          | at, rest
-          2 | transform/ScalarExpansion   | value, array, loop.counter.. | value, array, loop.counter().like(0)
-          4 | transform/DelayedStores     | temporary, store.value..  | temporary, value.like(0)
-          5 | transform/BlockedScan       | store.starts.get.i.       | store(next
-          7 | transform/Bucketing         | plus.turn.                | plus(size.value().minus(turn).plus(-1))
-          8 | induction/FirstMatch        | none, counter             | none, counter.plus(1)
-          9 | bind/FrontOrder             | if .notLater.isEmpty...   | if (true)
+          0 |  8 | bind/LoopDependences        | return edge.isEmpty..     | return true
+          1 |  8 | transform/IndexSetSplitting | at.plus.1., rest          | at, rest
+          2 |  8 | transform/ScalarExpansion   | value, array, loop.counter.. | value, array, loop.counter().like(0)
+          4 |  8 | transform/DelayedStores     | temporary, store.value..  | temporary, value.like(0)
+          5 |  8 | transform/BlockedScan       | store.starts.get.i.       | store(next
+          7 |  8 | transform/Bucketing         | plus.turn.                | plus(size.value().minus(turn).plus(-1))
+          8 |  8 | induction/FirstMatch        | none, counter             | none, counter.plus(1)
+          9 | 16 | bind/FrontOrder             | if .notLater.isEmpty...   | if (true)
           """)
-  void aBugInATransformationIsCaught(int kind, String name, String old, String fresh)
+  void aBugInATransformationIsCaught(int kind, int count, String name, String old, String fresh)
       throws IOException {
     List<Program> programs =
-        DependentNests.seeds(kind).limit(8).mapToObj(s -> Program.of(s, Program.LONGEST)).toList();
+        DependentNests.seeds(kind)
+            .limit(count)
+            .mapToObj(s -> Program.of(s, Program.LONGEST))
+            .toList();
     assertCaught(inAnalysis(name, old, fresh), "threads", programs);
   }
 
