@@ -24,6 +24,14 @@ public final class Demands {
     }
   }
 
+  static double sumOfRoots(double[] values) {
+    double sum = 0;
+    for (int i = 0; i < values.length; i++) {
+      sum += Math.sqrt(values[i]) * values[i] / (values[i] + 1);
+    }
+    return sum;
+  }
+
   static void reverse(float[] from, float[] to) {
     for (int i = 0; i < to.length; i++) {
       to[i] = from[from.length - 1 - i];
@@ -60,6 +68,8 @@ public final class Demands {
         reverse(values, results);
         norms(values);
       }
+      case "sumOfRoots" ->
+          totals[0] = Double.doubleToLongBits(sumOfRoots(new Random(1).doubles(120).toArray()));
       case "histogram" -> histogram(new Random(1).ints(10_000).toArray(), totals);
       default -> hashes(hashes, Integer.parseInt(arguments[2]));
     }

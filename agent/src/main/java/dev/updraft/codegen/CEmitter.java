@@ -201,7 +201,7 @@ final class CEmitter {
     }
 
     open(
-        "for ("
+        "IN_ORDER for ("
             + counter
             + " = 0; "
             + counter

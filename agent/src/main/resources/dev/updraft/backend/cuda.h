@@ -16,6 +16,7 @@ typedef double jdouble;
 #define FUNCTION static __device__ inline
 #define OUTLINED static __device__ __noinline__
 #define BARRIER() __syncthreads()
+#define IN_ORDER
 #define GROUP_X ((jint) blockIdx.x)
 #define GROUP_Y ((jint) blockIdx.y)
 #define GROUP_Z ((jint) blockIdx.z)

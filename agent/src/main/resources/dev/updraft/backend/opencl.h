@@ -64,6 +64,12 @@ FUNCTION jint leaves(jint test) { asm("" : "+r"(test)); return test; }
 #define ROUNDED_float(name, sign, a, b) (a sign b)
 #define ROUNDED_double(name, sign, a, b) (a sign b)
 #endif
+#if defined(__INTEL_LLVM_COMPILER) || defined(__INTEL_CLANG_COMPILER)
+// Intel's compiler reorders a floating-point sum when it vectorises the loop that carries it.
+#define IN_ORDER _Pragma("clang loop vectorize(disable)")
+#else
+#define IN_ORDER
+#endif
 #ifndef INEXACT_DIVISION
 #define QUOTIENT_float(a, b) (a / b)
 #define ROOT_float(x) sqrt(x)

@@ -8,7 +8,10 @@ import dev.updraft.bind.Variant;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Loop;
 import dev.updraft.ir.MathMode;
+import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
@@ -49,6 +52,18 @@ class CKernelTest {
     other.load(other.b, other.n);
 
     assertEquals(text(copy(loop), TestLoop.checking()), text(copy(other), TestLoop.checking()));
+  }
+
+  @Test
+  void anInnerLoopIsKeptFromCompilersThatWouldReorderIt() {
+    Expr k = loop.pool.variable(Kind.INT);
+    List<Statement> body = List.of(loop.store(loop.b, loop.i, k));
+    Loop inner =
+        new Loop(loop.always, k, loop.n, loop.always, List.of(), body, new Origin("2", ""));
+
+    String text = text(loop.kernel(List.of(), inner), TestLoop.checking());
+
+    assertTrue(text.contains("IN_ORDER for (v"), text);
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +29,7 @@ import programs.Stages;
 @EnabledOnOs(OS.LINUX)
 class DriversIT extends JvmTest {
   private static final String DEMANDS =
-      marking(Demands.class, "rowSums", "norms", "reverse", "histogram", "hashes");
+      marking(Demands.class, "rowSums", "norms", "reverse", "histogram", "hashes", "sumOfRoots");
   private static final String STAGES = marking(Stages.class, "round");
 
   /** Bits of {@code CL_DEVICE_SINGLE_FP_CONFIG}. */
@@ -76,6 +77,22 @@ class DriversIT extends JvmTest {
         .environment("DRIVER_OPTIONS", "-cl-finite-math-only")
         .runLikePlain()
         .said("as Java does", "POCL_EXTRA_BUILD_FLAGS");
+  }
+
+  @Test
+  @EnabledIfEnvironmentVariable(
+      named = "INTEL_OPENCL_HOME",
+      matches = ".+",
+      disabledReason = "needs Intel's CPU runtime (conda-forge: intel-opencl-rt)")
+  void intelsCompilerKeepsTheOrderOfASum() throws IOException {
+    String home = System.getenv("INTEL_OPENCL_HOME");
+    Run run =
+        program(Demands.class, "sumOfRoots")
+            .offloading(Backend.OPENCL, DEMANDS)
+            .environment("OCL_ICD_VENDORS", home + "/etc/OpenCL/vendors")
+            .environment("LD_LIBRARY_PATH", home + "/lib/intel-ocl-cpu:" + home + "/lib")
+            .runLikePlain();
+    assertEquals(List.of("sumOfRoots"), sitesOnDevice(run));
   }
 
   @Test
