@@ -138,11 +138,11 @@ final class PlacementPolicy {
     RegionPlacement region = gate.regionOf(entry);
     region.elapse((double) entry.region().advance(entered));
     if (gate.usedDeviceBefore) {
-      region.hasGainedBefore();
+      region.trustEarlierGain();
     }
     entries = gate.entriesSincePlacement(original);
     considerCompiling(
-        gate, region, code, launch.binding(), original, host + detour(traffic), entries);
+        gate, region, code, launch.binding(), original, host + copiesForHost(traffic), entries);
     gate.placedBefore = true;
     gate.deviceSaving += entries * saving(gate, launch.binding(), original, host);
     DeviceProgram program = kernels(host);
@@ -152,7 +152,7 @@ final class PlacementPolicy {
     }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies =
-        code.mayRunOnThreads() && transfer(traffic.unguarded()) > detour(traffic) + original;
+        code.mayRunOnThreads() && transfer(traffic.unguarded()) > copiesForHost(traffic) + original;
     if (!sparesCopies && !prefersThreads(original, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
         timer.sample = times.size(work);
@@ -238,11 +238,11 @@ final class PlacementPolicy {
     double kernel = trial.kernel(times.kernel(work, guess), guess, host);
     double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
     double copies = uploads + transfer(traffic.down());
-    double detour = detour(traffic);
-    if (!trial.isRunning() && times.triesHost(work, host + detour, kernel)) {
+    double copiesForHost = copiesForHost(traffic);
+    if (!trial.isRunning() && times.triesHost(work, host + copiesForHost, kernel)) {
       return false;
     }
-    if (!region.admits(host + detour, kernel, copies, trial.usualCopies(), entries)) {
+    if (!region.admits(host + copiesForHost, kernel, copies, trial.usualCopies(), entries)) {
       return false;
     }
     trial.enter(region.epoch());
@@ -284,7 +284,7 @@ final class PlacementPolicy {
    * Bringing a part of an array home also drains the device's queue and splits the array's
    * sections.
    */
-  private static double detour(Traffic traffic) {
+  private static double copiesForHost(Traffic traffic) {
     double exact = transfer(traffic.forHost()) + transfer(traffic.invalidated());
     return Math.max(exact, Math.min(transfer(traffic.unguarded()), exact + PARTIAL_COPY));
   }

@@ -89,7 +89,7 @@ final class RegionPlacement {
   }
 
   /** An earlier run has gained on the device, so the first move there need not be earned. */
-  synchronized void hasGainedBefore() {
+  synchronized void trustEarlierGain() {
     hasGainedBefore = true;
   }
 

@@ -78,7 +78,7 @@ class RegionPlacementTest {
 
   @Test
   void aRegionThatGainedInAnEarlierRunMovesAtOnceButOnlyOnce() {
-    region.hasGainedBefore();
+    region.trustEarlierGain();
     assertEquals(1, entriesUntilAdmitted(60 * MS));
     region.charge(2_000_000_000);
     assertTrue(entriesUntilAdmitted(60 * MS) > 100);
