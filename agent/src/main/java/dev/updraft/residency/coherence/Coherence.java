@@ -115,10 +115,12 @@ public final class Coherence {
     long waited = log.recording() ? await(stream.running()) : 0;
     log.beginTransfer();
     long start = System.nanoTime();
-    if (isRecovered(validity)) {
+    long bytes = download(mapped, dirty, false);
+    // A replay leaves nothing stale.
+    bytes += validity.isStaleOnHost() ? download(mapped, marked, true) : 0;
+    if (!validity.isStaleOnHost()) {
       return;
     }
-    long bytes = download(mapped, dirty, false) + download(mapped, marked, true);
     String writer = 2 * dirty.size() > validity.dirty().size() ? mapped.replaceWriter(null) : null;
     if (writer != null) {
       policy.wentToHost(writer, System.nanoTime() - start + waited);
@@ -194,25 +196,9 @@ public final class Coherence {
   }
 
   /**
-   * A download overwrites the inputs of the array's journal, so the device must first confirm its
-   * work. If it cannot, the journal is replayed, which leaves nothing to download.
+   * The array's journal stays open until the first bytes have arrived, which confirms the device's
+   * work. If they do not, the journal is replayed instead.
    */
-  private boolean isRecovered(Validity validity) {
-    Journal journal = validity.journal();
-    if (journal != null && journal.isOpen()) {
-      try {
-        stream.finish();
-      } catch (DeviceException e) {
-        failures.accept(e);
-        if (journal.replay()) {
-          return true;
-        }
-      }
-    }
-    validity.endJournal();
-    return false;
-  }
-
   private long download(MappedArray mapped, IndexSet section, boolean masked) {
     if (section.isEmpty()) {
       return 0;
@@ -220,8 +206,12 @@ public final class Coherence {
     try {
       return sections.download(mapped, section, masked, false);
     } catch (DeviceException e) {
-      // There is no other copy, so a second try is all that can save the program.
       failures.accept(e);
+      Journal journal = mapped.validity().journal();
+      if (journal != null && journal.replay()) {
+        return 0;
+      }
+      // There is no other copy, so a second try is all that can save the program.
       return sections.download(mapped, section, masked, true);
     }
   }

@@ -194,6 +194,7 @@ public final class SectionTransfers {
 
   private static Sink sink(MappedArray mapped, SectionCopy copy, byte @Nullable [] stored) {
     return (staging, offset) -> {
+      mapped.validity().endJournal();
       StagingView stage = new StagingView(staging, mapped.element());
       long start = offset / mapped.element().bytes();
       copy.forEachRun(
