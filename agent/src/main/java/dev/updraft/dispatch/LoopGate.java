@@ -338,12 +338,29 @@ final class LoopGate implements Gate {
     }
     double fruitless = (double) dispatch.fruitlessNanos.get() + analysisDelay;
     double later = entry.laterEntries() * hotness.entries.fastest(timer.firstSpan);
-    return paidBefore
-        || hotness.deservesAnalysis(timer.remainingNanos() + later, fruitless)
-        || (dispatch.accelerator.isStarted()
-            && entry.enclosing() == NestState.OPEN
-            && hotness.isNoticeable(fruitless)
-            && regionOf(entry).hasKernels());
+    boolean isHot =
+        paidBefore
+            || hotness.deservesAnalysis(timer.remainingNanos() + later, fruitless)
+            || (dispatch.accelerator.isStarted()
+                && entry.enclosing() == NestState.OPEN
+                && hotness.isNoticeable(fruitless)
+                && regionOf(entry).hasKernels());
+    if (isHot && !hasFasterPlace()) {
+      dispatch.log.fallback(
+          loop.name(), Refusal.NOT_PROFITABLE, "there is no device, and no core is idle");
+      hotness.refused(entry.span());
+      return false;
+    }
+    return isHot;
+  }
+
+  /** The threads that an entry may use. A parallel stream has all the cores already. */
+  int threads(long now) {
+    return loop.isParallel() ? 1 : dispatch.busyThreads.share(dispatch.workers.count(), now);
+  }
+
+  private boolean hasFasterPlace() {
+    return dispatch.mayUseDevice() || !dispatch.clock.isReal() || threads(dispatch.clock.now()) > 1;
   }
 
   private boolean isDisabled() {

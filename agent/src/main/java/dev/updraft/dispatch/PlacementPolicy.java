@@ -128,9 +128,7 @@ final class PlacementPolicy {
             lately, left * gate.hotness.entries.fastest(timer.firstSpan), work);
     runner.originalNanos = original;
     int threads =
-        gate.loop.isParallel() || !code.mayRunOnThreads()
-            ? 1
-            : dispatch.busyThreads.share(dispatch.workers.count(), entered);
+        code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);

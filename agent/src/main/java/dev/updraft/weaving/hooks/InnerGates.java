@@ -44,6 +44,10 @@ final class InnerGates {
   private boolean always;
   private boolean entered;
   private boolean switchedOff;
+
+  /** Whether the switch was turned on before any iteration had been timed. */
+  private boolean isOnUntimed;
+
   private boolean isWorthWeavingCallees;
   private int idleIterations;
   private long longNanos;
@@ -99,7 +103,7 @@ final class InnerGates {
 
   /**
    * Starts an entry. A loop with few iterations turns its switch on at its first entry, when that
-   * discards no compiled code yet.
+   * discards no compiled code yet. It turns the switch off again if it becomes idle.
    */
   void enter(long span) {
     if (!isWorthWeavingCallees && (span <= FEW_ITERATIONS || span == Gate.UNKNOWN_SPAN)) {
@@ -107,8 +111,9 @@ final class InnerGates {
     }
     if (!entered) {
       entered = true;
-      if (span <= FEW_ITERATIONS) {
+      if (span <= FEW_ITERATIONS && switchedOff) {
         switchOn();
+        isOnUntimed = true;
       }
     }
   }
@@ -118,7 +123,9 @@ final class InnerGates {
     if (!mayReachGate()) {
       return false;
     }
-    idleIterations++;
+    if (++idleIterations == IDLE_LIMIT && isOnUntimed) {
+      switchOff();
+    }
     if (switchedOff || !isWorthWeavingCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
@@ -168,6 +175,15 @@ final class InnerGates {
     if (site != null && switchedOff && StackHeadroom.isAmple()) {
       switchedOff = false;
       site.setTarget(RegionSwitches.ON);
+    }
+  }
+
+  private void switchOff() {
+    MutableCallSite site = callSite;
+    if (site != null && StackHeadroom.isAmple()) {
+      isOnUntimed = false;
+      switchedOff = true;
+      site.setTarget(RegionSwitches.OFF);
     }
   }
 }

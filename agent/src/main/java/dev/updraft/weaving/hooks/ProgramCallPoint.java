@@ -88,10 +88,9 @@ public final class ProgramCallPoint extends CallPoint {
       return;
     }
     boolean worthResolving =
-        loop == null
-            || loop.isWorthWeavingCallees()
-            || frame.seesDevice()
-            || target.woven(environment) != null;
+        frame.seesDevice()
+            || target.woven(environment) != null
+            || (loop == null ? frame.isWorthWeavingCallees() : loop.isWorthWeavingCallees());
     boolean mayReachLoop =
         mayBeMarked || (frame.rule != null && worthResolving && target.mayReachLoop(environment));
     if (!mayReachLoop && !frame.seesDevice()) {

@@ -49,6 +49,10 @@ final class RegionFrame {
 
   private @Nullable Handoff handoff;
 
+  /** When the call began to be timed as one element of a stream, or 0. */
+  private long timedSince;
+
+
   /**
    * The method, this one or a callee, in which the stack was last found to have room for a launch.
    */
@@ -110,6 +114,16 @@ final class RegionFrame {
       loops[number] = running;
     }
     return running;
+  }
+
+  /** Whether a call outside its loops may be long enough for the callee's loops to be offloaded. */
+  boolean isWorthWeavingCallees() {
+    ElementTimes times = method.elementTimes;
+    if (times == null || times.areLong()) {
+      return true;
+    }
+    timedSince = timedSince == 0 ? System.nanoTime() : timedSince;
+    return false;
   }
 
   boolean isJoined() {
@@ -209,6 +223,9 @@ final class RegionFrame {
   }
 
   void leave(String site) {
+    if (timedSince != 0 && method.elementTimes != null) {
+      method.elementTimes.timed(System.nanoTime() - timedSince);
+    }
     if (region.busy) {
       region.discardDead(this);
     }

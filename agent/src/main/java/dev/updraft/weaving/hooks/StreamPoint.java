@@ -34,6 +34,7 @@ public final class StreamPoint extends HookPoint {
   private final @Nullable LoopPoint loop;
   private final StreamGates ownGates;
   private boolean inspected;
+ private boolean timesElements;
   private int skipped;
 
   /** The call must be one that {@link #isStreamLoop} accepts. */
@@ -132,6 +133,10 @@ public final class StreamPoint extends HookPoint {
         gates.gate(
             environment, stream.template(), stream.inAnyOrder(), () -> isFlat(environment, stream));
 
+    if (!timesElements && stream.span() >= ElementTimes.FEWEST_ELEMENTS) {
+      timesElements = true;
+      timeElements(environment, stream);
+    }
     if (gate != null && gate.isBackedOff() && ++skipped % RECONSIDERED_AFTER == 0) {
       gate.reconsider();
     }
@@ -153,14 +158,23 @@ public final class StreamPoint extends HookPoint {
     return exit >= 0 ? Outcome.RAN : Outcome.DECLINED;
   }
 
+  private static void timeElements(WeavingEnvironment environment, StreamLoop stream) {
+    for (StreamLoop.Callback function : stream.functions()) {
+      MethodEntry entry = targetOf(environment, function).woven(environment);
+      WovenMethod method = entry == null ? null : entry.get();
+      if (method != null && method.elementTimes == null && !environment.offloadsAlways()) {
+        method.elementTimes = new ElementTimes();
+      }
+    }
+  }
+
+  private static CallTarget targetOf(WeavingEnvironment environment, StreamLoop.Callback function) {
+    return environment.callees.target(
+        StreamTemplates.class, function.call(), function.function().getClass());
+  }
+
   private static boolean isFlat(WeavingEnvironment environment, StreamLoop stream) {
     return !environment.offloadsAlways()
-        && stream.functions().stream()
-            .noneMatch(
-                one ->
-                    environment
-                        .callees
-                        .target(StreamTemplates.class, one.call(), one.function().getClass())
-                        .mayReachLoop(environment));
+        && stream.functions().stream().noneMatch(one -> targetOf(environment, one).mayReachLoop(environment));
   }
 }

@@ -29,6 +29,9 @@ public final class WovenMethod {
   /** The entry is set before the code can run. */
   @Nullable MethodEntry entry;
 
+  /** Set once a long stream is known to call the method for each element. */
+  @Nullable ElementTimes elementTimes;
+
   private final Role role;
   private final boolean guarded;
   private volatile @Nullable Class<?> owner;
