@@ -19,6 +19,9 @@ final class EntryTimer {
    */
   private static final double LIGHT_ITERATION_NANOS = 50;
 
+  /** The hooks of a loop's calls and inner loops slow down iterations that are shorter than this. */
+  private static final double HOOKED_ITERATION_NANOS = 500;
+
   private static final double VERY_LONG_NANOS = 300_000_000;
 
   /** With less than this to go, the next entry comes as soon as another visit would be of use. */
@@ -100,11 +103,20 @@ final class EntryTimer {
     return remainingNanos;
   }
 
-  /** Whether many iterations are left, each so short that a poll would slow it down. */
+  /** Whether its iterations are known to be so short that polls and hooks slow them down. */
   boolean isLight() {
-    return span != Gate.UNKNOWN_SPAN
-        && remainingNanos > INTERVAL_NANOS / 2
-        && remainingNanos < 4 * LIGHT_ITERATION_NANOS * span;
+    return iterations > 0
+        ? iterationNanos < HOOKED_ITERATION_NANOS
+        : span != Gate.UNKNOWN_SPAN && remainingNanos < HOOKED_ITERATION_NANOS * span;
+  }
+
+  boolean isLong() {
+    return remainingNanos >= SHORT_NANOS;
+  }
+
+  /** Whether it has been timed for long enough to tell what the rest will take at most. */
+  boolean isSettled() {
+    return totalNanos >= SHORT_NANOS;
   }
 
   /** Of the original loop's iterations so far. */

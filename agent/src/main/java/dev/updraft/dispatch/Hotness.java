@@ -116,11 +116,16 @@ final class Hotness {
    * @param fruitless the time that the JVM has spent on analyses of loops that stayed
    */
   boolean deservesAnalysis(double foreseen, double fruitless) {
-    double future = Double.isNaN(foreseen) ? 0 : foreseen;
     // Until a large method has been compiled, its loops seem far longer than they are.
     return spent >= WARM + breakEven.forForecast()
         && method.spent >= WARM + weight.recompileNanos() / 8
-        && spent + future >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
+        && mayRepayAnalysis(foreseen, fruitless);
+  }
+
+  /** As {@link #deservesAnalysis}, if the forecast can be believed already. */
+  boolean mayRepayAnalysis(double foreseen, double fruitless) {
+    double future = Double.isNaN(foreseen) ? 0 : foreseen;
+    return spent + future >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
         && method.spent + future >= breakEven.forMethod(weight);
   }
 

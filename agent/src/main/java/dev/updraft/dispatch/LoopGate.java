@@ -30,7 +30,7 @@ final class LoopGate implements Gate {
   /** The same for a stream's loop whose function has loops, of which nothing is known. */
   private static final double NEST_WORTH_WAITING = 3e7;
 
-  /** Of the long entries with light iterations, one in so many is timed to its end. */
+  /** Of the short entries with light iterations, one in so many is timed to its end. */
   private static final int TIMED_SHARE = 16;
 
   /** The inner loops of a parallel loop with fewer iterations may well be spread better. */
@@ -178,13 +178,20 @@ final class LoopGate implements Gate {
         || isWorthAnAttempt(entry, timer)) {
       return true;
     }
-    entry.revisitAfter(timer.nextVisit());
-    if (entry.revisitAfter() == 0 && timer.isLight() && ++untimedEntries % TIMED_SHARE != 0) {
-      // Timing the rest would keep the loop's poll, so the forecast stands in for it.
+    entry.revisitAfter(isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());
+    return false;
+  }
+
+  @Override
+  public boolean awaitsEnd(LoopEntry entry) {
+    if (entry.attachment() instanceof EntryTimer timer
+        && timer.isLight()
+        && (timer.isLong() || ++untimedEntries % TIMED_SHARE != 0)) {
+      // The forecast stands in for the rest.
       hotness.addTimed(timer.remainingNanos());
       entry.attach(null);
     }
-    return false;
+    return entry.attachment() != null;
   }
 
   @Override
@@ -336,14 +343,13 @@ final class LoopGate implements Gate {
     if (!specialisations.latest().isDone() || entry.enclosing().coversInnerLoops()) {
       return false;
     }
-    double fruitless = (double) dispatch.fruitlessNanos.get() + analysisDelay;
-    double later = entry.laterEntries() * hotness.entries.fastest(timer.firstSpan);
+    
     boolean isHot =
         paidBefore
-            || hotness.deservesAnalysis(timer.remainingNanos() + later, fruitless)
+            || hotness.deservesAnalysis(foreseen(entry, timer), fruitless())
             || (dispatch.accelerator.isStarted()
                 && entry.enclosing() == NestState.OPEN
-                && hotness.isNoticeable(fruitless)
+                && hotness.isNoticeable(fruitless())
                 && regionOf(entry).hasKernels());
     if (isHot && !hasFasterPlace()) {
       dispatch.log.fallback(
@@ -361,6 +367,24 @@ final class LoopGate implements Gate {
 
   private boolean hasFasterPlace() {
     return dispatch.mayUseDevice() || !dispatch.clock.isReal() || threads(dispatch.clock.now()) > 1;
+  }
+
+  /** Whether polls slow an entry down that will be over before the loop is worth an analysis. */
+  private boolean isWatchedInVain(LoopEntry entry, EntryTimer timer) {
+    return timer.isLight()
+        && dispatch.clock.isReal()
+        && !specialisations.wasAnalysed()
+        && timer.isSettled()
+        && !hotness.mayRepayAnalysis(foreseen(entry, timer), fruitless());
+  }
+
+  /** The time that the loop will probably still take, in this entry and in later ones. */
+  private double foreseen(LoopEntry entry, EntryTimer timer) {
+    return timer.remainingNanos() + entry.laterEntries() * hotness.entries.fastest(timer.firstSpan);
+  }
+
+  private double fruitless() {
+    return (double) dispatch.fruitlessNanos.get() + analysisDelay;
   }
 
   private boolean isDisabled() {

@@ -82,6 +82,14 @@ public interface Gate {
    */
   default void ended(LoopEntry entry) {}
 
+  /**
+   * Says whether {@link #ended} is worth a poll in each remaining iteration. If not, the gate has
+   * finished with the entry.
+   */
+  default boolean awaitsEnd(LoopEntry entry) {
+    return true;
+  }
+
   /** Called after {@link #VERIFY} with the exit that the original loop took and its live-outs. */
   default void verified(LoopEntry entry, int exit, LiveValues outs) {}
 }

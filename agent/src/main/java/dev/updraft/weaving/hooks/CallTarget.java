@@ -21,6 +21,7 @@ final class CallTarget {
   private boolean streamsWoven;
   private boolean initialised;
   private int refusals;
+ private long callsToSkip;
 
   CallTarget(
       @Nullable Class<?> receiver,
@@ -96,10 +97,11 @@ final class CallTarget {
    * Tries to weave the method. After a failure it tries again at exponentially growing intervals.
    */
   @Nullable MethodEntry weave(WeavingEnvironment environment, boolean urgent) {
-    if (code == null || Integer.bitCount(++refusals) != 1 || !mayDiscover(environment)) {
+    if (code == null || --callsToSkip >= 0 || !mayDiscover(environment)) {
       return null;
     }
     MethodEntry woven = weave(environment, code, urgent);
+    callsToSkip = woven == null ? 1L << Math.min(refusals++, Integer.SIZE) : 0;
     entry = woven;
     return woven;
   }

@@ -112,6 +112,10 @@ public final class LoopPoint extends HookPoint {
         && HostLoop.isTooLongForGuards(lastSpan, region);
   }
 
+  boolean isIdle() {
+    return inner.isIdle();
+  }
+
   boolean isWorthWeavingCallees() {
     return inner.isWorthWeavingCallees();
   }
@@ -249,9 +253,11 @@ public final class LoopPoint extends HookPoint {
     }
     // A loop with only one version would lose its context on ORIGINAL, and a gate that is timing it
     // would then not be told of its end.
-    boolean timed = entry != null && entry.attachment() != null;
+    
     running.countdown = Long.MAX_VALUE / 2;
-    return timed && !form.hasOriginal() && !frame.isBusy() ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
+    boolean keepsPolling = entry != null && entry.attachment() != null && !form.hasOriginal() && !frame.isBusy()
+   && Objects.requireNonNull(gate).awaitsEnd(entry);
+    return keepsPolling ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
   }
 
   /** The original loop has ended. */

@@ -68,7 +68,8 @@ public final class ProgramCallPoint extends CallPoint {
   void call(RegionFrame frame, @Nullable Object receiverClass) {
     Class<?> receiver = (Class<?>) receiverClass;
     frame.callee = Reach.UNKNOWN;
-    if (frame.rule == null && !mayBeMarked && !frame.seesDevice()) {
+    boolean leadsNowhere = (frame.rule == null && !mayBeMarked) || (loop != null && loop.isIdle());
+    if (leadsNowhere && !frame.seesDevice()) {
       return;
     }
     if (receiver == null && call.isVirtual()) {

@@ -13,6 +13,7 @@ import dev.updraft.weaving.hooks.MethodEntry;
 import dev.updraft.weaving.hooks.Weaver;
 import dev.updraft.weaving.hooks.WeavingEnvironment;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
@@ -27,19 +28,28 @@ final class Transformer implements ClassRewriter, Weaver {
   private final Config config;
   private final Log log;
   private final Classes classes;
-  private final ThreadLocal<@Nullable Request> requests = new ThreadLocal<>();
+  private final WeavingTurns turns = new WeavingTurns();
+ private final ThreadLocal<@Nullable Request> requests = new ThreadLocal<>();
 
   /** A retransformation that this thread has started, and what came of it. */
   private static final class Request {
     final Class<?> type;
+    
+    /** One more method that is to be woven. */
     final @Nullable String method;
+
+    /** The loops that must not be running, if the request can wait. */
+    final @Nullable RunningLoops spared;
+
     @Nullable WovenClass record;
     Set<String> woven = Set.of();
     boolean failed;
+    boolean isPostponed;
 
-    Request(Class<?> type, @Nullable String method) {
+    Request(Class<?> type, @Nullable String method, @Nullable RunningLoops spared) {
       this.type = type;
       this.method = method;
+      this.spared = spared;
     }
   }
 
@@ -85,16 +95,23 @@ final class Transformer implements ClassRewriter, Weaver {
       }
       return null;
     }
+    byte[] woven;
     try {
       boolean wanted =
           request != null
               || (type != null && loaders.find(loader, binaryName) != null)
               || isRelevant(loader, name, bytes);
-      return wanted ? weave(loader, record(loader, binaryName, stored.get()), request) : null;
+      woven = wanted ? weave(loader, record(loader, binaryName, stored.get()), request) : null;
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       fail(loader, binaryName, bytes, request, e);
       throw e;
     }
+    // Weaving takes long enough for another thread to have begun a loop.
+    if (request != null && request.spared != null && request.spared.onOtherThreads()) {
+      request.isPostponed = true;
+      throw new CancellationException();
+    }
+    return woven;
   }
 
   boolean isRelevant(ClassLoader loader, String internalName, byte[] bytes) {
@@ -118,16 +135,32 @@ final class Transformer implements ClassRewriter, Weaver {
     if (known != null || environment.isClosed() || !isProgram(type)) {
       return known;
     }
-    WovenClass record = loaders.find(type.getClassLoader(), type.getName());
-    if ((record == null || record.mayWeave(key(code))) && (urgent || !isLoopRunning(type))) {
-      retransform(type, key(code));
+    // A thread that went ahead would be in the old code when another has rewritten the class.
+    boolean hasTurn = turns.take(type);
+    try {
+      WovenClass record = loaders.find(type.getClassLoader(), type.getName());
+      if (woven(code) == null && (record == null || record.mayWeave(key(code)))) {
+        RunningLoops loops = urgent ? null : new RunningLoops(type, classes);
+        if (loops == null || (hasTurn && !loops.onThisThread() && !loops.onOtherThreads())) {
+          retransform(new Request(type, key(code), loops));
+        }
+      }
+    } finally {
+      if (hasTurn) {
+        turns.end(type);
+      }
     }
     return woven(code);
   }
 
-  /** Weaves a loaded class, and one more of its methods if that is given. */
-  void retransform(Class<?> type, @Nullable String method) {
-    Request request = new Request(type, method);
+  /** Weaves a loaded class. */
+  void retransform(Class<?> type) {
+    retransform(new Request(type, null, null));
+  }
+
+  private void retransform(Request request) {
+    Class<?> type = request.type;
+    String method = request.method;
     Request outer = requests.get();
     requests.set(request);
     boolean taken;
@@ -135,6 +168,9 @@ final class Transformer implements ClassRewriter, Weaver {
       taken = classes.retransform(type);
     } finally {
       requests.set(outer);
+    }
+    if (request.isPostponed) {
+      return;
     }
     WovenClass record = request.record;
     if (record != null && taken) {
@@ -216,14 +252,6 @@ final class Transformer implements ClassRewriter, Weaver {
 
   private MarkedCalls markedCalls(ClassLoader loader) {
     return new MarkedCalls(config.offload(), loader, loaders.of(loader).supertypes);
-  }
-
-  private boolean isLoopRunning(Class<?> type) {
-    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(frames -> frames.filter(frame -> frame.getDeclaringClass() == type).toList())
-        .stream()
-        .flatMap(frame -> classes.code(type, frame.getMethodName(), frame.getDescriptor()).stream())
-        .anyMatch(code -> !MethodFlow.of(type.getName(), code.method()).loops().isEmpty());
   }
 
   private static String key(MethodCode code) {

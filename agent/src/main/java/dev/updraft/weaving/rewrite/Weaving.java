@@ -109,7 +109,7 @@ public final class Weaving {
       }
     }
     for (Class<?> type : relevant) {
-      transformer.retransform(type, null);
+      transformer.retransform(type);
       WovenClass record = transformer.loaders.find(type.getClassLoader(), type.getName());
       if (record != null && record.keepsPrivateState()) {
         transformer.environment.withdrawPrivateState(
