@@ -10,7 +10,7 @@ import dev.updraft.weaving.gate.LoopWeight;
  */
 final class BreakEven {
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
-  private static final double FIRST_ANALYSIS = 800_000_000;
+  private static final double FIRST_ANALYSIS = 1_000_000_000;
 
   private static final double LATER_ANALYSIS = 300_000_000;
   private static final double ANALYSIS_PER_OPERATION = 300_000;
@@ -18,8 +18,8 @@ final class BreakEven {
   /** What it loses while the JIT works on one statement of the code for threads. */
   private static final double COMPILING_PER_STATEMENT = 1_500_000;
 
-  /** A loop's first iterations are interpreted. After so long its forecast can be believed. */
-  private static final double SETTLING = 80_000_000;
+  /** After so long HotSpot has probably compiled a loop, and its forecast can be believed. */
+  private static final double SETTLING = 350_000_000;
 
   /** The share of a method's recompilation that is lost even with idle cores. */
   private static final double RECOMPILING_ALONE = 0.3;

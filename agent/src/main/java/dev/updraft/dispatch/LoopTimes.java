@@ -36,6 +36,9 @@ final class LoopTimes {
 
   private static final double LAST_TRIAL_FACTOR = 800;
 
+  /** The first trials of threads come up to so many times as soon. */
+  private static final double MOST_DOUBT = 25;
+
   /** No error in the host's time makes up for a kernel that is so many times as fast. */
   private static final double CLEAR_GAIN = 4;
 
@@ -148,11 +151,17 @@ final class LoopTimes {
     double other = best.place == Place.THREADS ? original : threads(work, guess);
     Size size = size(work);
     size.sinceTrial += best.nanos;
-    if (size.sinceTrial < size.trialFactor * Math.max(other - best.nanos, best.nanos / 10)) {
+    // The more that threads should gain, the likelier it is that they have lost only to cold code.
+    double doubt =
+        best.place == Place.THREADS
+            ? 1
+            : Math.min(MOST_DOUBT, Math.max(1, Math.pow(original / guess / 2, 2)));
+    if (doubt * size.sinceTrial
+        < size.trialFactor * Math.max(other - best.nanos, best.nanos / 10)) {
       return best.place;
     }
     size.sinceTrial = 0;
-    size.trialFactor = Math.min(2 * size.trialFactor, LAST_TRIAL_FACTOR);
+    size.trialFactor = Math.min(2 * size.trialFactor, doubt * LAST_TRIAL_FACTOR);
     return best.place == Place.THREADS ? Place.ORIGINAL : Place.THREADS;
   }
 

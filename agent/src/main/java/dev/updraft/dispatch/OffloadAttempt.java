@@ -184,7 +184,7 @@ final class OffloadAttempt {
             known.request(
                 values,
                 rule,
-                new PlanWarmUp(gate, region, timer.remainingNanos(), entry.laterEntries()));
+                new PlanWarmUp(gate, region, timer.remainingNanos(), entry.laterEntries(), scope));
         gate.hotness.analysisStarted();
         region.prepares(analysis);
         // Under a simulated clock the loop would be over long before.

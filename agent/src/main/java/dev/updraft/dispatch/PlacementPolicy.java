@@ -36,6 +36,9 @@ final class PlacementPolicy {
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
   private static final double SHORTEST_REST = 20_000_000;
 
+  /** A longer entry gains on threads even if their code is still to be compiled. */
+  private static final double OUTLASTS_COLD_CODE = 400_000_000;
+
   private final Dispatcher dispatch;
   private final LoopGate gate;
   private final LoopEntry entry;
@@ -92,7 +95,9 @@ final class PlacementPolicy {
     // A loop that stayed behind would bring the data of its region's other loops home.
     if (gate.usedDeviceBefore || (worthIt && !inVain) || (region.hasKernels() && missed > 0)) {
       gate.compiledFor = region;
-      region.compiles(code.compile(dispatch.accelerator, gate.loop.name()));
+      region.compiles(
+          code.compile(dispatch.accelerator, gate.loop.name()),
+          gate.loop.weight().recompileNanos());
     }
   }
 
@@ -127,8 +132,7 @@ final class PlacementPolicy {
         gate.hotness.whenCompiled(
             lately, left * gate.hotness.entries.fastest(timer.firstSpan), work);
     runner.originalNanos = original;
-    int threads =
-        code.mayRunOnThreads() ? gate.threads(entered) : 1;
+    int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);
@@ -156,8 +160,9 @@ final class PlacementPolicy {
         timer.sample = times.size(work);
         timer.sampleWork = work;
       }
-      // The device may yet take what is left of the entry.
-      timer.awaited = isCompiling() ? code.compiling() : null;
+      // Threads or the device may yet take what is left of the entry.
+      timer.awaited =
+          code.warmUp() != null ? code.warmUp() : isCompiling() ? code.compiling() : null;
       timer.staysOpen = share < 1;
       throw unprofitable();
     }
@@ -172,6 +177,7 @@ final class PlacementPolicy {
   private boolean prefersThreads(double original, double shared, double share, long now) {
     boolean isLate = entry.iterations() > 0 && original / share < SHORTEST_REST;
     return !isLate
+        && (code.warmUp() == null || (!entry.canRevisit() && original > OUTLASTS_COLD_CODE))
         && !(gate.usedDeviceBefore && isCompiling())
         && repaysThreadCode(original / share, shared / share)
         && !times.awaitsJit(now)

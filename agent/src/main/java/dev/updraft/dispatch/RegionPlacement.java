@@ -42,6 +42,10 @@ final class RegionPlacement {
 
   private volatile boolean hasKernels;
   private boolean hasGainedBefore;
+
+  /** What its first move to the device costs in methods that HotSpot compiles again. */
+  private double recompiling;
+
   private double potential;
   private volatile boolean onDevice;
   private double missed;
@@ -72,8 +76,13 @@ final class RegionPlacement {
     return !preparations.isEmpty();
   }
 
-  /** As {@link #prepares}, for a loop's kernels. */
-  void compiles(MonitorFuture<?> task) {
+  /**
+   * As {@link #prepares}, for a loop's kernels.
+   *
+   * @param recompileNanos the time that HotSpot needs for the loop's method
+   */
+  synchronized void compiles(MonitorFuture<?> task, double recompileNanos) {
+    recompiling = Math.max(recompiling, Math.min(MOST_CREDIT, recompileNanos));
     hasKernels = true;
     prepares(task);
   }
@@ -137,7 +146,8 @@ final class RegionPlacement {
       onDevice = true;
       missed = 0;
       balance = 0;
-      allowance = (isTrusted() ? MOST_CREDIT : SETTLING) + 2 * copies;
+      allowance =
+          Math.max(isTrusted() ? MOST_CREDIT : SETTLING, stays == 0 ? recompiling : 0) + 2 * copies;
       stays++;
       startEpoch();
     }

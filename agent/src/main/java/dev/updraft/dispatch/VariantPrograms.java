@@ -17,6 +17,7 @@ import dev.updraft.schedule.SizeClass;
 import dev.updraft.schedule.Target;
 import dev.updraft.schedule.Tile;
 import dev.updraft.schedule.WorkGroup;
+import dev.updraft.support.MonitorFuture;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VariantPrograms {
   final int statements;
+  volatile @Nullable MonitorFuture<Boolean> warmUp;
 
   private final Plan plan;
   private final Variant variant;

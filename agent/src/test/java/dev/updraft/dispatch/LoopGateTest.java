@@ -53,13 +53,32 @@ class LoopGateTest {
 
   @Test
   void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
-    assertEquals(89, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
-    assertEquals(940, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
+    assertEquals(99, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
+    assertEquals(1162, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
   }
 
   @Test
   void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
-    assertEquals(95, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+    assertEquals(365, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+  }
+
+  @Test
+  void aLoopWithLightIterationsIsTimedToItsEndOnlyNowAndThenAndNeverIfItIsLong() {
+    assertEquals(2, entriesTimedToTheirEnd(MS));
+    assertEquals(0, entriesTimedToTheirEnd(30 * MS));
+    assertEquals(32, entriesTimedToTheirEnd(100 * MS));
+  }
+
+  @Test
+  void aParallelStreamIsNotAnalysedWhereThereIsNoDevice() {
+    Dispatcher onThreads =
+        dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 16);
+    LoopGate withDevice = site(dispatch(null), 1, LoopOutline.Form.PARALLEL_STREAM);
+    LoopGate without = site(onThreads, 1, LoopOutline.Form.PARALLEL_STREAM);
+    for (LoopGate site : List.of(withDevice, without)) {
+      runEntry(site, 5_000 * MS);
+      assertEquals(site == withDevice, runEntry(site, MS));
+    }
   }
 
   @Test
@@ -160,6 +179,20 @@ class LoopGateTest {
     return attempts;
   }
 
+  /** Of 32 entries that are each expected to take so long. */
+  private int entriesTimedToTheirEnd(long nanos) {
+    LoopGate site = site(dispatch(null, 2), 1);
+    runEntry(site, nanos);
+    int timed = 0;
+    for (int i = 0; i < 32; i++) {
+      LoopEntry entry = new LoopEntry(new RegionRun("region"), false, NestState.OPEN);
+      entry.visit(SPAN);
+      site.observe(entry);
+      timed += site.awaitsEnd(entry) ? 1 : 0;
+    }
+    return timed;
+  }
+
   private int entriesUntilAnalysed(LoopGate site, double laterEntries) {
     int entries = 0;
     while (!runEntry(site, MS, laterEntries)) {
@@ -173,7 +206,10 @@ class LoopGateTest {
   }
 
   private Dispatcher dispatch(Path profile, int cores) {
-    Config config = Config.DEFAULT;
+    return dispatch(Config.DEFAULT, profile, cores);
+  }
+
+  private Dispatcher dispatch(Config config, Path profile, int cores) {
     return new Dispatcher(
         config,
         Log.none(),
@@ -186,9 +222,11 @@ class LoopGateTest {
   }
 
   private static LoopGate site(Dispatcher dispatch, int checksum) {
+    return site(dispatch, checksum, LoopOutline.Form.BYTECODE);
+  }
+
+  private static LoopGate site(Dispatcher dispatch, int checksum, LoopOutline.Form form) {
     LoopWeight weight = new LoopWeight(5, true, false, 0);
-    return new LoopGate(
-        dispatch,
-        new LoopOutline("A#f:1", checksum, weight, LoopOutline.Form.BYTECODE, () -> null));
+    return new LoopGate(dispatch, new LoopOutline("A#f:1", checksum, weight, form, () -> null));
   }
 }

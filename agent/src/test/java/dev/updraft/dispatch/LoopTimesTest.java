@@ -15,6 +15,7 @@ class LoopTimesTest {
 
   private final LoopTimes times = new LoopTimes();
   private long now;
+  private int threads = 4;
 
   @Test
   void threadsAreTriedOnlyWhereThereAreSomeAndTheEntryOutlastsTheirWaking() {
@@ -52,6 +53,14 @@ class LoopTimesTest {
   }
 
   @Test
+  void manyThreadsThatLostToColdCodeAreSoonTriedAgain() {
+    threads = 16;
+
+    run(100 * ORIGINAL, 500);
+    assertEquals(0.2, run(0.1 * ORIGINAL, 5_000) / ORIGINAL / 5_000, 0.1);
+  }
+
+  @Test
   void sizesAreMeasuredApart() {
     run(3 * ORIGINAL, 1_000);
     assertEquals(
@@ -62,14 +71,14 @@ class LoopTimesTest {
   private double run(double onThreads, int entries) {
     double total = 0;
     for (int entry = 0; entry < entries; entry++) {
-      boolean threads =
+      boolean shared =
           !times.awaitsJit(now)
-              && times.bestOrTrial(WORK, ORIGINAL, guess(ORIGINAL, 4)) == Place.THREADS;
-      if (threads) {
+              && times.bestOrTrial(WORK, ORIGINAL, guess(ORIGINAL, threads)) == Place.THREADS;
+      if (shared) {
         times.ranOnThreads(WORK, onThreads, ORIGINAL, now);
       }
-      total += threads ? onThreads : ORIGINAL;
-      now += (long) (threads ? onThreads : ORIGINAL);
+      total += shared ? onThreads : ORIGINAL;
+      now += (long) (shared ? onThreads : ORIGINAL);
     }
     return total;
   }

@@ -68,7 +68,7 @@ class RegionPlacementTest {
   void lossesDoNotCountWhileALoopIsStillBeingPrepared() {
     entriesUntilAdmitted(0);
     MonitorFuture<Boolean> compiling = new MonitorFuture<>();
-    region.compiles(compiling);
+    region.compiles(compiling, 0);
     region.charge(1_000_000_000);
     assertTrue(region.isOnDevice() && region.hasKernels());
     compiling.complete(true);

@@ -148,6 +148,14 @@ public record HostData(
         memory, leaves, new RowSnapshot(leaves, leaves.length, AccessPath.ofRank(1)), null);
   }
 
+  /** Whether its elements lie in Java arrays that are the program's own or the agent's tables. */
+  public boolean isInArrays() {
+    return offHeap == null
+        && column == null
+        && owner.getClass().isArray()
+        && !(owner instanceof Buffer[]);
+  }
+
   /** Whether the JVM would throw if another thread of the program accessed it. */
   public boolean isConfined() {
     return offHeap != null && offHeap.span().owner() != null;

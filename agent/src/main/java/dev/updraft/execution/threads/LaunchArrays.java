@@ -7,7 +7,9 @@ import dev.updraft.ir.Memory;
 import dev.updraft.residency.HostElements;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,7 @@ final class LaunchArrays {
   private final ProvedEntry launch;
   private final Treatment treatment;
   private final int workers;
+  private final Set<Memory> discarded;
   private final List<WorkingCopy> copies = new ArrayList<>();
   private final List<WorkingCopy> counts = new ArrayList<>();
 
@@ -57,7 +60,14 @@ final class LaunchArrays {
   /** A worker may run other chunks after the last, so that one cannot use the worker's copies. */
   private final Map<Memory, Placed> ofLastChunk = new HashMap<>();
 
-  LaunchArrays(ProvedEntry launch, List<Memory> memories, Treatment treatment, int workers) {
+  /** Of the memories in {@code discarded}, the kernels get arrays that nothing else refers to. */
+  LaunchArrays(
+      ProvedEntry launch,
+      List<Memory> memories,
+      Treatment treatment,
+      int workers,
+      Set<Memory> discarded) {
+    this.discarded = discarded;
     this.launch = launch;
     this.treatment = treatment;
     this.workers = workers;
@@ -149,8 +159,7 @@ final class LaunchArrays {
     }
     HostData data = launch.data().get(launch.indexOf(memory));
     if (!treatment.copied().contains(memory)) {
-      RowSnapshot rows = data.rows();
-      return new Placed(rows == null ? data.owner() : rows.leaves(), null, 0);
+      return new Placed(discarded.contains(memory) ? standIn(data) : elementsOf(data), null, 0);
     }
     Reference<Object> spare = treatment.spares().remove(memory);
     WorkingCopy copy =
@@ -163,5 +172,41 @@ final class LaunchArrays {
       (treatment.counted().contains(memory) ? counts : copies).add(copy);
     }
     return new Placed(copy.elements, copy.mask, copy.offset);
+  }
+
+  private static Object elementsOf(HostData data) {
+    RowSnapshot rows = data.rows();
+    return rows == null ? data.owner() : rows.leaves();
+  }
+
+  /** A copy of a flat array. Of a matrix, a copy of the longest row stands in for all. */
+  private static Object standIn(HostData data) {
+    Object row = longestRow(data);
+    int length = Array.getLength(row);
+    Object copy = HostElements.newArray(data.memory().element(), length);
+    System.arraycopy(row, 0, copy, 0, length);
+    if (!(elementsOf(data) instanceof Object[] rows)) {
+      return copy;
+    }
+    Object[] same = rows.clone();
+    Arrays.fill(same, copy);
+    return same;
+  }
+
+  /** The heap that a stand-in takes. */
+  static long standInBytes(HostData data) {
+    return (long) Array.getLength(longestRow(data)) * data.memory().element().bytes()
+        + (elementsOf(data) instanceof Object[] rows ? (long) Long.BYTES * rows.length : 0);
+  }
+
+  private static Object longestRow(HostData data) {
+    if (!(elementsOf(data) instanceof Object[] rows)) {
+      return data.owner();
+    }
+    Object longest = HostElements.newArray(data.memory().element(), 0);
+    for (Object row : rows) {
+      longest = row != null && Array.getLength(row) > Array.getLength(longest) ? row : longest;
+    }
+    return longest;
   }
 }

@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.DoubleFunction;
 
 /**
  * The bytecode of one variant of a plan. It stores straight into the program's arrays, unless it
@@ -47,6 +48,9 @@ public final class ThreadProgram {
   private final LaunchArrays.Treatment treatment;
   private final List<Refusal> faults = new ArrayList<>();
   private final List<Memory> memories;
+
+  /** The memories that the code stores to. */
+  private final Set<Memory> written = new HashSet<>();
 
   /** The code of each parallel loop, by its counter. A transformed nest has several. */
   private final Map<Expr, CompiledLoop> loops = new LinkedHashMap<>();
@@ -95,6 +99,7 @@ public final class ThreadProgram {
 
   private CompiledLoop compile(Kernel kernel, Variant variant) {
     Set<Memory> copied = treatment.copied();
+    written.addAll(Statements.written(kernel.body()));
     // No index needs to be a long. A row's number and a column each fit an int. A working copy is
     // a Java array, so the distance from its start does too, even if both ends have wrapped around.
     Lowering lowering =
@@ -126,22 +131,63 @@ public final class ThreadProgram {
     launch.finish(launch.whileOpen(() -> compute(launch, pool, threads)));
   }
 
+  /** The heap that {@link #runDry} needs. */
+  public long heapBytesOfDryRun(ProvedEntry launch) {
+    return heapBytes(launch, 1)
+        + launch.data().stream()
+            .filter(
+                data ->
+                    written.contains(data.memory()) && !treatment.copied().contains(data.memory()))
+            .mapToLong(LaunchArrays::standInBytes)
+            .sum();
+  }
+
+  /**
+   * Runs a launch again and again without any effect. Its data must all lie in Java arrays, which
+   * the program may go on to use.
+   *
+   * @param threads those that a real launch would have
+   */
+  public void runDry(ProvedEntry launch, DryRun dry, int threads) {
+    LaunchArrays arrays = new LaunchArrays(launch, memories, treatment, 1, written);
+    arrays.fill(dry.thread(0));
+    do {
+      runKernels(launch, arrays, dry::thread, threads, dry.stop);
+    } while (dry.isRunning());
+  }
+
   private long[] compute(ProvedEntry launch, Workers pool, int threads) {
-    Restructuring restructuring = launch.plan().restructuring();
-    int workers = restructuring == null ? Math.min(launch.trips(), threads) : threads;
-    LaunchArrays arrays = new LaunchArrays(launch, memories, treatment, workers);
+    boolean isTransformed = launch.plan().restructuring() != null;
+    int workers = isTransformed ? threads : Math.min(launch.trips(), threads);
+    LaunchArrays arrays = new LaunchArrays(launch, memories, treatment, workers, Set.of());
     AtomicInteger fault = new AtomicInteger();
     Workers.WorkerSet all = pool.upTo(threads);
     arrays.fill(all);
     long[] sums =
-        restructuring == null
-            ? runWhole(launch, arrays, all, threads, fault)
-            : runSteps(launch, restructuring, arrays, pool, fault);
+        runKernels(
+            launch,
+            arrays,
+            work -> isTransformed && work < LEAST_SHARED_WORK ? pool.upTo(1) : all,
+            threads,
+            fault);
     if (fault.get() != 0) {
       throw new Refused(faults.get(fault.get() - 1));
     }
     arrays.commit(all);
     return sums;
+  }
+
+  /** {@code workers} gives the threads for a loop with so much work. */
+  private long[] runKernels(
+      ProvedEntry launch,
+      LaunchArrays arrays,
+      DoubleFunction<Workers.WorkerSet> workers,
+      int threads,
+      AtomicInteger fault) {
+    Restructuring restructuring = launch.plan().restructuring();
+    return restructuring == null
+        ? runWhole(launch, arrays, workers.apply(launch.binding().work()), threads, fault)
+        : runSteps(launch, restructuring, arrays, workers, threads, fault);
   }
 
   /** Runs a nest whose root is parallel, and returns the sums of each chunk. */
@@ -183,9 +229,9 @@ public final class ThreadProgram {
       ProvedEntry launch,
       Restructuring restructuring,
       LaunchArrays arrays,
-      Workers pool,
+      DoubleFunction<Workers.WorkerSet> workers,
+      int threads,
       AtomicInteger fault) {
-    int threads = arrays.workers();
     WorkProfile profile = Objects.requireNonNull(launch.binding().profile());
     EntryValues values = launch.values().copy();
     values.define(
@@ -206,8 +252,7 @@ public final class ThreadProgram {
           if (call != null && call.trips(walk) > 0) {
             double work = profile.workOfOneRun(nest.root().counter());
             int chunks = CompiledLoop.chunks(call.trips(walk), work, threads);
-            call.run(
-                walk, pool.upTo(work < LEAST_SHARED_WORK ? 1 : threads), chunks, noSums, fault);
+            call.run(walk, workers.apply(work), chunks, noSums, fault);
           }
           return fault.get() == 0;
         });

@@ -1,5 +1,8 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.weaving.classes.MethodCode;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The method that a call runs for one class of receiver, and what has been found out about it. */
@@ -20,8 +23,11 @@ final class CallTarget {
   private boolean lookedUp;
   private boolean streamsWoven;
   private boolean initialised;
+  private final CallTimes times = new CallTimes();
+  private boolean wasRestored;
+  private int shortBatches;
   private int refusals;
- private long callsToSkip;
+  private long callsToSkip;
 
   CallTarget(
       @Nullable Class<?> receiver,
@@ -50,7 +56,7 @@ final class CallTarget {
       streamsWoven = true;
       // Methods with stream loops are woven now, because they may run on other threads, where no
       // region would ask for them.
-      known.streamHosts().forEach(host -> weave(environment, host, true));
+      known.streamHosts().forEach(host -> weave(environment, host, true, List::of));
     }
     return known.mayReachLoop();
   }
@@ -96,14 +102,57 @@ final class CallTarget {
   /**
    * Tries to weave the method. After a failure it tries again at exponentially growing intervals.
    */
-  @Nullable MethodEntry weave(WeavingEnvironment environment, boolean urgent) {
+  @Nullable MethodEntry weave(
+      WeavingEnvironment environment, boolean urgent, Supplier<List<MethodCode>> others) {
     if (code == null || --callsToSkip >= 0 || !mayDiscover(environment)) {
       return null;
     }
-    MethodEntry woven = weave(environment, code, urgent);
+    MethodEntry woven = weave(environment, code, urgent, others);
     callsToSkip = woven == null ? 1L << Math.min(refusals++, Integer.SIZE) : 0;
     entry = woven;
     return woven;
+  }
+
+  /**
+   * Counts a call in a loop, and gives the method its original code back if such calls are all
+   * short. Returns whether it has done so, which it does at most once.
+   */
+  boolean restoreIfShort(WeavingEnvironment environment, MethodEntry woven) {
+    if (wasRestored || !times.endsShortBatch() || Thresholds.areGuardsEnabled()) {
+      return false;
+    }
+    return Integer.bitCount(++shortBatches) == 1 && restore(environment, woven);
+  }
+
+  /** Its callees are restored too, since no later call would find out that they are short. */
+  boolean restore(WeavingEnvironment environment, @Nullable MethodEntry woven) {
+    WovenMethod method = woven == null ? null : woven.get();
+    if (code == null
+        || woven == null
+        || method == null
+        || wasRestored
+        || method.hasLaunched
+        || woven.taskRule() != null
+        || environment.offloadsAlways()
+        || !environment.mayWork()) {
+      return false;
+    }
+    wasRestored = code.code(environment.classes).map(environment.weaver::restore).orElse(false);
+    for (HookPoint point : method.points) {
+      if (wasRestored && point instanceof ProgramCallPoint call) {
+        call.restoreCallee(environment);
+      }
+    }
+    return wasRestored;
+  }
+
+  /** Whether the method has been restored, and its calls have been short ever since. */
+  boolean staysRestored() {
+    if (!wasRestored || times.areLong()) {
+      return false;
+    }
+    times.timeSinceLast();
+    return !times.areLong();
   }
 
   /**
@@ -111,12 +160,17 @@ final class CallTarget {
    * request is honoured only under {@code when: always}.
    */
   private static @Nullable MethodEntry weave(
-      WeavingEnvironment environment, MethodName method, boolean urgent) {
+      WeavingEnvironment environment,
+      MethodName method,
+      boolean urgent,
+      Supplier<List<MethodCode>> others) {
     long start = System.nanoTime();
     MethodEntry woven =
         method
             .code(environment.classes)
-            .map(code -> environment.weaver.weave(code, urgent && environment.offloadsAlways()))
+            .map(
+                code ->
+                    environment.weaver.weave(code, urgent && environment.offloadsAlways(), others))
             .orElse(null);
     environment.discovery.chargeSince(start);
     return woven;

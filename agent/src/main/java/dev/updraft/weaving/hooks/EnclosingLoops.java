@@ -41,4 +41,12 @@ final class EnclosingLoops {
     entry.expectLaterEntries(entries - 1);
     return entry;
   }
+
+  static boolean exist(RegionFrame frame, @Nullable LoopPoint innermost) {
+    boolean found = innermost != null;
+    for (RegionFrame at = frame.caller; at != null && !found; at = at.caller) {
+      found = at.callingFrom != null;
+    }
+    return found;
+  }
 }

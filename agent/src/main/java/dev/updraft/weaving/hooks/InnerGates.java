@@ -125,8 +125,7 @@ final class InnerGates {
     }
     if (++idleIterations == IDLE_LIMIT && isOnUntimed) {
       switchOff();
-    }
-    if (switchedOff || !isWorthWeavingCallees) {
+    } else if (switchedOff || !isWorthWeavingCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
         timed(now - running.lastIteration, running.iterationsLeft());

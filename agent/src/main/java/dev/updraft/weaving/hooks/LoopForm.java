@@ -10,6 +10,7 @@ import java.util.List;
  * @param polls whether it has a version that polls between iterations, which also has guards if the
  *     method has any
  * @param hasOriginal whether it has a version without polls and guards
+ * @param mayEndEarly whether it has several exits, so that its span may be a mere upper limit
  */
 public record LoopForm(
     int index,
@@ -17,6 +18,7 @@ public record LoopForm(
     boolean hasGate,
     boolean polls,
     boolean hasOriginal,
+    boolean mayEndEarly,
     Arguments arguments) {
 
   /**

@@ -112,6 +112,10 @@ public final class LoopPoint extends HookPoint {
         && HostLoop.isTooLongForGuards(lastSpan, region);
   }
 
+  boolean mayEndEarly() {
+    return form.mayEndEarly();
+  }
+
   boolean isIdle() {
     return inner.isIdle();
   }
@@ -253,10 +257,14 @@ public final class LoopPoint extends HookPoint {
     }
     // A loop with only one version would lose its context on ORIGINAL, and a gate that is timing it
     // would then not be told of its end.
-    
+
     running.countdown = Long.MAX_VALUE / 2;
-    boolean keepsPolling = entry != null && entry.attachment() != null && !form.hasOriginal() && !frame.isBusy()
-   && Objects.requireNonNull(gate).awaitsEnd(entry);
+    boolean keepsPolling =
+        entry != null
+            && entry.attachment() != null
+            && !form.hasOriginal()
+            && !frame.isBusy()
+            && Objects.requireNonNull(gate).awaitsEnd(entry);
     return keepsPolling ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
   }
 

@@ -146,9 +146,9 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     return taskRule;
   }
 
-  /** Records that new calls no longer run this version. A call that is just starting still may. */
-  public void supersede() {
-    current = false;
+  /** Records whether new calls run this version. A call that is just starting may run either. */
+  public void setCurrent(boolean isCurrent) {
+    current = isCurrent;
   }
 
   /**

@@ -1,7 +1,10 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.weaving.classes.MethodCode;
 import dev.updraft.weaving.hooks.Handoff.Mode;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +91,9 @@ public final class ProgramCallPoint extends CallPoint {
       frame.region.sync(site, why);
       return;
     }
+    if (!frame.isBusy() && isTooShortToWeave(frame, target)) {
+      return;
+    }
     boolean worthResolving =
         frame.seesDevice()
             || target.woven(environment) != null
@@ -146,6 +152,21 @@ public final class ProgramCallPoint extends CallPoint {
         && !environment.tracksNewArrays();
   }
 
+  void restoreCallee(WeavingEnvironment environment) {
+    CallTarget target = last.get();
+    if (target != null) {
+      target.restore(environment, target.woven(environment));
+    }
+  }
+
+  private boolean isTooShortToWeave(RegionFrame frame, CallTarget target) {
+    WeavingEnvironment environment = frame.method.environment;
+    MethodEntry woven = target.woven(environment);
+    return woven == null
+        ? target.staysRestored()
+        : EnclosingLoops.exist(frame, loop) && target.restoreIfShort(environment, woven);
+  }
+
   private @Nullable MethodEntry callee(RegionFrame frame, CallTarget target) {
     WeavingEnvironment environment = frame.method.environment;
     MethodEntry woven = target.woven(environment);
@@ -153,11 +174,28 @@ public final class ProgramCallPoint extends CallPoint {
       return woven;
     }
     if (frame.rule != null && target.mayReachLoop(environment)) {
-      return target.weave(environment, true);
+      return target.weave(environment, true, () -> otherCallees(frame));
     }
     boolean worthIt =
         frame.seesDevice() && (syncs >= SYNCS_BEFORE_WEAVING || target.isTransparent(environment));
-    return worthIt ? target.weave(environment, false) : null;
+    return worthIt ? target.weave(environment, false, List::of) : null;
+  }
+
+  /** The methods of the same class that this frame will probably want woven for their loops. */
+  private List<MethodCode> otherCallees(RegionFrame frame) {
+    CallResolver callees = frame.method.environment.callees;
+    List<MethodCode> others = new ArrayList<>();
+    for (HookPoint point : frame.method.points) {
+      if (point instanceof ProgramCallPoint other
+          && other.call.owner().equals(call.owner())
+          && (other.loop == null || other.loop == loop)) {
+        callees
+            .declared(frame.method.owner(), other.call)
+            .filter(code -> code.hasBody() && callees.summary(code).mayReachLoop())
+            .ifPresent(others::add);
+      }
+    }
+    return others;
   }
 
   private void handOver(RegionFrame frame, CallTarget target, MethodEntry callee) {

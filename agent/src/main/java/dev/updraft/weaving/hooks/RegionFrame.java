@@ -52,7 +52,6 @@ final class RegionFrame {
   /** When the call began to be timed as one element of a stream, or 0. */
   private long timedSince;
 
-
   /**
    * The method, this one or a callee, in which the stack was last found to have room for a launch.
    */
@@ -118,7 +117,7 @@ final class RegionFrame {
 
   /** Whether a call outside its loops may be long enough for the callee's loops to be offloaded. */
   boolean isWorthWeavingCallees() {
-    ElementTimes times = method.elementTimes;
+    CallTimes times = method.elementTimes;
     if (times == null || times.areLong()) {
       return true;
     }
@@ -196,6 +195,7 @@ final class RegionFrame {
       region.refresh();
     }
     for (RegionFrame at = this; at != null && exit != Gate.DECLINED; at = at.caller) {
+      at.method.hasLaunched = true;
       if (at.method.entry != null && (at.method.mayBackOff || at.method.entry.taskRule() != null)) {
         at.method.entry.launched();
       }

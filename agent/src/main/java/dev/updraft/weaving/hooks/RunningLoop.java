@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * loop reuses it.
  */
 final class RunningLoop {
+  /** A loop that may end early is expected to run for at most so many times what it has done. */
+  private static final int EXPECTED_GROWTH = 4;
+
   final LoopPoint point;
   final RegionFrame frame;
 
@@ -41,6 +44,7 @@ final class RunningLoop {
 
   /** About how many iterations come after the current one. It is 0 if that is not known. */
   long iterationsLeft() {
-    return span == Gate.UNKNOWN_SPAN ? 0 : Math.max(0, span - iterations);
+    long left = span == Gate.UNKNOWN_SPAN ? 0 : Math.max(0, span - iterations);
+    return point.mayEndEarly() ? Math.min(left, EXPECTED_GROWTH * iterations) : left;
   }
 }

@@ -21,6 +21,9 @@ public final class StreamPoint extends HookPoint {
    */
   private static final int RECONSIDERED_AFTER = 1 << 10;
 
+  /** In a shorter stream, the elements that are timed would be a large part of the work. */
+  private static final int FEWEST_TIMED_ELEMENTS = 256;
+
   /** What has become of a loop that was offered to its gate. */
   enum Outcome {
     UNWANTED,
@@ -34,7 +37,7 @@ public final class StreamPoint extends HookPoint {
   private final @Nullable LoopPoint loop;
   private final StreamGates ownGates;
   private boolean inspected;
- private boolean timesElements;
+  private boolean timesElements;
   private int skipped;
 
   /** The call must be one that {@link #isStreamLoop} accepts. */
@@ -133,7 +136,7 @@ public final class StreamPoint extends HookPoint {
         gates.gate(
             environment, stream.template(), stream.inAnyOrder(), () -> isFlat(environment, stream));
 
-    if (!timesElements && stream.span() >= ElementTimes.FEWEST_ELEMENTS) {
+    if (!timesElements && stream.span() >= FEWEST_TIMED_ELEMENTS) {
       timesElements = true;
       timeElements(environment, stream);
     }
@@ -163,7 +166,7 @@ public final class StreamPoint extends HookPoint {
       MethodEntry entry = targetOf(environment, function).woven(environment);
       WovenMethod method = entry == null ? null : entry.get();
       if (method != null && method.elementTimes == null && !environment.offloadsAlways()) {
-        method.elementTimes = new ElementTimes();
+        method.elementTimes = new CallTimes();
       }
     }
   }
@@ -175,6 +178,7 @@ public final class StreamPoint extends HookPoint {
 
   private static boolean isFlat(WeavingEnvironment environment, StreamLoop stream) {
     return !environment.offloadsAlways()
-        && stream.functions().stream().noneMatch(one -> targetOf(environment, one).mayReachLoop(environment));
+        && stream.functions().stream()
+            .noneMatch(one -> targetOf(environment, one).mayReachLoop(environment));
   }
 }

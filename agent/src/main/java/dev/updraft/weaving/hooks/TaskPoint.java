@@ -106,7 +106,7 @@ public final class TaskPoint extends HookPoint {
     MethodEntry entry = target.woven(environment);
     // A task that only calls what cannot be seen into may be a wrapper around the real work.
     if (entry == null && (target.mayReachLoop(environment) || !target.isTransparent(environment))) {
-      entry = target.weave(environment, true);
+      entry = target.weave(environment, true, List::of);
     }
     if (entry != null) {
       entry.runAsTask(rule);

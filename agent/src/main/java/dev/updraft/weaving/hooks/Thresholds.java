@@ -113,6 +113,13 @@ public final class Thresholds {
   }
 
   /**
+   * Until this is true, no thread has tracked an array, and so none relies on a callee's guards.
+   */
+  public static boolean areGuardsEnabled() {
+    return guarding;
+  }
+
+  /**
    * Stores a threshold only if it has changed, because every loop on every core reads these cache
    * lines.
    */

@@ -30,7 +30,10 @@ public final class WovenMethod {
   @Nullable MethodEntry entry;
 
   /** Set once a long stream is known to call the method for each element. */
-  @Nullable ElementTimes elementTimes;
+  @Nullable CallTimes elementTimes;
+
+  /** Whether a loop has been offloaded during one of its calls. */
+  boolean hasLaunched;
 
   private final Role role;
   private final boolean guarded;

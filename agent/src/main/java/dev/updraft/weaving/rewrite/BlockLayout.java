@@ -32,6 +32,7 @@ final class BlockLayout {
   /** For each loop, the label on the way to each of its exits. */
   private final Map<WovenLoop, Map<Block, LabelNode>> exits = new HashMap<>();
 
+  private final Map<WovenLoop, Version> plainNests = new HashMap<>();
   private final Set<Block> exitTargets = new HashSet<>();
 
   BlockLayout(MethodBody body, GatedLoops loops) {
@@ -47,6 +48,9 @@ final class BlockLayout {
         exitTargets.add(exit.target());
       }
       exits.put(woven, labels);
+      if (woven.versions == Versions.NEST) {
+        plainNests.put(woven, new Version(body, woven.loop.blocks(), main));
+      }
     }
   }
 
@@ -70,18 +74,18 @@ final class BlockLayout {
           if (verifies && woven.hasGate()) {
             verified.put(woven, writeVerified(woven));
           }
-          if (woven.versions != Versions.POLLING) {
+          if (!woven.versions.staysInPolling()) {
             writePoll(firstThreshold, woven, verified.get(woven));
           }
         }
       }
       WovenLoop innermost = loops.around(block);
       if (innermost != null
-          && innermost.versions == Versions.POLLING
+          && innermost.versions.staysInPolling()
           && innermost.loop.header() == block) {
         writePoll(firstThreshold, innermost, verified.get(innermost));
       }
-      boolean guarded = innermost == null || innermost.versions == Versions.POLLING;
+      boolean guarded = innermost == null || innermost.versions.staysInPolling();
       boolean framed = exitTargets.contains(block) || byHeader.containsKey(block);
       listing.add(block, main, guarded, framed, new Edges(innermost, main, guarded));
       for (int i = nest.size() - 1; i >= 0; i--) {
@@ -89,6 +93,7 @@ final class BlockLayout {
         int blocks = Objects.requireNonNull(written.get(woven)) + 1;
         written.put(woven, blocks);
         if (blocks == woven.loop.blocks().size()) {
+          writePlain(woven);
           writeExits(woven);
         }
       }
@@ -102,12 +107,29 @@ final class BlockLayout {
     Version polling =
         woven.versions == Versions.BOTH ? new Version(body, woven.loop.blocks(), main) : main;
     WovenLoop.Starts starts =
-        new WovenLoop.Starts(polling.start(header), main.start(header), verified);
+        new WovenLoop.Starts(
+            polling.start(header), plainNests.getOrDefault(woven, main).start(header), verified);
     Edges edges = new Edges(woven, polling, true);
     listing.add(woven.pollCode(firstThreshold, starts, edges), header, main, starts.polling());
     if (polling != main) {
       for (Block block : inCodeOrder(woven)) {
         listing.add(block, polling, true, block == header, edges);
+      }
+    }
+  }
+
+  /** Writes a nest as it was, if it has such a version. */
+  private void writePlain(WovenLoop woven) {
+    Version version = plainNests.get(woven);
+    if (version != null) {
+      Edges outwards = new Edges(woven, main, true);
+      for (Block block : inCodeOrder(woven)) {
+        listing.add(
+            block,
+            version,
+            false,
+            block == woven.loop.header(),
+            to -> woven.loop.contains(to) ? version.start(to) : outwards.apply(to));
       }
     }
   }

@@ -74,6 +74,7 @@ final class Bridge {
           case "enterLoop" -> BridgeChecks.ENTER_LOOP;
           case "span" -> BridgeChecks.SPAN;
           case "isOn" -> BridgeChecks.IS_ON;
+          case "isPlain" -> BridgeChecks.IS_PLAIN;
           default -> asCalled(descriptorOf(hook));
         };
     return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
@@ -157,6 +158,7 @@ final class Bridge {
     finish(constructor, "()V");
     BridgeChecks.span(writer);
     BridgeChecks.isOn(writer);
+    BridgeChecks.isPlain(writer);
     BridgeChecks.enterLoop(writer);
     for (Map.Entry<String, Hook> hook : HOOKS.entrySet()) {
       String name = hook.getKey();
@@ -235,10 +237,29 @@ final class Bridge {
     finish(code, descriptor);
   }
 
+  /**
+   * Starts a method that C2 inlines and C1 calls. C1 would run out of registers in a large method
+   * with many hooks, which would then be interpreted until C2 has compiled it. C1 inlines no method
+   * that holds a {@code jsr}, so one stands here, where it is never reached.
+   */
   static MethodVisitor inlined(ClassWriter writer, String name, String descriptor) {
     MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, name, descriptor, null, null);
     annotate(code, "ForceInline");
-    return code;
+    Label start = new Label();
+    Label subroutine = new Label();
+    code.visitJumpInsn(Opcodes.GOTO, start);
+    code.visitJumpInsn(Opcodes.JSR, subroutine);
+    code.visitLabel(start);
+    return new MethodVisitor(Opcodes.ASM9, code) {
+      @Override
+      public void visitMaxs(int stack, int locals) {
+        int free = Type.getArgumentsAndReturnSizes(descriptor) >> 2;
+        super.visitLabel(subroutine);
+        super.visitVarInsn(Opcodes.ASTORE, free);
+        super.visitVarInsn(Opcodes.RET, free);
+        super.visitMaxs(stack, locals);
+      }
+    };
   }
 
   private static void annotate(MethodVisitor code, String annotation) {

@@ -14,6 +14,7 @@ final class BridgeChecks {
   static final String ENTER_LOOP = "(JLjava/lang/Object;III)Ljava/lang/Object;";
   static final String SPAN = "(JJ)J";
   static final String IS_ON = "(I)Z";
+  static final String IS_PLAIN = "(Ljava/lang/Object;I)Z";
   private static final int SLOT_PARAMETER = 5;
 
   private BridgeChecks() {}
@@ -81,6 +82,25 @@ final class BridgeChecks {
     code.visitLabel(off);
     code.visitInsn(Opcodes.ICONST_0);
     Bridge.finish(code, IS_ON);
+  }
+
+  /**
+   * Writes {@code isPlain(context, slot)}: whether the context is null and the loop's switch is
+   * off.
+   */
+  static void isPlain(ClassWriter writer) {
+    MethodVisitor code = Bridge.inlined(writer, "isPlain", IS_PLAIN);
+    Label no = new Label();
+    Label yes = new Label();
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitJumpInsn(Opcodes.IFNONNULL, no);
+    jumpIfOff(code, 1, yes);
+    code.visitLabel(no);
+    code.visitInsn(Opcodes.ICONST_0);
+    code.visitInsn(Opcodes.IRETURN);
+    code.visitLabel(yes);
+    code.visitInsn(Opcodes.ICONST_1);
+    Bridge.finish(code, IS_PLAIN);
   }
 
   private static void jumpIfOff(MethodVisitor code, int slotLocal, Label target) {

@@ -26,8 +26,8 @@ import org.objectweb.asm.tree.MethodInsnNode;
 /** Chooses the loops of a method that get a gate, and the versions in which each is written. */
 final class GatedLoops {
   /**
-   * An innermost loop with more instructions than this is not written twice, unless every loop must
-   * have guards.
+   * A loop with more instructions than this is not written twice, unless it is an innermost one
+   * that must have guards.
    */
   private static final int LARGEST_COPIED = 150;
 
@@ -84,7 +84,7 @@ final class GatedLoops {
                   contents.accumulates || carriesFloat(boundary, operands),
                   size);
           WovenLoop.Versions versions =
-              encloses ? WovenLoop.Versions.POLLING : versionsOfInnermost(contents, level);
+              encloses ? versionsOfOuter(contents, level) : versionsOfInnermost(contents, level);
           chosen.put(loop, new WovenLoop(body, loop, boundary, operands, test, versions, weight));
           encloses = true;
         }
@@ -158,6 +158,16 @@ final class GatedLoops {
       loop = loop.parent();
     }
     return loop == null ? null : woven.get(loop);
+  }
+
+  private static WovenLoop.Versions versionsOfOuter(Contents contents, WeavingLevel level) {
+    boolean isCopied =
+        contents.callsProgram
+            && !contents.locks
+            && contents.instructions <= LARGEST_COPIED
+            && level.followsCalls()
+            && level != WeavingLevel.COARSE_GUARDS;
+    return isCopied ? WovenLoop.Versions.NEST : WovenLoop.Versions.POLLING;
   }
 
   private static WovenLoop.Versions versionsOfInnermost(Contents contents, WeavingLevel level) {

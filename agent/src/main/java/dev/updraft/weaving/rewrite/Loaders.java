@@ -55,7 +55,7 @@ final class Loaders {
       WovenClass record = classes.remove(binaryName);
       if (record != null) {
         List<MethodEntry> entries = record.entries();
-        entries.forEach(MethodEntry::supersede);
+        entries.forEach(entry -> entry.setCurrent(false));
         replaced.addAll(entries);
       }
     }

@@ -1,7 +1,6 @@
 package dev.updraft.weaving.rewrite;
 
 import dev.updraft.config.Config;
-import dev.updraft.flow.MethodFlow;
 import dev.updraft.log.Log;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.weaving.classes.ClassRewriter;
@@ -10,8 +9,11 @@ import dev.updraft.weaving.classes.MethodCode;
 import dev.updraft.weaving.classes.StoredBytes;
 import dev.updraft.weaving.gate.Offloader;
 import dev.updraft.weaving.hooks.MethodEntry;
+import dev.updraft.weaving.hooks.Thresholds;
 import dev.updraft.weaving.hooks.Weaver;
 import dev.updraft.weaving.hooks.WeavingEnvironment;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
@@ -29,17 +31,26 @@ final class Transformer implements ClassRewriter, Weaver {
   private final Log log;
   private final Classes classes;
   private final WeavingTurns turns = new WeavingTurns();
- private final ThreadLocal<@Nullable Request> requests = new ThreadLocal<>();
+  private final ThreadLocal<@Nullable Request> requests = new ThreadLocal<>();
 
   /** A retransformation that this thread has started, and what came of it. */
   private static final class Request {
     final Class<?> type;
-    
+
     /** One more method that is to be woven. */
     final @Nullable String method;
 
     /** The loops that must not be running, if the request can wait. */
     final @Nullable RunningLoops spared;
+
+    /** Methods that are woven along with it. */
+    List<String> others = List.of();
+
+    /** A method that is no longer to be woven. */
+    @Nullable String unwanted;
+
+    /** The methods that lose their woven code along with it. */
+    Set<String> dropped = Set.of();
 
     @Nullable WovenClass record;
     Set<String> woven = Set.of();
@@ -107,7 +118,10 @@ final class Transformer implements ClassRewriter, Weaver {
       throw e;
     }
     // Weaving takes long enough for another thread to have begun a loop.
-    if (request != null && request.spared != null && request.spared.onOtherThreads()) {
+    // A thread that enables guards after this test no longer finds the dropped methods woven.
+    if (request != null
+        && ((request.spared != null && request.spared.onOtherThreads())
+            || (request.unwanted != null && Thresholds.areGuardsEnabled()))) {
       request.isPostponed = true;
       throw new CancellationException();
     }
@@ -129,7 +143,8 @@ final class Transformer implements ClassRewriter, Weaver {
   }
 
   @Override
-  public @Nullable MethodEntry weave(MethodCode code, boolean urgent) {
+  public @Nullable MethodEntry weave(
+      MethodCode code, boolean urgent, Supplier<List<MethodCode>> others) {
     Class<?> type = code.owner();
     MethodEntry known = woven(code);
     if (known != null || environment.isClosed() || !isProgram(type)) {
@@ -142,7 +157,13 @@ final class Transformer implements ClassRewriter, Weaver {
       if (woven(code) == null && (record == null || record.mayWeave(key(code)))) {
         RunningLoops loops = urgent ? null : new RunningLoops(type, classes);
         if (loops == null || (hasTurn && !loops.onThisThread() && !loops.onOtherThreads())) {
-          retransform(new Request(type, key(code), loops));
+          Request request = new Request(type, key(code), loops);
+          request.others =
+              others.get().stream()
+                  .filter(other -> other.owner() == type)
+                  .map(Transformer::key)
+                  .toList();
+          retransform(request);
         }
       }
     } finally {
@@ -151,6 +172,29 @@ final class Transformer implements ClassRewriter, Weaver {
       }
     }
     return woven(code);
+  }
+
+  @Override
+  public boolean restore(MethodCode code) {
+    Class<?> type = code.owner();
+    WovenClass record = loaders.find(type.getClassLoader(), type.getName());
+    if (record == null
+        || !record.isRequested(key(code))
+        || environment.isClosed()
+        || !turns.take(type)) {
+      return false;
+    }
+    try {
+      RunningLoops loops = new RunningLoops(type, classes);
+      if (!loops.onThisThread() && !loops.onOtherThreads()) {
+        Request request = new Request(type, null, loops);
+        request.unwanted = key(code);
+        retransform(request);
+      }
+    } finally {
+      turns.end(type);
+    }
+    return woven(code) == null;
   }
 
   /** Weaves a loaded class. */
@@ -169,10 +213,17 @@ final class Transformer implements ClassRewriter, Weaver {
     } finally {
       requests.set(outer);
     }
+    WovenClass record = request.record;
+    if (record != null && request.unwanted != null) {
+      if (taken) {
+        record.withdrawRequest(request.unwanted);
+      } else {
+        record.confirm(request.dropped);
+      }
+    }
     if (request.isPostponed) {
       return;
     }
-    WovenClass record = request.record;
     if (record != null && taken) {
       record.confirm(request.woven);
     } else if (record != null && !request.failed) {
@@ -199,18 +250,22 @@ final class Transformer implements ClassRewriter, Weaver {
         request.record = record;
         if (request.method != null) {
           record.request(request.method);
+          request.others.forEach(record::request);
         }
       }
       ClassWeaver weaver = new ClassWeaver(environment, config, log, record, loader, marked);
       matches.see(weaver.declaration());
+      Set<String> requested = new HashSet<>(record.requested());
+      requested.remove(request == null ? null : request.unwanted);
       byte[] woven =
           weaver.weave(
-              new Roles(config, relevance, marked, weaver.declaration())
-                  .choose(record.requested()));
+              new Roles(config, relevance, marked, weaver.declaration()).choose(requested));
       if (request != null) {
         request.woven = weaver.wovenMethods();
+        request.dropped = record.retain(request.woven);
       } else {
         // Classes.runs tells later whether the JVM accepted these bytes.
+        record.retain(weaver.wovenMethods());
         record.confirm(weaver.wovenMethods());
       }
       return woven;

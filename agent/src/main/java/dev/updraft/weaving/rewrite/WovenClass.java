@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,17 @@ final class WovenClass {
   }
 
   synchronized void request(String method) {
-    requested.add(method);
+    if (mayWeave(method)) {
+      requested.add(method);
+    }
+  }
+
+  synchronized boolean isRequested(String method) {
+    return requested.contains(method);
+  }
+
+  synchronized void withdrawRequest(String method) {
+    requested.remove(method);
   }
 
   synchronized void refuse(String method) {
@@ -83,6 +94,20 @@ final class WovenClass {
   /** The JVM has taken these methods in their woven form. */
   synchronized void confirm(Set<String> methods) {
     running.addAll(methods);
+    for (String method : methods) {
+      Objects.requireNonNull(versions.get(method)).entry.setCurrent(true);
+    }
+  }
+
+  /** Makes callers take all other methods for unwoven, and returns those. */
+  synchronized Set<String> retain(Set<String> methods) {
+    Set<String> others = new HashSet<>(running);
+    others.removeAll(methods);
+    running.removeAll(others);
+    for (String method : others) {
+      Objects.requireNonNull(versions.get(method)).entry.setCurrent(false);
+    }
+    return others;
   }
 
   /**

@@ -58,7 +58,18 @@ final class WovenLoop {
     /** With guards and a poll, which do nothing without a context. */
     POLLING,
     /** Both, since even an idle poll keeps the JIT from vectorising a small loop. */
-    BOTH
+    BOTH,
+    /**
+     * As {@link #POLLING}, and with the whole nest as it was, which runs while the loop has no
+     * context and its inner gates are switched off. Even idle hooks slow down a nest of small
+     * calls.
+     */
+    NEST;
+
+    /** Whether the polling version is the only one that a visit leads to. */
+    boolean staysInPolling() {
+      return this == POLLING || this == NEST;
+    }
   }
 
   final NaturalLoop loop;
@@ -77,6 +88,9 @@ final class WovenLoop {
   private @Nullable LoopPoint point;
   private int number;
   private int depth;
+
+  /** The number of a loop directly inside this one. All those share a switch. */
+  private int firstInner;
 
   /** Where the versions of the loop start. The polling and the original one may be the same. */
   record Starts(LabelNode polling, LabelNode original, @Nullable LabelNode verified) {}
@@ -111,10 +125,14 @@ final class WovenLoop {
             weight,
             hasGate(),
             versions != Versions.ORIGINAL,
-            versions != Versions.POLLING,
+            !versions.staysInPolling(),
+            exits().size() > 1,
             liveIns.arguments());
     point = new LoopPoint(body.site(loop), number, outer == null ? null : outer.point(), form);
     body.add(point);
+    if (outer != null && outer.firstInner == 0) {
+      outer.firstInner = number;
+    }
     if (outer != null && hasGate()) {
       outer.point().markContainsGate();
     }
@@ -167,7 +185,11 @@ final class WovenLoop {
   /** The code from {@link #poll}, which goes on to the polling version if there is one. */
   Snippet pollCode(int firstThreshold, Starts starts, Function<Block, LabelNode> targets) {
     Snippet code = body.snippet(depth).target(poll, body.frames.at(header));
-    if (versions != Versions.POLLING) {
+    if (versions == Versions.NEST) {
+
+      code.context().number(Thresholds.slot(firstThreshold, firstInner)).call("isPlain");
+      code.jump(Opcodes.IFNE, starts.original);
+    } else if (versions != Versions.POLLING) {
       code.context().jump(Opcodes.IFNULL, starts.original);
     }
     if (versions != Versions.ORIGINAL) {
@@ -206,7 +228,7 @@ final class WovenLoop {
       caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original);
     }
     caseOf(code, declined);
-    return versions == Versions.POLLING
+    return versions.staysInPolling()
         ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth)
         : code.op(Opcodes.POP);
   }

@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -50,5 +51,17 @@ class InnerGatesTest {
   void theCalleesOfALoopOfUnknownLengthAreNotPutOff() {
     gates.enter(Gate.UNKNOWN_SPAN);
     assertTrue(gates.isWorthWeavingCallees());
+  }
+
+  @Test
+  void aLoopOfFewIterationsThatStaysIdleSwitchesItsGatesOffAgain() {
+    gates.markContainsGate();
+    gates.enter(3);
+    int iterations = 0;
+    while (gates.countIteration(null)) {
+      iterations++;
+    }
+    assertEquals(2048, iterations);
+    assertSame(RegionSwitches.OFF, site.getTarget());
   }
 }

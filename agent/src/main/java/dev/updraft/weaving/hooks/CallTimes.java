@@ -1,0 +1,56 @@
+package dev.updraft.weaving.hooks;
+
+/**
+ * Finds out whether some calls are long enough for a callee's loops to be offloaded. Weaving a
+ * short callee would only keep the JIT from inlining it. Threads race on the fields, which only
+ * affects speed.
+ */
+final class CallTimes {
+  private static final long LONG_CALL_NANOS = 100_000;
+  private static final long WORTH_A_CALLEE_NANOS = 10_000_000;
+
+  /** Fewer long calls may be due to the garbage collector, or to the weaving of other classes. */
+  private static final int FEWEST_LONG_CALLS = 4;
+
+  /** Calls are short if so many in a row have taken less than the shortest offload each. */
+  private static final int BATCH = 64;
+
+  private static final long SHORT_CALL_NANOS = 25_000;
+
+  private int longCalls;
+  private long longNanos;
+  private boolean areLong;
+  private long lastStart;
+  private int calls;
+
+  boolean areLong() {
+    return areLong;
+  }
+
+  /**
+   * The first calls are long only because they are interpreted, so a short one resets the total.
+   */
+  void timed(long nanos) {
+    boolean isLong = nanos >= LONG_CALL_NANOS;
+    longCalls = isLong ? longCalls + 1 : 0;
+    longNanos = isLong ? longNanos + nanos : 0;
+    areLong |= longCalls >= FEWEST_LONG_CALLS && longNanos > WORTH_A_CALLEE_NANOS;
+  }
+
+  /** Takes the time since the last call began for the time of that call. */
+  void timeSinceLast() {
+    long now = System.nanoTime();
+    timed(now - lastStart);
+    lastStart = now;
+  }
+
+  /** Counts a call, and says whether it ends a batch of short ones. */
+  boolean endsShortBatch() {
+    if (calls++ % BATCH != 0) {
+      return false;
+    }
+    long start = lastStart;
+    lastStart = System.nanoTime();
+    return calls > 1 && lastStart - start < BATCH * SHORT_CALL_NANOS;
+  }
+}
