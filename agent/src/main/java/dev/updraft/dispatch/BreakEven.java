@@ -60,6 +60,14 @@ final class BreakEven {
     return contention * (fixed + ANALYSIS_PER_OPERATION * weight.operations()) / saved;
   }
 
+  /**
+   * The same where the program keeps all cores busy. Its threads then also share the code that HotSpot
+   * profiles anew, which slows them all down.
+   */
+  double onBusyCores() {
+    return analysed ? LATER_ANALYSIS : FIRST_ANALYSIS;
+  }
+
   /** The time of all the loops of a method that repays its recompilation, which they share. */
   double forMethod(LoopWeight weight) {
     return weight.recompileNanos() * (RECOMPILING_ALONE + contention / saved);

@@ -31,6 +31,11 @@ final class BusyThreads {
 
   /** The calling thread's share of so many cores, which is at least one. */
   int share(int cores, long now) {
+    return Math.max(1, cores / count(now));
+  }
+
+  /** It is at least 1. */
+  int count(long now) {
     int busy = 0;
     for (long time : seen) {
       busy += time != 0 && now - time < RECENT_NANOS ? 1 : 0;
@@ -39,7 +44,7 @@ final class BusyThreads {
     if (known != null) {
       busy = Math.max(busy, known.getActiveThreadCount() + (known == currentPool() ? 0 : 1));
     }
-    return Math.max(1, cores / Math.max(1, busy));
+    return Math.max(1, busy);
   }
 
   private void notePool() {

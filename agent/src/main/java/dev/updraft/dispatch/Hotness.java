@@ -122,6 +122,12 @@ final class Hotness {
         && mayRepayAnalysis(foreseen, fruitless);
   }
 
+  /** Whether it is also worth an analysis whose cores are taken from so many threads that run it. */
+  boolean repaysBusyCores(double foreseen, int threads) {
+    double future = Double.isNaN(foreseen) ? 0 : foreseen;
+    return spent / threads + future >= breakEven.onBusyCores();
+  }
+
   /** As {@link #deservesAnalysis}, if the forecast can be believed already. */
   boolean mayRepayAnalysis(double foreseen, double fruitless) {
     double future = Double.isNaN(foreseen) ? 0 : foreseen;

@@ -41,15 +41,11 @@ final class LoopGate implements Gate {
   final Specialisations specialisations;
   final Hotness hotness;
   final LoopTimes times = new LoopTimes();
+ final AnalysisPolicy analysis;
+ final EarlierRun earlier;
 
   /** The time that it has taken on the host beyond what a kernel probably would. */
   double missedNanos;
-
-  /** Whether an earlier run of the program offloaded it, or would have with more time. */
-  boolean paidBefore;
-
-  /** Whether that run had its kernels compiled, and its region did not lose on the device. */
-  boolean usedDeviceBefore;
 
   /** The region for which this run has had its kernels compiled. */
   @Nullable RegionPlacement compiledFor;
@@ -57,19 +53,11 @@ final class LoopGate implements Gate {
   /** Whether its latest proof held, and spread all the work that its inner loops could. */
   boolean coversInnerLoops;
 
-  /** The time by which its analysis is put off, because an earlier run gained nothing from it. */
-  double analysisDelay;
-
   /** Whether a place has been chosen for one of its entries. */
   boolean placedBefore;
 
   /** What its kernel has saved, or would have, over the best place on the host. */
   double deviceSaving;
-
-  /**
-   * Whether an earlier run has shown that the program is sooner done if it waits for the kernel.
-   */
-  boolean repaysWaiting;
 
   /** How often it may still run one iteration, in the hope that this initialises a class. */
   int retries = 2;
@@ -102,7 +90,8 @@ final class LoopGate implements Gate {
         reassociates && loop.weight().sumsFloats()
             ? (long) (loop.weight().flat() ? trips : Math.sqrt(trips))
             : NEVER;
-    dispatch.profile.restore(this);
+    this.analysis = new AnalysisPolicy(this);
+ this.earlier = dispatch.profile.restore(this);
   }
 
   @Override
@@ -128,7 +117,7 @@ final class LoopGate implements Gate {
     if (!specialisations.latest().isDone()) {
       return NestState.IN_ANALYSIS;
     }
-    if (specialisations.isEmpty() && analysisDelay == 0) {
+    if (specialisations.isEmpty() && earlier.analysisDelay() == 0) {
       return NestState.UNANALYSED;
     }
     return coversInnerLoops ? NestState.PLANNED : NestState.OPEN;
@@ -178,7 +167,7 @@ final class LoopGate implements Gate {
         || isWorthAnAttempt(entry, timer)) {
       return true;
     }
-    entry.revisitAfter(isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());
+    entry.revisitAfter(analysis.isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());
     return false;
   }
 
@@ -322,7 +311,7 @@ final class LoopGate implements Gate {
    */
   boolean mustDecideNow(LoopEntry entry) {
     if (mayReorder(entry)
-        || (repaysWaiting && entry.iterations() == 0 && !entry.enclosing().coversInnerLoops())) {
+        || (earlier.repaysWaiting() && entry.iterations() == 0 && !entry.enclosing().coversInnerLoops())) {
       return true;
     }
     if (entry.canRevisit()
@@ -338,53 +327,19 @@ final class LoopGate implements Gate {
             : NEST_WORTH_WAITING);
   }
 
-  /** Whether another analysis is due. */
-  boolean deservesAnalysis(LoopEntry entry, EntryTimer timer) {
-    if (!specialisations.latest().isDone() || entry.enclosing().coversInnerLoops()) {
-      return false;
-    }
-    
-    boolean isHot =
-        paidBefore
-            || hotness.deservesAnalysis(foreseen(entry, timer), fruitless())
-            || (dispatch.accelerator.isStarted()
-                && entry.enclosing() == NestState.OPEN
-                && hotness.isNoticeable(fruitless())
-                && regionOf(entry).hasKernels());
-    if (isHot && !hasFasterPlace()) {
-      dispatch.log.fallback(
-          loop.name(), Refusal.NOT_PROFITABLE, "there is no device, and no core is idle");
-      hotness.refused(entry.span());
-      return false;
-    }
-    return isHot;
-  }
-
   /** The threads that an entry may use. A parallel stream has all the cores already. */
   int threads(long now) {
     return loop.isParallel() ? 1 : dispatch.busyThreads.share(dispatch.workers.count(), now);
   }
 
-  private boolean hasFasterPlace() {
-    return dispatch.mayUseDevice() || !dispatch.clock.isReal() || threads(dispatch.clock.now()) > 1;
+  /** Whether the program's own threads use all the cores while it runs. */
+  boolean hasNoIdleCore() {
+    return dispatch.clock.isReal() && threads(dispatch.clock.now()) < 2;
   }
 
-  /** Whether polls slow an entry down that will be over before the loop is worth an analysis. */
-  private boolean isWatchedInVain(LoopEntry entry, EntryTimer timer) {
-    return timer.isLight()
-        && dispatch.clock.isReal()
-        && !specialisations.wasAnalysed()
-        && timer.isSettled()
-        && !hotness.mayRepayAnalysis(foreseen(entry, timer), fruitless());
-  }
-
-  /** The time that the loop will probably still take, in this entry and in later ones. */
-  private double foreseen(LoopEntry entry, EntryTimer timer) {
-    return timer.remainingNanos() + entry.laterEntries() * hotness.entries.fastest(timer.firstSpan);
-  }
-
-  private double fruitless() {
-    return (double) dispatch.fruitlessNanos.get() + analysisDelay;
+  /** About how many of the program's threads run it at one time. They would share one device. */
+  int concurrentEntries() {
+    return loop.isParallel() || !dispatch.clock.isReal() ? 1 : dispatch.busyThreads.count(dispatch.clock.now());
   }
 
   private boolean isDisabled() {
@@ -403,7 +358,7 @@ final class LoopGate implements Gate {
       return false;
     }
     if (specialisations.isEmpty()) {
-      return deservesAnalysis(entry, timer);
+      return analysis.isDue(entry, timer);
     }
     // A long entry is worth a look as it starts and when what it waited for has come, but not at
     // every visit.

@@ -178,7 +178,7 @@ final class OffloadAttempt {
         specialisation = known.find(values, rule);
       }
     } else if (specialisation == null) {
-      if (gate.deservesAnalysis(entry, timer)) {
+      if (gate.analysis.isDue(entry, timer)) {
         RegionPlacement region = gate.regionOf(entry);
         MonitorFuture<Boolean> analysis =
             known.request(

@@ -85,7 +85,8 @@ final class PlacementPolicy {
     }
     double missed = entries * saving(gate, binding, original, hostNanos);
     gate.missedNanos += missed;
-    boolean worthIt = region.deservesKernels(missed) && gate.missedNanos >= MISSED_FOR_KERNEL;
+    double cost = !dispatch.accelerator.isStarted() && gate.hasNoIdleCore() ? DRIVER_NANOS : 0;
+    boolean worthIt = region.deservesKernels(missed, cost) && gate.missedNanos >= MISSED_FOR_KERNEL;
     // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
     // ready.
     boolean inVain =
@@ -93,7 +94,7 @@ final class PlacementPolicy {
             && !dispatch.accelerator.isOpen()
             && !outlastsCompiler(gate, entries * hostNanos);
     // A loop that stayed behind would bring the data of its region's other loops home.
-    if (gate.usedDeviceBefore || (worthIt && !inVain) || (region.hasKernels() && missed > 0)) {
+    if (gate.earlier.usedDevice() || (worthIt && !inVain) || (region.hasKernels() && missed > 0)) {
       gate.compiledFor = region;
       region.compiles(
           code.compile(dispatch.accelerator, gate.loop.name()),
@@ -108,13 +109,13 @@ final class PlacementPolicy {
       points *= extent;
     }
     double guess = LoopTimes.guessOnDevice(binding, original, points, null);
-    return Math.max(0, hostNanos - gate.times.kernel(binding.work(), guess));
+    return Math.max(0, hostNanos / gate.concurrentEntries() - gate.times.kernel(binding.work(), guess));
   }
 
   private static boolean outlastsCompiler(LoopGate gate, double hostNanos) {
     double driver = gate.dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS;
     return hostNanos
-        >= 1.5 * (driver + (gate.usedDeviceBefore ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
+        >= 1.5 * (driver + (gate.earlier.usedDevice() ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
   }
 
   /**
@@ -139,7 +140,7 @@ final class PlacementPolicy {
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = gate.regionOf(entry);
     region.elapse((double) entry.region().advance(entered));
-    if (gate.usedDeviceBefore) {
+    if (gate.earlier.usedDevice()) {
       region.trustEarlierGain();
     }
     entries = gate.entriesSincePlacement(original);
@@ -178,7 +179,7 @@ final class PlacementPolicy {
     boolean isLate = entry.iterations() > 0 && original / share < SHORTEST_REST;
     return !isLate
         && (code.warmUp() == null || (!entry.canRevisit() && original > OUTLASTS_COLD_CODE))
-        && !(gate.usedDeviceBefore && isCompiling())
+        && !(gate.earlier.usedDevice() && isCompiling())
         && repaysThreadCode(original / share, shared / share)
         && !times.awaitsJit(now)
         && times.bestOrTrial(work, original, shared) == Place.THREADS;
@@ -212,7 +213,7 @@ final class PlacementPolicy {
     if (compiling == null) {
       return null;
     }
-    if (!compiling.isDone() && dispatch.clock.isReal() && !gate.repaysWaiting) {
+    if (!compiling.isDone() && dispatch.clock.isReal() && !gate.earlier.repaysWaiting()) {
       if (!outlastsCompiler(gate, host)) {
         return null;
       }

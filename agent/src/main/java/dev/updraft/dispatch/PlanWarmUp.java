@@ -43,7 +43,7 @@ record PlanWarmUp(
       double entries = Math.max(1, gate.hotness.spent() / original) + laterEntries;
       PlacementPolicy.considerCompiling(
           gate, region, bound.code(), bound.binding(), original, host, entries);
-      if (threads > 1 && !gate.usedDeviceBefore) {
+      if (threads > 1 && !gate.earlier.usedDevice()) {
         bound.code().onThreads();
         if (shared < original || !gate.dispatch.clock.isReal()) {
           ProvedEntry launch =

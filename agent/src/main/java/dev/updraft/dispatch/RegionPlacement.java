@@ -117,10 +117,12 @@ final class RegionPlacement {
   /**
    * Notes what a kernel would probably save, and says whether the region's kernels are worth
    * compiling.
+   *
+   * @param cost what the program would lose while the driver starts
    */
-  synchronized boolean deservesKernels(double saving) {
-    potential = Math.min(potential + saving, MOST_CREDIT);
-    return potential >= WORTH_COMPILING;
+  synchronized boolean deservesKernels(double saving, double cost) {
+    potential = Math.min(potential + saving, MOST_CREDIT + cost);
+    return potential >= WORTH_COMPILING + cost;
   }
 
   /**

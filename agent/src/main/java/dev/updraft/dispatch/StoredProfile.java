@@ -128,26 +128,23 @@ public final class StoredProfile {
   /**
    * Gives a new site the times of its loop. One that was offloaded is analysed at its first entry.
    */
-  void restore(LoopGate gate) {
+  EarlierRun restore(LoopGate gate) {
     if (file == null) {
-      return;
+      return EarlierRun.NONE;
     }
     sites.removeIf(known -> known.refersTo(null));
     sites.add(new WeakReference<>(gate));
     double[] numbers = earlier.get(key(gate));
     if (numbers == null || numbers[0] == 0) {
-      gate.analysisDelay = numbers == null ? 0 : 4 * numbers[1];
-      return;
+      return new EarlierRun(false, false, false, numbers == null ? 0 : 4 * numbers[1]);
     }
     gate.hotness.restore(numbers[1], numbers[4], (long) numbers[2], numbers[3]);
-    gate.paidBefore = true;
-    gate.usedDeviceBefore = wantedDevice && numbers[0] == COMPILED;
-    gate.repaysWaiting = gate.usedDeviceBefore && savingBeyondWaiting > 0;
-
     for (int at = FIXED_NUMBERS; at < numbers.length; at += NUMBERS_PER_SIZE) {
       double[] rates = gate.times.size((int) numbers[at]).rates;
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);
     }
+    boolean usedDevice = wantedDevice && numbers[0] == COMPILED;
+    return new EarlierRun(true, usedDevice, usedDevice && savingBeyondWaiting > 0, 0);
   }
 
   /** Whether the last run offloaded a loop, or would have with more time. */

@@ -128,7 +128,7 @@ class LoopGateTest {
               + Integer.toHexString("A#f:1".hashCode())
               + "-1 2 9e9 100000 3e6 9e8 "
               + saving);
-      assertEquals(saving > 2e9, site(dispatch(file), 1).repaysWaiting);
+      assertEquals(saving > 2e9, site(dispatch(file), 1).earlier.repaysWaiting());
     }
   }
 
@@ -142,7 +142,7 @@ class LoopGateTest {
         List.of(new Accelerator.Request("A#f:1", "kernel\nvoid f() {}\n"));
     first.profile.save(true, wanted);
     assertEquals(wanted, new StoredProfile(file).uncompiled());
-    assertTrue(site(dispatch(file), 1).usedDeviceBefore);
+    assertTrue(site(dispatch(file), 1).earlier.usedDevice());
   }
 
   @ParameterizedTest

@@ -26,7 +26,7 @@ class RegionPlacementTest {
   void loopsThatAreASmallPartOfTheirRegionStayOnTheHost() {
     for (int entry = 0; entry < 1000; entry++) {
       region.elapse(100 * MS);
-      assertFalse(region.deservesKernels(9 * MS) || region.admits(10 * MS, MS, MS, 0, 1));
+      assertFalse(region.deservesKernels(9 * MS, 0) || region.admits(10 * MS, MS, MS, 0, 1));
     }
   }
 
