@@ -1,6 +1,7 @@
 package programs.tasks;
 
 import java.util.concurrent.Callable;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.RecursiveAction;
 
 /** Tasks as a library has them. No config names them, so their loops are reached only as tasks. */
@@ -41,6 +42,32 @@ public final class Work {
       for (int i = from; i < to; i++) { // expect launch
         all[i] -= i;
       }
+    }
+  }
+
+  /** A fork-join task that extends none of the JDK's kinds of such tasks. */
+  @SuppressWarnings("serial")
+  public static final class Direct extends ForkJoinTask<Void> {
+    private final float[] all;
+
+    public Direct(float[] all) {
+      this.all = all;
+    }
+
+    @Override
+    public Void getRawResult() {
+      return null;
+    }
+
+    @Override
+    protected void setRawResult(Void nothing) {}
+
+    @Override
+    protected boolean exec() {
+      for (int i = 0; i < all.length; i++) { // expect launch
+        all[i] *= 3;
+      }
+      return true;
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountedCompleter;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.RecursiveAction;
 import java.util.concurrent.RecursiveTask;
 import java.util.function.Supplier;
@@ -143,6 +144,8 @@ public final class TaskPoint extends HookPoint {
       return new CallResolver.Call(virtual, CONCURRENT + "RecursiveTask", "compute", result);
     } else if (task instanceof CountedCompleter) {
       return new CallResolver.Call(virtual, CONCURRENT + "CountedCompleter", "compute", "()V");
+    } else if (task instanceof ForkJoinTask) {
+      return new CallResolver.Call(virtual, CONCURRENT + "ForkJoinTask", "exec", "()Z");
     } else if (task instanceof Callable) {
       return new CallResolver.Call(
           Opcodes.INVOKEINTERFACE, CONCURRENT + "Callable", "call", result);
