@@ -95,10 +95,6 @@ record CompiledKernel(
 
   /** A call with so many points along each axis, and with arguments from these values. */
   Call call(ProvedEntry launch, int[] sizes, ExprInterpreter values) {
-    List<Object> extents = new ArrayList<>(sizes.length);
-    for (int size : sizes) {
-      extents.add(size);
-    }
     int[] places = new int[memories.size()];
     for (int i = 0; i < places.length; i++) {
       Memory memory = memories.get(i);
@@ -108,15 +104,20 @@ record CompiledKernel(
     for (Expr value : arguments) {
       scalars.add(box(value, values));
     }
-    GridSelection.Shape shape =
-        GridSelection.of(kernel, sizes, launch.plan().promises().group(), target);
-    Grid grid =
-        new Grid(shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
     long[] bits = new long[table.size()];
     for (int i = 0; i < bits.length; i++) {
       bits[i] = values.applyAsLong(table.get(i));
     }
-    return new Call(this, grid, extents, places, scalars, bits);
+    return new Call(this, grid(launch, sizes), boxed(sizes), places, scalars, bits);
+  }
+
+  /** A later call of the same launch, in which only the arguments at some positions have changed. */
+  Call again(Call first, ProvedEntry launch, int[] sizes, int[] changing, ExprInterpreter values) {
+    List<Object> scalars = new ArrayList<>(first.scalars());
+    for (int position : changing) {
+      scalars.set(position, box(arguments.get(position), values));
+    }
+    return new Call(this, grid(launch, sizes), boxed(sizes), first.places(), scalars, first.table());
   }
 
   /** Comes before its first call in a launch. */
@@ -149,6 +150,20 @@ record CompiledKernel(
   /** The threads that it can keep busy. */
   double points(Binding binding) {
     return GridSelection.parallelism(kernel, binding);
+  }
+
+  private Grid grid(ProvedEntry launch, int[] sizes) {
+    GridSelection.Shape shape =
+        GridSelection.of(kernel, sizes, launch.plan().promises().group(), target);
+    return new Grid(shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
+  }
+
+  private static List<Object> boxed(int[] sizes) {
+    List<Object> extents = new ArrayList<>(sizes.length);
+    for (int size : sizes) {
+      extents.add(size);
+    }
+    return extents;
   }
 
   private static Object box(Expr value, ExprInterpreter values) {

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Queues the kernels of a transformed nest, step by step. */
 final class TreeLaunch {
@@ -26,7 +28,39 @@ final class TreeLaunch {
   /**
    * The kernels that have a loop as an axis, by its counter. A nest's root is one of all its own.
    */
-  private final Map<Expr, List<CompiledKernel>> kernels = new HashMap<>();
+  private final Map<Expr, List<Repeated>> kernels = new HashMap<>();
+
+  /** A kernel with its first call, of which later steps change only what they must. */
+  private final class Repeated {
+    private final CompiledKernel kernel;
+    private final int[] widest;
+    private CompiledKernel.@Nullable Call first;
+    private int[] changing = {};
+
+    Repeated(CompiledKernel kernel) {
+      this.kernel = kernel;
+      widest = GridSelection.extents(kernel.kernel(), launch.binding());
+    }
+
+    void call(Consumer<CompiledKernel.Call> submit) {
+      int[] extents = widest.clone();
+      for (int i = 0; i < extents.length; i++) {
+        Expr trips = kernel.kernel().axes().get(i).count();
+        extents[i] = trips.isKnownAtEntry() ? (int) walk.applyAsLong(trips) : extents[i];
+        if (extents[i] <= 0) {
+          return;
+        }
+      }
+      if (first == null) {
+        List<Expr> arguments = kernel.arguments();
+        changing = IntStream.range(0, arguments.size()).filter(i -> walk.varies(arguments.get(i))).toArray();
+        first = kernel.call(launch, extents, walk);
+        submit.accept(first);
+      } else {
+        submit.accept(kernel.again(first, launch, extents, changing, walk));
+      }
+    }
+  }
 
   /** {@code compiled} has one kernel for each nest of the schedule. */
   TreeLaunch(
@@ -38,8 +72,9 @@ final class TreeLaunch {
     List<Expr> needed = new ArrayList<>();
     for (int i = 0; i < compiled.size(); i++) {
       CompiledKernel kernel = compiled.get(i);
+      Repeated repeated = new Repeated(kernel);
       for (Expr axis : schedule.nests().get(i).axes()) {
-        kernels.computeIfAbsent(axis, counter -> new ArrayList<>()).add(kernel);
+        kernels.computeIfAbsent(axis, counter -> new ArrayList<>()).add(repeated);
       }
       needed.addAll(kernel.arguments());
       kernel.kernel().axes().stream()
@@ -58,17 +93,8 @@ final class TreeLaunch {
   void forEachCall(Consumer<CompiledKernel.Call> submit, BooleanSupplier await) {
     walk.forEachStep(
         nest -> {
-          for (CompiledKernel kernel : kernels.getOrDefault(nest.root().counter(), List.of())) {
-            int[] extents = GridSelection.extents(kernel.kernel(), launch.binding());
-            boolean hasPoints = true;
-            for (int i = 0; i < extents.length; i++) {
-              Expr trips = kernel.kernel().axes().get(i).count();
-              extents[i] = trips.isKnownAtEntry() ? (int) walk.applyAsLong(trips) : extents[i];
-              hasPoints &= extents[i] > 0;
-            }
-            if (hasPoints) {
-              submit.accept(kernel.call(launch, extents, walk));
-            }
+          for (Repeated kernel : kernels.getOrDefault(nest.root().counter(), List.of())) {
+            kernel.call(submit);
           }
           return ++steps % MOST_QUEUED != 0 || await.getAsBoolean();
         });

@@ -48,6 +48,11 @@ public final class TreeWalk extends ExprInterpreter {
     roots.forEach(root -> fixed.put(root, values.applyAsLong(root)));
   }
 
+  /** Whether one of the needed expressions may have another value in each step. */
+  public boolean varies(Expr needed) {
+    return !fixed.containsKey(needed);
+  }
+
   /** Gives each step to an action, until that returns false. */
   public void forEachStep(Predicate<ScheduleTree.ParallelNest> action) {
     walk(tree, action);

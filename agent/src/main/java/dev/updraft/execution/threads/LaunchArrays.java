@@ -4,6 +4,7 @@ import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.live.RowSnapshot;
 import dev.updraft.ir.Memory;
+import dev.updraft.plan.Restructuring;
 import dev.updraft.residency.HostElements;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -29,7 +30,7 @@ final class LaunchArrays {
    * @param counted those to which each worker adds in a copy of its own
    * @param privates those of which each worker has a copy, and the last chunk one more
    * @param masked those whose stores are recorded
-   * @param spares the elements of each memory's last working copy. Reusing them spares one thread
+   * @param spares the elements of each memory's last working copy or scratch array. Reusing them spares one thread
    *     the clearing of a new array
    */
   record Treatment(
@@ -140,6 +141,17 @@ final class LaunchArrays {
       treatment.spares().put(copy.memory(), new WeakReference<>(copy.elements));
     }
     counts.forEach(copy -> copy.addUp(threads));
+    for (Memory memory : placed.keySet()) {
+      if (memory.storage() == Memory.Storage.SCRATCH && !memory.equals(results())) {
+        treatment.spares().put(memory, new WeakReference<>(elements(memory)));
+      }
+    }
+  }
+
+  /** The memory that the caller still reads after the launch. */
+  private @Nullable Memory results() {
+    Restructuring restructuring = launch.plan().restructuring();
+    return restructuring == null ? null : restructuring.results();
   }
 
   private Placed of(Memory memory, int worker) {
@@ -155,7 +167,7 @@ final class LaunchArrays {
   private Placed place(Memory memory, boolean lasts) {
     if (isTemporary(memory)) {
       int length = WorkingCopy.arrayLength(memory, launch.size(memory));
-      return new Placed(HostElements.newArray(memory.element(), length), null, 0);
+      return new Placed(temporary(memory, length), null, 0);
     }
     HostData data = launch.data().get(launch.indexOf(memory));
     if (!treatment.copied().contains(memory)) {
@@ -172,6 +184,15 @@ final class LaunchArrays {
       (treatment.counted().contains(memory) ? counts : copies).add(copy);
     }
     return new Placed(copy.elements, copy.mask, copy.offset);
+  }
+
+  /** Kernels store to scratch memory before they read it, so that of an earlier launch will do. */
+  private Object temporary(Memory memory, int length) {
+    Reference<Object> spare = treatment.spares().remove(memory);
+    Object used = spare == null ? null : spare.get();
+    return used != null && Array.getLength(used) == length
+        ? used
+        : HostElements.newArray(memory.element(), length);
   }
 
   private static Object elementsOf(HostData data) {
