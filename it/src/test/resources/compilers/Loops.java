@@ -52,6 +52,18 @@ public class Loops {
     }
   }
 
+  /** One exit leaves a row in a variable, whose type an old class file does not state. */
+  static double[] halved(double[][] rows, double[] firsts) {
+    for (int i = 0; i < rows.length; i++) {
+      double[] row = rows[i];
+      if (row[0] > 1e9) {
+        throw new IllegalArgumentException("too large: " + row[0]);
+      }
+      firsts[i] = row[0] / 2;
+    }
+    return firsts;
+  }
+
   /** Before class version 55, it reaches the field through a synthetic accessor. */
   class Filler {
     void filled(float[] in) {
@@ -81,6 +93,7 @@ public class Loops {
     System.out.println(guarded(whole, quotients) + " " + finished);
     Loops loops = new Loops(90);
     loops.new Filler().filled(a);
+    System.out.println(java.util.Arrays.hashCode(halved(loops.rows, new double[90])));
     System.out.println(java.util.Arrays.deepHashCode(new Object[] {quotients, loops.rows}));
   }
 }

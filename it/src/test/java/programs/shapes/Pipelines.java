@@ -97,7 +97,7 @@ public final class Pipelines {
 
   public static void forkJoinTasks(float[] a) {
     ForkJoinPool.commonPool().invoke(new Work.Halves(a, 0, a.length));
- ForkJoinPool.commonPool().invoke(new Work.Direct(a));
+    ForkJoinPool.commonPool().invoke(new Work.Direct(a));
   }
 
   public static void threadsThatAreJoined(float[] a) throws InterruptedException {

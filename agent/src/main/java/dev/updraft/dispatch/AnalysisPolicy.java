@@ -44,7 +44,8 @@ final class AnalysisPolicy {
     double foreseen = foreseen(entry, timer);
     return gate.earlier.paid()
         || (hotness.deservesAnalysis(foreseen, fruitless())
-            && (!gate.hasNoIdleCore() || hotness.repaysBusyCores(foreseen, gate.concurrentEntries())))
+            && (!gate.hasNoIdleCore()
+                || hotness.repaysBusyCores(foreseen, gate.concurrentEntries())))
         || (dispatch.accelerator.isStarted()
             && entry.enclosing() == NestState.OPEN
             && hotness.isNoticeable(fruitless())

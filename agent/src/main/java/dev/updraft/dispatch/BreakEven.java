@@ -61,8 +61,8 @@ final class BreakEven {
   }
 
   /**
-   * The same where the program keeps all cores busy. Its threads then also share the code that HotSpot
-   * profiles anew, which slows them all down.
+   * The same where the program keeps all cores busy. Its threads then also share the code that
+   * HotSpot profiles anew, which slows them all down.
    */
   double onBusyCores() {
     return analysed ? LATER_ANALYSIS : FIRST_ANALYSIS;

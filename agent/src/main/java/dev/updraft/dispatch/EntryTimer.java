@@ -19,7 +19,9 @@ final class EntryTimer {
    */
   private static final double LIGHT_ITERATION_NANOS = 50;
 
-  /** The hooks of a loop's calls and inner loops slow down iterations that are shorter than this. */
+  /**
+   * The hooks of a loop's calls and inner loops slow down iterations that are shorter than this.
+   */
   private static final double HOOKED_ITERATION_NANOS = 500;
 
   private static final double VERY_LONG_NANOS = 300_000_000;

@@ -122,7 +122,9 @@ final class Hotness {
         && mayRepayAnalysis(foreseen, fruitless);
   }
 
-  /** Whether it is also worth an analysis whose cores are taken from so many threads that run it. */
+  /**
+   * Whether it is also worth an analysis whose cores are taken from so many threads that run it.
+   */
   boolean repaysBusyCores(double foreseen, int threads) {
     double future = Double.isNaN(foreseen) ? 0 : foreseen;
     return spent / threads + future >= breakEven.onBusyCores();

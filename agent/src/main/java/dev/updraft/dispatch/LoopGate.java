@@ -41,8 +41,8 @@ final class LoopGate implements Gate {
   final Specialisations specialisations;
   final Hotness hotness;
   final LoopTimes times = new LoopTimes();
- final AnalysisPolicy analysis;
- final EarlierRun earlier;
+  final AnalysisPolicy analysis;
+  final EarlierRun earlier;
 
   /** The time that it has taken on the host beyond what a kernel probably would. */
   double missedNanos;
@@ -91,7 +91,7 @@ final class LoopGate implements Gate {
             ? (long) (loop.weight().flat() ? trips : Math.sqrt(trips))
             : NEVER;
     this.analysis = new AnalysisPolicy(this);
- this.earlier = dispatch.profile.restore(this);
+    this.earlier = dispatch.profile.restore(this);
   }
 
   @Override
@@ -311,7 +311,9 @@ final class LoopGate implements Gate {
    */
   boolean mustDecideNow(LoopEntry entry) {
     if (mayReorder(entry)
-        || (earlier.repaysWaiting() && entry.iterations() == 0 && !entry.enclosing().coversInnerLoops())) {
+        || (earlier.repaysWaiting()
+            && entry.iterations() == 0
+            && !entry.enclosing().coversInnerLoops())) {
       return true;
     }
     if (entry.canRevisit()
@@ -339,7 +341,9 @@ final class LoopGate implements Gate {
 
   /** About how many of the program's threads run it at one time. They would share one device. */
   int concurrentEntries() {
-    return loop.isParallel() || !dispatch.clock.isReal() ? 1 : dispatch.busyThreads.count(dispatch.clock.now());
+    return loop.isParallel() || !dispatch.clock.isReal()
+        ? 1
+        : dispatch.busyThreads.count(dispatch.clock.now());
   }
 
   private boolean isDisabled() {

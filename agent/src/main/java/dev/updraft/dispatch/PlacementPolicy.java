@@ -109,7 +109,8 @@ final class PlacementPolicy {
       points *= extent;
     }
     double guess = LoopTimes.guessOnDevice(binding, original, points, null);
-    return Math.max(0, hostNanos / gate.concurrentEntries() - gate.times.kernel(binding.work(), guess));
+    return Math.max(
+        0, hostNanos / gate.concurrentEntries() - gate.times.kernel(binding.work(), guess));
   }
 
   private static boolean outlastsCompiler(LoopGate gate, double hostNanos) {

@@ -36,11 +36,14 @@ record PlanWarmUp(
       List<HostData> data = fresh.gather(snapshot);
       gate.proved(plan, trips);
       double work = whole.work();
-      double original = gate.hotness.whenCompiled(gate.times.original(work, expectedNanos), 0, work);
+      double original =
+          gate.hotness.whenCompiled(gate.times.original(work, expectedNanos), 0, work);
       // The earlier entries could have gained from the device too, so they count towards compiling.
       double entries = Math.max(1, gate.hotness.spent() / original) + laterEntries;
-      Slicing slicing = fresh.polls && work > gate.dispatch.clock.sliceWork() ? fresh.slicing : null;
-      int part = slicing == null ? trips : slicing.trips(work / trips, gate.dispatch.workers.count());
+      Slicing slicing =
+          fresh.polls && work > gate.dispatch.clock.sliceWork() ? fresh.slicing : null;
+      int part =
+          slicing == null ? trips : slicing.trips(work / trips, gate.dispatch.workers.count());
       EntryValues values = snapshot.copy();
       if (slicing == null || part >= trips) {
         prepare(fresh, plan, values, data, original, entries);
@@ -48,24 +51,38 @@ record PlanWarmUp(
         // Slices have code of their own.
         values.define(slicing.plan.root().count(), part);
         double share = (double) part / trips;
-        prepare(slicing.specialisation, slicing.plan, values, slicing.specialisation.gather(values), original * share, entries / share);
+        prepare(
+            slicing.specialisation,
+            slicing.plan,
+            values,
+            slicing.specialisation.gather(values),
+            original * share,
+            entries / share);
       }
     } catch (Refused refused) {
       // An entry with these values meets the same refusal, and logs it.
     }
   }
 
-  private void prepare(Specialisation specialisation, Plan plan, EntryValues values, List<HostData> data, double original, double entries) {
+  private void prepare(
+      Specialisation specialisation,
+      Plan plan,
+      EntryValues values,
+      List<HostData> data,
+      double original,
+      double entries) {
     Dispatcher dispatch = gate.dispatch;
     Specialisation.Bound bound = specialisation.bind(plan, values);
     int threads = gate.threads(dispatch.clock.now());
     double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
     double host = gate.times.best(bound.binding().work(), original, shared).nanos();
-    PlacementPolicy.considerCompiling(gate, region, bound.code(), bound.binding(), original, host, entries);
+    PlacementPolicy.considerCompiling(
+        gate, region, bound.code(), bound.binding(), original, host, entries);
     if (threads > 1 && !gate.earlier.usedDevice()) {
       bound.code().onThreads();
       if (shared < original || !dispatch.clock.isReal()) {
-        ProvedEntry launch = new ProvedEntry(gate.loop.name(), plan, bound.binding(), values, scope, data);
+        ProvedEntry launch =
+            new ProvedEntry(gate.loop.name(), plan, bound.binding(), values, scope, data);
         ThreadWarmUp.start(dispatch, bound.code(), launch, original);
       }
     }

@@ -13,7 +13,9 @@ public final class Notation {
   /** For each subscript but the last, how much a step of it adds to the index. */
   private final long[] pitches;
 
-  /** A time step logs the same few sections at each launch, and those of rows are slow to describe. */
+  /**
+   * A time step logs the same few sections at each launch, and those of rows are slow to describe.
+   */
   private volatile List<Text> recent = List.of();
 
   private record Text(String name, IndexSet section, String text) {}

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CompilersIT extends JvmTest {
   private static final Path SOURCES = Project.ROOT.resolve("it/src/test/resources/compilers");
   private static final String JAVA = SOURCES.resolve("Loops.java").toString();
-  private static final String JAVA_METHODS = "scaled reversed summed guarded filled";
+  private static final String JAVA_METHODS = "scaled reversed summed guarded filled halved";
 
   @ParameterizedTest
   @CsvSource({"1.3, 45, -g:none", "1.5, 49, -g:lines", "17, 61, -g"})

@@ -111,13 +111,16 @@ record CompiledKernel(
     return new Call(this, grid(launch, sizes), boxed(sizes), places, scalars, bits);
   }
 
-  /** A later call of the same launch, in which only the arguments at some positions have changed. */
+  /**
+   * A later call of the same launch, in which only the arguments at some positions have changed.
+   */
   Call again(Call first, ProvedEntry launch, int[] sizes, int[] changing, ExprInterpreter values) {
     List<Object> scalars = new ArrayList<>(first.scalars());
     for (int position : changing) {
       scalars.set(position, box(arguments.get(position), values));
     }
-    return new Call(this, grid(launch, sizes), boxed(sizes), first.places(), scalars, first.table());
+    return new Call(
+        this, grid(launch, sizes), boxed(sizes), first.places(), scalars, first.table());
   }
 
   /** Comes before its first call in a launch. */
@@ -155,7 +158,8 @@ record CompiledKernel(
   private Grid grid(ProvedEntry launch, int[] sizes) {
     GridSelection.Shape shape =
         GridSelection.of(kernel, sizes, launch.plan().promises().group(), target);
-    return new Grid(shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
+    return new Grid(
+        shape.groupsX(), shape.groupsY(), shape.groupsZ(), shape.width(), shape.height());
   }
 
   private static List<Object> boxed(int[] sizes) {

@@ -53,7 +53,10 @@ final class TreeLaunch {
       }
       if (first == null) {
         List<Expr> arguments = kernel.arguments();
-        changing = IntStream.range(0, arguments.size()).filter(i -> walk.varies(arguments.get(i))).toArray();
+        changing =
+            IntStream.range(0, arguments.size())
+                .filter(i -> walk.varies(arguments.get(i)))
+                .toArray();
         first = kernel.call(launch, extents, walk);
         submit.accept(first);
       } else {

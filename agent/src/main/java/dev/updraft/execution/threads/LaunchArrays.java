@@ -30,8 +30,8 @@ final class LaunchArrays {
    * @param counted those to which each worker adds in a copy of its own
    * @param privates those of which each worker has a copy, and the last chunk one more
    * @param masked those whose stores are recorded
-   * @param spares the elements of each memory's last working copy or scratch array. Reusing them spares one thread
-   *     the clearing of a new array
+   * @param spares the elements of each memory's last working copy or scratch array. Reusing them
+   *     spares one thread the clearing of a new array
    */
   record Treatment(
       Set<Memory> copied,

@@ -28,11 +28,14 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.InstructionAdapter;
 
 /**
- * Writes and loads the class of a {@link ThreadKernel}. A kernel that HotSpot would not compile as
- * one method is split into several.
+ * Writes and loads the class of a {@link ThreadKernel}. A large kernel is split into several
+ * methods.
  */
 final class ThreadKernelClass {
-  /** The weights of a method that are tried in turn, if the kernel does not fit into one. */
+  /**
+   * The weights of a method that are tried in turn. C2 needs seconds for a heavier one, and its
+   * code is no faster.
+   */
   private static final int[] PART_WEIGHTS = {1200, 600, 300};
 
   private static final int INPUTS_PER_PART = 100;
@@ -87,7 +90,7 @@ final class ThreadKernelClass {
 
   /** The class file. Throws {@link Refused} if no class has room for the kernel. */
   byte[] bytes() {
-    boolean mayFit = Outlining.weight(lowering.body()) <= KernelMethods.LONGEST;
+    boolean mayFit = Outlining.weight(lowering.body()) <= PART_WEIGHTS[0];
     Optional<byte[]> bytes = mayFit ? write(Integer.MAX_VALUE) : Optional.empty();
     for (int i = 0; i < PART_WEIGHTS.length && bytes.isEmpty(); i++) {
       bytes = write(PART_WEIGHTS[i]);

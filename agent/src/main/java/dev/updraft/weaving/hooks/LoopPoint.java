@@ -1,13 +1,9 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.config.Rule;
-import dev.updraft.flow.LoopBoundary;
-import dev.updraft.flow.MethodFlow;
-import dev.updraft.flow.NaturalLoop;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
-import dev.updraft.weaving.gate.LoopSite;
 import dev.updraft.weaving.gate.NestState;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -384,21 +380,10 @@ public final class LoopPoint extends HookPoint {
                   method.source.checksum(),
                   form.weight(),
                   LoopOutline.Form.BYTECODE,
-                  () -> describe(method)));
+                  () -> method.describeLoop(site, form.index())));
       broken = gate == null;
       publishThresholds();
     }
     return gate;
-  }
-
-  private LoopSite describe(WovenMethod method) {
-    MethodFlow flow = method.flow();
-    NaturalLoop loop = flow.loops().get(form.index());
-    Rule rule = method.role().rule();
-    // In a lambda's body a loop can be named by its line only.
-    boolean marked =
-        rule != null && (method.role().named() || rule.loopAt(loop.line(), -1).isPresent());
-    return new LoopSite(
-        site, flow, loop, LoopBoundary.of(flow, loop).orElseThrow(), method.owner(), marked, false);
   }
 }

@@ -1,7 +1,11 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.config.Config;
+import dev.updraft.config.Rule;
+import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
+import dev.updraft.flow.NaturalLoop;
+import dev.updraft.weaving.gate.LoopSite;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -145,6 +149,17 @@ public final class WovenMethod {
       flow = new SoftReference<>(known);
     }
     return known;
+  }
+
+  /** What the compiler needs of the loop with an index in {@link #flow}. */
+  LoopSite describeLoop(String name, int index) {
+    MethodFlow known = flow();
+    NaturalLoop loop = known.loops().get(index);
+    Rule rule = role.rule();
+    // In a lambda's body a loop can be named by its line only.
+    boolean marked = rule != null && (role.named() || rule.loopAt(loop.line(), -1).isPresent());
+    return new LoopSite(
+        name, known, loop, LoopBoundary.of(known, loop).orElseThrow(), owner(), marked, false);
   }
 
   /**

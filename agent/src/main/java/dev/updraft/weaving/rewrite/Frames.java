@@ -29,10 +29,13 @@ final class Frames {
   private final List<Object> atEntry;
   private final Map<Block, List<Object>> atBlock = new HashMap<>();
   private int contexts;
+  private final MethodFlow flow;
+  private @Nullable ArrayTypes inferred;
 
   /** The method's frames must be expanded. */
   Frames(MethodFlow flow, int classVersion, int contextSlot) {
     MethodNode method = flow.method();
+    this.flow = flow;
     this.contextSlot = contextSlot;
     this.present = (classVersion & 0xFFFF) >= Opcodes.V1_6 && !lacksFrames(method);
     AnalyzerAdapter types =
@@ -106,6 +109,19 @@ final class Frames {
     }
     locals.addAll(Collections.nCopies(contexts, OBJECT));
     frame.local = locals;
+  }
+
+  /**
+   * The descriptor of the array of numbers in a local as a block starts, or null for anything else.
+   */
+  @Nullable String arrayType(Block block, int slot) {
+    if (!present) {
+      inferred = inferred == null ? new ArrayTypes(flow) : inferred;
+      return inferred.at(block, slot);
+    }
+    return type(block, slot) instanceof String type && type.startsWith("[") && !type.endsWith(";")
+        ? type
+        : null;
   }
 
   private FrameNode frame(List<Object> slots, Object... stack) {

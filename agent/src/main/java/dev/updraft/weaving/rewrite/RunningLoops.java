@@ -18,7 +18,8 @@ final class RunningLoops {
 
   RunningLoops(Class<?> type, Classes classes) {
     this.type = type;
-    for (MethodNode method : classes.declaration(type).map(node -> node.methods).orElse(List.of())) {
+    for (MethodNode method :
+        classes.declaration(type).map(node -> node.methods).orElse(List.of())) {
       if (LoopScan.hasLoop(method)) {
         names.add(method.name);
         keys.add(method.name + method.desc);
@@ -35,9 +36,13 @@ final class RunningLoops {
 
   /** Their frames have no descriptors, so a method with a loop counts for all of its name. */
   boolean onOtherThreads() {
-    return !names.isEmpty() && Thread.getAllStackTraces().entrySet().stream()
-        .filter(stack -> stack.getKey() != Thread.currentThread())
-        .flatMap(stack -> Arrays.stream(stack.getValue()))
-        .anyMatch(frame -> frame.getClassName().equals(type.getName()) && names.contains(frame.getMethodName()));
+    return !names.isEmpty()
+        && Thread.getAllStackTraces().entrySet().stream()
+            .filter(stack -> stack.getKey() != Thread.currentThread())
+            .flatMap(stack -> Arrays.stream(stack.getValue()))
+            .anyMatch(
+                frame ->
+                    frame.getClassName().equals(type.getName())
+                        && names.contains(frame.getMethodName()));
   }
 }

@@ -163,10 +163,7 @@ final class WovenLoop {
   boolean hasGate() {
     for (Exit exit : exits()) {
       for (Slot out : exit.outs()) {
-        if (out.kind() == Kind.REF
-            && !(body.frames.type(exit.target(), out.index()) instanceof String type
-                && type.startsWith("[")
-                && !type.endsWith(";"))) {
+        if (out.kind() == Kind.REF && body.frames.arrayType(exit.target(), out.index()) == null) {
           return false;
         }
       }
@@ -285,7 +282,10 @@ final class WovenLoop {
     code.op(Opcodes.DUP).number(slot.index());
     if (slot.kind() == Kind.REF) {
       code.call("reference")
-          .add(new TypeInsnNode(Opcodes.CHECKCAST, (String) body.frames.type(at, slot.index())));
+          .add(
+              new TypeInsnNode(
+                  Opcodes.CHECKCAST,
+                  Objects.requireNonNull(body.frames.arrayType(at, slot.index()))));
     } else {
       code.call("bits").fromBits(type);
     }
