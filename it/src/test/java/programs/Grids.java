@@ -3,7 +3,10 @@ package programs;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Stencils whose two grids swap roles, in the shapes that temporal blocking must get right. */
+/**
+ * Stencils whose grids swap roles or are copied back, in the shapes that temporal blocking must get
+ * right.
+ */
 public final class Grids {
   private static final Random RANDOM = new Random(6);
 
@@ -53,6 +56,30 @@ public final class Grids {
     }
   }
 
+  /** Has one dimension, and reads further to one side. */
+  static void line(long[] a, long[] b) {
+    for (int i = 3; i < a.length - 1; i++) {
+      b[i] = 3 * a[i - 3] - a[i + 1] + i;
+    }
+  }
+
+  static void longs(long[] a, long[] b, int pairs) {
+    for (int pair = 0; pair < pairs; pair++) {
+      line(a, b);
+      line(b, a);
+    }
+    // The first copies take a cell of the border along, and the others leave out one of the result.
+    copiedBack(a, b, 2, 3 * pairs);
+    copiedBack(a, b, 4, pairs);
+  }
+
+  static void copiedBack(long[] a, long[] b, int first, int steps) {
+    for (int step = 0; step < steps; step++) {
+      line(a, b);
+      System.arraycopy(b, first, a, first, a.length - 1 - first);
+    }
+  }
+
   static void floats(float[] a, float[] b, int rows, int columns, int sweeps) {
     for (int sweep = 0; sweep < sweeps; sweep++) {
       whole(sweep % 2 == 0 ? a : b, sweep % 2 == 0 ? b : a, rows, columns, 0.25f);
@@ -79,6 +106,12 @@ public final class Grids {
     for (int pair = 0; pair < pairs; pair++) {
       inside(a, b, source);
       inside(b, a, source);
+    }
+    for (int step = 0; step < 2 * pairs; step++) {
+      inside(a, b, source);
+      for (int i = 1; i < a.length - 1; i++) {
+        System.arraycopy(b[i], 1, a[i], 1, a[0].length - 2);
+      }
     }
   }
 
@@ -122,7 +155,9 @@ public final class Grids {
     RANDOM.nextBytes(bytes[0]);
     RANDOM.nextBytes(bytes[1]);
     bytes(bytes[0], bytes[1], rows, columns, pairs);
-    for (Object[] grids : new Object[][] {floats, doubles, ints, bytes}) {
+    long[][] longs = {RANDOM.longs(cells).toArray(), RANDOM.longs(cells).toArray()};
+    longs(longs[0], longs[1], pairs);
+    for (Object[] grids : new Object[][] {floats, doubles, ints, bytes, longs}) {
       System.out.println(Arrays.deepHashCode(grids));
     }
   }

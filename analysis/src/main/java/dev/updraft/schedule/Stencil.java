@@ -3,6 +3,7 @@ package dev.updraft.schedule;
 import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Statements;
@@ -22,7 +23,7 @@ import java.util.function.ToIntFunction;
  * b[i * n + j] = a[i * n + j - 1] + a[i * n + j + 1] + a[(i - 1) * n + j] + rhs[i * n + j];
  * }</pre>
  *
- * Which cells it stores to does not depend on data.
+ * The grids have one or two dimensions. Which cells it stores to does not depend on data.
  *
  * @param cell the index that a point stores to
  * @param centre the index in {@code from} that has the same subscripts
@@ -31,6 +32,7 @@ import java.util.function.ToIntFunction;
 public record Stencil(
     Kernel kernel, Memory from, Memory to, Expr cell, Expr centre, Map<Expr, Offset> neighbours) {
   private static final int FARTHEST = 2;
+  private static final int FARTHEST_IN_A_LINE = 8;
 
   /** So many columns and rows away from the centre. */
   record Offset(int columns, int rows) {}
@@ -39,7 +41,7 @@ public record Stencil(
   static Optional<Stencil> of(Kernel kernel) {
     List<Access> accesses = Statements.all(kernel.body(), Access.class);
     List<Access> stores = accesses.stream().filter(access -> !access.isLoad()).toList();
-    if (kernel.axes().size() != 2
+    if (kernel.axes().size() > 2
         || !kernel.axes().stream().allMatch(axis -> axis.count().isKnownAtEntry())
         || !kernel.sums().isEmpty()
         || !accesses.equals(kernel.body())
@@ -54,7 +56,10 @@ public record Stencil(
                     access.isLoad()
                         ? !access.memory().equals(store.memory())
                         : access.mode() == Access.Mode.STORE && access.sameElement(store));
-    if (!oneCell || store.memory().storage() != Memory.Storage.HOST) {
+    if (!oneCell
+        || store.memory().storage() != Memory.Storage.HOST
+        || accesses.stream()
+            .anyMatch(access -> access.memory().flatten(access.subscripts()).kind() != Kind.INT)) {
       return Optional.empty();
     }
     return accesses.stream()
@@ -98,6 +103,18 @@ public record Stencil(
     return Optional.of(stencil);
   }
 
+  /** Whether it only copies each cell that it stores to. */
+  public boolean isCopy() {
+    return Statements.all(kernel.body(), Access.class).stream()
+        .allMatch(
+            access -> access.isLoad() || new Offset(0, 0).equals(neighbours.get(access.value())));
+  }
+
+  /** Whether the grids have one dimension. There is then no {@link #down} and no {@link #pitch}. */
+  boolean isLine() {
+    return kernel.axes().size() == 1;
+  }
+
   Loop across() {
     return kernel.axes().get(0);
   }
@@ -113,10 +130,9 @@ public record Stencil(
 
   /** The value of {@link #cell} or {@link #centre} at the first point. */
   Expr origin(Expr index) {
-    return new Substitution()
-        .put(across().counter(), index.like(0))
-        .put(down().counter(), index.like(0))
-        .apply(index);
+    Substitution first = new Substitution();
+    kernel.axes().forEach(axis -> first.put(axis.counter(), index.like(0)));
+    return first.apply(index);
   }
 
   /** The farthest that a load lies from the centre, in columns or in rows. */
@@ -125,14 +141,21 @@ public record Stencil(
   }
 
   private boolean isGrid(Expr index) {
-    Expr pitch = pitch(index);
-    Expr regular = origin(index).plus(across().counter()).plus(down().counter().times(pitch));
+    Expr regular = origin(index).plus(across().counter());
+    if (!isLine()) {
+      regular = regular.plus(down().counter().times(pitch(index)));
+    }
     return origin(index).isKnownAtEntry()
-        && pitch.isKnownAtEntry()
+        && (isLine() || pitch(index).isKnownAtEntry())
         && Polynomial.difference(index, regular).is(0);
   }
 
   private Optional<Offset> offset(Expr index) {
+    if (isLine()) {
+      return Optional.of(Polynomial.difference(index, centre))
+          .filter(columns -> columns.isConstant() && Math.abs(columns.bits()) <= FARTHEST_IN_A_LINE)
+          .map(columns -> new Offset((int) columns.bits(), 0));
+    }
     for (int rows = -FARTHEST; rows <= FARTHEST; rows++) {
       Expr inRow = centre.plus(pitch(centre).times(centre.like(rows)));
       Expr columns = Polynomial.difference(index, inRow);

@@ -21,17 +21,21 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * Runs several sweeps of a {@link Stencil} in one kernel, where the grids swap roles after each. A
- * work-group keeps a patch of both grids in local memory. Each sweep invalidates more of the halo
- * at its edge, so patches overlap, and only their cores are stored.
+ * Runs several sweeps of a {@link Stencil} in one kernel, where the grids swap roles after each or
+ * the result is copied back. A work-group keeps a patch of both grids in local memory. Each sweep
+ * invalidates more of the halo at its edge, so patches overlap, and only their cores are stored.
  *
  * <p>The number of sweeps is odd, and the kernel stores only the grid that the last one writes. The
- * other grid is left as it was, and is right again after one more sweep.
+ * other grid is left as it was, and is right again after one more sweep or copy.
+ *
+ * <p>A patch of a grid with one dimension is a stretch of it, folded into rows as wide as the
+ * work-group.
  */
 public final class TemporalBlocking {
   private static final int COLUMNS = 64;
   private static final int STRIPS = WorkGroup.SIZE / COLUMNS;
   private static final int MOST_SWEEPS = 5;
+  private static final int MOST_SWEEPS_OF_A_LINE = 9;
 
   /** The halo is computed by several work-groups, which pays only where a cell is cheap. */
   private static final int MOST_OPERATIONS = 100;
@@ -49,6 +53,7 @@ public final class TemporalBlocking {
   private final WorkGroup group;
   private final int sweeps;
   private final int rowsPerStrip;
+  private final int width;
   private final int half;
   private final Memory patch;
 
@@ -60,6 +65,7 @@ public final class TemporalBlocking {
     rowsPerStrip = tile.rowsPerThread();
     pool = stencil.cell().pool();
     group = WorkGroup.of(pool);
+    width = stencil.isLine() ? WorkGroup.SIZE : COLUMNS;
     half = rowsPerStrip * WorkGroup.SIZE + MARGIN;
     patch = group.local(stencil.to().element(), 2 * half + MARGIN);
   }
@@ -72,7 +78,8 @@ public final class TemporalBlocking {
     }
     int bytes = Math.max(Integer.BYTES, stencil.to().element().bytes());
     int rows = (localBytes / bytes - 3 * MARGIN) / 2 / WorkGroup.SIZE;
-    for (int sweeps = MOST_SWEEPS; sweeps > 1 && rows > 0; sweeps -= 2) {
+    int most = stencil.isLine() ? MOST_SWEEPS_OF_A_LINE : MOST_SWEEPS;
+    for (int sweeps = most; sweeps > 1 && rows > 0; sweeps -= 2) {
       Schedule.TimeTile tile = new Schedule.TimeTile(sweeps, rows);
       if (2 * core(stencil, tile).size() >= rows * WorkGroup.SIZE) {
         return Optional.of(tile);
@@ -99,14 +106,27 @@ public final class TemporalBlocking {
     return pool.parameter("lastRead");
   }
 
+  /**
+   * Whether each sweep is followed by a copy of its result back to its input, which is to be
+   * defined at entry. The cells that no sweep stores to then always have the input's values.
+   */
+  public Expr isCopiedBack() {
+    return pool.parameter("isCopiedBack");
+  }
+
   /** What must hold at entry: both grids have one shape, in which no two cells share an index. */
   public Expr precondition() {
-    Expr pitch = stencil.pitch(stencil.cell());
     Expr origin = stencil.origin(stencil.cell());
+    Expr startTogether = origin.equalTo(stencil.origin(stencil.centre()));
+    if (stencil.isLine()) {
+      Expr end = origin.as(Kind.LONG).plus(stencil.across().count().as(Kind.LONG)).plus(half);
+      return startTogether.and(end.below(end.like(Integer.MAX_VALUE)));
+    }
+    Expr pitch = stencil.pitch(stencil.cell());
     Expr rows = stencil.down().count().as(Kind.LONG).plus(2L * COLUMNS);
     return pitch
         .equalTo(stencil.pitch(stencil.centre()))
-        .and(origin.equalTo(stencil.origin(stencil.centre())))
+        .and(startTogether)
         .and(pitch.below(stencil.across().count()).not())
         .and(pitch.below(pitch.like(COLUMNS)).not())
         .and(rows.times(pitch.as(Kind.LONG)).below(rows.like(Integer.MAX_VALUE)));
@@ -122,8 +142,10 @@ public final class TemporalBlocking {
       PatchCell cell = strip.get(row);
       Access result = group.load(patch, cell.local().plus(half));
       Expr isOwn =
-          isInCore(column(), core.columns(), stencil.across())
-              .and(isInCore(row(row), core.rows(), stencil.down()));
+          stencil.isLine()
+              ? isInCore(column().plus((long) row * width), core.columns(), stencil.across())
+              : isInCore(column(), core.columns(), stencil.across())
+                  .and(isInCore(row(row), core.rows(), stencil.down()));
       body.add(result);
       body.add(
           group
@@ -138,14 +160,18 @@ public final class TemporalBlocking {
 
   /** The cells of a patch that are still right after the last sweep. */
   private static Tile core(Stencil stencil, Schedule.TimeTile tile) {
+    int halo = 2 * tile.sweeps() * stencil.radius(Stencil.Offset::columns);
+    if (stencil.isLine()) {
+      return new Tile(tile.rowsPerThread() * WorkGroup.SIZE - halo, 1);
+    }
     return new Tile(
-        COLUMNS - 2 * tile.sweeps() * stencil.radius(Stencil.Offset::columns),
+        COLUMNS - halo,
         tile.rowsPerThread() * STRIPS - 2 * tile.sweeps() * stencil.radius(Stencil.Offset::rows));
   }
 
   /** A thread's distance from the core's first column. */
   private Expr column() {
-    return group.column(COLUMNS).plus(-sweeps * stencil.radius(Stencil.Offset::columns));
+    return group.column(width).plus(-sweeps * stencil.radius(Stencil.Offset::columns));
   }
 
   private Expr row(int inStrip) {
@@ -159,6 +185,9 @@ public final class TemporalBlocking {
 
   /** A column past either end of a row is a cell of the neighbouring row, as in the array. */
   private PatchCell cell(int inStrip) {
+    if (stencil.isLine()) {
+      return cellOfLine(inStrip);
+    }
     Expr pitch = stencil.pitch(stencil.cell());
     Expr column = stencil.across().counter().plus(column());
     Expr wraps =
@@ -175,6 +204,15 @@ public final class TemporalBlocking {
         x.below(stencil.across().count()).and(y.outside(stencil.down().count()).not()));
   }
 
+  private PatchCell cellOfLine(int inStrip) {
+    Expr x = stencil.across().counter().plus(column()).plus((long) inStrip * width);
+    return new PatchCell(
+        group.column(width).plus(MARGIN + (long) inStrip * width),
+        stencil.origin(stencil.cell()).plus(x),
+        new Substitution().put(stencil.across().counter(), x),
+        x.outside(stencil.across().count()).not());
+  }
+
   private Expr isStored(PatchCell cell) {
     Expr stored = pool.truth(false);
     for (Statement statement : stencil.kernel().body()) {
@@ -183,7 +221,7 @@ public final class TemporalBlocking {
     return cell.isPoint().and(cell.point().apply(stored));
   }
 
-  /** Cells that no sweep stores to keep a value of their own in each grid. */
+  /** Cells that no sweep stores to keep a value of their own in each grid, if the grids swap. */
   private List<Statement> fill(List<PatchCell> strip) {
     List<Statement> loads = new ArrayList<>();
     List<Statement> stores = new ArrayList<>();
@@ -191,11 +229,13 @@ public final class TemporalBlocking {
       Expr isRead = cell.index().below(firstRead()).or(lastRead().below(cell.index())).not();
       Access even = group.load(stencil.from(), cell.index()).guardedBy(isRead);
       Expr isFixed = isRead.and(isStored(cell).not());
-      Access odd = group.load(stencil.to(), cell.index()).guardedBy(isFixed);
+      Expr swaps = isCopiedBack().equalTo(pool.integer(0));
+      Access odd = group.load(stencil.to(), cell.index()).guardedBy(isFixed.and(swaps));
+      Expr fixed = swaps.choose(odd.value(), even.value());
       loads.add(even);
       stores.add(group.store(patch, cell.local(), even.value()));
       stores.add(odd);
-      stores.add(group.store(patch, cell.local().plus(half), odd.value()).guardedBy(isFixed));
+      stores.add(group.store(patch, cell.local().plus(half), fixed).guardedBy(isFixed));
     }
     loads.addAll(stores);
     loads.add(group.barrier());
@@ -217,7 +257,7 @@ public final class TemporalBlocking {
         Stencil.Offset offset = access.isLoad() ? stencil.neighbours().get(access.value()) : null;
         Expr guard = cell.isPoint().and(own.apply(access.guard()));
         if (offset != null) {
-          int distance = (row + offset.rows()) * COLUMNS + offset.columns();
+          int distance = (row + offset.rows()) * width + offset.columns();
           Access load = loads.computeIfAbsent(distance, at -> group.load(patch, from.plus(at)));
           own.put(access.value(), load.value());
         } else if (access.isLoad()) {
@@ -225,7 +265,7 @@ public final class TemporalBlocking {
           rest.add(access.map(own).guardedBy(guard));
         } else {
           Expr value = own.apply(access.value());
-          rest.add(group.store(patch, to.plus(row * COLUMNS), value).guardedBy(guard));
+          rest.add(group.store(patch, to.plus(row * width), value).guardedBy(guard));
         }
       }
     }

@@ -22,15 +22,21 @@ class WorkGroupsIT extends JvmTest {
   @Test
   void chainsOfSweepsGetATemporallyBlockedKernelThatLeavesBothGridsAsTheJvmDoes()
       throws IOException {
-    String config = marking(Grids.class, "floats", "interrupted", "doubles", "ints", "bytes");
+    String config =
+        marking(Grids.class, "floats", "interrupted", "doubles", "ints", "bytes", "longs");
 
     Run run =
         program(Grids.class).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();
 
     Events compiled = run.log().of("compile");
     assertEquals(List.of("opencl"), run.log().of("launch").values("backend"));
-    assertEquals(4, compiled.values("site").size());
-    compiled.values("site").forEach(site -> assertEquals(2, compiled.where("site", site).count()));
+    List<String> blocked =
+        compiled.values("site").stream()
+            .filter(site -> compiled.where("site", site).count() == 2)
+            .toList();
+    assertEquals(
+        List.of("whole", "inside", "wrapping", "life", "line"),
+        blocked.stream().map(site -> site.replaceAll(".*#|:.*", "")).toList());
   }
 
   @Test

@@ -1,10 +1,12 @@
 package dev.updraft.execution.device;
 
 import dev.updraft.backend.Device;
+import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
 import dev.updraft.residency.BufferView;
 import dev.updraft.residency.stream.Command;
+import dev.updraft.schedule.GridSelection;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.TemporalBlocking;
@@ -30,6 +32,8 @@ final class StencilSweeps implements Command.Stencil {
   private final Expr precondition;
   private final Expr firstRead;
   private final Expr lastRead;
+  private final Expr isCopiedBack;
+  private final boolean isCopy;
   private final Function<Kernel, CompiledKernel> compiler;
   private final Executor later;
   private final ScheduleThresholds thresholds;
@@ -42,7 +46,9 @@ final class StencilSweeps implements Command.Stencil {
   /** One entry's sweep, before its arrays have buffers on the device. */
   final class Entry {
     private final CompiledKernel.Call alone;
-    private final CompiledKernel.@Nullable Call several;
+    private final CompiledKernel.@Nullable Call swapped;
+    private final CompiledKernel.@Nullable Call copiedBack;
+    private final IndexSet stored;
     private final int from;
     private final int to;
     private final List<Object> numbers = new ArrayList<>();
@@ -54,7 +60,10 @@ final class StencilSweeps implements Command.Stencil {
       launch.values().define(firstRead, read.first());
       launch.values().define(lastRead, read.end() - 1);
       CompiledKernel compiled = blocked;
-      several = compiled == null || !compiled.table().isEmpty() ? null : compiled.call(launch);
+
+      swapped = compiled != null ? call(compiled, launch, 0) : null;
+      copiedBack = compiled != null ? call(compiled, launch, 1) : null;
+      stored = launch.binding().section(blocking.stencil().to()).mustWrite();
       Collections.addAll(numbers, alone.extents(), alone.scalars(), read.first(), read.end());
     }
 
@@ -68,8 +77,12 @@ final class StencilSweeps implements Command.Stencil {
           placements.get(from),
           placements.get(to),
           shape,
+          stored,
           command(alone, status, placements),
-          several == null ? null : command(several, status, placements));
+          swapped == null || copiedBack == null
+              ? null
+              : new Command.Fused(
+                  command(swapped, status, placements), command(copiedBack, status, placements)));
     }
   }
 
@@ -87,11 +100,23 @@ final class StencilSweeps implements Command.Stencil {
     precondition = blocking.precondition();
     firstRead = blocking.firstRead();
     lastRead = blocking.lastRead();
+    isCopiedBack = blocking.isCopiedBack();
+    isCopy = blocking.stencil().isCopy();
   }
 
   @Override
   public int together() {
     return blocking.tile().sweeps();
+  }
+
+  @Override
+  public int elementBytes() {
+    return blocking.stencil().to().element().bytes();
+  }
+
+  @Override
+  public boolean isCopy() {
+    return isCopy;
   }
 
   /** Empty if these values rule temporal blocking out. */
@@ -108,7 +133,11 @@ final class StencilSweeps implements Command.Stencil {
         && chained.get() * alone.kernel().points(launch.binding())
             >= thresholds.temporalBlockingPoints()
         && !asked.getAndSet(true)) {
-      later.execute(() -> blocked = compiler.apply(blocking.kernel()));
+      later.execute(
+          () -> {
+            CompiledKernel compiled = compiler.apply(blocking.kernel());
+            blocked = compiled.table().isEmpty() ? compiled : null;
+          });
     }
     return Optional.of(new Entry(launch, alone, read));
   }
@@ -129,6 +158,13 @@ final class StencilSweeps implements Command.Stencil {
   @Override
   public void giveUp() {
     blocked = null;
+  }
+
+  private CompiledKernel.Call call(CompiledKernel compiled, ProvedEntry launch, int copies) {
+    EntryValues values = launch.values().copy();
+    values.define(isCopiedBack, copies);
+    return compiled.call(
+        launch, GridSelection.extents(compiled.kernel(), launch.binding()), values);
   }
 
   private static Command.Launch command(

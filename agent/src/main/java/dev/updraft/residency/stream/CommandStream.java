@@ -126,9 +126,7 @@ public final class CommandStream {
     // The event is made first, so that no OutOfMemoryError can follow a kernel that was queued.
     Event event =
         new Event(submitted + 1, site, isUpload || command instanceof Command.Download, isUpload);
-    if (command instanceof Command.Sweep sweep) {
-      sweeps.add(sweep);
-    } else {
+    if (!sweeps.add(command)) {
       sweeps.flush();
       event.pending = issue(command);
     }

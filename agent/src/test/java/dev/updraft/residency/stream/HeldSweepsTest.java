@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.residency.BufferView;
+import dev.updraft.section.IndexSet;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -34,6 +35,16 @@ class HeldSweepsTest {
     @Override
     public int together() {
       return 3;
+    }
+
+    @Override
+    public int elementBytes() {
+      return 4;
+    }
+
+    @Override
+    public boolean isCopy() {
+      return false;
     }
 
     @Override
@@ -72,10 +83,24 @@ class HeldSweepsTest {
   private void sweep(int times, String shape) {
     for (int i = 0; i < times; i++, sweeps++) {
       boolean even = sweeps % 2 == 0;
-      Command.Launch fused = stencil.fuses ? command("three") : null;
-      stream.submit(
-          new Command.Sweep(stencil, even ? A : B, even ? B : A, shape, command("one"), fused));
+      submit(even ? A : B, even ? B : A, shape);
     }
+  }
+
+  /** Each sweep stores to the elements from 1 to 8. */
+  private void sweepAndCopy(int times, int first, int end) {
+    for (int i = 0; i < times; i++, sweeps++) {
+      submit(A, B, "same");
+      stream.submit(
+          new Command.Copy(B.buffer(), 4L * first, A.buffer(), 4L * first, 4L * (end - first)));
+    }
+  }
+
+  private void submit(BufferView from, BufferView to, String shape) {
+    Command.Fused fused =
+        stencil.fuses ? new Command.Fused(command("three"), command("copied")) : null;
+    stream.submit(
+        new Command.Sweep(stencil, from, to, shape, IndexSet.range(1, 9), command("one"), fused));
   }
 
   private Command.Launch command(String kernel) {
@@ -92,6 +117,19 @@ class HeldSweepsTest {
     stream.finish();
 
     assertQueued("one0 one1 three2 three5 one8 one9 one10 finish");
+  }
+
+  @Test
+  void sweepsThatAreCopiedBackAreFusedAndKeepOneCopy() {
+    sweepAndCopy(7, 0, 10);
+    stream.finish();
+    assertQueued("one0 copy one1 copy copied2 copy one5 copy one6 copy finish");
+  }
+
+  @Test
+  void aCopyOfOnlyAPartOfTheResultEndsTheChain() {
+    sweepAndCopy(7, 2, 10);
+    assertEquals(14, queued.size());
   }
 
   @Test

@@ -90,12 +90,13 @@ final class RegularNests {
 
   /** Enough sweeps for a chain to be noticed, and then for several to run as one kernel. */
   private Tree stencil() {
-    int radius = dice.of(1, 1, 2);
+    boolean isLine = dice.chance(30);
+    int radius = isLine ? dice.of(1, 2, 8) : dice.of(1, 1, 2);
     Term rows = size(5, 70);
-    Term columns = size(64, 140);
-    Term i = counter("i", rows);
+    Term columns = isLine ? size(3, 9000) : size(64, 140);
+    Term i = isLine ? Term.of(-radius) : counter("i", rows);
     Term j = counter("j", columns);
-    Term pitch = columns.plus(Term.of(dice.of(0, 2 * radius)));
+    Term pitch = isLine ? ZERO : columns.plus(Term.of(dice.of(0, 2 * radius)));
     Data from = draft.plainArray(type);
     Data to = draft.plainArray(type);
     from.twin = to;
@@ -108,16 +109,26 @@ final class RegularNests {
       neighbours.add(from.element(List.of(centre.plus(down.times(pitch)).plus(across))));
     }
     String value =
-        String.join(dice.of(" + ", " - "), neighbours) + dice.of("", " + " + i, " - " + j);
-    Tree sweep =
+        String.join(dice.of(" + ", " - "), neighbours)
+            + dice.of("", " + " + (isLine ? j : i), " - " + j);
+    Tree sweep = loop(j, columns, statement(to.element(List.of(centre)) + " = " + value + ";"));
+    Tree copy =
         loop(
-            i,
-            rows,
-            loop(j, columns, statement(to.element(List.of(centre)) + " = " + value + ";")));
-    String text = "%s swapped = %s;\n%2$s = %s;\n%3$s = swapped;";
-    Tree swap = statement(text.formatted(from.arrayType(), from.name, to.name));
-    Term sweeps = size(14, 24);
-    return loop(counter("step", sweeps), sweeps, Tree.block(List.of(sweep, swap)));
+            j,
+            columns,
+            statement(from.element(List.of(centre)) + " = " + to.element(List.of(centre)) + ";"));
+    String swap =
+        "%s swapped = %s;\n%2$s = %s;\n%3$s = swapped;"
+            .formatted(from.arrayType(), from.name, to.name);
+    String arraycopy =
+        "System.arraycopy(%s, %s, %s, %2$s, Math.min(%1$s.length, %3$s.length) - %2$s);"
+            .formatted(to.name, dice.of(0, 0, 1, 3), from.name);
+    Tree next = dice.of(statement(swap), statement(arraycopy), isLine ? copy : loop(i, rows, copy));
+    Term sweeps = isLine ? size(24, 40) : size(14, 24);
+    return loop(
+        counter("step", sweeps),
+        sweeps,
+        Tree.block(List.of(isLine ? sweep : loop(i, rows, sweep), next)));
   }
 
   /** A parameter that has another value of the range in each call. */
