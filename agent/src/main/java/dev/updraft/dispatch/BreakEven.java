@@ -10,16 +10,22 @@ import dev.updraft.weaving.gate.LoopWeight;
  */
 final class BreakEven {
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
-  private static final double FIRST_ANALYSIS = 1_000_000_000;
+  private static final double FIRST_ANALYSIS = 800_000_000;
 
-  private static final double LATER_ANALYSIS = 300_000_000;
+  private static final double FIRST_ON_BUSY_CORES = 1_000_000_000;
+ private static final double LATER_ANALYSIS = 300_000_000;
   private static final double ANALYSIS_PER_OPERATION = 300_000;
 
   /** What it loses while the JIT works on one statement of the code for threads. */
   private static final double COMPILING_PER_STATEMENT = 1_500_000;
 
-  /** After so long HotSpot has probably compiled a loop, and its forecast can be believed. */
-  private static final double SETTLING = 350_000_000;
+  /**
+   * A forecast can be believed once HotSpot has compiled the loop. That takes the first time, and that
+   * of compiling its method, up to the second in all.
+   */
+  private static final double SHORTEST_SETTLING = 50_000_000;
+
+  private static final double LONGEST_SETTLING = 350_000_000;
 
   /** The share of a method's recompilation that is lost even with idle cores. */
   private static final double RECOMPILING_ALONE = 0.3;
@@ -50,8 +56,8 @@ final class BreakEven {
   }
 
   /** How long a loop is watched beyond its warm-up, where a wrong forecast would be costly. */
-  double forForecast() {
-    return contention * SETTLING;
+  double forForecast(LoopWeight weight) {
+    return contention * Math.min(LONGEST_SETTLING, SHORTEST_SETTLING + weight.recompileNanos());
   }
 
   /** The time of a loop, past and foreseen, that repays its analysis. */
@@ -65,7 +71,7 @@ final class BreakEven {
    * HotSpot profiles anew, which slows them all down.
    */
   double onBusyCores() {
-    return analysed ? LATER_ANALYSIS : FIRST_ANALYSIS;
+    return analysed ? LATER_ANALYSIS : FIRST_ON_BUSY_CORES;
   }
 
   /** The time of all the loops of a method that repays its recompilation, which they share. */

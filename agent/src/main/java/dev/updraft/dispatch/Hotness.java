@@ -117,7 +117,7 @@ final class Hotness {
    */
   boolean deservesAnalysis(double foreseen, double fruitless) {
     // Until a large method has been compiled, its loops seem far longer than they are.
-    return spent >= WARM + breakEven.forForecast()
+    return spent >= WARM + breakEven.forForecast(weight)
         && method.spent >= WARM + weight.recompileNanos() / 8
         && mayRepayAnalysis(foreseen, fruitless);
   }

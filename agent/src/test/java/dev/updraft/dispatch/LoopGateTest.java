@@ -53,13 +53,13 @@ class LoopGateTest {
 
   @Test
   void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
-    assertEquals(99, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
-    assertEquals(1162, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
+    assertEquals(89, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
+    assertEquals(940, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
   }
 
   @Test
   void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
-    assertEquals(365, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+    assertEquals(75, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
   }
 
   @Test
