@@ -13,15 +13,15 @@ final class BreakEven {
   private static final double FIRST_ANALYSIS = 800_000_000;
 
   private static final double FIRST_ON_BUSY_CORES = 1_000_000_000;
- private static final double LATER_ANALYSIS = 300_000_000;
+  private static final double LATER_ANALYSIS = 300_000_000;
   private static final double ANALYSIS_PER_OPERATION = 300_000;
 
   /** What it loses while the JIT works on one statement of the code for threads. */
   private static final double COMPILING_PER_STATEMENT = 1_500_000;
 
   /**
-   * A forecast can be believed once HotSpot has compiled the loop. That takes the first time, and that
-   * of compiling its method, up to the second in all.
+   * A forecast can be believed once HotSpot has compiled the loop. That takes the first time, and
+   * that of compiling its method, up to the second in all.
    */
   private static final double SHORTEST_SETTLING = 50_000_000;
 
