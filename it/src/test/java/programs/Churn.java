@@ -28,11 +28,13 @@ public final class Churn {
   }
 
   private static long[] kilobytes() throws IOException, InterruptedException {
-    for (int i = 0; i < 3; i++) {
-      System.gc();
+    // A thread that allocates after a collection takes a whole buffer, which counts as used.
+    long heap = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
       Thread.sleep(200);
+      System.gc();
+      heap = Math.min(heap, Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
     }
-    long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     String pages = Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1];
     return new long[] {heap / 1024, Long.parseLong(pages) * 4};
   }
