@@ -172,7 +172,7 @@ final class HostTiling {
         int wanted =
             jumps(inner.body(), inner.counter(), loop.counter())
                 ? FOR_CACHE_LINES
-                : waits(inner) ? FOR_LATENCY : 1;
+                : waits(inner) && Unswitching.condition(inner).isEmpty() ? FOR_LATENCY : 1;
         width = Math.max(width, wanted);
       }
     }

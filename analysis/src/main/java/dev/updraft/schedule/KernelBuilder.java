@@ -32,7 +32,8 @@ public final class KernelBuilder {
   /** The kernel for so many threads of the host. Only the root is an axis. */
   public Kernel forThreads(Loop root, int threads) {
     Kernel kernel = removeProvedChecks(untransformed(root, root.body(), true));
-    return HostTiling.apply(kernel, variant, threads);
+    Kernel tiled = HostTiling.apply(kernel, variant, threads);
+    return tiled.withBody(Unswitching.apply(tiled.body()));
   }
 
   /** The kernels for a device, to be launched one after the other. */

@@ -34,6 +34,18 @@ class HostTilingTest {
     assertEquals(List.of(1), sumsOfInnermostLoops("gatheredRows", new int[N], IN, new float[N]));
   }
 
+  @Test
+  void aChoiceThatAnInnerLoopNeverChangesIsMadeBetweenTwoCopiesOfIt() {
+    ScheduledLoop loop = ScheduledLoop.of(Target.LARGE_GPU, "clampedAtTheEdges", IN, OUT, 20);
+    Kernel kernel = loop.builder(PassObserver.NONE).forThreads(loop.plan().root(), 2);
+    List<Loop> copies = Statements.all(kernel.body(), Loop.class);
+    assertEquals(2, copies.size());
+    assertEquals(copies.get(0).guard().not(), copies.get(1).guard());
+    for (Loop copy : copies) {
+      assertEquals(List.of(true), copy.body().stream().map(one -> one.guard().isTrue()).toList());
+    }
+  }
+
   private static List<Integer> sumsOfInnermostLoops(String method, Object... arguments) {
     ScheduledLoop loop = ScheduledLoop.of(Target.LARGE_GPU, method, arguments);
     Kernel kernel = loop.builder(PassObserver.NONE).forThreads(loop.plan().root(), 2);

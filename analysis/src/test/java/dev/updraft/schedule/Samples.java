@@ -79,4 +79,15 @@ final class Samples {
       y[i] = sum;
     }
   }
+
+  static void clampedAtTheEdges(float[] in, float[] out, int radius) {
+    for (int x = 0; x < out.length; x++) {
+      boolean nearEdge = x < radius || x >= out.length - radius;
+      float sum = 0;
+      for (int k = -radius; k <= radius; k++) {
+        sum += nearEdge ? in[Math.max(0, Math.min(out.length - 1, x + k))] : in[x + k];
+      }
+      out[x] = sum;
+    }
+  }
 }
