@@ -6,6 +6,8 @@ import dev.updraft.weaving.gate.NestState;
 
 /** Decides when a loop is analysed in the background. Times are nanoseconds. */
 final class AnalysisPolicy {
+  private static final int FEW_ITERATIONS_HANDICAP = 6;
+
   private final LoopGate gate;
   private final Dispatcher dispatch;
 
@@ -43,7 +45,7 @@ final class AnalysisPolicy {
     Hotness hotness = gate.hotness;
     double foreseen = foreseen(entry, timer);
     return gate.earlier.paid()
-        || (hotness.deservesAnalysis(foreseen, fruitless())
+        || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer))
             && (!gate.hasNoIdleCore()
                 || hotness.repaysBusyCores(foreseen, gate.concurrentEntries())))
         || (dispatch.accelerator.isStarted()
@@ -56,6 +58,16 @@ final class AnalysisPolicy {
   private double foreseen(LoopEntry entry, EntryTimer timer) {
     double later = entry.laterEntries() * gate.hotness.entries.fastest(timer.firstSpan);
     return timer.remainingNanos() + later;
+  }
+
+  /**
+   * A few long iterations usually hold whole nests. Their analysis takes many times as long as the
+   * loop's own code suggests, and the nests may do as well on their own.
+   */
+  private double handicap(EntryTimer timer) {
+    return timer.firstSpan < LoopGate.LEAST_COVERING_TRIPS
+        ? FEW_ITERATIONS_HANDICAP * dispatch.breakEven.forAnalysis(gate.loop.weight())
+        : 0;
   }
 
   private double fruitless() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AnalysisThreads {
   /** Passes recurse over expressions. */
-  private static final long STACK_BYTES = 8 << 20;
+  static final long STACK_BYTES = 8 << 20;
 
   private static final long IDLE_NANOS = 10_000_000_000L;
 
@@ -31,9 +31,12 @@ final class AnalysisThreads {
   private volatile List<Thread> threads = List.of();
   private volatile long stuckAt = -1;
   private int idle;
+  private @Nullable Runnable setUp;
 
-  AnalysisThreads(int most) {
+  /** The first thread runs {@code setUp} before any analysis. */
+  AnalysisThreads(int most, Runnable setUp) {
     this.most = most;
+    this.setUp = setUp;
   }
 
   /** Queues work that throws nothing. */
@@ -50,7 +53,9 @@ final class AnalysisThreads {
           });
       queue.notifyAll();
       if (queue.size() > idle && threads.size() < most) {
-        Thread started = Daemons.of("updraft-analysis", this::serve, STACK_BYTES);
+        Runnable first = setUp;
+        setUp = null;
+        Thread started = Daemons.of("updraft-analysis", () -> serve(first), STACK_BYTES);
         threads = Stream.concat(threads.stream(), Stream.of(started)).toList();
         started.start();
       }
@@ -74,7 +79,10 @@ final class AnalysisThreads {
     return threads.contains(Thread.currentThread());
   }
 
-  private void serve() {
+  private void serve(@Nullable Runnable first) {
+    if (first != null) {
+      first.run();
+    }
     while (runNext()) {
       finished.incrementAndGet();
     }

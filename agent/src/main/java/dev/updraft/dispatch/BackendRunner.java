@@ -47,6 +47,9 @@ final class BackendRunner {
   /** The nanoseconds that the original loop is expected to take, or 0 if nobody has timed it. */
   double originalNanos;
 
+  /** Whether it has run on threads. */
+  boolean usedThreads;
+
   private final Dispatcher dispatch;
   private final Specialisation specialisation;
   private final Log log;
@@ -143,6 +146,7 @@ final class BackendRunner {
       long start = System.nanoTime();
       program.run(launch, dispatch.workers, threads);
       objects.scatter();
+      usedThreads = true;
       logThreads(threads, System.nanoTime() - start);
     } finally {
       dispatch.heap.release(bytes);

@@ -55,14 +55,8 @@ final class CompiledVariant {
     return programs.statements;
   }
 
-  void warmsUp(MonitorFuture<Boolean> dryRun) {
-    programs.warmUp = dryRun;
-  }
-
-  /** The dry run of the code for threads, while it lasts. */
-  @Nullable MonitorFuture<Boolean> warmUp() {
-    MonitorFuture<Boolean> dryRun = programs.warmUp;
-    return dryRun == null || dryRun.isDone() ? null : dryRun;
+  ThreadWarmUp warmUp() {
+    return programs.warmUp;
   }
 
   /** False once {@link #onThreads} has refused. */

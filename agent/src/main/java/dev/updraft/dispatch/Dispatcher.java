@@ -68,7 +68,14 @@ public final class Dispatcher implements Offloader, AutoCloseable {
         clock.isReal()
             ? BreakEven.of(tuning.cores(), config.backend() != Config.Backend.THREADS)
             : BreakEven.none();
-    this.analysisThreads = new AnalysisThreads(Specialisations.mostAtOnce(tuning.cores()));
+    this.analysisThreads =
+        new AnalysisThreads(
+            Specialisations.mostAtOnce(tuning.cores()),
+            () -> {
+              if (!always() && tuning.cores() <= JitDirectives.MOST_CORES) {
+                JitDirectives.excludeCompilerFromC2(classes.trustedLookup());
+              }
+            });
     this.profile = profile;
     this.program = new LiveProgram(classes);
     this.residency = residency;

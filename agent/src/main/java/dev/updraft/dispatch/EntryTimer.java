@@ -25,14 +25,17 @@ final class EntryTimer {
   private static final double HOOKED_ITERATION_NANOS = 500;
 
   private static final double VERY_LONG_NANOS = 300_000_000;
+  private static final double COMPILED_NANOS = 1_500_000_000;
 
   /** With less than this to go, the next entry comes as soon as another visit would be of use. */
   private static final double SHORT_NANOS = 20_000_000;
 
   final long firstSpan;
 
-  /** The region's launches as the entry began. Any further ones are those of inner loops. */
-  long earlierLaunches;
+  /**
+   * The region's entries that had been taken care of as this began. Later ones are inner loops'.
+   */
+  long earlierCovered;
 
   boolean attempted;
 
@@ -51,6 +54,7 @@ final class EntryTimer {
   double sampleWork;
 
   private boolean skipped;
+  private boolean wasSliced;
   private long resumed;
   private long span;
   private long iterations;
@@ -83,6 +87,12 @@ final class EntryTimer {
     resumed = now;
     attempted = false;
     skipped = true;
+    wasSliced = true;
+  }
+
+  /** Whether launches have run some of its iterations, so that its time is not the whole loop's. */
+  boolean wasSliced() {
+    return wasSliced;
   }
 
   /** Takes in a later visit, which came after iterations that took so long. */
@@ -119,6 +129,11 @@ final class EntryTimer {
   /** Whether it has been timed for long enough to tell what the rest will take at most. */
   boolean isSettled() {
     return totalNanos >= SHORT_NANOS;
+  }
+
+  /** Whether it has run for so long that HotSpot must have compiled it. */
+  boolean hasOutlastedJit() {
+    return totalNanos >= COMPILED_NANOS;
   }
 
   /** Of the original loop's iterations so far. */

@@ -54,7 +54,9 @@ final class Hotness {
   private double wasted;
   private double lastWaste;
 
-  private double spentAtAnalysis = Double.NEGATIVE_INFINITY;
+  private double timedAtWaste;
+
+  private double timedAtAnalysis = Double.NEGATIVE_INFINITY;
   private int refusals;
   private int shortEntries;
   private long backOffSpan;
@@ -147,7 +149,7 @@ final class Hotness {
 
   void analysisStarted() {
     breakEven.analysisStarted();
-    spentAtAnalysis = spent;
+    timedAtAnalysis = timed;
   }
 
   /**
@@ -159,7 +161,7 @@ final class Hotness {
    */
   double whenCompiled(double lately, double fastest, double work) {
     double best =
-        spent < spentAtAnalysis + RECOMPILING && fastest > 0 ? Math.min(lately, fastest) : lately;
+        timed < timedAtAnalysis + RECOMPILING && fastest > 0 ? Math.min(lately, fastest) : lately;
     return timed < COLD + weight.recompileNanos()
         ? Math.min(best, SLOW_COMPILED_RATE * work)
         : best;
@@ -174,6 +176,12 @@ final class Hotness {
   void wasted(double nanos) {
     wasted += nanos;
     lastWaste = nanos;
+    timedAtWaste = timed;
+  }
+
+  /** Whether the original loop has run for far longer than the last attempt in vain took. */
+  boolean hasRepaidLastAttempt() {
+    return timed - timedAtWaste > ATTEMPT_SHARE / 2.0 * lastWaste;
   }
 
   /** The proof, or the verdict, went against an entry. */

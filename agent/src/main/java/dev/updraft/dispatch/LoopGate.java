@@ -11,6 +11,7 @@ import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.NestState;
+import dev.updraft.weaving.gate.RegionRun;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ final class LoopGate implements Gate {
   private static final int TIMED_SHARE = 16;
 
   /** The inner loops of a parallel loop with fewer iterations may well be spread better. */
-  private static final int LEAST_COVERING_TRIPS = 8;
+  static final int LEAST_COVERING_TRIPS = 8;
 
   final Dispatcher dispatch;
   final LoopOutline loop;
@@ -71,7 +72,7 @@ final class LoopGate implements Gate {
   private boolean disabled;
   private boolean offloaded;
   private double timedAtPlacement = Double.NaN;
-  private boolean hasOffloadedInnerLoops;
+  private boolean hasCoveredInnerLoops;
   private boolean hasFewIterations;
   private @Nullable RegionPlacement lastRegion;
 
@@ -143,6 +144,12 @@ final class LoopGate implements Gate {
     }
     long now = dispatch.clock.now();
     dispatch.busyThreads.note(now);
+    if (entry.enclosing() == NestState.PLANNED
+        && !specialisations.wasAnalysed()
+        && !mayReorder(entry)) {
+      // Its time is that of the planned loop around it, and is no reason to analyse it as well.
+      return false;
+    }
 
     EntryTimer timer = (EntryTimer) entry.attachment();
     if (timer == null) {
@@ -152,7 +159,10 @@ final class LoopGate implements Gate {
         // The original loop may need no heap at all.
         return false;
       }
-      timer.earlierLaunches = entry.region().launches();
+      if (coversInnerLoops) {
+        entry.region().enteredPlannedLoop();
+      }
+      timer.earlierCovered = coveredEntries(entry);
       hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;
       entry.attach(timer);
     } else {
@@ -160,8 +170,10 @@ final class LoopGate implements Gate {
       timer.resume(now);
       hotness.addTimed((double) nanos);
       timer.advance(entry, nanos);
-      hasOffloadedInnerLoops |= !offloaded && entry.region().launches() != timer.earlierLaunches;
-      hotness.entries.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
+      hasCoveredInnerLoops |= !offloaded && coveredEntries(entry) != timer.earlierCovered;
+      if (!timer.wasSliced()) {
+        hotness.entries.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
+      }
     }
     if ((mustDecideNow(entry) && (mayReorder(entry) || specialisations.isEmpty()))
         || isWorthAnAttempt(entry, timer)) {
@@ -197,9 +209,7 @@ final class LoopGate implements Gate {
         entry.revisitAfter(0);
       }
       if (exit != DECLINED || attempt.searched()) {
-        hotness.offloaded();
-        entry.region().launched();
-        offloaded = true;
+        launched(entry);
         return exit;
       }
     } catch (Refused refused) {
@@ -212,6 +222,9 @@ final class LoopGate implements Gate {
       }
       if (reason.equals(Refusal.PROGRESS) && entry.canRevisit()) {
         // The original loop reports its progress in one iteration, and then hands over again.
+        if (attempt != null && attempt.slicedUntil() != 0) {
+          launched(entry);
+        }
         if (timer != null) {
           timer.resumeAfterSlices(dispatch.clock.now());
         }
@@ -234,8 +247,15 @@ final class LoopGate implements Gate {
       }
       specialisations.fail(e);
     }
+    long slicedUntil = attempt == null ? 0 : attempt.slicedUntil();
+    if (slicedUntil != 0) {
+      launched(entry);
+    }
     if (timer != null) {
-      resume(entry, timer, start);
+      if (slicedUntil != 0) {
+        timer.resumeAfterSlices(slicedUntil);
+      }
+      resume(entry, timer, Math.max(start, slicedUntil));
     }
     return DECLINED;
   }
@@ -244,6 +264,9 @@ final class LoopGate implements Gate {
   public void ended(LoopEntry entry) {
     if (entry.attachment() instanceof EntryTimer timer) {
       hotness.addTimed((double) timer.pause(dispatch.clock.now()));
+      if (timer.wasSliced()) {
+        return;
+      }
       hotness.measured(timer.firstSpan, timer.totalNanos());
       LoopTimes.Size sample = timer.sample;
       if (sample != null) {
@@ -346,6 +369,21 @@ final class LoopGate implements Gate {
         : dispatch.busyThreads.count(dispatch.clock.now());
   }
 
+  /**
+   * Counts the region's entries on which a few iterations of a loop around them cannot improve.
+   * Without a device that holds for any loop with a plan, even if threads have not sped it up.
+   */
+  private long coveredEntries(LoopEntry entry) {
+    RegionRun region = entry.region();
+    return region.launches() + (dispatch.mayUseDevice() ? 0 : region.plannedEntries());
+  }
+
+  private void launched(LoopEntry entry) {
+    hotness.offloaded();
+    entry.region().launched();
+    offloaded = true;
+  }
+
   private boolean isDisabled() {
     return disabled || specialisations.isHopeless();
   }
@@ -353,8 +391,7 @@ final class LoopGate implements Gate {
   private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer timer) {
     // A few long iterations would leave most threads idle, and could not be called back.
     if (timer.firstSpan < LEAST_COVERING_TRIPS
-        && (hasOffloadedInnerLoops
-            || (specialisations.isEmpty() && regionOf(entry).isPreparing()))) {
+        && (hasCoveredInnerLoops || (specialisations.isEmpty() && regionOf(entry).isPreparing()))) {
       return false;
     }
     MonitorFuture<?> awaited = timer.awaited;
@@ -366,7 +403,11 @@ final class LoopGate implements Gate {
     }
     // A long entry is worth a look as it starts and when what it waited for has come, but not at
     // every visit.
-    boolean news = entry.iterations() == 0 || !timer.attempted || awaited != null;
+    boolean news =
+        entry.iterations() == 0
+            || !timer.attempted
+            || awaited != null
+            || (timer.staysOpen && hotness.hasRepaidLastAttempt());
     RegionPlacement region = lastRegion;
     return !dispatch.clock.isReal()
         || (news && region != null && region.isOnDevice() && compiledFor != null)

@@ -56,6 +56,9 @@ final class LoopTimes {
   private static final double SHORTEST_PAUSE = 15_000_000;
   private static final double LONGEST_PAUSE = 400_000_000;
 
+  /** An original loop that seems over so many times as slow as at first is being interpreted. */
+  private static final double MOST_SLOWDOWN = 2;
+
   static final double LAUNCH = 15_000;
 
   /** What one GPU thread needs for a unit of work, and what a full GPU does. */
@@ -75,6 +78,9 @@ final class LoopTimes {
     final double[] rates = {Double.NaN, Double.NaN, Double.NaN};
 
     final DeviceTrial onDevice = new DeviceTrial();
+
+    /** The original loop's time for a unit of work, as it was first foreseen. */
+    private double firstForecast = Double.NaN;
 
     private double sinceTrial;
     private long launchesSinceTrial;
@@ -111,6 +117,24 @@ final class LoopTimes {
       return rate * work;
     }
     return Double.isNaN(expected) ? GUESSED_RATE * work : expected;
+  }
+
+  /**
+   * Limits a forecast that rests on a few iterations. HotSpot drops a method's code as its loop is
+   * first offloaded, and an original loop that then runs only now and then stays interpreted.
+   */
+  double plausible(double work, double forecast) {
+    Size size = size(work);
+    if (forecast > 0 && Double.isNaN(size.firstForecast)) {
+      // The rest of an entry has less work than the whole, and so may be of a smaller size.
+      Size larger = size(4 * work);
+      size.firstForecast =
+          Double.isNaN(larger.firstForecast)
+              ? forecast / work
+              : Math.min(forecast / work, larger.firstForecast);
+    }
+    double most = MOST_SLOWDOWN * size.firstForecast * work;
+    return forecast > most ? most : forecast;
   }
 
   /** What an entry will probably take on so many threads, before any has been measured there. */

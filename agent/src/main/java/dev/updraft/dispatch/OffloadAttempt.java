@@ -54,6 +54,9 @@ final class OffloadAttempt {
   private boolean executed;
   private boolean searched;
 
+  /** When its last slice ended, or else 0. */
+  private long slicedUntil;
+
   OffloadAttempt(
       LoopGate gate,
       LoopEntry entry,
@@ -80,6 +83,13 @@ final class OffloadAttempt {
   /** Whether such a launch has ended, so that the original loop must not run. */
   boolean hasStored() {
     return executed;
+  }
+
+  /**
+   * When the last of its slices ended, after which the original loop may go on. 0 if it ran none.
+   */
+  long slicedUntil() {
+    return slicedUntil;
   }
 
   /** Whether a search has moved the original loop on to its last iteration. */
@@ -134,11 +144,15 @@ final class OffloadAttempt {
       timer.awaited = gate.specialisations.latest();
       return Gate.DECLINED;
     }
-    int exit = runProved(specialisation, whole, start);
-    if (exit != Gate.DECLINED || searched) {
-      announce(specialisation, plan, whole.launch.binding().variant(), whole.launch.trips());
+    int exit = Gate.DECLINED;
+    try {
+      exit = runProved(specialisation, whole, start);
+      return exit;
+    } finally {
+      if (exit != Gate.DECLINED || searched || slicedUntil != 0) {
+        announce(specialisation, plan, whole.launch.binding().variant(), whole.launch.trips());
+      }
     }
-    return exit;
   }
 
   private int runProved(Specialisation specialisation, BackendRunner whole, long start) {
@@ -184,7 +198,13 @@ final class OffloadAttempt {
             known.request(
                 values,
                 rule,
-                new PlanWarmUp(gate, region, timer.remainingNanos(), entry.laterEntries(), scope));
+                new PlanWarmUp(
+                    gate,
+                    region,
+                    timer.remainingNanos(),
+                    entry.laterEntries(),
+                    entry.enclosing(),
+                    scope));
         gate.hotness.analysisStarted();
         region.prepares(analysis);
         // Under a simulated clock the loop would be over long before.
@@ -265,6 +285,7 @@ final class OffloadAttempt {
     }
     int most = mostTrips;
     long begun = start;
+    boolean isOnThreads = false;
     for (int left = all;
         left > 0;
         left = gate.specialisations.find(values, rule) == specialisation ? trips(plan) : 0) {
@@ -273,17 +294,26 @@ final class OffloadAttempt {
               most,
               specialisation.polls ? slicing.trips(work / all, dispatch.workers.count()) : left);
       try {
-        if (trips >= left) {
+        if (trips >= left && !isOnThreads) {
           return execute(prove(specialisation, plan), begun, (double) left / all);
+        }
+        // A slice cannot end the loop, and the plan that can has code of its own, which the JIT
+        // would have to compile too. So on threads the last iteration is left to the original loop.
+        trips = Math.min(trips, left - 1);
+        if (trips == 0) {
+          break;
         }
         values.define(slicing.plan.root().count(), trips);
         trips(slicing.plan);
         long before = dispatch.clock.now();
-        execute(prove(slicing.specialisation, slicing.plan), begun, (double) trips / all);
+        BackendRunner slice = prove(slicing.specialisation, slicing.plan);
+        execute(slice, begun, (double) trips / all);
         scope.awaitKernels();
+        isOnThreads = slice.usedThreads && timer != null && !plan.reductions().isInexact();
+        slicedUntil = dispatch.clock.now();
         // The grouping of a reordered sum must not depend on timing.
         if (!plan.reductions().isInexact()) {
-          slicing.took(dispatch.clock.now() - before);
+          slicing.took(slicedUntil - before);
         }
       } catch (BackendRunner.NoHeap full) {
         executing = false;

@@ -127,7 +127,9 @@ final class PlacementPolicy {
    */
   void run(long entered, double share) {
     // Iterations that have just run tell more than earlier entries do.
-    double expected = timer.remainingNanos() * share;
+    double forecast = timer.remainingNanos();
+    double expected =
+        share * (timer.hasOutlastedJit() ? forecast : times.plausible(work / share, forecast));
     double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
     double left = share * (double) entry.span() / (double) Math.max(1, timer.firstSpan);
     double original =
@@ -136,7 +138,9 @@ final class PlacementPolicy {
     runner.originalNanos = original;
     int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
-    double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
+    ThreadWarmUp warmUp = code.warmUp();
+    double shared =
+        LoopTimes.guessOnThreads(launch.binding(), original * warmUp.slowdown(), threads);
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = gate.regionOf(entry);
@@ -163,32 +167,47 @@ final class PlacementPolicy {
         timer.sampleWork = work;
       }
       // Threads or the device may yet take what is left of the entry.
-      timer.awaited =
-          code.warmUp() != null ? code.warmUp() : isCompiling() ? code.compiling() : null;
+      MonitorFuture<?> dryRun = warmUp.running();
+      timer.awaited = dryRun != null ? dryRun : isCompiling() ? code.compiling() : null;
       timer.staysOpen = share < 1;
       throw unprofitable();
     }
     long waited = launch.scope().waitedNanos();
+    long start = dispatch.clock.now();
     runner.runOnThreads(threads);
     long end = dispatch.clock.now();
-    times.ranOnThreads(
-        work, Math.max(1, end - entered - (launch.scope().waitedNanos() - waited)), original, end);
+    long waits = launch.scope().waitedNanos() - waited;
+    if (warmUp.acceptsLaunch((double) (end - start - waits), original)) {
+      times.ranOnThreads(work, Math.max(1, end - entered - waits), original, end);
+    }
     gate.hotness.add(original);
   }
 
   private boolean prefersThreads(double original, double shared, double share, long now) {
     boolean isLate = entry.iterations() > 0 && original / share < SHORTEST_REST;
-    return !isLate
-        && (code.warmUp() == null || (!entry.canRevisit() && original > OUTLASTS_COLD_CODE))
-        && !(gate.earlier.usedDevice() && isCompiling())
-        && repaysThreadCode(original / share, shared / share)
-        && !times.awaitsJit(now)
-        && times.bestOrTrial(work, original, shared) == Place.THREADS;
+    ThreadWarmUp warmUp = code.warmUp();
+    boolean outlastsColdCode = !entry.canRevisit() && original > OUTLASTS_COLD_CODE;
+    boolean prefers =
+        !isLate
+            && (outlastsColdCode || warmUp.running() == null)
+            && !(gate.earlier.usedDevice() && isCompiling())
+            && repaysThreadCode(original / share, shared / share)
+            && !times.awaitsJit(now)
+            && times.bestOrTrial(work, original, shared) == Place.THREADS;
+    if (prefers && !outlastsColdCode && warmUp.isDue()) {
+      if (entry.enclosing().coversInnerLoops()) {
+        // The JIT's time is better spent on the code of the loop around this one.
+        return false;
+      }
+      warmUp.start(dispatch, launch, original);
+      return warmUp.running() == null;
+    }
+    return prefers;
   }
 
   /** Whether the code for threads has run before, or will save more than the JIT takes over it. */
   private boolean repaysThreadCode(double original, double onThreads) {
-    if (times.hasRunOnThreads() || !dispatch.clock.isReal()) {
+    if (times.hasRunOnThreads() || code.warmUp().hasStarted() || !dispatch.clock.isReal()) {
       return true;
     }
     double future = Math.max(gate.hotness.spent(), original * (1 + entry.laterEntries()));

@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.execution.live.EntryValues;
 import dev.updraft.plan.Plan;
 
 /**
@@ -39,6 +40,13 @@ final class Slicing {
    */
   int trips(double workPerIteration, int threads) {
     return (int) Math.min(Integer.MAX_VALUE, Math.max(threads, work / workPerIteration));
+  }
+
+  /** The values of a slice that has the first so many iterations of an entry. */
+  EntryValues first(int trips, EntryValues entry) {
+    EntryValues values = entry.copy();
+    values.define(plan.root().count(), trips);
+    return values;
   }
 
   /**

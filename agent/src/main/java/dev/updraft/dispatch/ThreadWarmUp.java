@@ -7,66 +7,144 @@ import dev.updraft.execution.threads.ThreadProgram;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.support.MonitorFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Has the JIT compile new code for threads in a {@link DryRun}, while the original loop goes on.
+ * Has the JIT compile one program for threads in a {@link DryRun}, while the original loop goes on.
+ * HotSpot drops compiled code that takes a branch for the first time, so a launch that loses leads
+ * to another dry run. Times are nanoseconds.
  */
 final class ThreadWarmUp {
-  /** With fewer cores, a dry run would take its time from the program or from the JIT. */
-  private static final int FEWEST_CORES = 4;
+  private static final int MOST_RUNS = 4;
 
   /** Code that is at most so many times as slow as the original loop has probably been compiled. */
   private static final double COMPILED_SLOWDOWN = 1.5;
 
-  private static final double SHORTEST_LIMIT_NANOS = 250_000_000;
-  private static final double LIMIT_NANOS_PER_STATEMENT = 4_000_000;
-  private static final double LONGEST_LIMIT_NANOS = 2_500_000_000.0;
+  /** A launch that takes so many times as long as the original loop has probably run cold code. */
+  private static final double COLD_SLOWDOWN = 1.5;
 
-  private ThreadWarmUp() {}
+  /** A launch may lose this much to starting threads and to the agent's own cold code. */
+  private static final double FIRST_LAUNCH = 20_000_000;
+
+  /** A dry run that ends slow is repeated after this time, which then grows fourfold. */
+  private static final long FIRST_RETRY = 300_000_000;
+
+  private static final double SHORTEST_LIMIT = 250_000_000;
+  private static final double LIMIT_PER_STATEMENT = 4_000_000;
+  private static final double LONGEST_LIMIT = 2_500_000_000.0;
+
+  /** With fewer cores than this, a dry run leaves most of its core to the JIT, and takes longer. */
+  private static final int AMPLE_CORES = 4;
+
+  private final Supplier<ThreadProgram> program;
+  private final int statements;
+
+  // Threads race on these, which at worst costs one dry run more or less.
+  private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
+  private volatile double slowdown = 1;
+  private volatile boolean isCold = true;
+  private volatile long retryAt;
+  private int runs;
+
+  ThreadWarmUp(Supplier<ThreadProgram> program, int statements) {
+    this.program = program;
+    this.statements = statements;
+  }
+
+  /** The dry run, while it lasts. */
+  @Nullable MonitorFuture<Boolean> running() {
+    MonitorFuture<Boolean> dryRun = latest;
+    return dryRun.isDone() ? null : dryRun;
+  }
+
+  boolean hasStarted() {
+    return runs > 0;
+  }
+
+  /** Whether the next launch would probably run code that the JIT has not compiled. */
+  boolean isDue() {
+    return (isCold || doubtsSlowdown()) && runs < MOST_RUNS && latest.isDone();
+  }
+
+  /** How many times as slow as the original loop one thread was in the last dry run, or else 1. */
+  double slowdown() {
+    return doubtsSlowdown() ? 1 : slowdown;
+  }
 
   /**
-   * Starts it where it is possible and worthwhile.
-   *
-   * @param launch has values that no other thread uses
-   * @param originalNanos what the original loop would take for the launch
+   * Takes the time of a real launch. Returns false if that says nothing of later launches, because
+   * another dry run is now due.
    */
-  static void start(
-      Dispatcher dispatch, CompiledVariant code, ProvedEntry launch, double originalNanos) {
-    boolean isReal = dispatch.clock.isReal();
-    if ((isReal && dispatch.tuning.cores() < FEWEST_CORES) || !mayHold(launch)) {
-      return;
+  boolean acceptsLaunch(double nanos, double original) {
+    isCold = hasStarted() && runs < MOST_RUNS && nanos > COLD_SLOWDOWN * original + FIRST_LAUNCH;
+    return !isCold;
+  }
+
+  /**
+   * Starts a dry run, and returns whether that was possible.
+   *
+   * @param original what the original loop would take for the launch
+   */
+  boolean start(Dispatcher dispatch, ProvedEntry launch, double original) {
+    if (!mayHold(launch)) {
+      return false;
     }
-    ThreadProgram program = code.onThreads();
-    long bytes = program.heapBytesOfDryRun(launch);
-    if (!dispatch.heap.reserve(bytes)) {
-      return;
-    }
-    double limit =
-        Math.min(
-            LONGEST_LIMIT_NANOS,
-            SHORTEST_LIMIT_NANOS + LIMIT_NANOS_PER_STATEMENT * code.statements());
-    DryRun dry =
-        new DryRun(
-            COMPILED_SLOWDOWN * originalNanos / launch.binding().work(), isReal ? (long) limit : 0);
+    ProvedEntry detached = launch.detached();
     MonitorFuture<Boolean> done = new MonitorFuture<>();
     Runnable work =
         () -> {
           try {
-            program.runDry(launch, dry, dispatch.workers.count());
+            run(dispatch, detached, original / detached.binding().work());
           } catch (RuntimeException | OutOfMemoryError e) {
             // The program has changed the data meanwhile, or needs the heap. Only speed depends on
             // this.
           } finally {
-            dispatch.heap.release(bytes);
             done.complete(true);
           }
         };
-    Daemons.of("updraft-warm-up", work).start();
-    code.warmsUp(done);
+    runs++;
+    isCold = false;
+    try {
+      Daemons.of("updraft-warm-up", work, AnalysisThreads.STACK_BYTES).start();
+    } catch (OutOfMemoryError e) {
+      // No more threads can be started.
+      return false;
+    }
+    latest = done;
     // Under a simulated clock the loop would be over long before.
-    if (!isReal) {
+    if (!dispatch.clock.isReal()) {
       done.join();
     }
+    return true;
+  }
+
+  private void run(Dispatcher dispatch, ProvedEntry launch, double originalRate) {
+    ThreadProgram code = program.get();
+    long bytes = code.heapBytesOfDryRun(launch);
+    if (!dispatch.heap.reserve(bytes)) {
+      return;
+    }
+    try {
+      int pause = dispatch.tuning.cores() < AMPLE_CORES ? 3 : 1;
+      double limit =
+          Math.min(LONGEST_LIMIT, pause * (SHORTEST_LIMIT + LIMIT_PER_STATEMENT * statements));
+      DryRun dry =
+          new DryRun(
+              COMPILED_SLOWDOWN * originalRate, dispatch.clock.isReal() ? (long) limit : 0, pause);
+      code.runDry(launch, dry, dispatch.workers.count());
+      if (dispatch.clock.isReal()) {
+        retryAt = System.nanoTime() + (FIRST_RETRY << 2 * (runs - 1));
+        slowdown = dry.rate() > originalRate ? dry.rate() / originalRate : 1;
+      }
+    } finally {
+      dispatch.heap.release(bytes);
+    }
+  }
+
+  /** A dry run may have ended while its code was still in the JIT's queue. */
+  private boolean doubtsSlowdown() {
+    return slowdown > COMPILED_SLOWDOWN && runs < MOST_RUNS && System.nanoTime() - retryAt > 0;
   }
 
   /** A dry run keeps the arrays alive, so the program must have room to replace them all. */

@@ -17,7 +17,6 @@ import dev.updraft.schedule.SizeClass;
 import dev.updraft.schedule.Target;
 import dev.updraft.schedule.Tile;
 import dev.updraft.schedule.WorkGroup;
-import dev.updraft.support.MonitorFuture;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class VariantPrograms {
   final int statements;
-  volatile @Nullable MonitorFuture<Boolean> warmUp;
+  final ThreadWarmUp warmUp;
 
   private final Plan plan;
   private final Variant variant;
@@ -43,10 +42,11 @@ final class VariantPrograms {
   private final Tuning tuning;
   private final Map<Schedule, DeviceProgram> onDevice = new ConcurrentHashMap<>();
   private @Nullable ThreadProgram onThreads;
-  private @Nullable Refusal notOnThreads;
+  private volatile @Nullable Refusal notOnThreads;
 
   VariantPrograms(Plan plan, Variant variant, MathMode math, Tuning tuning) {
     this.statements = Statements.all(plan.root().body()).size();
+    this.warmUp = new ThreadWarmUp(this::onThreads, statements);
     this.plan = plan;
     this.variant = variant;
     this.math = math;
@@ -96,7 +96,7 @@ final class VariantPrograms {
   }
 
   /** False once {@link #onThreads} has refused. */
-  synchronized boolean mayRunOnThreads() {
+  boolean mayRunOnThreads() {
     return notOnThreads == null;
   }
 

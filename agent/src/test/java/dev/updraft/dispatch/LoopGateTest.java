@@ -63,6 +63,19 @@ class LoopGateTest {
   }
 
   @Test
+  void theTimeOfALoopInsideAPlannedOneIsNoReasonToAnalyseIt() {
+    LoopGate site = site(dispatch(null), 1);
+    for (int i = 0; i < 1000; i++) {
+      LoopEntry entry = new LoopEntry(new RegionRun("region"), false, NestState.PLANNED);
+      entry.visit(SPAN);
+      assertFalse(site.observe(entry));
+      now += MS;
+      site.ended(entry);
+    }
+    assertEquals(89, entriesUntilAnalysed(site, 0));
+  }
+
+  @Test
   void aLoopWithLightIterationsIsTimedToItsEndOnlyNowAndThenAndNeverIfItIsLong() {
     assertEquals(2, entriesTimedToTheirEnd(MS));
     assertEquals(0, entriesTimedToTheirEnd(30 * MS));

@@ -67,6 +67,13 @@ class LoopTimesTest {
         Place.THREADS, times.best(100 * WORK, 100 * ORIGINAL, guess(100 * ORIGINAL, 4)).place());
   }
 
+  @Test
+  void anOriginalLoopThatHasFallenBackToTheInterpreterIsNotTakenToBeThatSlow() {
+    assertEquals(ORIGINAL, times.plausible(WORK, ORIGINAL));
+    assertEquals(1.5 * ORIGINAL, times.plausible(WORK, 1.5 * ORIGINAL));
+    assertEquals(2 * ORIGINAL, times.plausible(WORK, 30 * ORIGINAL), 1);
+  }
+
   /** Returns the total time of so many entries. */
   private double run(double onThreads, int entries) {
     double total = 0;

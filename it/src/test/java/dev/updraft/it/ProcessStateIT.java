@@ -24,6 +24,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import programs.Directives;
 import programs.LateSettings;
 import programs.Scale;
 import programs.SignalHandlers;
@@ -137,5 +138,30 @@ class ProcessStateIT extends JvmTest {
     return java("-cp", classPath(main, Native.class), main.getName())
         .environment("UPDRAFT_CACHE", "off")
         .offloading(Backend.OPENCL, CONFIG);
+  }
+
+  @OnEachJdk
+  void onFewCoresTheAgentsCompilerIsKeptFromC2WithoutATrace(Jdk jdk) throws IOException {
+    Path temporary = Files.createDirectory(folder.resolve("tmp dir"));
+    analysing(program(Directives.class).on(jdk), 2)
+        .flags("-Xlog:class+init=info:file=initialised.txt", "-Djava.io.tmpdir=" + temporary)
+        .runLikePlain();
+    String initialised = Files.readString(folder.resolve("initialised.txt"));
+    assertTrue(
+        initialised.contains("Initializing 'com/sun/management/internal/DiagnosticCommandImpl'"));
+    for (String name : CONFIGURED_ONCE) {
+      assertFalse(initialised.contains("Initializing '" + name + "'"), name);
+    }
+    assertEquals(0, temporary.toFile().list().length);
+    for (int cores : new int[] {2, 4}) {
+      Jvm jvm = program(Directives.class, "print").on(jdk).flags("-Djava.io.tmpdir=" + temporary);
+      assertEquals(
+          cores == 2, analysing(jvm, cores).run().succeeded().out().contains("dev/updraft/lift/"));
+    }
+  }
+
+  private static Jvm analysing(Jvm jvm, int cores) throws IOException {
+    return jvm.flags("-XX:ActiveProcessorCount=" + cores, "-Dupdraft.simulated-clock=1")
+        .agent(marking(Directives.class, "scale"), "backend=threads");
   }
 }

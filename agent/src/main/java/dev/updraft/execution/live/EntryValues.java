@@ -66,6 +66,11 @@ public final class EntryValues extends ExprInterpreter {
     return snapshot;
   }
 
+  /** A {@link #snapshot} that starts with what these values have read or been given. */
+  EntryValues detached() {
+    return snapshot().takeOver(this);
+  }
+
   /** Values that start with what these have read, and can then be defined apart from them. */
   public EntryValues copy() {
     return copy(locals, isPast);
@@ -83,10 +88,14 @@ public final class EntryValues extends ExprInterpreter {
   private EntryValues copy(LiveValues frame, boolean past) {
     EntryValues copy = new EntryValues(program, frame, scope, site);
     copy.isPast = past;
-    copy.defineAll(this);
-    copy.references.putAll(references);
-    copy.snapshots.addAll(snapshots);
-    return copy;
+    return copy.takeOver(this);
+  }
+
+  private EntryValues takeOver(EntryValues other) {
+    defineAll(other);
+    references.putAll(other.references);
+    snapshots.addAll(other.snapshots);
+    return this;
   }
 
   @Override

@@ -65,6 +65,13 @@ public record ProvedEntry(
     }
   }
 
+  /**
+   * The same entry with values that another thread may read. That thread must not use the scope.
+   */
+  public ProvedEntry detached() {
+    return new ProvedEntry(site, plan, binding, values.detached(), scope, data);
+  }
+
   public int trips() {
     return (int) values.applyAsLong(plan.root().count());
   }

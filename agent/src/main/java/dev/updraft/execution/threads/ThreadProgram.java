@@ -151,8 +151,9 @@ public final class ThreadProgram {
   public void runDry(ProvedEntry launch, DryRun dry, int threads) {
     LaunchArrays arrays = new LaunchArrays(launch, memories, treatment, 1, written);
     arrays.fill(dry.thread(0));
+    int pieces = DryRun.pieces(launch.trips(), launch.binding().work());
     do {
-      runKernels(launch, arrays, dry::thread, threads, dry.stop);
+      runKernels(launch, arrays, dry::thread, threads, pieces, dry.stop);
     } while (dry.isRunning());
   }
 
@@ -169,6 +170,7 @@ public final class ThreadProgram {
             arrays,
             work -> isTransformed && work < LEAST_SHARED_WORK ? pool.upTo(1) : all,
             threads,
+            CompiledLoop.chunks(launch.trips(), launch.binding().work(), threads),
             fault);
     if (fault.get() != 0) {
       throw new Refused(faults.get(fault.get() - 1));
@@ -177,16 +179,22 @@ public final class ThreadProgram {
     return sums;
   }
 
-  /** {@code workers} gives the threads for a loop with so much work. */
+  /**
+   * Runs a launch once.
+   *
+   * @param workers gives the threads for a loop with so much work
+   * @param chunks those of the root, if it is parallel
+   */
   private long[] runKernels(
       ProvedEntry launch,
       LaunchArrays arrays,
       DoubleFunction<Workers.WorkerSet> workers,
       int threads,
+      int chunks,
       AtomicInteger fault) {
     Restructuring restructuring = launch.plan().restructuring();
     return restructuring == null
-        ? runWhole(launch, arrays, workers.apply(launch.binding().work()), threads, fault)
+        ? runWhole(launch, arrays, workers.apply(launch.binding().work()), chunks, fault)
         : runSteps(launch, restructuring, arrays, workers, threads, fault);
   }
 
@@ -195,10 +203,9 @@ public final class ThreadProgram {
       ProvedEntry launch,
       LaunchArrays arrays,
       Workers.WorkerSet workers,
-      int threads,
+      int chunks,
       AtomicInteger fault) {
     Loop root = launch.plan().root();
-    int chunks = CompiledLoop.chunks(launch.trips(), launch.binding().work(), threads);
     long[] sums = new long[chunks * root.carried().size()];
     Workers.WorkerSet runner =
         launch.plan().nest().isSearch() ? untilMatch(workers, sums) : workers;

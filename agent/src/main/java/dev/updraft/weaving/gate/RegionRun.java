@@ -5,6 +5,7 @@ public final class RegionRun {
   private final String name;
   private long lastSeen;
   private long launches;
+  private long plannedEntries;
 
   /** The name is that of the method that opened the region. */
   public RegionRun(String name) {
@@ -25,6 +26,15 @@ public final class RegionRun {
   /** How many entries of its loops have been offloaded. */
   public long launches() {
     return launches;
+  }
+
+  /** How many entries it has had of loops with a plan, wherever they ran. */
+  public long plannedEntries() {
+    return plannedEntries;
+  }
+
+  public void enteredPlannedLoop() {
+    plannedEntries++;
   }
 
   public void launched() {

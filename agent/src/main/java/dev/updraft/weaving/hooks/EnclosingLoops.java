@@ -23,9 +23,17 @@ final class EnclosingLoops {
     }
   }
 
-  /** Starts an entry of a loop, with what they tell of their plans and their remaining trips. */
-  static LoopEntry newEntry(RegionFrame frame, @Nullable LoopPoint innermost, boolean polls) {
+  /**
+   * Starts an entry of a loop, with what they tell of their plans and their remaining trips.
+   *
+   * @param haveContext if false, they are not in the frame. A planned loop gives its context up
+   */
+  static LoopEntry newEntry(
+      RegionFrame frame, @Nullable LoopPoint innermost, boolean polls, boolean haveContext) {
     NestState enclosing = NestState.OPEN;
+    for (LoopPoint loop = innermost; loop != null && !haveContext; loop = loop.parent()) {
+      enclosing = loop.isPlanned() ? NestState.PLANNED : enclosing;
+    }
     double entries = 1;
     LoopPoint start = innermost;
     for (RegionFrame at = frame; at != null; ) {

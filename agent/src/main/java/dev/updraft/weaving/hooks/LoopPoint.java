@@ -152,7 +152,8 @@ public final class LoopPoint extends HookPoint {
     running.iterations = 0;
     running.lastIteration = 0;
     running.visitsGate = wanted;
-    running.entry = wanted ? EnclosingLoops.newEntry(frame, parent, form.polls()) : null;
+    running.entry =
+        wanted ? EnclosingLoops.newEntry(frame, parent, form.polls(), outer != null) : null;
     running.countdown = wanted || !inner.mayReachGate() ? 0 : Long.MAX_VALUE;
     return frame;
   }
@@ -303,6 +304,11 @@ public final class LoopPoint extends HookPoint {
   NestState state(RunningLoop running) {
     Gate known = gate;
     return known == null || running.entry == null ? NestState.OPEN : known.state();
+  }
+
+  boolean isPlanned() {
+    Gate known = gate;
+    return known != null && known.state() == NestState.PLANNED;
   }
 
   private boolean isWanted(WovenMethod method, long span, boolean hasDeviceData) {

@@ -147,7 +147,7 @@ public final class StreamPoint extends HookPoint {
       return Outcome.UNWANTED;
     }
     EnclosingLoops.markActive(frame, loop);
-    LoopEntry entry = EnclosingLoops.newEntry(frame, loop, false);
+    LoopEntry entry = EnclosingLoops.newEntry(frame, loop, false, true);
     entry.visit(stream.span());
 
     LiveValues values = gate.observe(entry) ? stream.values().get() : null;
