@@ -10,6 +10,7 @@ import dev.updraft.tools.explain.Details;
 import dev.updraft.tools.explain.Explainer;
 import dev.updraft.tools.scan.ClassPath;
 import dev.updraft.tools.scan.ClassWalk;
+import dev.updraft.weaving.rewrite.Overrides;
 import dev.updraft.weaving.rewrite.UnmatchedNames;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -63,10 +64,13 @@ final class ExplainCommand implements Callable<Integer> {
         Explainer explainer = new Explainer(path.entries(), config.when());
         PrintWriter out = Output.open()) {
       ClassWalk walk = new ClassWalk(path.entries(), Console::say);
+      Overrides overrides = explainer.overrides(config);
       walk.visit(
-          name -> patterns.stream().anyMatch(pattern -> pattern.mayMatchClass(name)),
+          name ->
+              patterns.stream().anyMatch(pattern -> pattern.mayMatchClass(name))
+                  || overrides.extendsMarked(name),
           type -> {
-            matches.see(type);
+            matches.see(type, overrides);
             explainer.explain(type, config, details, text -> out.println(Console.printable(text)));
             out.flush();
           });

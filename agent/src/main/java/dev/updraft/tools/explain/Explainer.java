@@ -28,7 +28,9 @@ import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.MethodCode;
 import dev.updraft.weaving.gate.LoopSite;
 import dev.updraft.weaving.hooks.StreamPoint;
+import dev.updraft.weaving.rewrite.Overrides;
 import dev.updraft.weaving.rewrite.PrivateStateHint;
+import dev.updraft.weaving.rewrite.Supertypes;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -36,6 +38,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -57,6 +60,7 @@ public final class Explainer implements AutoCloseable {
 
   private final Set<MethodCode> explained = new HashSet<>();
   private final URLClassLoader loader;
+  private final Supertypes supertypes;
   private final Config.When when;
   private final Classes classes = Classes.withoutAgent();
   private final LiveProgram program = new LiveProgram(classes);
@@ -68,6 +72,7 @@ public final class Explainer implements AutoCloseable {
       urls.add(entry.toUri().toURL());
     }
     loader = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    supertypes = new Supertypes(loader, new HashMap<>());
   }
 
   /** What a run would make of a loop of a class on the class path, were its method marked. */
@@ -82,13 +87,31 @@ public final class Explainer implements AutoCloseable {
   public void explain(ClassNode type, Config config, Details details, Consumer<String> out) {
     PrivateStateHint hint = new PrivateStateHint(type);
     for (MethodNode method : type.methods) {
-      Rule rule = config.ruleFor(type.name, method.name, method.desc).orElse(null);
-      if (rule != null
-          && method.instructions.size() > 0
-          && (method.access & Opcodes.ACC_BRIDGE) == 0) {
+      Rule rule =
+          (method.access & Opcodes.ACC_BRIDGE) == 0
+              ? config.ruleFor(type.name, method.name, method.desc).orElse(null)
+              : null;
+      if (rule == null
+          && !overrides(config).overriddenBy(type, method).isEmpty()
+          && !explainedAlready(type, method)) {
+        rule = Rule.STRICT;
+      }
+      if (rule != null && method.instructions.size() > 0) {
         explainRegion(MethodFlow.of(type.name, method), rule, config, details, hint, out);
       }
     }
+  }
+
+  /** Finds the overrides of a config's methods on the class path. */
+  public Overrides overrides(Config config) {
+    return new Overrides(config.offload(), supertypes);
+  }
+
+  /** An override may have been reached as a callee. From now on it counts as explained. */
+  private boolean explainedAlready(ClassNode type, MethodNode method) {
+    return resolve(type.name, method.name, method.desc)
+        .filter(code -> !explained.add(code))
+        .isPresent();
   }
 
   private void explainRegion(
@@ -122,10 +145,10 @@ public final class Explainer implements AutoCloseable {
           }
         }
       }
-      if (flow == marked && lines.isEmpty()) {
+      if (flow == marked && lines.isEmpty() && (marked.method().access & Opcodes.ACC_BRIDGE) == 0) {
         lines.add("  no loop of its own");
       }
-      if (flow == marked) {
+      if (flow == marked && rule != Rule.STRICT) {
         hint.of(flow.method(), rule).ifPresent(lines::add);
       }
       if (!lines.isEmpty()) {

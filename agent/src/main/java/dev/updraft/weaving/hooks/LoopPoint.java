@@ -332,7 +332,7 @@ public final class LoopPoint extends HookPoint {
     Rule rule = null;
     // Such a frame has no guards, so it would miss data that a promise has left on the device.
     if (!environment.hasPromises && !method.keepsState) {
-      rule = method.role().rule();
+      rule = method.role().isOverride() ? null : method.role().rule();
       rule = rule == null && method.entry != null ? method.entry.taskRule() : rule;
       rule = rule == null && environment.mayWork() ? environment.ruleOnStack() : rule;
     }

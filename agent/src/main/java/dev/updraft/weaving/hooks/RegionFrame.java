@@ -91,7 +91,7 @@ final class RegionFrame {
     this.region =
         joins && caller != null ? caller.region : new Region(method.environment, method.site);
     Rule own = method.role().rule();
-    this.rule = own != null ? own : inherited;
+    this.rule = own == null || (inherited != null && method.role().isOverride()) ? inherited : own;
     this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
     this.seesPromisedData =
         keepsState || (rule != null && method.environment.promiseGuards.areNeeded());

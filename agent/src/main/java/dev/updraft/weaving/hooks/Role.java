@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Why a method is woven.
  *
  * @param rule the rule that marks the method or, for a lambda's body, the method that it is written
- *     in
+ *     in. It is {@link Rule#STRICT} for a method that only overrides a marked one
  * @param named whether the rule names this very method
  * @param opensRegion whether it is a region of its own when no region calls it
  * @param keepsPrivateState whether it can reach an array that {@code private-state} covers
@@ -24,6 +24,11 @@ public record Role(
 
   /** A method that only ever joins its caller's region. */
   public static final Role CALLEE = new Role(null, false, false, false, List.of());
+
+  /** Whether it is marked only as an override, or lies in one, and so has no keys of its own. */
+  boolean isOverride() {
+    return rule == Rule.STRICT;
+  }
 
   /** Whether the config has data clauses for this method's variables. */
   public boolean declares() {

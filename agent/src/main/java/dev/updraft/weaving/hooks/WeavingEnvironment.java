@@ -57,6 +57,10 @@ public final class WeavingEnvironment {
   private volatile long jdkTrustedIn = -1;
 
   private volatile boolean closed;
+
+  /** The names of the methods that override marked ones, by the name of their class. */
+  private final Map<String, Set<String>> overrides = new ConcurrentHashMap<>();
+
   private final ClassValue<Queue<WovenMethod>> pinned =
       new ClassValue<>() {
         @Override
@@ -220,11 +224,31 @@ public final class WeavingEnvironment {
     return closed;
   }
 
-  /** The rule of the innermost marked method on this thread's stack. It takes some microseconds. */
+  /**
+   * The rule of the innermost marked method on this thread's stack, or else that of an override of
+   * one. It takes some microseconds.
+   */
   @Nullable Rule ruleOnStack() {
-    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(frames -> frames.flatMap(frame -> ruleOf(frame).stream()).findFirst())
-        .orElse(null);
+    StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+    Rule rule =
+        walker
+            .walk(frames -> frames.flatMap(frame -> ruleOf(frame).stream()).findFirst())
+            .orElse(null);
+    return rule == null
+            && !overrides.isEmpty()
+            && walker.walk(frames -> frames.anyMatch(this::isOverride))
+        ? Rule.STRICT
+        : rule;
+  }
+
+  /** Notes that a method is marked because it overrides a marked one. */
+  void addOverride(String className, String method) {
+    overrides.computeIfAbsent(className, name -> ConcurrentHashMap.newKeySet()).add(method);
+  }
+
+  private boolean isOverride(StackWalker.StackFrame frame) {
+    Set<String> methods = overrides.get(frame.getClassName());
+    return methods != null && methods.contains(frame.getMethodName());
   }
 
   private Optional<Rule> ruleOf(StackWalker.StackFrame frame) {

@@ -101,6 +101,9 @@ public final class WovenMethod {
         role.opensRegion()
             && environment.config.when() != Config.When.ALWAYS
             && !reachesPromisedData;
+    if (role.isOverride()) {
+      environment.addOverride(source.owner(), source.name());
+    }
   }
 
   Role role() {

@@ -3,14 +3,7 @@ package dev.updraft.weaving.rewrite;
 import dev.updraft.config.MethodPattern;
 import dev.updraft.config.Rule;
 import dev.updraft.weaving.hooks.JdkCalls;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
@@ -19,16 +12,13 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * wrong answer costs speed only.
  */
 final class MarkedCalls {
-  private static final int MOST_SUPERTYPES = 64;
-
+  final Overrides overrides;
   private final List<Rule> rules;
-  private final ClassLoader loader;
-  private final Map<String, Set<String>> supertypes;
+  private final Supertypes supertypes;
 
-  /** The map caches the supertypes that have been read through this loader. */
-  MarkedCalls(List<Rule> rules, ClassLoader loader, Map<String, Set<String>> supertypes) {
+  MarkedCalls(List<Rule> rules, Supertypes supertypes) {
+    this.overrides = new Overrides(rules, supertypes);
     this.rules = rules;
-    this.loader = loader;
     this.supertypes = supertypes;
   }
 
@@ -53,47 +43,16 @@ final class MarkedCalls {
   }
 
   private boolean isRelated(MethodPattern pattern, String owner, String name, String descriptor) {
-    for (String inherited : supertypesOf(owner)) {
+    for (String inherited : supertypes.of(owner)) {
       if (pattern.matches(inherited, name, descriptor)) {
         return true;
       }
     }
     for (String marked : pattern.owner().spellings()) {
-      if (supertypesOf(marked).contains(owner) && pattern.matches(marked, name, descriptor)) {
+      if (supertypes.of(marked).contains(owner) && pattern.matches(marked, name, descriptor)) {
         return true;
       }
     }
     return false;
-  }
-
-  private Set<String> supertypesOf(String type) {
-    Set<String> known = supertypes.get(type);
-    if (known == null) {
-      known = new HashSet<>();
-      List<String> open = new ArrayList<>(List.of(type));
-      while (!open.isEmpty() && known.size() < MOST_SUPERTYPES) {
-        for (String parent : parents(open.remove(open.size() - 1))) {
-          if (!JdkCalls.isJdk(parent) && known.add(parent)) {
-            open.add(parent);
-          }
-        }
-      }
-      supertypes.put(type, known);
-    }
-    return known;
-  }
-
-  private List<String> parents(String type) {
-    try (InputStream in = loader.getResourceAsStream(type + ".class")) {
-      if (in == null) {
-        return List.of();
-      }
-      ClassReader header = new ClassReader(in);
-      List<String> parents = new ArrayList<>(List.of(header.getInterfaces()));
-      parents.add(header.getSuperName());
-      return parents;
-    } catch (IOException | RuntimeException e) {
-      return List.of();
-    }
   }
 }

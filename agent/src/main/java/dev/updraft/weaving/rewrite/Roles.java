@@ -38,7 +38,10 @@ final class Roles {
   private final MarkedCalls marked;
   private final ClassNode type;
   private final Map<String, MethodNode> bodies = new LinkedHashMap<>();
-  private final Map<MethodNode, Rule> lambdaRules = new HashMap<>();
+
+  /** The rules of the lambdas in marked methods, and of the methods that override marked ones. */
+  private final Map<MethodNode, Rule> derivedRules = new HashMap<>();
+
   private final Map<MethodNode, Role> chosen = new LinkedHashMap<>();
   private final Map<MethodNode, Boolean> reachesNumericLoop = new HashMap<>();
   private final boolean guardsData;
@@ -64,6 +67,10 @@ final class Roles {
   Map<MethodNode, Role> choose(Set<String> requested) {
     for (MethodNode method : bodies.values()) {
       Rule rule = ruleNaming(method);
+      if (rule == null && !marked.overrides.overriddenBy(type, method).isEmpty()) {
+        rule = Rule.STRICT;
+        derivedRules.put(method, rule);
+      }
       if (rule != null) {
         markLambdas(method, rule);
       }
@@ -193,7 +200,7 @@ final class Roles {
 
   private Role roleOf(MethodNode method, boolean chosenAnyway) {
     Rule named = ruleNaming(method);
-    Rule rule = named != null ? named : lambdaRules.get(method);
+    Rule rule = named != null ? named : derivedRules.get(method);
     List<DataRule> data = new ArrayList<>();
     for (DataRule each : config.data()) {
       if (names(each.enter(), method)
@@ -236,7 +243,7 @@ final class Roles {
           instruction instanceof InvokeDynamicInsnNode ? ownTarget(instruction) : null;
       if (body != null
           && ((body.access & Opcodes.ACC_SYNTHETIC) != 0 || body.name.contains("$lambda"))
-          && lambdaRules.putIfAbsent(body, rule) == null) {
+          && derivedRules.putIfAbsent(body, rule) == null) {
         markLambdas(body, rule);
       }
     }

@@ -129,9 +129,14 @@ final class Transformer implements ClassRewriter, Weaver {
   }
 
   boolean isRelevant(ClassLoader loader, String internalName, byte[] bytes) {
-    return relevance.isNamed(internalName)
-        || (relevance.containsSearchString(bytes)
-            && relevance.refersToMarked(bytes, markedCalls(loader)));
+    if (relevance.isNamed(internalName)) {
+      return true;
+    }
+    if (!relevance.containsSearchString(bytes)) {
+      return false;
+    }
+    MarkedCalls marked = markedCalls(loader);
+    return relevance.refersToMarked(bytes, marked) || marked.overrides.existIn(bytes);
   }
 
   @Override
@@ -254,7 +259,7 @@ final class Transformer implements ClassRewriter, Weaver {
         }
       }
       ClassWeaver weaver = new ClassWeaver(environment, config, log, record, loader, marked);
-      matches.see(weaver.declaration());
+      matches.see(weaver.declaration(), marked.overrides);
       Set<String> requested = new HashSet<>(record.requested());
       requested.remove(request == null ? null : request.unwanted);
       byte[] woven =
@@ -306,7 +311,7 @@ final class Transformer implements ClassRewriter, Weaver {
   }
 
   private MarkedCalls markedCalls(ClassLoader loader) {
-    return new MarkedCalls(config.offload(), loader, loaders.of(loader).supertypes);
+    return new MarkedCalls(config.offload(), new Supertypes(loader, loaders.of(loader).supertypes));
   }
 
   private static String key(MethodCode code) {

@@ -48,10 +48,22 @@ public final class UnmatchedNames {
     this.patterns = patterns;
   }
 
-  public synchronized void see(ClassNode type) {
+  /** Takes in a class that the config concerns. */
+  public void see(ClassNode type, Overrides overrides) {
+    // This asks the program's class loader for files, so it must hold no lock.
+    List<MethodPattern> overridden = new ArrayList<>();
+    for (MethodNode method : type.methods) {
+      overridden.addAll(overrides.overriddenBy(type, method));
+    }
+    see(type, overridden);
+  }
+
+  private synchronized void see(ClassNode type, List<MethodPattern> overridden) {
     loops.see(type);
     for (int i = 0; i < patterns.size(); i++) {
-      if (!matched.get(i) && patterns.get(i).mayMatchClass(type.name)) {
+      if (overridden.contains(patterns.get(i))) {
+        matched.set(i);
+      } else if (!matched.get(i) && patterns.get(i).mayMatchClass(type.name)) {
         candidates.putIfAbsent(i, new ArrayList<>());
         for (MethodNode method : type.methods) {
           see(i, type, method);
@@ -122,7 +134,8 @@ public final class UnmatchedNames {
     Set<String> spelt = new TreeSet<>();
     for (Candidate candidate : seen) {
       if (pattern.matches(candidate.owner, candidate.name, candidate.descriptor)) {
-        return " that has code: it is abstract or native there; name the class that implements it";
+        return " that has code: it is abstract or native there, and no class that implements it was"
+                   + " found";
       }
       if (near.isEmpty() ? !candidate.name.startsWith("<") : near.contains(candidate.name)) {
         spelt.add(candidate.spell(pattern.parameters() != null));
