@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.WorkProfile;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,12 +127,13 @@ final class LoopTimes {
   double plausible(double work, double forecast) {
     Size size = size(work);
     if (forecast > 0 && Double.isNaN(size.firstForecast)) {
-      // The rest of an entry has less work than the whole, and so may be of a smaller size.
-      Size larger = size(4 * work);
-      size.firstForecast =
-          Double.isNaN(larger.firstForecast)
-              ? forecast / work
-              : Math.min(forecast / work, larger.firstForecast);
+      // The rest of an entry has less work than the whole, and so may be of the next size.
+      size.firstForecast = forecast / work;
+      for (Size next : List.of(size(work / 4), size(4 * work))) {
+        if (next.firstForecast < size.firstForecast) {
+          size.firstForecast = next.firstForecast;
+        }
+      }
     }
     double most = MOST_SLOWDOWN * size.firstForecast * work;
     return forecast > most ? most : forecast;

@@ -72,6 +72,7 @@ class LoopTimesTest {
     assertEquals(ORIGINAL, times.plausible(WORK, ORIGINAL));
     assertEquals(1.5 * ORIGINAL, times.plausible(WORK, 1.5 * ORIGINAL));
     assertEquals(2 * ORIGINAL, times.plausible(WORK, 30 * ORIGINAL), 1);
+    assertEquals(8 * ORIGINAL, times.plausible(4 * WORK, 120 * ORIGINAL), 1);
   }
 
   /** Returns the total time of so many entries. */

@@ -32,7 +32,10 @@ record CompiledLoop(ThreadKernel kernel, Expr trips, List<Memory> memories, List
       arrays = new Object[kernels.length][];
       ofLastChunk = new Object[kernels.length][];
       for (int worker = 0; worker < kernels.length; worker++) {
+        // The values that several of its methods use are its fields.
+        all.padding.add();
         kernels[worker] = kernel.copy();
+        all.padding.add();
         arrays[worker] = all.of(memories, worker, false);
         ofLastChunk[worker] = all.hasPrivates() ? all.of(memories, worker, true) : arrays[worker];
       }

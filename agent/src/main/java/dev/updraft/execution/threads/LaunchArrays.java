@@ -48,6 +48,7 @@ final class LaunchArrays {
 
   private record Placed(Object elements, byte @Nullable [] mask, long offset) {}
 
+  final Padding padding = new Padding();
   private final ProvedEntry launch;
   private final Treatment treatment;
   private final int workers;
@@ -76,10 +77,14 @@ final class LaunchArrays {
       List<Placed> own = new ArrayList<>();
       for (int left = treatment.isPerWorker(memory) ? workers : 1; left > 0; left--) {
         own.add(place(memory, !treatment.privates().contains(memory)));
+        if (treatment.isPerWorker(memory)) {
+          padding.add();
+        }
       }
       placed.put(memory, own);
       if (treatment.privates().contains(memory)) {
         ofLastChunk.put(memory, place(memory, true));
+        padding.add();
       }
     }
   }
