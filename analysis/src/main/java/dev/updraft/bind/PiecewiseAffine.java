@@ -143,17 +143,33 @@ final class PiecewiseAffine {
     List<AffinePiece> pieces = new ArrayList<>();
     for (AffinePiece a : left) {
       for (AffinePiece b : right) {
-        if (!a.value().isConstant() && !b.value().isConstant()) {
+        IterationDomain domain = a.domain().and(b.domain());
+        Linear first = a.value();
+        Linear second = b.value();
+        if (!first.isConstant() && !second.isConstant()) {
+          first = simplified(first, a.domain());
+          second = simplified(second, b.domain());
+        }
+        if (!first.isConstant() && !second.isConstant()) {
           return symbols.opaque(product(symbols.range(left), symbols.range(right)));
         }
         Linear value =
-            a.value().isConstant()
-                ? b.value().times(a.value().constant())
-                : a.value().times(b.value().constant());
-        pieces.add(new AffinePiece(a.domain().and(b.domain()), value));
+            first.isConstant() ? second.times(first.constant()) : first.times(second.constant());
+        pieces.add(new AffinePiece(domain, value));
       }
     }
     return pieces;
+  }
+
+  /**
+   * The form as a constant, if it has only one value in a domain. The width of the last block of a
+   * matrix is an example: it follows from the block's number, which that case fixes.
+   */
+  private Linear simplified(Linear form, IterationDomain domain) {
+    Interval range = symbols.range(form);
+    long least = Math.max(range.low(), domain.points().min(form).orElse(Long.MIN_VALUE));
+    long most = Math.min(range.high(), domain.points().max(form).orElse(Long.MAX_VALUE));
+    return least == most ? Linear.constant(least) : form;
   }
 
   private static Interval product(Interval a, Interval b) {
