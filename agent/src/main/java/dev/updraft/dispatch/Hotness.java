@@ -1,7 +1,9 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopWeight;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much time one loop takes, and so how much of the agent's attention it is worth. Times are
@@ -53,6 +55,7 @@ final class Hotness {
   private double restored;
   private double wasted;
   private double lastWaste;
+  private @Nullable MonitorFuture<?> awaited;
 
   private double timedAtWaste;
 
@@ -167,13 +170,24 @@ final class Hotness {
         : best;
   }
 
-  /** Whether an attempt is affordable: the earlier ones have cost little, or this entry is long. */
+  /**
+   * Whether an attempt is affordable: the earlier ones have cost little, this entry is long, or
+   * what the last one lacked has come.
+   */
   boolean deservesAttempt(double remaining) {
-    return wasted <= spent / ATTEMPT_SHARE || remaining > ATTEMPT_SHARE * lastWaste;
+    MonitorFuture<?> lacked = awaited;
+    return (lacked != null && lacked.isDone())
+        || wasted <= spent / ATTEMPT_SHARE
+        || remaining > ATTEMPT_SHARE * lastWaste;
   }
 
-  /** An attempt took so long, and then the original loop ran after all. */
-  void wasted(double nanos) {
+  /**
+   * An attempt took so long, and then the original loop ran after all.
+   *
+   * @param lacked the plan or the code that was not ready, if that was the reason
+   */
+  void wasted(double nanos, @Nullable MonitorFuture<?> lacked) {
+    awaited = lacked == null || lacked.isDone() ? null : lacked;
     wasted += nanos;
     lastWaste = nanos;
     timedAtWaste = timed;
@@ -192,6 +206,7 @@ final class Hotness {
   }
 
   void offloaded() {
+    awaited = null;
     refusals = 0;
     shortEntries = 0;
   }

@@ -54,6 +54,12 @@ final class LoopGate implements Gate {
   /** Whether its latest proof held, and spread all the work that its inner loops could. */
   boolean coversInnerLoops;
 
+  /**
+   * The dry run that followed its latest analysis, if there is no device. Its inner loops wait for
+   * it.
+   */
+  volatile @Nullable MonitorFuture<?> firstDryRun;
+
   /** Whether a place has been chosen for one of its entries. */
   boolean placedBefore;
 
@@ -115,7 +121,9 @@ final class LoopGate implements Gate {
     if (dispatch.always() || isDisabled() || hasFewIterations) {
       return NestState.OPEN;
     }
-    if (!specialisations.latest().isDone()) {
+    MonitorFuture<?> dryRun = firstDryRun;
+    if (!specialisations.latest().isDone()
+        || (!coversInnerLoops && dryRun != null && !dryRun.isDone())) {
       return NestState.IN_ANALYSIS;
     }
     if (specialisations.isEmpty() && earlier.analysisDelay() == 0) {
@@ -420,7 +428,7 @@ final class LoopGate implements Gate {
    */
   private void resume(LoopEntry entry, EntryTimer timer, long start) {
     long now = dispatch.clock.now();
-    hotness.wasted((double) (now - start));
+    hotness.wasted((double) (now - start), timer.awaited);
 
     timer.attempted = true;
     timer.resume(now);

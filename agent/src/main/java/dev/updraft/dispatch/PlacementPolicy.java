@@ -36,9 +36,6 @@ final class PlacementPolicy {
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
   private static final double SHORTEST_REST = 20_000_000;
 
-  /** A longer entry gains on threads even if their code is still to be compiled. */
-  private static final double OUTLASTS_COLD_CODE = 400_000_000;
-
   private final Dispatcher dispatch;
   private final LoopGate gate;
   private final LoopEntry entry;
@@ -139,8 +136,7 @@ final class PlacementPolicy {
     int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     ThreadWarmUp warmUp = code.warmUp();
-    double shared =
-        LoopTimes.guessOnThreads(launch.binding(), original * warmUp.slowdown(), threads);
+    double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
     Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = gate.regionOf(entry);
@@ -186,7 +182,7 @@ final class PlacementPolicy {
   private boolean prefersThreads(double original, double shared, double share, long now) {
     boolean isLate = entry.iterations() > 0 && original / share < SHORTEST_REST;
     ThreadWarmUp warmUp = code.warmUp();
-    boolean outlastsColdCode = !entry.canRevisit() && original > OUTLASTS_COLD_CODE;
+    boolean outlastsColdCode = !entry.canRevisit() && original > ThreadWarmUp.OUTLASTS_COLD_CODE;
     boolean prefers =
         !isLate
             && (outlastsColdCode || warmUp.running() == null)

@@ -101,6 +101,8 @@ record PlanWarmUp(
   private void warmUp(CompiledVariant code, ProvedEntry launch, double original) {
     if (!code.warmUp().start(gate.dispatch, launch, original)) {
       code.onThreads();
+    } else if (!gate.dispatch.mayUseDevice()) {
+      gate.firstDryRun = code.warmUp().running();
     }
   }
 }

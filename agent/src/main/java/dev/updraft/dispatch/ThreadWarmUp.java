@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * to another dry run. Times are nanoseconds.
  */
 final class ThreadWarmUp {
+  /** A longer entry gains on threads even if their code is still to be compiled. */
+  static final double OUTLASTS_COLD_CODE = 400_000_000;
+
   private static final int MOST_RUNS = 4;
 
   /** Code that is at most so many times as slow as the original loop has probably been compiled. */
@@ -26,9 +29,6 @@ final class ThreadWarmUp {
 
   /** A launch may lose this much to starting threads and to the agent's own cold code. */
   private static final double FIRST_LAUNCH = 20_000_000;
-
-  /** A dry run that ends slow is repeated after this time, which then grows fourfold. */
-  private static final long FIRST_RETRY = 300_000_000;
 
   private static final double SHORTEST_LIMIT = 250_000_000;
   private static final double LIMIT_PER_STATEMENT = 4_000_000;
@@ -42,9 +42,9 @@ final class ThreadWarmUp {
 
   // Threads race on these, which at worst costs one dry run more or less.
   private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
-  private volatile double slowdown = 1;
+
   private volatile boolean isCold = true;
-  private volatile long retryAt;
+
   private int runs;
 
   ThreadWarmUp(Supplier<ThreadProgram> program, int statements) {
@@ -64,12 +64,7 @@ final class ThreadWarmUp {
 
   /** Whether the next launch would probably run code that the JIT has not compiled. */
   boolean isDue() {
-    return (isCold || doubtsSlowdown()) && runs < MOST_RUNS && latest.isDone();
-  }
-
-  /** How many times as slow as the original loop one thread was in the last dry run, or else 1. */
-  double slowdown() {
-    return doubtsSlowdown() ? 1 : slowdown;
+    return isCold && runs < MOST_RUNS && latest.isDone();
   }
 
   /**
@@ -95,7 +90,7 @@ final class ThreadWarmUp {
     Runnable work =
         () -> {
           try {
-            run(dispatch, detached, original / detached.binding().work());
+            run(dispatch, detached, original);
           } catch (RuntimeException | OutOfMemoryError e) {
             // The program has changed the data meanwhile, or needs the heap. Only speed depends on
             // this.
@@ -119,7 +114,7 @@ final class ThreadWarmUp {
     return true;
   }
 
-  private void run(Dispatcher dispatch, ProvedEntry launch, double originalRate) {
+  private void run(Dispatcher dispatch, ProvedEntry launch, double original) {
     ThreadProgram code = program.get();
     long bytes = code.heapBytesOfDryRun(launch);
     if (!dispatch.heap.reserve(bytes)) {
@@ -127,24 +122,19 @@ final class ThreadWarmUp {
     }
     try {
       int pause = dispatch.tuning.cores() < AMPLE_CORES ? 3 : 1;
+      // A long entry would lose more by waiting for a slow JIT than by running cold code.
+      int patience = original > OUTLASTS_COLD_CODE ? 1 : pause;
       double limit =
-          Math.min(LONGEST_LIMIT, pause * (SHORTEST_LIMIT + LIMIT_PER_STATEMENT * statements));
+          Math.min(LONGEST_LIMIT, patience * (SHORTEST_LIMIT + LIMIT_PER_STATEMENT * statements));
       DryRun dry =
           new DryRun(
-              COMPILED_SLOWDOWN * originalRate, dispatch.clock.isReal() ? (long) limit : 0, pause);
+              COMPILED_SLOWDOWN * original / launch.binding().work(),
+              dispatch.clock.isReal() ? (long) limit : 0,
+              pause);
       code.runDry(launch, dry, dispatch.workers.count());
-      if (dispatch.clock.isReal()) {
-        retryAt = System.nanoTime() + (FIRST_RETRY << 2 * (runs - 1));
-        slowdown = dry.rate() > originalRate ? dry.rate() / originalRate : 1;
-      }
     } finally {
       dispatch.heap.release(bytes);
     }
-  }
-
-  /** A dry run may have ended while its code was still in the JIT's queue. */
-  private boolean doubtsSlowdown() {
-    return slowdown > COMPILED_SLOWDOWN && runs < MOST_RUNS && System.nanoTime() - retryAt > 0;
   }
 
   /** A dry run keeps the arrays alive, so the program must have room to replace them all. */

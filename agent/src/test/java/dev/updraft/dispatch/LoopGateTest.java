@@ -9,6 +9,7 @@ import dev.updraft.execution.threads.Workers;
 import dev.updraft.log.Log;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.schedule.ScheduleThresholds;
+import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -73,6 +74,19 @@ class LoopGateTest {
       site.ended(entry);
     }
     assertEquals(89, entriesUntilAnalysed(site, 0));
+  }
+
+  @Test
+  void aCostlyAttemptThatLackedItsCodeDoesNotHoldBackTheOneAfterThatHasCome() {
+    Hotness hotness = site(dispatch(null), 1).hotness;
+    MonitorFuture<Boolean> code = new MonitorFuture<>();
+    hotness.addTimed(500 * MS);
+    hotness.wasted(30 * MS, code);
+    assertFalse(hotness.deservesAttempt(700 * MS));
+    code.complete(true);
+    assertTrue(hotness.deservesAttempt(700 * MS));
+    hotness.wasted(30 * MS, code);
+    assertFalse(hotness.deservesAttempt(700 * MS));
   }
 
   @Test

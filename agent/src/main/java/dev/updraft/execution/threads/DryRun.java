@@ -32,7 +32,6 @@ public final class DryRun {
   private long windowStart = System.nanoTime();
   private double windowWork;
   private int fastWindows;
-  private double rate = Double.NaN;
 
   /**
    * Starts the clock.
@@ -44,11 +43,6 @@ public final class DryRun {
     this.compiledRate = compiledRate;
     this.deadline = windowStart + longest;
     this.pause = pause;
-  }
-
-  /** The time for a unit of work in the latest windows, or NaN if none has ended. */
-  public double rate() {
-    return rate;
   }
 
   /** Whether it is to go on. */
@@ -92,10 +86,7 @@ public final class DryRun {
     if (nanos < WINDOW) {
       return;
     }
-    double latest = nanos / windowWork;
-    boolean isFast = latest < compiledRate;
-    // A slow window may only show that another thread had the core.
-    rate = latest > rate ? 0.8 * rate + 0.2 * Math.min(latest, 2 * rate) : latest;
+    boolean isFast = nanos < compiledRate * windowWork;
     fastWindows = isFast ? fastWindows + 1 : 0;
     if (fastWindows >= FAST_WINDOWS || !isRunning()) {
       stop.set(ENDED);

@@ -9,7 +9,7 @@ public enum NestState {
   OPEN,
   /** The loop has not been analysed yet. */
   UNANALYSED,
-  /** Its analysis is under way. */
+  /** Its analysis is under way, or the warm-up of code that may replace that of its inner loops. */
   IN_ANALYSIS,
   /** It has a plan, wherever it runs now, on which no inner loop can improve. */
   PLANNED;
