@@ -39,6 +39,15 @@ public final class Messages {
     }
   }
 
+  static Object last(double[] a, String[] names) {
+    Object name = null;
+    for (int i = 0; i < a.length; i++) {
+      a[i] = 1;
+      name = names;
+    }
+    return name;
+  }
+
   static void few(double[] a) {
     for (int i = 0; i < N; i++) {
       a[i] = 1;

@@ -71,6 +71,7 @@ class FeedbackIT extends JvmTest {
             "the original runs for sizes at which two iterations meet in an element",
             "decided at entry: whether its iterations are independent depends on stride",
             "not offloaded: it has only 100 iterations",
+            "not offloaded: it leaves an object in a variable that is read afterwards",
             " iterations, and only once it is hot");
   }
 
@@ -85,6 +86,7 @@ class FeedbackIT extends JvmTest {
                 "an entry of one iteration was launched",
                 "an entry was not offloaded: a[i+k]",
                 "target is not source",
+                "not offloaded: it leaves an object in a variable that is read afterwards",
                 "native method Messages.clock (a lambda of Messages)");
     assertFalse(run.err().matches("(?s).*#shift\n  \\d+: offloaded.*"), run::toString);
     for (String line : run.err().lines().toList()) {

@@ -28,6 +28,7 @@ import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.MethodCode;
 import dev.updraft.weaving.gate.LoopSite;
 import dev.updraft.weaving.hooks.StreamPoint;
+import dev.updraft.weaving.rewrite.MissingGate;
 import dev.updraft.weaving.rewrite.Overrides;
 import dev.updraft.weaving.rewrite.PrivateStateHint;
 import dev.updraft.weaving.rewrite.Supertypes;
@@ -261,8 +262,11 @@ public final class Explainer implements AutoCloseable {
       MethodFlow flow, NaturalLoop loop, Rule rule, boolean marked, PassObserver observer) {
     Optional<LoopBoundary> boundary = LoopBoundary.of(flow, loop);
     if (boundary.isEmpty()) {
-      return new Prediction.Stays(
-          new Refusal(Refusal.CONTROL_FLOW, "it lies in the middle of an expression"));
+      return new Prediction.Stays(MissingGate.IN_EXPRESSION);
+    }
+    Refusal noGate = MissingGate.atExits(flow, boundary.get());
+    if (noGate != null) {
+      return new Prediction.Stays(noGate);
     }
     String name = flow.owner().replace('/', '.');
     try {

@@ -10,6 +10,7 @@ import java.util.function.UnaryOperator;
 /** Writes a config as YAML, with comments that no name from a class file can break out of. */
 final class ConfigText {
   private static final int WIDTH = 100;
+  private static final int ROW_INDENT = 12;
 
   /** What to say above a key. The key is commented out unless the config has it. */
   record Remark(OptionalKey key, String text) {}
@@ -77,6 +78,8 @@ final class ConfigText {
       if (line.length() > empty + WIDTH / 4 && line.length() + word.length() >= WIDTH) {
         text.append(line).append('\n');
         line.setLength(empty);
+        // The rest of a row of a table stands to the right of its first column.
+        line.append(comment.startsWith(" ") ? " ".repeat(ROW_INDENT) : "");
       }
       line.append(' ').append(word);
     }

@@ -3,6 +3,7 @@ package dev.updraft.tools.tune;
 import dev.updraft.ir.Refusal;
 import dev.updraft.tools.scan.JfrProfile;
 import dev.updraft.tools.scan.ScannedMethod;
+import dev.updraft.weaving.rewrite.MissingGate;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -140,7 +141,7 @@ public final class Hotspots {
       List<String> loops = sample.calls.stream().flatMap(call -> call.loops.stream()).toList();
       String name =
           loops.stream()
-              .filter(site -> reasons.containsKey(site) || launched.contains(site))
+              .filter(site -> wasLookedAt(reasons.get(site)) || launched.contains(site))
               .findFirst()
               .or(() -> loops.stream().findFirst())
               .or(
@@ -159,6 +160,13 @@ public final class Hotspots {
                     (double) counts.getOrDefault(name, 0L) / total,
                     why(name, reasons.get(name), launched.contains(name))))
         .toList();
+  }
+
+  /**
+   * A missing gate is reported of any loop in a marked method, and says nothing of those inside.
+   */
+  private static boolean wasLookedAt(@Nullable Refusal refusal) {
+    return refusal != null && !refusal.reason().equals(MissingGate.REASON);
   }
 
   private static String why(String name, @Nullable Refusal refusal, boolean launched) {

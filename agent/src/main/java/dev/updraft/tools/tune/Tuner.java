@@ -167,8 +167,11 @@ public final class Tuner {
           config,
           offers,
           ofWide,
-          "With loops offloaded the program %s, and without them it took %s. That is no clear gain."
-              .formatted(time, Units.time(test.before())));
+          "With loops offloaded the program %s, and without them it took %s.%s"
+              .formatted(
+                  time,
+                  Units.time(test.before()),
+                  test.after() < test.before() ? " That is no clear gain." : ""));
     }
     TrialResult last = trials.run("profiling what is left", config, Trial.Purpose.PROFILE);
     // The wide config had the agent look at loops that this one no longer marks.

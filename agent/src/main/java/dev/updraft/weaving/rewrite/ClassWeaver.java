@@ -2,6 +2,7 @@ package dev.updraft.weaving.rewrite;
 
 import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
+import dev.updraft.ir.Refusal;
 import dev.updraft.log.Log;
 import dev.updraft.weaving.classes.StoredBytes;
 import dev.updraft.weaving.hooks.Bytecodes;
@@ -157,7 +158,10 @@ final class ClassWeaver {
   }
 
   private void reportLimits(
-      WovenMethod.Source source, Role role, List<String> loopsWithoutGate, boolean guarded) {
+      WovenMethod.Source source,
+      Role role,
+      List<Map.Entry<String, Refusal>> loopsWithoutGate,
+      boolean guarded) {
     if (!guarded && role.keepsPrivateState()) {
       environment.withdrawPrivateState(source.site(0), "is too large to be guarded");
     }
@@ -165,11 +169,9 @@ final class ClassWeaver {
       if (!guarded) {
         log.info(source.site(0) + ": too large for guards, so data goes home after each loop");
       }
-      for (String site : loopsWithoutGate) {
-        String why =
-            "the loop has no end, leaves an object in a variable, or is inside an expression";
-        log.refuse(site, "no-gate", why);
-        log.info(site, "not offloaded: " + why);
+      for (Map.Entry<String, Refusal> loop : loopsWithoutGate) {
+        log.refuse(loop.getKey(), loop.getValue().reason(), loop.getValue().detail());
+        log.info(loop.getKey(), "not offloaded: " + loop.getValue().detail());
       }
     }
   }

@@ -4,6 +4,7 @@ import dev.updraft.flow.Block;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
+import dev.updraft.ir.Refusal;
 import dev.updraft.weaving.gate.LoopWeight;
 import dev.updraft.weaving.hooks.InvariantOperands;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class GatedLoops {
   private final MethodBody body;
   private final BitSet omitted;
   private final Map<NaturalLoop, WovenLoop> woven = new LinkedHashMap<>();
-  private final List<String> withoutGate = new ArrayList<>();
+  private final List<Map.Entry<String, Refusal>> withoutGate = new ArrayList<>();
   private int deepest;
 
   /** What a loop holds, its inner loops included. */
@@ -70,7 +71,12 @@ final class GatedLoops {
       boolean encloses = outer.contains(loop);
       LoopBoundary boundary = LoopBoundary.of(body.flow, loop).orElse(null);
       if (boundary == null || !isWeavable(loop, boundary)) {
-        withoutGate.add(0, body.site(loop));
+        boolean isInConstructor = boundary != null;
+        withoutGate.add(
+            0,
+            Map.entry(
+                body.site(loop),
+                isInConstructor ? MissingGate.BEFORE_SUPER : MissingGate.IN_EXPRESSION));
       } else if (!omitted.get(loop.index())) {
         InvariantOperands operands = new InvariantOperands(body.flow, loop, boundary);
         ExitTest test = new ExitTest(body, loop, operands);
@@ -99,8 +105,8 @@ final class GatedLoops {
         one.register(around(loop.parent()));
         woven.put(loop, one);
         deepest = Math.max(deepest, one.depth());
-        if (!one.hasGate()) {
-          withoutGate.add(body.site(loop));
+        if (one.whyNoGate != null) {
+          withoutGate.add(Map.entry(body.site(loop), one.whyNoGate));
         }
       }
     }
@@ -116,8 +122,8 @@ final class GatedLoops {
     return deepest;
   }
 
-  /** The sites of the loops that cannot have a gate. */
-  List<String> withoutGate() {
+  /** The sites of the loops that cannot have a gate, each with the reason. */
+  List<Map.Entry<String, Refusal>> withoutGate() {
     return withoutGate;
   }
 

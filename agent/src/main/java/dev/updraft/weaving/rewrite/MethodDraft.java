@@ -1,5 +1,6 @@
 package dev.updraft.weaving.rewrite;
 
+import dev.updraft.ir.Refusal;
 import dev.updraft.support.JvmOptions;
 import dev.updraft.weaving.hooks.MethodEntry;
 import dev.updraft.weaving.hooks.Role;
@@ -10,6 +11,7 @@ import dev.updraft.weaving.rewrite.WovenClass.Version;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
@@ -63,7 +65,7 @@ final class MethodDraft implements Runnable {
       WeavingLevel level,
       BitSet omitted,
       int firstThreshold,
-      List<String> loopsWithoutGate) {}
+      List<Map.Entry<String, Refusal>> loopsWithoutGate) {}
 
   /** With a {@code known} version, the code comes out the same as it did then. */
   MethodDraft(

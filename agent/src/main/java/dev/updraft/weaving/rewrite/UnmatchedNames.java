@@ -135,7 +135,7 @@ public final class UnmatchedNames {
     for (Candidate candidate : seen) {
       if (pattern.matches(candidate.owner, candidate.name, candidate.descriptor)) {
         return " that has code: it is abstract or native there, and no class that implements it was"
-                   + " found";
+            + " found";
       }
       if (near.isEmpty() ? !candidate.name.startsWith("<") : near.contains(candidate.name)) {
         spelt.add(candidate.spell(pattern.parameters() != null));

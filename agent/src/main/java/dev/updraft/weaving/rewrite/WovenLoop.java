@@ -6,6 +6,7 @@ import dev.updraft.flow.LoopBoundary.Exit;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Refusal;
 import dev.updraft.weaving.gate.LoopWeight;
 import dev.updraft.weaving.hooks.InvariantOperands;
 import dev.updraft.weaving.hooks.LoopForm;
@@ -74,6 +75,7 @@ final class WovenLoop {
 
   final NaturalLoop loop;
   final Versions versions;
+  final @Nullable Refusal whyNoGate;
   final LabelNode entry = new LabelNode();
   final LabelNode poll = new LabelNode();
 
@@ -111,6 +113,8 @@ final class WovenLoop {
     this.exitTest = exitTest;
     this.versions = versions;
     this.weight = weight;
+    this.whyNoGate =
+        MissingGate.atExits(boundary, (block, slot) -> body.frames.arrayType(block, slot) != null);
     this.liveIns = new LiveIns(body, header, boundary);
   }
 
@@ -155,20 +159,8 @@ final class WovenLoop {
     return boundary.exits();
   }
 
-  /**
-   * Whether the loop can have a gate. It needs an exit, and no live-out may be an object other than
-   * an array of numbers, because storing that back would need a cast that may be illegal in this
-   * class.
-   */
   boolean hasGate() {
-    for (Exit exit : exits()) {
-      for (Slot out : exit.outs()) {
-        if (out.kind() == Kind.REF && body.frames.arrayType(exit.target(), out.index()) == null) {
-          return false;
-        }
-      }
-    }
-    return !exits().isEmpty();
+    return whyNoGate == null;
   }
 
   /** The code from {@link #entry}, which goes on to {@link #poll}. */
