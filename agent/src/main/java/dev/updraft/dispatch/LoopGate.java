@@ -20,17 +20,6 @@ import org.jspecify.annotations.Nullable;
  * only changes where an entry runs.
  */
 final class LoopGate implements Gate {
-  /** A floating-point sum of fewer operations keeps its order. */
-  static final double LEAST_REORDERED_WORK = 20 * Dispatcher.LEAST_WORK;
-
-  /**
-   * An entry that cannot hand over later waits for its analysis if it probably has more operations.
-   */
-  private static final double WORK_WORTH_WAITING = 4e9;
-
-  /** The same for a stream's loop whose function has loops, of which nothing is known. */
-  private static final double NEST_WORTH_WAITING = 3e7;
-
   /** Of the short entries with light iterations, one in so many is timed to its end. */
   private static final int TIMED_SHARE = 16;
 
@@ -43,6 +32,7 @@ final class LoopGate implements Gate {
   final Hotness hotness;
   final LoopTimes times = new LoopTimes();
   final AnalysisPolicy analysis;
+  final WaitPolicy waiting;
   final EarlierRun earlier;
 
   /** The time that it has taken on the host beyond what a kernel probably would. */
@@ -71,9 +61,6 @@ final class LoopGate implements Gate {
 
   private final long leastSpan;
 
-  /** From this span on, a sum may be reordered, which must not depend on any timing. */
-  private final long reorderedSpan;
-
   private int untimedEntries;
   private boolean disabled;
   private boolean offloaded;
@@ -88,15 +75,7 @@ final class LoopGate implements Gate {
     this.hotness = dispatch.hotnessOf(loop);
     this.specialisations = new Specialisations(dispatch, loop);
     this.leastSpan = dispatch.leastSpan(loop.weight());
-    boolean reassociates = false;
-    for (Rule rule : dispatch.config.offload()) {
-      reassociates |= rule.reassociate();
-    }
-    double trips = LEAST_REORDERED_WORK / loop.weight().operations();
-    this.reorderedSpan =
-        reassociates && loop.weight().sumsFloats()
-            ? (long) (loop.weight().flat() ? trips : Math.sqrt(trips))
-            : NEVER;
+    this.waiting = new WaitPolicy(this);
     this.analysis = new AnalysisPolicy(this);
     this.earlier = dispatch.profile.restore(this);
   }
@@ -105,7 +84,7 @@ final class LoopGate implements Gate {
   public boolean wants(long span, boolean holding) {
     return !isDisabled()
         && (holding || span >= leastSpan)
-        && (span >= hotness.backOffSpan(holding) || isLongSum(span));
+        && (span >= hotness.backOffSpan(holding) || waiting.isLongSum(span));
   }
 
   @Override
@@ -113,7 +92,7 @@ final class LoopGate implements Gate {
     long backOff = hotness.backOffSpan(false);
     return isDisabled()
         ? NEVER
-        : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, reorderedSpan));
+        : Math.max(leastSpan, backOff == NEVER ? NEVER : Math.min(backOff, waiting.reorderedSpan));
   }
 
   @Override
@@ -154,7 +133,7 @@ final class LoopGate implements Gate {
     dispatch.busyThreads.note(now);
     if (entry.enclosing() == NestState.PLANNED
         && !specialisations.wasAnalysed()
-        && !mayReorder(entry)) {
+        && !waiting.mayReorder(entry)) {
       // Its time is that of the planned loop around it, and is no reason to analyse it as well.
       return false;
     }
@@ -183,7 +162,7 @@ final class LoopGate implements Gate {
         hotness.entries.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
       }
     }
-    if ((mustDecideNow(entry) && (mayReorder(entry) || specialisations.isEmpty()))
+    if ((waiting.mustDecideNow(entry) && (waiting.mayReorder(entry) || specialisations.isEmpty()))
         || isWorthAnAttempt(entry, timer)) {
       return true;
     }
@@ -325,39 +304,6 @@ final class LoopGate implements Gate {
   /** No later entry is looked at. */
   void disable() {
     disabled = true;
-  }
-
-  /** Whether the entry may be one whose sum is reordered. */
-  boolean mayReorder(LoopEntry entry) {
-    return entry.iterations() == 0 && isLongSum(entry.span());
-  }
-
-  private boolean isLongSum(long span) {
-    return span >= reorderedSpan && span != UNKNOWN_SPAN;
-  }
-
-  /**
-   * Whether the entry waits for its analysis: it cannot hand over later, and is long or may be
-   * reordered.
-   */
-  boolean mustDecideNow(LoopEntry entry) {
-    if (mayReorder(entry)
-        || (earlier.repaysWaiting()
-            && entry.iterations() == 0
-            && !entry.enclosing().coversInnerLoops())) {
-      return true;
-    }
-    if (entry.canRevisit()
-        || loop.isParallel()
-        || entry.iterations() > 0
-        || !specialisations.isEmpty()
-        || !Double.isNaN(hotness.entries.expected(entry.span()))) {
-      return false;
-    }
-    return loop.weight().guess(entry.span())
-        >= (loop.weight().flat() || loop.form() == LoopOutline.Form.BYTECODE
-            ? WORK_WORTH_WAITING
-            : NEST_WORTH_WAITING);
   }
 
   /** The threads that an entry may use. A parallel stream has all the cores already. */

@@ -133,7 +133,7 @@ final class OffloadAttempt {
     double work = whole.launch.binding().work();
     if (timer != null
         && plan.reductions().isInexact()
-        && (!gate.mayReorder(entry) || work < LoopGate.LEAST_REORDERED_WORK)) {
+        && (!gate.waiting.mayReorder(entry) || work < WaitPolicy.LEAST_REORDERED_WORK)) {
       throw PlacementPolicy.unprofitable();
     }
     if (entry.iterations() == 0) {
@@ -184,7 +184,7 @@ final class OffloadAttempt {
   private @Nullable Specialisation specialisation() {
     Specialisations known = gate.specialisations;
     Specialisation specialisation = known.find(values, rule);
-    if (timer == null || gate.mustDecideNow(entry)) {
+    if (timer == null || gate.waiting.mustDecideNow(entry)) {
       for (int i = 0;
           i < ANALYSES_PER_ATTEMPT && specialisation == null && !known.isHopeless();
           i++) {
