@@ -159,14 +159,24 @@ class WeavingTest {
   @Test
   void aNameThatMatchedNothingIsAWarningWithNearMatches() throws ConfigException {
     program.attach(
-        marking("Kernels#sweap", "Kernel#sweep", "Regions.Stage#apply", "Kernels#sweep(long)"));
+        marking(
+            "Kernels#sweap", "Kernel#sweep", "Regions.Unimplemented#apply", "Kernels#sweep(long)"));
     program.call(Regions.class, "throughAnInterface");
+    program.call(Regions.class, "loadingAnInterface");
     program.weaving.reportUnmatched();
     List<String> warnings = program.log.warnings();
     assertTrue(warnings.get(0).endsWith("near matches: fixtures.Kernels#sweep"), warnings.get(0));
     assertTrue(warnings.get(1).contains("near matches: fixtures.Kernels"), warnings.get(1));
     assertTrue(warnings.get(2).contains("abstract"), warnings.get(2));
     assertTrue(warnings.get(3).contains("fixtures.Kernels#sweep(int[], int[])"), warnings.get(3));
+  }
+
+  @Test
+  void aMethodOfAnInterfaceIsMatchedByItsImplementation() throws ConfigException {
+    program.attach(marking("Regions.Stage#apply"));
+    program.call(Regions.class, "throughAnInterface");
+    program.weaving.reportUnmatched();
+    assertEquals(List.of(), program.log.warnings());
   }
 
   private void leftAlone(int padding, String why) throws ConfigException {
