@@ -8,6 +8,9 @@ import dev.updraft.weaving.gate.NestState;
 final class AnalysisPolicy {
   private static final int FEW_ITERATIONS_HANDICAP = 6;
 
+  /** An entry that seems over so many times as long as an earlier one is probably interpreted. */
+  private static final int MOST_GROWTH = 4;
+
   private final LoopGate gate;
   private final Dispatcher dispatch;
 
@@ -38,12 +41,13 @@ final class AnalysisPolicy {
         && dispatch.clock.isReal()
         && !gate.specialisations.wasAnalysed()
         && timer.isSettled()
-        && !gate.hotness.mayRepayAnalysis(foreseen(entry, timer), fruitless());
+        && !gate.hotness.mayRepayAnalysis(
+            timer.remainingNanos() + later(entry, timer), fruitless());
   }
 
   private boolean isWanted(LoopEntry entry, EntryTimer timer) {
     Hotness hotness = gate.hotness;
-    double foreseen = foreseen(entry, timer);
+    double foreseen = dispatch.jitIsIdle() ? rest(entry, timer) + later(entry, timer) : 0;
     return gate.earlier.paid()
         || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer))
             && (!gate.hasNoIdleCore()
@@ -54,10 +58,24 @@ final class AnalysisPolicy {
             && gate.regionOf(entry).hasKernels());
   }
 
-  /** The time that the loop will probably still take, in this entry and in later ones. */
-  private double foreseen(LoopEntry entry, EntryTimer timer) {
-    double later = entry.laterEntries() * gate.hotness.entries.fastest(timer.firstSpan);
-    return timer.remainingNanos() + later;
+  /**
+   * The time that the rest of this entry will probably take. HotSpot drops compiled code whenever
+   * an entry takes a new path, so its first iterations can be a hundred times as slow as the
+   * others. Until they are past, only earlier entries count.
+   */
+  private double rest(LoopEntry entry, EntryTimer timer) {
+    double left = (double) entry.span() / (double) Math.max(1, timer.firstSpan);
+    double earlier = left * gate.hotness.entries.fastest(timer.firstSpan);
+    if (!timer.foreseesAfter(dispatch.breakEven.forForecast(gate.loop.weight()))) {
+      return earlier;
+    }
+    double rest = timer.leastRemainingNanos();
+    return earlier > 0 && !timer.hasOutlastedJit() ? Math.min(rest, MOST_GROWTH * earlier) : rest;
+  }
+
+  /** The time of the entries that the loops around this one will probably still make. */
+  private double later(LoopEntry entry, EntryTimer timer) {
+    return entry.laterEntries() * gate.hotness.entries.fastest(timer.firstSpan);
   }
 
   /**

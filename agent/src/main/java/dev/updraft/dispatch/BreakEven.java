@@ -10,22 +10,21 @@ import dev.updraft.weaving.gate.LoopWeight;
  */
 final class BreakEven {
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
-  private static final double FIRST_ANALYSIS = 800_000_000;
+  private static final double FIRST_ANALYSIS = 1_000_000_000;
 
   private static final double FIRST_ON_BUSY_CORES = 1_000_000_000;
-  private static final double LATER_ANALYSIS = 300_000_000;
+  private static final double LATER_ANALYSIS = 500_000_000;
+  private static final double LATER_ON_BUSY_CORES = 300_000_000;
   private static final double ANALYSIS_PER_OPERATION = 300_000;
 
   /** What it loses while the JIT works on one statement of the code for threads. */
   private static final double COMPILING_PER_STATEMENT = 1_500_000;
 
   /**
-   * A forecast can be believed once HotSpot has compiled the loop. That takes the first time, and
-   * that of compiling its method, up to the second in all.
+   * A forecast can be believed once HotSpot has compiled the loop. That takes this time, in which
+   * it works off its queue, and that of compiling the loop's method.
    */
-  private static final double SHORTEST_SETTLING = 50_000_000;
-
-  private static final double LONGEST_SETTLING = 350_000_000;
+  private static final double SETTLING = 200_000_000;
 
   /** The share of a method's recompilation that is lost even with idle cores. */
   private static final double RECOMPILING_ALONE = 0.3;
@@ -33,34 +32,55 @@ final class BreakEven {
   /** The share of a loop's time that a device is expected to save. */
   private static final double SAVED_BY_DEVICE = 0.9;
 
+  /** The share of its time so far that a program may lose to an analysis that gains nothing. */
+  private static final double RISKED = 0.1;
+
   /** The share of the loss on two cores that remains on this machine. */
   private final double contention;
 
   private final double saved;
+  private final double weightOfPast;
   private volatile boolean analysed;
 
-  private BreakEven(double contention, double saved) {
+  private BreakEven(double contention, double saved, double weightOfPast) {
+    this.weightOfPast = weightOfPast;
     this.contention = contention;
     this.saved = saved;
   }
 
   static BreakEven of(int cores, boolean mayHaveDevice) {
-    return new BreakEven(
-        Math.min(1, Math.pow(2.0 / cores, 1.5)),
-        mayHaveDevice ? SAVED_BY_DEVICE : Math.max(0.1, 0.9 - 1.0 / cores));
+    double contention = Math.min(1, Math.pow(2.0 / cores, 1.5));
+    if (mayHaveDevice) {
+      return new BreakEven(contention, SAVED_BY_DEVICE, 1);
+    }
+    double saved = Math.max(RISKED, 0.9 - 1.0 / cores);
+    return new BreakEven(contention, saved, 1 - contention * (1 - RISKED / saved));
   }
 
   /** For a machine on which background work costs the program nothing. */
   static BreakEven none() {
-    return new BreakEven(0, 1);
+    return new BreakEven(0, 1, 1);
   }
 
   /** How long a loop is watched beyond its warm-up, where a wrong forecast would be costly. */
   double forForecast(LoopWeight weight) {
-    return contention * Math.min(LONGEST_SETTLING, SHORTEST_SETTLING + weight.recompileNanos());
+    return contention * (SETTLING + weight.recompileNanos());
   }
 
-  /** The time of a loop, past and foreseen, that repays its analysis. */
+  /** What compiling a loop's method adds to the {@link JitBacklog}. */
+  double forCompiling(LoopWeight weight) {
+    return contention * weight.recompileNanos();
+  }
+
+  /**
+   * The time that counts towards a break-even. The past only suggests that there is more to come.
+   * Where there is little to win and much to lose, it counts for less than what is foreseen.
+   */
+  double counted(double spent, double foreseen) {
+    return weightOfPast * spent + foreseen;
+  }
+
+  /** The {@link #counted} time of a loop that repays its analysis. */
   double forAnalysis(LoopWeight weight) {
     double fixed = analysed ? LATER_ANALYSIS : FIRST_ANALYSIS;
     return contention * (fixed + ANALYSIS_PER_OPERATION * weight.operations()) / saved;
@@ -71,7 +91,7 @@ final class BreakEven {
    * HotSpot profiles anew, which slows them all down.
    */
   double onBusyCores() {
-    return analysed ? LATER_ANALYSIS : FIRST_ON_BUSY_CORES;
+    return analysed ? LATER_ON_BUSY_CORES : FIRST_ON_BUSY_CORES;
   }
 
   /** The time of all the loops of a method that repays its recompilation, which they share. */

@@ -12,6 +12,7 @@ import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.NestState;
 import dev.updraft.weaving.gate.Offloader;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final HeapBudget heap = new HeapBudget();
   final PlanCache plans = new PlanCache(HeapBudget.forPlans());
   final BusyThreads busyThreads = new BusyThreads();
+  final JitBacklog jitBacklog = new JitBacklog();
 
   /**
    * The time spent on analyses that ended in no plan. Each makes the next wait for a hotter loop.
@@ -105,8 +107,15 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   }
 
   @Override
-  public double leastNanosOfNest(LoopWeight weight) {
-    return Math.max(breakEven.forAnalysis(weight), breakEven.forMethod(weight));
+  public boolean repaysInnerGates(
+      LoopWeight weight, NestState state, double spent, double foreseen) {
+    if (state != NestState.OPEN && !mayUseDevice()) {
+      // Threads gain most from the loop itself, so its own verdict is worth waiting for.
+      return false;
+    }
+    boolean isBelieved = spent >= breakEven.forForecast(weight) && jitIsIdle();
+    return breakEven.counted(spent, isBelieved ? foreseen : 0)
+        >= Math.max(breakEven.forAnalysis(weight), breakEven.forMethod(weight));
   }
 
   @Override
@@ -157,8 +166,17 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     String name = loop.name();
     int end = Math.max(name.lastIndexOf(':'), name.lastIndexOf('@'));
     String method = end < 0 ? name : name.substring(0, end);
-    return new Hotness(
-        loop.weight(), breakEven, methods.computeIfAbsent(method, key -> new Hotness.OfMethod()));
+    Hotness.OfMethod fresh = new Hotness.OfMethod();
+    Hotness.OfMethod known = methods.putIfAbsent(method, fresh);
+    if (known == null && clock.isReal()) {
+      jitBacklog.add(breakEven.forCompiling(loop.weight()), clock.now());
+    }
+    return new Hotness(loop.weight(), breakEven, known == null ? fresh : known);
+  }
+
+  /** Whether HotSpot has probably compiled the hot methods, so that their times can be believed. */
+  boolean jitIsIdle() {
+    return !clock.isReal() || jitBacklog.isClear(clock.now());
   }
 
   RegionPlacement region(String name) {

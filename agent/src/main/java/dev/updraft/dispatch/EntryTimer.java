@@ -60,6 +60,8 @@ final class EntryTimer {
   private long iterations;
   private long stride = 1;
   private double totalNanos;
+  private double nanosBeforeLatest;
+  private double slowdown = 1;
   private double iterationNanos = Double.NaN;
   private double remainingNanos;
 
@@ -104,7 +106,10 @@ final class EntryTimer {
       remainingNanos = done > 0 ? (double) nanos * entry.span() / done : totalNanos;
     }
     skipped = false;
+    nanosBeforeLatest = totalNanos - (double) nanos;
+    double earlierIteration = iterationNanos;
     iterationNanos = Math.max(1.0, (double) nanos / Math.max(1, entry.iterations() - iterations));
+    slowdown = iterationNanos > earlierIteration ? iterationNanos / earlierIteration : 1;
     stride = (long) Math.max(1, Math.min(4.0 * stride, INTERVAL_NANOS / iterationNanos));
     span = entry.span();
     iterations = entry.iterations();
@@ -113,6 +118,16 @@ final class EntryTimer {
   /** NaN if nothing is known yet. */
   double remainingNanos() {
     return remainingNanos;
+  }
+
+  /** The same at the faster rate of the last two, since a single one may hold a pause. */
+  double leastRemainingNanos() {
+    return remainingNanos / slowdown;
+  }
+
+  /** Whether the iterations on which the forecast rests came after the entry had run so long. */
+  boolean foreseesAfter(double nanos) {
+    return iterations > 0 && nanosBeforeLatest >= nanos;
   }
 
   /** Whether its iterations are known to be so short that polls and hooks slow them down. */

@@ -43,6 +43,7 @@ final class Hotness {
   /** The time that all the loops of one method have taken. */
   static final class OfMethod {
     private double spent;
+    private double restored;
   }
 
   final EntryTimes entries;
@@ -102,6 +103,7 @@ final class Hotness {
   void restore(double total, double inOriginal, long span, double nanos) {
     timed = inOriginal;
     restored = total;
+    method.restored += total;
     add(total);
     entries.foresee(span, nanos);
   }
@@ -122,9 +124,10 @@ final class Hotness {
    */
   boolean deservesAnalysis(double foreseen, double fruitless) {
     // Until a large method has been compiled, its loops seem far longer than they are.
-    return spent >= WARM + breakEven.forForecast(weight)
+    boolean isSettled = spent >= WARM + breakEven.forForecast(weight);
+    return spent >= WARM
         && method.spent >= WARM + weight.recompileNanos() / 8
-        && mayRepayAnalysis(foreseen, fruitless);
+        && mayRepayAnalysis(isSettled ? foreseen : 0, fruitless);
   }
 
   /**
@@ -137,9 +140,12 @@ final class Hotness {
 
   /** As {@link #deservesAnalysis}, if the forecast can be believed already. */
   boolean mayRepayAnalysis(double foreseen, double fruitless) {
+    // What an earlier run took is a forecast for this one.
     double future = Double.isNaN(foreseen) ? 0 : foreseen;
-    return spent + future >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
-        && method.spent + future >= breakEven.forMethod(weight);
+    return breakEven.counted(spentInThisRun(), future + restored)
+            >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
+        && breakEven.counted(method.spent - method.restored, future + method.restored)
+            >= breakEven.forMethod(weight);
   }
 
   /**

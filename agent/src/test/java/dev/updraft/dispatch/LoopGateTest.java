@@ -54,13 +54,58 @@ class LoopGateTest {
 
   @Test
   void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
-    assertEquals(89, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
-    assertEquals(940, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
+    assertEquals(99, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
+    assertEquals(1162, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));
   }
 
   @Test
   void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
-    assertEquals(75, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+    assertEquals(225, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
+  }
+
+  @Test
+  void onTwoCoresWithoutADeviceThePastAloneMustBeTenTimesWhatTheAnalysisCosts() {
+    Config threads = Config.DEFAULT.withBackend(Config.Backend.THREADS, null);
+    assertEquals(10_211, entriesUntilAnalysed(site(dispatch(threads, null, 2), 1), 0));
+    assertEquals(225, entriesUntilAnalysed(site(dispatch(threads, null, 2), 1), 3000));
+  }
+
+  @Test
+  void noForecastIsBelievedWhileALargeMethodIsProbablyBeingCompiled() {
+    Dispatcher dispatch =
+        dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2);
+    LoopWeight large = new LoopWeight(5, true, false, 5000);
+    dispatch.gateFor(new LoopOutline("A#g:1", 1, large, LoopOutline.Form.BYTECODE, () -> null));
+    assertEquals(3010, entriesUntilAnalysed(site(dispatch, 1), 3000));
+  }
+
+  @Test
+  void neitherSlowFirstIterationsNorOnePauseMakeAShortEntrySeemLong() {
+    LoopGate site = site(dispatch(null, 2), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
+    boolean hasPaused = false;
+    for (long left = SPAN; left > 0; left -= entry.revisitAfter()) {
+      entry.visit(left);
+      assertFalse(site.observe(entry), "left: " + left);
+      if (entry.revisitAfter() == 0) {
+        break;
+      }
+      boolean pauses = !hasPaused && now > 400 * MS;
+      hasPaused |= pauses;
+      now +=
+          entry.revisitAfter() * (now < 150 * MS ? MS : 500 * MS / SPAN) + (pauses ? 80 * MS : 0);
+    }
+    assertTrue(hasPaused);
+  }
+
+  @Test
+  void withoutADeviceTheInnerGatesWaitForTheVerdictOnTheLoopAroundThem() {
+    Dispatcher threads =
+        dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2);
+    LoopWeight nest = new LoopWeight(5, false, false, 0);
+    assertFalse(threads.repaysInnerGates(nest, NestState.IN_ANALYSIS, 1e9, 1e10));
+    assertTrue(threads.repaysInnerGates(nest, NestState.OPEN, 1e9, 1e10));
+    assertTrue(dispatch(null, 2).repaysInnerGates(nest, NestState.IN_ANALYSIS, 1e9, 1e10));
   }
 
   @Test
@@ -73,7 +118,7 @@ class LoopGateTest {
       now += MS;
       site.ended(entry);
     }
-    assertEquals(89, entriesUntilAnalysed(site, 0));
+    assertEquals(99, entriesUntilAnalysed(site, 0));
   }
 
   @Test

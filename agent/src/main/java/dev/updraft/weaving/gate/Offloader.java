@@ -14,10 +14,12 @@ public interface Offloader {
   }
 
   /**
-   * The time, past and foreseen, that such a loop must take for its inner loops to be looked at.
+   * Whether the inner loops of such a loop are worth a look, given the nanoseconds that its entry
+   * has taken and will probably still take.
    */
-  default double leastNanosOfNest(LoopWeight weight) {
-    return 0;
+  default boolean repaysInnerGates(
+      LoopWeight weight, NestState state, double spent, double foreseen) {
+    return true;
   }
 
   /** Whether an earlier run of the program offloaded the loop with this name and checksum. */

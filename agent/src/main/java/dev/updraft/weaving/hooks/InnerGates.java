@@ -3,8 +3,10 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.support.StackHeadroom;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.NestState;
 import dev.updraft.weaving.gate.Offloader;
 import java.lang.invoke.MutableCallSite;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +53,7 @@ final class InnerGates {
   private boolean isWorthWeavingCallees;
   private int idleIterations;
   private long longNanos;
-  private double leastNanos;
+  private @Nullable Offloader offloader;
 
   InnerGates(LoopWeight weight) {
     this.weight = weight;
@@ -64,7 +66,7 @@ final class InnerGates {
 
   /** With {@code offloadsAlways}, every gate is on from the start. */
   void start(boolean offloadsAlways, Offloader offloader) {
-    leastNanos = offloader.leastNanosOfNest(weight);
+    this.offloader = offloader;
     always = offloadsAlways;
     isWorthWeavingCallees = offloadsAlways;
   }
@@ -119,7 +121,7 @@ final class InnerGates {
   }
 
   /** Counts an iteration that is about to start, and returns false if the loop is idle. */
-  boolean countIteration(RunningLoop running) {
+  boolean countIteration(RunningLoop running, NestState state) {
     if (!mayReachGate()) {
       return false;
     }
@@ -128,7 +130,7 @@ final class InnerGates {
     } else if (switchedOff || !isWorthWeavingCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
-        timed(now - running.lastIteration, running.iterationsLeft());
+        timed(now - running.lastIteration, running.iterationsLeft(), state);
       }
       running.lastIteration = now;
     }
@@ -152,7 +154,7 @@ final class InnerGates {
    * Records the time of an iteration. The first iterations are long only because they are
    * interpreted, so a single short one resets the total.
    */
-  void timed(long nanos, long iterationsLeft) {
+  void timed(long nanos, long iterationsLeft, NestState state) {
     if (nanos < LONG_ITERATION * weight.shortestEntryNanos()) {
       longNanos = 0;
       return;
@@ -164,7 +166,10 @@ final class InnerGates {
     markActive();
     if (confirms
         && longNanos > WORTH_A_CALLEE_NANOS + weight.recompileNanos() / 4
-        && (double) longNanos + (double) nanos * (double) iterationsLeft >= leastNanos) {
+        && switchedOff
+        && Objects.requireNonNull(offloader)
+            .repaysInnerGates(
+                weight, state, (double) longNanos, (double) nanos * (double) iterationsLeft)) {
       switchOn();
     }
   }

@@ -163,7 +163,8 @@ public final class LoopPoint extends HookPoint {
     RunningLoop running = runningIn(frame);
     running.iterations++;
     frame.region.guardedIterations++;
-    if (state(running) == NestState.PLANNED || !inner.countIteration(running)) {
+    NestState state = state(running);
+    if (state == NestState.PLANNED || !inner.countIteration(running, state)) {
       if (running.countdown > Long.MAX_VALUE / 2) {
         return true;
       }

@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.gate.NestState;
 import java.lang.invoke.MutableCallSite;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -19,11 +21,16 @@ class InnerGatesTest {
   private final InnerGates gates = new InnerGates(new LoopWeight(20, false, false, 40));
   private final MutableCallSite site = gates.callSite();
 
+  @BeforeEach
+  void start() {
+    gates.start(false, loop -> null);
+  }
+
   @Test
   void iterationsThatAreLongOnlyWhileTheyAreInterpretedChangeNothing() {
     gates.enter(1_000);
     for (int i = 0; i < 100; i++) {
-      gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND, 0);
+      gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND, 0, NestState.OPEN);
     }
     assertSame(RegionSwitches.OFF, site.getTarget());
     assertFalse(gates.isWorthWeavingCallees());
@@ -32,11 +39,11 @@ class InnerGatesTest {
   @Test
   void oneLongIterationIsEnoughForCalleesAndTheSecondSwitchesTheGatesOn() {
     gates.enter(1_000);
-    gates.timed(50 * MILLISECOND, 0);
+    gates.timed(50 * MILLISECOND, 0, NestState.OPEN);
     assertTrue(gates.isWorthWeavingCallees());
     assertSame(RegionSwitches.OFF, site.getTarget());
 
-    gates.timed(50 * MILLISECOND, 0);
+    gates.timed(50 * MILLISECOND, 0, NestState.OPEN);
     assertSame(RegionSwitches.ON, site.getTarget());
   }
 
@@ -58,7 +65,7 @@ class InnerGatesTest {
     gates.markContainsGate();
     gates.enter(3);
     int iterations = 0;
-    while (gates.countIteration(null)) {
+    while (gates.countIteration(null, NestState.OPEN)) {
       iterations++;
     }
     assertEquals(2048, iterations);
