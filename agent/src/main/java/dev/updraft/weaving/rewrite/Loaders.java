@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of each class loader, for as long as it lives. */
@@ -30,6 +31,8 @@ final class Loaders {
     final Queue<MethodEntry> replaced = new ConcurrentLinkedQueue<>();
 
     final Map<String, Set<String>> supertypes = new ConcurrentHashMap<>();
+
+    final Map<String, Predicate<String>> calledByNested = new ConcurrentHashMap<>();
 
     private final int hash;
 

@@ -11,10 +11,12 @@ import dev.updraft.weaving.hooks.StreamPoint;
 import dev.updraft.weaving.hooks.WeavingEnvironment;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
@@ -23,7 +25,6 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
-import org.objectweb.asm.tree.InnerClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -64,7 +65,7 @@ final class Roles {
    * Chooses the methods and their roles. The {@code requested} ones, given by name and descriptor,
    * are those that running regions have asked for.
    */
-  Map<MethodNode, Role> choose(Set<String> requested) {
+  Map<MethodNode, Role> choose(Set<String> requested, NestedCalls nested) {
     for (MethodNode method : bodies.values()) {
       Rule rule = ruleNaming(method);
       if (rule == null && !marked.overrides.overriddenBy(type, method).isEmpty()) {
@@ -83,14 +84,47 @@ final class Roles {
       }
     }
     // A nested class may call back into this one while a frame of it is running.
-    boolean allLoops = anyRegion && hasNestedClasses() && !isMarkedInBulk();
+    if (anyRegion && !isMarkedInBulk() && hasUnchosenLoop()) {
+      addLoopsReachedFrom(nested.into(type));
+    }
     for (Map.Entry<String, MethodNode> method : bodies.entrySet()) {
-      if (requested.contains(method.getKey())
-          || (allLoops && LoopScan.hasLoop(method.getValue()))) {
+      if (requested.contains(method.getKey())) {
         add(method.getValue());
       }
     }
     return chosen;
+  }
+
+  private boolean hasUnchosenLoop() {
+    for (MethodNode method : bodies.values()) {
+      if (!chosen.containsKey(method) && LoopScan.hasLoop(method)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Adds the methods with loops among some methods, and among all that they call in this class. */
+  private void addLoopsReachedFrom(Predicate<String> isStart) {
+    List<MethodNode> open = new ArrayList<>();
+    for (Map.Entry<String, MethodNode> method : bodies.entrySet()) {
+      if (isStart.test(method.getKey())) {
+        open.add(method.getValue());
+      }
+    }
+    Set<MethodNode> seen = new HashSet<>(open);
+    while (!open.isEmpty()) {
+      MethodNode method = open.remove(open.size() - 1);
+      if (LoopScan.hasLoop(method)) {
+        add(method);
+      }
+      for (AbstractInsnNode instruction : method.instructions) {
+        MethodNode callee = ownTarget(instruction);
+        if (callee != null && seen.add(callee)) {
+          open.add(callee);
+        }
+      }
+    }
   }
 
   private void add(MethodNode root) {
@@ -293,15 +327,6 @@ final class Roles {
 
   private boolean isInNest() {
     return type.nestHostClass != null || type.nestMembers != null;
-  }
-
-  private boolean hasNestedClasses() {
-    for (InnerClassNode inner : type.innerClasses) {
-      if (inner.name.startsWith(type.name + "$")) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private boolean needsGuards(MethodNode method) {

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 
 /**
@@ -47,10 +48,20 @@ public record Supertypes(ClassLoader loader, Map<String, Set<String>> known) {
   }
 
   private List<String> parents(String type) {
-    try (InputStream in = loader.getResourceAsStream(type + ".class")) {
-      return in == null ? List.of() : parents(new ClassReader(in.readNBytes(LARGEST_CLASS)));
-    } catch (IOException | RuntimeException e) {
+    ClassReader file = read(loader, type);
+    try {
+      return file == null ? List.of() : parents(file);
+    } catch (RuntimeException damaged) {
       return List.of();
+    }
+  }
+
+  /** Null if the loader has no readable file for the class. */
+  static @Nullable ClassReader read(ClassLoader loader, String type) {
+    try (InputStream in = loader.getResourceAsStream(type + ".class")) {
+      return in == null ? null : new ClassReader(in.readNBytes(LARGEST_CLASS));
+    } catch (IOException | RuntimeException e) {
+      return null;
     }
   }
 }

@@ -264,7 +264,8 @@ final class Transformer implements ClassRewriter, Weaver {
       requested.remove(request == null ? null : request.unwanted);
       byte[] woven =
           weaver.weave(
-              new Roles(config, relevance, marked, weaver.declaration()).choose(requested));
+              new Roles(config, relevance, marked, weaver.declaration())
+                  .choose(requested, new NestedCalls(loader, loaders.of(loader).calledByNested)));
       if (request != null) {
         request.woven = weaver.wovenMethods();
         request.dropped = record.retain(request.woven);
