@@ -119,6 +119,12 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   }
 
   @Override
+  public boolean repaysCallees(LoopWeight weight, NestState state, double spent, double foreseen) {
+    // Where data may be on a device, a callee's guards are of use even if its loops stay.
+    return mayUseDevice() || repaysInnerGates(weight, state, spent, foreseen);
+  }
+
+  @Override
   public boolean hasPaidBefore(String loop, int checksum) {
     return profile.hasPaid(loop, checksum);
   }

@@ -105,6 +105,8 @@ class LoopGateTest {
     LoopWeight nest = new LoopWeight(5, false, false, 0);
     assertFalse(threads.repaysInnerGates(nest, NestState.IN_ANALYSIS, 1e9, 1e10));
     assertTrue(threads.repaysInnerGates(nest, NestState.OPEN, 1e9, 1e10));
+    assertFalse(threads.repaysCallees(nest, NestState.OPEN, 1e8, 1e8));
+    assertTrue(dispatch(null, 2).repaysCallees(nest, NestState.OPEN, 1e8, 1e8));
     assertTrue(dispatch(null, 2).repaysInnerGates(nest, NestState.IN_ANALYSIS, 1e9, 1e10));
   }
 

@@ -22,6 +22,11 @@ public interface Offloader {
     return true;
   }
 
+  /** The same for the methods that it calls, whose classes would have to be rewritten. */
+  default boolean repaysCallees(LoopWeight weight, NestState state, double spent, double foreseen) {
+    return true;
+  }
+
   /** Whether an earlier run of the program offloaded the loop with this name and checksum. */
   default boolean hasPaidBefore(String loop, int checksum) {
     return false;

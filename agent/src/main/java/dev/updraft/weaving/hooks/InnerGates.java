@@ -162,14 +162,17 @@ final class InnerGates {
     // A single long iteration may be a pause of the garbage collector, so a second must confirm it.
     boolean confirms = longNanos > 0;
     longNanos += nanos;
-    isWorthWeavingCallees |= longNanos > WORTH_A_CALLEE_NANOS;
     markActive();
+    Offloader policy = Objects.requireNonNull(offloader);
+    double spent = (double) longNanos;
+    double foreseen = (double) nanos * (double) iterationsLeft;
+    if (!isWorthWeavingCallees && longNanos > WORTH_A_CALLEE_NANOS) {
+      isWorthWeavingCallees = policy.repaysCallees(weight, state, spent, foreseen);
+    }
     if (confirms
-        && longNanos > WORTH_A_CALLEE_NANOS + weight.recompileNanos() / 4
         && switchedOff
-        && Objects.requireNonNull(offloader)
-            .repaysInnerGates(
-                weight, state, (double) longNanos, (double) nanos * (double) iterationsLeft)) {
+        && longNanos > WORTH_A_CALLEE_NANOS + weight.recompileNanos() / 4
+        && policy.repaysInnerGates(weight, state, spent, foreseen)) {
       switchOn();
     }
   }
