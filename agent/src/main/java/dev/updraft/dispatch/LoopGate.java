@@ -131,19 +131,17 @@ final class LoopGate implements Gate {
     }
     long now = dispatch.clock.now();
     dispatch.busyThreads.note(now);
-    if (entry.enclosing() == NestState.PLANNED
-        && !specialisations.wasAnalysed()
-        && !waiting.mayReorder(entry)) {
-      // Its time is that of the planned loop around it, and is no reason to analyse it as well.
-      return false;
-    }
-
     EntryTimer timer = (EntryTimer) entry.attachment();
     if (timer == null) {
       try {
         timer = new EntryTimer(entry.span(), hotness.entries.expected(entry.span()), now);
       } catch (OutOfMemoryError e) {
         // The original loop may need no heap at all.
+        return false;
+      }
+      if (isCovered(entry)) {
+        // It is timed only so that the gate backs off if such entries are short.
+        entry.attach(timer);
         return false;
       }
       if (coversInnerLoops) {
@@ -176,7 +174,7 @@ final class LoopGate implements Gate {
         && timer.isLight()
         && (timer.isLong() || ++untimedEntries % TIMED_SHARE != 0)) {
       // The forecast stands in for the rest.
-      hotness.addTimed(timer.remainingNanos());
+      addTimed(entry, timer.remainingNanos());
       entry.attach(null);
     }
     return entry.attachment() != null;
@@ -250,7 +248,7 @@ final class LoopGate implements Gate {
   @Override
   public void ended(LoopEntry entry) {
     if (entry.attachment() instanceof EntryTimer timer) {
-      hotness.addTimed((double) timer.pause(dispatch.clock.now()));
+      addTimed(entry, (double) timer.pause(dispatch.clock.now()));
       if (timer.wasSliced()) {
         return;
       }
@@ -330,6 +328,21 @@ final class LoopGate implements Gate {
   private long coveredEntries(LoopEntry entry) {
     RegionRun region = entry.region();
     return region.launches() + (dispatch.mayUseDevice() ? 0 : region.plannedEntries());
+  }
+
+  /**
+   * Whether the entry's time is that of a planned loop around it, and no reason for an analysis.
+   */
+  private boolean isCovered(LoopEntry entry) {
+    return entry.enclosing() == NestState.PLANNED
+        && !specialisations.wasAnalysed()
+        && !waiting.mayReorder(entry);
+  }
+
+  private void addTimed(LoopEntry entry, double nanos) {
+    if (!isCovered(entry)) {
+      hotness.addTimed(nanos);
+    }
   }
 
   private void launched(LoopEntry entry) {

@@ -124,6 +124,17 @@ class LoopGateTest {
   }
 
   @Test
+  void aShortLoopInsideAPlannedOneBacksOff() {
+    LoopGate site = site(dispatch(null), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, NestState.PLANNED);
+    entry.visit(SPAN);
+    site.observe(entry);
+    now += 1_000;
+    site.ended(entry);
+    assertFalse(site.wants(SPAN, false));
+  }
+
+  @Test
   void aCostlyAttemptThatLackedItsCodeDoesNotHoldBackTheOneAfterThatHasCome() {
     Hotness hotness = site(dispatch(null), 1).hotness;
     MonitorFuture<Boolean> code = new MonitorFuture<>();
