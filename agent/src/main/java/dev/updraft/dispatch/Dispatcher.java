@@ -48,6 +48,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
 
   final BreakEven breakEven;
 
+  private final JitDirectives directives;
   private final Map<String, Hotness.OfMethod> methods = new ConcurrentHashMap<>();
   private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
 
@@ -70,14 +71,11 @@ public final class Dispatcher implements Offloader, AutoCloseable {
         clock.isReal()
             ? BreakEven.of(tuning.cores(), config.backend() != Config.Backend.THREADS)
             : BreakEven.none();
+    this.directives =
+        new JitDirectives(
+            !always() && tuning.cores() <= JitDirectives.MOST_CORES, classes::trustedLookup);
     this.analysisThreads =
-        new AnalysisThreads(
-            Specialisations.mostAtOnce(tuning.cores()),
-            () -> {
-              if (!always() && tuning.cores() <= JitDirectives.MOST_CORES) {
-                JitDirectives.excludeCompilerFromC2(classes.trustedLookup());
-              }
-            });
+        new AnalysisThreads(Specialisations.mostAtOnce(tuning.cores()), directives::add);
     this.profile = profile;
     this.program = new LiveProgram(classes);
     this.residency = residency;
@@ -122,6 +120,11 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   public boolean repaysCallees(LoopWeight weight, NestState state, double spent, double foreseen) {
     // Where data may be on a device, a callee's guards are of use even if its loops stay.
     return mayUseDevice() || repaysInnerGates(weight, state, spent, foreseen);
+  }
+
+  @Override
+  public void weaves(int bytes) {
+    directives.weaves(bytes);
   }
 
   @Override

@@ -1,27 +1,40 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.support.Daemons;
 import dev.updraft.support.PrivateFiles;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /**
- * Keeps the agent's own compiler away from C2, on a machine where HotSpot has only one thread for
- * C2. An analysis would keep that thread busy for seconds. Meanwhile the program's methods and the
- * code for threads would wait in its queue, and run in slow code that is being profiled.
+ * Keeps the agent's own compiler and weaver away from C2, on a machine where HotSpot has only one
+ * thread for C2. An analysis would keep that thread busy for seconds, and a single method of ASM
+ * does so for half a second. Meanwhile the program's methods and the code for threads would wait in
+ * its queue, and run in slow code that is being profiled.
  */
 final class JitDirectives {
   /** From four cores on, HotSpot has a second thread for C2. */
   static final int MOST_CORES = 3;
 
+  /** The weaving of class files with fewer bytes in all ends before C2 takes an interest. */
+  private static final long FEW_BYTES = 16_000;
+
+  /**
+   * The packages. ASM lies in {@code asm} in the agent's jar, apart from any copy of the program.
+   */
   private static final List<String> COMPILER =
       List.of(
+          "asm",
           "bind",
           "codegen",
           "dependence",
@@ -34,16 +47,44 @@ final class JitDirectives {
           "plan",
           "schedule",
           "section",
-          "transform");
+          "transform",
+          "weaving/rewrite");
 
-  private JitDirectives() {}
+  private final Supplier<MethodHandles.Lookup> trusted;
+  private final AtomicLong wovenBytes = new AtomicLong();
+  private final AtomicBoolean isDue;
+
+  /** Unless they are {@code wanted}, this does nothing. */
+  JitDirectives(boolean wanted, Supplier<MethodHandles.Lookup> trusted) {
+    this.isDue = new AtomicBoolean(wanted);
+    this.trusted = trusted;
+  }
+
+  /** A class file of this size is about to be woven. */
+  void weaves(int bytes) {
+    long total = wovenBytes.addAndGet(bytes);
+    if (isDue.get() && total >= FEW_BYTES && total - bytes < FEW_BYTES) {
+      try {
+        // A class file transformer had better load no classes of the JDK's other modules.
+        Daemons.of("updraft-directives", this::add).start();
+      } catch (OutOfMemoryError e) {
+        // No more threads can be started. The first analysis tries again.
+      }
+    }
+  }
 
   /**
-   * Adds the directive as {@code jcmd Compiler.directives_add} does. The public way to that command
-   * would create the platform's MBean server, which the program may still want to configure.
+   * Adds the directive once, as {@code jcmd Compiler.directives_add} does. The public way to that
+   * command would create the platform's MBean server, which the program may still want to
+   * configure.
    */
-  static void excludeCompilerFromC2(MethodHandles.Lookup trusted) {
+  void add() {
+    if (!isDue.getAndSet(false)) {
+      return;
+    }
     try {
+      // This takes longest, and a JVM that exits meanwhile leaves no file behind.
+      MethodHandle command = diagnosticCommand(trusted.get());
       Path folder = PrivateFiles.folderIn(Path.of(System.getProperty("java.io.tmpdir")));
       try {
         // A channel would initialise classes of the JDK that the program may still want to
@@ -52,7 +93,7 @@ final class JitDirectives {
         try (OutputStream out = new FileOutputStream(file)) {
           out.write(directive().getBytes(StandardCharsets.US_ASCII));
         }
-        execute(trusted, "Compiler.directives_add \"" + file + "\"");
+        command.invoke("Compiler.directives_add \"" + file + "\"");
       } finally {
         PrivateFiles.delete(folder);
       }
@@ -68,7 +109,7 @@ final class JitDirectives {
     return patterns.toString();
   }
 
-  private static void execute(MethodHandles.Lookup trusted, String command) throws Throwable {
+  private static MethodHandle diagnosticCommand(MethodHandles.Lookup trusted) throws Throwable {
     // The initialisers of these two classes load the native libraries.
     Class.forName("java.lang.management.ManagementFactory");
     Class.forName("com.sun.management.internal.PlatformMBeanProviderImpl");
@@ -76,9 +117,9 @@ final class JitDirectives {
     MethodType getter =
         MethodType.methodType(Class.forName("com.sun.management.DiagnosticCommandMBean"));
     Object bean = trusted.findStatic(type, "getDiagnosticCommandMBean", getter).invoke();
-    trusted
+    return trusted
         .findVirtual(
             type, "executeDiagnosticCommand", MethodType.methodType(String.class, String.class))
-        .invoke(bean, command);
+        .bindTo(bean);
   }
 }

@@ -155,8 +155,10 @@ class ProcessStateIT extends JvmTest {
     assertEquals(0, temporary.toFile().list().length);
     for (int cores : new int[] {2, 4}) {
       Jvm jvm = program(Directives.class, "print").on(jdk).flags("-Djava.io.tmpdir=" + temporary);
-      assertEquals(
-          cores == 2, analysing(jvm, cores).run().succeeded().out().contains("dev/updraft/lift/"));
+      String directives = analysing(jvm, cores).run().succeeded().out();
+      assertEquals(cores == 2, directives.contains("dev/updraft/lift/"));
+      assertEquals(cores == 2, directives.contains("dev/updraft/asm/"));
+      assertFalse(directives.contains("objectweb"), directives);
     }
   }
 

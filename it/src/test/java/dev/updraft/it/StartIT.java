@@ -41,6 +41,7 @@ class StartIT extends JvmTest {
     program(
             Visibility.class,
             "org.objectweb.asm.ClassReader",
+            "dev.updraft.asm.ClassReader",
             "org.jocl.CL",
             "org.snakeyaml.engine.v2.api.Load",
             "dev.updraft.startup.boot.Boot")

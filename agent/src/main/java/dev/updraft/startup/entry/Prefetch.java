@@ -12,10 +12,10 @@ final class Prefetch implements Runnable {
           "dev.updraft.weaving.classes",
           "dev.updraft.weaving.rewrite",
           "dev.updraft.weaving.hooks",
-          "org.objectweb.asm",
-          "org.objectweb.asm.tree",
+          "dev.updraft.asm",
+          "dev.updraft.asm.tree",
           "dev.updraft.flow",
-          "org.objectweb.asm.tree.analysis",
+          "dev.updraft.asm.tree.analysis",
           "dev.updraft.weaving.gate",
           "dev.updraft.dispatch");
 

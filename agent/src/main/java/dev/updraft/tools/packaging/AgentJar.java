@@ -48,7 +48,7 @@ public final class AgentJar {
       type.accept(writer);
       files.put(FOLDER + type.name + SUFFIX, writer.toByteArray());
     }
-    write(files, Path.of(arguments[1]));
+    write(AsmRelocation.apply(files), Path.of(arguments[1]));
   }
 
   /** Changes the classes, which must be whole nests, and adds one for each lambda. */
@@ -84,7 +84,7 @@ public final class AgentJar {
         new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
       for (Map.Entry<String, byte[]> file : files.entrySet()) {
         ZipEntry entry = new ZipEntry(file.getKey());
-        if (isClassIn(file.getKey(), "dev/updraft/", "org/snakeyaml/", "org/objectweb/")) {
+        if (isClassIn(file.getKey(), "dev/updraft/", "org/snakeyaml/")) {
           CRC32 checksum = new CRC32();
           checksum.update(file.getValue());
           entry.setMethod(ZipEntry.STORED);

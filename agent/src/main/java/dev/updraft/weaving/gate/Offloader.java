@@ -27,6 +27,9 @@ public interface Offloader {
     return true;
   }
 
+  /** A class file of this size is about to be woven. This is called from within a transformer. */
+  default void weaves(int bytes) {}
+
   /** Whether an earlier run of the program offloaded the loop with this name and checksum. */
   default boolean hasPaidBefore(String loop, int checksum) {
     return false;

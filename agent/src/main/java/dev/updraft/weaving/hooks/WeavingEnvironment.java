@@ -48,7 +48,7 @@ public final class WeavingEnvironment {
   final PrivateArrays privateArrays = new PrivateArrays();
 
   final DiscoveryBudget discovery;
-  final Offloader offloader;
+  public final Offloader offloader;
   private final boolean tracksAlways;
   private volatile @Nullable ReachedData reachedData;
   private volatile boolean runtimeInitialised;

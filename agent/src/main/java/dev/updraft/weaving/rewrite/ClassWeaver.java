@@ -59,6 +59,7 @@ final class ClassWeaver {
     this.loader = new WeakReference<>(loader);
     this.marked = marked;
     this.bytes = record.original.get();
+    environment.offloader.weaves(bytes.length);
     this.reader = new ClassReader(bytes);
     CRC32 sum = new CRC32();
     sum.update(bytes);
