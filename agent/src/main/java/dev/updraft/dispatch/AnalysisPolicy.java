@@ -69,7 +69,7 @@ final class AnalysisPolicy {
     if (!timer.foreseesAfter(dispatch.breakEven.forForecast(gate.loop.weight()))) {
       return earlier;
     }
-    double rest = timer.leastRemainingNanos();
+    double rest = timer.steadyRemainingNanos();
     return earlier > 0 && !timer.hasOutlastedJit() ? Math.min(rest, MOST_GROWTH * earlier) : rest;
   }
 

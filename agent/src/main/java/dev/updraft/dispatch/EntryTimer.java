@@ -30,6 +30,11 @@ final class EntryTimer {
   /** With less than this to go, the next entry comes as soon as another visit would be of use. */
   private static final double SHORT_NANOS = 20_000_000;
 
+  /**
+   * The latest iterations of a triangle take twice their mean, and over this many times show it.
+   */
+  private static final double GROWTH = 1.5;
+
   final long firstSpan;
 
   /**
@@ -120,9 +125,15 @@ final class EntryTimer {
     return remainingNanos;
   }
 
-  /** The same at the faster rate of the last two, since a single one may hold a pause. */
-  double leastRemainingNanos() {
-    return remainingNanos / slowdown;
+  /**
+   * The same at the faster rate of the last two, since a single one may hold a pause. Iterations
+   * that have grown well beyond their mean, as those of a triangle do, are taken to go on growing.
+   */
+  double steadyRemainingNanos() {
+    double rest = remainingNanos / slowdown;
+    boolean grows = iterationNanos / slowdown >= GROWTH * totalNanos / Math.max(1, iterations);
+    double done = (double) (firstSpan - span) / (double) Math.max(1, firstSpan);
+    return grows && done > 0 ? rest * Math.min(2, (1 + done) / (2 * done)) : rest;
   }
 
   /** Whether the iterations on which the forecast rests came after the entry had run so long. */

@@ -99,6 +99,20 @@ class LoopGateTest {
   }
 
   @Test
+  void aTriangularLoopIsAnalysedAlthoughItsFirstIterationsPromiseTooLittle() {
+    LoopGate site =
+        site(dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
+    long left = 1000;
+    // The whole entry takes 4 s.
+    for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
+      assertTrue(left > 500, "left: " + left);
+      left -= entry.revisitAfter();
+      now += entry.revisitAfter() * (1000 - left) * 8_000;
+    }
+  }
+
+  @Test
   void withoutADeviceTheInnerGatesWaitForTheVerdictOnTheLoopAroundThem() {
     Dispatcher threads =
         dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2);
