@@ -32,8 +32,8 @@ final class BreakEven {
   /** The share of a loop's time that a device is expected to save. */
   private static final double SAVED_BY_DEVICE = 0.9;
 
-  /** The share of its time so far that a program may lose to an analysis that gains nothing. */
-  private static final double RISKED = 0.1;
+  /** The share of its time so far that a loop may risk on an analysis that gains nothing. */
+  private static final double RISKED = 0.2;
 
   /** The share of the loss on two cores that remains on this machine. */
   private final double contention;
@@ -53,8 +53,8 @@ final class BreakEven {
     if (mayHaveDevice) {
       return new BreakEven(contention, SAVED_BY_DEVICE, 1);
     }
-    double saved = Math.max(RISKED, 0.9 - 1.0 / cores);
-    return new BreakEven(contention, saved, 1 - contention * (1 - RISKED / saved));
+    double saved = Math.max(0.1, 0.9 - 1.0 / cores);
+    return new BreakEven(contention, saved, 1 - contention * Math.max(0, 1 - RISKED / saved));
   }
 
   /** For a machine on which background work costs the program nothing. */

@@ -64,9 +64,9 @@ class LoopGateTest {
   }
 
   @Test
-  void onTwoCoresWithoutADeviceThePastAloneMustBeTenTimesWhatTheAnalysisCosts() {
+  void onTwoCoresWithoutADeviceThePastAloneMustBeFiveTimesWhatTheAnalysisCosts() {
     Config threads = Config.DEFAULT.withBackend(Config.Backend.THREADS, null);
-    assertEquals(10_211, entriesUntilAnalysed(site(dispatch(threads, null, 2), 1), 0));
+    assertEquals(5106, entriesUntilAnalysed(site(dispatch(threads, null, 2), 1), 0));
     assertEquals(225, entriesUntilAnalysed(site(dispatch(threads, null, 2), 1), 3000));
   }
 
