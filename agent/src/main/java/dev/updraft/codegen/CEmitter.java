@@ -9,6 +9,7 @@ import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.PureFunction;
 import dev.updraft.ir.Refused;
+import dev.updraft.schedule.ScheduleThresholds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,14 +23,6 @@ final class CEmitter {
   static final String TABLE = "GLOBAL const jlong *RESTRICT ";
 
   private static final int LONGEST_UNROLLED = 32;
-
-  /**
-   * The time that a device's compiler takes grows with the square of a function's length. A body
-   * that is heavier than this is split, although values then pass through memory between its parts.
-   */
-  private static final int HEAVIEST_BODY = 20_000;
-
-  private static final int HEAVIEST_PART = 500;
 
   private final StringBuilder functions = new StringBuilder();
   private StringBuilder text = new StringBuilder();
@@ -108,8 +101,8 @@ final class CEmitter {
    *
    * @param results the variables that the kernel reads afterwards
    */
-  void body(List<Step> steps, List<Expr> results) {
-    if (Outlining.weight(steps) <= HEAVIEST_BODY) {
+  void body(List<Step> steps, List<Expr> results, ScheduleThresholds thresholds) {
+    if (Outlining.weight(steps) <= thresholds.heaviestBody()) {
       steps(steps);
       return;
     }
@@ -118,7 +111,7 @@ final class CEmitter {
     }
     ofBody = new Mentions(steps);
     results.forEach(ofBody::add);
-    steps(Outlining.fit(steps, HEAVIEST_PART));
+    steps(Outlining.fit(steps, thresholds.heaviestPart()));
   }
 
   /** Declares a value that is read from the table. */

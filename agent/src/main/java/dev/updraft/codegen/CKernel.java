@@ -15,6 +15,7 @@ import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Promises;
 import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.WorkGroup;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class CKernel {
   private final MathMode math;
   private final Lowering lowering;
   private final CEmitter out;
+  private final ScheduleThresholds thresholds;
   private final RoundedFunctions rounded = new RoundedFunctions();
 
   /** The number of values known at entry that are parameters of their own. */
@@ -53,7 +55,9 @@ public final class CKernel {
       Variant variant,
       ReductionLoop reductions,
       MathMode math,
+      ScheduleThresholds thresholds,
       List<Refusal> faults) {
+    this.thresholds = thresholds;
     this.kernel = math == MathMode.EXACT ? rounded.apply(scheduled) : scheduled;
     this.variant = variant;
     this.math = math;
@@ -209,7 +213,8 @@ public final class CKernel {
       out.line("budget = " + Step.Poll.BUDGET / Step.Poll.INTERVAL + ";");
     }
     if (group == null) {
-      out.body(lowering.body(), kernel.sums().stream().map(Loop.Carried::result).toList());
+      out.body(
+          lowering.body(), kernel.sums().stream().map(Loop.Carried::result).toList(), thresholds);
     } else {
       out.steps(lowering.body());
     }

@@ -28,10 +28,14 @@ public record Tuning(
 
   /** Reads the system properties, each of which is off unless it is {@code true}. */
   public static Tuning ofThisProcess() {
-    return new Tuning(
+    ScheduleThresholds thresholds =
         Boolean.getBoolean("updraft.eager-schedules")
             ? ScheduleThresholds.EAGER
-            : ScheduleThresholds.DEFAULT,
+            : ScheduleThresholds.DEFAULT;
+    return new Tuning(
+        Boolean.getBoolean("updraft.small-functions")
+            ? thresholds.withSmallFunctions()
+            : thresholds,
         Boolean.getBoolean("updraft.gpu-kernels"),
         Boolean.getBoolean("updraft.descending-chunks")
             ? Workers.ChunkOrder.DESCENDING

@@ -14,6 +14,7 @@ import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Statement;
 import dev.updraft.schedule.Kernel;
+import dev.updraft.schedule.ScheduleThresholds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -121,6 +122,13 @@ class CKernelTest {
 
   private static String text(Kernel kernel, Variant variant) {
     ReductionLoop reductions = ReductionLoop.of(kernel.axes().get(0), false);
-    return new CKernel(kernel, variant, reductions, MathMode.EXACT, new ArrayList<>()).text();
+    return new CKernel(
+            kernel,
+            variant,
+            reductions,
+            MathMode.EXACT,
+            ScheduleThresholds.DEFAULT,
+            new ArrayList<>())
+        .text();
   }
 }

@@ -11,18 +11,30 @@ package dev.updraft.schedule;
  * @param unrollingWork the operations of an entry that repay a kernel for its trip counts alone
  * @param temporalBlockingPoints the points that chains of stencil sweeps must have computed before
  *     a temporally blocked kernel is compiled for them
+ * @param heaviestBody the weight from which a kernel is split into functions, although values then
+ *     pass through memory. A device compiler's time grows with the square of a function's length
+ * @param heaviestPart the weight of each of those functions
  */
 public record ScheduleThresholds(
     int busyThreads,
     int longLoop,
     int shortLoop,
     double unrollingWork,
-    double temporalBlockingPoints) {
+    double temporalBlockingPoints,
+    int heaviestBody,
+    int heaviestPart) {
 
   /** Suits a large GPU, such as NVIDIA's H100. */
   public static final ScheduleThresholds DEFAULT =
-      new ScheduleThresholds(50_000, 256, 32, 1e9, 1 << 24);
+      new ScheduleThresholds(50_000, 256, 32, 1e9, 1 << 24, 20_000, 500);
 
   /** Applies every transformation at sizes that a test can afford. */
-  public static final ScheduleThresholds EAGER = new ScheduleThresholds(64, 4, 32, 4, 1);
+  public static final ScheduleThresholds EAGER =
+      new ScheduleThresholds(64, 4, 32, 4, 1, 20_000, 500);
+
+  /** The same, except that nearly every kernel is split into small functions. */
+  public ScheduleThresholds withSmallFunctions() {
+    return new ScheduleThresholds(
+        busyThreads, longLoop, shortLoop, unrollingWork, temporalBlockingPoints, 20, 20);
+  }
 }

@@ -108,7 +108,13 @@ public final class DeviceProgram {
     List<CKernel> texts = new ArrayList<>();
     for (Kernel kernel : built) {
       CKernel text =
-          new CKernel(kernel, source.variant(), source.plan().reductions(), source.math(), faults);
+          new CKernel(
+              kernel,
+              source.variant(),
+              source.plan().reductions(),
+              source.math(),
+              source.target().thresholds(),
+              faults);
       Optional<String> lacking = COperators.lacking(info, text.text());
       if (lacking.isPresent()) {
         throw DeviceException.ofKernel(info.name() + " has no " + lacking.get());

@@ -252,7 +252,14 @@ public final class Explainer implements AutoCloseable {
     for (Kernel kernel :
         new KernelBuilder(plan, variant, details.printingTo(lines)).kernels(schedule)) {
       if (details.kernels()) {
-        CKernel source = new CKernel(kernel, variant, plan.reductions(), math, new ArrayList<>());
+        CKernel source =
+            new CKernel(
+                kernel,
+                variant,
+                plan.reductions(),
+                math,
+                Target.LARGE_GPU.thresholds(),
+                new ArrayList<>());
         lines.add(source.text().indent(6).stripTrailing());
       }
     }

@@ -24,6 +24,7 @@ import programs.fuzz.Batch;
  * @param stress whether the agent applies its schedules to small loops, and runs the chunks of a
  *     loop on threads from the last to the first. It must be just as right, and more bugs show
  * @param environment further variables for both JVMs
+ * @param flags further flags for both JVMs
  */
 record Bench(
     Compiler compiler,
@@ -32,11 +33,16 @@ record Bench(
     String options,
     boolean stress,
     Path scratch,
-    Map<String, String> environment) {
+    Map<String, String> environment,
+    List<String> flags) {
   private static final Pattern SCHEDULE = Pattern.compile("updraft: schedule of \\S+: (.*)\\R");
 
   Bench(Compiler compiler, Path java, Path agent, String options, boolean stress, Path scratch) {
-    this(compiler, java, agent, options, stress, scratch, Map.of());
+    this(compiler, java, agent, options, stress, scratch, Map.of(), List.of());
+  }
+
+  Bench withFlag(String flag) {
+    return new Bench(compiler, java, agent, options, stress, scratch, environment, List.of(flag));
   }
 
   /**
@@ -103,6 +109,7 @@ record Bench(
       command.addAll(List.of("-XX:ActiveProcessorCount=5", "-XX:+UseSerialGC", "-Xmx2g"));
       // The interpreter's fused load from a char array loses a NullPointerException's message.
       command.add("-XX:-RewriteFrequentPairs");
+      command.addAll(flags);
       command.addAll(List.of("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true"));
       if (stress) {
         command.addAll(

@@ -29,7 +29,7 @@ class FuzzIT {
 
   @Test
   void threadsAgreeInAnyOrderOnEcjsBytecode() throws IOException {
-    assertAgree(stressed(Compiler.ECJ, Jdk.NEWEST, Project.AGENT, "threads"), "threads", 100, 100);
+    assertAgree(stressed(Compiler.ECJ, Jdk.NEWEST, "threads"), "threads", 100, 100);
   }
 
   @Test
@@ -43,7 +43,7 @@ class FuzzIT {
   void everyScheduleOfAGpuRunsAndAgreesWithTheJvm() throws IOException {
     List<Program> programs = Fuzz.first(16, RegularNests::isChosenBy);
     assertAgree(
-        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
         programs,
         tally -> tally.transformations().containsAll(Tally.TRANSFORMATIONS));
   }
@@ -51,11 +51,11 @@ class FuzzIT {
   @Test
   void everyTransformationRunsAndAgreesWithTheJvm() throws IOException {
     assertAgree(
-        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"),
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "threads"),
         Fuzz.first(72, DependentNests::isChosenBy),
         tally -> tally.transformations().containsAll(Tally.RESTRUCTURINGS));
     assertAgree(
-        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "opencl"),
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
         Fuzz.first(9, DependentNests::isChosenBy),
         tally -> tally.offloadedTo("opencl") > 5);
   }
@@ -84,18 +84,15 @@ class FuzzIT {
 
   @Test
   void kernelsAgreeWithTheJvmWhenAllAreSplitIntoSmallFunctions() throws IOException {
-    String file = "agent/src/main/java/dev/updraft/codegen/CEmitter.java";
-    Path agent =
-        new Patch(file, "(HEAVIEST_\\w+ =) [\\d_]+", "$1 20")
-            .apply(Project.ROOT, Project.AGENT, folder);
-    assertAgree(stressed(Compiler.JAVAC, Jdk.CURRENT, agent, "opencl"), "opencl", 60, 12);
+    Bench bench = stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl");
+    assertAgree(bench.withFlag("-Dupdraft.small-functions=true"), "opencl", 60, 12);
   }
 
   @Test
   void scratchArraysAndNonAffineSubscriptsAgreeWithTheJvm() throws IOException {
     LongPredicate either = seed -> ScratchNests.isChosenBy(seed) || NonAffineNests.isChosenBy(seed);
     assertAgree(
-        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"),
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "threads"),
         Fuzz.first(80, either),
         tally -> tally.offloadedTo("threads") > 70 && tally.declinedFor("dependence") > 10);
   }
@@ -103,7 +100,7 @@ class FuzzIT {
   @Test
   void objectsListsStreamsAndTasksAgreeWithTheJvm() throws IOException {
     assertAgree(
-        stressed(Compiler.JAVAC, Jdk.CURRENT, Project.AGENT, "threads"),
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "threads"),
         Fuzz.first(80, ObjectNests::isChosenBy),
         tally -> tally.offloadedTo("threads") > 45 && tally.declinedFor("shared-rows") > 0);
   }
@@ -128,8 +125,8 @@ class FuzzIT {
     assertTrue(enough.test(tally), tally::toString);
   }
 
-  private Bench stressed(Compiler compiler, Jdk jdk, Path agent, String backend) {
-    return new Bench(compiler, jdk.tool("java"), agent, "backend=" + backend, true, folder);
+  private Bench stressed(Compiler compiler, Jdk jdk, String backend) {
+    return new Bench(compiler, jdk.tool("java"), Project.AGENT, "backend=" + backend, true, folder);
   }
 
   private Bench bench(Compiler compiler, Jdk jdk, String backend) {

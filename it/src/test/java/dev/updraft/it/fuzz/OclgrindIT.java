@@ -114,7 +114,8 @@ class OclgrindIT {
     // It would otherwise print a count of warnings.
     environment.put("OCLGRIND_BUILD_OPTIONS", options + " -fno-caret-diagnostics");
     Path java = Jdk.CURRENT.tool("java");
-    return new Bench(Compiler.JAVAC, java, agent, "backend=opencl", true, folder, environment);
+    return new Bench(
+        Compiler.JAVAC, java, agent, "backend=opencl", true, folder, environment, List.of());
   }
 
   /** The first few of its reports, each of which starts a line. */
