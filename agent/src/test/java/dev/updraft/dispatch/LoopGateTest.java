@@ -104,11 +104,11 @@ class LoopGateTest {
         site(dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2), 1);
     LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
     long left = 1000;
-    // The whole entry takes 4 s.
+    // The whole entry takes about 4 s.
     for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
-      assertTrue(left > 500, "left: " + left);
+      assertTrue(left > 500 && entry.revisitAfter() > 0, "left: " + left);
       left -= entry.revisitAfter();
-      now += entry.revisitAfter() * (1000 - left) * 8_000;
+      now += entry.revisitAfter() * (1010 - left) * 8_000;
     }
   }
 
