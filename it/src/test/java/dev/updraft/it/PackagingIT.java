@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Project;
+import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -72,10 +73,13 @@ class PackagingIT extends JvmTest {
 
   @Test
   void theJvmGeneratesNoClassForALambdaOfTheAgent() throws IOException {
-    program(Scale.class)
-        .flags("-Xlog:class+load:file=loaded.txt")
-        .agent(marking(Scale.class, "scale"), "backend=threads", "when=always")
-        .runLikePlain();
+    // The plain JVM runs without the flag, or both would write one file.
+    Run run =
+        program(Scale.class)
+            .flags("-Xlog:class+load:file=loaded.txt")
+            .agent(marking(Scale.class, "scale"), "backend=threads", "when=always")
+            .run();
+    assertEquals(program(Scale.class).run().out(), run.succeeded().out());
 
     List<String> loaded = Files.readAllLines(folder.resolve("loaded.txt"));
     assertTrue(loaded.stream().anyMatch(line -> line.contains("$$Function")));

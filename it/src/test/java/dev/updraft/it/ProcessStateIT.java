@@ -143,9 +143,11 @@ class ProcessStateIT extends JvmTest {
   @OnEachJdk
   void onFewCoresTheAgentsCompilerIsKeptFromC2WithoutATrace(Jdk jdk) throws IOException {
     Path temporary = Files.createDirectory(folder.resolve("tmp dir"));
-    analysing(program(Directives.class).on(jdk), 2)
-        .flags("-Xlog:class+init=info:file=initialised.txt", "-Djava.io.tmpdir=" + temporary)
-        .runLikePlain();
+    Run run =
+        analysing(program(Directives.class).on(jdk), 2)
+            .flags("-Xlog:class+init=info:file=initialised.txt", "-Djava.io.tmpdir=" + temporary)
+            .run();
+    assertEquals(program(Directives.class).on(jdk).run().out(), run.succeeded().out());
     String initialised = Files.readString(folder.resolve("initialised.txt"));
     assertTrue(
         initialised.contains("Initializing 'com/sun/management/internal/DiagnosticCommandImpl'"));

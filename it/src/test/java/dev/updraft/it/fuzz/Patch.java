@@ -45,8 +45,11 @@ record Patch(String file, String old, String fresh) {
     Path out = Files.createDirectory(folder.resolve("changed"));
     copy(classes, unpacked);
     String name = Path.of(file).getFileName().toString().replace(".java", "");
-    // The annotations of nullness are not in the jar.
-    String bare = source.replaceAll("import org.jspecify.*|@Nullable ", "");
+    // The annotations of nullness are not in the jar, and ASM has another package there.
+    String bare =
+        source
+            .replaceAll("import org.jspecify.*|@Nullable ", "")
+            .replace("org.objectweb.asm", "dev.updraft.asm");
     Map<String, String> errors = Compiler.JAVAC.compile(Map.of(name, bare), unpacked, out);
     if (!errors.isEmpty()) {
       throw new IllegalStateException(errors.toString());
