@@ -6,6 +6,7 @@ import dev.updraft.weaving.gate.NestState;
 
 /** Decides when a loop is analysed in the background. Times are nanoseconds. */
 final class AnalysisPolicy {
+  /** It counts like fruitless time, which is halved. So the break-even is four times the usual. */
   private static final int FEW_ITERATIONS_HANDICAP = 6;
 
   /** An entry that seems over so many times as long as an earlier one is probably interpreted. */
@@ -64,8 +65,7 @@ final class AnalysisPolicy {
    * others. Until they are past, only earlier entries count.
    */
   private double rest(LoopEntry entry, EntryTimer timer) {
-    double left = (double) entry.span() / (double) Math.max(1, timer.firstSpan);
-    double earlier = left * gate.hotness.entries.fastest(timer.firstSpan);
+    double earlier = timer.shareLeft(entry) * gate.hotness.entries.fastest(timer.firstSpan);
     if (!timer.foreseesAfter(dispatch.breakEven.forForecast(gate.loop.weight()))) {
       return earlier;
     }

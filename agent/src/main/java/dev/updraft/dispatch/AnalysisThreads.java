@@ -26,14 +26,14 @@ final class AnalysisThreads {
   /** The most analyses that run at one time. */
   final int most;
 
+  private final Runnable setUp;
   private final Deque<Runnable> queue = new ArrayDeque<>();
   private final AtomicLong finished = new AtomicLong();
   private volatile List<Thread> threads = List.of();
   private volatile long stuckAt = -1;
   private int idle;
-  private @Nullable Runnable setUp;
 
-  /** The first thread runs {@code setUp} before any analysis. */
+  /** Each thread runs {@code setUp} before its first analysis. */
   AnalysisThreads(int most, Runnable setUp) {
     this.most = most;
     this.setUp = setUp;
@@ -53,9 +53,7 @@ final class AnalysisThreads {
           });
       queue.notifyAll();
       if (queue.size() > idle && threads.size() < most) {
-        Runnable first = setUp;
-        setUp = null;
-        Thread started = Daemons.of("updraft-analysis", () -> serve(first), STACK_BYTES);
+        Thread started = Daemons.of("updraft-analysis", this::serve, STACK_BYTES);
         threads = Stream.concat(threads.stream(), Stream.of(started)).toList();
         started.start();
       }
@@ -79,10 +77,8 @@ final class AnalysisThreads {
     return threads.contains(Thread.currentThread());
   }
 
-  private void serve(@Nullable Runnable first) {
-    if (first != null) {
-      first.run();
-    }
+  private void serve() {
+    setUp.run();
     while (runNext()) {
       finished.incrementAndGet();
     }

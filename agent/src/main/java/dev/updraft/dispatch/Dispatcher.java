@@ -39,7 +39,6 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final HeapBudget heap = new HeapBudget();
   final PlanCache plans = new PlanCache(HeapBudget.forPlans());
   final BusyThreads busyThreads = new BusyThreads();
-  final JitBacklog jitBacklog = new JitBacklog();
 
   /**
    * The time spent on analyses that ended in no plan. Each makes the next wait for a hotter loop.
@@ -49,6 +48,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final BreakEven breakEven;
 
   private final JitDirectives directives;
+  private final JitBacklog jitBacklog = new JitBacklog();
   private final Map<String, Hotness.OfMethod> methods = new ConcurrentHashMap<>();
   private final Map<String, RegionPlacement> regions = new ConcurrentHashMap<>();
 

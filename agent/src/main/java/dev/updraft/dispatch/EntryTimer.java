@@ -31,7 +31,7 @@ final class EntryTimer {
   private static final double SHORT_NANOS = 20_000_000;
 
   /**
-   * The latest iterations of a triangle take twice their mean, and over this many times show it.
+   * Iterations that take so many times their mean are growing. Those of a triangle take twice it.
    */
   private static final double GROWTH = 1.5;
 
@@ -118,6 +118,11 @@ final class EntryTimer {
     stride = (long) Math.max(1, Math.min(4.0 * stride, INTERVAL_NANOS / iterationNanos));
     span = entry.span();
     iterations = entry.iterations();
+  }
+
+  /** The share of the entry's span that was left at its latest visit. */
+  double shareLeft(LoopEntry entry) {
+    return (double) entry.span() / (double) Math.max(1, firstSpan);
   }
 
   /** NaN if nothing is known yet. */

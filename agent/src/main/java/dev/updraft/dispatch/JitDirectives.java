@@ -29,10 +29,8 @@ final class JitDirectives {
   /** The weaving of class files with fewer bytes in all ends before C2 takes an interest. */
   private static final long FEW_BYTES = 16_000;
 
-  /**
-   * The packages. ASM lies in {@code asm} in the agent's jar, apart from any copy of the program.
-   */
-  private static final List<String> COMPILER =
+  /** The packages below {@code dev.updraft}. The agent's own copy of ASM is {@code asm}. */
+  private static final List<String> EXCLUDED_PACKAGES =
       List.of(
           "asm",
           "bind",
@@ -105,7 +103,7 @@ final class JitDirectives {
 
   private static String directive() {
     StringJoiner patterns = new StringJoiner(", ", "[{match: [", "], c2: {Exclude: true}}]");
-    COMPILER.forEach(name -> patterns.add("\"dev/updraft/" + name + "/*.*\""));
+    EXCLUDED_PACKAGES.forEach(name -> patterns.add("\"dev/updraft/" + name + "/*.*\""));
     return patterns.toString();
   }
 

@@ -128,7 +128,7 @@ final class PlacementPolicy {
     double expected =
         share * (timer.hasOutlastedJit() ? forecast : times.plausible(work / share, forecast));
     double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
-    double left = share * (double) entry.span() / (double) Math.max(1, timer.firstSpan);
+    double left = share * timer.shareLeft(entry);
     double original =
         gate.hotness.whenCompiled(
             lately, left * gate.hotness.entries.fastest(timer.firstSpan), work);

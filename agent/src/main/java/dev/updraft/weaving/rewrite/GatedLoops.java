@@ -71,12 +71,8 @@ final class GatedLoops {
       boolean encloses = outer.contains(loop);
       LoopBoundary boundary = LoopBoundary.of(body.flow, loop).orElse(null);
       if (boundary == null || !isWeavable(loop, boundary)) {
-        boolean isInConstructor = boundary != null;
-        withoutGate.add(
-            0,
-            Map.entry(
-                body.site(loop),
-                isInConstructor ? MissingGate.BEFORE_SUPER : MissingGate.IN_EXPRESSION));
+        Refusal why = boundary == null ? MissingGate.IN_EXPRESSION : MissingGate.BEFORE_SUPER;
+        withoutGate.add(0, Map.entry(body.site(loop), why));
       } else if (!omitted.get(loop.index())) {
         InvariantOperands operands = new InvariantOperands(body.flow, loop, boundary);
         ExitTest test = new ExitTest(body, loop, operands);
