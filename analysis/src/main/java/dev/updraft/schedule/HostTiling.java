@@ -172,7 +172,9 @@ final class HostTiling {
         int wanted =
             jumps(inner.body(), inner.counter(), loop.counter())
                 ? FOR_CACHE_LINES
-                : waits(inner) && Unswitching.condition(inner).isEmpty() ? FOR_LATENCY : 1;
+                : waits(inner) && !takesRoots(inner) && Unswitching.condition(inner).isEmpty()
+                    ? FOR_LATENCY
+                    : 1;
         width = Math.max(width, wanted);
       }
     }
@@ -218,6 +220,12 @@ final class HostTiling {
     BitSet carried = loop.carriedVariables();
     return loop.carried().stream()
         .anyMatch(value -> value.current().kind().isFloating() && value.next().usesAny(carried));
+  }
+
+  /** A square root takes longer than the addition that waits for it, so there is none to hide. */
+  private static boolean takesRoots(Loop loop) {
+    return Statements.parts(loop.carried().stream().map(Loop.Carried::next).toList()).stream()
+        .anyMatch(part -> part.op() == Op.SQRT && part.usesAny(loop.varying()));
   }
 
   /** The bodies of so many iterations from the first, as one. */

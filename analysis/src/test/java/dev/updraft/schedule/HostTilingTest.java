@@ -25,6 +25,11 @@ class HostTilingTest {
   }
 
   @Test
+  void sumsOfSquareRootsAreNotInterleaved() {
+    assertEquals(List.of(1), sumsOfInnermostLoops("sumsOfRoots", IN, new float[N]));
+  }
+
+  @Test
   void aLoopThatHotSpotVectorisesStaysAsItIs() {
     assertEquals(List.of(0), sumsOfInnermostLoops("ikj", IN, IN, OUT, N));
   }

@@ -90,4 +90,14 @@ final class Samples {
       out[x] = sum;
     }
   }
+
+  static void sumsOfRoots(float[] in, float[] out) {
+    for (int i = 0; i < out.length; i++) {
+      float sum = 0;
+      for (int j = 0; j < out.length; j++) {
+        sum += (float) Math.sqrt(in[i * out.length + j]);
+      }
+      out[i] = sum;
+    }
+  }
 }
