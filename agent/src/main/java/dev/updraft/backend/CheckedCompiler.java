@@ -2,9 +2,15 @@ package dev.updraft.backend;
 
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
-import dev.updraft.support.Waits;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
@@ -29,9 +35,6 @@ public final class CheckedCompiler {
       List.of(
           "POCL_", "AMD_OCL_", "CL_CONFIG_", "IGC_", "RUSTICL_", "CLOVER_", "CLVK_", "OCLGRIND_");
 
-  /** Most drivers compile one kernel at a time, and a JVM's exit waits for all that have begun. */
-  private static final int MOST_AT_ONCE = 2;
-
   private final Device device;
   private final KernelCompiler compiler;
   private final KernelCache cache;
@@ -39,8 +42,11 @@ public final class CheckedCompiler {
   private final Map<String, String> settings = new TreeMap<>();
   private final String fingerprint;
   private final Queue<KernelCompiler.Compiled> all = new ConcurrentLinkedQueue<>();
-  private final Object turns = new Object();
-  private int compiling;
+  private final CompileQueue queue;
+
+  /** A kernel of each cached program that holds several, by the program's binary. */
+  private final Map<ByteBuffer, KernelCompiler.Compiled> loaded = new HashMap<>();
+
   private @Nullable MonitorFuture<Optional<String>> check;
 
   public CheckedCompiler(
@@ -56,35 +62,39 @@ public final class CheckedCompiler {
                 settings.put(name, value);
               }
             });
-    fingerprint = compiler.fingerprint() + "\n" + settings;
+    fingerprint = "named kernel\n" + compiler.fingerprint() + "\n" + settings;
+    queue = new CompileQueue(compiler, device.info().dialect().header(), all::add);
   }
 
   /** As {@link Device#compile}. */
   public Device.Kernel compile(String source, String entry) {
-    String text = compiler.complete(source, entry);
-    String key = fingerprint + "\n" + text;
-    Optional<KernelCompiler.Compiled> stored =
-        cache
-            .find(key)
-            .flatMap(binary -> Signals.preserving(() -> compiler.fromBinary(binary, entry)));
-    if (stored.isPresent()) {
-      all.add(stored.get());
-      return factory.of(stored.get(), source, entry, true);
+    return compile(List.of(source), entry).get(0);
+  }
+
+  /** As {@link Device#compileAll}. */
+  public List<Device.Kernel> compile(List<String> sources, String entry) {
+    Map<String, Device.Kernel> kernels = new HashMap<>();
+    Map<String, String> missing = new LinkedHashMap<>();
+    for (String source : sources) {
+      String text = compiler.complete(source, entry);
+      cache
+          .find(fingerprint + "\n" + text)
+          .flatMap(stored -> Signals.preserving(() -> load(stored, entry)))
+          .ifPresentOrElse(
+              found -> kernels.put(source, factory.of(found, source, entry, true)),
+              () -> missing.put(source, text));
     }
-    MonitorFuture<Optional<String>> running = startCheck();
-    KernelCompiler.Compiled compiled;
-    try {
-      compiled = fromSource(text, entry);
-    } finally {
-      // The device must stay open for as long as the check uses it.
-      running.await(Long.MAX_VALUE);
+    if (!missing.isEmpty()) {
+      Iterator<CompileQueue.Built> built =
+          compileChecked(List.copyOf(missing.values()), entry).iterator();
+      missing.forEach(
+          (source, text) -> {
+            CompileQueue.Built one = built.next();
+            store(fingerprint + "\n" + text, one);
+            kernels.put(source, factory.of(one.compiled(), source, entry, false));
+          });
     }
-    requirePassed(running);
-    if (cache.enabled()) {
-      Signals.preserving(() -> compiler.binary(compiled))
-          .ifPresent(binary -> cache.store(key, binary));
-    }
-    return factory.of(compiled, source, entry, false);
+    return sources.stream().map(source -> Objects.requireNonNull(kernels.get(source))).toList();
   }
 
   /** Releases every kernel. No work may be queued. */
@@ -92,20 +102,47 @@ public final class CheckedCompiler {
     all.forEach(compiler::release);
   }
 
-  private KernelCompiler.Compiled fromSource(String text, String entry) {
-    synchronized (turns) {
-      Waits.until(turns, () -> compiling < MOST_AT_ONCE, Long.MAX_VALUE);
-      compiling++;
-    }
+  private List<CompileQueue.Built> compileChecked(List<String> texts, String entry) {
+    MonitorFuture<Optional<String>> running = startCheck();
+    List<CompileQueue.Built> built;
     try {
-      KernelCompiler.Compiled compiled = Signals.preserving(() -> compiler.fromSource(text, entry));
-      all.add(compiled);
-      return compiled;
+      built = queue.compile(texts, entry);
     } finally {
-      synchronized (turns) {
-        compiling--;
-        turns.notifyAll();
+      // The device must stay open for as long as the check uses it.
+      running.await(Long.MAX_VALUE);
+    }
+    requirePassed(running);
+    return built;
+  }
+
+  /** An entry of the cache is the length of the kernel's name, that name, and its program. */
+  private void store(String key, CompileQueue.Built built) {
+    Optional<byte[]> binary = cache.enabled() ? built.program().binary() : Optional.empty();
+    if (binary.isPresent()) {
+      byte[] name = built.name().getBytes(StandardCharsets.UTF_8);
+      ByteBuffer stored = ByteBuffer.allocate(1 + name.length + binary.get().length);
+      cache.store(key, stored.put((byte) name.length).put(name).put(binary.get()).array());
+    }
+  }
+
+  private Optional<KernelCompiler.Compiled> load(byte[] stored, String entry) {
+    String name = new String(stored, 1, stored[0], StandardCharsets.UTF_8);
+    byte[] binary = Arrays.copyOfRange(stored, 1 + stored[0], stored.length);
+    Optional<KernelCompiler.Compiled> found =
+        name.equals(entry) ? compiler.fromBinary(binary, name) : loadShared(binary, name);
+    found.ifPresent(all::add);
+    return found;
+  }
+
+  private Optional<KernelCompiler.Compiled> loadShared(byte[] binary, String name) {
+    synchronized (loaded) {
+      KernelCompiler.Compiled known = loaded.get(ByteBuffer.wrap(binary));
+      if (known != null) {
+        return Optional.of(compiler.sibling(known, name));
       }
+      Optional<KernelCompiler.Compiled> found = compiler.fromBinary(binary, name);
+      found.ifPresent(first -> loaded.put(ByteBuffer.wrap(binary), first));
+      return found;
     }
   }
 
@@ -122,7 +159,8 @@ public final class CheckedCompiler {
   private Optional<String> runCheck() {
     String source = ArithmeticCheck.source(device.info());
     String entry = ArithmeticCheck.ENTRY;
-    KernelCompiler.Compiled compiled = fromSource(compiler.complete(source, entry), entry);
+    KernelCompiler.Compiled compiled =
+        queue.compile(List.of(compiler.complete(source, entry)), entry).get(0).compiled();
     return ArithmeticCheck.firstError(device, factory.of(compiled, source, entry, false));
   }
 

@@ -76,6 +76,11 @@ public interface Device extends CopyQueue, AutoCloseable {
    */
   Kernel compile(String source, String entry);
 
+  /** As {@link #compile} for each source, which may take less time than one after another. */
+  default List<Kernel> compileAll(List<String> sources, String entry) {
+    return sources.stream().map(source -> compile(source, entry)).toList();
+  }
+
   /**
    * Queues a kernel.
    *

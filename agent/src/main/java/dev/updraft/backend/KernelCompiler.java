@@ -21,5 +21,15 @@ public interface KernelCompiler {
 
   Optional<byte[]> binary(Compiled compiled);
 
+  /** Whether a program may hold several kernels, which {@link #sibling} then finds. */
+  default boolean takesSeveralKernels() {
+    return false;
+  }
+
+  /** Another kernel of the same program. Each is released on its own. */
+  default Compiled sibling(Compiled compiled, String entry) {
+    throw new DeviceException("a program of this compiler has one kernel");
+  }
+
   void release(Compiled compiled);
 }

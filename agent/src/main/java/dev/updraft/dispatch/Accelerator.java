@@ -10,13 +10,13 @@ import dev.updraft.residency.scope.Residency;
 import dev.updraft.schedule.SizeClass;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
+import dev.updraft.support.Waits;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,10 @@ final class Accelerator {
       MonitorFuture.completedFuture(Optional.empty());
   private final boolean waits;
   private final Map<String, Device.Kernel> kernels = new ConcurrentHashMap<>();
-  private final Set<Request> uncompiled = Collections.synchronizedSet(new LinkedHashSet<>());
+
+  /** By their sources. Its monitor guards it. */
+  private final Map<String, Request> uncompiled = new LinkedHashMap<>();
+
   private volatile @Nullable MonitorFuture<Optional<Device>> device;
 
   /** With {@code waits}, a loop waits even for a kernel that it could do without. */
@@ -79,7 +82,7 @@ final class Accelerator {
   /** The kernels that are still waiting for the compiler, the oldest first. */
   List<Request> uncompiled() {
     synchronized (uncompiled) {
-      return List.copyOf(uncompiled);
+      return List.copyOf(uncompiled.values());
     }
   }
 
@@ -205,31 +208,49 @@ final class Accelerator {
   }
 
   private List<Device.Kernel> kernels(Device on, List<Request> requests) {
-    uncompiled.addAll(requests);
+    List<Request> missing = claim(requests);
     try {
-      List<Device.Kernel> compiled = new ArrayList<>();
-      for (Request request : requests) {
-        compiled.add(kernel(on, request.site(), request.source()));
-        uncompiled.remove(request);
+      if (kernels.size() + missing.size() > MOST_KERNELS) {
+        throw Refused.tooLarge("the device has " + MOST_KERNELS + " kernels already");
       }
-      return compiled;
+      if (!missing.isEmpty()) {
+        compileAll(on, missing);
+      }
     } finally {
-      requests.forEach(uncompiled::remove);
+      synchronized (uncompiled) {
+        missing.forEach(one -> uncompiled.remove(one.source()));
+        uncompiled.notifyAll();
+      }
     }
+    return requests.stream().map(one -> Objects.requireNonNull(kernels.get(one.source()))).toList();
   }
 
-  private Device.Kernel kernel(Device on, String site, String source) {
-    return kernels.computeIfAbsent(
-        source,
-        key -> {
-          if (kernels.size() >= MOST_KERNELS) {
-            throw Refused.tooLarge("the device has " + MOST_KERNELS + " kernels already");
-          }
-          long start = System.nanoTime();
-          Device.Kernel kernel = on.compile(source, CKernel.ENTRY);
-          log.compile(site, System.nanoTime() - start, kernel.cached());
+  /** Waits for the kernels that other threads are compiling, and returns those that are left. */
+  private List<Request> claim(List<Request> requests) {
+    List<Request> missing = new ArrayList<>();
+    synchronized (uncompiled) {
+      Waits.until(
+          uncompiled,
+          () -> requests.stream().noneMatch(one -> uncompiled.containsKey(one.source())),
+          Long.MAX_VALUE);
+      for (Request one : requests) {
+        if (!kernels.containsKey(one.source())
+            && uncompiled.putIfAbsent(one.source(), one) == null) {
+          missing.add(one);
+        }
+      }
+    }
+    return missing;
+  }
 
-          return kernel;
-        });
+  private void compileAll(Device on, List<Request> requests) {
+    long start = System.nanoTime();
+    List<Device.Kernel> compiled =
+        on.compileAll(requests.stream().map(Request::source).toList(), CKernel.ENTRY);
+    long each = (System.nanoTime() - start) / requests.size();
+    for (int i = 0; i < requests.size(); i++) {
+      kernels.put(requests.get(i).source(), compiled.get(i));
+      log.compile(requests.get(i).site(), each, compiled.get(i).cached());
+    }
   }
 }

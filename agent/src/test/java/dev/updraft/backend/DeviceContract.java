@@ -24,6 +24,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -290,6 +291,35 @@ public abstract class DeviceContract {
     second.close();
     second.free(buffer);
     assertTrue(refusal(() -> second.launch(kernel, List.of(buffer, 1), LINE)).contains("closed"));
+  }
+
+  @Test
+  void kernelsThatAreCompiledTogetherKeepTheirOwnFunctionsAlsoInTheCache(@TempDir Path folder) {
+    KernelCache cache = new KernelCache(folder.resolve("kernels"), 1 << 26, warning -> {});
+    for (boolean isCached : new boolean[] {false, true}) {
+      try (Device own = open(cache)) {
+        List<String> sources = Stream.of("7", "8", "9").map(n -> storing(own, n)).toList();
+        List<Kernel> kernels = own.compileAll(sources, "store");
+        Buffer buffer = own.allocate(256);
+        Device.Pinned host = own.pin(256);
+        for (int i = 0; i < kernels.size(); i++) {
+          own.launch(kernels.get(i), List.of(buffer), LINE);
+          own.read(buffer, 0, host, 256).await();
+          assertEquals(107 + i, host.bytes().getInt(0));
+          assertEquals(isCached, kernels.get(i).cached());
+        }
+      }
+    }
+  }
+
+  private static String storing(Device on, String number) {
+    String kernel =
+        """
+        OUTLINED jint part(jint a) { return java_add_int(a, %s); }
+        KERNEL void store(GLOBAL jint *a) { a[GROUP_X * WIDTH + LOCAL_X] = part(100); }
+        """
+            .formatted(number);
+    return COperators.prelude(on.info().dialect(), MathMode.EXACT, kernel) + kernel;
   }
 
   /** The device that the tests share. */

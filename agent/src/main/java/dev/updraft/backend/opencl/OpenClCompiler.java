@@ -77,6 +77,19 @@ final class OpenClCompiler implements KernelCompiler {
   }
 
   @Override
+  public boolean takesSeveralKernels() {
+    return true;
+  }
+
+  @Override
+  public Compiled sibling(Compiled compiled, String entry) {
+    cl_program program = Handles.set(new cl_program(), compiled.program());
+    Compiled other = kernelOf(program, entry);
+    CL.clRetainProgram(program);
+    return other;
+  }
+
+  @Override
   public void release(Compiled compiled) {
     CL.clReleaseKernel(Handles.set(new cl_kernel(), compiled.kernel()));
     CL.clReleaseProgram(Handles.set(new cl_program(), compiled.program()));
@@ -85,18 +98,23 @@ final class OpenClCompiler implements KernelCompiler {
   /** Releases the program if it fails. */
   private Compiled build(cl_program program, String entry) {
     try {
-      int[] status = {CL.clBuildProgram(program, 1, device, options, null, null)};
-      if (status[0] != CL.CL_SUCCESS) {
+      int status = CL.clBuildProgram(program, 1, device, options, null, null);
+      if (status != CL.CL_SUCCESS) {
         throw DeviceException.ofCompiler(
-            "OpenCL", entry, OpenClCalls.name(status[0]) + "\n" + log(program));
+            "OpenCL", entry, OpenClCalls.name(status) + "\n" + log(program));
       }
-      cl_kernel kernel = CL.clCreateKernel(program, entry, status);
-      OpenClCalls.check(status[0], "find the kernel " + entry);
-      return new Compiled(program.getNativePointer(), kernel.getNativePointer());
+      return kernelOf(program, entry);
     } catch (DeviceException e) {
       CL.clReleaseProgram(program);
       throw e;
     }
+  }
+
+  private static Compiled kernelOf(cl_program program, String entry) {
+    int[] status = new int[1];
+    cl_kernel kernel = CL.clCreateKernel(program, entry, status);
+    OpenClCalls.check(status[0], "find the kernel " + entry);
+    return new Compiled(program.getNativePointer(), kernel.getNativePointer());
   }
 
   private String log(cl_program program) {

@@ -10,6 +10,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.backend.KernelCache;
+import dev.updraft.schedule.Kernel;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -241,6 +242,11 @@ final class OpenClDevice implements Device {
   @Override
   public Kernel compile(String source, String entry) {
     return guard.get(() -> compiler.compile(source, entry));
+  }
+
+  @Override
+  public List<Kernel> compileAll(List<String> sources, String entry) {
+    return guard.get(() -> compiler.compile(sources, entry));
   }
 
   @Override
