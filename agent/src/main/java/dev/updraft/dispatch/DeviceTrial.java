@@ -15,9 +15,18 @@ final class DeviceTrial {
   /** No cold code explains a kernel that takes so much longer than the host. */
   private static final double HOPELESS_LOSS = 20_000_000;
 
+  /** A loop that seems to lose on the device is timed there at least so many more times. */
+  private static final int SECOND_LOOKS = 2;
+
   private int epoch;
   private long launches;
   private double usualCopies;
+  private boolean wasLaunched;
+
+  /** The launches in a row that were expected to lose, and their loss. */
+  private int doubted;
+
+  private double lost;
 
   /** Forgets the launches of any other epoch. */
   void enter(int current) {
@@ -49,10 +58,33 @@ final class DeviceTrial {
    * is rare.
    */
   boolean timesNextLaunch() {
-    return isRunning() ? launches >= UNMEASURED - 1 : Long.bitCount(launches) == 1;
+    return isRunning()
+        ? launches >= UNMEASURED - 1
+        : Long.bitCount(launches) == 1 || Integer.bitCount(doubted) == 1;
+  }
+
+  /**
+   * Whether a loop stays on the device for a launch that is not expected to save anything. Its last
+   * timed launch may have been held up, and a loop that leaves takes its neighbours' data along.
+   *
+   * @param leaving what it costs once to go back to the host
+   */
+  boolean endures(double saving, double leaving) {
+    if (saving > 0 || !wasLaunched || isRunning() || -saving > HOPELESS_LOSS) {
+      doubted = 0;
+      lost = 0;
+      return false;
+    }
+    lost -= saving;
+    return ++doubted <= SECOND_LOOKS || lost < leaving;
+  }
+
+  void ranOnHost() {
+    wasLaunched = false;
   }
 
   void launched(double copies) {
+    wasLaunched = true;
     if (launches++ >= UNMEASURED) {
       usualCopies = (usualCopies + copies) / 2;
     }

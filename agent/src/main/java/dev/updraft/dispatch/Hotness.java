@@ -37,9 +37,6 @@ final class Hotness {
   /** The original loop may be interpreted until it has run for so long, and been compiled. */
   private static final double COLD = 100_000_000;
 
-  /** Few loops take longer than this for a unit of work once they are compiled. */
-  private static final double SLOW_COMPILED_RATE = 0.6;
-
   /** The time that all the loops of one method have taken. */
   static final class OfMethod {
     private double spent;
@@ -172,7 +169,7 @@ final class Hotness {
     double best =
         timed < timedAtAnalysis + RECOMPILING && fastest > 0 ? Math.min(lately, fastest) : lately;
     return timed < COLD + weight.recompileNanos()
-        ? Math.min(best, SLOW_COMPILED_RATE * work)
+        ? Math.min(best, LoopTimes.SLOW_COMPILED_RATE * work)
         : best;
   }
 

@@ -60,6 +60,15 @@ final class LoopTimes {
   /** An original loop that seems over so many times as slow as at first is being interpreted. */
   private static final double MOST_SLOWDOWN = 2;
 
+  /** From so many timed entries on, a size's rate no longer rests on one that was held up. */
+  private static final int CONFIRMING_ENTRIES = 3;
+
+  /** Until then, an entry is taken for at most so many times as long as the fastest of its span. */
+  private static final double MOST_SPREAD = 4;
+
+  /** Few loops take longer than this for a unit of work once they are compiled. */
+  static final double SLOW_COMPILED_RATE = 0.6;
+
   static final double LAUNCH = 15_000;
 
   /** What one GPU thread needs for a unit of work, and what a full GPU does. */
@@ -83,12 +92,16 @@ final class LoopTimes {
     /** The original loop's time for a unit of work, as it was first foreseen. */
     private double firstForecast = Double.NaN;
 
+    private int originalEntries;
     private double sinceTrial;
     private long launchesSinceTrial;
     private double trialFactor = FIRST_TRIAL_FACTOR;
 
     /** A slower time is believed only in part, since the machine may have been busy. */
     void measured(Place place, double work, double nanos) {
+      if (place == Place.ORIGINAL && originalEntries < CONFIRMING_ENTRIES) {
+        originalEntries++;
+      }
       double old = rates[place.ordinal()];
       double fresh = nanos / work;
       rates[place.ordinal()] = fresh > old ? 0.7 * old + 0.3 * Math.min(fresh, 4 * old) : fresh;
@@ -118,6 +131,18 @@ final class LoopTimes {
       return rate * work;
     }
     return Double.isNaN(expected) ? GUESSED_RATE * work : expected;
+  }
+
+  /**
+   * Limits an original loop's time that rests on one or two entries. The system may have paused the
+   * thread in those, and a loop that seems to gain much is not timed again for long.
+   *
+   * @param fastest the time of the fastest entry with the same span, or 0 if none has ended
+   */
+  double unlessHeldUp(double work, double nanos, double fastest) {
+    return fastest > 0 && size(work).originalEntries < CONFIRMING_ENTRIES
+        ? Math.min(nanos, Math.max(MOST_SPREAD * fastest, SLOW_COMPILED_RATE * work))
+        : nanos;
   }
 
   /**

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * turn.
  */
 final class PlacementPolicy {
+  /** What the host spends on an entry that is launched, beside the kernel and large copies. */
+  private static final double PER_ENTRY = 100_000;
+
   private static final double PER_COPY = 30_000;
   private static final double PARTIAL_COPY = 1_000_000;
   private static final double PER_ROW = 400;
@@ -35,6 +38,8 @@ final class PlacementPolicy {
 
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
   private static final double SHORTEST_REST = 20_000_000;
+
+  private static final double LONGEST_RETURN = 200_000_000;
 
   private final Dispatcher dispatch;
   private final LoopGate gate;
@@ -106,8 +111,8 @@ final class PlacementPolicy {
       points *= extent;
     }
     double guess = LoopTimes.guessOnDevice(binding, original, points, null);
-    return Math.max(
-        0, hostNanos / gate.concurrentEntries() - gate.times.kernel(binding.work(), guess));
+    double onDevice = PER_ENTRY + gate.times.kernel(binding.work(), guess);
+    return Math.max(0, hostNanos / gate.concurrentEntries() - onDevice);
   }
 
   private static boolean outlastsCompiler(LoopGate gate, double hostNanos) {
@@ -128,10 +133,12 @@ final class PlacementPolicy {
     double expected =
         share * (timer.hasOutlastedJit() ? forecast : times.plausible(work / share, forecast));
     double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
-    double left = share * timer.shareLeft(entry);
+    double fastest = share * timer.shareLeft(entry) * gate.hotness.entries.fastest(timer.firstSpan);
     double original =
         gate.hotness.whenCompiled(
-            lately, left * gate.hotness.entries.fastest(timer.firstSpan), work);
+            timer.hasOutlastedJit() ? lately : times.unlessHeldUp(work, lately, fastest),
+            fastest,
+            work);
     runner.originalNanos = original;
     int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
@@ -260,10 +267,12 @@ final class PlacementPolicy {
     double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
     double copies = uploads + transfer(traffic.down());
     double copiesForHost = copiesForHost(traffic);
-    if (!trial.isRunning() && times.triesHost(work, host + copiesForHost, kernel)) {
-      return false;
-    }
-    if (!region.admits(host + copiesForHost, kernel, copies, trial.usualCopies(), entries)) {
+    double saving =
+        RegionPlacement.saving(host + copiesForHost, kernel, copies, trial.usualCopies());
+    if ((!trial.isRunning() && times.triesHost(work, host + copiesForHost, kernel))
+        || !((region.isOnDevice() && trial.endures(saving, leaving()))
+            || region.admits(saving, copies, entries))) {
+      trial.ranOnHost();
       return false;
     }
     trial.enter(region.epoch());
@@ -298,6 +307,13 @@ final class PlacementPolicy {
     // A first launch also waits for proofs and runs cold code. Its loop's trial judges it instead.
     region.credit(isTrial ? Math.max(0, gain) : gain);
     return true;
+  }
+
+  /** What going back to the host costs once. A second run has not had the loop compiled there. */
+  private double leaving() {
+    return gate.earlier.usedDevice()
+        ? Math.min(gate.loop.weight().recompileNanos(), LONGEST_RETURN)
+        : 0;
   }
 
   /**

@@ -126,17 +126,24 @@ final class RegionPlacement {
   }
 
   /**
-   * Whether an entry is to be launched.
+   * What a launch would save once its data has had the chance to stay on the device.
    *
    * @param host its time in the best place on the host, with the downloads that it would need there
    * @param copies the time of the copies that a launch would cause now
    * @param usualCopies that of the copies that the loop has needed although its region was on the
    *     device
-   * @param entries how many entries have missed such a saving since the last call
    */
-  synchronized boolean admits(
-      double host, double kernel, double copies, double usualCopies, double entries) {
-    double saving = MARGIN * host - kernel - Math.min(copies, usualCopies);
+  static double saving(double host, double kernel, double copies, double usualCopies) {
+    return MARGIN * host - kernel - Math.min(copies, usualCopies);
+  }
+
+  /**
+   * Whether an entry is to be launched.
+   *
+   * @param copies the time of the copies that a launch would cause now
+   * @param entries how many entries have missed such a {@link #saving} since the last call
+   */
+  synchronized boolean admits(double saving, double copies, double entries) {
     if (saving <= 0) {
       return false;
     }

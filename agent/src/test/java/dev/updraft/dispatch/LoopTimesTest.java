@@ -75,6 +75,17 @@ class LoopTimesTest {
     assertEquals(8 * ORIGINAL, times.plausible(4 * WORK, 120 * ORIGINAL), 1);
   }
 
+  @Test
+  void oneEntryThatWasHeldUpDoesNotMakeTheLoopSeemSlowButThreeDo() {
+    double work = 1e5;
+    times.size(work).measured(Place.ORIGINAL, work, 26e6);
+    assertEquals(80_000, times.unlessHeldUp(work, times.original(work, Double.NaN), 20_000));
+    assertEquals(26e6, times.unlessHeldUp(work, times.original(work, Double.NaN), 0));
+    times.size(work).measured(Place.ORIGINAL, work, 26e6);
+    times.size(work).measured(Place.ORIGINAL, work, 26e6);
+    assertEquals(26e6, times.unlessHeldUp(work, times.original(work, Double.NaN), 20_000));
+  }
+
   /** Returns the total time of so many entries. */
   private double run(double onThreads, int entries) {
     double total = 0;

@@ -19,14 +19,14 @@ class RegionPlacementTest {
 
   @Test
   void anEntryThatRepaysItsOwnCopiesGoesAtOnce() {
-    assertTrue(region.admits(100 * MS, MS, 30 * MS, 0, 1));
+    assertTrue(admits(100 * MS, MS, 30 * MS, 0));
   }
 
   @Test
   void loopsThatAreASmallPartOfTheirRegionStayOnTheHost() {
     for (int entry = 0; entry < 1000; entry++) {
       region.elapse(100 * MS);
-      assertFalse(region.deservesKernels(9 * MS, 0) || region.admits(10 * MS, MS, MS, 0, 1));
+      assertFalse(region.deservesKernels(9 * MS, 0) || admits(10 * MS, MS, MS, 0));
     }
   }
 
@@ -38,15 +38,15 @@ class RegionPlacementTest {
   @Test
   void aLoopWhoseDataNeverStaysIsKeptOffTheDevice() {
     for (int entry = 0; entry < 1000; entry++) {
-      assertFalse(region.admits(10 * MS, MS, 60 * MS, 60 * MS, 1));
+      assertFalse(admits(10 * MS, MS, 60 * MS, 60 * MS));
     }
   }
 
   @Test
   void aLoopThatIsSlowerAsAKernelRunsThereIfTheHostWouldHaveToDownload() {
     entriesUntilAdmitted(0);
-    assertFalse(region.admits(0.01 * MS, 0.02 * MS, 0, 0, 1));
-    assertTrue(region.admits(0.01 * MS + 3 * MS, 0.02 * MS, 0, 0, 1));
+    assertFalse(admits(0.01 * MS, 0.02 * MS, 0, 0));
+    assertTrue(admits(0.01 * MS + 3 * MS, 0.02 * MS, 0, 0));
   }
 
   @Test
@@ -94,9 +94,13 @@ class RegionPlacementTest {
 
   private int entriesUntilAdmitted(double copies) {
     int entries = 1;
-    while (!region.admits(10 * MS, MS, copies, 0, 1)) {
+    while (!admits(10 * MS, MS, copies, 0)) {
       entries++;
     }
     return entries;
+  }
+
+  private boolean admits(double host, double kernel, double copies, double usualCopies) {
+    return region.admits(RegionPlacement.saving(host, kernel, copies, usualCopies), copies, 1);
   }
 }

@@ -1,0 +1,53 @@
+package dev.updraft.dispatch;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** When a loop that has passed its trial leaves the device again. */
+class DeviceTrialTest {
+  private static final double MS = 1e6;
+
+  private final DeviceTrial trial = new DeviceTrial();
+
+  @BeforeEach
+  void passTheTrial() {
+    for (int launch = 0; launch < 9; launch++) {
+      trial.launched(0);
+    }
+  }
+
+  @Test
+  void aLoopThatSeemsToLoseIsTimedTwiceMoreBeforeItLeaves() {
+    assertFalse(trial.timesNextLaunch());
+    assertTrue(trial.endures(-MS, 0) && trial.timesNextLaunch());
+    assertTrue(trial.endures(-MS, 0) && trial.timesNextLaunch());
+    assertFalse(trial.endures(-MS, 0));
+  }
+
+  @Test
+  void itStaysUntilItHasLostWhatLeavingCosts() {
+    assertEquals(49, launchesEndured(50 * MS));
+    assertFalse(trial.endures(MS, 50 * MS));
+    assertEquals(49, launchesEndured(50 * MS));
+  }
+
+  @Test
+  void aLoopThatHasLeftOrWouldLoseMuchGetsNoSuchLaunch() {
+    assertFalse(trial.endures(-100 * MS, 500 * MS));
+    trial.ranOnHost();
+    assertEquals(0, launchesEndured(50 * MS));
+  }
+
+  private int launchesEndured(double leaving) {
+    int launches = 0;
+    while (trial.endures(-MS, leaving)) {
+      trial.launched(0);
+      launches++;
+    }
+    return launches;
+  }
+}
