@@ -39,6 +39,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final HeapBudget heap = new HeapBudget();
   final PlanCache plans = new PlanCache(HeapBudget.forPlans());
   final BusyThreads busyThreads = new BusyThreads();
+  final LaunchWarmUp launchWarmUp = new LaunchWarmUp();
 
   /**
    * The time spent on analyses that ended in no plan. Each makes the next wait for a hotter loop.

@@ -58,6 +58,9 @@ final class Hotness {
   private double timedAtWaste;
 
   private double timedAtAnalysis = Double.NEGATIVE_INFINITY;
+  private double timedAtPlacement = Double.NaN;
+  private long entered;
+  private long enteredAtPlacement;
   private int refusals;
   private int shortEntries;
   private long backOffSpan;
@@ -160,17 +163,46 @@ final class Hotness {
 
   /**
    * The time that an entry takes in compiled code, given what the latest ones took. A look at a
-   * loop makes HotSpot drop that code, so for a while the fastest earlier entry tells more. A loop
-   * that was offloaded early has only ever been timed in the interpreter.
+   * loop makes HotSpot drop that code, so for a while the fastest earlier entry tells more.
    *
    * @param fastest 0 if it is not known
+   * @param slowest the most that is believed
    */
-  double whenCompiled(double lately, double fastest, double work) {
-    double best =
-        timed < timedAtAnalysis + RECOMPILING && fastest > 0 ? Math.min(lately, fastest) : lately;
-    return timed < COLD + weight.recompileNanos()
-        ? Math.min(best, LoopTimes.SLOW_COMPILED_RATE * work)
-        : best;
+  double whenCompiled(double lately, double fastest, double slowest) {
+    boolean isRecompiled = timed < timedAtAnalysis + RECOMPILING && fastest > 0;
+    return Math.min(isRecompiled ? Math.min(lately, fastest) : lately, slowest);
+  }
+
+  /** Whether the original loop, on so many threads at once, may still be interpreted. */
+  boolean isCold(int threads) {
+    return timed / threads < COLD + weight.recompileNanos();
+  }
+
+  /** Counts an entry that is timed. */
+  void entered() {
+    entered++;
+  }
+
+  /**
+   * About how many entries of this length all its time stands for, and at least 1. The time that
+   * the interpreter took does not make them more than there were.
+   */
+  double entriesSoFar(double original) {
+    return atLeastOne(
+        Math.min(spentInThisRun() / original, (double) entered) + restored / original);
+  }
+
+  /** As {@link #entriesSoFar}, for the original loop's time since the last call. */
+  double entriesSincePlacement(double original) {
+    double since =
+        Math.min((timed - timedAtPlacement) / original, (double) (entered - enteredAtPlacement));
+    timedAtPlacement = timed;
+    enteredAtPlacement = entered;
+    return atLeastOne(since);
+  }
+
+  private static double atLeastOne(double count) {
+    return count > 1 && Double.isFinite(count) ? count : 1;
   }
 
   /**

@@ -59,13 +59,12 @@ final class LoopGate implements Gate {
   /** How often it may still run one iteration, in the hope that this initialises a class. */
   int retries = 2;
 
+  private final AttemptPolicy attempts = new AttemptPolicy(this);
   private final long leastSpan;
 
   private int untimedEntries;
   private boolean disabled;
   private boolean offloaded;
-  private double timedAtPlacement = Double.NaN;
-  private boolean hasCoveredInnerLoops;
   private boolean hasFewIterations;
   private @Nullable RegionPlacement lastRegion;
 
@@ -147,6 +146,7 @@ final class LoopGate implements Gate {
       if (coversInnerLoops) {
         entry.region().enteredPlannedLoop();
       }
+      hotness.entered();
       timer.earlierCovered = coveredEntries(entry);
       hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;
       entry.attach(timer);
@@ -155,13 +155,13 @@ final class LoopGate implements Gate {
       timer.resume(now);
       hotness.addTimed((double) nanos);
       timer.advance(entry, nanos);
-      hasCoveredInnerLoops |= !offloaded && coveredEntries(entry) != timer.earlierCovered;
+      attempts.hasCoveredInnerLoops |= !offloaded && coveredEntries(entry) != timer.earlierCovered;
       if (!timer.wasSliced()) {
         hotness.entries.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
       }
     }
     if ((waiting.mustDecideNow(entry) && (waiting.mayReorder(entry) || specialisations.isEmpty()))
-        || isWorthAnAttempt(entry, timer)) {
+        || attempts.isDue(entry, timer)) {
       return true;
     }
     entry.revisitAfter(analysis.isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());
@@ -285,11 +285,14 @@ final class LoopGate implements Gate {
     return known;
   }
 
-  /** About how many entries of this length have run since the last call. It is at least 1. */
-  double entriesSincePlacement(double original) {
-    double entries = (hotness.timed() - timedAtPlacement) / original;
-    timedAtPlacement = hotness.timed();
-    return entries > 1 && Double.isFinite(entries) ? entries : 1;
+  /** Whether its times may still be the interpreter's. */
+  boolean isCold() {
+    return hotness.isCold(concurrentEntries());
+  }
+
+  /** The most that an entry is likely to take once HotSpot has compiled the loop. */
+  double slowestWhenCompiled(double work) {
+    return LoopTimes.SLOW_COMPILED_RATE * work / (loop.isParallel() ? dispatch.workers.count() : 1);
   }
 
   /** Notes that a plan has been proved for an entry with so many iterations. */
@@ -353,32 +356,6 @@ final class LoopGate implements Gate {
 
   private boolean isDisabled() {
     return disabled || specialisations.isHopeless();
-  }
-
-  private boolean isWorthAnAttempt(LoopEntry entry, EntryTimer timer) {
-    // A few long iterations would leave most threads idle, and could not be called back.
-    if (timer.firstSpan < LEAST_COVERING_TRIPS
-        && (hasCoveredInnerLoops || (specialisations.isEmpty() && regionOf(entry).isPreparing()))) {
-      return false;
-    }
-    MonitorFuture<?> awaited = timer.awaited;
-    if (awaited != null && !awaited.isDone()) {
-      return false;
-    }
-    if (specialisations.isEmpty()) {
-      return analysis.isDue(entry, timer);
-    }
-    // A long entry is worth a look as it starts and when what it waited for has come, but not at
-    // every visit.
-    boolean news =
-        entry.iterations() == 0
-            || !timer.attempted
-            || awaited != null
-            || (timer.staysOpen && hotness.hasRepaidLastAttempt());
-    RegionPlacement region = lastRegion;
-    return !dispatch.clock.isReal()
-        || (news && region != null && region.isOnDevice() && compiledFor != null)
-        || hotness.deservesAttempt(news ? timer.remainingNanos() : 0);
   }
 
   /**

@@ -193,20 +193,10 @@ final class OffloadAttempt {
       }
     } else if (specialisation == null) {
       if (gate.analysis.isDue(entry, timer)) {
-        RegionPlacement region = gate.regionOf(entry);
         MonitorFuture<Boolean> analysis =
-            known.request(
-                values,
-                rule,
-                new PlanWarmUp(
-                    gate,
-                    region,
-                    timer.remainingNanos(),
-                    entry.laterEntries(),
-                    entry.enclosing(),
-                    scope));
+            known.requestOne(values, rule, new PlanWarmUp(gate, entry, timer, scope));
         gate.hotness.analysisStarted();
-        region.prepares(analysis);
+        gate.regionOf(entry).prepares(analysis);
         // Under a simulated clock the loop would be over long before.
         if (!dispatch.clock.isReal()) {
           dispatch.analysisThreads.await(analysis);

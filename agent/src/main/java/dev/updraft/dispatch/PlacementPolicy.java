@@ -1,7 +1,6 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.backend.DeviceInfo;
-import dev.updraft.bind.Binding;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Refusal;
@@ -18,23 +17,10 @@ import org.jspecify.annotations.Nullable;
  * turn.
  */
 final class PlacementPolicy {
-  /** What the host spends on an entry that is launched, beside the kernel and large copies. */
-  private static final double PER_ENTRY = 100_000;
-
   private static final double PER_COPY = 30_000;
   private static final double PARTIAL_COPY = 1_000_000;
   private static final double PER_ROW = 400;
   private static final double BYTES_PER_NANO = 20;
-
-  /** What starting a driver takes, and what compiling a kernel does. */
-  private static final double DRIVER_NANOS = 700_000_000;
-
-  private static final double COMPILER_NANOS = 400_000_000;
-
-  private static final double CACHED_KERNEL_NANOS = 30_000_000;
-
-  /** A loop is compiled once its region is worth it, and it has missed so much itself. */
-  private static final double MISSED_FOR_KERNEL = 10_000_000;
 
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
   private static final double SHORTEST_REST = 20_000_000;
@@ -67,61 +53,6 @@ final class PlacementPolicy {
   }
 
   /**
-   * Starts the compiler in the background if the time that a loop and its region lose on the host
-   * justifies it.
-   *
-   * @param hostNanos the time of the entry in the best place on the host
-   * @param entries how many such entries this stands for
-   */
-  static void considerCompiling(
-      LoopGate gate,
-      RegionPlacement region,
-      CompiledVariant code,
-      Binding binding,
-      double original,
-      double hostNanos,
-      double entries) {
-    Dispatcher dispatch = gate.dispatch;
-    if (code.compiling() != null || !dispatch.mayUseDevice()) {
-      return;
-    }
-    double missed = entries * saving(gate, binding, original, hostNanos);
-    gate.missedNanos += missed;
-    double cost = !dispatch.accelerator.isStarted() && gate.hasNoIdleCore() ? DRIVER_NANOS : 0;
-    boolean worthIt = region.deservesKernels(missed, cost) && gate.missedNanos >= MISSED_FOR_KERNEL;
-    // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
-    // ready.
-    boolean inVain =
-        !gate.placedBefore
-            && !dispatch.accelerator.isOpen()
-            && !outlastsCompiler(gate, entries * hostNanos);
-    // A loop that stayed behind would bring the data of its region's other loops home.
-    if (gate.earlier.usedDevice() || (worthIt && !inVain) || (region.hasKernels() && missed > 0)) {
-      gate.compiledFor = region;
-      region.compiles(
-          code.compile(dispatch.accelerator, gate.loop.name()),
-          gate.loop.weight().recompileNanos());
-    }
-  }
-
-  /** What a kernel would probably save of an entry's time on the host. */
-  static double saving(LoopGate gate, Binding binding, double original, double hostNanos) {
-    double points = 1;
-    for (int extent : binding.extents().values()) {
-      points *= extent;
-    }
-    double guess = LoopTimes.guessOnDevice(binding, original, points, null);
-    double onDevice = PER_ENTRY + gate.times.kernel(binding.work(), guess);
-    return Math.max(0, hostNanos / gate.concurrentEntries() - onDevice);
-  }
-
-  private static boolean outlastsCompiler(LoopGate gate, double hostNanos) {
-    double driver = gate.dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS;
-    return hostNanos
-        >= 1.5 * (driver + (gate.earlier.usedDevice() ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
-  }
-
-  /**
    * Throws {@link Refused}, with the program's data as it was, if the original loop is to run.
    *
    * @param entered when the attempt began, since its own time counts against offloading
@@ -138,7 +69,7 @@ final class PlacementPolicy {
         gate.hotness.whenCompiled(
             timer.hasOutlastedJit() ? lately : times.unlessHeldUp(work, lately, fastest),
             fastest,
-            work);
+            gate.isCold() ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
     runner.originalNanos = original;
     int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
@@ -151,12 +82,12 @@ final class PlacementPolicy {
     if (gate.earlier.usedDevice()) {
       region.trustEarlierGain();
     }
-    entries = gate.entriesSincePlacement(original);
-    considerCompiling(
-        gate, region, code, launch.binding(), original, host + copiesForHost(traffic), entries);
+    entries = gate.hotness.entriesSincePlacement(original);
+    CompilePolicy compiler = new CompilePolicy(gate, region, code, launch.binding());
+    compiler.consider(original, host + copiesForHost(traffic), entries);
     gate.placedBefore = true;
-    gate.deviceSaving += entries * saving(gate, launch.binding(), original, host);
-    DeviceProgram program = kernels(host);
+    gate.deviceSaving += entries * compiler.saving(original, host);
+    DeviceProgram program = kernels(compiler, host);
     if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
       gate.hotness.add(original);
       return;
@@ -231,13 +162,13 @@ final class PlacementPolicy {
    * Null if there are none yet. An entry that the host would take much longer over than the
    * compiler waits for them.
    */
-  private @Nullable DeviceProgram kernels(double host) {
+  private @Nullable DeviceProgram kernels(CompilePolicy compiler, double host) {
     MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
     if (compiling == null) {
       return null;
     }
     if (!compiling.isDone() && dispatch.clock.isReal() && !gate.earlier.repaysWaiting()) {
-      if (!outlastsCompiler(gate, host)) {
+      if (!compiler.isOutlastedBy(host)) {
         return null;
       }
       if (entry.canRevisit()) {
@@ -291,11 +222,10 @@ final class PlacementPolicy {
       scope.awaitKernels();
     }
     long end = dispatch.clock.now();
+    double cold = dispatch.clock.isReal() ? dispatch.launchWarmUp.launched() : 0;
     if (timed) {
-      times
-          .size(work)
-          .measured(
-              Place.DEVICE, work, Math.max(end - start - uploads, Math.max(1, end - start) / 5.0));
+      double warm = end - start - uploads - cold;
+      times.size(work).measured(Place.DEVICE, work, Math.max(warm, Math.max(1, end - start) / 5.0));
     }
     trial.launched(copies);
     if (isTrial) {
@@ -303,7 +233,7 @@ final class PlacementPolicy {
     }
     // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
     // only the device needs any.
-    double gain = host - (end - entered) + (scope.waitedNanos() - waited);
+    double gain = host - Math.max(0, end - entered - (scope.waitedNanos() - waited) - cold);
     // A first launch also waits for proofs and runs cold code. Its loop's trial judges it instead.
     region.credit(isTrial ? Math.max(0, gain) : gain);
     return true;

@@ -8,28 +8,47 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.scope.Scope;
+import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.NestState;
 import java.util.function.BiConsumer;
 
 /**
  * Does on the analysis thread what the first entry of a new plan would otherwise wait for: the
  * first proof, the code for threads, and the start of the compiler.
- *
- * @param expectedNanos the expected time of the rest of the entry that asked for the analysis, or
- *     NaN
- * @param laterEntries how many entries will probably follow that one
- * @param enclosing the state of the loops around that entry. One that is still to be analysed may
- *     make this loop's code for threads needless
- * @param scope that of the entry, which belongs to its thread and is not used here
  */
-record PlanWarmUp(
-    LoopGate gate,
-    RegionPlacement region,
-    double expectedNanos,
-    double laterEntries,
-    NestState enclosing,
-    Scope scope)
-    implements BiConsumer<Specialisation, EntryValues> {
+final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
+  private final LoopGate gate;
+  private final RegionPlacement region;
+  private final long span;
+  private final double shareLeft;
+
+  /** The expected time of the rest of the entry that asked for the analysis, or NaN. */
+  private final double expectedNanos;
+
+  /** Whether that forecast may have come from the interpreter. */
+  private final boolean wasCold;
+
+  private final double laterEntries;
+
+  /** A loop around the entry that is still to be analysed may make code for threads needless. */
+  private final NestState enclosing;
+
+  /** That of the entry, which belongs to its thread and is not used here. */
+  private final Scope scope;
+
+  /** Takes what it needs of an entry, which goes on meanwhile. */
+  PlanWarmUp(LoopGate gate, LoopEntry entry, EntryTimer timer, Scope scope) {
+    this.gate = gate;
+    this.region = gate.regionOf(entry);
+    this.span = timer.firstSpan;
+    this.shareLeft = timer.shareLeft(entry);
+    this.expectedNanos = timer.remainingNanos();
+    this.wasCold = gate.isCold();
+    this.laterEntries = entry.laterEntries();
+    this.enclosing = entry.enclosing();
+    this.scope = scope;
+  }
+
   @Override
   public void accept(Specialisation fresh, EntryValues snapshot) {
     Plan plan = ((Verdict.Planned) fresh.verdict).plan();
@@ -50,9 +69,11 @@ record PlanWarmUp(
       double work = whole.work();
       double original =
           gate.hotness.whenCompiled(
-              gate.times.original(work, gate.times.plausible(work, expectedNanos)), 0, work);
+              gate.times.original(work, gate.times.plausible(work, expectedNanos)),
+              shareLeft * gate.hotness.entries.fastest(span),
+              wasCold ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
       // The earlier entries could have gained from the device too, so they count towards compiling.
-      double entries = Math.max(1, gate.hotness.spent() / original) + laterEntries;
+      double entries = gate.hotness.entriesSoFar(original) + laterEntries;
       Slicing slicing =
           fresh.polls && work > gate.dispatch.clock.sliceWork() ? fresh.slicing : null;
       int part =
@@ -82,8 +103,8 @@ record PlanWarmUp(
     int threads = gate.threads(gate.dispatch.clock.now());
     double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
     double host = gate.times.best(bound.binding().work(), original, shared).nanos();
-    PlacementPolicy.considerCompiling(
-        gate, region, bound.code(), bound.binding(), original, host, entries);
+    new CompilePolicy(gate, region, bound.code(), bound.binding())
+        .consider(original, host, entries);
     return threads > 1
         && enclosing == NestState.OPEN
         && !gate.earlier.usedDevice()

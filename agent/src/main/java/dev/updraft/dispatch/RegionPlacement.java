@@ -83,7 +83,10 @@ final class RegionPlacement {
    */
   synchronized void compiles(MonitorFuture<?> task, double recompileNanos) {
     recompiling = Math.max(recompiling, Math.min(MOST_CREDIT, recompileNanos));
-    hasKernels = true;
+    if (!hasKernels) {
+      hasKernels = true;
+      startEpoch();
+    }
     prepares(task);
   }
 
@@ -174,8 +177,8 @@ final class RegionPlacement {
   }
 
   /**
-   * Changes whenever its loops should try the device anew: when it moves there, when its last
-   * missing kernel has come, and ever more rarely afterwards.
+   * Changes whenever its loops should try the device anew: when its first kernel is wanted, when it
+   * moves there, when its last missing kernel has come, and ever more rarely afterwards.
    */
   synchronized int epoch() {
     dropEndedPreparations();

@@ -109,6 +109,12 @@ final class Specialisations {
     return task;
   }
 
+  /** As {@link #request}, unless another thread has asked for an analysis that is still running. */
+  synchronized MonitorFuture<Boolean> requestOne(
+      EntryValues values, Rule rule, BiConsumer<Specialisation, EntryValues> prepare) {
+    return latest.isDone() ? request(values, rule, prepare) : latest;
+  }
+
   /**
    * Makes later analyses plan slices too, and drops a verdict that has none. Returns false if
    * slices were required already.

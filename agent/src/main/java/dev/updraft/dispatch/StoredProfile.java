@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.support.CacheFolder;
+import dev.updraft.weaving.gate.Gate;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -138,7 +139,9 @@ public final class StoredProfile {
     if (numbers == null || numbers[0] == 0) {
       return new EarlierRun(false, false, false, numbers == null ? 0 : 4 * numbers[1]);
     }
-    gate.hotness.restore(numbers[1], numbers[4], (long) numbers[2], numbers[3]);
+    // A double rounds the unknown span up.
+    long span = Math.min((long) numbers[2], Gate.UNKNOWN_SPAN);
+    gate.hotness.restore(numbers[1], numbers[4], span, numbers[3]);
     for (int at = FIXED_NUMBERS; at < numbers.length; at += NUMBERS_PER_SIZE) {
       double[] rates = gate.times.size((int) numbers[at]).rates;
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);

@@ -129,7 +129,7 @@ public final class CallHooks {
    */
   public static void lambda(Object made, @Nullable Object context, int point) {
     if (context instanceof RegionFrame frame && frame.rule != null) {
-      frame.method.environment.lambdas.made(made, frame, Hooks.site(frame, point));
+      frame.method.environment.lambdas.made(made, frame, (LambdaPoint) frame.method.points[point]);
     }
   }
 

@@ -61,6 +61,11 @@ final class CallTarget {
     return known.mayReachLoop();
   }
 
+  /** False also while there has been no time to look at the method. */
+  boolean reachesNoLoop(WeavingEnvironment environment) {
+    return !mayReachLoop(environment) && (code == null || summary != null);
+  }
+
   /** Whether this thread may now read or weave classes for the sake of a call. */
   static boolean mayDiscover(WeavingEnvironment environment) {
     return !environment.discovery.isSpent() && environment.mayWork();
@@ -133,7 +138,7 @@ final class CallTarget {
         || wasRestored
         || method.hasLaunched
         || woven.taskRule() != null
-        || environment.offloadsAlways()
+        || environment.offloader.expectsDevice()
         || !environment.mayWork()) {
       return false;
     }

@@ -16,6 +16,7 @@ final class DiscoveryBudget {
   private final boolean limited;
   private final long start = System.nanoTime();
   private final AtomicLong spent = new AtomicLong();
+  private final AtomicLong countedUntil = new AtomicLong(start);
 
   DiscoveryBudget(boolean limited) {
     this.limited = limited;
@@ -25,8 +26,13 @@ final class DiscoveryBudget {
     return limited && spent.get() > FIRST_NANOS + (System.nanoTime() - start) / SHARE;
   }
 
-  /** Counts work that began at a time of {@link System#nanoTime}. */
+  /**
+   * Counts work that began at a time of {@link System#nanoTime}. Threads that wait for the same
+   * class lose that time only once.
+   */
   void chargeSince(long begun) {
-    spent.addAndGet(System.nanoTime() - begun);
+    long now = System.nanoTime();
+    long counted = countedUntil.getAndSet(now);
+    spent.addAndGet(Math.max(0, Math.min(now - begun, now - counted)));
   }
 }

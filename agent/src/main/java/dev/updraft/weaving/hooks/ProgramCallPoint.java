@@ -181,18 +181,26 @@ public final class ProgramCallPoint extends CallPoint {
     return worthIt ? target.weave(environment, false, List::of) : null;
   }
 
-  /** The methods of the same class that this frame will probably want woven for their loops. */
+  /**
+   * The methods of the same class that this frame and its callers will probably want woven for
+   * their loops. Each rewriting of a class costs its compiled code, so they are woven together.
+   */
   private List<MethodCode> otherCallees(RegionFrame frame) {
     CallResolver callees = frame.method.environment.callees;
     List<MethodCode> others = new ArrayList<>();
-    for (HookPoint point : frame.method.points) {
-      if (point instanceof ProgramCallPoint other
-          && other.call.owner().equals(call.owner())
-          && (other.loop == null || other.loop == loop)) {
-        callees
-            .declared(frame.method.owner(), other.call)
-            .filter(code -> code.hasBody() && callees.summary(code).mayReachLoop())
-            .ifPresent(others::add);
+    for (RegionFrame at = frame; at != null && at.rule != null; at = at.caller) {
+      LoopPoint around = at == frame ? loop : at.callingFrom;
+      for (HookPoint point : at.method.points) {
+        if (point instanceof ProgramCallPoint other
+            && other.call.owner().equals(call.owner())
+            && (other.loop == null
+                || other.loop == around
+                || (at != frame && other.loop.parent() == null))) {
+          callees
+              .declared(at.method.owner(), other.call)
+              .filter(code -> code.hasBody() && callees.summary(code).mayReachLoop())
+              .ifPresent(others::add);
+        }
       }
     }
     return others;

@@ -35,12 +35,12 @@ final class RegionLambdas {
     this.classes = classes;
   }
 
-  void made(Object lambda, RegionFrame frame, String site) {
+  void made(Object lambda, RegionFrame frame, LambdaPoint point) {
     Facts known = facts.get(lambda.getClass());
     Origin origin = known.origin;
     Rule rule = frame.rule;
     if (rule != null && origin == null) {
-      known.origin = new Origin(rule, new StreamGates(site), frame.method.role().rule() != null);
+      known.origin = new Origin(rule, point.gates, frame.method.role().rule() != null);
     } else if (origin != null && origin.rule != rule && origin.rule != Rule.STRICT) {
       // The lambda is created under several rules, so it gets the promises of none of them.
       known.origin = new Origin(Rule.STRICT, origin.gates, origin.marked);

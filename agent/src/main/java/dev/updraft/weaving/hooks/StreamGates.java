@@ -45,6 +45,10 @@ final class StreamGates {
     return gate.orElse(null);
   }
 
+  boolean isEmpty() {
+    return ordered.isEmpty() && unordered.isEmpty();
+  }
+
   private static LoopOutline.Form formOf(Object template, boolean inAnyOrder) {
     if (template instanceof PipelineShape) {
       return inAnyOrder ? LoopOutline.Form.PARALLEL_PIPELINE : LoopOutline.Form.PIPELINE;

@@ -179,6 +179,6 @@ public final class StreamPoint extends HookPoint {
   private static boolean isFlat(WeavingEnvironment environment, StreamLoop stream) {
     return !environment.offloadsAlways()
         && stream.functions().stream()
-            .noneMatch(one -> targetOf(environment, one).mayReachLoop(environment));
+            .allMatch(one -> targetOf(environment, one).reachesNoLoop(environment));
   }
 }

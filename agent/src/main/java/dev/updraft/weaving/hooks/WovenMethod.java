@@ -8,6 +8,7 @@ import dev.updraft.flow.NaturalLoop;
 import dev.updraft.weaving.gate.LoopSite;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -183,5 +184,11 @@ public final class WovenMethod {
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Whether it creates a lambda that has been the body of a stream's loop. */
+  public boolean makesLoopBody() {
+    return Arrays.stream(points)
+        .anyMatch(point -> point instanceof LambdaPoint lambda && !lambda.gates.isEmpty());
   }
 }

@@ -9,6 +9,7 @@ import dev.updraft.weaving.hooks.HookPoint;
 import dev.updraft.weaving.hooks.JdkCallPoint;
 import dev.updraft.weaving.hooks.JdkCalls;
 import dev.updraft.weaving.hooks.JdkCalls.Effect;
+import dev.updraft.weaving.hooks.LambdaPoint;
 import dev.updraft.weaving.hooks.LoopPoint;
 import dev.updraft.weaving.hooks.ProgramCallPoint;
 import dev.updraft.weaving.hooks.StreamPoint;
@@ -62,7 +63,8 @@ final class CallGuards {
       general(call, call.desc, false, new JdkCallPoint(body.site(call), effect, callee), effect);
     }
     if (JdkCalls.makesLambda(call)) {
-      body.after(call, body.snippet(call).op(Opcodes.DUP).call("lambda", body.pointAt(call)));
+      int point = body.add(new LambdaPoint(body.site(call)));
+      body.after(call, body.snippet(call).op(Opcodes.DUP).call("lambda", point));
     }
   }
 

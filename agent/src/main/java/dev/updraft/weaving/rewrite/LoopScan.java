@@ -2,8 +2,11 @@ package dev.updraft.weaving.rewrite;
 
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.StreamPoint;
+import java.util.HashSet;
+import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -66,6 +69,37 @@ final class LoopScan {
       if (instruction instanceof MethodInsnNode call
           && StreamPoint.isStreamLoop(call)
           && (overObjectsToo || !call.owner.equals("java/util/stream/Stream"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * The methods of a class that have a loop or call one that does, by name and descriptor. There
+   * are none if they would have more than so many instructions in all.
+   */
+  static Set<String> methodsReachingLoops(ClassNode type, int mostInstructions) {
+    Set<String> found = new HashSet<>();
+    int instructions = 0;
+    for (int before = -1; before != found.size(); ) {
+      before = found.size();
+      for (MethodNode method : type.methods) {
+        if (!method.name.startsWith("<")
+            && (hasLoop(method) || callsAny(method, type.name, found))
+            && found.add(method.name + method.desc)) {
+          instructions += method.instructions.size();
+        }
+      }
+    }
+    return instructions > mostInstructions ? Set.of() : found;
+  }
+
+  private static boolean callsAny(MethodNode method, String owner, Set<String> callees) {
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof MethodInsnNode call
+          && call.owner.equals(owner)
+          && callees.contains(call.name + call.desc)) {
         return true;
       }
     }

@@ -22,6 +22,11 @@ import org.objectweb.asm.Type;
 
 /** Weaves classes as they load, and loaded ones on request. An error leaves a class as it was. */
 final class Transformer implements ClassRewriter, Weaver {
+  /**
+   * Methods with so many instructions are woven in about the time that a rewriting takes anyway.
+   */
+  private static final int SMALL_CLASS = 1500;
+
   final WeavingEnvironment environment;
   final Relevance relevance;
   final Loaders loaders = new Loaders();
@@ -185,6 +190,7 @@ final class Transformer implements ClassRewriter, Weaver {
     WovenClass record = loaders.find(type.getClassLoader(), type.getName());
     if (record == null
         || !record.isRequested(key(code))
+        || record.makesLoopBodies()
         || environment.isClosed()
         || !turns.take(type)) {
       return false;
@@ -253,12 +259,17 @@ final class Transformer implements ClassRewriter, Weaver {
     synchronized (record.weaving) {
       if (request != null) {
         request.record = record;
-        if (request.method != null) {
-          record.request(request.method);
-          request.others.forEach(record::request);
-        }
       }
       ClassWeaver weaver = new ClassWeaver(environment, config, log, record, loader, marked);
+      if (request != null && request.method != null) {
+        // Each rewriting costs the class its compiled code, and its lambdas their plans. So a small
+        // class that is asked for a second time gets all that it may be asked for.
+        if (!record.requested().isEmpty()) {
+          LoopScan.methodsReachingLoops(weaver.declaration(), SMALL_CLASS).forEach(record::request);
+        }
+        record.request(request.method);
+        request.others.forEach(record::request);
+      }
       matches.see(weaver.declaration(), marked.overrides);
       Set<String> requested = new HashSet<>(record.requested());
       requested.remove(request == null ? null : request.unwanted);

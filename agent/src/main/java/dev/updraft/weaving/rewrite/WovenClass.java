@@ -127,6 +127,13 @@ final class WovenClass {
     return false;
   }
 
+  /** Whether rewriting it would end the plans of some streams, whose lambdas get new classes. */
+  boolean makesLoopBodies() {
+    return entries().stream()
+        .map(MethodEntry::get)
+        .anyMatch(method -> method != null && method.makesLoopBody());
+  }
+
   synchronized List<MethodEntry> entries() {
     List<MethodEntry> entries = new ArrayList<>();
     for (Version version : versions.values()) {

@@ -1,0 +1,72 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.bind.Binding;
+
+/**
+ * Decides when the driver starts and a loop's kernels are compiled: once the time that the loop and
+ * its region lose on the host justifies it. Times are nanoseconds.
+ */
+record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code, Binding binding) {
+  /** What the host spends on an entry that is launched, beside the kernel and large copies. */
+  private static final double PER_ENTRY = 100_000;
+
+  /** What starting a driver takes, and what compiling a kernel does. */
+  private static final double DRIVER_NANOS = 700_000_000;
+
+  private static final double COMPILER_NANOS = 400_000_000;
+  private static final double CACHED_KERNEL_NANOS = 30_000_000;
+
+  /** A loop is compiled once its region is worth it, and it has missed so much itself. */
+  private static final double MISSED_FOR_KERNEL = 10_000_000;
+
+  /**
+   * Starts the compiler in the background if that is due.
+   *
+   * @param hostNanos the time of the entry in the best place on the host
+   * @param entries how many such entries this stands for
+   */
+  void consider(double original, double hostNanos, double entries) {
+    Dispatcher dispatch = gate.dispatch;
+    if (code.compiling() != null || !dispatch.mayUseDevice()) {
+      return;
+    }
+    double saving = saving(original, hostNanos);
+    gate.missedNanos += entries * saving;
+    double cost =
+        dispatch.accelerator.isStarted()
+            ? 0
+            : dispatch.launchWarmUp.loss(saving) + (gate.hasNoIdleCore() ? DRIVER_NANOS : 0);
+    boolean worthIt =
+        region.deservesKernels(entries * saving, cost) && gate.missedNanos >= MISSED_FOR_KERNEL;
+    // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
+    // ready.
+    boolean inVain =
+        !gate.placedBefore && !dispatch.accelerator.isOpen() && !isOutlastedBy(entries * hostNanos);
+    // A loop that stayed behind would bring the data of its region's other loops home.
+    boolean follows = region.hasKernels() && saving(original, hostNanos + PER_ENTRY) > 0;
+    if (gate.earlier.usedDevice() || (worthIt && !inVain) || follows) {
+      gate.compiledFor = region;
+      region.compiles(
+          code.compile(dispatch.accelerator, gate.loop.name()),
+          gate.loop.weight().recompileNanos());
+    }
+  }
+
+  /** What a kernel would probably save of an entry's time on the host. */
+  double saving(double original, double hostNanos) {
+    double points = 1;
+    for (int extent : binding.extents().values()) {
+      points *= extent;
+    }
+    double guess = LoopTimes.guessOnDevice(binding, original, points, null);
+    double onDevice = PER_ENTRY + gate.times.kernel(binding.work(), guess);
+    return Math.max(0, hostNanos / gate.concurrentEntries() - onDevice);
+  }
+
+  /** Whether work on the host takes well longer than the driver and the compiler will. */
+  boolean isOutlastedBy(double hostNanos) {
+    double driver = gate.dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS;
+    return hostNanos
+        >= 1.5 * (driver + (gate.earlier.usedDevice() ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
+  }
+}
