@@ -202,7 +202,12 @@ public final class CKernel {
       String row = group == null ? "((juint) GROUP_Y * HEIGHT + LOCAL_Y)" : "(juint) GROUP_Y";
       axis(1, "y", row + rows, "(juint) GROUPS_Y" + (group == null ? " * HEIGHT" : "") + rows);
     }
-    if (group == null) {
+    if (kernel.inBlocks()) {
+      out.line("jint end = (jint) ((jlong) extent0 * (GROUP_X + 1) / GROUPS_X);");
+      out.open(
+          "IN_ORDER for (jint x = (jint) ((jlong) extent0 * GROUP_X / GROUPS_X); x < end; x++)");
+      out.line(out.name(axes.get(0).counter()) + " = x;");
+    } else if (group == null) {
       String width = " * WIDTH" + columns;
       axis(0, "x", "(juint) GROUP_X" + width + " + LOCAL_X", "(juint) GROUPS_X" + width);
     } else {

@@ -9,6 +9,7 @@ import dev.updraft.ir.Fault;
 import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Op;
 import dev.updraft.ir.PureFunction;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statement;
@@ -16,6 +17,7 @@ import dev.updraft.ir.Statements;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,6 +36,8 @@ public final class Lowering {
 
   /** Long code is split between steps, so no step may be long. */
   private static final int LARGEST_TERM = 100;
+
+  private static final Set<Op> DIVISIONS = EnumSet.of(Op.DIV, Op.REM, Op.FLOOR_DIV, Op.FLOOR_MOD);
 
   private final Variant variant;
   private final Predicate<Memory> inPlace;
@@ -251,6 +255,7 @@ public final class Lowering {
     Expr bound = loop.trips();
     Term trips = term(bound == null ? loop.counter().like(Integer.MAX_VALUE) : bound, scope);
     trips = assigned(trips, scope);
+    hoistDivisions(loop, scope);
     Scope inner = scope.inner();
     if (bound == null && variant.mayNotEnd()) {
       String detail = "the loop at " + loop.origin().text() + " runs on for millions of iterations";
@@ -265,6 +270,23 @@ public final class Lowering {
     Term again = term(loop.again(), inner);
     endIteration(loop.carried(), inner);
     scope.steps().add(new Step.For(loop.counter(), trips, inner.steps(), again));
+  }
+
+  /**
+   * Computes before a loop the integer quotients and remainders that it does not change. Compilers
+   * leave those in the loop, because the divisor might be 0, and a GPU has no instruction for them.
+   */
+  private void hoistDivisions(Loop loop, Scope scope) {
+    BitSet varying = loop.varying();
+    for (Expr part : Statements.parts(Statements.inputs(List.of(loop)))) {
+      if (DIVISIONS.contains(part.op())
+          && part.kind().isInteger()
+          && !part.operand(1).isConstant()
+          && !part.isKnownAtEntry()
+          && !part.usesAny(varying)) {
+        assigned(term(part, scope), scope);
+      }
+    }
   }
 
   private boolean comesFromData(Expr value) {

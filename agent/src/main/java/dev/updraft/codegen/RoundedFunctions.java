@@ -114,7 +114,8 @@ public final class RoundedFunctions {
         Statements.map(kernel.body(), this::rewrite),
         kernel.sums().stream().map(sum -> sum.map(this::rewrite)).toList(),
         kernel.tile(),
-        kernel.group());
+        kernel.group(),
+        kernel.inBlocks());
   }
 
   /**

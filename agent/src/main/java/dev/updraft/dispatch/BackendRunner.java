@@ -159,7 +159,7 @@ final class BackendRunner {
 
   private void logLaunch(String backend, String device, long nanos) {
     Plan plan = launch.plan();
-    long points = launch.binding().points(plan);
+    long points = log.recording() ? launch.binding().points(plan) : 0;
     // Each iteration of a loop that the host repeats is an entry of the parallel loops within it.
     int entries = plan.repeatsRoot() ? launch.trips() : 1;
     for (int i = 0; i < entries; i++) {

@@ -8,6 +8,7 @@ import dev.updraft.ir.Loop;
 import dev.updraft.ir.Refused;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.LaunchOutcome;
+import dev.updraft.schedule.BlockedSum;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +52,9 @@ final class ChunkedExecution {
    */
   static Optional<ChunkedExecution> of(
       Dispatcher dispatch, DeviceInfo device, ProvedEntry whole, Specialisation specialisation) {
-    if (whole.plan().restructuring() != null) {
+    // Chunks would add a sum's blocks in another order than threads do.
+    if (whole.plan().restructuring() != null
+        || (!dispatch.always() && BlockedSum.appliesTo(whole.plan(), whole.binding()))) {
       return Optional.empty();
     }
     Specialisation.Chunked chunked = specialisation.chunked(whole.plan());

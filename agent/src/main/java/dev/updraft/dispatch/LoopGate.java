@@ -337,9 +337,7 @@ final class LoopGate implements Gate {
    * Whether the entry's time is that of a planned loop around it, and no reason for an analysis.
    */
   private boolean isCovered(LoopEntry entry) {
-    return entry.enclosing() == NestState.PLANNED
-        && !specialisations.wasAnalysed()
-        && !waiting.mayReorder(entry);
+    return entry.enclosing() == NestState.PLANNED && !specialisations.wasAnalysed();
   }
 
   private void addTimed(LoopEntry entry, double nanos) {

@@ -16,6 +16,7 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.scope.Scope;
+import dev.updraft.schedule.BlockedSum;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
@@ -131,9 +132,7 @@ final class OffloadAttempt {
     }
     BackendRunner whole = prove(specialisation, plan);
     double work = whole.launch.binding().work();
-    if (timer != null
-        && plan.reductions().isInexact()
-        && (!gate.waiting.mayReorder(entry) || work < WaitPolicy.LEAST_REORDERED_WORK)) {
+    if (timer != null && plan.reductions().isInexact() && !gate.waiting.reorders(entry, work)) {
       throw PlacementPolicy.unprofitable();
     }
     if (entry.iterations() == 0) {
@@ -236,7 +235,8 @@ final class OffloadAttempt {
     executing = true;
     if (timer == null) {
       runner.runOffloaded();
-    } else if (!plan.reductions().isInexact()) {
+    } else if (!plan.reductions().isInexact()
+        || BlockedSum.appliesTo(plan, runner.launch.binding())) {
       new PlacementPolicy(gate, entry, timer, runner).run(start, share);
     } else if (isSurelyLong(plan)) {
       runner.runOffloaded();

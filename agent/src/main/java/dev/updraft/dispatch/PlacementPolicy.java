@@ -95,7 +95,7 @@ final class PlacementPolicy {
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies =
         code.mayRunOnThreads() && transfer(traffic.unguarded()) > copiesForHost(traffic) + original;
-    if (!sparesCopies && !prefersThreads(original, shared, share, entered)) {
+    if (!sparesCopies && !isReordered() && !prefersThreads(original, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
         timer.sample = times.size(work);
         timer.sampleWork = work;
@@ -108,7 +108,7 @@ final class PlacementPolicy {
     }
     long waited = launch.scope().waitedNanos();
     long start = dispatch.clock.now();
-    runner.runOnThreads(threads);
+    runner.runOnThreads(isReordered() && shared >= original ? 1 : threads);
     long end = dispatch.clock.now();
     long waits = launch.scope().waitedNanos() - waited;
     if (warmUp.acceptsLaunch((double) (end - start - waits), original)) {
@@ -149,6 +149,11 @@ final class PlacementPolicy {
         >= dispatch.breakEven.forThreadCode(code.statements());
   }
 
+  /** The original loop would add such a sum in another order than both other places do. */
+  private boolean isReordered() {
+    return launch.plan().reductions().isInexact();
+  }
+
   private boolean isCompiling() {
     MonitorFuture<?> compiling = code.compiling();
     return compiling != null && !compiling.isDone();
@@ -171,7 +176,7 @@ final class PlacementPolicy {
       if (!compiler.isOutlastedBy(host)) {
         return null;
       }
-      if (entry.canRevisit()) {
+      if (entry.canRevisit() && !isReordered()) {
         // Threads could not be called back, whereas the original loop can hand over at any
         // iteration.
         timer.awaited = compiling;

@@ -1,17 +1,22 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
+import dev.updraft.weaving.gate.LoopWeight;
 
 /**
  * Decides which entries of a loop wait for their analysis. Those are the long ones that cannot hand
  * over later, and those whose sum may be reordered, since that must not depend on any timing.
  */
 final class WaitPolicy {
-  /** A floating-point sum of fewer operations keeps its order. */
-  static final double LEAST_REORDERED_WORK = 20 * Dispatcher.LEAST_WORK;
+  /** A floating-point sum of fewer operations keeps its order, unless it has no inner loops. */
+  private static final double LEAST_REORDERED_WORK = 20 * Dispatcher.LEAST_WORK;
+
+  /** A sum without inner loops may run beside its data, which pays much sooner. */
+  private static final double LEAST_FLAT_SUM = 2 * Dispatcher.LEAST_WORK;
 
   /**
    * An entry that cannot hand over later waits for its analysis if it probably has more operations.
@@ -31,20 +36,35 @@ final class WaitPolicy {
     this.gate = gate;
     this.loop = gate.loop;
 
-    boolean reassociates = false;
-    for (Rule rule : gate.dispatch.config.offload()) {
-      reassociates |= rule.reassociate();
-    }
-    double trips = LEAST_REORDERED_WORK / loop.weight().operations();
-    this.reorderedSpan =
-        reassociates && loop.weight().sumsFloats()
-            ? (long) (loop.weight().flat() ? trips : Math.sqrt(trips))
-            : Gate.NEVER;
+    this.reorderedSpan = reorderedSpan(gate.dispatch.config, loop.weight());
   }
 
-  /** Whether the entry may be one whose sum is reordered. */
+  /** The span from which a loop's sum may be reordered, or {@link Gate#NEVER}. */
+  private static long reorderedSpan(Config config, LoopWeight weight) {
+    boolean reassociates = false;
+    for (Rule rule : config.offload()) {
+      reassociates |= rule.reassociate();
+    }
+    double trips = leastWork(weight) / weight.operations();
+    return reassociates && weight.sumsFloats()
+        ? (long) (weight.flat() ? trips : Math.sqrt(trips))
+        : Gate.NEVER;
+  }
+
+  /** Whether an entry with a sum and so many operations is reordered. Its size alone decides. */
+  boolean reorders(LoopEntry entry, double work) {
+    return mayReorder(entry) && work >= leastWork(loop.weight());
+  }
+
+  private static double leastWork(LoopWeight weight) {
+    return weight.flat() ? LEAST_FLAT_SUM : LEAST_REORDERED_WORK;
+  }
+
+  /** Whether its sum may be reordered. The plan of a loop around it would keep the order. */
   boolean mayReorder(LoopEntry entry) {
-    return entry.iterations() == 0 && isLongSum(entry.span());
+    return entry.iterations() == 0
+        && isLongSum(entry.span())
+        && !entry.enclosing().coversInnerLoops();
   }
 
   boolean isLongSum(long span) {

@@ -28,11 +28,12 @@ import java.util.Map;
  */
 public final class ReductionLoop {
   private final boolean reassociate;
-  private final List<Reduction> reductions;
+
   private final Substitution results = new Substitution();
   private final List<Expr> others = new ArrayList<>();
   private final List<Expr> merged = new ArrayList<>();
   private final Map<Expr, Op> partials = new HashMap<>();
+  private final boolean isInexact;
   private Loop loop;
 
   private ReductionLoop(Loop whole, List<Loop.Carried> wanted, boolean reassociate) {
@@ -55,7 +56,8 @@ public final class ReductionLoop {
         throw ReductionRecogniser.carried(value.current());
       }
     }
-    reductions = ReductionRecogniser.of(own, loop);
+    List<Reduction> reductions = ReductionRecogniser.of(own, loop);
+    isInexact = reductions.stream().anyMatch(ReductionLoop::isInexact);
     for (Reduction reduction : reductions) {
       requireExact(reduction);
       kept.addAll(reduction.partial());
@@ -103,7 +105,7 @@ public final class ReductionLoop {
 
   /** Whether the result depends on how the iterations are grouped. */
   public boolean isInexact() {
-    return reductions.stream().anyMatch(ReductionLoop::isInexact);
+    return isInexact;
   }
 
   /** Whether an inner loop's result is what it gathered with an operator, from a neutral start. */

@@ -7,24 +7,24 @@ import org.jspecify.annotations.Nullable;
  * A number for each of some expressions. Every launch fills such a table, so it uses open
  * addressing and boxes nothing. Equal expressions are identical, so identity decides.
  */
-final class ExprValues {
-  private static final int FIRST_CAPACITY = 64;
+public final class ExprValues {
+  private static final int FIRST_CAPACITY = 128;
 
   private @Nullable Expr[] keys = new Expr[FIRST_CAPACITY];
   private long[] values = new long[FIRST_CAPACITY];
   private int size;
 
   /** The slot of an expression, or -1. It holds until the next {@link #put}. */
-  int find(Expr key) {
+  public int find(Expr key) {
     int slot = slotOf(key);
     return keys[slot] == null ? -1 : slot;
   }
 
-  long at(int slot) {
+  public long at(int slot) {
     return values[slot];
   }
 
-  void put(Expr key, long value) {
+  public void put(Expr key, long value) {
     if (2 * size >= keys.length) {
       grow();
     }
@@ -34,7 +34,7 @@ final class ExprValues {
     values[slot] = value;
   }
 
-  void putAll(ExprValues other) {
+  public void putAll(ExprValues other) {
     putAll(other.keys, other.values);
   }
 

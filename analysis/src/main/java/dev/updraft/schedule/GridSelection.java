@@ -37,7 +37,7 @@ public final class GridSelection {
     for (int extent : extents(kernel, binding)) {
       threads *= extent;
     }
-    return threads;
+    return kernel.inBlocks() ? BlockedSum.blocks((int) threads) : threads;
   }
 
   /** The fewest threads with which a work-group can run a kernel. */
@@ -47,6 +47,9 @@ public final class GridSelection {
 
   /** {@code asked} is the user's choice of work-groups, if any. */
   public static Shape of(Kernel kernel, int[] extents, Promises.Group asked, Target target) {
+    if (kernel.inBlocks()) {
+      return new Shape(BlockedSum.blocks(extents[0]), 1, 1, 1, 1);
+    }
     Tile tile = kernel.tile();
     long x = ceilDiv(extents[0], tile.columns());
     long y = extents.length > 1 ? ceilDiv(extents[1], tile.rows()) : 1;

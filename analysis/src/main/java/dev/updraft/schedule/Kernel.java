@@ -15,14 +15,24 @@ import org.jspecify.annotations.Nullable;
  *     first
  * @param sums the reductions, whose {@code next} is computed after the body
  * @param group the threads that share each tile, if it has more than one
+ * @param inBlocks whether each work-group is one thread with a block of a {@link BlockedSum}
  */
 public record Kernel(
     List<Loop> axes,
     List<Statement> body,
     List<Loop.Carried> sums,
     Tile tile,
-    @Nullable WorkGroup group)
+    @Nullable WorkGroup group,
+    boolean inBlocks)
     implements Printable {
+  public Kernel(
+      List<Loop> axes,
+      List<Statement> body,
+      List<Loop.Carried> sums,
+      Tile tile,
+      @Nullable WorkGroup group) {
+    this(axes, body, sums, tile, group, false);
+  }
 
   @Override
   public void printTo(IrPrinter printer) {
@@ -38,6 +48,6 @@ public record Kernel(
   }
 
   Kernel withBody(List<Statement> other) {
-    return new Kernel(axes, other, sums, tile, group);
+    return new Kernel(axes, other, sums, tile, group, inBlocks);
   }
 }

@@ -78,6 +78,8 @@ public final class KernelBuilder {
       kernel = shown(Pass.COOPERATIVE_REDUCTION, CooperativeReduction.apply(kernel, shared));
     } else if (nest.mapping() instanceof Schedule.LanePerThread lanes) {
       kernel = shown(Pass.LANE_THREADS, LaneThreads.apply(kernel, lanes));
+    } else if (nest.mapping() instanceof Schedule.BlockPerThread) {
+      kernel = new Kernel(kernel.axes(), kernel.body(), kernel.sums(), Tile.POINT, null, true);
     }
     return kernel;
   }

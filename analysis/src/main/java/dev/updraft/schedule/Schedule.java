@@ -44,6 +44,14 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
     }
   }
 
+  /** Each work-group is one thread, which adds up a block of a {@link BlockedSum}. */
+  public record BlockPerThread() implements ThreadMapping {
+    @Override
+    public String toString() {
+      return "one block of a sum per thread";
+    }
+  }
+
   /** Each thread computes a tile of points, as {@link UnrollAndJam} describes. */
   public record RegisterTile(Tile tile) implements ThreadMapping {
     @Override

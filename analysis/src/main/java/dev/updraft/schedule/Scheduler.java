@@ -67,7 +67,9 @@ public final class Scheduler {
       List<Expr> axes = axes(builder.phases().get(phase).root(), body);
       Schedule.NestSchedule nest =
           new Schedule.NestSchedule(phase, axes, unrolled(body), new Schedule.PointPerThread());
-      if (mayRearrangeThreads()) {
+      if (sizes.sumsInBlocks()) {
+        nest = new Schedule.NestSchedule(phase, axes, Map.of(), new Schedule.BlockPerThread());
+      } else if (mayRearrangeThreads()) {
         Kernel plain = builder.kernel(nest);
         nest = new Schedule.NestSchedule(phase, nest.axes(), nest.unrolled(), mapping(plain));
         timeTile = builder.phases().size() == 1 ? timeTile(plain).orElse(null) : null;

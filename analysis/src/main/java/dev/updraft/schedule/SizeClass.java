@@ -22,10 +22,12 @@ import java.util.Set;
  *     down to a power of 4
  * @param longLoops the counters of the long reductions in a root too short to keep the device busy
  * @param shortLoops the trip counts of the inner loops that are worth unrolling, by their counters
+ * @param sumsInBlocks whether its sums have the order of a {@link BlockedSum}
  */
-public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Integer> shortLoops) {
+public record SizeClass(
+    int pointsPerThread, Set<Expr> longLoops, Map<Expr, Integer> shortLoops, boolean sumsInBlocks) {
   /** For code that is to serve any size. */
-  public static final SizeClass ANY = new SizeClass(1, Set.of(), Map.of());
+  public static final SizeClass ANY = new SizeClass(1, Set.of(), Map.of(), false);
 
   private static final int MOST_POINTS_PER_THREAD = 64;
 
@@ -48,12 +50,16 @@ public record SizeClass(int pointsPerThread, Set<Expr> longLoops, Map<Expr, Inte
         }
       }
     }
-    return new SizeClass(pointsPerThread, longLoops, shortLoops(plan, binding, thresholds));
+    return new SizeClass(
+        pointsPerThread,
+        longLoops,
+        shortLoops(plan, binding, thresholds),
+        BlockedSum.appliesTo(plan, binding));
   }
 
   /** A class whose code serves more sizes, because no trip count is fixed in it. */
   public SizeClass withoutShortLoops() {
-    return new SizeClass(pointsPerThread, longLoops, Map.of());
+    return new SizeClass(pointsPerThread, longLoops, Map.of(), sumsInBlocks);
   }
 
   /** The points of the largest phase that has several axes, as only such a phase can be tiled. */

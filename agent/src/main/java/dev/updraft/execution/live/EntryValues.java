@@ -3,7 +3,7 @@ package dev.updraft.execution.live;
 import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
-import dev.updraft.ir.Kind;
+import dev.updraft.ir.ExprValues;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
@@ -16,7 +16,6 @@ import dev.updraft.weaving.classes.FieldReader;
 import dev.updraft.weaving.gate.LiveValues;
 import java.nio.Buffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,11 +41,13 @@ public final class EntryValues extends ExprInterpreter {
   /** Whether the program has moved on, so that its heap no longer has the values of this entry. */
   private boolean isPast;
 
-  private final Map<Expr, @Nullable Object> references = new HashMap<>();
+  /** The index in {@link #references} of each reference that has been read. */
+  private final ExprValues referenceIndices = new ExprValues();
+
+  private final List<@Nullable Object> references = new ArrayList<>();
   private final List<RowSnapshot> snapshots = new ArrayList<>();
 
-  /** The representatives at the end of a path, by the node for the first of them. */
-  private final Map<Expr, List<Object>> representatives = new HashMap<>(0);
+  private final List<Representatives> representatives = new ArrayList<>(0);
 
   public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {
     this.program = program;
@@ -93,7 +94,8 @@ public final class EntryValues extends ExprInterpreter {
 
   private EntryValues takeOver(EntryValues other) {
     defineAll(other);
-    references.putAll(other.references);
+    referenceIndices.putAll(other.referenceIndices);
+    references.addAll(other.references);
     snapshots.addAll(other.snapshots);
     return this;
   }
@@ -109,10 +111,14 @@ public final class EntryValues extends ExprInterpreter {
     if (expr.nodeKind() instanceof NodeKind.Local local) {
       return locals.reference(local.slot());
     }
-    if (!references.containsKey(expr)) {
-      references.put(expr, object(expr));
+    int slot = referenceIndices.find(expr);
+    if (slot >= 0) {
+      return references.get((int) referenceIndices.at(slot));
     }
-    return references.get(expr);
+    Object read = object(expr);
+    references.add(read);
+    referenceIndices.put(expr, references.size() - 1L);
+    return read;
   }
 
   /**
@@ -285,12 +291,15 @@ public final class EntryValues extends ExprInterpreter {
 
   private @Nullable Object representative(Expr root, NodeKind.Representative node) {
     requirePresent();
-    Expr first =
-        root.pool().make(new NodeKind.Representative(node.path(), 0), Kind.REF, List.of(root));
     Object array = array(root);
-    List<Object> all =
-        representatives.computeIfAbsent(first, key -> Representatives.find(array, node.path()));
-    return node.index() < all.size() ? all.get(node.index()) : null;
+    for (Representatives known : representatives) {
+      if (known.areOf(array, node.path())) {
+        return known.get(node.index());
+      }
+    }
+    Representatives found = Representatives.find(array, node.path());
+    representatives.add(found);
+    return found.get(node.index());
   }
 
   private @Nullable Object holder(Expr field) {

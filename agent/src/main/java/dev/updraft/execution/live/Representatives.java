@@ -10,19 +10,29 @@ final class Representatives {
   /** No nest tells more classes apart. */
   private static final int MOST = 16;
 
+  private final Object root;
   private final List<AccessPath.Step> steps;
   private final List<Object> found = new ArrayList<>();
   private @Nullable Class<?> last;
 
-  private Representatives(AccessPath path) {
-    steps = path.steps();
+  private Representatives(Object root, AccessPath path) {
+    this.root = root;
+    this.steps = path.steps();
   }
 
-  /** The first object of each class, in their order. */
-  static List<Object> find(Object root, AccessPath path) {
-    Representatives search = new Representatives(path);
+  static Representatives find(Object root, AccessPath path) {
+    Representatives search = new Representatives(root, path);
     search.goesOn(root, 0);
-    return search.found;
+    return search;
+  }
+
+  boolean areOf(Object other, AccessPath path) {
+    return root == other && steps.equals(path.steps());
+  }
+
+  /** The first object of each class has an index, in their order. Null beyond the last. */
+  @Nullable Object get(int index) {
+    return index < found.size() ? found.get(index) : null;
   }
 
   private boolean note(Object value) {

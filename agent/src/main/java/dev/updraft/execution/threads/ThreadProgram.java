@@ -18,6 +18,7 @@ import dev.updraft.ir.Statements;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Restructuring;
 import dev.updraft.plan.ScheduleTree;
+import dev.updraft.schedule.BlockedSum;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.KernelBuilder;
 import java.util.ArrayList;
@@ -170,7 +171,9 @@ public final class ThreadProgram {
             arrays,
             work -> isTransformed && work < LEAST_SHARED_WORK ? pool.upTo(1) : all,
             threads,
-            CompiledLoop.chunks(launch.trips(), launch.binding().work(), threads),
+            BlockedSum.appliesTo(launch.plan(), launch.binding())
+                ? BlockedSum.blocks(launch.trips())
+                : CompiledLoop.chunks(launch.trips(), launch.binding().work(), threads),
             fault);
     if (fault.get() != 0) {
       throw new Refused(faults.get(fault.get() - 1));

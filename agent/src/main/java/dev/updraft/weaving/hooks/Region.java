@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The state that a method and the callees that joined it share, on their one thread. */
 final class Region {
+  private static final int PROBED_PATHS = 64;
+
   /** Whether the scope knows of any array. */
   boolean hasDeviceData;
 
@@ -26,12 +28,38 @@ final class Region {
   private final WeavingEnvironment environment;
   private @Nullable Scope scope;
   private @Nullable FreshArrays fresh;
+  private long @Nullable [] probed;
+  private boolean hasProbed;
   private long launches;
   private long chargedNanos;
 
   Region(WeavingEnvironment environment, String name) {
     this.name = name;
     this.environment = environment;
+  }
+
+  /** Whether the stack has been found to have room for a launch at the end of a path of calls. */
+  boolean hasStackAt(long path) {
+    return probed != null && probed[slotOf(path)] == path;
+  }
+
+  void foundStackAt(long path) {
+    // Many regions make one launch, and would gain nothing from a table.
+    if (probed == null && hasProbed) {
+      try {
+        probed = new long[PROBED_PATHS];
+      } catch (OutOfMemoryError e) {
+        return;
+      }
+    }
+    hasProbed = true;
+    if (probed != null) {
+      probed[slotOf(path)] = path;
+    }
+  }
+
+  private static int slotOf(long path) {
+    return Long.hashCode(path) & (PROBED_PATHS - 1);
   }
 
   RegionRun run() {

@@ -52,10 +52,8 @@ final class RegionFrame {
   /** When the call began to be timed as one element of a stream, or 0. */
   private long timedSince;
 
-  /**
-   * The method, this one or a callee, in which the stack was last found to have room for a launch.
-   */
-  private @Nullable WovenMethod roomFor;
+  /** A hash of the methods on the stack from the region's first frame to this one. */
+  private final long path;
 
   private @Nullable Map<String, @Nullable Object> variables;
 
@@ -90,6 +88,7 @@ final class RegionFrame {
     this.handoff = handoff;
     this.region =
         joins && caller != null ? caller.region : new Region(method.environment, method.site);
+    this.path = (joins && caller != null ? 1_000_003 * caller.path : 0) + method.hashCode();
     Rule own = method.role().rule();
     this.rule = own == null || (inherited != null && method.role().isOverride()) ? inherited : own;
     this.keepsState = method.keepsState || (joins && caller != null && caller.keepsState);
@@ -213,12 +212,13 @@ final class RegionFrame {
    * Probing the stack takes microseconds, and a time step launches from the same depth each time.
    */
   private boolean mayLaunch() {
-    RegionFrame outer = caller != null && isJoined() ? caller : this;
-    if (outer.roomFor == method) {
+    if (region.hasStackAt(path)) {
       return method.environment.isPermitted();
     }
     boolean may = method.environment.mayWork();
-    outer.roomFor = may ? method : null;
+    if (may) {
+      region.foundStackAt(path);
+    }
     return may;
   }
 
