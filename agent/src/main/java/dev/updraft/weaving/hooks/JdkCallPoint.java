@@ -9,6 +9,7 @@ public final class JdkCallPoint extends CallPoint {
   private final Effect effect;
   private final String why;
   private boolean withoutProviders;
+  private @Nullable ThreadLocals threadLocals;
   private WeakReference<@Nullable Object> standardStream = new WeakReference<>(null);
 
   /** The {@code callee} is the method's name as messages show it. */
@@ -66,10 +67,19 @@ public final class JdkCallPoint extends CallPoint {
     return switch (effect) {
       case UNKNOWN -> false;
       case DRAWS -> JdkCalls.isOwnGenerator(receiver);
+      case LOOKS_UP ->
+          receiver != null && threadLocals().onlyLooksUp(receiver, frame.method.environment);
       case FORMATS -> !JdkCalls.mayFormatTime(receiver) && !usesProviders(frame);
       case PRINTS -> receiver != null && isStandardStream(frame, receiver) && !usesProviders(frame);
       default -> true;
     };
+  }
+
+  private ThreadLocals threadLocals() {
+    if (threadLocals == null) {
+      threadLocals = new ThreadLocals();
+    }
+    return threadLocals;
   }
 
   private boolean isStandardStream(RegionFrame frame, Object receiver) {

@@ -54,6 +54,8 @@ public final class JdkCalls {
      * As {@link #NONE_IF_INERT}, if its receiver also is one of the JDK's own random generators.
      */
     DRAWS,
+    /** It has no effect on them if its receiver is a thread-local variable that has its value. */
+    LOOKS_UP,
     /** It keeps its arguments in a new object and runs nothing. */
     CAPTURES,
     /** It reads the arrays that it is given, and no others. */
@@ -185,6 +187,7 @@ public final class JdkCalls {
         PrintStream.class,
         Random.class,
         SplittableRandom.class,
+        ThreadLocal.class,
         ThreadLocalRandom.class);
     for (Class<?> type : assumed) {
       if (classes.isAltered(type)) {
@@ -234,6 +237,9 @@ public final class JdkCalls {
     }
     if (call.owner.endsWith("Random") && call.name.startsWith("next") && isJdk(call.owner)) {
       return Effect.DRAWS;
+    }
+    if (member.equals("java/lang/ThreadLocal.get")) {
+      return Effect.LOOKS_UP;
     }
     if ((member.equals("java/util/Objects.requireNonNull") && !call.desc.contains("Supplier"))
         || member.equals("java/util/Arrays.stream")) {
