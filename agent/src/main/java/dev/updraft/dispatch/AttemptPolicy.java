@@ -2,6 +2,8 @@ package dev.updraft.dispatch;
 
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.RegionRun;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides at which visits a loop's gate makes an {@link OffloadAttempt}. One that ends in the
@@ -14,8 +16,31 @@ final class AttemptPolicy {
   private final LoopGate gate;
   private int epoch;
 
+  /** The latest activation of a region that has entered the loop. */
+  private @Nullable RegionRun latest;
+
+  /** Whether the one before that had no other entry of any loop. */
+  private boolean wasAlone;
+
   AttemptPolicy(LoopGate gate) {
     this.gate = gate;
+  }
+
+  /** Notes the start of an entry that is timed. */
+  void entered(LoopEntry entry) {
+    RegionRun earlier = latest;
+    if (earlier != entry.region()) {
+      wasAlone = earlier != null && earlier.entries() == 1;
+      latest = entry.region();
+    }
+    if (!entry.enclosing().coversInnerLoops()) {
+      entry.region().entered();
+    }
+  }
+
+  /** Whether an entry will probably be the only one of its region, as the last was. */
+  boolean isAlone(LoopEntry entry) {
+    return wasAlone && entry.region().entries() == 1 && entry.laterEntries() == 0;
   }
 
   boolean isDue(LoopEntry entry, EntryTimer timer) {

@@ -32,6 +32,7 @@ final class LoopGate implements Gate {
   final Hotness hotness;
   final LoopTimes times = new LoopTimes();
   final AnalysisPolicy analysis;
+  final AttemptPolicy attempts = new AttemptPolicy(this);
   final WaitPolicy waiting;
   final EarlierRun earlier;
 
@@ -59,7 +60,6 @@ final class LoopGate implements Gate {
   /** How often it may still run one iteration, in the hope that this initialises a class. */
   int retries = 2;
 
-  private final AttemptPolicy attempts = new AttemptPolicy(this);
   private final long leastSpan;
 
   private int untimedEntries;
@@ -147,6 +147,7 @@ final class LoopGate implements Gate {
         entry.region().enteredPlannedLoop();
       }
       hotness.entered();
+      attempts.entered(entry);
       timer.earlierCovered = coveredEntries(entry);
       hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;
       entry.attach(timer);

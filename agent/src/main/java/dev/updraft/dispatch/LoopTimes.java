@@ -72,7 +72,7 @@ final class LoopTimes {
   static final double LAUNCH = 15_000;
 
   /** What one GPU thread needs for a unit of work, and what a full GPU does. */
-  private static final double GPU_THREAD = 1.5;
+  static final double GPU_THREAD = 1.5;
 
   static final double GPU = 0.0003;
 

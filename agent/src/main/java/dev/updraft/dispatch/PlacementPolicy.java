@@ -1,12 +1,9 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.backend.DeviceInfo;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.residency.scope.Scope;
-import dev.updraft.residency.scope.Traffic;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopEntry;
 import java.util.Optional;
@@ -17,15 +14,8 @@ import org.jspecify.annotations.Nullable;
  * turn.
  */
 final class PlacementPolicy {
-  private static final double PER_COPY = 30_000;
-  private static final double PARTIAL_COPY = 1_000_000;
-  private static final double PER_ROW = 400;
-  private static final double BYTES_PER_NANO = 20;
-
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
   private static final double SHORTEST_REST = 20_000_000;
-
-  private static final double LONGEST_RETURN = 200_000_000;
 
   private final Dispatcher dispatch;
   private final LoopGate gate;
@@ -36,9 +26,6 @@ final class PlacementPolicy {
   private final CompiledVariant code;
   private final LoopTimes times;
   private final double work;
-
-  /** How many entries this one stands for, since attempts in vain are made only now and then. */
-  private double entries = 1;
 
   PlacementPolicy(LoopGate gate, LoopEntry entry, EntryTimer timer, BackendRunner runner) {
     this.dispatch = gate.dispatch;
@@ -75,28 +62,31 @@ final class PlacementPolicy {
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     ThreadWarmUp warmUp = code.warmUp();
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
-    Traffic traffic = dispatch.residency.bytesToMove(launch.scope(), runner.uses);
+    CopyTimes copies = new CopyTimes(dispatch.residency.bytesToMove(launch.scope(), runner.uses));
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = gate.regionOf(entry);
     region.elapse((double) entry.region().advance(entered));
     if (gate.earlier.usedDevice()) {
       region.trustEarlierGain();
     }
-    entries = gate.hotness.entriesSincePlacement(original);
+    // Attempts in vain are made only now and then, so this entry may stand for several.
+    double entries = gate.hotness.entriesSincePlacement(original);
     CompilePolicy compiler = new CompilePolicy(gate, region, code, launch.binding());
-    compiler.consider(original, host + copiesForHost(traffic), entries);
+    compiler.consider(original, host + copies.forHost(), entries);
     gate.placedBefore = true;
     gate.deviceSaving += entries * compiler.saving(original, host);
     DeviceProgram program = kernels(compiler, host);
-    if (program != null && ranOnDevice(program, region, traffic, original, host, entered)) {
+    if (program != null
+        && new DevicePlacement(gate, entry, runner, program, copies)
+            .ran(original, host, entries, entered)) {
       gate.hotness.add(original);
       return;
     }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies =
-        code.mayRunOnThreads() && transfer(traffic.unguarded()) > copiesForHost(traffic) + original;
+        code.mayRunOnThreads() && copies.unguarded() > copies.forHost() + original;
     if (!sparesCopies && !isReordered() && !prefersThreads(original, shared, share, entered)) {
-      if (entry.iterations() == 0 && share == 1 && traffic.forHost() == 0) {
+      if (entry.iterations() == 0 && share == 1 && copies.traffic().forHost() == 0) {
         timer.sample = times.size(work);
         timer.sampleWork = work;
       }
@@ -184,84 +174,5 @@ final class PlacementPolicy {
       }
     }
     return compiling.join().orElse(null);
-  }
-
-  private boolean ranOnDevice(
-      DeviceProgram program,
-      RegionPlacement region,
-      Traffic traffic,
-      double original,
-      double host,
-      long entered) {
-    // Under a simulated clock any device is expected to win, so that tests on a CPU reach it too.
-    DeviceInfo device = dispatch.clock.isReal() ? program.device() : null;
-    double points = program.points(launch.binding());
-    double guess = LoopTimes.guessOnDevice(launch.binding(), original, points, device);
-    DeviceTrial trial = times.size(work).onDevice;
-    trial.enter(region.epoch());
-    double kernel = trial.kernel(times.kernel(work, guess), guess, host);
-    double uploads = transfer(traffic.up()) + traffic.newRows() * PER_ROW;
-    double copies = uploads + transfer(traffic.down());
-    double copiesForHost = copiesForHost(traffic);
-    double saving =
-        RegionPlacement.saving(host + copiesForHost, kernel, copies, trial.usualCopies());
-    if ((!trial.isRunning() && times.triesHost(work, host + copiesForHost, kernel))
-        || !((region.isOnDevice() && trial.endures(saving, leaving()))
-            || region.admits(saving, copies, entries))) {
-      trial.ranOnHost();
-      return false;
-    }
-    trial.enter(region.epoch());
-    Scope scope = launch.scope();
-    boolean isTrial = trial.isRunning();
-    boolean timed = trial.timesNextLaunch();
-    long waited = scope.waitedNanos();
-    if (timed) {
-      scope.awaitKernels();
-    }
-    long start = isTrial ? dispatch.clock.now() : entered + scope.waitedNanos() - waited;
-    if (!runner.ranOnDevice(program)) {
-      return false;
-    }
-    if (timed) {
-      scope.awaitKernels();
-    }
-    long end = dispatch.clock.now();
-    double cold = dispatch.clock.isReal() ? dispatch.launchWarmUp.launched() : 0;
-    if (timed) {
-      double warm = end - start - uploads - cold;
-      times.size(work).measured(Place.DEVICE, work, Math.max(warm, Math.max(1, end - start) / 5.0));
-    }
-    trial.launched(copies);
-    if (isTrial) {
-      entry.region().advance(end);
-    }
-    // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
-    // only the device needs any.
-    double gain = host - Math.max(0, end - entered - (scope.waitedNanos() - waited) - cold);
-    // A first launch also waits for proofs and runs cold code. Its loop's trial judges it instead.
-    region.credit(isTrial ? Math.max(0, gain) : gain);
-    return true;
-  }
-
-  /** What going back to the host costs once. A second run has not had the loop compiled there. */
-  private double leaving() {
-    return gate.earlier.usedDevice()
-        ? Math.min(gate.loop.weight().recompileNanos(), LONGEST_RETURN)
-        : 0;
-  }
-
-  /**
-   * The copies that running on the host would cause: now, and when later kernels need its results.
-   * Bringing a part of an array home also drains the device's queue and splits the array's
-   * sections.
-   */
-  private static double copiesForHost(Traffic traffic) {
-    double exact = transfer(traffic.forHost()) + transfer(traffic.invalidated());
-    return Math.max(exact, Math.min(transfer(traffic.unguarded()), exact + PARTIAL_COPY));
-  }
-
-  private static double transfer(long bytes) {
-    return bytes == 0 ? 0 : PER_COPY + bytes / BYTES_PER_NANO;
   }
 }

@@ -203,6 +203,11 @@ final class RegionPlacement {
     }
   }
 
+  /** A launch is about to spend so much time on something that no later one will have to do. */
+  synchronized void invest(double nanos) {
+    allowance += nanos;
+  }
+
   /** The host has waited for a download or a kernel. */
   void charge(long nanos) {
     credit((double) -nanos);

@@ -20,11 +20,13 @@ public final class OperationCount {
   private static final int DIVISION = 8;
   private static final int FUNCTION = 60;
 
+  private final Expr counter;
   private final @Nullable Expr trips;
   private final double own;
   private final List<OperationCount> inner;
 
   public OperationCount(Loop loop) {
+    counter = loop.counter();
     trips = loop.trips();
     own = ofIteration(loop);
     inner =
@@ -45,6 +47,15 @@ public final class OperationCount {
       iteration += loop.atMost(entry);
     }
     return Math.max(1, entry.applyAsLong(trips)) * iteration;
+  }
+
+  /** The work of one iteration, in which each inner loop has its longest trips, or else one. */
+  public double ofLongestIteration(Binding binding) {
+    double work = own;
+    for (OperationCount loop : inner) {
+      work += binding.extents().getOrDefault(loop.counter, 1) * loop.ofLongestIteration(binding);
+    }
+    return work;
   }
 
   /** The work of one iteration, without the iterations of inner loops. */

@@ -5,6 +5,7 @@ import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.bind.Binding;
+import dev.updraft.bind.OperationCount;
 import dev.updraft.codegen.CKernel;
 import dev.updraft.codegen.RoundedFunctions;
 import dev.updraft.execution.live.ProvedEntry;
@@ -29,6 +30,7 @@ record CompiledKernel(
     List<Expr> arguments,
     List<Expr> table,
     RoundedFunctions rounded,
+    OperationCount operations,
     Target target,
     Device.Kernel compiled) {
   /** A kernel with the values of one entry, before its arrays have buffers on the device. */
@@ -85,6 +87,7 @@ record CompiledKernel(
         text.arguments(),
         text.table(),
         text.rounded(),
+        new OperationCount(text.kernel().axes().get(0).withBody(text.kernel().body())),
         limits,
         compiled);
   }

@@ -168,6 +168,15 @@ public final class DeviceProgram {
     return most;
   }
 
+  /** The longest chain of work in a launch, over the kernels that give a point to one thread. */
+  public double workOfOneThread(Binding binding) {
+    double work = 0;
+    for (CompiledKernel kernel : kernels) {
+      work += kernel.kernel().group() == null ? kernel.operations().ofLongestIteration(binding) : 0;
+    }
+    return work;
+  }
+
   /**
    * Throws {@link Refused} if the launch faulted. {@link LaunchOutcome#FAULTED} means that it was
    * undone for a value that only the JVM can compute. See {@link KernelWork#replay}.

@@ -32,6 +32,11 @@ public final class ScopePromises {
     }
   }
 
+  /** Whether some promise lets an array stay on the device beyond regions. */
+  boolean keeps(Object array) {
+    return devices.directory().lifetimeOf(array) != null;
+  }
+
   /** Whether a device has been started, before which no promise has an effect. */
   public boolean expectsLaunches() {
     return devices.expectsLaunches();

@@ -17,9 +17,16 @@ import java.util.function.ToLongBiFunction;
  * @param unguarded there and back, if the host dropped its guards and so took its arrays whole
  * @param newRows the rows of matrices that are not on the device yet. Following one costs as much
  *     as some kilobytes on the bus
+ * @param lasting the part of {@code up} that a promise then keeps on the device
  */
 public record Traffic(
-    long up, long down, long forHost, long invalidated, long unguarded, long newRows) {
+    long up,
+    long down,
+    long forHost,
+    long invalidated,
+    long unguarded,
+    long newRows,
+    long lasting) {
   static Traffic of(Scope scope, List<ArrayUse> uses) {
     long up = 0;
     long down = 0;
@@ -27,6 +34,7 @@ public record Traffic(
     long invalidated = 0;
     long unguarded = 0;
     long newRows = 0;
+    long lasting = 0;
     for (ArrayUse given : uses) {
       ArrayUse use = scope.promises().declared(given);
       HostArray array = use.array();
@@ -49,7 +57,9 @@ public record Traffic(
               use.mayWrite(),
               (mapped, part) ->
                   (mapped.isConfined() ? part : mapped.validity().staleOnHost(part)).size());
-      up += Math.max(0, use.copyIn().size() - present) * width;
+      long missing = Math.max(0, use.copyIn().size() - present) * width;
+      up += missing;
+      lasting += missing > 0 && scope.promises().keeps(array.owner()) ? missing : 0;
       down += Math.max(0, use.mayWrite().size() - free) * width;
       if (!scope.isIdle()) {
         IndexSet touched = use.copyIn().union(use.mayWrite());
@@ -72,7 +82,7 @@ public record Traffic(
         newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
       }
     }
-    return new Traffic(up, down, forHost, invalidated, unguarded, newRows);
+    return new Traffic(up, down, forHost, invalidated, unguarded, newRows, lasting);
   }
 
   private static long valid(MappedArray mapped, IndexSet part) {

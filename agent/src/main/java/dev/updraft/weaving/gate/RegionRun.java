@@ -4,6 +4,7 @@ package dev.updraft.weaving.gate;
 public final class RegionRun {
   private final String name;
   private long lastSeen;
+  private long entries;
   private long launches;
   private long plannedEntries;
 
@@ -21,6 +22,15 @@ public final class RegionRun {
     long elapsed = lastSeen == 0 ? 0 : now - lastSeen;
     lastSeen = now;
     return elapsed;
+  }
+
+  /** How many entries of its loops have been timed, but for those within a loop with a plan. */
+  public long entries() {
+    return entries;
+  }
+
+  public void entered() {
+    entries++;
   }
 
   /** How many entries of its loops have been offloaded. */

@@ -176,8 +176,11 @@ public final class ProgramCallPoint extends CallPoint {
     if (frame.rule != null && target.mayReachLoop(environment)) {
       return target.weave(environment, true, () -> otherCallees(frame));
     }
+    // Under a promise a frame has guards before there is any device, but its callees need none yet.
     boolean worthIt =
-        frame.seesDevice() && (syncs >= SYNCS_BEFORE_WEAVING || target.isTransparent(environment));
+        frame.seesDevice()
+            && environment.offloader.expectsDevice()
+            && (syncs >= SYNCS_BEFORE_WEAVING || target.isTransparent(environment));
     return worthIt ? target.weave(environment, false, List::of) : null;
   }
 

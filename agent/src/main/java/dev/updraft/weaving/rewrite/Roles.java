@@ -153,6 +153,10 @@ final class Roles {
       return false;
     }
     Role role = roleOf(method, false);
+    // A lambda that only computes would open a region for each element that it is called for.
+    if (role.rule() != null && !role.named() && !needsGuards(method) && !mayLeadToLoop(method)) {
+      return false;
+    }
     if (!role.opensRegion() || role.keepsPrivateState() || !role.data().isEmpty()) {
       return role.opensRegion();
     }

@@ -145,11 +145,11 @@ class RegionTest {
     int[][] m = matrix(100, 50);
     int[][] expected = matrix(100, 50);
     assertEquals(
-        new Traffic(20_000, 20_000, 0, 0, 0, 200),
+        new Traffic(20_000, 20_000, 0, 0, 0, 200, 0),
         rig.residency.bytesToMove(scope, Sweep.of(m, expected).uses()));
     rig.run(Sweep.of(m, m));
     assertEquals(
-        new Traffic(0, 20_000, 20_000, 0, 20_000, 100),
+        new Traffic(0, 20_000, 20_000, 0, 20_000, 100, 0),
         rig.residency.bytesToMove(scope, Sweep.of(m, expected).uses()));
     Collections.swap(Arrays.asList(m), 0, 70);
     rig.run(Sweep.of(m, m));

@@ -192,7 +192,7 @@ class SectionTransferTest {
     rig.assertMoved(100, 0);
     rig.scope.promises().undeclare(mark);
     assertEquals(
-        new Traffic(3600, 0, 400, 400, 800, 0), rig.residency.bytesToMove(rig.scope, guessed));
+        new Traffic(3600, 0, 400, 400, 800, 0, 0), rig.residency.bytesToMove(rig.scope, guessed));
     rig.scope.close();
     assertEquals(in[150] * 5 + 1, out[150]);
   }
