@@ -10,10 +10,14 @@ import org.jspecify.annotations.Nullable;
  * original loop has cost a proof, so a loop that stays is looked at only now and then.
  */
 final class AttemptPolicy {
+  /** An entry changes over only if what is left of it would take so many times its proof. */
+  private static final double REST_PER_PROOF = 2;
+
   /** Whether loops inside it have been taken care of while it has not. */
   boolean hasCoveredInnerLoops;
 
   private final LoopGate gate;
+  private int freeAttempts = 2;
   private int epoch;
 
   /** The latest activation of a region that has entered the loop. */
@@ -57,6 +61,12 @@ final class AttemptPolicy {
     if (isUnanalysed) {
       return gate.analysis.isDue(entry, timer);
     }
+    // The rest of an entry needs a proof of its own, which no later entry can use.
+    if (gate.dispatch.clock.isReal()
+        && entry.iterations() > 0
+        && timer.remainingNanos() < REST_PER_PROOF * gate.specialisations.proofNanos()) {
+      return false;
+    }
     // A long entry is worth a look as it starts and when what it waited for has come, but not at
     // every visit.
     boolean news =
@@ -66,7 +76,17 @@ final class AttemptPolicy {
             || (timer.staysOpen && gate.hotness.hasRepaidLastAttempt());
     return !gate.dispatch.clock.isReal()
         || (news && followsRegion(gate.regionOf(entry)))
-        || gate.hotness.deservesAttempt(news ? timer.remainingNanos() : 0);
+        || gate.hotness.deservesAttempt(news ? timer.remainingNanos() : 0)
+        || (entry.iterations() == 0 && takesFreeAttempt());
+  }
+
+  /** The first proofs of a large nest take long, but later entries that are like them need none. */
+  private boolean takesFreeAttempt() {
+    if (freeAttempts <= 0) {
+      return false;
+    }
+    freeAttempts--;
+    return true;
   }
 
   /** Whether its kernel may be launched, or its region has taken a step towards the device. */

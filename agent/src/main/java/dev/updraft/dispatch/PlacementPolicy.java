@@ -17,6 +17,9 @@ final class PlacementPolicy {
   /** The rest of an entry that is shorter does not repay threads whose code is new. */
   private static final double SHORTEST_REST = 20_000_000;
 
+  /** Where several threads run a loop, it takes at most so many times its fastest entry. */
+  private static final double ON_BUSY_CORES = 2;
+
   private final Dispatcher dispatch;
   private final LoopGate gate;
   private final LoopEntry entry;
@@ -46,17 +49,7 @@ final class PlacementPolicy {
    * @param share the part of the rest of the entry that the launch is
    */
   void run(long entered, double share) {
-    // Iterations that have just run tell more than earlier entries do.
-    double forecast = timer.remainingNanos();
-    double expected =
-        share * (timer.hasOutlastedJit() ? forecast : times.plausible(work / share, forecast));
-    double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
-    double fastest = share * timer.shareLeft(entry) * gate.hotness.entries.fastest(timer.firstSpan);
-    double original =
-        gate.hotness.whenCompiled(
-            timer.hasOutlastedJit() ? lately : times.unlessHeldUp(work, lately, fastest),
-            fastest,
-            gate.isCold() ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
+    double original = originalNanos(share);
     runner.originalNanos = original;
     int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
@@ -105,6 +98,28 @@ final class PlacementPolicy {
       times.ranOnThreads(work, Math.max(1, end - entered - waits), original, end);
     }
     gate.hotness.add(original);
+  }
+
+  /** What the original loop would take for the launch. Most errors in its times are upwards. */
+  private double originalNanos(double share) {
+    double fastest = share * timer.shareLeft(entry) * gate.hotness.entries.fastest(timer.firstSpan);
+    double forecast = timer.remainingNanos();
+    double expected = share * forecast;
+    if (!timer.hasOutlastedJit()) {
+      // The first iterations of a triangle suggest far less than a whole entry has since taken.
+      expected =
+          Math.max(share * times.plausible(work / share, forecast), Math.min(expected, fastest));
+    }
+    // Iterations that have just run tell more than earlier entries do.
+    double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
+    if (fastest > 0 && gate.concurrentEntries() > 1) {
+      // The program's threads lose their cores to each other, and to the agent's.
+      lately = Math.min(lately, ON_BUSY_CORES * fastest);
+    }
+    return gate.hotness.whenCompiled(
+        timer.hasOutlastedJit() ? lately : times.unlessHeldUp(work, lately, fastest),
+        fastest,
+        gate.isCold() ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
   }
 
   private boolean prefersThreads(double original, double shared, double share, long now) {

@@ -72,6 +72,9 @@ final class Specialisation {
   /** When it was last used, by {@link System#nanoTime}. */
   long lastUse = System.nanoTime();
 
+  /** What its latest proof took. */
+  long proofNanos;
+
   final PlanFeedback feedback = new PlanFeedback();
 
   private final List<Memory> onHost = new ArrayList<>();
@@ -130,7 +133,9 @@ final class Specialisation {
       }
     }
     if (proof == null) {
+      long start = System.nanoTime();
       proof = prove(plan, values);
+      proofNanos = System.nanoTime() - start;
       proofs = Stream.concat(Stream.of(proof), proofs.stream()).limit(BINDINGS_KEPT).toList();
     }
     Bound bound = proof.bound();

@@ -73,6 +73,12 @@ final class Specialisations {
     return !known.isEmpty() || !latest.isDone();
   }
 
+  /** About what a proof for new sizes takes. */
+  long proofNanos() {
+    List<Specialisation> all = known;
+    return all.isEmpty() ? 0 : all.get(all.size() - 1).proofNanos;
+  }
+
   /** The analysis that was last asked for. */
   MonitorFuture<Boolean> latest() {
     return latest;

@@ -81,40 +81,42 @@ final class LaneThreads {
     return new Kernel(List.of(root), body, List.of(), points, group);
   }
 
-  /** A loop over batches of a constant length, which compilers unroll, and one for the rest. */
+  /**
+   * A loop over batches of iterations, and one for the rest. A batch is written out with all its
+   * loads first, since compilers do not move a load across the branches of an earlier iteration.
+   */
   private static List<Statement> unrolled(WorkGroup group, Loop loop) {
     Exprs pool = loop.counter().pool();
     Expr batch = pool.variable(Kind.INT);
     Expr length = batch.like(UNROLLED);
     Expr batches = pool.apply(Op.DIV, loop.count(), length);
-    Substitution fresh = new Substitution();
-    Statements.definedVariables(List.of(loop))
-        .forEach(one -> fresh.put(one, pool.variableLike(one)));
-    Loop copy = loop.map(fresh);
-    Substitution inBatch =
-        new Substitution().put(copy.counter(), batch.times(length).plus(copy.counter()));
+    List<Expr> before =
+        loop.carried().stream().map(one -> pool.variableLike(one.current())).toList();
+    List<Expr> values = before;
+    List<Statement> body = new ArrayList<>();
+    for (int i = 0; i < UNROLLED; i++) {
+      Substitution own = new Substitution().put(loop.counter(), batch.times(length).plus(i));
+      Statements.definedVariables(loop.body()).forEach(one -> own.put(one, pool.variableLike(one)));
+      for (int at = 0; at < values.size(); at++) {
+        own.put(loop.carried().get(at).current(), values.get(at));
+      }
+      body.addAll(Statements.map(loop.body(), own));
+      values = loop.carried().stream().map(one -> own.apply(one.next())).toList();
+    }
     Substitution inRest =
         new Substitution().put(loop.counter(), batches.times(length).plus(loop.counter()));
-    List<Loop.Carried> outer = new ArrayList<>();
-    List<Loop.Carried> inner = new ArrayList<>();
+    List<Loop.Carried> whole = new ArrayList<>();
     List<Loop.Carried> rest = new ArrayList<>();
     for (int i = 0; i < loop.carried().size(); i++) {
       Loop.Carried value = loop.carried().get(i);
-      Loop.Carried copied = copy.carried().get(i);
-      Expr current = pool.variableLike(value.current());
       Expr result = pool.variableLike(value.current());
-      outer.add(new Loop.Carried(current, value.first(), copied.result(), result));
-      inner.add(
-          new Loop.Carried(
-              copied.current(), current, inBatch.apply(copied.next()), copied.result()));
+      whole.add(new Loop.Carried(before.get(i), value.first(), values.get(i), result));
       rest.add(
           new Loop.Carried(value.current(), result, inRest.apply(value.next()), value.result()));
     }
-    Loop ofBatch =
-        group.repeat(copy.counter(), length, inner, Statements.map(copy.body(), inBatch));
     Expr left = pool.apply(Op.REM, loop.count(), length);
     return List.of(
-        group.repeat(batch, batches, outer, List.of(ofBatch)).guardedBy(loop.guard()),
+        group.repeat(batch, batches, whole, body).guardedBy(loop.guard()),
         group
             .repeat(loop.counter(), left, rest, Statements.map(loop.body(), inRest))
             .guardedBy(loop.guard()));
