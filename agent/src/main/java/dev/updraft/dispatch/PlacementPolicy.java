@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.bind.WorkProfile;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Refusal;
@@ -104,6 +105,10 @@ final class PlacementPolicy {
   private double originalNanos(double share) {
     double fastest = share * timer.shareLeft(entry) * gate.hotness.entries.fastest(timer.firstSpan);
     double forecast = timer.remainingNanos();
+    if (entry.iterations() > 0 && share == 1) {
+      // The timer takes the remaining iterations for as long as the latest.
+      forecast *= WorkProfile.growth(launch.plan().root(), launch.values());
+    }
     double expected = share * forecast;
     if (!timer.hasOutlastedJit()) {
       // The first iterations of a triangle suggest far less than a whole entry has since taken.

@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
+import dev.updraft.bind.WorkProfile;
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ProvedEntry;
@@ -67,9 +68,11 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
       var unused = fresh.gather(snapshot);
       gate.proved(plan, trips);
       double work = whole.work();
+      double expected =
+          expectedNanos * (shareLeft < 1 ? WorkProfile.growth(plan.root(), snapshot) : 1);
       double original =
           gate.hotness.whenCompiled(
-              gate.times.original(work, gate.times.plausible(work, expectedNanos)),
+              gate.times.original(work, gate.times.plausible(work, expected)),
               shareLeft * gate.hotness.entries.fastest(span),
               wasCold ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
       // The earlier entries could have gained from the device too, so they count towards compiling.

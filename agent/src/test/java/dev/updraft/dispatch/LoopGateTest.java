@@ -53,6 +53,32 @@ class LoopGateTest {
   }
 
   @Test
+  void anEntryIsAloneIfItIsTheFirstOfItsRegionAndTheLastRegionHadOnlyOne() {
+    LoopGate site = site(dispatch(null), 1);
+    RegionRun second = new RegionRun("region");
+    assertFalse(isAlone(site, new RegionRun("region")));
+    assertTrue(isAlone(site, second));
+    assertFalse(isAlone(site, second));
+    assertFalse(isAlone(site, new RegionRun("region")));
+    assertTrue(isAlone(site, new RegionRun("region")));
+  }
+
+  private static boolean isAlone(LoopGate site, RegionRun region) {
+    LoopEntry entry = new LoopEntry(region, true, NestState.OPEN);
+    entry.visit(SPAN);
+    site.observe(entry);
+    return site.attempts.isAlone(entry);
+  }
+
+  @Test
+  void timeInTheInterpreterDoesNotCountAsMoreEntriesThanThereWere() {
+    LoopGate site = site(dispatch(null), 1);
+    runEntry(site, 10 * MS);
+    runEntry(site, MS / 10);
+    assertEquals(2, site.hotness.entriesSoFar(MS / 10.0));
+  }
+
+  @Test
   void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
     assertEquals(99, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
     assertEquals(1162, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));

@@ -85,6 +85,16 @@ class RegionPlacementTest {
   }
 
   @Test
+  void whatIsSpentOnceOnDataThatStaysIsNoReasonToReturn() {
+    entriesUntilAdmitted(0);
+    region.invest(300 * MS);
+    region.charge(300_000_000);
+    assertTrue(region.isOnDevice());
+    region.charge(100_000_000);
+    assertFalse(region.isOnDevice());
+  }
+
+  @Test
   void oldGainsDoNotExcuseLossesForLong() {
     entriesUntilAdmitted(0);
     region.credit(100_000 * MS);

@@ -20,6 +20,9 @@ import java.util.function.ToLongFunction;
  * @param temporaryElements the size of the arrays that the transformations have added
  */
 public record WorkProfile(List<Part> parts, double original, double temporaryElements) {
+  /** The time of an iteration with next to no work says little of the others. */
+  private static final double MOST_GROWTH = 10;
+
   /**
    * Some runs of one kernel that are about alike.
    *
@@ -65,6 +68,20 @@ public record WorkProfile(List<Part> parts, double original, double temporaryEle
     List<Part> parts = new ArrayList<>();
     new WorkSampler(entry).sample(List.of(tree), 1, parallel, parts);
     return parts;
+  }
+
+  /**
+   * How many times as much work the average iteration of a loop has as its first. That is about a
+   * half for a triangle that shrinks.
+   */
+  public static double growth(Loop loop, ToLongFunction<Expr> entry) {
+    if (!WorkSampler.innerBoundsUse(loop)) {
+      return 1;
+    }
+    WorkSampler sampler = new WorkSampler(entry);
+    double mean = sampler.work(loop, Set.of()) / Math.max(1, entry.applyAsLong(loop.count()));
+    double first = sampler.work(loop.withTrips(loop.counter().like(1)), Set.of());
+    return Math.min(MOST_GROWTH, mean / Math.max(1, first));
   }
 
   /** The work of an average run of a parallel nest, which is named by its root's counter. */

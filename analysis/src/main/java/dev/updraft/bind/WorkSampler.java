@@ -114,7 +114,7 @@ final class WorkSampler extends ExprInterpreter {
     return expr.isKnownAtEntry() ? Set.of() : parts;
   }
 
-  private static boolean innerBoundsUse(Loop loop) {
+  static boolean innerBoundsUse(Loop loop) {
     return Statements.all(loop.body(), Loop.class).stream()
         .anyMatch(
             inner ->

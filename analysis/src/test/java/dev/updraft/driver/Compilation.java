@@ -6,6 +6,7 @@ import dev.updraft.bind.Binding;
 import dev.updraft.clauses.Clauses;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.MathMode;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 
 /** Compiles the first loop of a static method for some arguments, and keeps each pass's result. */
 public final class Compilation {
@@ -99,6 +101,11 @@ public final class Compilation {
   public String refusal() {
     Refusal why = assertInstanceOf(Verdict.Stays.class, verdict).why();
     return why.reason() + ": " + why.detail().replaceAll("line \\d+", "line N");
+  }
+
+  /** The values at the loop's entry. */
+  ToLongFunction<Expr> values() {
+    return world;
   }
 
   public Binding bind() {
