@@ -6,6 +6,7 @@ import dev.updraft.ir.Refused;
 import dev.updraft.schedule.SizeClass;
 import dev.updraft.support.MonitorFuture;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class CompiledVariant {
   private final VariantPrograms programs;
   private final SizeClass sizes;
+  private final AtomicLong verifiable = new AtomicLong();
   private volatile @Nullable MonitorFuture<Optional<DeviceProgram>> onDevice;
 
   CompiledVariant(VariantPrograms programs, SizeClass sizes) {
@@ -44,6 +46,11 @@ final class CompiledVariant {
   Optional<DeviceProgram> onDevice(Accelerator accelerator, String site, boolean waits) {
     MonitorFuture<Optional<DeviceProgram>> compiling = compile(accelerator, site);
     return waits || compiling.isDone() ? compiling.join() : Optional.empty();
+  }
+
+  /** Counts an entry that could be verified, and says whether it is a sample. */
+  boolean isSample() {
+    return Long.bitCount(verifiable.incrementAndGet()) == 1;
   }
 
   void giveUpDevice() {

@@ -162,6 +162,9 @@ final class OffloadAttempt {
     }
     try {
       if (dispatch.config.verify()) {
+        if (dispatch.tuning.verifiesSamples() && !whole.code.isSample()) {
+          return Gate.DECLINED;
+        }
         return new VerifiedEntry(
                 dispatch, gate.loop.site().get(), whole.launch, whole.code, specialisation)
             .begin(entry);

@@ -16,15 +16,21 @@ import dev.updraft.schedule.Target;
  * @param tracesSchedules whether the first launch of each kernel prints its schedule, and each
  *     launch of a transformed nest its transformations
  * @param cores those that the agent's background work shares with the program
+ * @param verifiesSamples whether {@code verify} checks only the first, second, fourth and so on of
+ *     the entries that one kernel serves
  */
 public record Tuning(
     ScheduleThresholds thresholds,
     boolean asGpu,
     Workers.ChunkOrder chunkOrder,
     boolean tracesSchedules,
-    int cores) {
+    int cores,
+    boolean verifiesSamples) {
+  /** The system property for {@link #verifiesSamples}. */
+  public static final String VERIFY_SAMPLES = "updraft.verify-samples";
+
   public static final Tuning DEFAULT =
-      new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, 16);
+      new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, 16, false);
 
   /** Reads the system properties, each of which is off unless it is {@code true}. */
   public static Tuning ofThisProcess() {
@@ -41,7 +47,8 @@ public record Tuning(
             ? Workers.ChunkOrder.DESCENDING
             : Workers.ChunkOrder.ASCENDING,
         Boolean.getBoolean("updraft.trace-schedules"),
-        Runtime.getRuntime().availableProcessors());
+        Runtime.getRuntime().availableProcessors(),
+        Boolean.getBoolean(VERIFY_SAMPLES));
   }
 
   Target target(DeviceInfo device) {

@@ -342,7 +342,8 @@ class LoopGateTest {
         new Residency(config, Log.none()),
         Optional::empty,
         () -> now,
-        new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, cores),
+        new Tuning(
+            ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, cores, false),
         new StoredProfile(profile));
   }
 

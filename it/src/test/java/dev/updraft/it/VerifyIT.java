@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.DotProducts;
 import programs.Lifetimes;
 import programs.Promises;
 
@@ -23,6 +24,16 @@ class VerifyIT extends JvmTest {
     Run run = verified(backend, marking(Promises.class, "weigh", "pick", "scale", "tally"));
     assertEquals("", run.err());
     assertEquals(6, run.log().of("launch").where("backend", backend.word()).count());
+  }
+
+  @Test
+  void withSamplesOnlyEverFewerEntriesAreChecked() throws IOException {
+    Run run =
+        program(DotProducts.class)
+            .flags("-Dupdraft.verify-samples=true")
+            .offloading(Backend.THREADS, "verify: true\n" + marking(DotProducts.class, "scale"))
+            .runLikePlain();
+    assertEquals(6, run.log().of("launch").count());
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.updraft.tools.tune;
 
+import dev.updraft.dispatch.Tuning;
 import dev.updraft.log.Units;
 import dev.updraft.startup.boot.JvmSetup;
 import dev.updraft.tools.report.RunFindings;
@@ -82,6 +83,9 @@ public final class ChildProgram implements TunedProgram {
     if (trial.config() != null) {
       boolean logs = trial.purpose() != Trial.Purpose.TIME;
       flags.add("-javaagent:" + JvmSetup.jar() + "=" + TrialFiles.agentOptions(own, logs, trial));
+    }
+    if (trial.checksSamples()) {
+      flags.add("-D" + Tuning.VERIFY_SAMPLES + "=true");
     }
     if (trial.purpose() == Trial.Purpose.PROFILE) {
       flags.addAll(JfrProfile.ACCURATE_FLAGS);

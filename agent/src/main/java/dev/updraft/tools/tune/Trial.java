@@ -9,6 +9,13 @@ import org.jspecify.annotations.Nullable;
  * @param limitNanos after how long the run is stopped
  */
 public record Trial(@Nullable DraftConfig config, Purpose purpose, long limitNanos) {
+  /** Whether it verifies only some entries. A promise may be broken at any, so it needs all. */
+  boolean checksSamples() {
+    return purpose == Purpose.VERIFY
+        && config != null
+        && config.keys().stream().noneMatch(key -> key.consent().isPromise());
+  }
+
   /** What is recorded beside the time. */
   public enum Purpose {
     /** Nothing, so that the time is that of an ordinary run. */

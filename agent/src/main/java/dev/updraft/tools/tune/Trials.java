@@ -50,28 +50,35 @@ final class Trials {
   }
 
   TrialResult run(String label, DraftConfig config, Trial.Purpose purpose) throws IOException {
-    return run(label, new Trial(config, purpose, plainNanos * 3 / 2 + ALLOWANCE_NANOS));
+    return run(label, new Trial(config, purpose, limitFor(plainNanos)));
   }
 
   /**
    * Runs twice with a log, and returns the better run. The first compiles the kernels and leaves a
    * stored profile, from which all later runs of the user's will profit too.
+   *
+   * @param rivalNanos the time that it has to beat. A run that is far slower is stopped
    */
-  TrialResult explore(String label, DraftConfig config) throws IOException {
+  TrialResult explore(String label, DraftConfig config, long rivalNanos) throws IOException {
     TrialResult result = explored.get(config);
     if (result == null) {
-      result = runTwice(label, config);
+      long limit = limitFor(Math.min(plainNanos, rivalNanos));
+      result = runTwice(label, new Trial(config, Trial.Purpose.LOG, limit));
       explored.put(config, result);
     }
     return result;
   }
 
-  private TrialResult runTwice(String label, DraftConfig config) throws IOException {
-    TrialResult first = run(label, config, Trial.Purpose.LOG);
+  private static long limitFor(long nanos) {
+    return nanos * 3 / 2 + ALLOWANCE_NANOS;
+  }
+
+  private TrialResult runTwice(String label, Trial trial) throws IOException {
+    TrialResult first = run(label, trial);
     if (first.ending() != TrialResult.Ending.FINISHED) {
       return first;
     }
-    TrialResult second = run(label + ", again", config, Trial.Purpose.LOG);
+    TrialResult second = run(label + ", again", trial);
     return second.ending() == TrialResult.Ending.FAILED || second.score() <= first.score()
         ? second
         : first;

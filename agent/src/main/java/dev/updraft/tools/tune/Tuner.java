@@ -136,13 +136,13 @@ public final class Tuner {
       best =
           better(
               best,
-              explore("on threads only", best.config.withSetting("backend: threads")),
+              challenge("on threads only", best.config.withSetting("backend: threads"), best),
               MARGIN);
     }
     // The agent has no estimate of a running program's gain under this setting.
     if (!trials.isLive()) {
       DraftConfig always = byAgent.config.withSetting("when: always");
-      best = better(best, explore("offloading every entry", always), MARGIN_OF_ALWAYS);
+      best = better(best, challenge("offloading every entry", always, best), MARGIN_OF_ALWAYS);
     }
     return best;
   }
@@ -195,7 +195,12 @@ public final class Tuner {
   }
 
   private Candidate explore(String label, DraftConfig config) throws IOException {
-    return new Candidate(config, trials.explore(label, config));
+    return new Candidate(config, trials.explore(label, config, Long.MAX_VALUE));
+  }
+
+  private Candidate challenge(String label, DraftConfig config, Candidate rival)
+      throws IOException {
+    return new Candidate(config, trials.explore(label, config, rival.run.score()));
   }
 
   private static Candidate better(Candidate simpler, Candidate other, double margin) {

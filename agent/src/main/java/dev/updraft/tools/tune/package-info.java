@@ -1,6 +1,6 @@
 /**
  * Finds a config that pays by profiling a program and then timing it under several configs. Uses
- * flow, ir, log, startup.boot, tools.report, tools.scan and weaving.hooks.
+ * dispatch, flow, ir, log, startup.boot, tools.report, tools.scan and weaving.hooks.
  */
 @NullMarked
 package dev.updraft.tools.tune;
