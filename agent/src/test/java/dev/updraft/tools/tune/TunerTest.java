@@ -82,7 +82,7 @@ class TunerTest {
             });
     assertEquals(Config.Backend.THREADS, tune(program, WITH_DEVICE).backend());
     assertTrue(
-        progress.stream().anyMatch(line -> line.endsWith("35.0 s, and then it was stopped")));
+        progress.stream().anyMatch(line -> line.endsWith("27.5 s, and then it was stopped")));
   }
 
   @Test
