@@ -43,14 +43,14 @@ final class AnalysisPolicy {
         && !gate.specialisations.wasAnalysed()
         && timer.isSettled()
         && !gate.hotness.mayRepayAnalysis(
-            timer.remainingNanos() + later(entry, timer), fruitless());
+            timer.remainingNanos() + later(entry, timer), fruitless(), timer.totalNanos());
   }
 
   private boolean isWanted(LoopEntry entry, EntryTimer timer) {
     Hotness hotness = gate.hotness;
     double foreseen = dispatch.jitIsIdle() ? rest(entry, timer) + later(entry, timer) : 0;
     return gate.earlier.paid()
-        || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer))
+        || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer), timer.totalNanos())
             && (!gate.hasNoIdleCore()
                 || hotness.repaysBusyCores(foreseen, gate.concurrentEntries())))
         || (dispatch.accelerator.isStarted()

@@ -80,6 +80,14 @@ final class BreakEven {
     return weightOfPast * spent + foreseen;
   }
 
+  /**
+   * The part of a running entry's time that does not count. The rest of the entry is foreseen, and
+   * an entry that has been long is little sign of further ones.
+   */
+  double ignoredOf(double own) {
+    return contention * own;
+  }
+
   /** The {@link #counted} time of a loop that repays its analysis. */
   double forAnalysis(LoopWeight weight) {
     double fixed = analysed ? LATER_ANALYSIS : FIRST_ANALYSIS;

@@ -121,13 +121,14 @@ final class Hotness {
    *
    * @param foreseen the time that it will probably still take, or NaN
    * @param fruitless the time that the JVM has spent on analyses of loops that stayed
+   * @param own the time of the running entry so far
    */
-  boolean deservesAnalysis(double foreseen, double fruitless) {
+  boolean deservesAnalysis(double foreseen, double fruitless, double own) {
     // Until a large method has been compiled, its loops seem far longer than they are.
     boolean isSettled = spent >= WARM + breakEven.forForecast(weight);
     return spent >= WARM
         && method.spent >= WARM + weight.recompileNanos() / 8
-        && mayRepayAnalysis(isSettled ? foreseen : 0, fruitless);
+        && mayRepayAnalysis(isSettled ? foreseen : 0, fruitless, own);
   }
 
   /**
@@ -139,12 +140,13 @@ final class Hotness {
   }
 
   /** As {@link #deservesAnalysis}, if the forecast can be believed already. */
-  boolean mayRepayAnalysis(double foreseen, double fruitless) {
+  boolean mayRepayAnalysis(double foreseen, double fruitless, double own) {
     // What an earlier run took is a forecast for this one.
     double future = Double.isNaN(foreseen) ? 0 : foreseen;
-    return breakEven.counted(spentInThisRun(), future + restored)
+    double ignored = breakEven.ignoredOf(own);
+    return breakEven.counted(spentInThisRun() - ignored, future + restored)
             >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
-        && breakEven.counted(method.spent - method.restored, future + method.restored)
+        && breakEven.counted(method.spent - method.restored - ignored, future + method.restored)
             >= breakEven.forMethod(weight);
   }
 

@@ -79,6 +79,15 @@ class LoopGateTest {
   }
 
   @Test
+  void onTwoCoresAnEntryThatIsNearlyOverIsNotAnalysedForItsPast() {
+    Hotness hotness = site(dispatch(null, 2), 1).hotness;
+    hotness.addTimed(9000.0 * MS);
+    assertFalse(hotness.deservesAnalysis(500.0 * MS, 0, 9000.0 * MS));
+    assertTrue(hotness.deservesAnalysis(2000.0 * MS, 0, 9000.0 * MS));
+    assertTrue(hotness.deservesAnalysis(500.0 * MS, 0, 1000.0 * MS));
+  }
+
+  @Test
   void aLoopMustRunForLongerOnTwoCoresThanOnSixteenToRepayItsAnalysis() {
     assertEquals(99, entriesUntilAnalysed(site(dispatch(null, 16), 1), 0));
     assertEquals(1162, entriesUntilAnalysed(site(dispatch(null, 2), 1), 0));

@@ -4,6 +4,7 @@ import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.StreamPoint;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -59,6 +60,20 @@ final class LoopScan {
         }
       }
       position++;
+    }
+    return false;
+  }
+
+  /** Whether one of some calls lies in a loop. */
+  static boolean repeatsCall(MethodNode method, Predicate<MethodInsnNode> wanted) {
+    InsnList code = method.instructions;
+    int lastCall = -1;
+    for (AbstractInsnNode instruction : code) {
+      if (instruction instanceof MethodInsnNode call && wanted.test(call)) {
+        lastCall = code.indexOf(call);
+      } else if (instruction instanceof JumpInsnNode jump && code.indexOf(jump.label) < lastCall) {
+        return true;
+      }
     }
     return false;
   }

@@ -163,8 +163,12 @@ final class Roles {
     if (isMarkedInBulk()) {
       return !passedOver;
     }
-    // A caller is woven only to keep data on a device.
-    return role.rule() != null || (guardsData && !onlyRecurses(method));
+    // A caller is woven to keep data on a device, or because its loop tells how many calls will
+    // come.
+    return role.rule() != null
+        || (guardsData
+            ? !onlyRecurses(method)
+            : LoopScan.repeatsCall(method, marked::mayRunMarked));
   }
 
   private boolean isWorthWeaving(MethodNode callee) {
