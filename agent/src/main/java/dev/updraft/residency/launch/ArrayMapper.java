@@ -119,9 +119,11 @@ final class ArrayMapper {
     MappedArray.Row own = locked(local.find(array.owner()));
     MappedArray.Row kept = locked(shared.find(array.owner()));
     DataLifetime lifetime = kept == null ? directory.lifetimeOf(array.owner()) : null;
-    MappedArray.Row row = kept != null ? kept : own;
-    boolean mayStay =
-        kept != null ? own == null : lifetime == null || (own != null && own.mapped().isPinned());
+    // Another thread may promise or keep the array between two of this launch's uses of it.
+    boolean usesOwn =
+        own != null && own.mapped().isPinned() && (kept == null || !kept.mapped().isPinned());
+    MappedArray.Row row = kept == null || usesOwn ? own : kept;
+    boolean mayStay = usesOwn || (kept != null ? own == null : lifetime == null);
     if (row != null && mayStay && hull.end() <= row.length()) {
       return new Mapping(row.mapped(), row.base());
     }
