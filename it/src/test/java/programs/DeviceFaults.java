@@ -83,7 +83,8 @@ public final class DeviceFaults implements ClassFileTransformer, BiConsumer<Clas
             if (info) {
               return method.equals(plan[0]) ? answeringFalse(code) : code;
             }
-            return CALLS.contains(method) ? hooked(code, name, method) : code;
+            String call = method.equals("compileAll") ? "compile" : method;
+            return CALLS.contains(call) ? hooked(code, name, call) : code;
           }
         };
     new ClassReader(bytes).accept(visitor, 0);
