@@ -78,7 +78,7 @@ public final class CheckedCompiler {
     for (String source : sources) {
       String text = compiler.complete(source, entry);
       cache
-          .find(fingerprint + "\n" + text)
+          .find(keyOf(text))
           .flatMap(stored -> Signals.preserving(() -> load(stored, entry)))
           .ifPresentOrElse(
               found -> kernels.put(source, factory.of(found, source, entry, true)),
@@ -90,7 +90,7 @@ public final class CheckedCompiler {
       missing.forEach(
           (source, text) -> {
             CompileQueue.Built one = built.next();
-            store(fingerprint + "\n" + text, one);
+            store(keyOf(text), one);
             kernels.put(source, factory.of(one.compiled(), source, entry, false));
           });
     }
@@ -113,6 +113,10 @@ public final class CheckedCompiler {
     }
     requirePassed(running);
     return built;
+  }
+
+  private String keyOf(String text) {
+    return fingerprint + "\n" + text;
   }
 
   /** An entry of the cache is the length of the kernel's name, that name, and its program. */

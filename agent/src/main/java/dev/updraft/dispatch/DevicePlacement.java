@@ -57,6 +57,7 @@ final class DevicePlacement {
       trial.ranOnHost();
       return false;
     }
+    // Admitting the entry may have moved the region to the device, which starts an epoch.
     trial.enter(region.epoch());
     region.invest(FIRST_UPLOAD_FACTOR * copies.once());
     return launch(host, entered);

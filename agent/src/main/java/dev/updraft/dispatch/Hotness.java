@@ -171,8 +171,8 @@ final class Hotness {
    * @param slowest the most that is believed
    */
   double whenCompiled(double lately, double fastest, double slowest) {
-    boolean isRecompiled = timed < timedAtAnalysis + RECOMPILING && fastest > 0;
-    return Math.min(isRecompiled ? Math.min(lately, fastest) : lately, slowest);
+    boolean isRecompiling = timed < timedAtAnalysis + RECOMPILING && fastest > 0;
+    return Math.min(isRecompiling ? Math.min(lately, fastest) : lately, slowest);
   }
 
   /** Whether the original loop, on so many threads at once, may still be interpreted. */

@@ -65,11 +65,11 @@ final class PlacementPolicy {
     }
     // Attempts in vain are made only now and then, so this entry may stand for several.
     double entries = gate.hotness.entriesSincePlacement(original);
-    CompilePolicy compiler = new CompilePolicy(gate, region, code, launch.binding());
-    compiler.consider(original, host + copies.forHost(), entries);
+    CompilePolicy compilePolicy = new CompilePolicy(gate, region, code, launch.binding());
+    compilePolicy.consider(original, host + copies.forHost(), entries);
     gate.placedBefore = true;
-    gate.deviceSaving += entries * compiler.saving(original, host);
-    DeviceProgram program = kernels(compiler, host);
+    gate.deviceSaving += entries * compilePolicy.saving(original, host);
+    DeviceProgram program = kernels(compilePolicy, host);
     if (program != null
         && new DevicePlacement(gate, entry, runner, program, copies)
             .ran(original, host, entries, entered)) {
@@ -177,13 +177,13 @@ final class PlacementPolicy {
    * Null if there are none yet. An entry that the host would take much longer over than the
    * compiler waits for them.
    */
-  private @Nullable DeviceProgram kernels(CompilePolicy compiler, double host) {
+  private @Nullable DeviceProgram kernels(CompilePolicy compilePolicy, double host) {
     MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
     if (compiling == null) {
       return null;
     }
     if (!compiling.isDone() && dispatch.clock.isReal() && !gate.earlier.repaysWaiting()) {
-      if (!compiler.isOutlastedBy(host)) {
+      if (!compilePolicy.isOutlastedBy(host)) {
         return null;
       }
       if (entry.canRevisit() && !isReordered()) {

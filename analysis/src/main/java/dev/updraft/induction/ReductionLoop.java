@@ -28,7 +28,6 @@ import java.util.Map;
  */
 public final class ReductionLoop {
   private final boolean reassociate;
-
   private final Substitution results = new Substitution();
   private final List<Expr> others = new ArrayList<>();
   private final List<Expr> merged = new ArrayList<>();
