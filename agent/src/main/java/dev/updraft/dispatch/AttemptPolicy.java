@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.RegionRun;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,9 @@ final class AttemptPolicy {
   private final LoopGate gate;
   private int freeAttempts = 2;
   private int epoch;
+
+  /** The latest entries with at least this span have been offloaded. */
+  private long offloadedSpan = Gate.NEVER;
 
   /** The latest activation of a region that has entered the loop. */
   private @Nullable RegionRun latest;
@@ -45,6 +49,20 @@ final class AttemptPolicy {
   /** Whether an entry will probably be the only one of its region, as the last was. */
   boolean isAlone(LoopEntry entry) {
     return wasAlone && entry.region().entries() == 1 && entry.laterEntries() == 0;
+  }
+
+  /**
+   * Notes how an attempt has ended. Those in vain for short entries must not stop the long ones.
+   */
+  void ended(LoopEntry entry, boolean offloaded) {
+    long span = entry.span();
+    if (entry.iterations() > 0) {
+      return;
+    } else if (offloaded) {
+      offloadedSpan = Math.min(offloadedSpan, span);
+    } else if (span >= offloadedSpan) {
+      offloadedSpan = span == Gate.UNKNOWN_SPAN ? Gate.NEVER : span + 1;
+    }
   }
 
   boolean isDue(LoopEntry entry, EntryTimer timer) {
@@ -75,6 +93,7 @@ final class AttemptPolicy {
             || awaited != null
             || (timer.staysOpen && gate.hotness.hasRepaidLastAttempt());
     return !gate.dispatch.clock.isReal()
+        || (entry.iterations() == 0 && entry.span() >= offloadedSpan)
         || (news && followsRegion(gate.regionOf(entry)))
         || gate.hotness.deservesAttempt(news ? timer.remainingNanos() : 0)
         || (entry.iterations() == 0 && takesFreeAttempt());

@@ -11,8 +11,10 @@ import dev.updraft.log.Log;
 import dev.updraft.plan.Plan;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.LaunchOutcome;
+import dev.updraft.residency.scope.Traffic;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one proved entry on a back end, and logs it. */
 final class BackendRunner {
@@ -50,9 +52,13 @@ final class BackendRunner {
   /** Whether it has run on threads. */
   boolean usedThreads;
 
+  /** Where a launch on the device is recorded for later entries, if anywhere. */
+  @Nullable RecordedLaunches recorder;
+
+  final Specialisation specialisation;
   private final Dispatcher dispatch;
-  private final Specialisation specialisation;
   private final Log log;
+  private final @Nullable RecordedLaunch repeated;
 
   BackendRunner(
       Dispatcher dispatch,
@@ -60,14 +66,37 @@ final class BackendRunner {
       CompiledVariant code,
       Specialisation specialisation,
       Log log) {
+    this(dispatch, launch, code, specialisation, log, null);
+  }
+
+  /** For an entry with the values of an earlier one. */
+  BackendRunner(Dispatcher dispatch, ProvedEntry launch, RecordedLaunch repeated) {
+    this(dispatch, launch, repeated.code, repeated.specialisation, dispatch.log, repeated);
+  }
+
+  private BackendRunner(
+      Dispatcher dispatch,
+      ProvedEntry launch,
+      CompiledVariant code,
+      Specialisation specialisation,
+      Log log,
+      @Nullable RecordedLaunch repeated) {
     this.dispatch = dispatch;
     this.launch = launch;
     this.code = code;
     this.specialisation = specialisation;
     this.log = log;
-    this.uses = launch.uses();
+    this.repeated = repeated;
+    this.uses = repeated == null ? launch.uses() : repeated.uses;
     this.objects = new ObjectTransfers(launch);
     launch.scope().acquire(dispatch.program.initialisersSeen(), launch.site());
+  }
+
+  /** An estimate of the copies that it would cause in each place. */
+  Traffic traffic() {
+    return repeated == null
+        ? dispatch.residency.bytesToMove(launch.scope(), uses)
+        : repeated.traffic(dispatch, launch.scope());
   }
 
   /**
@@ -109,7 +138,7 @@ final class BackendRunner {
         chunks.isPresent()
             ? LaunchOutcome.DONE
             : isShort
-                ? program.run(launch, uses, dispatch.residency, replay)
+                ? program.run(launch, calls(program), uses, dispatch.residency, replay)
                 : LaunchOutcome.NO_MEMORY;
     if (outcome == LaunchOutcome.NO_MEMORY) {
       program.connect(dispatch.residency, launch.site());
@@ -130,6 +159,17 @@ final class BackendRunner {
       dispatch.log.warn(launch.site() + (isShort ? TOO_LARGE : TOO_LONG));
     }
     return outcome == LaunchOutcome.DONE;
+  }
+
+  private DeviceProgram.Calls calls(DeviceProgram program) {
+    if (repeated != null) {
+      return repeated.calls.areOf(program) ? repeated.calls : program.calls(launch);
+    }
+    DeviceProgram.Calls calls = program.calls(launch);
+    if (recorder != null && recorder.wants(launch)) {
+      recorder.add(new RecordedLaunch(specialisation, launch, code, uses, calls));
+    }
+    return calls;
   }
 
   /** Throws {@link NoHeap} if the launch needs too much of the heap. */

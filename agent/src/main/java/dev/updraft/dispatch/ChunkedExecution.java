@@ -133,7 +133,10 @@ final class ChunkedExecution {
   }
 
   private boolean ranOnDevice(Chunk chunk) {
-    return chunk.program().run(chunk.launch(), chunk.uses(), dispatch.residency, chunk.replay())
+    DeviceProgram.Calls calls = chunk.program().calls(chunk.launch());
+    return chunk
+            .program()
+            .run(chunk.launch(), calls, chunk.uses(), dispatch.residency, chunk.replay())
         == LaunchOutcome.DONE;
   }
 

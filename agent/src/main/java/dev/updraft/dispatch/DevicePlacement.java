@@ -52,7 +52,8 @@ final class DevicePlacement {
    */
   boolean ran(double original, double host, double entries, long entered) {
     trial.enter(region.epoch());
-    double guess = guess(original);
+    double measured = gate.times.kernel(work, Double.NaN);
+    double guess = Double.isNaN(measured) || trial.isRunning() ? guess(original) : measured;
     if (!isAdmitted(trial.kernel(gate.times.kernel(work, guess), guess, host), host, entries)) {
       trial.ranOnHost();
       return false;

@@ -33,6 +33,7 @@ final class LoopGate implements Gate {
   final LoopTimes times = new LoopTimes();
   final AnalysisPolicy analysis;
   final AttemptPolicy attempts = new AttemptPolicy(this);
+  final RecordedLaunches launches = new RecordedLaunches(this);
   final WaitPolicy waiting;
   final EarlierRun earlier;
 
@@ -349,6 +350,7 @@ final class LoopGate implements Gate {
 
   private void launched(LoopEntry entry) {
     hotness.offloaded();
+    attempts.ended(entry, true);
     entry.region().launched();
     offloaded = true;
   }
@@ -365,6 +367,7 @@ final class LoopGate implements Gate {
     long now = dispatch.clock.now();
     hotness.wasted((double) (now - start), timer.awaited);
 
+    attempts.ended(entry, false);
     timer.attempted = true;
     timer.resume(now);
     if (timer.awaited != null || timer.staysOpen) {

@@ -106,6 +106,11 @@ final class OffloadAttempt {
       timer.awaited = null;
       timer.staysOpen = false;
     }
+    BackendRunner repeat = gate.launches.repeat(locals, rule, scope);
+    if (repeat != null) {
+      values = repeat.launch.values();
+      return run(repeat, start);
+    }
     Specialisation specialisation = specialisation();
     if (specialisation == null) {
       return Gate.DECLINED;
@@ -131,6 +136,13 @@ final class OffloadAttempt {
       return Gate.DECLINED;
     }
     BackendRunner whole = prove(specialisation, plan);
+    whole.recorder = gate.launches;
+    return run(whole, start);
+  }
+
+  private int run(BackendRunner whole, long start) {
+    Specialisation specialisation = whole.specialisation;
+    Plan plan = whole.launch.plan();
     double work = whole.launch.binding().work();
     if (timer != null && plan.reductions().isInexact() && !gate.waiting.reorders(entry, work)) {
       throw PlacementPolicy.unprofitable();

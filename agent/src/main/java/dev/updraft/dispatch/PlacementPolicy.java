@@ -56,7 +56,7 @@ final class PlacementPolicy {
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     ThreadWarmUp warmUp = code.warmUp();
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
-    CopyTimes copies = new CopyTimes(dispatch.residency.bytesToMove(launch.scope(), runner.uses));
+    CopyTimes copies = new CopyTimes(runner.traffic());
     double host = times.best(work, original, shared).nanos();
     RegionPlacement region = gate.regionOf(entry);
     region.elapse((double) entry.region().advance(entered));
@@ -182,7 +182,7 @@ final class PlacementPolicy {
     if (compiling == null) {
       return null;
     }
-    if (!compiling.isDone() && dispatch.clock.isReal() && !gate.earlier.repaysWaiting()) {
+    if (!compiling.isDone() && dispatch.clock.isReal() && !gate.waiting.awaitsKernels(entry)) {
       if (!compilePolicy.isOutlastedBy(host)) {
         return null;
       }

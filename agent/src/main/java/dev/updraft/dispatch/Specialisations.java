@@ -85,16 +85,23 @@ final class Specialisations {
   }
 
   @Nullable Specialisation find(EntryValues values, Rule rule) {
-    long generation = dispatch.program.generation();
     for (Specialisation one : known) {
-      if (one.generation == generation
-          && (one.rule == rule || one.rule.equals(rule))
-          && one.assumptions.holdFor(values)) {
+      if (appliesUnder(one, rule) && one.assumptions.holdFor(values)) {
         one.lastUse = System.nanoTime();
         return one;
       }
     }
     return null;
+  }
+
+  /** Whether a verdict that was found earlier is still kept, and holds under a rule. */
+  boolean isInForce(Specialisation verdict, Rule rule) {
+    return appliesUnder(verdict, rule) && known.contains(verdict);
+  }
+
+  private boolean appliesUnder(Specialisation verdict, Rule rule) {
+    return verdict.generation == dispatch.program.generation()
+        && (verdict.rule == rule || verdict.rule.equals(rule));
   }
 
   /**

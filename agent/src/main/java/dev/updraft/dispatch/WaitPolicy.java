@@ -71,10 +71,19 @@ final class WaitPolicy {
     return span >= reorderedSpan && span != Gate.UNKNOWN_SPAN;
   }
 
+  /**
+   * Whether the last run has shown that waiting for the loop's kernels pays. That needs little once
+   * the region is on the device, since the original loop would bring its data home.
+   */
+  boolean awaitsKernels(LoopEntry entry) {
+    return gate.earlier.repaysWaiting()
+        || (gate.earlier.usedDevice() && gate.regionOf(entry).isOnDevice());
+  }
+
   /** Whether the entry waits for its analysis. */
   boolean mustDecideNow(LoopEntry entry) {
     if (mayReorder(entry)
-        || (gate.earlier.repaysWaiting()
+        || (awaitsKernels(entry)
             && entry.iterations() == 0
             && !entry.enclosing().coversInnerLoops())) {
       return true;

@@ -35,7 +35,14 @@ public final class ExprValues {
   }
 
   public void putAll(ExprValues other) {
-    putAll(other.keys, other.values);
+    if (size == 0) {
+      long[] copied = other.values.clone();
+      keys = other.keys.clone();
+      values = copied;
+      size = other.size;
+    } else {
+      putAll(other.keys, other.values);
+    }
   }
 
   void clear() {

@@ -26,6 +26,15 @@ public final class IndexSet {
 
   private final int complexity;
 
+  /**
+   * The pieces of the last two sets that were found to contain this one. Each launch of a time step
+   * tests the same sections against the same two sets: what the device has, and what only it has.
+   * Threads race on these, which at worst repeats a test.
+   */
+  private PeriodicRange @Nullable [] superset;
+
+  private PeriodicRange @Nullable [] earlierSuperset;
+
   IndexSet(PeriodicRange... pieces) {
     this.pieces = pieces;
     this.before = new long[pieces.length + 1];
@@ -79,7 +88,11 @@ public final class IndexSet {
     if (other.plainlyContains(this)) {
       return other;
     }
-    return simplest(SetOperations.UNION.of(pieces, other.pieces), other);
+    IndexSet both = simplest(SetOperations.UNION.of(pieces, other.pieces), other);
+    if (both == this) {
+      other.noteSuperset(this);
+    }
+    return both;
   }
 
   /** The members of both sets. */
@@ -93,7 +106,13 @@ public final class IndexSet {
     if (other.plainlyContains(this)) {
       return this;
     }
-    return simplest(SetOperations.INTERSECTION.of(pieces, other.pieces), other);
+    IndexSet common = simplest(SetOperations.INTERSECTION.of(pieces, other.pieces), other);
+    if (common == this) {
+      noteSuperset(other);
+    } else if (common == other) {
+      other.noteSuperset(this);
+    }
+    return common;
   }
 
   /** The members that {@code other} lacks. */
@@ -105,6 +124,9 @@ public final class IndexSet {
       return EMPTY;
     }
     IndexSet rest = SetOperations.DIFFERENCE.of(pieces, other.pieces);
+    if (rest.isEmpty()) {
+      noteSuperset(other);
+    }
     return rest.size() == size() ? this : rest;
   }
 
@@ -260,7 +282,10 @@ public final class IndexSet {
 
   /** The cases of {@link #containsAll} that need no new set. */
   private boolean plainlyContains(IndexSet other) {
-    if (other == this || other.isEmpty()) {
+    if (other == this
+        || other.isEmpty()
+        || other.superset == pieces
+        || other.earlierSuperset == pieces) {
       return true;
     }
     if (other.first() < first() || other.end() > end()) {
@@ -268,6 +293,11 @@ public final class IndexSet {
     }
     return rank(other.end()) - rank(other.first()) == other.end() - other.first()
         || Arrays.equals(pieces, other.pieces);
+  }
+
+  private void noteSuperset(IndexSet larger) {
+    earlierSuperset = superset;
+    superset = larger.pieces;
   }
 
   /** A union or intersection as large as an operand is that operand, whose form is kept. */

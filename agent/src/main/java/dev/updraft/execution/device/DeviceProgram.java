@@ -51,6 +51,34 @@ public final class DeviceProgram {
   public record Source(
       Plan plan, Variant variant, MathMode math, Schedule schedule, Target target) {}
 
+  /** The calls of a program's kernels for the values of one entry. */
+  public static final class Calls {
+    private final DeviceProgram program;
+
+    /** Empty for a transformed nest, whose calls are made step by step. */
+    private final List<CompiledKernel.Call> each = new ArrayList<>();
+
+    private final Map<Memory, Long> scratchBytes = new HashMap<>();
+
+    private Calls(DeviceProgram program, ProvedEntry launch) {
+      this.program = program;
+      for (CompiledKernel kernel : program.kernels) {
+        if (launch.plan().restructuring() == null) {
+          each.add(kernel.call(launch));
+        }
+        for (Memory memory : kernel.memories()) {
+          if (memory.storage() == Memory.Storage.SCRATCH) {
+            scratchBytes.put(memory, launch.scratchBytes(memory));
+          }
+        }
+      }
+    }
+
+    public boolean areOf(DeviceProgram other) {
+      return program == other;
+    }
+  }
+
   /** A loop whose values are doubtful so many times in a row is left to the threads. */
   private static final int MOST_DOUBTED = 3;
 
@@ -177,13 +205,22 @@ public final class DeviceProgram {
     return work;
   }
 
+  /** Reads the values that the kernels need of an entry. */
+  public Calls calls(ProvedEntry launch) {
+    return new Calls(this, launch);
+  }
+
   /**
    * Throws {@link Refused} if the launch faulted. {@link LaunchOutcome#FAULTED} means that it was
    * undone for a value that only the JVM can compute. See {@link KernelWork#replay}.
    */
   public LaunchOutcome run(
-      ProvedEntry launch, List<ArrayUse> uses, Residency residency, @Nullable Runnable replay) {
-    Run run = new Run(launch);
+      ProvedEntry launch,
+      Calls calls,
+      List<ArrayUse> uses,
+      Residency residency,
+      @Nullable Runnable replay) {
+    Run run = new Run(launch, calls);
     boolean mayFault = mayDoubt || launch.binding().variant().mayFault();
     LaunchOutcome outcome =
         launch.whileOpen(
@@ -208,7 +245,7 @@ public final class DeviceProgram {
 
   /** Runs and undoes a launch. Throws {@link Refused} if it faults; false if it could not run. */
   public boolean warmUp(ProvedEntry launch, List<ArrayUse> uses, Residency residency) {
-    Run run = new Run(launch);
+    Run run = new Run(launch, calls(launch));
     KernelWork undone =
         (placements, workspace) -> {
           run.run(placements, workspace);
@@ -226,15 +263,17 @@ public final class DeviceProgram {
   private final class Run implements KernelWork {
     private final Variant variant;
     private final int sumCount;
-    private final List<CompiledKernel.Call> calls = new ArrayList<>();
+    private final List<CompiledKernel.Call> calls;
     private final Optional<StencilSweeps.Entry> sweep;
     private final @Nullable TreeLaunch steps;
     private final @Nullable Memory results;
-    private final Map<Memory, Long> scratchBytes = new HashMap<>();
+    private final Map<Memory, Long> scratchBytes;
     private int fault;
     private long[] sums = {};
 
-    Run(ProvedEntry launch) {
+    Run(ProvedEntry launch, Calls made) {
+      calls = made.each;
+      scratchBytes = made.scratchBytes;
       variant = launch.binding().variant();
       sumCount = launch.plan().root().carried().size();
       Restructuring restructuring = launch.plan().restructuring();
@@ -243,16 +282,6 @@ public final class DeviceProgram {
               ? null
               : new TreeLaunch(launch, restructuring, source.schedule(), kernels);
       results = restructuring == null ? null : restructuring.results();
-      for (CompiledKernel kernel : kernels) {
-        if (steps == null) {
-          calls.add(kernel.call(launch));
-        }
-        for (Memory memory : kernel.memories()) {
-          if (memory.storage() == Memory.Storage.SCRATCH) {
-            scratchBytes.put(memory, launch.scratchBytes(memory));
-          }
-        }
-      }
       sweep = sweeps == null ? Optional.empty() : sweeps.entry(launch, calls.get(0));
     }
 

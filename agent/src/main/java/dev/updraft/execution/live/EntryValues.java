@@ -4,6 +4,7 @@ import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.ExprValues;
+import dev.updraft.ir.Kind;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
@@ -16,6 +17,7 @@ import dev.updraft.weaving.classes.FieldReader;
 import dev.updraft.weaving.gate.LiveValues;
 import java.nio.Buffer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,6 +50,14 @@ public final class EntryValues extends ExprInterpreter {
   private final List<RowSnapshot> snapshots = new ArrayList<>();
 
   private final List<Representatives> representatives = new ArrayList<>(0);
+
+  /**
+   * What has been read from the heap, in that order. All other values follow from it and the
+   * locals.
+   */
+  private final List<Expr> heapReads = new ArrayList<>();
+
+  private final BitSet readSlots = new BitSet();
 
   public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {
     this.program = program;
@@ -86,6 +96,44 @@ public final class EntryValues extends ExprInterpreter {
     return () -> copy(atEntry, true);
   }
 
+  /** A copy that keeps the locals as they are now, for {@link #repeatedBy}. */
+  public EntryValues recorded() {
+    EntryValues recorded = copy(locals.copy(), false);
+    recorded.heapReads.addAll(heapReads);
+    recorded.readSlots.or(readSlots);
+    return recorded;
+  }
+
+  /**
+   * The values of a later entry, if it finds all that these {@link #recorded} ones have read
+   * unchanged. They start with every result of these. Returns null otherwise.
+   */
+  public @Nullable EntryValues repeatedBy(LiveValues frame, Scope later) {
+    for (int slot = readSlots.nextSetBit(0); slot >= 0; slot = readSlots.nextSetBit(slot + 1)) {
+      if (frame.bits(slot) != locals.bits(slot)
+          || frame.reference(slot) != locals.reference(slot)) {
+        return null;
+      }
+    }
+    EntryValues again = new EntryValues(program, frame, later, site).takeOver(this);
+    for (int i = 0; i < heapReads.size(); i++) {
+      Expr read = heapReads.get(i);
+      boolean isSame =
+          read.kind() == Kind.REF
+              ? again.object(read) == again.reference(read)
+              : again.current(read) == again.applyAsLong(read);
+      if (!isSame) {
+        return null;
+      }
+    }
+    for (int i = 0; i < snapshots.size(); i++) {
+      if (!snapshots.get(i).isCurrent()) {
+        return null;
+      }
+    }
+    return again;
+  }
+
   private EntryValues copy(LiveValues frame, boolean past) {
     EntryValues copy = new EntryValues(program, frame, scope, site);
     copy.isPast = past;
@@ -102,13 +150,16 @@ public final class EntryValues extends ExprInterpreter {
 
   @Override
   public long applyAsLong(Expr expr) {
-    return expr.nodeKind() instanceof NodeKind.Local local
-        ? locals.bits(local.slot())
-        : super.applyAsLong(expr);
+    if (expr.nodeKind() instanceof NodeKind.Local local) {
+      readSlots.set(local.slot());
+      return locals.bits(local.slot());
+    }
+    return super.applyAsLong(expr);
   }
 
   public @Nullable Object reference(Expr expr) {
     if (expr.nodeKind() instanceof NodeKind.Local local) {
+      readSlots.set(local.slot());
       return locals.reference(local.slot());
     }
     int slot = referenceIndices.find(expr);
@@ -116,6 +167,7 @@ public final class EntryValues extends ExprInterpreter {
       return references.get((int) referenceIndices.at(slot));
     }
     Object read = object(expr);
+    heapReads.add(expr);
     references.add(read);
     referenceIndices.put(expr, references.size() - 1L);
     return read;
@@ -145,11 +197,6 @@ public final class EntryValues extends ExprInterpreter {
       Objects.requireNonNull(scope).read(array, index, site);
       scope.write(array, index, site);
     }
-  }
-
-  /** What a field or an element holds now, and not at entry. */
-  public long current(Expr target) {
-    return input(target);
   }
 
   private void store(Expr target, long bits) {
@@ -210,9 +257,20 @@ public final class EntryValues extends ExprInterpreter {
     return rows;
   }
 
-  /** Reads the program's heap. A variable or a parameter that has not been defined is 0. */
   @Override
   protected long input(Expr expr) {
+    long value = current(expr);
+    if (!(expr.nodeKind() instanceof NodeKind.Same || expr.nodeKind() instanceof NodeKind.Is)) {
+      heapReads.add(expr);
+    }
+    return value;
+  }
+
+  /**
+   * What the program's heap holds now, and not at entry. A variable or a parameter that has not
+   * been defined is 0.
+   */
+  public long current(Expr expr) {
     NodeKind nodeKind = expr.nodeKind();
     if (nodeKind instanceof NodeKind.Field field) {
       FieldReader reader = reader(field);

@@ -69,7 +69,12 @@ public record ProvedEntry(
    * The same entry with values that another thread may read. That thread must not use the scope.
    */
   public ProvedEntry detached() {
-    return new ProvedEntry(site, plan, binding, values.detached(), scope, data);
+    return with(values.detached(), scope);
+  }
+
+  /** The same proof for an entry with the same values. */
+  public ProvedEntry with(EntryValues same, Scope other) {
+    return new ProvedEntry(site, plan, binding, same, other, data);
   }
 
   public int trips() {
