@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
 /**
  * The dependences within one execution of a loop, for the values at one entry. Transformations ask
@@ -68,6 +69,8 @@ public final class LoopDependences {
               source -> independent.sinks().stream().noneMatch(sink -> depends(source, sink)));
     } else if (claim instanceof Legality.OrderedBy ordered) {
       return conflicts().stream().allMatch(pair -> keepsOrder(pair, ordered.times()));
+    } else if (claim instanceof Legality.InWindows windows) {
+      return conflicts().stream().allMatch(pair -> keepsWindows(pair, windows.windows()));
     } else if (claim instanceof Legality.InFronts fronts) {
       return FrontOrder.holds(this, fronts);
     }
@@ -134,13 +137,30 @@ public final class LoopDependences {
   }
 
   private boolean keepsOrder(Conflict pair, Map<Access, Expr> times) {
-    Optional<Dependence> edge = edge(pair, around.size());
+    return isOrdered(
+        pair,
+        around.size(),
+        Objects.requireNonNull(times.get(pair.source())),
+        Objects.requireNonNull(times.get(pair.sink())));
+  }
+
+  private boolean keepsWindows(Conflict pair, Map<Access, Legality.Window> windows) {
+    Legality.Window source = Objects.requireNonNull(windows.get(pair.source()));
+    Legality.Window sink = Objects.requireNonNull(windows.get(pair.sink()));
+    // Two parts have only the transformed loop in common, and may meet within one of its
+    // iterations.
+    int levels = source.part() == sink.part() ? source.depth() : 2;
+    return IntStream.range(around.size(), around.size() + levels)
+        .allMatch(level -> isOrdered(pair, level, source.latest(), sink.earliest()));
+  }
+
+  /** Whether the sink has the later time in each dependence of a level. */
+  private boolean isOrdered(Conflict pair, int level, Expr ofSource, Expr ofSink) {
+    Optional<Dependence> edge = edge(pair, level);
     return edge.isEmpty()
         || edge.get()
             .instances()
-            .notAbove(
-                collector.affine.of(Objects.requireNonNull(times.get(pair.source()))),
-                collector.affine.of(Objects.requireNonNull(times.get(pair.sink()))))
+            .notAbove(collector.affine.of(ofSource), collector.affine.of(ofSink))
             .isEmpty();
   }
 

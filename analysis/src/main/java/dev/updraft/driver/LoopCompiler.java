@@ -81,7 +81,14 @@ public final class LoopCompiler {
     // that path is pruned, and the rest of the loop may then be independent.
     if (attempt.staysFor(Refusal.CARRIED_VALUE) || attempt.staysFor(Refusal.FLOAT_ORDER)) {
       Attempt unpromoted = attempt(request, world, false);
-      attempt = unpromoted.verdict() instanceof Verdict.Planned ? unpromoted : attempt;
+      if (unpromoted.verdict() instanceof Verdict.Planned) {
+        if (!isDependent(unpromoted, request, world)) {
+          return unpromoted.verdict();
+        }
+        // A transformation can carry the field along, and so does not need its path to be rare.
+        Verdict whole = transform(attempt, request, world);
+        return whole instanceof Verdict.Planned ? whole : transform(unpromoted, request, world);
+      }
     }
     return isDependent(attempt, request, world)
         ? transform(attempt, request, world)
@@ -141,9 +148,22 @@ public final class LoopCompiler {
             .sample()
             .orElseGet(
                 () -> new TypicalSizes(request.method().flow(), request.loop(), nest.root(), 0));
-    return TransformationSearch.plan(nest, request.promises(), sizes, request.capacity())
-        .<Verdict>map(plan -> new Verdict.Planned(after(Pass.TRANSFORM, plan)))
-        .orElse(attempt.verdict());
+    Optional<Plan> found =
+        TransformationSearch.plan(nest, request.promises(), sizes, request.capacity());
+    if (found.isPresent()) {
+      return new Verdict.Planned(after(Pass.TRANSFORM, found.get()));
+    }
+    world.sample().ifPresent(sample -> assumeShortLoops(nest, sample, world));
+    return attempt.verdict();
+  }
+
+  /** The first columns of a factorisation must not decide for the later ones. */
+  private static void assumeShortLoops(Nest nest, ToLongFunction<Expr> sample, World world) {
+    for (Expr isShort : TransformationSearch.shortLoops(nest.root())) {
+      if (!isShort.isConstant() && sample.applyAsLong(isShort) != 0) {
+        var unused = world.value(isShort);
+      }
+    }
   }
 
   /** Makes a counted loop. This repeats whenever an early exit has had to be pruned. */

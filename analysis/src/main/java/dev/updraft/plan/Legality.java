@@ -36,6 +36,19 @@ public record Legality(List<Loop> around, Loop loop, Claim claim) {
   /** When and where an access runs, as ints in the counters of the loops around it. */
   public record Position(Expr front, List<Expr> point) {}
 
+  /**
+   * Where an access depends on one of another point, its window opens after that one's has closed.
+   */
+  public record InWindows(Map<Access, Window> windows) implements Claim {}
+
+  /**
+   * The times between which an access runs, as ints in the counters of the loops around it.
+   *
+   * @param part accesses of one part share a point if they agree in {@code depth} loops, counted
+   *     from the transformed one
+   */
+  public record Window(int part, int depth, Expr earliest, Expr latest) {}
+
   /** No fault of the loop can happen. Such a loop is made to state a bound, and never runs. */
   public record NoFault() implements Claim {}
 }

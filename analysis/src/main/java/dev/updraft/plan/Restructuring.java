@@ -20,6 +20,7 @@ public final class Restructuring implements Printable {
     INTERCHANGE("interchange"),
     WAVEFRONT("a wavefront"),
     HYPERPLANES("fusion and hyperplanes"),
+    RIGHT_LOOKING("right-looking blocks"),
     INDEX_SET_SPLITTING("index-set splitting"),
     DELAYED_STORES("delayed stores"),
     ORDERED_REDUCTION("a reduction in order"),

@@ -4,8 +4,10 @@ import dev.updraft.bind.LoopDependences;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
+import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Legality;
 import dev.updraft.plan.Promises;
@@ -49,6 +51,12 @@ record DependentLoop(
     Set<Memory> written = Statements.written(loop.body());
     written.removeIf(memory -> memory.storage() == Memory.Storage.PRIVATE);
     return written;
+  }
+
+  /** Whether it is a check or a load that no store of the loop affects, given its inputs. */
+  boolean isRepeatable(Statement statement) {
+    return statement instanceof Fault
+        || (statement instanceof Access access && !written().contains(access.memory()));
   }
 
   List<Access> accesses() {

@@ -161,6 +161,25 @@ final class LoopCode {
     return max(value, value.like(0));
   }
 
+  /**
+   * The greatest value that an int takes in the first or the last iteration of each of some nested
+   * loops. That is usually its greatest of all, which {@link #never} can make sure of.
+   */
+  static Expr greatestAtEnds(Expr value, List<Loop> loops) {
+    Expr greatest = value;
+    for (int i = loops.size() - 1; i >= 0; i--) {
+      Loop loop = loops.get(i);
+      Expr counter = loop.counter();
+      if (greatest.uses(counter)) {
+        greatest =
+            max(
+                greatest.replace(counter, counter.like(0)),
+                greatest.replace(counter, loop.count().plus(-1)));
+      }
+    }
+    return greatest;
+  }
+
   /** The quotient of two positive ints, rounded up. */
   static Expr ceilDiv(Expr dividend, Expr divisor) {
     return dividend.pool().apply(Op.DIV, dividend.plus(-1), divisor).plus(1);
@@ -168,8 +187,13 @@ final class LoopCode {
 
   /** The claim that a condition holds in no iteration of a loop. */
   static Legality never(List<Loop> around, Loop loop, Expr condition) {
-    Fault fault = new Fault(condition, new Refusal(Refusal.TOO_LARGE, "a bound does not hold"));
-    return new Legality(around, loop.with(List.of(), List.of(fault)), new Legality.NoFault());
+    return new Legality(
+        around, loop.with(List.of(), List.of(bound(condition))), new Legality.NoFault());
+  }
+
+  /** A check for {@link Legality.NoFault}. */
+  static Fault bound(Expr exceeded) {
+    return new Fault(exceeded, new Refusal(Refusal.TOO_LARGE, "a bound does not hold"));
   }
 
   private static Access access(Access.Mode mode, Expr value, Memory memory, Expr[] subscripts) {

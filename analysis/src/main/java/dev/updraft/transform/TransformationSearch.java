@@ -41,6 +41,8 @@ public final class TransformationSearch {
   /** The longest chain may hold at most this share of the work. */
   private static final double LONGEST_SPAN = 1.0 / 3;
 
+  private static final int SHORT_TRIPS = 256;
+
   private static final int MOST_ACCESSES = 256;
 
   /** Hyperplanes are proved for whole sets of accesses, so they take larger nests. */
@@ -93,6 +95,30 @@ public final class TransformationSearch {
           .map(restructuring -> Plan.of(nest, restructuring, promises));
     } catch (Refused | ArithmeticException faultsOrTooLarge) {
       return Optional.empty();
+    }
+  }
+
+  /**
+   * For each loop of a nest with inner loops, the condition that it is too short for a search to
+   * find its parallel work. A search in vain is worth repeating once one of these has changed.
+   */
+  public static List<Expr> shortLoops(Loop root) {
+    List<Expr> conditions = new ArrayList<>();
+    if (!Statements.all(root.body(), Loop.class).isEmpty()) {
+      addShortLoops(List.of(), root, conditions);
+    }
+    return conditions;
+  }
+
+  private static void addShortLoops(List<Loop> around, Loop loop, List<Expr> conditions) {
+    Expr most = LoopCode.greatestAtEnds(loop.count(), around);
+    if (most.isKnownAtEntry()) {
+      conditions.add(most.below(most.like(SHORT_TRIPS)));
+      for (Statement statement : loop.body()) {
+        if (statement instanceof Loop inner) {
+          addShortLoops(LoopCode.within(around, loop), inner, conditions);
+        }
+      }
     }
   }
 
@@ -233,6 +259,7 @@ public final class TransformationSearch {
     if (!keepsBodyWhole) {
       IndexSetSplitting.of(whole).ifPresent(rewrites::add);
       Wavefront.of(whole).ifPresent(rewrites::add);
+      RightLooking.of(whole).ifPresent(rewrites::add);
     }
     Hyperplanes.of(whole).ifPresent(rewrites::add);
     BlockedScan.of(whole).ifPresent(rewrites::add);

@@ -4,7 +4,6 @@ import dev.updraft.bind.LoopDependences;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
-import dev.updraft.ir.Fault;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
@@ -20,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -66,14 +64,11 @@ final class Wavefront {
     this.loop = outer.loop();
     this.length = outer.pool().integer(0);
     List<Loop> counters = LoopCode.within(outer.around(), loop);
-    Set<Memory> written = outer.written();
+
     BitSet late = new BitSet();
     List<Statement> run = new ArrayList<>();
     for (Statement statement : loop.body()) {
-      boolean repeatable =
-          statement instanceof Fault
-              || (statement instanceof Access access && !written.contains(access.memory()));
-      if (repeatable && !Statements.used(List.of(statement)).intersects(late)) {
+      if (outer.isRepeatable(statement) && !Statements.used(List.of(statement)).intersects(late)) {
         preamble.add(statement);
         continue;
       }
@@ -125,12 +120,8 @@ final class Wavefront {
         || passesValues()) {
       return Optional.empty();
     }
-    // The first or the last iteration usually has the most steps. The bound makes sure of it.
     Expr counter = loop.counter();
-    Expr longest =
-        LoopCode.max(
-            LoopCode.max(length.replace(counter, counter.like(0)), counter.like(1)),
-            length.replace(counter, loop.count().plus(-1)));
+    Expr longest = LoopCode.max(LoopCode.greatestAtEnds(length, List.of(loop)), counter.like(1));
     Expr most = counter.like(MOST_TRIPS);
     Expr exceeds = longest.below(length).or(most.below(longest)).or(most.below(loop.count()));
     for (Piece piece : pieces) {

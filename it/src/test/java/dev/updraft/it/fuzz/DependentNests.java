@@ -19,6 +19,9 @@ final class DependentNests {
 
   private static final int KINDS = 12;
 
+  /** This kind needs sizes of several blocks. */
+  private static final int SUBSTITUTION = 11;
+
   /** Subscripts stay so far from the ends of their arrays that any offset is in range. */
   private static final int MARGIN = 2;
 
@@ -29,7 +32,7 @@ final class DependentNests {
   private final Term pivot;
   private final boolean flat;
 
-  private DependentNests(Draft draft) {
+  private DependentNests(Draft draft, int usualSize) {
     this.draft = draft;
     this.dice = draft.dice;
     this.type = dice.of(Type.NUMBERS);
@@ -37,7 +40,8 @@ final class DependentNests {
     this.size =
         draft.parameter(
             draft.name("size"),
-            call -> call == 0 ? 24 + dice.below(20) : dice.below(dice.of(4, 44)));
+            call ->
+                call == 0 ? usualSize + dice.below(20) : dice.below(dice.of(4, usualSize + 20)));
     this.pivot =
         draft.parameter(draft.name("pivot"), call -> dice.below(1 + (int) size.most()[call]));
   }
@@ -53,10 +57,11 @@ final class DependentNests {
 
   /** The marked method. The kinds of nest take turns, so that a few programs cover all. */
   static Tree method(Draft draft, long seed) {
-    DependentNests nests = new DependentNests(draft);
+    int kind = (int) (seed / PERIOD % KINDS);
+    DependentNests nests = new DependentNests(draft, kind == SUBSTITUTION ? 130 : 24);
     LinearPatterns patterns = new LinearPatterns(draft, nests.type);
     Tree nest =
-        switch ((int) (seed / PERIOD % KINDS)) {
+        switch (kind) {
           case 0 -> nests.inPlaceStencil();
           case 1 -> nests.pivotRowAndColumn();
           case 2 -> nests.rowAndColumnSums();
@@ -67,6 +72,7 @@ final class DependentNests {
           case 7 -> patterns.scatter();
           case 8 -> draft.dice.chance(50) ? patterns.search() : patterns.orderedSum();
           case 9 -> nests.sweepsOfPlanes();
+          case SUBSTITUTION -> nests.substitution();
           default -> nests.anyNest(List.of(), List.of(nests.matrix(), nests.matrix()), List.of());
         };
     return Stages.method("run", Tree.block(List.of(nest, Stages.hostCode(draft))));
@@ -197,6 +203,53 @@ final class DependentNests {
             dice.chance(30) ? statement("if (norm > 2) {\n#\n}", trailing) : trailing);
     return statement(
         "%s total = 1;\n#\nh += %s;".formatted(type, type.bits("total")), loop(k, List.of(), step));
+  }
+
+  /** A triangular solve or a factorisation, written with dot products that grow. */
+  private Tree substitution() {
+    Data grid = matrix();
+    Term i = counter("i");
+    if (dice.chance(50)) {
+      Data x = draft.plainArray(type);
+      String terms = dice.of(i.toString(), i + " - 1", "Math.min(%s, %s)".formatted(i, pivot));
+      Function<Term, String> term = k -> at(grid, i, k) + " * " + at(x, rarelyShifted(k));
+      return loop(i, "0", size.toString(), true, dot(at(x, i), terms, term, at(grid, i, i)));
+    }
+    Term left = counter("j");
+    Term right = counter("j");
+    boolean isSymmetric = dice.chance(40);
+    Function<Term, String> ofLeft =
+        k ->
+            at(grid, i, k)
+                + " * "
+                + (isSymmetric ? at(grid, left, k) : at(grid, rarelyShifted(k), left));
+    Tree lower =
+        dot(at(grid, i, left), left.toString(), ofLeft, at(grid, left, rarelyShifted(left)));
+    Term column = isSymmetric ? i : right;
+    Function<Term, String> ofRight =
+        k -> at(grid, i, k) + " * " + (isSymmetric ? "3" : at(grid, k, column));
+    Tree upper = dot(at(grid, i, column), i.toString(), ofRight, "1");
+    Tree row =
+        Tree.block(
+            List.of(
+                loop(left, "0", i.toString(), true, lower),
+                isSymmetric ? upper : loop(right, i.toString(), size.toString(), true, upper)));
+    return loop(i, "0", size.toString(), true, row);
+  }
+
+  /** Subtracts some terms from an element, in place or in a variable, and then a last value. */
+  private Tree dot(String element, String terms, Function<Term, String> term, String last) {
+    Term k = counter("k");
+    String sum = dice.chance(50) ? element : draft.name("rest");
+    // This keeps the values finite and small, and gives each order of the terms another result.
+    Tree step =
+        statement(
+            "%1$s = (%2$s) (%1$s * 3 %% 1009 - %3$s %% 101);".formatted(sum, type, term.apply(k)));
+    return statement(
+        (sum.equals(element) ? "" : "%s %s = %s;\n".formatted(type, sum, element))
+            + "#\n#\n%s = (%s) (%s - %s);".formatted(element, type, sum, last),
+        loop(k, "0", terms, true, step),
+        rarely(sum + " == 77"));
   }
 
   /** Up to three loops deep, with any of the counters as subscripts. */

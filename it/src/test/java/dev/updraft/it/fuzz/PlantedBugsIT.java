@@ -31,6 +31,8 @@ class PlantedBugsIT {
           7 |  8 | transform/Bucketing         | plus.turn.                | plus(size.value().minus(turn).plus(-1))
           8 |  8 | induction/FirstMatch        | none, counter             | none, counter.plus(1)
           9 | 16 | bind/FrontOrder             | if .notLater.isEmpty...   | if (true)
+          11 | 8 | transform/RightLooking      | sum.advance.from, end.    | sum.advance(from.plus(1), end)
+          11 | 16 | bind/LoopDependences       | source.latest.., sink.earliest.. | source.earliest(), sink.latest()
           """)
   void aBugInATransformationIsCaught(int kind, int count, String name, String old, String fresh)
       throws IOException {

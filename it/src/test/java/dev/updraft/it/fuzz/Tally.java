@@ -37,6 +37,7 @@ final class Tally {
           "interchange",
           "wavefront",
           "fusion and hyperplanes",
+          "right-looking blocks",
           "index-set splitting",
           "delayed stores",
           "reduction in order",
