@@ -6,6 +6,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
+import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.BitSet;
@@ -23,7 +24,7 @@ import java.util.function.ToIntFunction;
  * b[i * n + j] = a[i * n + j - 1] + a[i * n + j + 1] + a[(i - 1) * n + j] + rhs[i * n + j];
  * }</pre>
  *
- * The grids have one or two dimensions. Which cells it stores to does not depend on data.
+ * The grids have one to three dimensions. Which cells it stores to does not depend on data.
  *
  * @param cell the index that a point stores to
  * @param centre the index in {@code from} that has the same subscripts
@@ -34,14 +35,14 @@ public record Stencil(
   private static final int FARTHEST = 2;
   private static final int FARTHEST_IN_A_LINE = 8;
 
-  /** So many columns and rows away from the centre. */
-  record Offset(int columns, int rows) {}
+  /** So many columns, rows and planes away from the centre. */
+  record Offset(int columns, int rows, int planes) {}
 
   /** The kernel must not fault, and must have no masks. */
   static Optional<Stencil> of(Kernel kernel) {
     List<Access> accesses = Statements.all(kernel.body(), Access.class);
     List<Access> stores = accesses.stream().filter(access -> !access.isLoad()).toList();
-    if (kernel.axes().size() > 2
+    if (kernel.axes().size() > 3
         || !kernel.axes().stream().allMatch(axis -> axis.count().isKnownAtEntry())
         || !kernel.sums().isEmpty()
         || !accesses.equals(kernel.body())
@@ -107,12 +108,27 @@ public record Stencil(
   public boolean isCopy() {
     return Statements.all(kernel.body(), Access.class).stream()
         .allMatch(
-            access -> access.isLoad() || new Offset(0, 0).equals(neighbours.get(access.value())));
+            access ->
+                access.isLoad() || new Offset(0, 0, 0).equals(neighbours.get(access.value())));
   }
 
   /** Whether the grids have one dimension. There is then no {@link #down} and no {@link #pitch}. */
   boolean isLine() {
     return kernel.axes().size() == 1;
+  }
+
+  /** Whether they have three. Only then is there a {@link #deep} and a {@link #planePitch}. */
+  boolean isVolume() {
+    return kernel.axes().size() == 3;
+  }
+
+  /** The condition under which a point stores its cell. */
+  Expr stores() {
+    Expr stored = cell.pool().truth(false);
+    for (Statement statement : kernel.body()) {
+      stored = statement.results().isEmpty() ? stored.or(statement.guard()) : stored;
+    }
+    return stored;
   }
 
   Loop across() {
@@ -123,7 +139,16 @@ public record Stencil(
     return kernel.axes().get(1);
   }
 
-  /** How much {@link #cell} or {@link #centre} grows from one row to the next. */
+  Loop deep() {
+    return kernel.axes().get(2);
+  }
+
+  /** How much {@link #cell} or {@link #centre} grows from one plane to the next. */
+  Expr planePitch(Expr index) {
+    return Polynomial.stride(index, deep().counter());
+  }
+
+  /** How much it grows from one row to the next. */
   Expr pitch(Expr index) {
     return Polynomial.stride(index, down().counter());
   }
@@ -135,32 +160,35 @@ public record Stencil(
     return first.apply(index);
   }
 
-  /** The farthest that a load lies from the centre, in columns or in rows. */
+  /** The farthest that a load lies from the centre, in one direction. */
   int radius(ToIntFunction<Offset> direction) {
     return neighbours.values().stream().mapToInt(direction).map(Math::abs).max().orElse(0);
   }
 
   private boolean isGrid(Expr index) {
     Expr regular = origin(index).plus(across().counter());
-    if (!isLine()) {
-      regular = regular.plus(down().counter().times(pitch(index)));
+    boolean isKnown = origin(index).isKnownAtEntry();
+    for (Loop axis : kernel.axes().subList(1, kernel.axes().size())) {
+      Expr stride = Polynomial.stride(index, axis.counter());
+      regular = regular.plus(axis.counter().times(stride));
+      isKnown &= stride.isKnownAtEntry();
     }
-    return origin(index).isKnownAtEntry()
-        && (isLine() || pitch(index).isKnownAtEntry())
-        && Polynomial.difference(index, regular).is(0);
+    return isKnown && Polynomial.difference(index, regular).is(0);
   }
 
   private Optional<Offset> offset(Expr index) {
-    if (isLine()) {
-      return Optional.of(Polynomial.difference(index, centre))
-          .filter(columns -> columns.isConstant() && Math.abs(columns.bits()) <= FARTHEST_IN_A_LINE)
-          .map(columns -> new Offset((int) columns.bits(), 0));
-    }
-    for (int rows = -FARTHEST; rows <= FARTHEST; rows++) {
-      Expr inRow = centre.plus(pitch(centre).times(centre.like(rows)));
-      Expr columns = Polynomial.difference(index, inRow);
-      if (columns.isConstant() && Math.abs(columns.bits()) <= FARTHEST) {
-        return Optional.of(new Offset((int) columns.bits(), rows));
+    int mostRows = isLine() ? 0 : FARTHEST;
+    int mostPlanes = isVolume() ? FARTHEST : 0;
+    for (int planes = -mostPlanes; planes <= mostPlanes; planes++) {
+      Expr inPlane =
+          planes == 0 ? centre : centre.plus(planePitch(centre).times(centre.like(planes)));
+      for (int rows = -mostRows; rows <= mostRows; rows++) {
+        Expr inRow = rows == 0 ? inPlane : inPlane.plus(pitch(centre).times(centre.like(rows)));
+        Expr columns = Polynomial.difference(index, inRow);
+        if (columns.isConstant()
+            && Math.abs(columns.bits()) <= (isLine() ? FARTHEST_IN_A_LINE : FARTHEST)) {
+          return Optional.of(new Offset((int) columns.bits(), rows, planes));
+        }
       }
     }
     return Optional.empty();

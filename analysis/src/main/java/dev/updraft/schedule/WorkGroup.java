@@ -42,6 +42,11 @@ public record WorkGroup(Expr member) {
     return distance.below(axis.count().minus(axis.counter()));
   }
 
+  /** The same if that is also one of so many first points of the tile. */
+  static Expr hasAmong(Expr distance, int length, Loop axis) {
+    return distance.outside(distance.like(length)).not().and(has(axis, distance));
+  }
+
   /** The point at that distance, clamped to the axis so that its loads are in bounds. */
   static Expr nearest(Loop axis, Expr distance) {
     Expr most = axis.count().plus(-1).minus(axis.counter());

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import programs.Grids;
+import programs.Volumes;
 import programs.WorkGroups;
 
 /** The kernels in which the threads of a work-group cooperate through local memory. */
@@ -25,18 +26,26 @@ class WorkGroupsIT extends JvmTest {
     String config =
         marking(Grids.class, "floats", "interrupted", "doubles", "ints", "bytes", "longs");
 
-    Run run =
-        program(Grids.class).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();
+    assertEquals(
+        List.of("whole", "inside", "wrapping", "life", "line"), blocked(Grids.class, config));
+  }
 
+  @Test
+  void volumesAreBlockedInTimeWhetherTheyAreSwappedOrCopiedBack() throws IOException {
+    assertEquals(
+        List.of("star", "corners"),
+        blocked(Volumes.class, marking(Volumes.class, "swapped", "copiedBack")));
+  }
+
+  /** The methods whose loops got a second kernel. */
+  private List<String> blocked(Class<?> main, String config) throws IOException {
+    Run run = program(main).flags(AS_FOR_GPU).offloading(Backend.OPENCL, config).runLikePlain();
     Events compiled = run.log().of("compile");
     assertEquals(List.of("opencl"), run.log().of("launch").values("backend"));
-    List<String> blocked =
-        compiled.values("site").stream()
-            .filter(site -> compiled.where("site", site).count() == 2)
-            .toList();
-    assertEquals(
-        List.of("whole", "inside", "wrapping", "life", "line"),
-        blocked.stream().map(site -> site.replaceAll(".*#|:.*", "")).toList());
+    return compiled.values("site").stream()
+        .filter(site -> compiled.where("site", site).count() == 2)
+        .map(site -> site.replaceAll(".*#|:.*", ""))
+        .toList();
   }
 
   @Test

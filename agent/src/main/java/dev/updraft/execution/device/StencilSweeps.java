@@ -6,7 +6,6 @@ import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
 import dev.updraft.residency.BufferView;
 import dev.updraft.residency.stream.Command;
-import dev.updraft.schedule.GridSelection;
 import dev.updraft.schedule.Kernel;
 import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.TemporalBlocking;
@@ -163,8 +162,11 @@ final class StencilSweeps implements Command.Stencil {
   private CompiledKernel.Call call(CompiledKernel compiled, ProvedEntry launch, int copies) {
     EntryValues values = launch.values().copy();
     values.define(isCopiedBack, copies);
-    return compiled.call(
-        launch, GridSelection.extents(compiled.kernel(), launch.binding()), values);
+    int[] extents =
+        compiled.kernel().axes().stream()
+            .mapToInt(axis -> (int) values.applyAsLong(axis.count()))
+            .toArray();
+    return compiled.call(launch, extents, values);
   }
 
   private static Command.Launch command(

@@ -37,7 +37,7 @@ final class RegularNests {
           case 0 -> nests.product();
           case 1 -> nests.convolution();
           case 2 -> nests.longSum();
-          default -> nests.stencil();
+          default -> nests.stencil(1 + (int) (seed / PERIOD / 4 % 3));
         };
     return Stages.method("run", Tree.block(List.of(nest, Stages.hostCode(draft))));
   }
@@ -89,24 +89,33 @@ final class RegularNests {
   }
 
   /** Enough sweeps for a chain to be noticed, and then for several to run as one kernel. */
-  private Tree stencil() {
-    boolean isLine = dice.chance(30);
+  private Tree stencil(int dimensions) {
+    boolean isLine = dimensions == 1;
     int radius = isLine ? dice.of(1, 2, 8) : dice.of(1, 1, 2);
-    Term rows = size(5, 70);
-    Term columns = isLine ? size(3, 9000) : size(64, 140);
+    Term planes = dimensions == 3 ? size(2, 40) : Term.of(1);
+    Term rows = size(5, dimensions == 3 ? 30 : 70);
+    Term columns = isLine ? size(3, 9000) : dimensions == 3 ? size(3, 64) : size(64, 140);
+    Term plane = dimensions == 3 ? counter("k", planes) : Term.of(-radius);
     Term i = isLine ? Term.of(-radius) : counter("i", rows);
     Term j = counter("j", columns);
-    Term pitch = isLine ? ZERO : columns.plus(Term.of(dice.of(0, 2 * radius)));
+    Term pitch = isLine ? ZERO : columns.plus(Term.of(dice.of(0, radius, 2 * radius, 2 * radius)));
+    Term area =
+        dimensions == 3
+            ? rows.plus(Term.of(dice.of(0, radius, 2 * radius, 2 * radius))).times(pitch)
+            : ZERO;
     Data from = draft.plainArray(type);
     Data to = draft.plainArray(type);
     from.twin = to;
     to.twin = from;
-    Term centre = i.plus(Term.of(radius)).times(pitch).plus(j).plus(Term.of(radius));
+    Term margin = Term.of(radius);
+    Term centre =
+        plane.plus(margin).times(area).plus(i.plus(margin).times(pitch)).plus(j).plus(margin);
     List<String> neighbours = new ArrayList<>();
     for (int count = 2 + dice.below(3); count > 0; count--) {
       Term down = Term.of(dice.below(2 * radius + 1) - radius);
       Term across = Term.of(dice.below(2 * radius + 1) - radius);
-      neighbours.add(from.element(List.of(centre.plus(down.times(pitch)).plus(across))));
+      Term deep = Term.of(dice.below(2 * radius + 1) - radius).times(area);
+      neighbours.add(from.element(List.of(centre.plus(deep).plus(down.times(pitch)).plus(across))));
     }
     String value =
         String.join(dice.of(" + ", " - "), neighbours)
@@ -123,12 +132,17 @@ final class RegularNests {
     String arraycopy =
         "System.arraycopy(%s, %s, %s, %2$s, Math.min(%1$s.length, %3$s.length) - %2$s);"
             .formatted(to.name, dice.of(0, 0, 1, 3), from.name);
-    Tree next = dice.of(statement(swap), statement(arraycopy), isLine ? copy : loop(i, rows, copy));
+    if (dimensions > 1) {
+      sweep = loop(i, rows, sweep);
+      copy = loop(i, rows, copy);
+    }
+    if (dimensions > 2) {
+      sweep = loop(plane, planes, sweep);
+      copy = loop(plane, planes, copy);
+    }
+    Tree next = dice.of(statement(swap), statement(arraycopy), copy);
     Term sweeps = isLine ? size(24, 40) : size(14, 24);
-    return loop(
-        counter("step", sweeps),
-        sweeps,
-        Tree.block(List.of(isLine ? sweep : loop(i, rows, sweep), next)));
+    return loop(counter("step", sweeps), sweeps, Tree.block(List.of(sweep, next)));
   }
 
   /** A parameter that has another value of the range in each call. */
