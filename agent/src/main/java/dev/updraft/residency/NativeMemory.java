@@ -11,6 +11,7 @@ import java.nio.MappedByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,9 +62,21 @@ public final class NativeMemory {
    * this JDK keeps them in another way.
    */
   public NativeSpan spanOf(Object data) {
+    return spanOf(data, Buffer::limit);
+  }
+
+  /** The same up to a buffer's capacity, which no later change of its limit can pass. */
+  public NativeSpan wholeSpanOf(Object data) {
+    return spanOf(data, Buffer::capacity);
+  }
+
+  private NativeSpan spanOf(Object data, ToIntFunction<Buffer> length) {
     if (data instanceof Buffer buffer) {
       long from = (long) required(buffer, "address");
-      return within(buffer, from, from + (long) buffer.limit() * HostElements.typeOf(data).bytes());
+      return within(
+          buffer,
+          from,
+          from + (long) length.applyAsInt(buffer) * HostElements.typeOf(data).bytes());
     }
     long from = (long) required(data, "min");
     return within(data, from, from + (long) required(data, "length"));

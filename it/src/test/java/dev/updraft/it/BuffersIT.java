@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.BufferReads;
 import programs.Buffers;
 
 class BuffersIT extends JvmTest {
@@ -34,6 +35,18 @@ class BuffersIT extends JvmTest {
             .runLikePlain();
     assertEquals("", run.err());
     assertOffloaded(run.log(), Backend.THREADS);
+  }
+
+  @Test
+  void theHostReadsSingleNumbersOfBuffersWithoutEndingAnyStay() throws IOException {
+    Events log =
+        program(BufferReads.class)
+            .offloading(Backend.OPENCL, marking(BufferReads.class, "run"))
+            .runLikePlain()
+            .log();
+
+    assertEquals(2 * BufferReads.STEPS, log.of("launch").where("backend", "opencl").count());
+    assertEquals(3, log.of("upload").count());
   }
 
   private static void assertOffloaded(Events log, Backend backend) {

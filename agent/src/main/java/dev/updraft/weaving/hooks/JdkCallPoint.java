@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class JdkCallPoint extends CallPoint {
   private final Effect effect;
   private final String why;
+  private @Nullable BufferRead bufferRead;
   private boolean withoutProviders;
   private @Nullable ThreadLocals threadLocals;
   private WeakReference<@Nullable Object> standardStream = new WeakReference<>(null);
@@ -39,7 +40,7 @@ public final class JdkCallPoint extends CallPoint {
       BulkAccess.read(frame, value, site);
     } else if (effect == Effect.WRITES_ARGUMENTS) {
       BulkAccess.write(frame, value, site);
-    } else {
+    } else if (effect != Effect.READS_RECEIVER) {
       frame.escape(value, site);
       if (effect != Effect.CAPTURES && frame.region.hasDeviceData && !isInert(value)) {
         frame.region.sync(site, why);
@@ -49,7 +50,7 @@ public final class JdkCallPoint extends CallPoint {
 
   private boolean isInert(@Nullable Object value) {
     boolean formats = effect == Effect.FORMATS || effect == Effect.PRINTS;
-    return JdkCalls.isInert(value) && !(formats && JdkCalls.mayFormatTime(value));
+    return JdkCalls.isInert(value) && !(formats && JdkFormatting.mayFormatTime(value));
   }
 
   /**
@@ -58,7 +59,7 @@ public final class JdkCallPoint extends CallPoint {
    */
   private boolean usesProviders(RegionFrame frame) {
     if (!withoutProviders && frame.method.environment.mayWork()) {
-      withoutProviders = !JdkCalls.mayUseLocaleProviders();
+      withoutProviders = !JdkFormatting.mayUseLocaleProviders();
     }
     return !withoutProviders;
   }
@@ -66,13 +67,21 @@ public final class JdkCallPoint extends CallPoint {
   private boolean staysHarmless(RegionFrame frame, @Nullable Object receiver) {
     return switch (effect) {
       case UNKNOWN -> false;
+      case READS_RECEIVER -> receiver == null || bufferRead().prepare(frame, receiver, site);
       case DRAWS -> JdkCalls.isOwnGenerator(receiver);
       case LOOKS_UP ->
           receiver != null && threadLocals().onlyLooksUp(receiver, frame.method.environment);
-      case FORMATS -> !JdkCalls.mayFormatTime(receiver) && !usesProviders(frame);
+      case FORMATS -> !JdkFormatting.mayFormatTime(receiver) && !usesProviders(frame);
       case PRINTS -> receiver != null && isStandardStream(frame, receiver) && !usesProviders(frame);
       default -> true;
     };
+  }
+
+  private BufferRead bufferRead() {
+    if (bufferRead == null) {
+      bufferRead = new BufferRead();
+    }
+    return bufferRead;
   }
 
   private ThreadLocals threadLocals() {
@@ -88,7 +97,7 @@ public final class JdkCallPoint extends CallPoint {
     }
     boolean standard =
         frame.method.environment.mayWork()
-            && JdkCalls.isStandardStream(
+            && JdkFormatting.isStandardStream(
                 receiver, frame.method.environment.classes.trustedLookup());
     if (standard) {
       standardStream = new WeakReference<>(receiver);

@@ -2,16 +2,7 @@ package dev.updraft.weaving.hooks;
 
 import dev.updraft.escape.JdkArrayMethod;
 import dev.updraft.weaving.classes.Classes;
-import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.io.FilterOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.OutputStreamWriter;
 import java.io.PrintStream;
-import java.lang.invoke.MethodHandles;
-import java.nio.charset.Charset;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,7 +10,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -58,6 +48,8 @@ public final class JdkCalls {
     LOOKS_UP,
     /** It keeps its arguments in a new object and runs nothing. */
     CAPTURES,
+    /** It reads one number from its receiver, which is a buffer or a segment. */
+    READS_RECEIVER,
     /** It reads the arrays that it is given, and no others. */
     READS_ARGUMENTS,
     /** It reads and writes the arrays that it is given, and no others. */
@@ -223,6 +215,9 @@ public final class JdkCalls {
             && BUFFER_BOUNDS.contains(call.name + call.desc))) {
       return Effect.NONE;
     }
+    if (readsOneNumber(call)) {
+      return Effect.READS_RECEIVER;
+    }
     if (CLOCKS.contains(member + call.desc)) {
       return Effect.READS_CLOCK;
     }
@@ -302,74 +297,6 @@ public final class JdkCalls {
             || receiver.getClass() == ThreadLocalRandom.class);
   }
 
-  /**
-   * Whether a value, as a format, may ask for a date or a time. That uses the default time zone,
-   * which may be an object of the program's.
-   */
-  static boolean mayFormatTime(@Nullable Object value) {
-    if (!(value instanceof String format)) {
-      return false;
-    }
-    for (int at = format.indexOf('%'); at >= 0; at = format.indexOf('%', at + 1)) {
-      do {
-        at++;
-      } while (at < format.length() && "0123456789$-#+ ,(<.".indexOf(format.charAt(at)) >= 0);
-      if (at < format.length() && (format.charAt(at) == 't' || format.charAt(at) == 'T')) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /**
-   * Whether the JDK may take number formats and the rules of letter case from the program's own
-   * providers.
-   */
-  static boolean mayUseLocaleProviders() {
-    Properties properties = System.getProperties();
-    return properties.getClass() != Properties.class
-        || properties
-            .getProperty("java.locale.providers", "")
-            .toUpperCase(Locale.ROOT)
-            .contains("SPI");
-  }
-
-  /**
-   * Whether a stream only encodes and buffers on the way to standard output or standard error.
-   * Other filters of the JDK call objects that they were given, such as a checksum.
-   */
-  static boolean isStandardStream(Object receiver, MethodHandles.Lookup trusted) {
-    Object stream = receiver instanceof PrintStream ? receiver : null;
-    try {
-      while (stream != null
-          && (stream.getClass() == BufferedOutputStream.class
-              || (stream.getClass() == PrintStream.class
-                  && isJdk(charsetOf(stream, trusted).getClass())))) {
-        stream =
-            trusted.findVarHandle(FilterOutputStream.class, "out", OutputStream.class).get(stream);
-      }
-      return stream instanceof FileOutputStream file
-          && isJdk(file.getClass())
-          && (file.getFD() == FileDescriptor.out || file.getFD() == FileDescriptor.err);
-    } catch (ReflectiveOperationException | IOException e) {
-      return false;
-    }
-  }
-
-  private static Object charsetOf(Object printStream, MethodHandles.Lookup trusted)
-      throws ReflectiveOperationException {
-    Class<?> encoderType = Class.forName("sun.nio.cs.StreamEncoder");
-    Object writer =
-        trusted
-            .findVarHandle(PrintStream.class, "charOut", OutputStreamWriter.class)
-            .get(printStream);
-    if (writer == null) {
-      throw new NoSuchFieldException("a closed stream has no encoder");
-    }
-    Object encoder = trusted.findVarHandle(OutputStreamWriter.class, "se", encoderType).get(writer);
-    return trusted.findVarHandle(encoderType, "cs", Charset.class).get(encoder);
-  }
-
   private static boolean isThrowableConstructor(MethodInsnNode call) {
     return call.name.equals("<init>")
         && call.owner.startsWith("java/lang/")
@@ -383,5 +310,19 @@ public final class JdkCalls {
       }
     }
     return Effect.NONE;
+  }
+
+  /** A buffer of characters may be a view of the program's own {@code CharSequence}. */
+  private static boolean readsOneNumber(MethodInsnNode call) {
+    boolean holdsData =
+        call.owner.equals("java/lang/foreign/MemorySegment")
+            || (call.owner.startsWith("java/nio/")
+                && call.owner.endsWith("Buffer")
+                && !call.owner.endsWith("CharBuffer"));
+    int result = Type.getReturnType(call.desc).getSort();
+    return holdsData
+        && call.name.startsWith("get")
+        && result >= Type.BOOLEAN
+        && result <= Type.DOUBLE;
   }
 }

@@ -49,9 +49,9 @@ final class ReachedData {
   private final IdentityTable<Searched> searched = new IdentityTable<>();
   private int remembered;
 
-  ReachedData(Classes classes) {
+  ReachedData(Classes classes, NativeMemory memory) {
     this.classes = classes;
-    this.memory = new NativeMemory(classes.trustedLookup());
+    this.memory = memory;
   }
 
   /**

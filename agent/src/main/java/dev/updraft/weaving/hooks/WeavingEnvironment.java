@@ -3,6 +3,7 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.log.Log;
+import dev.updraft.residency.NativeMemory;
 import dev.updraft.residency.Promise;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.support.StackHeadroom;
@@ -51,6 +52,7 @@ public final class WeavingEnvironment {
   public final Offloader offloader;
   private final boolean tracksAlways;
   private volatile @Nullable ReachedData reachedData;
+  private volatile @Nullable NativeMemory nativeMemory;
   private volatile boolean runtimeInitialised;
 
   /** The generation of classes in which the JDK was last found to be unaltered. */
@@ -281,8 +283,17 @@ public final class WeavingEnvironment {
   ReachedData reachedData() {
     ReachedData known = reachedData;
     if (known == null) {
-      known = new ReachedData(classes);
+      known = new ReachedData(classes, nativeMemory());
       reachedData = known;
+    }
+    return known;
+  }
+
+  NativeMemory nativeMemory() {
+    NativeMemory known = nativeMemory;
+    if (known == null) {
+      known = new NativeMemory(classes.trustedLookup());
+      nativeMemory = known;
     }
     return known;
   }
