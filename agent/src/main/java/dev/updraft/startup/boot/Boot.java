@@ -4,12 +4,16 @@ import dev.updraft.config.Config;
 import dev.updraft.config.ConfigException;
 import dev.updraft.config.ConfigReader;
 import dev.updraft.log.Console;
+import dev.updraft.support.Daemons;
+import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.rewrite.Weaving;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
+import java.util.concurrent.CompletionException;
 
 /** The first class in the isolated loader that the entry classes call. */
 public final class Boot {
@@ -27,12 +31,27 @@ public final class Boot {
       return;
     }
     try {
-      Config config = ConfigReader.ofThisProcess().read(options);
-      ActiveConfig.start(options, config, instrumentation);
+      ActiveConfig.start(options, readWhilePreparing(options, instrumentation), instrumentation);
     } catch (ConfigException e) {
       refuse(options, e);
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       Console.say("warning: the agent could not start, and the program runs without it: " + e);
+    }
+  }
+
+  /** Each of the two takes tens of milliseconds, for which the program has to wait. */
+  private static Config readWhilePreparing(String options, Instrumentation instrumentation)
+      throws ReflectiveOperationException {
+    MonitorFuture<Config> config =
+        MonitorFuture.supplyAsync(
+            () -> ConfigReader.ofThisProcess().read(options),
+            reading -> Daemons.of("updraft-config", reading).start());
+    JvmSetup.prepare(instrumentation);
+    Weaving.prepare();
+    try {
+      return config.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof ConfigException mistake ? mistake : e;
     }
   }
 

@@ -30,6 +30,11 @@ public final class Weaving {
     this.oldFrames = new OldFrames(transformer.environment);
   }
 
+  /** Does ahead of time what the first woven class needs under any config. */
+  public static void prepare() {
+    Bridge.define(Classes.withoutAgent().trustedLookup());
+  }
+
   /** Weaves the classes that are loaded already, and those that load from now on. */
   public static Weaving install(
       Instrumentation instrumentation,
