@@ -173,10 +173,8 @@ final class OffloadAttempt {
       return runInSlices(specialisation, plan, work, Integer.MAX_VALUE, start);
     }
     try {
-      if (dispatch.config.verify()) {
-        if (dispatch.tuning.verifiesSamples() && !whole.code.isSample()) {
-          return Gate.DECLINED;
-        }
+      if (dispatch.config.verify()
+          && (!dispatch.tuning.verifiesSamples() || whole.code.isSample())) {
         return new VerifiedEntry(
                 dispatch, gate.loop.site().get(), whole.launch, whole.code, specialisation)
             .begin(entry);
@@ -284,7 +282,7 @@ final class OffloadAttempt {
     int all = trips(plan);
     Slicing slicing = specialisation.slicing;
     if (slicing == null
-        || dispatch.config.verify()
+        || (dispatch.config.verify() && !dispatch.tuning.verifiesSamples())
         || (slicing.pollsInInnerLoop && work / all > dispatch.clock.sliceWork())) {
       throw Refused.tooLarge("it cannot be cut into slices that are short enough");
     }

@@ -17,7 +17,7 @@ import dev.updraft.schedule.Target;
  *     launch of a transformed nest its transformations
  * @param cores those that the agent's background work shares with the program
  * @param verifiesSamples whether {@code verify} checks only the first, second, fourth and so on of
- *     the entries that one kernel serves
+ *     the entries that one kernel serves, and lets the others be placed as usual
  */
 public record Tuning(
     ScheduleThresholds thresholds,

@@ -61,7 +61,7 @@ final class KeySearch {
       }
       String label = "with " + key.describe();
       DraftConfig keyed = config.withKey(key);
-      // The check keeps the JVM's results, so a promise that is false does no harm.
+      // Under a promise the check keeps all of the JVM's results, so a false one does no harm.
       TrialResult check = trials.run("checking " + key.describe(), keyed, Trial.Purpose.VERIFY);
       if (!passes(key, check)) {
         continue;

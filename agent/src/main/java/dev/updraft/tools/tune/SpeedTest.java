@@ -15,10 +15,10 @@ final class SpeedTest {
   private static final double LEAST_GAIN = 1.05;
 
   /**
-   * For 2, 3 and 4 runs of each, the factor that must lie between the slowest run of one and the
+   * For 1 to 4 runs of each, the factor that must lie between the slowest run of one and the
    * fastest of the other.
    */
-  private static final double[] CLEAR_GAPS = {1.6, 1.25, 1.03};
+  private static final double[] CLEAR_GAPS = {3, 1.6, 1.25, 1.03};
 
   /**
    * For 5, 6 and 7 runs of each, how many pairs of runs may be in the wrong order. These are the
@@ -45,12 +45,12 @@ final class SpeedTest {
       after.add(candidate.time());
       boolean failed = after.contains(Long.MAX_VALUE);
       double gain = (double) median(before) / median(after);
-      boolean pays = !failed && runs > 1 && gain >= LEAST_GAIN && isBeyondChance(before, after);
+      boolean pays = !failed && gain >= LEAST_GAIN && isBeyondChance(before, after);
       boolean hopeless =
           failed
               || (runs > 1 && Collections.min(before) <= Collections.min(after) && gain < 1)
               || (runs > 2 && gain < LEAST_GAIN)
-              || runs > CLEAR_GAPS.length + MOST_INVERSIONS.length;
+              || runs >= CLEAR_GAPS.length + MOST_INVERSIONS.length;
       if (pays || hopeless) {
         return new Result(pays, median(before), median(after), runs);
       }
@@ -58,7 +58,7 @@ final class SpeedTest {
   }
 
   private static boolean isBeyondChance(List<Long> before, List<Long> after) {
-    int index = after.size() - 2;
+    int index = after.size() - 1;
     if (index < CLEAR_GAPS.length) {
       return Collections.max(after) * CLEAR_GAPS[index] <= Collections.min(before);
     }

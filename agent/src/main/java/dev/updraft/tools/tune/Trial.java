@@ -23,7 +23,8 @@ public record Trial(@Nullable DraftConfig config, Purpose purpose, long limitNan
     /** The agent's log. */
     LOG,
     /**
-     * The log of a run that compares each offloaded loop with the JVM, and keeps the JVM's result.
+     * The log of a run that compares offloaded entries with the JVM, whose result it keeps for
+     * them.
      */
     VERIFY,
     /** The log and a profile. */

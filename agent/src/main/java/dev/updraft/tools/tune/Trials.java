@@ -57,13 +57,14 @@ final class Trials {
    * Runs twice with a log, and returns the better run. The first compiles the kernels and leaves a
    * stored profile, from which all later runs of the user's will profit too.
    *
-   * @param rivalNanos the time that it has to beat. A run that is far slower is stopped
+   * @param rivalNanos the time that it has to beat. A first run is stopped if it is far slower, and
+   *     a second if it is slower at all
    */
   TrialResult explore(String label, DraftConfig config, long rivalNanos) throws IOException {
     TrialResult result = explored.get(config);
     if (result == null) {
       long limit = limitFor(Math.min(plainNanos, rivalNanos));
-      result = runTwice(label, new Trial(config, Trial.Purpose.LOG, limit));
+      result = runTwice(label, config, limit, rivalNanos);
       explored.put(config, result);
     }
     return result;
@@ -73,12 +74,14 @@ final class Trials {
     return nanos * 3 / 2 + ALLOWANCE_NANOS;
   }
 
-  private TrialResult runTwice(String label, Trial trial) throws IOException {
-    TrialResult first = run(label, trial);
+  private TrialResult runTwice(String label, DraftConfig config, long limit, long rivalNanos)
+      throws IOException {
+    TrialResult first = run(label, new Trial(config, Trial.Purpose.LOG, limit));
     if (first.ending() != TrialResult.Ending.FINISHED) {
       return first;
     }
-    TrialResult second = run(label + ", again", trial);
+    TrialResult second =
+        run(label + ", again", new Trial(config, Trial.Purpose.LOG, Math.min(limit, rivalNanos)));
     return second.ending() == TrialResult.Ending.FAILED || second.score() <= first.score()
         ? second
         : first;

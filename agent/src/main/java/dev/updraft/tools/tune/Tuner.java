@@ -27,6 +27,11 @@ public final class Tuner {
   private static final double MARGIN_OF_ALWAYS = 1.2;
 
   /**
+   * The profiler adds so little to a run of this length that its time can stand for a plain one.
+   */
+  private static final long LONG_RUN_NANOS = 15_000_000_000L;
+
+  /**
    * What the user has asked for.
    *
    * @param settings lines for the top level of every config
@@ -50,7 +55,9 @@ public final class Tuner {
   /** Throws if the program fails without the agent. */
   public TuningResult tune() throws IOException {
     hotspots = trials.plain(Trial.Purpose.PROFILE).hotspots();
-    trials.plain(Trial.Purpose.TIME);
+    if (trials.plainNanos() < LONG_RUN_NANOS) {
+      trials.plain(Trial.Purpose.TIME);
+    }
     Set<String> hot = new LinkedHashSet<>(hotspots.withHotLoops());
     DraftConfig empty = new DraftConfig(request.settings(), List.of(), List.of());
     if (hot.isEmpty()) {

@@ -97,7 +97,9 @@ public final class TuningResult {
     String form =
         estimated
             ? "By the agent's own timings, the work of %s takes %s with the config: %s."
-            : "Before: %s. After: %s, which is %s (medians of " + test.runs() + " runs each).";
+            : "Before: %s. After: %s, which is %s ("
+                + (test.runs() == 1 ? "one run" : "medians of " + test.runs() + " runs")
+                + " each).";
     return form.formatted(
         Units.time(test.before()), Units.time(test.after()), speedUp(test.before(), test.after()));
   }

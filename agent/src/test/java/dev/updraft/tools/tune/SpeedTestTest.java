@@ -45,7 +45,8 @@ class SpeedTestTest {
   }
 
   @Test
-  void aClearCaseTakesTwoRunsAndASmallGainMore() throws IOException {
+  void theSmallerAGainIsTheMoreRunsItTakes() throws IOException {
+    assertEquals(new SpeedTest.Result(true, 100, 30, 1), SpeedTest.compare(() -> 100, () -> 30));
     assertEquals(new SpeedTest.Result(true, 100, 50, 2), SpeedTest.compare(() -> 100, () -> 50));
     assertEquals(new SpeedTest.Result(false, 100, 150, 2), SpeedTest.compare(() -> 100, () -> 150));
     assertEquals(new SpeedTest.Result(true, 100, 90, 4), SpeedTest.compare(() -> 100, () -> 90));
@@ -61,7 +62,7 @@ class SpeedTestTest {
 
   @Test
   void oneFailureEndsIt() throws IOException {
-    Deque<Long> times = new ArrayDeque<>(List.of(10L, Long.MAX_VALUE));
+    Deque<Long> times = new ArrayDeque<>(List.of(50L, Long.MAX_VALUE));
     assertFalse(SpeedTest.compare(() -> 100, times::remove).pays());
   }
 }
