@@ -38,7 +38,7 @@ record CopyTimes(Traffic traffic) {
     return transfer(traffic.unguarded());
   }
 
-  private static double transfer(long bytes) {
+  static double transfer(long bytes) {
     return bytes == 0 ? 0 : PER_COPY + bytes / BYTES_PER_NANO;
   }
 }

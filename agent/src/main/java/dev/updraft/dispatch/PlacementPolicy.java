@@ -7,6 +7,7 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.LoopOutline;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +79,7 @@ final class PlacementPolicy {
     }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies =
-        code.mayRunOnThreads() && copies.unguarded() > copies.forHost() + original;
+        code.mayRunOnThreads() && copiesOfOriginal(copies) > copies.forHost() + original;
     if (!sparesCopies && !isReordered() && !prefersThreads(original, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && copies.traffic().forHost() == 0) {
         timer.sample = times.size(work);
@@ -92,13 +93,24 @@ final class PlacementPolicy {
     }
     long waited = launch.scope().waitedNanos();
     long start = dispatch.clock.now();
-    runner.runOnThreads(isReordered() && shared >= original ? 1 : threads);
+    // A parallel stream has one thread here only because the original would use all cores itself.
+    int used = gate.loop.isParallel() && sparesCopies ? dispatch.workers.count() : threads;
+    runner.runOnThreads(isReordered() && shared >= original ? 1 : used);
     long end = dispatch.clock.now();
     long waits = launch.scope().waitedNanos() - waited;
     if (warmUp.acceptsLaunch((double) (end - start - waits), original)) {
       times.ranOnThreads(work, Math.max(1, end - entered - waits), original, end);
     }
     gate.hotness.add(original);
+  }
+
+  /**
+   * The JDK runs a stream without guards, so all of the region's data would have to travel again.
+   */
+  private double copiesOfOriginal(CopyTimes copies) {
+    return gate.loop.form() == LoopOutline.Form.BYTECODE
+        ? copies.unguarded()
+        : Math.max(copies.unguarded(), CopyTimes.transfer(launch.scope().heldBytes()));
   }
 
   /** What the original loop would take for the launch. Most errors in its times are upwards. */

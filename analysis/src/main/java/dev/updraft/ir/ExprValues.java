@@ -10,8 +10,13 @@ import org.jspecify.annotations.Nullable;
 public final class ExprValues {
   private static final int FIRST_CAPACITY = 128;
 
-  private @Nullable Expr[] keys = new Expr[FIRST_CAPACITY];
-  private long[] values = new long[FIRST_CAPACITY];
+  /** Many tables stay empty or start as copies, so they share these until their first number. */
+  private static final @Nullable Expr[] NO_KEYS = new Expr[1];
+
+  private static final long[] NO_VALUES = new long[1];
+
+  private @Nullable Expr[] keys = NO_KEYS;
+  private long[] values = NO_VALUES;
   private int size;
 
   /** The slot of an expression, or -1. It holds until the next {@link #put}. */
@@ -25,7 +30,7 @@ public final class ExprValues {
   }
 
   public void put(Expr key, long value) {
-    if (2 * size >= keys.length) {
+    if (2 * size + 1 >= keys.length) {
       grow();
     }
     int slot = slotOf(key);
@@ -63,7 +68,7 @@ public final class ExprValues {
   private void grow() {
     @Nullable Expr[] oldKeys = keys;
     long[] oldValues = values;
-    long[] larger = new long[2 * oldKeys.length];
+    long[] larger = new long[Math.max(FIRST_CAPACITY, 2 * oldKeys.length)];
     keys = new Expr[larger.length];
     values = larger;
     size = 0;

@@ -27,14 +27,17 @@ import java.util.Optional;
  */
 final class PlaneSweeps {
   private static final int SWEEPS = 3;
-  private static final int COLUMNS = 64;
+  private static final int COLUMNS = 32;
   private static final int STRIPS = WorkGroup.SIZE / COLUMNS;
 
   /** The planes that a work-group stores. Fewer give more groups, and more planes of halo. */
   private static final int STRETCH = 32;
 
-  /** The bytes that a thread keeps of one plane, which its registers limit. */
-  private static final int STRIP_BYTES = 32;
+  /**
+   * The bytes that a thread keeps of one plane. With more, a compute unit would have registers for
+   * only one work-group.
+   */
+  private static final int STRIP_BYTES = 16;
 
   /** Room before and after a plane, for the loads of its outermost cells. */
   private static final int MARGIN = 2 * COLUMNS + 2;
@@ -111,23 +114,23 @@ final class PlaneSweeps {
     Expr stretch = pool.variable(Kind.INT);
     Expr first = stretch.times(stretch.like(STRETCH));
     Expr step = pool.variable(Kind.INT);
-    Expr plane = first.plus(step).plus((long) -SWEEPS * reach);
-    List<Expr> values = new ArrayList<>();
-    for (int row = 0; row < strip; row++) {
-      Expr index = cell(row, plane).index();
-      values.add(load(stencil.from(), index, blocking.isRead(index)));
-    }
-    for (int sweep = 1; sweep <= SWEEPS; sweep++) {
-      plane = plane.plus(-reach);
-      values = sweep(windows(values), plane, sweep);
-    }
+    Expr plane = first.plus(step).plus(-1L - SWEEPS * reach);
+    List<List<Expr>> input = windows(prefetched(plane));
+    // A cell that no sweep stores to has a value of its own in each grid, if the grids swap.
+    List<Expr> ofInput = input.stream().map(window -> window.get(0)).toList();
+    List<Expr> values = sweep(input, plane.plus(-reach), ofOutput(input, plane.plus(-reach)));
+    values = sweep(windows(values), plane.plus(-2L * reach), ofInput);
+    plane = plane.plus((long) -SWEEPS * reach);
+    values = sweep(windows(values), plane, values);
     Tile core = core(stencil, strip);
     for (int row = 0; row < strip; row++) {
       Cell cell = cell(row, plane);
       Expr isOwn =
-          WorkGroup.hasAmong(column(), core.columns(), stencil.across())
-              .and(WorkGroup.hasAmong(row(row), core.rows(), stencil.down()))
-              .and(plane.below(first).not());
+          column()
+              .outside(pool.integer(core.columns()))
+              .or(row(row).outside(pool.integer(core.rows())))
+              .or(plane.below(first))
+              .not();
       body.add(
           group
               .store(stencil.to(), cell.index(), values.get(row))
@@ -135,7 +138,7 @@ final class PlaneSweeps {
     }
     Expr planes = stencil.deep().count();
     Expr steps =
-        pool.apply(Op.MIN, planes.minus(first), first.like(STRETCH)).plus(2L * SWEEPS * reach);
+        pool.apply(Op.MIN, planes.minus(first), first.like(STRETCH)).plus(1L + 2 * SWEEPS * reach);
     Expr stretches = pool.apply(Op.DIV, planes.plus(-1), planes.like(STRETCH)).plus(1);
     return new Kernel(
         List.of(
@@ -148,24 +151,42 @@ final class PlaneSweeps {
         group);
   }
 
+  /**
+   * The strip's values in a plane, which the step before has loaded so that none waits for them.
+   */
+  private List<Expr> prefetched(Expr plane) {
+    List<Expr> values = new ArrayList<>();
+    for (int row = 0; row < strip; row++) {
+      values.add(
+          delayed(load(stencil.from(), clamped(cell(row, plane.plus(1))), pool.truth(true))));
+    }
+    return values;
+  }
+
+  /** What an expression was in the step before. */
+  private Expr delayed(Expr value) {
+    Expr older = pool.variable(value.kind());
+    carried.add(new Loop.Carried(older, value.like(0), value, pool.variable(value.kind())));
+    return older;
+  }
+
   /** For each cell of the strip, its values in the last planes, which end with the newest. */
   private List<List<Expr>> windows(List<Expr> newest) {
     List<List<Expr>> windows = new ArrayList<>();
     for (Expr value : newest) {
       List<Expr> window = new ArrayList<>(List.of(value));
       for (int age = 1; age <= 2 * reach; age++) {
-        Expr older = pool.variable(value.kind());
-        carried.add(
-            new Loop.Carried(older, value.like(0), window.get(0), pool.variable(value.kind())));
-        window.add(0, older);
+        window.add(0, delayed(window.get(0)));
       }
       windows.add(window);
     }
     return windows;
   }
 
-  /** The strip's values in a plane after a sweep, which is counted from 1. */
-  private List<Expr> sweep(List<List<Expr>> windows, Expr plane, int sweep) {
+  /**
+   * The strip's values in a plane after a sweep. Cells that it does not store to get other ones.
+   */
+  private List<Expr> sweep(List<List<Expr>> windows, Expr plane, List<Expr> otherwise) {
     for (int planes : sharedPlanes) {
       for (int row = 0; row < strip; row++) {
         Expr index = localIndex(new Stencil.Offset(0, row, planes));
@@ -178,7 +199,7 @@ final class PlaneSweeps {
     for (int row = 0; row < strip; row++) {
       Cell cell = cell(row, plane);
       Substitution own = cell.point();
-      Expr value = sweep == SWEEPS ? windows.get(row).get(reach) : unchanged(cell, sweep);
+      Expr value = otherwise.get(row);
       for (Access access : Statements.all(stencil.kernel().body(), Access.class)) {
         Stencil.Offset offset = access.isLoad() ? stencil.neighbours().get(access.value()) : null;
         Expr guard = cell.isPoint().and(own.apply(access.guard()));
@@ -199,16 +220,21 @@ final class PlaneSweeps {
     return values;
   }
 
-  /** A cell that no sweep stores to has a value of its own in each grid, if the grids swap. */
-  private Expr unchanged(Cell cell, int sweep) {
-    Expr isFixed = blocking.isRead(cell.index()).and(cell.isStored().not());
-    if (sweep % 2 == 0) {
-      return load(stencil.from(), cell.index(), isFixed);
+  /** The values that the first sweep leaves in the cells that it does not store to. */
+  private List<Expr> ofOutput(List<List<Expr>> input, Expr plane) {
+    List<Expr> values = new ArrayList<>();
+    for (int row = 0; row < strip; row++) {
+      Cell cell = cell(row, plane);
+      Expr old = load(stencil.to(), clamped(cell), blocking.swaps().and(cell.isStored().not()));
+      values.add(blocking.swaps().choose(old, input.get(row).get(reach)));
     }
-    Expr swaps = blocking.swaps();
-    return swaps.choose(
-        load(stencil.to(), cell.index(), isFixed.and(swaps)),
-        load(stencil.from(), cell.index(), isFixed.and(swaps.not())));
+    return values;
+  }
+
+  /** An index that is safe to load from. It is the cell's own if any point reads that cell. */
+  private Expr clamped(Cell cell) {
+    return pool.apply(
+        Op.MIN, pool.apply(Op.MAX, cell.index(), blocking.firstRead()), blocking.lastRead());
   }
 
   /** The value at a distance from the strip's first cell. */
@@ -239,11 +265,13 @@ final class PlaneSweeps {
             .put(stencil.across().counter(), x)
             .put(stencil.down().counter(), y)
             .put(stencil.deep().counter(), z);
-    Expr isPoint =
-        x.outside(stencil.across().count())
-            .or(y.outside(stencil.down().count()))
-            .or(z.outside(stencil.deep().count()))
-            .not();
+    // As numbers, these conditions are combined without branches.
+    Expr outside =
+        pool.apply(
+            Op.OR,
+            pool.apply(Op.OR, beyond(x, stencil.across()), beyond(y, stencil.down())),
+            beyond(z, stencil.deep()));
+    Expr isPoint = outside.below(outside.like(0)).not();
     Expr index =
         stencil
             .origin(stencil.cell())
@@ -251,6 +279,11 @@ final class PlaneSweeps {
             .plus(y.times(stencil.pitch(stencil.cell())))
             .plus(z.times(stencil.planePitch(stencil.cell())));
     return new Cell(index, point, isPoint, isPoint.and(point.apply(stencil.stores())));
+  }
+
+  /** A number that is negative exactly if a counter is outside its axis. */
+  private Expr beyond(Expr counter, Loop axis) {
+    return pool.apply(Op.OR, counter, axis.count().plus(-1).minus(counter));
   }
 
   /** A thread's distance from the core's first column. */
