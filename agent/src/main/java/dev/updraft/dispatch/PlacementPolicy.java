@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.bind.WorkProfile;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.ir.Loop;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.support.MonitorFuture;
@@ -21,6 +22,9 @@ final class PlacementPolicy {
 
   /** Where several threads run a loop, it takes at most so many times its fastest entry. */
   private static final double ON_BUSY_CORES = 2;
+
+  /** What the guards of its calls add to an iteration while data is on the device. */
+  private static final double GUARDED_CALLS = 300;
 
   private final Dispatcher dispatch;
   private final LoopGate gate;
@@ -79,7 +83,7 @@ final class PlacementPolicy {
     }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies =
-        code.mayRunOnThreads() && copiesOfOriginal(copies) > copies.forHost() + original;
+        code.mayRunOnThreads() && lossOfOriginal(copies) > copies.forHost() + original;
     if (!sparesCopies && !isReordered() && !prefersThreads(original, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && copies.traffic().forHost() == 0) {
         timer.sample = times.size(work);
@@ -105,12 +109,22 @@ final class PlacementPolicy {
   }
 
   /**
-   * The JDK runs a stream without guards, so all of the region's data would have to travel again.
+   * What the original loop would lose to the region's data on the device. The JDK runs a stream
+   * without guards, so all of that would have to travel again. A loop that calls the program's
+   * methods keeps its guards instead, unless they cost more.
    */
-  private double copiesOfOriginal(CopyTimes copies) {
-    return gate.loop.form() == LoopOutline.Form.BYTECODE
+  private double lossOfOriginal(CopyTimes copies) {
+    double guards = Double.POSITIVE_INFINITY;
+    if (gate.loop.form() == LoopOutline.Form.BYTECODE) {
+      boolean calls =
+          !gate.loop.weight().flat()
+              && launch.plan().root().body().stream().noneMatch(Loop.class::isInstance);
+      guards = calls ? GUARDED_CALLS * launch.trips() : 0;
+    }
+    return guards == 0
         ? copies.unguarded()
-        : Math.max(copies.unguarded(), CopyTimes.transfer(launch.scope().heldBytes()));
+        : Math.max(
+            copies.unguarded(), Math.min(guards, CopyTimes.transfer(launch.scope().heldBytes())));
   }
 
   /** What the original loop would take for the launch. Most errors in its times are upwards. */

@@ -142,9 +142,10 @@ class WovenRegionTest {
 
   @Test
   void theLogNamesTheCallThatCouldNotBeSeenInto() throws ConfigException {
-    program.attach(SWEEP).runsLikePlain(Readers.class, "view");
+    program.attach(SWEEP).runsLikePlain(Readers.class, "reflection");
     String why = program.reasonsForDownloads().get(0);
-    assertTrue(why.contains("java.nio.IntBuffer#get") && why.contains("private-state"), why);
+    assertTrue(
+        why.contains("java.lang.reflect.Array#getInt") && why.contains("private-state"), why);
   }
 
   static Stream<Arguments> readers() {
