@@ -9,6 +9,7 @@ import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import programs.DotProducts;
 
@@ -37,6 +38,8 @@ class ShortSumsIT extends JvmTest {
             .run()
             .succeeded();
     assertEquals(threads.out(), mixed.out());
+    assertEquals(
+        Set.of("opencl", "threads"), Set.copyOf(mixed.log().of("launch").values("backend")));
   }
 
   private static double[] numbers(Run run) {

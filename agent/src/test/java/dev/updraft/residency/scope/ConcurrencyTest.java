@@ -6,11 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.LaunchOutcome;
 import dev.updraft.residency.Promise;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -70,6 +73,54 @@ class ConcurrencyTest {
           });
     }
     assertArrayEquals(expected, arrays);
+  }
+
+  @Test
+  void aLaunchGoesOnIfAnotherThreadKeepsItsArrayAtAnyMomentOfTheMapping() {
+    try (Rig rig = new Rig()) {
+      for (int moment = 0; moment < 8; moment++) {
+        int[] array = ints(200);
+        int[] expected = Rig.swept(array, 1);
+        Sweep own = Sweep.of(array, array, 0, 100);
+        Runnable other =
+            () -> {
+              try (Scope scope = rig.residency.newScope()) {
+                scope.promises().keep(array, Promise.PRIVATE_STATE);
+                rig.run(scope, Sweep.of(array, array, 100, 200));
+              }
+            };
+        try (Scope scope = rig.residency.newScope()) {
+          List<ArrayUse> uses = interrupted(own.uses(), moment, other);
+          assertEquals(
+              LaunchOutcome.DONE,
+              rig.residency.launch(rig.device, scope, Rig.SITE, uses, false, own::queue));
+        }
+        rig.scope.promises().revoke(array, HOST);
+        assertArrayEquals(expected, array);
+      }
+    }
+  }
+
+  /**
+   * A list that has another thread do some work before it hands out an element for the nth time.
+   */
+  private static List<ArrayUse> interrupted(List<ArrayUse> uses, int moment, Runnable work) {
+    return new AbstractList<>() {
+      private int handedOut;
+
+      @Override
+      public ArrayUse get(int index) {
+        if (handedOut++ == moment) {
+          CompletableFuture.runAsync(work).join();
+        }
+        return uses.get(index);
+      }
+
+      @Override
+      public int size() {
+        return uses.size();
+      }
+    };
   }
 
   @ParameterizedTest
