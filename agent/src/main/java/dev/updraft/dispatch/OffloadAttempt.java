@@ -6,6 +6,7 @@ import dev.updraft.config.Config;
 import dev.updraft.config.Rule;
 import dev.updraft.driver.Verdict;
 import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.ExitStores;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Expr;
@@ -364,7 +365,7 @@ final class OffloadAttempt {
             outs.setBits(slot, values.applyAsLong(value));
           }
         });
-    values.store(exits.get(taken).stores());
+    new ExitStores(values, scope, name).store(exits.get(taken).stores());
     for (int slot : changed.keySet()) {
       locals.setBits(slot, outs.bits(slot));
       locals.setReference(slot, outs.reference(slot));

@@ -2,6 +2,7 @@ package dev.updraft.dispatch;
 
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.execution.live.RecordedValues;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.residency.scope.Traffic;
@@ -15,7 +16,10 @@ final class RecordedLaunch {
 
   final Specialisation specialisation;
 
-  /** Its values are those that were read before the kernels ran, and never change. */
+  /** Those that were read before the kernels ran. */
+  final RecordedValues values;
+
+  /** Only its proof and its data are used again. */
   final ProvedEntry launch;
 
   final CompiledVariant code;
@@ -34,7 +38,8 @@ final class RecordedLaunch {
       List<ArrayUse> uses,
       DeviceProgram.Calls calls) {
     this.specialisation = specialisation;
-    this.launch = launch.with(launch.values().recorded(), launch.scope());
+    this.values = launch.values().recorded();
+    this.launch = launch;
     this.code = code;
     this.uses = uses;
     this.calls = calls;

@@ -42,7 +42,7 @@ final class RecordedLaunches {
       RecordedLaunch one = all.get(i);
       EntryValues values =
           gate.specialisations.isInForce(one.specialisation, rule)
-              ? one.launch.values().repeatedBy(locals, scope)
+              ? one.values.repeatedBy(locals, scope)
               : null;
       if (values != null) {
         sinceRepeat = 0;

@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.ExitStores;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ObjectTransfers;
 import dev.updraft.execution.live.ProvedEntry;
@@ -72,7 +73,9 @@ final class VerifiedEntry {
       comparison.alsoInOtherOrder(this::backwards);
     }
     for (Nest.Exit exit : launch.plan().nest().exits()) {
-      exit.stores().keySet().forEach(launch.values()::release);
+      exit.stores()
+          .keySet()
+          .forEach(new ExitStores(launch.values(), launch.scope(), launch.site())::release);
     }
     entry.attach(this);
     return Gate.VERIFY;

@@ -19,9 +19,11 @@ import dev.updraft.plan.ScheduleTree;
 import dev.updraft.weaving.gate.LoopSite;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** The lines that tell a user what becomes of a loop. */
 public final class Feedback {
@@ -74,7 +76,9 @@ public final class Feedback {
   }
 
   private static String transformed(Restructuring restructuring, Variant variant) {
-    Set<String> spread = new LinkedHashSet<>();
+    Set<String> spread =
+        new TreeSet<>(
+            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
     for (ScheduleTree.ParallelNest nest : ScheduleTree.nests(restructuring.tree())) {
       if (!nest.isSerial()) {
         spread.add(nest.root().origin().text());

@@ -159,4 +159,14 @@ public final class HostElements {
       case DOUBLE -> new double[length];
     };
   }
+
+  /** The least or the greatest element of an array of integers, or 0 if it is empty. */
+  public static long extreme(Object table, boolean greatest) {
+    long best = 0;
+    for (int i = 0, length = length(table); i < length; i++) {
+      long one = table instanceof int[] ints ? ints[i] : integerAt(table, i);
+      best = i == 0 || (greatest ? one > best : one < best) ? one : best;
+    }
+    return best;
+  }
 }

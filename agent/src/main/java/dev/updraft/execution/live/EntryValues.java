@@ -4,7 +4,6 @@ import dev.updraft.ir.AccessPath;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.ExprValues;
-import dev.updraft.ir.Kind;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
@@ -19,7 +18,6 @@ import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -96,42 +94,19 @@ public final class EntryValues extends ExprInterpreter {
     return () -> copy(atEntry, true);
   }
 
-  /** A copy that keeps the locals as they are now, for {@link #repeatedBy}. */
-  public EntryValues recorded() {
-    EntryValues recorded = copy(locals.copy(), false);
-    recorded.heapReads.addAll(heapReads);
-    recorded.readSlots.or(readSlots);
-    return recorded;
+  /** What these values have read and computed so far, for later entries. */
+  public RecordedValues recorded() {
+    return new RecordedValues(
+        copy(),
+        locals.copy(),
+        (BitSet) readSlots.clone(),
+        List.copyOf(heapReads),
+        List.copyOf(snapshots));
   }
 
-  /**
-   * The values of a later entry, if it finds all that these {@link #recorded} ones have read
-   * unchanged. They start with every result of these. Returns null otherwise.
-   */
-  public @Nullable EntryValues repeatedBy(LiveValues frame, Scope later) {
-    for (int slot = readSlots.nextSetBit(0); slot >= 0; slot = readSlots.nextSetBit(slot + 1)) {
-      if (frame.bits(slot) != locals.bits(slot)
-          || frame.reference(slot) != locals.reference(slot)) {
-        return null;
-      }
-    }
-    EntryValues again = new EntryValues(program, frame, later, site).takeOver(this);
-    for (int i = 0; i < heapReads.size(); i++) {
-      Expr read = heapReads.get(i);
-      boolean isSame =
-          read.kind() == Kind.REF
-              ? again.object(read) == again.reference(read)
-              : again.current(read) == again.applyAsLong(read);
-      if (!isSame) {
-        return null;
-      }
-    }
-    for (int i = 0; i < snapshots.size(); i++) {
-      if (!snapshots.get(i).isCurrent()) {
-        return null;
-      }
-    }
-    return again;
+  /** Values for another entry, which start with all that these know. */
+  EntryValues takenOverBy(LiveValues frame, Scope later) {
+    return new EntryValues(program, frame, later, site).takeOver(this);
   }
 
   private EntryValues copy(LiveValues frame, boolean past) {
@@ -166,48 +141,11 @@ public final class EntryValues extends ExprInterpreter {
     if (slot >= 0) {
       return references.get((int) referenceIndices.at(slot));
     }
-    Object read = object(expr);
+    Object read = currentReference(expr);
     heapReads.add(expr);
     references.add(read);
     referenceIndices.put(expr, references.size() - 1L);
     return read;
-  }
-
-  /**
-   * Stores to fields and elements the values that a loop left for them. One that keeps its value is
-   * not stored to, since the original loop may never have.
-   */
-  public void store(Map<Expr, Expr> stores) {
-    // Reading everything first keeps the stores out of each other's values.
-    stores.keySet().forEach(this::applyAsLong);
-    stores.values().forEach(this::applyAsLong);
-    stores.forEach(
-        (target, value) -> {
-          if (applyAsLong(value) != applyAsLong(target)) {
-            store(target, applyAsLong(value));
-          }
-        });
-  }
-
-  /** Makes the host ready for code without guards to read and store a field or an element. */
-  public void release(Expr target) {
-    if (target.nodeKind() instanceof NodeKind.Item) {
-      Object array = reference(target.operand(0));
-      int index = (int) applyAsLong(target.operand(1));
-      Objects.requireNonNull(scope).read(array, index, site);
-      scope.write(array, index, site);
-    }
-  }
-
-  private void store(Expr target, long bits) {
-    if (target.nodeKind() instanceof NodeKind.Field field) {
-      reader(field).setBits(holder(target), bits);
-    } else {
-      Object array = array(target.operand(0));
-      int index = (int) applyAsLong(target.operand(1));
-      Objects.requireNonNull(scope).write(array, index, site);
-      HostElements.setBits(array, index, bits);
-    }
   }
 
   /** An array that the plan's assumptions have shown not to be null. */
@@ -316,7 +254,8 @@ public final class EntryValues extends ExprInterpreter {
             || program.isReady(LoadedClass.of(initialised.type())));
   }
 
-  private @Nullable Object object(Expr expr) {
+  /** The reference that the heap holds now, and not at entry. */
+  @Nullable Object currentReference(Expr expr) {
     NodeKind nodeKind = expr.nodeKind();
     if (nodeKind instanceof NodeKind.Field field) {
       FieldReader reader = reader(field);
@@ -360,7 +299,7 @@ public final class EntryValues extends ExprInterpreter {
     return found.get(node.index());
   }
 
-  private @Nullable Object holder(Expr field) {
+  @Nullable Object holder(Expr field) {
     return field.operands().isEmpty() ? null : reference(field.operand(0));
   }
 
@@ -370,7 +309,7 @@ public final class EntryValues extends ExprInterpreter {
     }
   }
 
-  private FieldReader reader(NodeKind.Field field) {
+  FieldReader reader(NodeKind.Field field) {
     requirePresent();
     FieldReader reader = LoadedField.readerOf(field.member());
     if (reader.isVolatile() && scope != null) {
@@ -398,12 +337,7 @@ public final class EntryValues extends ExprInterpreter {
     if (scope != null) {
       scope.readAll(table, site);
     }
-    long best = 0;
-    for (int i = 0, length = HostElements.length(table); i < length; i++) {
-      long one = table instanceof int[] ints ? ints[i] : HostElements.integerAt(table, i);
-      best = i == 0 || (greatest ? one > best : one < best) ? one : best;
-    }
-    return best;
+    return HostElements.extreme(table, greatest);
   }
 
   private long element(@Nullable Object array, int index) {
