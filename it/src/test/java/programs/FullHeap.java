@@ -9,8 +9,7 @@ public final class FullHeap {
   private static final double[] STRIDED = new double[100_000];
   private static final byte[] MASKED = new byte[100_000];
   private static final float[][] ROWS = new float[100][300];
-  private static final Object[] HOARD = new Object[4000];
-  private static int held;
+  private static Object[] hoard;
 
   private FullHeap() {}
 
@@ -42,7 +41,8 @@ public final class FullHeap {
       try {
         while (true) {
           Object[] block = new Object[size];
-          HOARD[held++] = block;
+          block[0] = hoard;
+          hoard = block;
         }
       } catch (OutOfMemoryError full) {
         continue;
@@ -55,9 +55,7 @@ public final class FullHeap {
     IntConsumer task = FullHeap::work;
     for (int round = 0; round < 3; round++) {
       task.accept(round);
-      while (held > 0) {
-        HOARD[--held] = null;
-      }
+      hoard = null;
       System.gc();
       System.out.println(Arrays.deepHashCode(new Object[] {DENSE, STRIDED, MASKED, ROWS}));
     }

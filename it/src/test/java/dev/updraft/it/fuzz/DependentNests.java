@@ -212,7 +212,9 @@ final class DependentNests {
     if (dice.chance(50)) {
       Data x = draft.plainArray(type);
       String terms = dice.of(i.toString(), i + " - 1", "Math.min(%s, %s)".formatted(i, pivot));
-      Function<Term, String> term = k -> at(grid, i, k) + " * " + at(x, rarelyShifted(k));
+      // A term that reads ahead needs an element that is not finished when its step ends.
+      Term ahead = Term.of(dice.of(0, 0, 0, 1, 1, -1));
+      Function<Term, String> term = k -> at(grid, i, k) + " * " + at(x, k.plus(ahead));
       return loop(i, "0", size.toString(), true, dot(at(x, i), terms, term, at(grid, i, i)));
     }
     Term left = counter("j");
