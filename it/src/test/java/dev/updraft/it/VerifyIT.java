@@ -9,9 +9,10 @@ import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import programs.DotProducts;
 import programs.Lifetimes;
+import programs.OneBrokenCall;
 import programs.Promises;
 
 class VerifyIT extends JvmTest {
@@ -26,14 +27,19 @@ class VerifyIT extends JvmTest {
     assertEquals(6, run.log().of("launch").where("backend", backend.word()).count());
   }
 
-  @Test
-  void withSamplesOnlyEverFewerEntriesAreChecked() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"2, true", "3, false", "4, true", "5, false"})
+  void withSamplesEveryEntryIsOffloadedAndEverFewerAreChecked(int call, boolean isChecked)
+      throws IOException {
+    String config = "offload:\n" + METHOD + "follow\n    loops: [{index: 0, independent: true}]\n";
     Run run =
-        program(DotProducts.class)
-            .flags("-Dupdraft.verify-samples=true")
-            .offloading(Backend.THREADS, "verify: true\n" + marking(DotProducts.class, "scale"))
-            .runLikePlain();
-    assertEquals(6, run.log().of("launch").count());
+        program(OneBrokenCall.class)
+            .flags("-Dupdraft.verify-samples=true", "-Dbroken=" + call)
+            .offloading(Backend.THREADS, "verify: true\n" + config)
+            .run()
+            .succeeded();
+    assertEquals(5, run.log().of("launch").count());
+    assertEquals(isChecked, run.err().contains("so independent does not hold"));
   }
 
   @ParameterizedTest
