@@ -7,7 +7,6 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Statement;
-import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.List;
@@ -205,22 +204,18 @@ final class PatchSweeps {
     List<Statement> rest = new ArrayList<>();
     for (int row = 0; row < rowsPerStrip; row++) {
       PatchCell cell = cell(row);
-      Substitution own = cell.point();
-      for (Access access : Statements.all(stencil.kernel().body(), Access.class)) {
-        Stencil.Offset offset = access.isLoad() ? stencil.neighbours().get(access.value()) : null;
-        Expr guard = cell.isPoint().and(own.apply(access.guard()));
-        if (offset != null) {
-          int distance = (row + offset.rows()) * width + offset.columns();
-          Access load = loads.computeIfAbsent(distance, at -> group.load(patch, from.plus(at)));
-          own.put(access.value(), load.value());
-        } else if (access.isLoad()) {
-          own.put(access.value(), pool.variable(access.value().kind()));
-          rest.add(access.map(own).guardedBy(guard));
-        } else {
-          Expr value = own.apply(access.value());
-          rest.add(group.store(patch, to.plus(row * width), value).guardedBy(guard));
-        }
-      }
+      int start = row * width;
+      stencil.expand(
+          cell.point(),
+          cell.isPoint(),
+          offset ->
+              loads
+                  .computeIfAbsent(
+                      start + offset.rows() * width + offset.columns(),
+                      at -> group.load(patch, from.plus(at)))
+                  .value(),
+          rest::add,
+          (guard, value) -> rest.add(group.store(patch, to.plus(start), value).guardedBy(guard)));
     }
     List<Statement> all = new ArrayList<>(loads.values());
     all.addAll(rest);

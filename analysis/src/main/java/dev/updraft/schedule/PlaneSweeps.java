@@ -8,7 +8,6 @@ import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Statement;
-import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -195,26 +194,20 @@ final class PlaneSweeps {
     }
     body.add(group.barrier());
     Map<Stencil.Offset, Expr> loaded = new HashMap<>();
-    List<Expr> values = new ArrayList<>();
+    List<Expr> values = new ArrayList<>(otherwise);
     for (int row = 0; row < strip; row++) {
+      int own = row;
       Cell cell = cell(row, plane);
-      Substitution own = cell.point();
-      Expr value = otherwise.get(row);
-      for (Access access : Statements.all(stencil.kernel().body(), Access.class)) {
-        Stencil.Offset offset = access.isLoad() ? stencil.neighbours().get(access.value()) : null;
-        Expr guard = cell.isPoint().and(own.apply(access.guard()));
-        if (offset != null) {
-          Stencil.Offset at =
-              new Stencil.Offset(offset.columns(), row + offset.rows(), offset.planes());
-          own.put(access.value(), neighbour(windows, at, loaded));
-        } else if (access.isLoad()) {
-          own.put(access.value(), pool.variable(access.value().kind()));
-          body.add(access.map(own).guardedBy(guard));
-        } else {
-          value = guard.choose(own.apply(access.value()), value);
-        }
-      }
-      values.add(value);
+      stencil.expand(
+          cell.point(),
+          cell.isPoint(),
+          offset ->
+              neighbour(
+                  windows,
+                  new Stencil.Offset(offset.columns(), own + offset.rows(), offset.planes()),
+                  loaded),
+          body::add,
+          (guard, value) -> values.set(own, guard.choose(value, values.get(own))));
     }
     body.add(group.barrier());
     return values;

@@ -15,6 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /**
@@ -120,6 +123,34 @@ public record Stencil(
   /** Whether they have three. Only then is there a {@link #deep} and a {@link #planePitch}. */
   boolean isVolume() {
     return kernel.axes().size() == 3;
+  }
+
+  /**
+   * Gives the code of one point to a kernel that keeps the grids elsewhere.
+   *
+   * @param point the point's counters. It receives the values of the loads
+   * @param neighbour the value of the input grid at a distance from the point
+   * @param otherLoad takes each load from another array
+   * @param store takes the guard and the value of each store
+   */
+  void expand(
+      Substitution point,
+      Expr isPoint,
+      Function<Offset, Expr> neighbour,
+      Consumer<Statement> otherLoad,
+      BiConsumer<Expr, Expr> store) {
+    for (Access access : Statements.all(kernel.body(), Access.class)) {
+      Offset offset = access.isLoad() ? neighbours.get(access.value()) : null;
+      Expr guard = isPoint.and(point.apply(access.guard()));
+      if (offset != null) {
+        point.put(access.value(), neighbour.apply(offset));
+      } else if (access.isLoad()) {
+        point.put(access.value(), cell.pool().variable(access.value().kind()));
+        otherLoad.accept(access.map(point).guardedBy(guard));
+      } else {
+        store.accept(guard, point.apply(access.value()));
+      }
+    }
   }
 
   /** The condition under which a point stores its cell. */
