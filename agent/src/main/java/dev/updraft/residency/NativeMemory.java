@@ -24,6 +24,8 @@ public final class NativeMemory {
 
   private static final String FOREIGN = "jdk.internal.foreign.";
 
+  private static volatile @Nullable NativeMemory shared;
+
   private final MethodHandles.Lookup trusted;
   private final ClassValue<Map<String, MethodHandle>> getters =
       new ClassValue<>() {
@@ -33,8 +35,18 @@ public final class NativeMemory {
         }
       };
 
-  public NativeMemory(MethodHandles.Lookup trusted) {
+  private NativeMemory(MethodHandles.Lookup trusted) {
     this.trusted = trusted;
+  }
+
+  /** Most programs have no off-heap data, so the one instance is made when some is first met. */
+  public static NativeMemory shared(MethodHandles.Lookup trusted) {
+    NativeMemory known = shared;
+    if (known == null) {
+      known = new NativeMemory(trusted);
+      shared = known;
+    }
+    return known;
   }
 
   public static boolean isSegment(Object value) {

@@ -7,27 +7,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The classes and matrices of the program, for all its loops. */
 public final class LiveProgram {
   final Classes classes;
   final RowSnapshotCache rows = new RowSnapshotCache();
 
-  private volatile @Nullable NativeMemory nativeMemory;
-
   public LiveProgram(Classes classes) {
     this.classes = classes;
   }
 
-  /** Most programs have no off-heap data, so this is made when a loop first has some. */
   NativeMemory nativeMemory() {
-    NativeMemory known = nativeMemory;
-    if (known == null) {
-      known = new NativeMemory(classes.trustedLookup());
-      nativeMemory = known;
-    }
-    return known;
+    return NativeMemory.shared(classes.trustedLookup());
   }
 
   /** Changes when code that was analysed is redefined. */

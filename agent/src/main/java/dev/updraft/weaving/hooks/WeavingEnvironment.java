@@ -52,7 +52,7 @@ public final class WeavingEnvironment {
   public final Offloader offloader;
   private final boolean tracksAlways;
   private volatile @Nullable ReachedData reachedData;
-  private volatile @Nullable NativeMemory nativeMemory;
+
   private volatile boolean runtimeInitialised;
 
   /** The generation of classes in which the JDK was last found to be unaltered. */
@@ -290,11 +290,6 @@ public final class WeavingEnvironment {
   }
 
   NativeMemory nativeMemory() {
-    NativeMemory known = nativeMemory;
-    if (known == null) {
-      known = new NativeMemory(classes.trustedLookup());
-      nativeMemory = known;
-    }
-    return known;
+    return NativeMemory.shared(classes.trustedLookup());
   }
 }
