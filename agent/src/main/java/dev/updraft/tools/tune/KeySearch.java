@@ -26,6 +26,8 @@ final class KeySearch {
    */
   private static final Pattern INDIRECT = Pattern.compile("[^ ]*\\[[^\\] ]*\\[.* may be .*");
 
+  private static final String FAILED = "was tried, and the program failed";
+
   /**
    * A key that pays.
    *
@@ -37,6 +39,7 @@ final class KeySearch {
   private final Trials trials;
   private final Hotspots hotspots;
   private final List<String> notes;
+  private final List<Offer> offers = new ArrayList<>();
 
   KeySearch(Trials trials, Hotspots hotspots, List<String> notes) {
     this.trials = trials;
@@ -49,61 +52,112 @@ final class KeySearch {
     return Stream.concat(sumsInOrder(findings), indirectStores(findings)).toList();
   }
 
-  /** Tries each key that the runs suggest, and returns those that pay. */
-  List<Offer> search(DraftConfig exact, TrialResult ofExact) throws IOException {
-    List<Offer> offers = new ArrayList<>();
-    DraftConfig config = exact;
-    TrialResult latest = ofExact;
+  /**
+   * Tries the keys that the user has allowed, and returns the config with those that pay. They are
+   * chosen like any other part of a config, and the tuner's last comparison is the evidence for
+   * all.
+   */
+  Candidate turnOn(Set<Consent> allowed, Candidate exact) throws IOException {
+    Candidate best = exact;
     for (Consent consent : Consent.values()) {
-      OptionalKey key = suggested(consent, config, latest).orElse(null);
-      if (key == null) {
-        continue;
+      if (allowed.contains(consent)) {
+        best = tryKey(consent, best, true);
       }
-      String label = "with " + key.describe();
-      DraftConfig keyed = config.withKey(key);
-      // Under a promise the check keeps all of the JVM's results, so a false one does no harm.
-      TrialResult check = trials.run("checking " + key.describe(), keyed, Trial.Purpose.VERIFY);
-      if (!passes(key, check)) {
-        continue;
-      }
-      if (trials.isLive()) {
-        offers.add(new Offer(key, 0, 0, check));
-        continue;
-      }
-      TrialResult run = trials.run(label, keyed, Trial.Purpose.LOG);
-      if (run.ending() == TrialResult.Ending.FINISHED && !run.findings().launches().isEmpty()) {
-        boolean configPays = config != exact || latest.score() < trials.plainNanos();
-        SpeedTest.Result test = trials.compare(configPays ? config : null, label, keyed);
-        if (test.pays() && test.after() < trials.plainNanos()) {
-          offers.add(new Offer(key, test.before(), test.after(), check));
-          config = keyed;
-          latest = run;
-          continue;
-        }
-      }
-      notes.add("'" + key.describe() + "' was tried, and brought no gain.");
     }
-    return offers;
+    return best;
+  }
+
+  /** Tries the other keys. Each gets a comparison of its own, since no later run will have it. */
+  void offerAllBut(Set<Consent> allowed, Candidate chosen) throws IOException {
+    Candidate best = chosen;
+    for (Consent consent : Consent.values()) {
+      if (!allowed.contains(consent)) {
+        best = tryKey(consent, best, false);
+      }
+    }
+  }
+
+  /** The keys that have paid, in the order in which they were added. */
+  List<Offer> offers() {
+    return List.copyOf(offers);
+  }
+
+  /** Returns the config with the key if the log suggests it and it pays, and else the same one. */
+  private Candidate tryKey(Consent consent, Candidate without, boolean isAllowed)
+      throws IOException {
+    OptionalKey key = suggested(consent, without, isAllowed ? 0 : LEAST_SHARE).orElse(null);
+    if (key == null) {
+      return without;
+    }
+    DraftConfig keyed = without.config().withKey(key);
+    // Under a promise the check keeps all of the JVM's results, so a false one does no harm.
+    TrialResult check = consent.isPromise() || trials.isLive() ? check(key, keyed) : null;
+    if (check != null && !passes(key, check)) {
+      return without;
+    }
+    if (check != null && trials.isLive()) {
+      offers.add(new Offer(key, 0, 0, check));
+      return without;
+    }
+    String label = "with " + key.describe();
+    // A config that is yet to be narrowed may be slower than the plain JVM even with its keys.
+    boolean isRival = without.run().score() < (isAllowed ? Long.MAX_VALUE : trials.plainNanos());
+    long before = isRival ? without.run().score() : trials.plainNanos();
+    Candidate with = trials.explore(label, keyed, before);
+    long after = with.run().score();
+    boolean pays =
+        after * SpeedTest.LEAST_GAIN < before && !with.run().findings().launches().isEmpty();
+    if (pays && !isAllowed) {
+      SpeedTest.Result test = trials.compare(isRival ? without.config() : null, label, keyed);
+      before = test.before();
+      after = test.after();
+      pays = test.pays() && after < trials.plainNanos();
+    }
+    if (!pays) {
+      boolean failed = with.run().ending() == TrialResult.Ending.FAILED;
+      note(key, failed ? FAILED : "was tried, and brought no gain");
+      return without;
+    }
+    if (check == null) {
+      check = check(key, keyed);
+      if (!passes(key, check)) {
+        return without;
+      }
+    }
+    offers.add(new Offer(key, before, after, check));
+    return with;
+  }
+
+  private TrialResult check(OptionalKey key, DraftConfig keyed) throws IOException {
+    return trials.check("checking " + key.describe(), keyed);
+  }
+
+  private void note(OptionalKey key, String outcome) {
+    notes.add("'" + key.describe() + "' " + outcome + ".");
   }
 
   private boolean passes(OptionalKey key, TrialResult check) {
     Map<String, String> wrong = check.findings().wrong();
     if (check.ending() == TrialResult.Ending.FAILED) {
-      notes.add("'" + key.describe() + "' was tried, and the program failed.");
+      note(key, FAILED);
       return false;
     }
     if (!wrong.isEmpty()) {
       Map.Entry<String, String> first = wrong.entrySet().iterator().next();
-      notes.add(
-          "'%s' is not safe here: at %s, %s."
-              .formatted(key.describe(), first.getKey(), first.getValue()));
+      note(key, "is not safe here: at " + first.getKey() + ", " + first.getValue());
     } else if (check.findings().checked().isEmpty()) {
-      notes.add("'" + key.describe() + "' was tried, and offloaded no loop that could be checked.");
+      note(key, "was tried, and offloaded no loop that could be checked");
     }
     return wrong.isEmpty() && !check.findings().checked().isEmpty();
   }
 
-  private Optional<OptionalKey> suggested(Consent consent, DraftConfig config, TrialResult run) {
+  /**
+   * The key, if the log of a config's run suggests it.
+   *
+   * @param share the part of the run's time that the report's advice must concern
+   */
+  private Optional<OptionalKey> suggested(Consent consent, Candidate tried, double share) {
+    TrialResult run = tried.run();
     RunFindings findings = run.findings();
     return switch (consent) {
       case REASSOCIATE ->
@@ -111,20 +165,21 @@ final class KeySearch {
               .filter(
                   key ->
                       sumsInOrder(findings).findAny().isPresent()
-                          || tips(run, "reassociate")
+                          || tips(run, "reassociate", share)
                               .anyMatch(tip -> findings.launches().containsKey(tip.site())));
       case SPEC ->
-          tips(run, "math").findAny().map(tip -> OptionalKey.everywhere(consent, tip.key()));
+          tips(run, "math", share).findAny().map(tip -> OptionalKey.everywhere(consent, tip.key()));
       case INDEPENDENT ->
           indirectStores(findings)
               .max(Comparator.comparingDouble(hotspots::shareOfLoop))
               .map(
                   site ->
                       new OptionalKey(consent, Map.of(SiteNames.ofSite(site), independent(site))));
-      case PRIVATE_STATE, RESIDENT -> ofMethods(consent, config, tips(run, consent.toString()));
+      case PRIVATE_STATE, RESIDENT ->
+          ofMethods(consent, tried.config(), tips(run, consent.toString(), share));
       case FAST ->
           Optional.of(OptionalKey.everywhere(consent, "math: fast"))
-              .filter(key -> findings.deviceNanos() >= 4 * LEAST_SHARE * run.nanos());
+              .filter(key -> findings.deviceNanos() > 4 * share * run.nanos());
     };
   }
 
@@ -151,11 +206,11 @@ final class KeySearch {
   }
 
   /** The report's advice for a key, if all of it together is worth a trial. */
-  private static Stream<Tip> tips(TrialResult run, String key) {
+  private static Stream<Tip> tips(TrialResult run, String key, double share) {
     List<Tip> tips =
         run.findings().tips().stream().filter(tip -> tip.key().startsWith(key)).toList();
     long nanos = tips.stream().mapToLong(Tip::nanos).sum();
-    return nanos >= LEAST_SHARE * run.nanos() ? tips.stream() : Stream.empty();
+    return nanos >= share * run.nanos() ? tips.stream() : Stream.empty();
   }
 
   private Stream<String> sumsInOrder(RunFindings findings) {

@@ -12,7 +12,7 @@ import java.util.List;
  */
 final class SpeedTest {
   /** A smaller gain is not worth an agent. */
-  private static final double LEAST_GAIN = 1.05;
+  static final double LEAST_GAIN = 1.05;
 
   /**
    * For 1 to 4 runs of each, the factor that must lie between the slowest run of one and the

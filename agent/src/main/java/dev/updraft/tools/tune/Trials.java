@@ -15,6 +15,7 @@ final class Trials {
   private final TunedProgram program;
   private final Consumer<String> progress;
   private final Map<DraftConfig, TrialResult> explored = new HashMap<>();
+  private final Map<DraftConfig, TrialResult> checked = new HashMap<>();
   private int runs;
   private long plainNanos;
   private boolean lastChangedResults;
@@ -60,12 +61,22 @@ final class Trials {
    * @param rivalNanos the time that it has to beat. A first run is stopped if it is far slower, and
    *     a second if it is slower at all
    */
-  TrialResult explore(String label, DraftConfig config, long rivalNanos) throws IOException {
+  Candidate explore(String label, DraftConfig config, long rivalNanos) throws IOException {
     TrialResult result = explored.get(config);
     if (result == null) {
       long limit = limitFor(Math.min(plainNanos, rivalNanos));
       result = runTwice(label, config, limit, rivalNanos);
       explored.put(config, result);
+    }
+    return new Candidate(config, result);
+  }
+
+  /** Compares a config's offloaded loops with the JVM, unless that has been done. */
+  TrialResult check(String label, DraftConfig config) throws IOException {
+    TrialResult result = checked.get(config);
+    if (result == null) {
+      result = run(label, config, Trial.Purpose.VERIFY);
+      checked.put(config, result);
     }
     return result;
   }

@@ -15,9 +15,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Goes from a program to a config that pays. It profiles, marks all that holds the time, narrows
- * that to what was offloaded, tries the optional keys, checks the loops against the JVM, and at
- * last times the config against the plain JVM in runs that had no part in choosing it.
+ * Goes from a program to a config that pays. It profiles, marks all that holds the time, turns on
+ * the allowed keys, narrows the marks to what was offloaded, tries the other optional keys, checks
+ * the loops against the JVM, and at last times the config against the plain JVM in runs that had no
+ * part in choosing it.
  */
 public final class Tuner {
   /** A config replaces a simpler one only if it is faster by this factor. */
@@ -39,8 +40,6 @@ public final class Tuner {
    * @param allowed the keys that are turned on if they pay
    */
   public record Request(List<String> settings, boolean mayUseDevice, Set<Consent> allowed) {}
-
-  private record Candidate(DraftConfig config, TrialResult run) {}
 
   private final Trials trials;
   private final Request request;
@@ -66,48 +65,52 @@ public final class Tuner {
     }
     hot.addAll(hotspots.outermostAround(method -> true));
     Candidate wide = explore("marking " + count(hot), empty.withMethods(hot));
-    RunFindings findings = wide.run.findings();
-    if (wide.run.ending() == TrialResult.Ending.FAILED) {
+    RunFindings findings = wide.run().findings();
+    if (wide.run().ending() == TrialResult.Ending.FAILED) {
       return loss(
-          empty, List.of(), findings, "The program failed under the agent: " + wide.run.problem());
+          empty,
+          List.of(),
+          findings,
+          "The program failed under the agent: " + wide.run().problem());
     }
     KeySearch keys = new KeySearch(trials, hotspots, notes);
     List<String> blocked = keys.blockedSites(findings);
     if (findings.launches().isEmpty() && blocked.isEmpty()) {
       return loss(empty, List.of(), findings, "None of its hot loops was offloaded.");
     }
-    Candidate best = narrow(wide, blocked);
-    List<KeySearch.Offer> offers = new ArrayList<>(keys.search(best.config, best.run));
-    DraftConfig config = best.config;
-    if (offers.isEmpty() && !blocked.isEmpty() && !findings.launches().isEmpty()) {
+    // The keys decide which loops are offloaded, and so which methods are worth keeping.
+    Set<Consent> allowed = trials.isLive() ? Set.of() : request.allowed();
+    Candidate keyed = keys.turnOn(allowed, wide);
+    int turnedOn = keys.offers().size();
+    findings = keyed.run().findings();
+    blocked = keys.blockedSites(findings);
+    Candidate best = narrow(keyed, blocked);
+    keys.offerAllBut(allowed, best);
+    List<KeySearch.Offer> offers = keys.offers();
+    if (offers.size() == turnedOn && !blocked.isEmpty() && !findings.launches().isEmpty()) {
       // No key has a use for the methods that were kept for one.
-      best = narrow(wide, List.of());
-      config = best.config;
+      best = narrow(keyed, List.of());
     }
-    List<KeySearch.Offer> taken = new ArrayList<>();
-    for (KeySearch.Offer offer : offers) {
-      if (request.allowed().contains(offer.key().consent()) && !trials.isLive()) {
-        config = config.withKey(offer.key());
-        taken.add(offer);
-      }
-    }
-    if (taken.isEmpty() && best.run.findings().launches().isEmpty()) {
+    if (best.run().findings().launches().isEmpty()) {
       return loss(
-          config, offers, findings, "With exact results, none of its hot loops was offloaded.");
+          best.config(),
+          offers,
+          findings,
+          "With exact results, none of its hot loops was offloaded.");
     }
-    if (request.mayUseDevice() && taken.size() == offers.size()) {
-      config = place(taken.isEmpty() ? best : explore("with the allowed keys", config)).config;
+    if (request.mayUseDevice() && offers.size() == turnedOn) {
+      best = place(best);
     }
-    return confirm(config, offers, findings);
+    return confirm(best.config(), offers, findings);
   }
 
   /** Keeps the methods whose loops were offloaded, or might be under a key. */
   private Candidate narrow(Candidate wide, List<String> blocked) throws IOException {
-    RunFindings findings = wide.run.findings();
+    RunFindings findings = wide.run().findings();
     Set<String> useful = new LinkedHashSet<>();
     Stream.concat(findings.launches().keySet().stream(), blocked.stream())
         .forEach(site -> useful.add(SiteNames.ofSite(site)));
-    Set<String> inner = new LinkedHashSet<>(wide.config.methods());
+    Set<String> inner = new LinkedHashSet<>(wide.config().methods());
     inner.removeIf(pattern -> !useful.contains(SiteNames.ofPattern(pattern)));
     Set<String> unsampled = new LinkedHashSet<>(useful);
     inner.forEach(pattern -> unsampled.remove(SiteNames.ofPattern(pattern)));
@@ -125,15 +128,18 @@ public final class Tuner {
     }
     Candidate best = null;
     for (Set<String> methods : choices) {
-      DraftConfig config = wide.config.withMethods(methods);
-      boolean isTried = methods.equals(Set.copyOf(wide.config.methods()));
-      Candidate next =
-          isTried || findings.launches().isEmpty()
-              ? new Candidate(isTried ? wide.config : config, wide.run)
-              : explore("marking " + count(methods), config);
-      best = best == null ? next : better(best, next, MARGIN);
+      DraftConfig config = wide.config().withMethods(methods);
+      boolean isTried = methods.equals(Set.copyOf(wide.config().methods()));
+      if (isTried || findings.launches().isEmpty()) {
+        Candidate same = new Candidate(isTried ? wide.config() : config, wide.run());
+        best = best == null ? same : best.unlessBeatenBy(same, MARGIN);
+      } else if (best == null) {
+        best = explore("marking " + count(methods), config);
+      } else {
+        best = challenge(best, "marking " + count(methods), config, MARGIN);
+      }
     }
-    return better(Objects.requireNonNull(best), wide, MARGIN * MARGIN);
+    return Objects.requireNonNull(best).unlessBeatenBy(wide, MARGIN * MARGIN);
   }
 
   /** Tries the settings that take the choice between threads and the device from the agent. */
@@ -141,22 +147,19 @@ public final class Tuner {
     Candidate best = byAgent;
     if (request.settings().isEmpty()) {
       best =
-          better(
-              best,
-              challenge("on threads only", best.config.withSetting("backend: threads"), best),
-              MARGIN);
+          challenge(best, "on threads only", best.config().withSetting("backend: threads"), MARGIN);
     }
     // The agent has no estimate of a running program's gain under this setting.
     if (!trials.isLive()) {
-      DraftConfig always = byAgent.config.withSetting("when: always");
-      best = better(best, challenge("offloading every entry", always, best), MARGIN_OF_ALWAYS);
+      DraftConfig always = byAgent.config().withSetting("when: always");
+      best = challenge(best, "offloading every entry", always, MARGIN_OF_ALWAYS);
     }
     return best;
   }
 
   private TuningResult confirm(DraftConfig config, List<KeySearch.Offer> offers, RunFindings ofWide)
       throws IOException {
-    TrialResult check = trials.run("checking against the JVM", config, Trial.Purpose.VERIFY);
+    TrialResult check = trials.check("checking against the JVM", config);
     if (check.ending() == TrialResult.Ending.FAILED || !check.findings().wrong().isEmpty()) {
       String what =
           check.findings().wrong().isEmpty() ? check.problem() : "" + check.findings().wrong();
@@ -202,16 +205,13 @@ public final class Tuner {
   }
 
   private Candidate explore(String label, DraftConfig config) throws IOException {
-    return new Candidate(config, trials.explore(label, config, Long.MAX_VALUE));
+    return trials.explore(label, config, Long.MAX_VALUE);
   }
 
-  private Candidate challenge(String label, DraftConfig config, Candidate rival)
+  /** Tries another config for only as long as it could still beat the best one by a margin. */
+  private Candidate challenge(Candidate best, String label, DraftConfig other, double margin)
       throws IOException {
-    return new Candidate(config, trials.explore(label, config, rival.run.score()));
-  }
-
-  private static Candidate better(Candidate simpler, Candidate other, double margin) {
-    return other.run.score() * margin < simpler.run.score() ? other : simpler;
+    return best.unlessBeatenBy(trials.explore(label, other, best.run().score()), margin);
   }
 
   private static String count(Set<String> methods) {

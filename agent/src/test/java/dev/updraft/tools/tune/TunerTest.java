@@ -157,6 +157,39 @@ class TunerTest {
   }
 
   @Test
+  void anAllowedKeyDecidesWhichMethodsAreKept() throws IOException {
+    // Only under the key does the data stay on the device for as long as the outer method runs.
+    SimulatedProgram program =
+        new SimulatedProgram(
+            (config, outcome) -> {
+              sweeps(config, outcome);
+              boolean keepsData = config.contains(SOLVE);
+              if (config.contains("math: spec")) {
+                outcome.seconds -= keepsData ? 4 : 0;
+              } else {
+                outcome.seconds += keepsData ? 2 : 0;
+                outcome.tips.add(new Tip(1_000_000, SWEEP_SITE, "", "math: spec"));
+              }
+            });
+    Config config = tune(program, new Tuner.Request(List.of(), true, Set.of(Consent.SPEC)));
+    assertEquals(List.of(SOLVE, SWEEP), methods(config));
+    assertSays("After: 1.0 s", "'math: spec' is on. With it: 1.0 s in place of 7.0 s");
+  }
+
+  @Test
+  void aKeyThatGainsNothingCostsTwoRuns() throws IOException {
+    SimulatedProgram program =
+        new SimulatedProgram(
+            (config, outcome) -> {
+              sweeps(config, outcome);
+              outcome.tips.add(new Tip(1_000_000_000, SWEEP_SITE, "", "math: spec"));
+            });
+    tune(program, ON_THREADS);
+    assertSays("'math: spec' was tried, and brought no gain.");
+    assertEquals(2, progress.stream().filter(line -> line.contains("math: spec")).count());
+  }
+
+  @Test
   void whereOnlyAKeyPaysTheWholeEntryIsCommentedOut() throws IOException {
     SimulatedProgram program = new SimulatedProgram(TunerTest::sums);
     assertEquals(List.of(), methods(tune(program, ON_THREADS)));
