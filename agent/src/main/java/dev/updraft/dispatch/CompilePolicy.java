@@ -67,6 +67,7 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
   boolean isOutlastedBy(double hostNanos) {
     double driver = gate.dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS;
     return hostNanos
-        >= 1.5 * (driver + (gate.earlier.usedDevice() ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
+        >= 1.5
+            * (driver + (gate.waiting.expectsKernelsSoon() ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
   }
 }

@@ -33,6 +33,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final Residency residency;
   final Verifier verifier;
   final StoredProfile profile;
+  final KernelWaits kernelWaits;
   final Accelerator accelerator;
   final Workers workers;
   final AnalysisThreads analysisThreads;
@@ -78,6 +79,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     this.analysisThreads =
         new AnalysisThreads(Specialisations.mostAtOnce(tuning.cores()), directives::add);
     this.profile = profile;
+    this.kernelWaits = new KernelWaits(profile.worthWaiting());
     this.program = new LiveProgram(classes);
     this.residency = residency;
     this.verifier = new Verifier(residency, log);
@@ -153,7 +155,10 @@ public final class Dispatcher implements Offloader, AutoCloseable {
 
   /** Keeps what this run has measured for the next. */
   public void saveProfile() {
-    profile.save(accelerator.isStarted(), accelerator.uncompiled());
+    // Times under verification say nothing of an ordinary run.
+    if (!config.verify()) {
+      profile.save(accelerator.isStarted(), accelerator.uncompiled());
+    }
   }
 
   /** Frees the device. The residency must have been closed. */

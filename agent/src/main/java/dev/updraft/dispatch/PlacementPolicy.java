@@ -160,7 +160,7 @@ final class PlacementPolicy {
     boolean prefers =
         !isLate
             && (outlastsColdCode || warmUp.running() == null)
-            && !(gate.earlier.usedDevice() && isCompiling())
+            && !(gate.waiting.expectsKernelsSoon() && isCompiling())
             && repaysThreadCode(original / share, shared / share)
             && !times.awaitsJit(now)
             && times.bestOrTrial(work, original, shared) == Place.THREADS;
@@ -208,7 +208,10 @@ final class PlacementPolicy {
     if (compiling == null) {
       return null;
     }
-    if (!compiling.isDone() && dispatch.clock.isReal() && !gate.waiting.awaitsKernels(entry)) {
+    if (!compiling.isDone() && dispatch.clock.isReal() && gate.waiting.awaitsKernels(entry)) {
+      dispatch.kernelWaits.await(compiling);
+    }
+    if (!compiling.isDone() && dispatch.clock.isReal()) {
       if (!compilePolicy.isOutlastedBy(host)) {
         return null;
       }

@@ -60,21 +60,24 @@ public final class StoredProfile {
 
   private static final double WAITING_FOR_LOOP = 100_000_000;
 
+  /** The wait for a kernel that the last run did not get to, and that no cache holds. */
+  private static final double WAITING_FOR_COMPILER = 500_000_000;
+
   private final @Nullable Path file;
   private final Map<String, double[]> earlier = new HashMap<>();
   private final Queue<WeakReference<LoopGate>> sites = new ConcurrentLinkedQueue<>();
   private final List<Accelerator.Request> uncompiled = new ArrayList<>();
   private boolean wantedDevice;
 
-  /**
-   * What all kernels saved, less what it would cost to wait for the driver and for each of them.
-   */
-  private double savingBeyondWaiting = -WAITING_FOR_DRIVER;
+  /** What all kernels saved. */
+  private double saving;
+
+  /** What it would cost to wait for the driver and for each of them. */
+  private double waiting = WAITING_FOR_DRIVER;
 
   /** The profile of this main class under this config, on a machine with these cores. */
   public static StoredProfile ofThisProgram(Config config) {
-    // Times under verification say nothing of an ordinary run.
-    if (config.when() != Config.When.PROFITABLE || config.verify()) {
+    if (config.when() != Config.When.PROFITABLE) {
       return new StoredProfile(null);
     }
     StringBuilder key =
@@ -105,6 +108,7 @@ public final class StoredProfile {
         wantedDevice = lines.get(0).equals(WITH_DEVICE);
         for (int i = 2; i < parts.size(); i += 2) {
           uncompiled.add(new Accelerator.Request(parts.get(i - 1), parts.get(i)));
+          waiting += WAITING_FOR_COMPILER;
         }
         for (String line : lines.subList(1, lines.size())) {
           parse(line.split(" "));
@@ -119,6 +123,11 @@ public final class StoredProfile {
   /** Whether the last run had a use for the device, so that this one starts the driver at once. */
   boolean wantedDevice() {
     return wantedDevice;
+  }
+
+  /** The most that all waits for the last run's kernels may take, in nanoseconds. */
+  double worthWaiting() {
+    return saving > WAITING_FOR_DRIVER ? saving : WAITING_FOR_DRIVER;
   }
 
   /** The kernels that the last run wanted, and that the compiler had not got to. */
@@ -147,7 +156,7 @@ public final class StoredProfile {
       System.arraycopy(numbers, at + 1, rates, 0, rates.length);
     }
     boolean usedDevice = wantedDevice && numbers[0] == COMPILED;
-    return new EarlierRun(true, usedDevice, usedDevice && savingBeyondWaiting > 0, 0);
+    return new EarlierRun(true, usedDevice, usedDevice && saving > waiting, 0);
   }
 
   /** Whether the last run offloaded a loop, or would have with more time. */
@@ -222,7 +231,10 @@ public final class StoredProfile {
     }
     if (valid && !Double.isNaN(numbers[1])) {
       earlier.put(words[0], numbers);
-      savingBeyondWaiting += numbers[0] == COMPILED ? numbers[5] - WAITING_FOR_LOOP : 0;
+      if (numbers[0] == COMPILED) {
+        saving += numbers[5];
+        waiting += WAITING_FOR_LOOP;
+      }
     }
   }
 

@@ -76,8 +76,15 @@ final class WaitPolicy {
    * the region is on the device, since the original loop would bring its data home.
    */
   boolean awaitsKernels(LoopEntry entry) {
-    return gate.earlier.repaysWaiting()
-        || (gate.earlier.usedDevice() && gate.regionOf(entry).isOnDevice());
+    return expectsKernelsSoon()
+        && (gate.earlier.repaysWaiting() || gate.regionOf(entry).isOnDevice());
+  }
+
+  /**
+   * Whether the last run had the loop's kernels, and nothing suggests that the cache lacks them.
+   */
+  boolean expectsKernelsSoon() {
+    return gate.earlier.usedDevice() && !gate.dispatch.kernelWaits.isUsedUp();
   }
 
   /** Whether the entry waits for its analysis. */

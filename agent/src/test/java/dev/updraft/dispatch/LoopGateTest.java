@@ -255,15 +255,35 @@ class LoopGateTest {
   @Test
   void aSecondRunWaitsForItsKernelsOnlyIfTheyHaveSavedFarMoreThanTheWaitsCost() throws IOException {
     for (double saving : new double[] {1e9, 9e9}) {
-      Path file = folder.resolve("profile");
-      Files.writeString(
-          file,
-          "updraft profile 2 device\n"
-              + Integer.toHexString("A#f:1".hashCode())
-              + "-1 2 9e9 100000 3e6 9e8 "
-              + saving);
+      Path file = profileWithSaving(saving, "");
       assertEquals(saving > 2e9, site(dispatch(file), 1).earlier.repaysWaiting());
     }
+  }
+
+  @Test
+  void kernelsThatAreYetToBeCompiledCountAgainstWaiting() throws IOException {
+    for (int uncompiled : new int[] {1, 20}) {
+      Path file = profileWithSaving(4e9, "\0A#f:1\0kernel".repeat(uncompiled));
+      assertEquals(uncompiled == 1, site(dispatch(file), 1).earlier.repaysWaiting());
+    }
+  }
+
+  @Test
+  void aRunStopsWaitingForKernelsOnceThatHasCostWhatTheySave() throws IOException {
+    Dispatcher dispatch = dispatch(profileWithSaving(1.7e9, ""));
+    LoopGate site = site(dispatch, 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, NestState.OPEN);
+    dispatch.kernelWaits.await(MonitorFuture.completedFuture(true));
+    assertTrue(site.waiting.awaitsKernels(entry));
+
+    dispatch.kernelWaits.await(new MonitorFuture<>());
+    assertFalse(site.waiting.awaitsKernels(entry));
+  }
+
+  private Path profileWithSaving(double saving, String kernels) throws IOException {
+    String loop = Integer.toHexString("A#f:1".hashCode()) + "-1 2 9e9 100000 3e6 9e8 " + saving;
+    return Files.writeString(
+        folder.resolve("profile"), "updraft profile 2 device\n" + loop + kernels);
   }
 
   @Test
