@@ -26,6 +26,11 @@ final class KeySearch {
    */
   private static final Pattern INDIRECT = Pattern.compile("[^ ]*\\[[^\\] ]*\\[.* may be .*");
 
+  /**
+   * Two runs that differ by less than this factor may do so by chance, or because of their logs.
+   */
+  private static final double CLEAR_GAIN = 1.3;
+
   private static final String FAILED = "was tried, and the program failed";
 
   /**
@@ -53,9 +58,8 @@ final class KeySearch {
   }
 
   /**
-   * Tries the keys that the user has allowed, and returns the config with those that pay. They are
-   * chosen like any other part of a config, and the tuner's last comparison is the evidence for
-   * all.
+   * Tries the keys that the user has allowed, and returns the config with those that gain. The
+   * tuner's last comparison is the evidence for the whole config.
    */
   Candidate turnOn(Set<Consent> allowed, Candidate exact) throws IOException {
     Candidate best = exact;
@@ -103,15 +107,18 @@ final class KeySearch {
     // A config that is yet to be narrowed may be slower than the plain JVM even with its keys.
     boolean isRival = without.run().score() < (isAllowed ? Long.MAX_VALUE : trials.plainNanos());
     long before = isRival ? without.run().score() : trials.plainNanos();
-    Candidate with = trials.explore(label, keyed, before);
+    Candidate with = trials.explore(label, keyed, (long) (before * (isAllowed ? CLEAR_GAIN : 1)));
     long after = with.run().score();
-    boolean pays =
-        after * SpeedTest.LEAST_GAIN < before && !with.run().findings().launches().isEmpty();
-    if (pays && !isAllowed) {
+    double gain = with.run().findings().launches().isEmpty() ? 0 : (double) before / after;
+    boolean pays = isAllowed && gain >= CLEAR_GAIN;
+    if (!pays && gain >= (isAllowed ? 1 / CLEAR_GAIN : SpeedTest.LEAST_GAIN)) {
       SpeedTest.Result test = trials.compare(isRival ? without.config() : null, label, keyed);
       before = test.before();
       after = test.after();
-      pays = test.pays() && after < trials.plainNanos();
+      pays =
+          isAllowed
+              ? before >= SpeedTest.LEAST_GAIN * after
+              : test.pays() && after < trials.plainNanos();
     }
     if (!pays) {
       boolean failed = with.run().ending() == TrialResult.Ending.FAILED;

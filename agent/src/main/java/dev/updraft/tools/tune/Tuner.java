@@ -92,11 +92,11 @@ public final class Tuner {
       best = narrow(keyed, List.of());
     }
     if (best.run().findings().launches().isEmpty()) {
-      return loss(
-          best.config(),
-          offers,
-          findings,
-          "With exact results, none of its hot loops was offloaded.");
+      String why =
+          findings.launches().isEmpty()
+              ? "With exact results, none of its hot loops was offloaded."
+              : "The program was fastest under a config with which no loop was offloaded.";
+      return loss(best.config(), offers, findings, why);
     }
     if (request.mayUseDevice() && offers.size() == turnedOn) {
       best = place(best);
@@ -149,8 +149,10 @@ public final class Tuner {
       best =
           challenge(best, "on threads only", best.config().withSetting("backend: threads"), MARGIN);
     }
-    // The agent has no estimate of a running program's gain under this setting.
-    if (!trials.isLive()) {
+    // The agent has no estimate of a running program's gain under this setting. And where the
+    // device has most of the work already, the setting would only add the loops that do not pay.
+    RunFindings findings = byAgent.run().findings();
+    if (!trials.isLive() && 2 * findings.deviceNanos() <= findings.launchNanos()) {
       DraftConfig always = byAgent.config().withSetting("when: always");
       best = challenge(best, "offloading every entry", always, MARGIN_OF_ALWAYS);
     }

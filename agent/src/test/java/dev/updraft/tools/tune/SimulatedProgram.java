@@ -63,7 +63,9 @@ final class SimulatedProgram implements TunedProgram {
     RunFindings findings =
         new RunFindings(
             outcome.launches,
-            outcome.onDevice ? 1 : 0,
+            outcome.onDevice
+                ? outcome.launches.values().stream().mapToLong(Long::longValue).sum()
+                : 0,
             0,
             0,
             outcome.reasons,

@@ -177,6 +177,49 @@ class TunerTest {
   }
 
   @Test
+  void anAllowedKeyIsNotLostToOneSlowRun() throws IOException {
+    int[] keyedRuns = {0};
+    SimulatedProgram program =
+        new SimulatedProgram(
+            (config, outcome) -> {
+              sweepsAndSums(config, outcome);
+              boolean keyed = config.contains("reassociate");
+              outcome.seconds = keyed ? (keyedRuns[0]++ < 2 ? 5.2 : 4) : 5;
+            });
+    tune(program, new Tuner.Request(List.of(), false, Set.of(Consent.REASSOCIATE)));
+    assertSays("'reassociate: true' is on. With it: 4.0 s in place of 5.0 s");
+  }
+
+  @Test
+  void offloadingEveryEntryIsTriedOnlyWhileTheDeviceLacksTheWork() throws IOException {
+    for (boolean onDevice : List.of(true, false)) {
+      progress.clear();
+      SimulatedProgram program =
+          new SimulatedProgram(
+              (config, outcome) -> {
+                sweeps(config, outcome);
+                outcome.onDevice = onDevice;
+              });
+      tune(program, WITH_DEVICE);
+      assertEquals(!onDevice, progress.toString().contains("offloading every entry"));
+    }
+  }
+
+  @Test
+  void loopsThatWereOffloadedInVainAreNotSaidToHaveStayed() throws IOException {
+    SimulatedProgram program =
+        new SimulatedProgram(
+            (config, outcome) -> {
+              if (config.contains(SOLVE)) {
+                sweeps(config, outcome);
+                outcome.seconds = 13;
+              }
+            });
+    assertEquals(List.of(), methods(tune(program, WITH_DEVICE)));
+    assertSays("Nothing pays. The program was fastest under a config with which no loop was");
+  }
+
+  @Test
   void aKeyThatGainsNothingCostsTwoRuns() throws IOException {
     SimulatedProgram program =
         new SimulatedProgram(
