@@ -1,12 +1,9 @@
 package dev.updraft.flow;
 
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
@@ -20,59 +17,81 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 final class BlockBuilder {
   final List<Block> all = new ArrayList<>();
 
-  /** The block of each instruction; for a label, that of the next instruction. */
-  final Map<AbstractInsnNode, Block> holders = new HashMap<>();
+  private final Positions positions;
 
-  BlockBuilder(MethodNode method) {
+  /** By position, the block of each instruction; for a label, that of the next instruction. */
+  private final @Nullable Block[] holders;
+
+  BlockBuilder(MethodNode method, Positions positions) {
+    this.positions = positions;
+    this.holders = new Block[positions.nodes.length];
     cut(method);
     for (Block block : all) {
       link(block);
     }
     for (TryCatchBlockNode range : method.tryCatchBlocks) {
-      Block handler = Objects.requireNonNull(holders.get(range.handler));
+      Block handler = holder(range.handler);
       for (int i = position(range.start); i < position(range.end); i++) {
         addOnce(all.get(i).catchers, handler);
       }
     }
   }
 
+  Block holder(AbstractInsnNode node) {
+    return Objects.requireNonNull(holders[positions.of(node)]);
+  }
+
   private int position(LabelNode label) {
-    Block block = holders.get(label);
+    Block block = holders[positions.of(label)];
     return block == null ? all.size() : block.index();
   }
 
   private void cut(MethodNode method) {
-    Set<AbstractInsnNode> borders = new HashSet<>();
-    for (AbstractInsnNode instruction : method.instructions) {
-      borders.addAll(targets(instruction));
-    }
-    for (TryCatchBlockNode range : method.tryCatchBlocks) {
-      borders.addAll(List.of(range.start, range.end, range.handler));
-    }
-    List<AbstractInsnNode> waiting = new ArrayList<>();
-    boolean fresh = true;
-    for (AbstractInsnNode instruction : method.instructions) {
-      waiting.add(instruction);
-      fresh |= borders.contains(instruction);
-      if (instruction.getOpcode() >= 0) {
-        if (fresh) {
-          all.add(new Block(all.size()));
+    AbstractInsnNode[] nodes = positions.nodes;
+    boolean[] borders = borders(method);
+    Block block = null;
+    int placed = 0;
+    for (int i = 0; i < nodes.length; i++) {
+      AbstractInsnNode node = nodes[i];
+      block = borders[i] ? null : block;
+      if (node.getOpcode() >= 0) {
+        if (block == null) {
+          block = new Block(all.size());
+          all.add(block);
         }
-        Block block = all.get(all.size() - 1);
-        block.code.add(instruction);
-        waiting.forEach(node -> holders.put(node, block));
-        waiting.clear();
-        fresh = !fallsThrough(instruction) || instruction instanceof JumpInsnNode;
+        block.code.add(node);
+        while (placed <= i) {
+          holders[placed++] = block;
+        }
+        block = !fallsThrough(node) || node instanceof JumpInsnNode ? null : block;
       }
     }
+  }
+
+  /** By position, the labels at which a new block starts. */
+  private boolean[] borders(MethodNode method) {
+    List<LabelNode> labels = new ArrayList<>();
+    for (AbstractInsnNode node : positions.nodes) {
+      addTargets(node, labels);
+    }
+    for (TryCatchBlockNode range : method.tryCatchBlocks) {
+      labels.addAll(List.of(range.start, range.end, range.handler));
+    }
+    boolean[] borders = new boolean[holders.length];
+    for (LabelNode label : labels) {
+      borders[positions.of(label)] = true;
+    }
+    return borders;
   }
 
   private void link(Block block) {
     if (fallsThrough(block.last()) && block.index() + 1 < all.size()) {
       block.next.add(all.get(block.index() + 1));
     }
-    for (LabelNode target : targets(block.last())) {
-      addOnce(block.next, Objects.requireNonNull(holders.get(target)));
+    List<LabelNode> targets = new ArrayList<>();
+    addTargets(block.last(), targets);
+    for (LabelNode target : targets) {
+      addOnce(block.next, holder(target));
     }
     if (block.last().getOpcode() == Opcodes.RET) {
       for (Block caller : all) {
@@ -89,8 +108,7 @@ final class BlockBuilder {
     }
   }
 
-  private static List<LabelNode> targets(AbstractInsnNode instruction) {
-    List<LabelNode> targets = new ArrayList<>();
+  private static void addTargets(AbstractInsnNode instruction, List<LabelNode> targets) {
     if (instruction instanceof JumpInsnNode jump) {
       targets.add(jump.label);
     } else if (instruction instanceof TableSwitchInsnNode table) {
@@ -100,7 +118,6 @@ final class BlockBuilder {
       targets.addAll(lookup.labels);
       targets.add(lookup.dflt);
     }
-    return targets;
   }
 
   private static boolean fallsThrough(AbstractInsnNode instruction) {

@@ -6,46 +6,44 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
-import org.objectweb.asm.tree.analysis.Analyzer;
-import org.objectweb.asm.tree.analysis.AnalyzerException;
-import org.objectweb.asm.tree.analysis.BasicInterpreter;
-import org.objectweb.asm.tree.analysis.BasicValue;
-import org.objectweb.asm.tree.analysis.Frame;
 
-/** Which locals each block reads and writes, and which are live, of what kind, as it starts. */
+/**
+ * Which locals each block reads and writes, and which are live, of what kind, as it starts. In code
+ * that the JVM accepts, a live local has the kind of the instructions that will read it. So the
+ * sets of live locals hold uses, each of which is a slot and the way in which it is read.
+ */
 final class Liveness {
+  /** In the order of the opcodes that load them. */
+  private static final Kind[] LOADED = {Kind.INT, Kind.LONG, Kind.FLOAT, Kind.DOUBLE, Kind.REF};
+
+  /** The use of a subroutine's return address. It comes after those of the kinds. */
+  private static final int RETURN_ADDRESS = LOADED.length;
+
+  private static final int USES_PER_SLOT = RETURN_ADDRESS + 1;
+
   private final List<BitSet> read = new ArrayList<>();
   private final List<BitSet> written = new ArrayList<>();
+  private final List<BitSet> killed = new ArrayList<>();
   private final List<BitSet> live = new ArrayList<>();
-  private final List<@Nullable Frame<BasicValue>> frames = new ArrayList<>();
 
   Liveness(MethodFlow flow) {
     flow.blocks().forEach(this::scan);
+    List<Block> order = flow.order();
     boolean changed = true;
     while (changed) {
       changed = false;
-      for (int i = flow.order().size() - 1; i >= 0; i--) {
-        changed |= widen(flow.order().get(i));
+      for (int i = order.size() - 1; i >= 0; i--) {
+        changed |= widen(order.get(i));
       }
-    }
-    try {
-      Frame<BasicValue>[] all =
-          new Analyzer<>(new BasicInterpreter()).analyze(flow.owner(), flow.method());
-      for (Block block : flow.blocks()) {
-        frames.add(all[flow.method().instructions.indexOf(block.first())]);
-      }
-    } catch (AnalyzerException e) {
-      // The JVM will reject this code; no loop of it gets a boundary.
-      flow.blocks().forEach(block -> frames.add(null));
     }
   }
 
   boolean isLive(Block block, int slot) {
-    return live.get(block.index()).get(slot);
+    int use = live.get(block.index()).nextSetBit(slot * USES_PER_SLOT);
+    return use >= 0 && use / USES_PER_SLOT == slot;
   }
 
   BitSet read(Block block) {
@@ -56,44 +54,52 @@ final class Liveness {
     return written.get(block.index());
   }
 
-  boolean startsWithEmptyStack(Block block) {
-    Frame<BasicValue> frame = frames.get(block.index());
-    return frame != null && frame.getStackSize() == 0;
-  }
-
-  /** Null for a local without a value, or with a subroutine's return address. */
+  /** The kind of a live local. Null for a subroutine's return address, or if its uses disagree. */
   @Nullable Kind kind(Block block, int slot) {
-    Frame<BasicValue> frame = frames.get(block.index());
-    Type type = frame == null ? null : frame.getLocal(slot).getType();
-    return type == null || type.getSort() == Type.VOID
-        ? null
-        : Kind.ofDescriptor(type.getDescriptor().charAt(0));
+    BitSet uses = live.get(block.index()).get(slot * USES_PER_SLOT, (slot + 1) * USES_PER_SLOT);
+    return uses.cardinality() == 1 && !uses.get(RETURN_ADDRESS) ? LOADED[uses.length() - 1] : null;
   }
 
   private void scan(Block block) {
     BitSet reads = new BitSet();
     BitSet writes = new BitSet();
+    BitSet uses = new BitSet();
+    BitSet kills = new BitSet();
     for (AbstractInsnNode instruction : block.code) {
-      if (instruction instanceof IincInsnNode increment) {
-        reads.set(increment.var, reads.get(increment.var) || !writes.get(increment.var));
-        writes.set(increment.var);
-      } else if (instruction instanceof VarInsnNode access) {
-        if (access.getOpcode() >= Opcodes.ISTORE && access.getOpcode() <= Opcodes.ASTORE) {
-          writes.set(access.var);
-        } else if (!writes.get(access.var)) {
-          reads.set(access.var);
+      int slot =
+          instruction instanceof VarInsnNode access
+              ? access.var
+              : instruction instanceof IincInsnNode increment ? increment.var : -1;
+      if (slot >= 0 && !writes.get(slot)) {
+        int opcode = instruction.getOpcode();
+        if (opcode < Opcodes.ISTORE || opcode > Opcodes.ASTORE) {
+          reads.set(slot);
+          uses.set(slot * USES_PER_SLOT + use(opcode));
+        }
+        if (opcode >= Opcodes.ISTORE && opcode != Opcodes.RET) {
+          writes.set(slot);
+          kills.set(slot * USES_PER_SLOT, (slot + 1) * USES_PER_SLOT);
         }
       }
     }
     read.add(reads);
     written.add(writes);
-    live.add((BitSet) reads.clone());
+    killed.add(kills);
+    live.add(uses);
+  }
+
+  private static int use(int opcode) {
+    return switch (opcode) {
+      case Opcodes.IINC -> 0;
+      case Opcodes.RET -> RETURN_ADDRESS;
+      default -> opcode - Opcodes.ILOAD;
+    };
   }
 
   private boolean widen(Block block) {
     BitSet needed = new BitSet();
     block.next.forEach(next -> needed.or(live.get(next.index())));
-    needed.andNot(written(block));
+    needed.andNot(killed.get(block.index()));
     block.catchers.forEach(handler -> needed.or(live.get(handler.index())));
     BitSet known = live.get(block.index());
     needed.andNot(known);

@@ -36,20 +36,21 @@ public record LoopBoundary(List<Slot> liveIns, List<Exit> exits) {
     List<Exit> exits = new ArrayList<>();
     for (int index = targets.nextSetBit(0); index >= 0; index = targets.nextSetBit(index + 1)) {
       Block target = flow.blocks().get(index);
-      Optional<List<Slot>> outs = slots(locals, target, written);
+      Optional<List<Slot>> outs = slots(flow, target, written);
       if (outs.isEmpty()) {
         return Optional.empty();
       }
       exits.add(new Exit(target, outs.get()));
     }
-    return slots(locals, loop.header(), touched)
+    return slots(flow, loop.header(), touched)
         .map(liveIns -> new LoopBoundary(liveIns, List.copyOf(exits)));
   }
 
-  private static Optional<List<Slot>> slots(Liveness locals, Block block, BitSet candidates) {
-    if (!locals.startsWithEmptyStack(block)) {
+  private static Optional<List<Slot>> slots(MethodFlow flow, Block block, BitSet candidates) {
+    if (flow.stack().at(block) != 0) {
       return Optional.empty();
     }
+    Liveness locals = flow.locals();
     List<Slot> slots = new ArrayList<>();
     for (int slot = candidates.nextSetBit(0); slot >= 0; slot = candidates.nextSetBit(slot + 1)) {
       if (locals.isLive(block, slot)) {

@@ -8,7 +8,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -26,22 +25,26 @@ public final class MethodFlow {
   private final MethodNode method;
   private final BlockBuilder blocks;
   private final Dominators dominators;
-  private final Map<AbstractInsnNode, Integer> lines = new HashMap<>();
+  private final Positions positions;
+  private final int[] lines;
   private final List<NaturalLoop> loops = new ArrayList<>();
   private final Map<Block, NaturalLoop> innermost = new HashMap<>();
   private @Nullable Liveness locals;
+  private @Nullable StackHeights stack;
 
   private MethodFlow(String owner, MethodNode method) {
     this.owner = owner;
     this.method = method;
-    this.blocks = new BlockBuilder(method);
+    this.positions = new Positions(method.instructions);
+    this.blocks = new BlockBuilder(method, positions);
     this.dominators = new Dominators(blocks.all);
+    this.lines = new int[positions.nodes.length];
     int line = 0;
-    for (AbstractInsnNode instruction : method.instructions) {
-      if (instruction instanceof LineNumberNode number) {
+    for (int i = 0; i < lines.length; i++) {
+      if (positions.nodes[i] instanceof LineNumberNode number) {
         line = number.line;
       }
-      lines.put(instruction, line);
+      lines[i] = line;
     }
     findLoops();
   }
@@ -82,7 +85,12 @@ public final class MethodFlow {
 
   /** The block that holds an instruction or that a label starts. */
   public Block blockOf(AbstractInsnNode instruction) {
-    return Objects.requireNonNull(blocks.holders.get(instruction));
+    return blocks.holder(instruction);
+  }
+
+  /** A node's place in the code, counting labels, lines and frames. It is -1 for any other node. */
+  public int position(AbstractInsnNode node) {
+    return positions.of(node);
   }
 
   public @Nullable NaturalLoop innermostLoop(Block block) {
@@ -96,7 +104,8 @@ public final class MethodFlow {
 
   /** The source line of an instruction, or 0. */
   public int line(AbstractInsnNode instruction) {
-    return lines.getOrDefault(instruction, 0);
+    int position = positions.of(instruction);
+    return position < 0 ? 0 : lines[position];
   }
 
   /** Whether what a local holds as a block starts may be read later. */
@@ -125,6 +134,13 @@ public final class MethodFlow {
       locals = new Liveness(this);
     }
     return locals;
+  }
+
+  synchronized StackHeights stack() {
+    if (stack == null) {
+      stack = new StackHeights(this);
+    }
+    return stack;
   }
 
   private void findLoops() {

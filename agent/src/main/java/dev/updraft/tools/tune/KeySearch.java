@@ -61,8 +61,8 @@ final class KeySearch {
    * Tries the keys that the user has allowed, and returns the config with those that gain. The
    * tuner's last comparison is the evidence for the whole config.
    */
-  Candidate turnOn(Set<Consent> allowed, Candidate exact) throws IOException {
-    Candidate best = exact;
+  TriedConfig turnOn(Set<Consent> allowed, TriedConfig exact) throws IOException {
+    TriedConfig best = exact;
     for (Consent consent : Consent.values()) {
       if (allowed.contains(consent)) {
         best = tryKey(consent, best, true);
@@ -72,8 +72,8 @@ final class KeySearch {
   }
 
   /** Tries the other keys. Each gets a comparison of its own, since no later run will have it. */
-  void offerAllBut(Set<Consent> allowed, Candidate chosen) throws IOException {
-    Candidate best = chosen;
+  void offerAllBut(Set<Consent> allowed, TriedConfig chosen) throws IOException {
+    TriedConfig best = chosen;
     for (Consent consent : Consent.values()) {
       if (!allowed.contains(consent)) {
         best = tryKey(consent, best, false);
@@ -87,7 +87,7 @@ final class KeySearch {
   }
 
   /** Returns the config with the key if the log suggests it and it pays, and else the same one. */
-  private Candidate tryKey(Consent consent, Candidate without, boolean isAllowed)
+  private TriedConfig tryKey(Consent consent, TriedConfig without, boolean isAllowed)
       throws IOException {
     OptionalKey key = suggested(consent, without, isAllowed ? 0 : LEAST_SHARE).orElse(null);
     if (key == null) {
@@ -107,7 +107,7 @@ final class KeySearch {
     // A config that is yet to be narrowed may be slower than the plain JVM even with its keys.
     boolean isRival = without.run().score() < (isAllowed ? Long.MAX_VALUE : trials.plainNanos());
     long before = isRival ? without.run().score() : trials.plainNanos();
-    Candidate with = trials.explore(label, keyed, (long) (before * (isAllowed ? CLEAR_GAIN : 1)));
+    TriedConfig with = trials.explore(label, keyed, (long) (before * (isAllowed ? CLEAR_GAIN : 1)));
     long after = with.run().score();
     double gain = with.run().findings().launches().isEmpty() ? 0 : (double) before / after;
     boolean pays = isAllowed && gain >= CLEAR_GAIN;
@@ -163,7 +163,7 @@ final class KeySearch {
    *
    * @param share the part of the run's time that the report's advice must concern
    */
-  private Optional<OptionalKey> suggested(Consent consent, Candidate tried, double share) {
+  private Optional<OptionalKey> suggested(Consent consent, TriedConfig tried, double share) {
     TrialResult run = tried.run();
     RunFindings findings = run.findings();
     return switch (consent) {

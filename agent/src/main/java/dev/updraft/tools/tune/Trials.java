@@ -61,14 +61,14 @@ final class Trials {
    * @param rivalNanos the time that it has to beat. A first run is stopped if it is far slower, and
    *     a second if it is slower at all
    */
-  Candidate explore(String label, DraftConfig config, long rivalNanos) throws IOException {
+  TriedConfig explore(String label, DraftConfig config, long rivalNanos) throws IOException {
     TrialResult result = explored.get(config);
     if (result == null) {
       long limit = limitFor(Math.min(plainNanos, rivalNanos));
       result = runTwice(label, config, limit, rivalNanos);
       explored.put(config, result);
     }
-    return new Candidate(config, result);
+    return new TriedConfig(config, result);
   }
 
   /** Compares a config's offloaded loops with the JVM, unless that has been done. */

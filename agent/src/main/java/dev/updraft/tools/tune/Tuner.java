@@ -64,7 +64,7 @@ public final class Tuner {
           empty, List.of(), RunFindings.NONE, "No loop of the program holds any of its time.");
     }
     hot.addAll(hotspots.outermostAround(method -> true));
-    Candidate wide = explore("marking " + count(hot), empty.withMethods(hot));
+    TriedConfig wide = explore("marking " + count(hot), empty.withMethods(hot));
     RunFindings findings = wide.run().findings();
     if (wide.run().ending() == TrialResult.Ending.FAILED) {
       return loss(
@@ -80,11 +80,11 @@ public final class Tuner {
     }
     // The keys decide which loops are offloaded, and so which methods are worth keeping.
     Set<Consent> allowed = trials.isLive() ? Set.of() : request.allowed();
-    Candidate keyed = keys.turnOn(allowed, wide);
+    TriedConfig keyed = keys.turnOn(allowed, wide);
     int turnedOn = keys.offers().size();
     findings = keyed.run().findings();
     blocked = keys.blockedSites(findings);
-    Candidate best = narrow(keyed, blocked);
+    TriedConfig best = narrow(keyed, blocked);
     keys.offerAllBut(allowed, best);
     List<KeySearch.Offer> offers = keys.offers();
     if (offers.size() == turnedOn && !blocked.isEmpty() && !findings.launches().isEmpty()) {
@@ -105,7 +105,7 @@ public final class Tuner {
   }
 
   /** Keeps the methods whose loops were offloaded, or might be under a key. */
-  private Candidate narrow(Candidate wide, List<String> blocked) throws IOException {
+  private TriedConfig narrow(TriedConfig wide, List<String> blocked) throws IOException {
     RunFindings findings = wide.run().findings();
     Set<String> useful = new LinkedHashSet<>();
     Stream.concat(findings.launches().keySet().stream(), blocked.stream())
@@ -126,12 +126,12 @@ public final class Tuner {
     if (choices.isEmpty() || (blocked.isEmpty() && !choices.get(0).equals(inner))) {
       choices.add(inner);
     }
-    Candidate best = null;
+    TriedConfig best = null;
     for (Set<String> methods : choices) {
       DraftConfig config = wide.config().withMethods(methods);
       boolean isTried = methods.equals(Set.copyOf(wide.config().methods()));
       if (isTried || findings.launches().isEmpty()) {
-        Candidate same = new Candidate(isTried ? wide.config() : config, wide.run());
+        TriedConfig same = new TriedConfig(isTried ? wide.config() : config, wide.run());
         best = best == null ? same : best.unlessBeatenBy(same, MARGIN);
       } else if (best == null) {
         best = explore("marking " + count(methods), config);
@@ -143,8 +143,8 @@ public final class Tuner {
   }
 
   /** Tries the settings that take the choice between threads and the device from the agent. */
-  private Candidate place(Candidate byAgent) throws IOException {
-    Candidate best = byAgent;
+  private TriedConfig place(TriedConfig byAgent) throws IOException {
+    TriedConfig best = byAgent;
     if (request.settings().isEmpty()) {
       best =
           challenge(best, "on threads only", best.config().withSetting("backend: threads"), MARGIN);
@@ -206,12 +206,12 @@ public final class Tuner {
     return new TuningResult(config, null, why, offers, hotspots, spots, notes, trials.isLive());
   }
 
-  private Candidate explore(String label, DraftConfig config) throws IOException {
+  private TriedConfig explore(String label, DraftConfig config) throws IOException {
     return trials.explore(label, config, Long.MAX_VALUE);
   }
 
   /** Tries another config for only as long as it could still beat the best one by a margin. */
-  private Candidate challenge(Candidate best, String label, DraftConfig other, double margin)
+  private TriedConfig challenge(TriedConfig best, String label, DraftConfig other, double margin)
       throws IOException {
     return best.unlessBeatenBy(trials.explore(label, other, best.run().score()), margin);
   }

@@ -36,13 +36,12 @@ final class MethodBody {
   /** The local that holds the method's context. One for each depth of loops follows it. */
   final int contextSlot;
 
-  /** The nodes as they were, and the position of each. */
+  /** The nodes as they were. */
   final AbstractInsnNode[] original;
 
   /** In a constructor, the call of {@code super(...)} or {@code this(...)}. */
   final @Nullable AbstractInsnNode superCall;
 
-  private final Map<AbstractInsnNode, Integer> positions = new HashMap<>();
   private final Map<AbstractInsnNode, LabelNode> allocationLabels = new HashMap<>();
   private final Map<AbstractInsnNode, InsnList> before = new HashMap<>();
   private final Map<AbstractInsnNode, InsnList> after = new HashMap<>();
@@ -59,7 +58,6 @@ final class MethodBody {
     this.original = method.instructions.toArray();
     this.keepsThis = (method.access & Opcodes.ACC_STATIC) == 0;
     for (int i = 0; i < original.length; i++) {
-      positions.put(original[i], i);
       keepsThis &=
           !(original[i] instanceof VarInsnNode local
               && local.var == 0
@@ -112,7 +110,7 @@ final class MethodBody {
   }
 
   int position(AbstractInsnNode node) {
-    return positions.getOrDefault(node, -1);
+    return flow.position(node);
   }
 
   boolean isBeforeSuper(AbstractInsnNode instruction) {
