@@ -4,6 +4,7 @@ import dev.updraft.backend.AvailableDevice;
 import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import dev.updraft.backend.KernelCache;
+import dev.updraft.backend.NativeAccess;
 import dev.updraft.backend.opencl.OpenCl;
 import dev.updraft.backend.tornado.Sdk;
 import dev.updraft.backend.tornado.Tornado;
@@ -21,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Opens and lists devices. Starting a driver takes about a second.
  *
- * <p>Without an {@link Instrumentation}, JDK 24 and later warn when TornadoVM loads its library.
+ * <p>Without an {@link Instrumentation}, JDK 24 and later warn when a back end loads its library.
  */
 public final class Devices {
   private static final double GIB = 1 << 30;
+
+  private static boolean allowsNativeCalls;
 
   private Devices() {}
 
@@ -35,6 +38,7 @@ public final class Devices {
    */
   public static Optional<Device> open(
       Config config, Log log, @Nullable Instrumentation instrumentation) {
+    allowNativeCalls(instrumentation);
     KernelCache cache = KernelCache.ofUser(log::warn);
     Optional<SparkAssignment> assignment =
         config.device() == null ? SparkAssignment.ofThisProcess(log) : Optional.empty();
@@ -49,6 +53,7 @@ public final class Devices {
 
   /** The lines of the {@code devices} command: each back end, with its devices or what it lacks. */
   public static List<String> describe(Config config, @Nullable Instrumentation instrumentation) {
+    allowNativeCalls(instrumentation);
     List<String> lines = new ArrayList<>();
     lines.add("tornado");
     try {
@@ -67,6 +72,19 @@ public final class Devices {
     lines.add("threads");
     lines.add("  this JVM's cores: " + Runtime.getRuntime().availableProcessors());
     return lines;
+  }
+
+  /** Must run before any class of JOCL or JNA is loaded. */
+  private static synchronized void allowNativeCalls(@Nullable Instrumentation instrumentation) {
+    if (instrumentation != null && !allowsNativeCalls) {
+      allowsNativeCalls = true;
+      try {
+        NativeAccess.grant(instrumentation, Devices.class.getClassLoader(), "org.jocl");
+        NativeAccess.grant(instrumentation, Devices.class.getClassLoader(), "com.sun.jna");
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+    }
   }
 
   private static List<String> describe(List<AvailableDevice> offers) {

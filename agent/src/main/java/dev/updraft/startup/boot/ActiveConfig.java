@@ -39,8 +39,7 @@ final class ActiveConfig {
 
   /** Stops the active config, if there is one, and starts another. */
   static synchronized ActiveConfig start(
-      String options, Config config, Instrumentation instrumentation)
-      throws ReflectiveOperationException {
+      String options, Config config, Instrumentation instrumentation) {
     JvmSetup.prepare(instrumentation);
     stop();
     current = new ActiveConfig(options, config, instrumentation);

@@ -25,15 +25,14 @@ final class AttachRequests {
       };
     } catch (ConfigException e) {
       return failed(String.valueOf(e.getMessage()));
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+    } catch (RuntimeException | LinkageError e) {
       return failed("the agent failed: " + e);
     }
   }
 
   @SuppressWarnings("removal")
   private static AttachMessage attach(
-      String directory, String options, Instrumentation instrumentation)
-      throws ReflectiveOperationException {
+      String directory, String options, Instrumentation instrumentation) {
     if (System.getSecurityManager() != null) {
       return failed("it has a security manager, under which nothing is offloaded");
     }

@@ -34,14 +34,13 @@ public final class Boot {
       ActiveConfig.start(options, readWhilePreparing(options, instrumentation), instrumentation);
     } catch (ConfigException e) {
       refuse(options, e);
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+    } catch (RuntimeException | LinkageError e) {
       Console.say("warning: the agent could not start, and the program runs without it: " + e);
     }
   }
 
   /** Each of the two takes tens of milliseconds, for which the program has to wait. */
-  private static Config readWhilePreparing(String options, Instrumentation instrumentation)
-      throws ReflectiveOperationException {
+  private static Config readWhilePreparing(String options, Instrumentation instrumentation) {
     MonitorFuture<Config> config =
         MonitorFuture.supplyAsync(
             () -> ConfigReader.ofThisProcess().read(options),

@@ -1,6 +1,5 @@
 package dev.updraft.startup.boot;
 
-import dev.updraft.backend.NativeAccess;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -19,9 +18,8 @@ public final class JvmSetup {
 
   private JvmSetup() {}
 
-  /** Must run before any class of JOCL or JNA is used. */
-  public static synchronized void prepare(Instrumentation instrumentation)
-      throws ReflectiveOperationException {
+  /** Must run before any other part of the agent. */
+  public static synchronized void prepare(Instrumentation instrumentation) {
     if (prepared) {
       return;
     }
@@ -33,8 +31,6 @@ public final class JvmSetup {
         Map.of("java.lang.invoke", agent),
         Set.of(),
         Map.of());
-    NativeAccess.grant(instrumentation, JvmSetup.class.getClassLoader(), "org.jocl");
-    NativeAccess.grant(instrumentation, JvmSetup.class.getClassLoader(), "com.sun.jna");
     prepared = true;
   }
 

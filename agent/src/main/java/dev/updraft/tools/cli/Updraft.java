@@ -25,8 +25,7 @@ import picocli.CommandLine.ScopeType;
 public final class Updraft {
   private Updraft() {}
 
-  public static void main(String[] arguments, Instrumentation instrumentation)
-      throws ReflectiveOperationException {
+  public static void main(String[] arguments, Instrumentation instrumentation) {
     JvmSetup.prepare(instrumentation);
     CommandLine line =
         new CommandLine(new Updraft())
