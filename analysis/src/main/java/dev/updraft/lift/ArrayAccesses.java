@@ -45,9 +45,24 @@ final class ArrayAccesses {
   }
 
   Expr length(Expr reference) {
+    Expr length = lengthOfEach(reference);
+    // The arrays between which a variable changes usually have one length, which proofs can use.
+    return length.isChoice()
+            && length.operand(1).isKnownAtEntry()
+            && length.operand(2).isKnownAtEntry()
+            && !length.isKnownAtEntry()
+            && builder.holds(length.operand(1).equalTo(length.operand(2)), true)
+        ? length.operand(1)
+        : length;
+  }
+
+  private Expr lengthOfEach(Expr reference) {
     return builder.withEach(
         reference,
         array -> {
+          if (builder.newGrids.holds(array)) {
+            return builder.newGrids.length(array);
+          }
           if (array.isVariable()) {
             return builder.newArrays.of(array).length;
           }
@@ -72,6 +87,9 @@ final class ArrayAccesses {
 
   /** Where a reference on a path is null. */
   Expr isNull(Expr reference) {
+    if (builder.newGrids.holds(reference)) {
+      return builder.pool.truth(false);
+    }
     Expr length = length(route(reference));
     return length.isVariable() ? length.below(length.like(0)) : builder.pool.truth(false);
   }
@@ -83,7 +101,9 @@ final class ArrayAccesses {
         array -> {
           Expr item = builder.pool.item(Kind.REF, array, index);
           builder.throwsIf(index.outside(length(array)), item + " is out of bounds");
-          return Objects.requireNonNullElse(builder.results.read(array, index), item);
+          return builder.newGrids.holds(array)
+              ? item
+              : Objects.requireNonNullElse(builder.results.read(array, index), item);
         });
   }
 
@@ -121,6 +141,16 @@ final class ArrayAccesses {
 
   /** The element type of an array of primitives; empty if no program is running. */
   Optional<Element> element(Expr array) {
+    if (array.isChoice()) {
+      Optional<Element> first = element(array.operand(1));
+      if (!first.equals(element(array.operand(2)))) {
+        throw builder.refuse(Refusal.OBJECTS, "the type of " + array + " depends on the data");
+      }
+      return first;
+    }
+    if (builder.newGrids.holds(array)) {
+      return element(builder.newGrids.elements(array));
+    }
     if (array.isVariable()) {
       return Optional.of(builder.newArrays.of(array).memory.element());
     }
@@ -133,6 +163,13 @@ final class ArrayAccesses {
 
   /** Where two arrays are the same. */
   Expr same(Expr left, Expr right) {
+    if (left.isChoice()) {
+      return left.operand(0).choose(same(left.operand(1), right), same(left.operand(2), right));
+    } else if (right.isChoice()) {
+      return same(right, left);
+    } else if (builder.newGrids.holds(left) || builder.newGrids.holds(right)) {
+      return builder.newGrids.same(left, right);
+    }
     if (left.isVariable() || right.isVariable()) {
       return builder.pool.truth(left.equals(right));
     }
@@ -178,6 +215,12 @@ final class ArrayAccesses {
 
   private Access access(Access.Mode mode, Expr array, Expr index, Element element, Expr value) {
     Origin origin = new Origin(array + "[" + index + "]", builder.location);
+    if (builder.newGrids.holds(array)) {
+      builder.throwsIf(index.outside(length(array)), origin.text() + " is out of bounds");
+      Expr position = builder.newGrids.position(array, index);
+      return builder.newArrays.access(
+          mode, builder.newGrids.elements(array), position, value, origin);
+    }
     if (array.isVariable()) {
       return builder.newArrays.access(mode, array, index, value, origin);
     }

@@ -10,7 +10,7 @@ import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,15 +30,19 @@ final class CarriedVariables {
   private final FrameState before;
   private final FrameState start;
   private final List<Variable> variables = new ArrayList<>();
-  private final Map<Integer, String> references = new LinkedHashMap<>();
-  private final Map<Integer, Expr> copies = new LinkedHashMap<>();
+  private final CarriedReferences references;
+  private final Map<NodeKind.Member, Integer> sameFields = new HashMap<>();
 
-  CarriedVariables(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, FrameState before) {
+  /** It is made before the loop, to whose statements it may add. */
+  CarriedVariables(
+      NestBuilder builder, InlinedCall inlined, NaturalLoop loop, Expr counter, FrameState before) {
     this.builder = builder;
     this.before = before;
     this.from = inlined.owner();
     this.start = before.copy();
-    before.fields.forEach((key, first) -> carry(key, first, end -> valueOf(end, key)));
+    this.references =
+        new CarriedReferences(builder, new Unrolling.Key(inlined.calls(), loop), counter, before);
+    before.fields.forEach(this::carryField);
     for (int slot : storedSlots(loop).stream().toArray()) {
       Expr first = before.locals[slot];
       if (first != null) {
@@ -56,24 +60,31 @@ final class CarriedVariables {
   BitSet variables() {
     BitSet currents = new BitSet();
     variables.forEach(variable -> variable.current().addVariablesTo(currents));
+    references.firstValues.keySet().forEach(variable -> variable.addVariablesTo(currents));
     return currents;
   }
 
   List<Loop.Carried> close(FrameState end) {
-    references.forEach((slot, name) -> requireSame(name, start.local(slot), end.local(slot)));
-    copies.forEach((slot, copy) -> builder.values.copied(copy, end.local(slot)));
+    Map<Expr, Expr> ofReferences = references.close(end);
     List<Loop.Carried> carried = new ArrayList<>();
     for (Variable variable : variables) {
       Expr current = variable.current();
       Expr next = variable.next().apply(end);
-      if (current.kind() == Kind.REF) {
-        requireSame("a field of a new object", current, next);
-      } else {
-        Expr result = builder.pool.named(builder.pool.variable(current.kind()), current.toString());
-        carried.add(new Loop.Carried(current, variable.first(), next, result));
+      if (current.kind() != Kind.REF) {
+        carried.add(carried(current, variable.first(), next));
+      } else if (!current.equals(next)) {
+        throw new Refused(Refusal.CARRIED_VALUE, "a slice or a view is of other memory each time");
       }
     }
+    references.firstValues.forEach(
+        (current, first) ->
+            carried.add(carried(current, first, ofReferences.getOrDefault(current, current))));
     return carried;
+  }
+
+  private Loop.Carried carried(Expr current, Expr first, Expr next) {
+    Expr result = builder.pool.named(builder.pool.variable(current.kind()), current.toString());
+    return new Loop.Carried(current, first, next, result);
   }
 
   private void carryLocal(int slot, String name, Expr first) {
@@ -81,10 +92,8 @@ final class CarriedVariables {
       Expr current = builder.pool.named(builder.pool.variable(first.kind()), name);
       start.locals[slot] = current;
       variables.add(new Variable(current, first, end -> end.local(slot)));
-    } else if (isValue(first)) {
-      carryValue(slot, name, first);
     } else if (!carryAggregate(slot, name, first)) {
-      references.put(slot, name);
+      start.locals[slot] = references.track(slot, name, first, start, end -> end.local(slot));
     }
   }
 
@@ -128,53 +137,26 @@ final class CarriedVariables {
         : part;
   }
 
-  /** An object that cannot change, such as a complex number, is carried as its fields. */
-  private boolean isValue(Expr object) {
-    return builder.objects.isNew(object)
-        && builder.world.instanceFields(builder.objects.classOf(object).orElseThrow()).stream()
-            .allMatch(field -> field.isFinal() && field.kind() != Kind.REF);
-  }
-
-  private void carryValue(int slot, String name, Expr first) {
-    NodeKind.ClassRef type = builder.objects.classOf(first).orElseThrow();
-    Expr copy = builder.objects.allocate(type, start);
-    start.locals[slot] = copy;
-    builder.values.copied(copy, first);
-    copies.put(slot, copy);
-    for (NodeKind.Member field : builder.world.instanceFields(type)) {
-      carry(
-          new FrameState.FieldKey(copy, field),
-          valueOf(before, new FrameState.FieldKey(first, field)),
-          end -> {
-            if (!builder.objects.classOf(end.local(slot)).equals(Optional.of(type))) {
-              throw new Refused(Refusal.CARRIED_VALUE, name + " changes its class");
-            }
-            return builder.objects.read(end.local(slot), field, end);
-          });
+  private void carryField(FrameState.FieldKey key, Expr first) {
+    NodeKind.Member field = key.field();
+    if (builder.values.isCopy(key.object())) {
+      return;
     }
-  }
-
-  private void carry(FrameState.FieldKey key, Expr first, Function<FrameState, Expr> next) {
-    Expr current = first;
-    if (first.kind() != Kind.REF) {
-      current =
-          builder.pool.named(
-              builder.pool.variable(first.kind()),
-              (key.field() == null ? key.object().toString() : key.field().name()));
+    Function<FrameState, Expr> next = end -> valueOf(end, key);
+    if (field != null && first.kind() == Kind.REF) {
+      // The objects differ from one attempt to the next, but come in the same order.
+      Object variable = List.of(field, sameFields.merge(field, 1, Integer::sum));
+      start.fields.put(key, references.track(variable, field.name(), first, start, next));
+      return;
     }
+    String name = field == null ? key.object().toString() : field.name();
+    Expr current = builder.pool.named(builder.pool.variable(first.kind()), name);
     start.fields.put(key, current);
     variables.add(new Variable(current, first, next));
   }
 
   private static Expr valueOf(FrameState frame, FrameState.FieldKey key) {
     return Objects.requireNonNull(frame.fields.get(key));
-  }
-
-  private static void requireSame(String name, Expr current, Expr next) {
-    if (!current.equals(next)) {
-      throw new Refused(
-          Refusal.CARRIED_VALUE, name + " refers to another object or array after each iteration");
-    }
   }
 
   /** The locals that a loop changes. */

@@ -7,6 +7,8 @@ import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,10 +33,13 @@ final class Inliner {
 
   void run(MethodInsnNode call) {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
-    if (isStatic && runsWithoutCode(call)) {
+    if (isStatic && (ArraySorts.liftStep(builder, caller, call, frame) || runsWithoutCode(call))) {
       return;
     }
     List<Expr> arguments = frame.pop(Type.getArgumentTypes(call.desc).length + (isStatic ? 0 : 1));
+    if (!isStatic && arguments.get(0).isChoice()) {
+      arguments.set(0, builder.withoutNulls(arguments.get(0)));
+    }
     Closures.Closure closure = isStatic ? null : builder.closures.of(arguments.get(0));
     if (closure == null) {
       invoke(call, call, caller.owner(), arguments);
@@ -56,6 +61,10 @@ final class Inliner {
   private void invoke(
       MethodInsnNode at, MethodInsnNode call, NodeKind.ClassRef from, List<Expr> arguments) {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
+    if (ArraySorts.isSort(call) && at == call) {
+      inline(at, ArraySorts.code(builder, caller, call), ArraySorts.arguments(builder, arguments));
+      return;
+    }
     if (JdkIntrinsics.lift(new IntrinsicCall(builder, from, call, arguments, frame))
         || (!isStatic && new JdkObjects(builder, caller, frame).run(call, arguments))) {
       return;
@@ -63,6 +72,9 @@ final class Inliner {
     NodeKind.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
       builder.withEach(arguments.get(0), builder.objects::checkNotNull);
+    } else if (!isStatic && arguments.get(0).isChoice() && classesOf(arguments.get(0)).size() > 1) {
+      invokeOnEachArm(at, call, from, arguments);
+      return;
     } else if (!isStatic) {
       List<NodeKind.ClassRef> classes = classesOnPath(arguments.get(0));
       if (classes.size() > 1) {
@@ -100,6 +112,33 @@ final class Inliner {
       builder.location = location;
       builder.withEach(arguments.get(0), builder.objects::checkNotNull);
     }
+  }
+
+  /** Lifts a call for both arms of a choice of receivers, and joins the frames that result. */
+  private void invokeOnEachArm(
+      MethodInsnNode at, MethodInsnNode call, NodeKind.ClassRef from, List<Expr> arguments) {
+    Expr outer = builder.guard;
+    Expr condition = arguments.get(0).operand(0);
+    List<FrameState> arms = List.of(frame.copy(), frame.copy());
+    for (int side = 1; side <= 2; side++) {
+      List<Expr> own = new ArrayList<>(arguments);
+      own.set(0, arguments.get(0).operand(side));
+      builder.guard = outer.and(side == 1 ? condition : condition.not());
+      new Inliner(builder, caller, arms.get(side - 1)).invoke(at, call, from, own);
+    }
+    builder.guard = outer;
+    frame.become(arms.get(0).orElse(condition, arms.get(1)));
+  }
+
+  private Set<NodeKind.ClassRef> classesOf(Expr receiver) {
+    Set<NodeKind.ClassRef> classes = new HashSet<>(classesOnPath(receiver));
+    if (receiver.isChoice()) {
+      classes.addAll(classesOf(receiver.operand(1)));
+      classes.addAll(classesOf(receiver.operand(2)));
+    } else if (classes.isEmpty()) {
+      builder.objects.classOf(receiver).ifPresent(classes::add);
+    }
+    return classes;
   }
 
   private List<NodeKind.ClassRef> classesOnPath(Expr receiver) {

@@ -16,6 +16,7 @@ import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MultiANewArrayInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
@@ -150,8 +151,14 @@ final class InstructionLifter {
         frame.push(
             JdkObjects.literal(pool, builder.world.find(inlined.owner(), type.getInternalName())));
       }
-      case Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY ->
+      case Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY -> {
+        if (!(instruction instanceof MultiANewArrayInsnNode grid)
+            || grid.desc.length() != grid.dims + 1) {
           throw builder.refuse(Refusal.ALLOCATION, "it makes an array of references");
+        }
+        Element element = Element.ofDescriptor(grid.desc.charAt(grid.dims));
+        frame.push(builder.newGrids.allocate(element, frame.pop(grid.dims)));
+      }
       case Opcodes.MONITORENTER, Opcodes.MONITOREXIT -> {
         if (!builder.values.hasIdentity(frame.pop())) {
           throw builder.refuse(Refusal.SYNCHRONIZED, "it takes a lock");

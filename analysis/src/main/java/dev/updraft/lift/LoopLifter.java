@@ -23,12 +23,14 @@ final class LoopLifter {
   private final FrameState start;
 
   LoopLifter(NestBuilder builder, InlinedCall inlined, NaturalLoop loop, Edge entry) {
+    Expr counter = builder.pool.variable(Kind.INT);
+    builder.guard = entry.guard();
+    CarriedVariables variables =
+        new CarriedVariables(builder, inlined, loop, counter, entry.frame());
     List<Statement> outer = builder.body;
     builder.body = new ArrayList<>();
     builder.values.enterLoop(outer, entry.guard());
-    Expr counter = builder.pool.variable(Kind.INT);
     builder.appends.enterLoop(counter);
-    CarriedVariables variables = new CarriedVariables(builder, inlined, loop, entry.frame());
     start = variables.start().copy();
     builder.unrolling.enter(inlined, loop, variables.variables());
     BlockLifter iteration = BlockLifter.ofIteration(builder, inlined, loop, variables.start());

@@ -31,6 +31,7 @@ final class NestBuilder {
   final ObjectAccesses objects = new ObjectAccesses(this);
   final ArrayAccesses arrays = new ArrayAccesses(this);
   final NewArrays newArrays = new NewArrays(this);
+  final NewGrids newGrids = new NewGrids(this);
   final PathClasses classes = new PathClasses(this);
   final FieldColumns columns = new FieldColumns(this);
   final StoredResults results = new StoredResults(this);
@@ -193,6 +194,29 @@ final class NestBuilder {
       throw refuse(Refusal.EXCEPTION, "a reference is null");
     }
     return condition.choose(results.get(0), results.get(results.size() - 1));
+  }
+
+  /** A reference without the arms that are null or cannot be taken here. A null adds a fault. */
+  Expr withoutNulls(Expr reference) {
+    if (!reference.isChoice()) {
+      return reference;
+    }
+    Expr outer = guard;
+    Expr condition = reference.operand(0);
+    List<Expr> arms = new ArrayList<>();
+    for (int side = 1; side <= 2; side++) {
+      guard = outer.and(side == 1 ? condition : condition.not());
+      Expr arm = guard.isFalse() ? reference.like(0) : withoutNulls(reference.operand(side));
+      if (!arm.isConstant()) {
+        arms.add(arm);
+      } else if (reference.operand(side).isConstant()) {
+        throwsIf(pool.truth(true), "a reference is null");
+      }
+    }
+    guard = outer;
+    return arms.isEmpty()
+        ? reference.like(0)
+        : condition.choose(arms.get(0), arms.get(arms.size() - 1));
   }
 
   /** Refuses the path unless a reference is known at entry and is not null. */

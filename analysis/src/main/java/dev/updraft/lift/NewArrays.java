@@ -1,5 +1,6 @@
 package dev.updraft.lift;
 
+import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Element;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The arrays of primitives that the nest makes. */
 final class NewArrays {
   /** The original loop makes a longer array, because that may well exhaust the heap. */
-  private static final int LONGEST_NEW = 1 << 24;
+  static final int LONGEST_NEW = 1 << 24;
 
   /** One array. Its elements lie in private memory until it becomes a row of a result. */
   static final class NewArray {
@@ -61,7 +62,10 @@ final class NewArrays {
     longest.put(length, most);
   }
 
-  Expr allocate(Element element, Expr length) {
+  Expr allocate(Element element, Expr asWritten) {
+    // The length of a window from i to i + 9 is known, though its ends are not.
+    Expr simpler = Polynomial.difference(asWritten, asWritten.like(0));
+    Expr length = simpler.isKnownAtEntry() && !asWritten.isKnownAtEntry() ? simpler : asWritten;
     Expr most = atMost(length);
     if (most == null || builder.holds(most.outside(most.like(LONGEST_NEW + 1)), false)) {
       throw builder.refuse(
@@ -101,6 +105,9 @@ final class NewArrays {
 
   Access access(Access.Mode mode, Expr array, Expr index, Expr value, Origin origin) {
     NewArray own = of(array);
+    if (mode != Access.Mode.LOAD) {
+      builder.values.requireOriginal(array);
+    }
     if (own.isCopied && mode != Access.Mode.LOAD) {
       throw builder.refuse(
           Refusal.ALLOCATION, "it changes " + array + " after it may have stored it");
@@ -117,12 +124,34 @@ final class NewArrays {
     return new Access(mode, builder.guard, own.memory, List.copyOf(subscripts), value, origin);
   }
 
+  /** Copies all the elements of one new array into the copy that a loop carries. */
+  void overwrite(Expr copy, Expr from) {
+    NewArray own = of(copy);
+    builder.fault(
+        builder.guard.and(own.length.equalTo(of(from).length).not()),
+        builder.refuse(Refusal.CARRIED_VALUE, copy + " changes its length").refusal());
+    own.isAccessed = true;
+    builder.repeat(
+        own.length,
+        copy.toString(),
+        index -> {
+          Expr value = builder.pool.variable(own.memory.element().kind());
+          Origin origin = new Origin(copy + "[" + index + "]", builder.location);
+          builder.body.add(access(Access.Mode.LOAD, from, index, value, origin));
+          builder.store(own.memory, List.of(index), value, origin.text());
+        });
+  }
+
   /** A guess at the greatest value of a length, which a fault then checks; or null. */
-  private @Nullable Expr atMost(Expr length) {
+  @Nullable Expr atMost(Expr length) {
     if (length.isKnownAtEntry() || length.isVariable()) {
       return length.isVariable() ? longest.get(length) : length;
     }
     Op op = length.isChoice() ? Op.MAX : length.op();
+    if (op == Op.SHR) {
+      // The length of a string is that of its bytes, or half of that.
+      return atMost(length.operand(0));
+    }
     if (op == null || !EnumSet.of(Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.MIN, Op.MAX).contains(op)) {
       return null;
     }

@@ -68,9 +68,26 @@ final class NewValues {
     scopes.put(reference, builder.body);
   }
 
-  /** Records that a new object is only a copy of the fields of one of some references. */
+  /** Records that a new object or array is only a copy, which a loop carries. */
+  void standsForOthers(Expr copy) {
+    originals.put(copy, new ArrayList<>());
+  }
+
+  /** Records one of the references that a copy may stand for. */
   void copied(Expr copy, Expr original) {
-    originals.computeIfAbsent(copy, key -> new ArrayList<>()).add(original);
+    Objects.requireNonNull(originals.get(copy)).add(original);
+  }
+
+  boolean isCopy(Expr reference) {
+    return originals.containsKey(reference);
+  }
+
+  /** Refuses a store to a copy, which would not reach what it stands for. */
+  void requireOriginal(Expr reference) {
+    if (isCopy(reference)) {
+      throw builder.refuse(
+          Refusal.CARRIED_VALUE, "it changes " + reference + ", which a loop has replaced");
+    }
   }
 
   /** Whether a new reference is known to differ from every other. */
@@ -94,6 +111,7 @@ final class NewValues {
 
   /** Repeats in the result a store to a field of a new object, if a result has taken the object. */
   void written(Expr object, NodeKind.Member field, Expr value) {
+    requireOriginal(object);
     Route route = routes.get(object);
     if (route == null) {
       return;
@@ -144,7 +162,7 @@ final class NewValues {
       }
     }
 
-    claim(place, value, !originals.containsKey(value), new HashSet<>());
+    claim(place, value, true, new HashSet<>());
     routes.put(value, route);
     if (builder.newArrays.isNew(value)) {
       return row(route, builder.newArrays.of(value));
@@ -175,13 +193,9 @@ final class NewValues {
       throw builder.refuse(
           Refusal.ALLOCATION, "it stores " + reference + ", which other references may share");
     }
-    Deque<Expr> open = new ArrayDeque<>(originals.getOrDefault(reference, List.of()));
     seen.add(reference);
-    while (!open.isEmpty()) {
-      Expr original = open.pop();
-      if (original.isChoice()) {
-        open.addAll(original.operands().subList(1, 3));
-      } else if (!seen.contains(original)) {
+    for (Expr original : originals.getOrDefault(reference, List.of())) {
+      if (!seen.contains(original)) {
         claim(place, original, false, seen);
       }
     }

@@ -62,6 +62,12 @@ final class PrunedPaths {
   /** For the loops that proved too long to unroll, the limit that they passed. */
   final Map<Unrolling.Key, Integer> tooLong = new HashMap<>();
 
+  /** What the references that inner loops change refer to. */
+  final ReferenceForms forms = new ReferenceForms();
+
+  /** For each loop whose locals pass arrays round, the slot from which each slot gets its next. */
+  final Map<Unrolling.Key, Map<Object, Object>> turns = new HashMap<>();
+
   /** Whether inlining has made the nest so large that {@link Functions} are lifted instead. */
   boolean makesFunctions;
 
@@ -74,6 +80,15 @@ final class PrunedPaths {
   PrunedPaths(NaturalLoop root, boolean promotesScalars) {
     this.root = root;
     this.promotesScalars = promotesScalars;
+  }
+
+  /**
+   * Ends an attempt that took a reference for unchanging. The paths that it pruned for that reason,
+   * as for a null, may well be lifted.
+   */
+  Retry startAfresh() {
+    whyPruned.clear();
+    return new Retry();
   }
 
   /** Prunes an edge, or every edge into a block if {@code from} is null. */

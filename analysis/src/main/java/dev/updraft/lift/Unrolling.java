@@ -2,6 +2,7 @@ package dev.updraft.lift;
 
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -24,6 +25,8 @@ final class Unrolling {
   /** Each unrolled object has arrays of its own, of which a kernel can take only so many. */
   private static final int FEW_ITERATIONS = 8;
 
+  private static final int MOST_CHOICES = 4;
+
   /** One loop as reached through some calls. */
   record Key(List<AbstractInsnNode> calls, NaturalLoop loop) {}
 
@@ -41,6 +44,11 @@ final class Unrolling {
   /** Whether an unrolled iteration is being lifted, whose tests must be settled. */
   boolean isActive() {
     return depth > 0;
+  }
+
+  /** Whether the root has been entered. */
+  boolean isInLoop() {
+    return !open.isEmpty();
   }
 
   /** Whether the current instruction is in a loop within the root. */
@@ -97,12 +105,14 @@ final class Unrolling {
     List<Edge> next = List.of(entry);
     depth++;
     for (int count = 0; !next.isEmpty(); count++) {
-      if (count > most) {
+      Edge start = Edge.join(next);
+      boolean selects = selectsAmongMany(start.frame(), entry.frame());
+      if (count > most || selects) {
         builder.prunedPaths.unrolled.remove(key);
-        builder.prunedPaths.tooLong.put(key, most);
+        builder.prunedPaths.tooLong.put(key, selects ? MOST_ITERATIONS : most);
         throw new PrunedPaths.Retry();
       }
-      BlockLifter iteration = BlockLifter.ofPass(builder, inlined, loop, Edge.join(next));
+      BlockLifter iteration = BlockLifter.ofPass(builder, inlined, loop, start);
       for (BlockLifter.OutEdge outEdge : iteration.exits) {
         Edge edge = new Edge(outEdge.edge().guard().given(entry.guard()), outEdge.edge().frame());
         outEdges.add(new BlockLifter.OutEdge(outEdge.from(), outEdge.to(), edge));
@@ -111,5 +121,24 @@ final class Unrolling {
     }
     depth--;
     return outEdges;
+  }
+
+  /**
+   * Whether each iteration has added to the objects between which some reference chooses. Every use
+   * of it would be lifted once for each of them, whereas a loop carries it as a few numbers.
+   */
+  private static boolean selectsAmongMany(FrameState frame, FrameState before) {
+    List<Expr> old = before.values();
+    return frame.values().stream()
+        .anyMatch(value -> value.kind() == Kind.REF && choices(value, old, 0) > MOST_CHOICES);
+  }
+
+  /** The depth of the choices that are not among some old values, up to one beyond the limit. */
+  private static int choices(Expr reference, List<Expr> old, int above) {
+    return !reference.isChoice() || above > MOST_CHOICES || old.contains(reference)
+        ? above
+        : Math.max(
+            choices(reference.operand(1), old, above + 1),
+            choices(reference.operand(2), old, above + 1));
   }
 }

@@ -29,6 +29,7 @@ import programs.shapes.Moves;
 import programs.shapes.ObjectData;
 import programs.shapes.ObjectRows;
 import programs.shapes.Pipelines;
+import programs.shapes.Replacements;
 import programs.shapes.Scratch;
 import programs.shapes.Sums;
 import programs.tasks.Work;
@@ -50,6 +51,7 @@ class ShapesIT extends JvmTest {
           ObjectRows.class,
           ObjectData.class,
           Pipelines.class,
+          Replacements.class,
           Work.class,
           Scratch.class);
 

@@ -68,6 +68,50 @@ final class ObjectNests {
           "out[i] += g.added.size();",
           "rows[@I][0] += @V;");
 
+  /** Inner loops that replace references, and an iteration's own tables and sorts. */
+  private static final List<String> REPLACEMENTS =
+      List.of(
+          "{\nNode best = @B;\nfor (Node other : @A) if (other.x * i > @V) best = other;\n"
+              + "out[i] = best == null ? -1 : best.weight();\n}",
+          "{\nNode best = @B;\nfor (int j = 0; j < @T; j++) {\n"
+              + "if (best == null || p[j].f < best.f) best = @C ? p[j] : r[j].next;\n"
+              + "if (j == stop) break;\n}\nif (best != null) @U\n}",
+          "{\nNode best = @B;\nfor (int j = 0; j < @T; j++) {\nNode fresh = new Node(@V + j);\n"
+              + "fresh.next = j % 3 == 0 ? null : p[j];\nif (fresh.x > j / 2.0) best = fresh;\n"
+              + "if (j == stop) break;\nfresh.k = j;\n}\nif (best != null) @U\n}",
+          "{\nNode holder = new Node(1);\nfor (int j = 0; j < @T; j++) for (int k = j; k < 3; k++)"
+              + " if (p[k].x < @V) holder.next = p[j];\n"
+              + "Node best = holder.next;\nif (best != null) @U\n}",
+          "{\n"
+              + "Pair best = null, other = null;\n"
+              + "for (int j = 0; j < @T; j++) {\n"
+              + "if (@C) other = best;\n"
+              + "if (z[j].re() < @V) best = new Pair(j, i);\n"
+              + "}\n"
+              + "if (best != null) sums[i] = best;\n"
+              + "if (@C) out[i] = other == null ? 1 : other.re();\n"
+              + "}",
+          "{\ndouble[] last = @R, next = @R;\nfor (int j = 0; j < @T; j++) {\n"
+              + "for (int k = 0; k < next.length; k++) next[k] += last[0] + @V + j;\n"
+              + "if (j == stop) break;\n@W\n}\n@E\n}",
+          "{\n"
+              + "double[] last = @R, next = @R;\n"
+              + "for (int j = 0; j < @T; j++) {\n"
+              + "double[] fresh = new double[last.length];\n"
+              + "fresh[j % 2] = last[0] - next[1] + @V;\n"
+              + "@F\n"
+              + "if (j == stop) break;\n"
+              + "}\n"
+              + "@E\n"
+              + "}",
+          "{\ndouble[][] table = new double[@L][@L];\nfor (int j = 0; j < @T; j++)"
+              + " table[j % table.length][j % 2] += table[0][i % 2] + @V;\n"
+              + "double[] last = table[0], next = table[table.length - 1];\n@E\n}",
+          "{\ndouble[] last = new double[60], next = @R;\nfor (int j = 0; j < 60; j++)"
+              + " last[j] = j % 9 == 0 ? 0.0 / (j % 2 - j % 4) : p[j % size].x * i % 1;\n"
+              + "Arrays.sort(last, i % 3, @T + 40);\nArrays.sort(next);\n"
+              + "out[i] = 1 / last[i % 60] + next[0];\n}");
+
   private static final List<String> TERMINALS =
       List.of(
           "Double.hashCode(@S.mapToDouble(i -> @V).sum())",
@@ -163,7 +207,8 @@ final class ObjectNests {
   private Tree body() {
     List<Tree> statements = new ArrayList<>();
     for (int count = dice.of(1, 1, 2, 3); count > 0; count--) {
-      String text = dice.of(dice.chance(60) ? STORES : ALLOCATIONS);
+      String text =
+          dice.of(dice.chance(20) ? REPLACEMENTS : dice.chance(60) ? STORES : ALLOCATIONS);
       statements.add(statement(filled(dice.chance(25) ? "if (@C) {\n" + text + "\n}" : text)));
     }
     return Tree.block(statements);
@@ -197,6 +242,7 @@ final class ObjectNests {
               "@N == one",
               "@N instanceof Heavy",
               "@N != @N");
+      case 'B', 'T', 'U', 'R', 'W', 'F', 'E' -> partOfAReplacement(kind);
       default ->
           dice.of(
               "@N.x",
@@ -209,6 +255,42 @@ final class ObjectNests {
               "i",
               "one.x",
               "(@V - @V)");
+    };
+  }
+
+  private String partOfAReplacement(char kind) {
+    return switch (kind) {
+      case 'B' -> dice.of("null", "null", "@N", "one", "new Node(i)");
+      case 'T' -> dice.of("i % 11", "size", "size", "3");
+      case 'U' ->
+          dice.of(
+              "out[i] = best.x + best.k;",
+              "out[i] = best.weight() + (best.next == null ? 0 : best.next.f);",
+              "out[i] = best == @N ? 1 : 2;",
+              "made[i] = best;",
+              "best.k++;");
+      case 'R' -> dice.of("new double[3]", "new double[] {i, @V}", "new double[1100]", "rows[i]");
+      case 'W' ->
+          dice.of(
+              "double[] old = last;\nlast = next;\nnext = old;",
+              "double[] old = last;\nlast = next;\nnext = old;",
+              "if (@C) {\ndouble[] old = last;\nlast = next;\nnext = old;\n}",
+              "last = next;");
+      case 'F' ->
+          dice.of(
+              "last = fresh;",
+              "next = last;\nlast = fresh;",
+              "if (j % 3 > 0) last = fresh;\nelse next = fresh;",
+              "last = next;\nnext = fresh;",
+              "last[1] = j;\nlast = fresh;");
+      default ->
+          dice.of(
+              "out[i] = last[0] - next[1];",
+              "out[i] = last[1] + next.length;",
+              "last[0] = i;\nout[i] = next[0];",
+              "out[i] = last == next ? 1 : last[0];",
+              "rows[i] = last;",
+              "System.arraycopy(last, 0, next, 1, 1);\nout[i] = next[1] + last[1];");
     };
   }
 
