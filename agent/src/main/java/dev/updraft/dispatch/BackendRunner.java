@@ -32,6 +32,18 @@ final class BackendRunner {
       this.excess = excess;
     }
 
+    /**
+     * The iterations whose working copies should fit. Throws {@link Refused} if they are too few
+     * for the threads.
+     */
+    int fewer(int trips, int threads) {
+      int fewer = (int) (trips / Math.max(2, 2 * excess));
+      if (fewer < threads) {
+        throw refused();
+      }
+      return fewer;
+    }
+
     Refused refused() {
       return Refused.tooLarge("the agent's share of the heap has no room for copies of its arrays");
     }

@@ -9,10 +9,7 @@ import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ExitStores;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
-import dev.updraft.ir.Expr;
 import dev.updraft.ir.Fault;
-import dev.updraft.ir.Kind;
-import dev.updraft.ir.Nest;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
@@ -22,8 +19,7 @@ import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
-import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,9 +132,69 @@ final class OffloadAttempt {
     if (trips(plan) == 0) {
       return Gate.DECLINED;
     }
+    CountedReports reports = specialisation.reports;
+    try {
+      return reports != null && reports.occur() && entry.canRevisit()
+          ? runToNextReport(specialisation, plan, reports, start)
+          : runWhole(specialisation, plan, start);
+    } catch (Refused refused) {
+      if (reports == null || slicedUntil != 0 || !reports.learnsFrom(refused.refusal())) {
+        throw refused;
+      }
+      executing = false;
+      values = new EntryValues(dispatch.program, locals, scope, name);
+      return run(start);
+    }
+  }
+
+  private int runWhole(Specialisation specialisation, Plan plan, long start) {
     BackendRunner whole = prove(specialisation, plan);
     whole.recorder = gate.launches;
     return run(whole, start);
+  }
+
+  /** Runs the iterations before the next one that reports, and leaves that to the original loop. */
+  private int runToNextReport(
+      Specialisation specialisation, Plan plan, CountedReports reports, long start) {
+    int all = trips(plan);
+    int gap = reports.nextGap(all, values);
+    if (gap == all) {
+      return runWhole(specialisation, plan, start);
+    }
+    if (specialisation.polls
+        || dispatch.config.verify()
+        || plan.reductions().isInexact()
+        || (gap < CountedReports.SHORTEST_GAP && reports.areTooClose(all, values))) {
+      throw new Refused(reports.why());
+    }
+    gate.proved(plan, all);
+    if (gap >= CountedReports.SHORTEST_GAP && !lacksRealValues()) {
+      BackendRunner slice =
+          runSlice(Objects.requireNonNull(specialisation.slicing), gap, (double) gap / all, start);
+      announce(specialisation, plan, slice.launch.binding().variant(), all);
+    }
+    throw new Refused(Refusal.PROGRESS, reports.why().detail());
+  }
+
+  /** If so, the next visit brings them. */
+  private boolean lacksRealValues() {
+    if (!entry.hasStandIns() || timer == null) {
+      return false;
+    }
+    entry.askForRealValues();
+    timer.awaited = gate.specialisations.latest();
+    return true;
+  }
+
+  /** Runs the next so many iterations, which are a {@code share} of the rest of the entry. */
+  private BackendRunner runSlice(Slicing slicing, int trips, double share, long start) {
+    values.define(slicing.plan.root().count(), trips);
+    trips(slicing.plan);
+    BackendRunner slice = prove(slicing.specialisation, slicing.plan);
+    execute(slice, start, share);
+    scope.awaitKernels();
+    slicedUntil = dispatch.clock.now();
+    return slice;
   }
 
   private int run(BackendRunner whole, long start) {
@@ -151,9 +207,7 @@ final class OffloadAttempt {
     if (entry.iterations() == 0) {
       gate.proved(plan, whole.launch.trips());
     }
-    if (entry.hasStandIns() && timer != null) {
-      entry.askForRealValues();
-      timer.awaited = gate.specialisations.latest();
+    if (lacksRealValues()) {
       return Gate.DECLINED;
     }
     int exit = Gate.DECLINED;
@@ -189,7 +243,12 @@ final class OffloadAttempt {
       if (specialisation.slicing == null) {
         throw full.refused();
       }
-      return runInSlices(specialisation, plan, work, fewer(whole.launch.trips(), full), start);
+      return runInSlices(
+          specialisation,
+          plan,
+          work,
+          full.fewer(whole.launch.trips(), dispatch.workers.count()),
+          start);
     }
   }
 
@@ -258,11 +317,13 @@ final class OffloadAttempt {
       runner.runOnThreads(dispatch.workers.count());
     }
     executed = true;
-    int exit = leave(plan.nest().exits());
+    int exit =
+        LoopExit.take(plan.nest().exits(), values, locals, new ExitStores(values, scope, name));
+    searched = plan.nest().exits().get(exit).resumes();
     runner.objects.publish();
     executing = false;
     executed = false;
-    return exit;
+    return searched ? Gate.DECLINED : exit;
   }
 
   /** The binding's work is only a guess where the data decides how often an inner loop repeats. */
@@ -307,38 +368,21 @@ final class OffloadAttempt {
         if (trips == 0) {
           break;
         }
-        values.define(slicing.plan.root().count(), trips);
-        trips(slicing.plan);
         long before = dispatch.clock.now();
-        BackendRunner slice = prove(slicing.specialisation, slicing.plan);
-        execute(slice, begun, (double) trips / all);
-        scope.awaitKernels();
+        BackendRunner slice = runSlice(slicing, trips, (double) trips / all, begun);
         isOnThreads = slice.usedThreads && timer != null && !plan.reductions().isInexact();
-        slicedUntil = dispatch.clock.now();
         // The grouping of a reordered sum must not depend on timing.
         if (!plan.reductions().isInexact()) {
           slicing.took(slicedUntil - before);
         }
       } catch (BackendRunner.NoHeap full) {
         executing = false;
-        most = fewer(Math.min(trips, left), full);
+        most = full.fewer(Math.min(trips, left), dispatch.workers.count());
       }
       values = new EntryValues(dispatch.program, locals, scope, name);
       begun = dispatch.clock.now();
     }
     return Gate.DECLINED;
-  }
-
-  /**
-   * The iterations whose working copies should fit. Throws {@link Refused} if they are too few for
-   * the threads.
-   */
-  private int fewer(int trips, BackendRunner.NoHeap full) {
-    int fewer = (int) (trips / Math.max(2, 2 * full.excess));
-    if (fewer < dispatch.workers.count()) {
-      throw full.refused();
-    }
-    return fewer;
   }
 
   /** Tells the user of a plan that has run, or that would have but for {@code when: never}. */
@@ -347,30 +391,5 @@ final class OffloadAttempt {
       specialisation.feedback.write(
           dispatch.log, dispatch.config, gate.loop.site().get(), plan, variant, rule.math(), trips);
     }
-  }
-
-  private int leave(List<Nest.Exit> exits) {
-    int taken = 0;
-    while (!values.holds(exits.get(taken).guard())) {
-      taken++;
-    }
-    // The outs are computed from the locals at entry, so none is stored until all are known.
-    LiveValues outs = locals.copy();
-    Map<Integer, Expr> changed = exits.get(taken).outs();
-    changed.forEach(
-        (slot, value) -> {
-          if (value.kind() == Kind.REF) {
-            outs.setReference(slot, values.reference(value));
-          } else {
-            outs.setBits(slot, values.applyAsLong(value));
-          }
-        });
-    new ExitStores(values, scope, name).store(exits.get(taken).stores());
-    for (int slot : changed.keySet()) {
-      locals.setBits(slot, outs.bits(slot));
-      locals.setReference(slot, outs.reference(slot));
-    }
-    searched = exits.get(taken).resumes();
-    return searched ? Gate.DECLINED : taken;
   }
 }

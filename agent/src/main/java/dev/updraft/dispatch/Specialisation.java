@@ -69,6 +69,11 @@ final class Specialisation {
    */
   boolean polls;
 
+  /**
+   * Null unless some iterations may have to be left to the original loop, and slices can do that.
+   */
+  @Nullable CountedReports reports;
+
   /** When it was last used, by {@link System#nanoTime}. */
   long lastUse = System.nanoTime();
 

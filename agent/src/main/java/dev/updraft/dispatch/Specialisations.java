@@ -217,8 +217,13 @@ final class Specialisations {
         && stays.why().reason().equals(Refusal.TOO_LARGE)) {
       return false;
     }
+    boolean wantsSlices =
+        verdict instanceof Verdict.Planned whole
+            && (world.polls()
+                || needsSlices
+                || new CountedReports(whole.plan().root()).arePossible());
     Verdict slice =
-        verdict instanceof Verdict.Planned && (world.polls() || needsSlices) && loop.canResume()
+        wantsSlices && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
             : null;
     Specialisation fresh =
@@ -231,6 +236,8 @@ final class Specialisations {
       fresh.slicing =
           new Slicing(
               planned.plan(), ofSlice, world.pollsInInnerLoop(), dispatch.clock.sliceWork());
+      // Looking for the next report would take longer than a light iteration does.
+      fresh.reports = loop.weight().flat() ? null : new CountedReports(planned.plan().root());
     }
     if (verdict instanceof Verdict.Planned) {
       prepare.accept(fresh, values);

@@ -137,10 +137,7 @@ final class VerifiedEntry {
       }
       return null;
     }
-    int exit = 0;
-    while (!values.holds(launch.plan().nest().exits().get(exit).guard())) {
-      exit++;
-    }
+    int exit = LoopExit.reached(launch.plan().nest().exits(), values);
     return ending(
         exit,
         (slot, value) -> values.applyAsLong(value),

@@ -4,6 +4,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,20 +29,27 @@ final class Closures {
             case Opcodes.H_INVOKESPECIAL -> Opcodes.INVOKESPECIAL;
             default -> Opcodes.INVOKEVIRTUAL;
           };
-      // Where the types differ the JVM would cast, widen or box, which is left to the JVM.
-      List<Type> taken = List.of(Type.getArgumentTypes(handle.getDesc()));
-      List<Type> given = List.of(Type.getArgumentTypes(call.desc));
+      // Where the types differ the JVM would widen or box, which is left to the JVM.
+      List<Type> taken = new ArrayList<>(List.of(Type.getArgumentTypes(handle.getDesc())));
+      if (opcode != Opcodes.INVOKESTATIC) {
+        taken.add(0, Type.getObjectType(handle.getOwner()));
+      }
+      taken.add(Type.getReturnType(handle.getDesc()));
+      List<Type> given = new ArrayList<>(List.of(Type.getArgumentTypes(call.desc)));
+      given.add(Type.getReturnType(call.desc));
       boolean fits =
           call.name.equals(site.name)
               && call.desc.equals(site.bsmArgs[0].toString())
               && handle.getTag() != Opcodes.H_NEWINVOKESPECIAL
-              && taken.size() >= given.size()
-              && taken.subList(taken.size() - given.size(), taken.size()).equals(given)
-              && Type.getReturnType(handle.getDesc()).equals(Type.getReturnType(call.desc));
+              && erased(taken.subList(captured.size(), taken.size())).equals(erased(given));
       return fits
           ? Optional.of(
               new MethodInsnNode(opcode, handle.getOwner(), handle.getName(), handle.getDesc()))
           : Optional.empty();
+    }
+
+    private static List<Integer> erased(List<Type> types) {
+      return types.stream().map(type -> Math.min(type.getSort(), Type.ARRAY)).toList();
     }
   }
 
@@ -63,6 +71,20 @@ final class Closures {
     List<Expr> captured = frame.pop(Type.getArgumentTypes(site.desc).length);
     made.put(closure, new Closure(inlined.owner(), site, captured));
     frame.push(closure);
+  }
+
+  /**
+   * Casts the arguments of a generic lambda to the types for which it was made, as the JVM does.
+   */
+  void cast(Closure closure, List<Expr> arguments) {
+    Type[] declared = ((Type) closure.site.bsmArgs[0]).getArgumentTypes();
+    Type[] wanted = ((Type) closure.site.bsmArgs[2]).getArgumentTypes();
+    for (int i = 0; i < wanted.length; i++) {
+      if (!wanted[i].equals(declared[i])) {
+        builder.objects.cast(
+            arguments.get(i), builder.world.find(closure.host, wanted[i].getInternalName()));
+      }
+    }
   }
 
   @Nullable Closure of(Expr reference) {

@@ -1,5 +1,6 @@
 package dev.updraft.lift;
 
+import dev.updraft.flow.MethodFlow;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
 import dev.updraft.ir.Kind;
@@ -49,6 +50,7 @@ final class Inliner {
         closure
             .target(call)
             .orElseThrow(() -> builder.refuse(Refusal.CALL, "it converts the values of a lambda"));
+    builder.closures.cast(closure, arguments.subList(1, arguments.size()));
     closure.captured().forEach(frame::push);
     arguments.subList(1, arguments.size()).forEach(frame::push);
     if (target.getOpcode() != Opcodes.INVOKESTATIC || !runsWithoutCode(target)) {
@@ -65,7 +67,9 @@ final class Inliner {
       inline(at, ArraySorts.code(builder, caller, call), ArraySorts.arguments(builder, arguments));
       return;
     }
-    if (JdkIntrinsics.lift(new IntrinsicCall(builder, from, call, arguments, frame))
+    IntrinsicCall intrinsic = new IntrinsicCall(builder, from, call, arguments, frame);
+    if (JdkIntrinsics.lift(intrinsic)
+        || (at == call && builder.streams.lift(intrinsic, this))
         || (!isStatic && new JdkObjects(builder, caller, frame).run(call, arguments))) {
       return;
     }
@@ -103,7 +107,9 @@ final class Inliner {
       throw builder.refuse(Refusal.SYNCHRONIZED, "it calls the synchronized method " + name);
     }
     String location = builder.location;
-    inline(at, callee, arguments);
+    MethodFlow flow =
+        builder.prunedPaths.withoutTailCalls.computeIfAbsent(callee.flow(), TailCalls::removeFrom);
+    inline(at, new World.Method(callee.owner(), flow), arguments);
     // A fault undoes the whole launch, so this check can come last. The objects of a large array
     // are then not searched for nulls unless the callee could be lifted.
     if (!isStatic
@@ -187,7 +193,7 @@ final class Inliner {
     int sort = Type.getReturnType(call.desc).getSort();
     FrameState end;
     try {
-      InlinedCall inlined = caller.call(call, callee);
+      InlinedCall inlined = caller.call(builder, call, callee, arguments);
       Optional<Expr> value =
           builder.prunedPaths.makesFunctions && sort != Type.VOID && sort < Type.ARRAY
               ? builder.functions.call(builder, inlined, arguments)
@@ -207,6 +213,18 @@ final class Inliner {
     if (sort != Type.VOID) {
       frame.push(end.pop());
     }
+  }
+
+  /** Inlines code that stands for a part of a call, and returns the frame with which it ends. */
+  FrameState inlineForValues(MethodInsnNode at, World.Method code, List<Expr> arguments) {
+    Expr guard = builder.guard;
+    InlinedCall inlined = caller.call(builder, at, code, arguments);
+    FrameState end =
+        BlockLifter.ofMethod(
+            builder, inlined, new Edge(guard, inlined.start(arguments, frame.fields)));
+    builder.guard = guard;
+    frame.fields.putAll(end.fields);
+    return end;
   }
 
   /** Users know the method of the JDK that they call, and not what it does inside. */

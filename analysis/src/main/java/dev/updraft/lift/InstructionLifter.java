@@ -51,7 +51,7 @@ final class InstructionLifter {
       field(access);
     } else if (instruction instanceof MethodInsnNode call) {
       new Inliner(builder, inlined, frame).run(call);
-    } else if (instruction instanceof TypeInsnNode typed && opcode != Opcodes.ANEWARRAY) {
+    } else if (instruction instanceof TypeInsnNode typed) {
       typed(typed);
     } else if (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SASTORE) {
       element(opcode);
@@ -108,6 +108,9 @@ final class InstructionLifter {
     if (instruction.getOpcode() == Opcodes.NEW) {
       frame.push(builder.objects.allocate(type, frame));
       return;
+    } else if (instruction.getOpcode() == Opcodes.ANEWARRAY) {
+      frame.push(builder.newTuples.allocate(type, frame.pop(), frame));
+      return;
     }
     Expr reference = frame.pop();
     if (instruction.getOpcode() == Opcodes.CHECKCAST) {
@@ -125,7 +128,11 @@ final class InstructionLifter {
     List<Expr> operands = frame.pop(loads ? 2 : 3);
     Expr array = operands.get(0);
     Expr index = operands.get(1);
-    if (opcode == Opcodes.AASTORE) {
+    if (builder.newTuples.isNew(array) && loads) {
+      frame.push(builder.newTuples.load(array, index, frame));
+    } else if (builder.newTuples.isNew(array)) {
+      builder.newTuples.store(array, index, operands.get(2), frame);
+    } else if (opcode == Opcodes.AASTORE) {
       builder.results.store(array, index, operands.get(2), frame);
     } else if (opcode == Opcodes.AALOAD) {
       frame.push(builder.arrays.item(array, index));
@@ -138,7 +145,7 @@ final class InstructionLifter {
 
   private void other(AbstractInsnNode instruction) {
     switch (instruction.getOpcode()) {
-      case Opcodes.ARRAYLENGTH -> frame.push(builder.arrays.length(frame.pop()));
+      case Opcodes.ARRAYLENGTH -> frame.push(builder.newTuples.length(frame.pop()));
       case Opcodes.NEWARRAY -> {
         char descriptor = NEW_ELEMENTS.charAt(((IntInsnNode) instruction).operand - 4);
         frame.push(builder.newArrays.allocate(Element.ofDescriptor(descriptor), frame.pop()));
@@ -151,9 +158,9 @@ final class InstructionLifter {
         frame.push(
             JdkObjects.literal(pool, builder.world.find(inlined.owner(), type.getInternalName())));
       }
-      case Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY -> {
-        if (!(instruction instanceof MultiANewArrayInsnNode grid)
-            || grid.desc.length() != grid.dims + 1) {
+      case Opcodes.MULTIANEWARRAY -> {
+        MultiANewArrayInsnNode grid = (MultiANewArrayInsnNode) instruction;
+        if (grid.desc.length() != grid.dims + 1) {
           throw builder.refuse(Refusal.ALLOCATION, "it makes an array of references");
         }
         Element element = Element.ofDescriptor(grid.desc.charAt(grid.dims));

@@ -53,7 +53,7 @@ public final class Lifter {
       boolean promotesScalars) {
     this.pool = pool;
     this.world = world;
-    this.inlined = new InlinedCall(method, List.of());
+    this.inlined = new InlinedCall(method);
     this.loop = loop;
     this.boundary = boundary;
     this.prunedPaths = new PrunedPaths(loop, promotesScalars);

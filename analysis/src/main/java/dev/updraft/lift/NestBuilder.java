@@ -25,6 +25,9 @@ final class NestBuilder {
 
   private static final int MOST_INSTRUCTIONS = 150_000;
 
+  /** A recursion with more calls in all branches out, and is not inlined. */
+  private static final int MOST_RECURSIVE_CALLS = 40;
+
   final Exprs pool;
   final World world;
   final PrunedPaths prunedPaths;
@@ -32,6 +35,8 @@ final class NestBuilder {
   final ArrayAccesses arrays = new ArrayAccesses(this);
   final NewArrays newArrays = new NewArrays(this);
   final NewGrids newGrids = new NewGrids(this);
+  final NewTuples newTuples = new NewTuples(this);
+  final InnerStreams streams = new InnerStreams(this);
   final PathClasses classes = new PathClasses(this);
   final FieldColumns columns = new FieldColumns(this);
   final StoredResults results = new StoredResults(this);
@@ -56,6 +61,7 @@ final class NestBuilder {
   private final @Nullable NestBuilder nest;
 
   private int instructions;
+  private int recursiveCalls;
   private long inlinedInstructions;
 
   NestBuilder(Exprs pool, World world, PrunedPaths prunedPaths) {
@@ -97,6 +103,17 @@ final class NestBuilder {
 
   void countCall(long instructionsOfCallee) {
     inlinedInstructions += instructionsOfCallee;
+  }
+
+  /** Comes before a method is inlined into itself. */
+  void countRecursiveCall(String name) {
+    requireInlining();
+    if (!prunedPaths.inlinesRecursion) {
+      throw new Refused(Refusal.CALL, "the call of " + name + " is recursive");
+    } else if (++recursiveCalls > MOST_RECURSIVE_CALLS) {
+      prunedPaths.inlinesRecursion = false;
+      throw prunedPaths.startAfresh();
+    }
   }
 
   void countInstruction(InlinedCall inlined) {

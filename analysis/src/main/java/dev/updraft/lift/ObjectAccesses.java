@@ -5,15 +5,21 @@ import dev.updraft.ir.Kind;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.FieldInsnNode;
 
 /** Fields and types. An object that the nest makes is no more than the values of its fields. */
 final class ObjectAccesses {
+  private static final String ENUM = "java/lang/Enum";
+
   private final NestBuilder builder;
   private final Map<Expr, NodeKind.ClassRef> made = new HashMap<>();
 
@@ -146,7 +152,7 @@ final class ObjectAccesses {
     if (reference.isChoice()) {
       return reference
           .operand(0)
-          .choose(isNull(reference.operand(1)), isNull(reference.operand(2)));
+          .choose(armIsNull(reference.operand(1)), armIsNull(reference.operand(2)));
     }
     if (reference.isKnownAtEntry()) {
       return reference.equalTo(reference.like(0));
@@ -154,6 +160,12 @@ final class ObjectAccesses {
     return reference.isVariable() || reference.nodeKind() instanceof NodeKind.Aggregate
         ? builder.pool.truth(false)
         : builder.arrays.isNull(reference);
+  }
+
+  /** Settles it for an arm that is known at entry, so that a test can rule that arm out. */
+  private Expr armIsNull(Expr arm) {
+    Expr isNull = isNull(arm);
+    return arm.isKnownAtEntry() ? builder.pool.truth(builder.holds(isNull, false)) : isNull;
   }
 
   Expr same(Expr left, Expr right) {
@@ -184,6 +196,10 @@ final class ObjectAccesses {
     if (right.isKnownAtEntry() && builder.holds(isNull(right), false)) {
       return bothNull;
     }
+    Expr sameConstant = sameConstant(left, right);
+    if (sameConstant != null) {
+      return bothNull.or(sameConstant);
+    }
     Route route = builder.arrays.route(left);
     Route other = right.isKnownAtEntry() ? null : builder.arrays.route(right);
     boolean isApart = other != null && !other.all().equals(route.all());
@@ -194,6 +210,33 @@ final class ObjectAccesses {
         ? bothNull
         : bothNull.or(
             route.hasIndices(other == null ? route.indicesOf(right) : other.subscripts()));
+  }
+
+  /** The constants of one enum are told apart by their ordinals. It is null for other objects. */
+  private @Nullable Expr sameConstant(Expr left, Expr right) {
+    Set<NodeKind.ClassRef> classes = new HashSet<>(builder.classes.at(builder.arrays.route(left)));
+    classes.addAll(
+        right.isKnownAtEntry()
+            ? builder.world.classOf(right).stream().toList()
+            : builder.classes.at(builder.arrays.route(right)));
+    NodeKind.ClassRef type = classes.size() == 1 ? classes.iterator().next() : null;
+    if (type == null
+        || type.name().startsWith("[")
+        || !builder.world.isSubtype(type, builder.world.find(type, ENUM))) {
+      return null;
+    }
+    NodeKind.Member ordinal =
+        builder.world.field(
+            builder.world.find(type, ENUM),
+            new FieldInsnNode(Opcodes.GETFIELD, ENUM, "ordinal", "I"));
+    Expr outer = builder.guard;
+    Expr neitherNull =
+        isNull(left).or(right.isKnownAtEntry() ? outer.like(0) : isNull(right)).not();
+    builder.guard = outer.and(neitherNull);
+    FrameState none = new FrameState(0, Map.of());
+    Expr same = read(left, ordinal, none).equalTo(read(right, ordinal, none));
+    builder.guard = outer;
+    return neitherNull.and(same);
   }
 
   Expr isInstance(Expr reference, NodeKind.ClassRef type) {

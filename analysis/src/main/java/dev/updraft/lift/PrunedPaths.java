@@ -1,11 +1,13 @@
 package dev.updraft.lift;
 
 import dev.updraft.flow.Block;
+import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.NewValue;
 import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Refusal;
+import dev.updraft.pipeline.PipelineShape;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -68,6 +70,15 @@ final class PrunedPaths {
   /** For each loop whose locals pass arrays round, the slot from which each slot gets its next. */
   final Map<Unrolling.Key, Map<Object, Object>> turns = new HashMap<>();
 
+  /** The code that stands for each kind of stream. Each attempt must meet the same blocks. */
+  final Map<PipelineShape, MethodFlow> pipelines = new HashMap<>();
+
+  /** Likewise the code of each callee without its {@link TailCalls}. */
+  final Map<MethodFlow, MethodFlow> withoutTailCalls = new HashMap<>();
+
+  /** False once a recursion has proved to branch out. */
+  boolean inlinesRecursion = true;
+
   /** Whether inlining has made the nest so large that {@link Functions} are lifted instead. */
   boolean makesFunctions;
 
@@ -83,8 +94,8 @@ final class PrunedPaths {
   }
 
   /**
-   * Ends an attempt that took a reference for unchanging. The paths that it pruned for that reason,
-   * as for a null, may well be lifted.
+   * Ends an attempt that has assumed something wrong, such as that a reference stays null. The
+   * paths that were pruned meanwhile may fare otherwise.
    */
   Retry startAfresh() {
     whyPruned.clear();

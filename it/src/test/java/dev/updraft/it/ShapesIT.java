@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import programs.shapes.Callees;
 import programs.shapes.Counters;
 import programs.shapes.Gallery;
+import programs.shapes.InnerCode;
 import programs.shapes.Matrices;
 import programs.shapes.Moves;
 import programs.shapes.ObjectData;
@@ -51,6 +52,7 @@ class ShapesIT extends JvmTest {
           ObjectRows.class,
           ObjectData.class,
           Pipelines.class,
+          InnerCode.class,
           Replacements.class,
           Work.class,
           Scratch.class);

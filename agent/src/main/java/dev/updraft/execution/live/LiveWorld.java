@@ -35,7 +35,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 public final class LiveWorld implements World {
   /** The JDK's text, I/O and stream classes can never be lifted, and trying would take long. */
   private static final List<String> NEVER_LIFTED =
-      List.of("java/io/", "java/lang/StringB", "java/text/", "java/util/stream/");
+      List.of("java/io/", "java/lang/StringB", "java/text/");
 
   private final Classes classes;
   private final @Nullable EntryValues values;

@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.pipeline.PipelineShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.weaving.classes.Lambda;
 import dev.updraft.weaving.gate.LiveValues;
 import java.util.ArrayList;
@@ -113,11 +114,12 @@ final class PipelinePoint {
     for (int i = 0; i < pipeline.stages.size(); i++) {
       Object function = pipeline.functions.get(i);
       if (function != null) {
-        all.add(new StreamLoop.Callback(function, pipeline.stages.get(i).call()));
+        all.add(
+            new StreamLoop.Callback(function, CallResolver.Call.of(pipeline.stages.get(i).call())));
       }
     }
     if (last != null) {
-      all.add(new StreamLoop.Callback(last, shape.lastCall()));
+      all.add(new StreamLoop.Callback(last, CallResolver.Call.of(shape.lastCall())));
     }
     return all;
   }

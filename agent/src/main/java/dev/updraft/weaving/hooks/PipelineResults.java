@@ -1,6 +1,7 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.ir.Arithmetic;
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.weaving.gate.LiveValues;
 import java.util.Arrays;
@@ -56,6 +57,8 @@ final class PipelineResults {
       case COUNT -> copies(shape.type(), 0, count);
       case REDUCE, FOR_EACH -> copies(shape.type(), 0, 0);
       case COLLECT -> collected(pipeline, values);
+      case FIRST_MATCH, FIRST_MISMATCH, COMPENSATED_SUM ->
+          throw new IllegalArgumentException(shape + " occurs only within a loop");
     };
   }
 

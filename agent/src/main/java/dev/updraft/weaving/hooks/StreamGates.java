@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopWeight;

@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.weaving.gate.LiveValues;
 import java.util.List;
 import java.util.function.Supplier;

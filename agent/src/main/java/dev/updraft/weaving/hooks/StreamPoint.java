@@ -1,6 +1,7 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.config.Rule;
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;

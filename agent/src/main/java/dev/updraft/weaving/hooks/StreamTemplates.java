@@ -3,6 +3,7 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopSite;

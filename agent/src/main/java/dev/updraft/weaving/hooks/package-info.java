@@ -6,8 +6,8 @@
  *
  * <p>One invariant holds throughout: while unguarded code runs on a thread, no array that it can
  * reach is stale on the host, unless the config has promised otherwise. Uses config, escape, flow,
- * ir, log, residency, residency.launch, residency.scope, section, support, weaving.classes and
- * weaving.gate.
+ * ir, log, pipeline, residency, residency.launch, residency.scope, section, support,
+ * weaving.classes and weaving.gate.
  */
 @NullMarked
 package dev.updraft.weaving.hooks;

@@ -110,7 +110,22 @@ final class ObjectNests {
           "{\ndouble[] last = new double[60], next = @R;\nfor (int j = 0; j < 60; j++)"
               + " last[j] = j % 9 == 0 ? 0.0 / (j % 2 - j % 4) : p[j % size].x * i % 1;\n"
               + "Arrays.sort(last, i % 3, @T + 40);\nArrays.sort(next);\n"
-              + "out[i] = 1 / last[i % 60] + next[0];\n}");
+              + "out[i] = 1 / last[i % 60] + next[0];\n}",
+          "{\n"
+              + "int at = i;\n"
+              + "out[i] = Arrays.stream(@N.data).filter(v -> v < at % 3).map(v -> v * at).@Z;\n"
+              + "}",
+          "{\nint at = i;\nout[i] = list.stream().filter(node -> node.k > at % 9)"
+              + ".mapToDouble(Node::weight).@Z;\n}",
+          "{\nint at = i;\nout[i] = java.util.stream.IntStream.range(i % 5, @T)"
+              + ".mapToDouble(j -> p[j].f / at).@Z;\n}",
+          "{\n"
+              + "Node[] some = {@N, new Node(@V), null};\n"
+              + "for (int j = 0; j < @T; j++) if (p[j].on) some[j % 3] = p[j];\n"
+              + "Node best = some[i % 3];\n"
+              + "if (best != null) @U\n"
+              + "}",
+          "if (i % 13 == stop % 13) g.added.add(\"at \" + out[i / 2] + @V);");
 
   private static final List<String> TERMINALS =
       List.of(
@@ -242,7 +257,7 @@ final class ObjectNests {
               "@N == one",
               "@N instanceof Heavy",
               "@N != @N");
-      case 'B', 'T', 'U', 'R', 'W', 'F', 'E' -> partOfAReplacement(kind);
+      case 'B', 'T', 'U', 'R', 'W', 'F', 'E', 'Z' -> partOfAReplacement(kind);
       default ->
           dice.of(
               "@N.x",
@@ -269,6 +284,15 @@ final class ObjectNests {
               "out[i] = best == @N ? 1 : 2;",
               "made[i] = best;",
               "best.k++;");
+      case 'Z' ->
+          dice.of(
+              "sum()",
+              "average().orElse(2)",
+              "max().getAsDouble()",
+              "min().orElse(i)",
+              "count()",
+              "reduce(1, (u, v) -> u / 2 - v)",
+              "allMatch(v -> v < 1) ? 1 : 2");
       case 'R' -> dice.of("new double[3]", "new double[] {i, @V}", "new double[1100]", "rows[i]");
       case 'W' ->
           dice.of(

@@ -1,10 +1,11 @@
-package dev.updraft.weaving.hooks;
+package dev.updraft.pipeline;
 
 import java.util.List;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.InstructionAdapter;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
@@ -16,25 +17,25 @@ import org.objectweb.asm.tree.MethodNode;
  *
  * which is analysed but never run. Types are descriptors, with {@code L} for objects.
  */
-record PipelineShape(Input input, List<Stage> stages, Result result, char type) {
+public record PipelineShape(Input input, List<Stage> stages, Result result, char type) {
   // The slots of the loop's variables. A function for each stage, and one for the result, follow.
-  static final int INDEX = 0;
-  static final int END = 1;
-  static final int DATA = 2;
-  static final int FIRST = 3;
-  static final int VALUES = 4;
-  static final int KEPT = 5;
-  static final int COUNT = 6;
-  static final int TOTAL = 7;
+  public static final int INDEX = 0;
+  public static final int END = 1;
+  public static final int DATA = 2;
+  public static final int FIRST = 3;
+  public static final int VALUES = 4;
+  public static final int KEPT = 5;
+  public static final int COUNT = 6;
+  public static final int TOTAL = 7;
   private static final int ELEMENT = 9;
-  static final int FUNCTIONS = 11;
+  public static final int FUNCTIONS = 11;
 
   private static final String[] NAMES = {
     "i", "end", "source", "first", "values", "kept", "count", "total"
   };
 
   /** Where the elements come from. */
-  enum Input {
+  public enum Input {
     RANGE('I'),
     /** A range of longs that all fit an int. */
     LONG_RANGE('J'),
@@ -44,7 +45,7 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
     OBJECTS('L'),
     LIST('L');
 
-    private final char type;
+    public final char type;
 
     Input(char type) {
       this.type = type;
@@ -52,20 +53,29 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
   }
 
   /** What the loop does with each element that reaches its end. */
-  enum Result {
+  public enum Result {
     SUM,
     MIN,
     MAX,
     COUNT,
     REDUCE,
     FOR_EACH,
+    /** It ends with a count of 1 at the first element that passes a test. */
+    FIRST_MATCH,
+    /** The same for the first element that fails it. */
+    FIRST_MISMATCH,
+    /**
+     * It counts the element, and adds it to the three numbers in which a sequential stream keeps a
+     * sum of doubles: the sum, its compensation and the plain sum.
+     */
+    COMPENSATED_SUM,
     /** It stores the element in an array, and marks it as kept if there is a filter. */
     COLLECT
   }
 
   /** A stage without a function only widens. */
-  record Stage(boolean filters, boolean hasFunction, char from, char to) {
-    CallResolver.Call call() {
+  public record Stage(boolean filters, boolean hasFunction, char from, char to) {
+    public MethodInsnNode call() {
       String argument = "(" + descriptor(from) + ")";
       if (filters) {
         return callOf(word(from) + "Predicate", "test", argument + "Z");
@@ -77,23 +87,26 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
     }
   }
 
-  boolean filters() {
+  public boolean filters() {
     return stages.stream().anyMatch(Stage::filters);
   }
 
-  int slots() {
+  public int slots() {
     return FUNCTIONS + stages.size() + 1;
   }
 
   /** The call of the terminal operation's own function. */
-  CallResolver.Call lastCall() {
+  public MethodInsnNode lastCall() {
+    if (result == Result.FIRST_MATCH || result == Result.FIRST_MISMATCH) {
+      return new Stage(true, true, type, type).call();
+    }
     return result == Result.REDUCE
         ? callOf(
             word(type) + "BinaryOperator", "applyAs" + word(type), "(" + type + type + ")" + type)
         : callOf(word(type) + "Consumer", "accept", "(" + descriptor(type) + ")V");
   }
 
-  MethodNode code() {
+  public MethodNode code() {
     String total = type == 'I' || type == 'L' ? "II" : String.valueOf(type);
     String object = descriptor('L');
     String parameters = "II" + object + "I" + object + object + "I" + total + "J";
@@ -119,7 +132,7 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
     for (int i = 0; i < stages.size(); i++) {
       apply(out, i, next);
     }
-    finish(out);
+    finish(out, next, end);
     out.mark(next);
     out.iinc(INDEX, 1);
     out.goTo(test);
@@ -171,7 +184,7 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
     }
   }
 
-  private void finish(InstructionAdapter out) {
+  private void finish(InstructionAdapter out, Label next, Label end) {
     Type element = typeOf(type);
     if (result == Result.REDUCE || result == Result.FOR_EACH) {
       out.load(FUNCTIONS + stages.size(), typeOf('L'));
@@ -182,6 +195,15 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
         out.load(ELEMENT, element);
         invoke(out, lastCall());
       }
+      case FIRST_MATCH, FIRST_MISMATCH -> {
+        out.load(FUNCTIONS + stages.size(), typeOf('L'));
+        out.load(ELEMENT, element);
+        invoke(out, lastCall());
+        out.visitJumpInsn(result == Result.FIRST_MATCH ? Opcodes.IFEQ : Opcodes.IFNE, next);
+        out.iinc(COUNT, 1);
+        out.goTo(end);
+      }
+      case COMPENSATED_SUM -> addWithCompensation(out);
       case COLLECT -> {
         slotOf(out, VALUES);
         out.load(ELEMENT, element);
@@ -214,6 +236,19 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
     out.store(TOTAL, element);
   }
 
+  private static void addWithCompensation(InstructionAdapter out) {
+    out.load(VALUES, typeOf('L'));
+    out.load(ELEMENT, Type.DOUBLE_TYPE);
+    out.invokestatic("java/util/stream/Collectors", "sumWithCompensation", "([DD)[D", false);
+    out.iconst(2);
+    out.dup2();
+    out.aload(Type.DOUBLE_TYPE);
+    out.load(ELEMENT, Type.DOUBLE_TYPE);
+    out.add(Type.DOUBLE_TYPE);
+    out.astore(Type.DOUBLE_TYPE);
+    out.iinc(COUNT, 1);
+  }
+
   private static void slotOf(InstructionAdapter out, int array) {
     out.load(array, typeOf('L'));
     out.load(INDEX, Type.INT_TYPE);
@@ -221,13 +256,13 @@ record PipelineShape(Input input, List<Stage> stages, Result result, char type) 
     out.sub(Type.INT_TYPE);
   }
 
-  private static void invoke(InstructionAdapter out, CallResolver.Call call) {
-    out.invokeinterface(call.owner(), call.name(), call.descriptor());
+  private static void invoke(InstructionAdapter out, MethodInsnNode call) {
+    out.invokeinterface(call.owner, call.name, call.desc);
   }
 
-  private static CallResolver.Call callOf(String function, String name, String descriptor) {
-    return new CallResolver.Call(
-        Opcodes.INVOKEINTERFACE, "java/util/function/" + function, name, descriptor);
+  private static MethodInsnNode callOf(String function, String name, String descriptor) {
+    return new MethodInsnNode(
+        Opcodes.INVOKEINTERFACE, "java/util/function/" + function, name, descriptor, true);
   }
 
   private static String word(char type) {
