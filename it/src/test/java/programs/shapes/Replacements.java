@@ -268,6 +268,22 @@ public final class Replacements {
     }
   }
 
+  public static void shortSorts(double[] x, long[] y, double[] out) {
+    x[7] = Double.NaN;
+    x[9] = 0.0;
+    x[10] = -0.0;
+    for (int i = 0; i < x.length - 32; i++) { // expect launch
+      double[] window = Arrays.copyOfRange(x, i, i + 25);
+      long[] widest = Arrays.copyOfRange(y, i, i + 32);
+      Arrays.sort(window);
+      Arrays.sort(widest);
+      out[i] = widest[i % 32];
+      for (double value : window) {
+        out[i] = out[i] * 31 % 1e9 + (Double.isNaN(value) ? 5 : value + Math.copySign(1, value));
+      }
+    }
+  }
+
   public static void sortedRows(double[] x, int n) {
     double[][] rows = new double[n][];
     double[] odd = {Double.NaN, 0.0, -0.0, Double.NEGATIVE_INFINITY, 0.0, -0.0};

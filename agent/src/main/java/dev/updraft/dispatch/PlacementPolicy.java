@@ -6,6 +6,7 @@ import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
+import dev.updraft.ir.Statements;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -25,6 +26,9 @@ final class PlacementPolicy {
 
   /** What the guards of its calls add to an iteration while data is on the device. */
   private static final double GUARDED_CALLS = 300;
+
+  /** By how much such a guess is taken to fall short. */
+  private static final double UNDERESTIMATE = 8;
 
   private final Dispatcher dispatch;
   private final LoopGate gate;
@@ -156,7 +160,7 @@ final class PlacementPolicy {
   private boolean prefersThreads(double original, double shared, double share, long now) {
     boolean isLate = entry.iterations() > 0 && original / share < SHORTEST_REST;
     ThreadWarmUp warmUp = code.warmUp();
-    boolean outlastsColdCode = !entry.canRevisit() && original > ThreadWarmUp.OUTLASTS_COLD_CODE;
+    boolean outlastsColdCode = !entry.canRevisit() && mayBeLong(original);
     boolean prefers =
         !isLate
             && (outlastsColdCode || warmUp.running() == null)
@@ -164,15 +168,35 @@ final class PlacementPolicy {
             && repaysThreadCode(original / share, shared / share)
             && !times.awaitsJit(now)
             && times.bestOrTrial(work, original, shared) == Place.THREADS;
+    // A launch cannot be called back, so the loss of a long one would have no bound.
+    boolean loses =
+        prefers
+            && entry.canRevisit()
+            && original > ThreadWarmUp.OUTLASTS_COLD_CODE
+            && dispatch.clock.isReal()
+            && !times.hasRunOnThreads()
+            && warmUp.foretellsLoss(original / work, gate.threads(now));
     if (prefers && !outlastsColdCode && warmUp.isDue()) {
       if (entry.enclosing().coversInnerLoops()) {
         // The JIT's time is better spent on the code of the loop around this one.
         return false;
       }
       warmUp.start(dispatch, launch, original);
-      return warmUp.running() == null;
+      return warmUp.running() == null && !loses;
     }
-    return prefers;
+    return prefers && !loses;
+  }
+
+  /**
+   * Whether the entry may outlast cold code. Before any has been timed, the trips of an inner loop
+   * that depend on the data are only a low guess.
+   */
+  private boolean mayBeLong(double original) {
+    boolean isGuessed =
+        Double.isNaN(timer.remainingNanos())
+            && Statements.all(launch.plan().root().body(), Loop.class).stream()
+                .anyMatch(loop -> !loop.isCounted());
+    return original * (isGuessed ? UNDERESTIMATE : 1) > ThreadWarmUp.OUTLASTS_COLD_CODE;
   }
 
   /** Whether the code for threads has run before, or will save more than the JIT takes over it. */

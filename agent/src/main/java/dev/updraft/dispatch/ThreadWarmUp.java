@@ -45,6 +45,9 @@ final class ThreadWarmUp {
 
   private volatile boolean isCold = true;
 
+  /** The time of a unit of work on one thread at the best moment of the latest dry run, or NaN. */
+  private volatile double dryRate = Double.NaN;
+
   private int runs;
 
   ThreadWarmUp(Supplier<ThreadProgram> program, int statements) {
@@ -65,6 +68,18 @@ final class ThreadWarmUp {
   /** Whether the next launch would probably run code that the JIT has not compiled. */
   boolean isDue() {
     return isCold && runs < MOST_RUNS && latest.isDone();
+  }
+
+  /**
+   * Whether the latest dry run was so slow that threads would lose. The code may still have been
+   * cold, so another is then due.
+   *
+   * @param originalRate the original loop's time for a unit of work
+   */
+  boolean foretellsLoss(double originalRate, int threads) {
+    boolean loses = dryRate > COLD_SLOWDOWN * threads * originalRate;
+    isCold |= loses;
+    return loses;
   }
 
   /**
@@ -132,6 +147,7 @@ final class ThreadWarmUp {
               dispatch.clock.isReal() ? (long) limit : 0,
               pause);
       code.runDry(launch, dry, dispatch.workers.count());
+      dryRate = dry.fastestRate();
     } finally {
       dispatch.heap.release(bytes);
     }

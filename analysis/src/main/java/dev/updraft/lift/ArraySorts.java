@@ -1,12 +1,14 @@
 package dev.updraft.lift;
 
 import dev.updraft.flow.MethodFlow;
+import dev.updraft.induction.Polynomial;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Op;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.objectweb.asm.ClassReader;
@@ -20,6 +22,9 @@ import org.objectweb.asm.tree.MethodInsnNode;
  */
 final class ArraySorts {
   private static final String TEMPLATE = "dev/updraft/lift/SortTemplate";
+
+  /** Up to this length, an array whose length is a constant is sorted without a branch. */
+  private static final int LONGEST_NETWORK = 32;
 
   /** Reads the template when a nest first sorts. */
   private static final class Code {
@@ -52,6 +57,49 @@ final class ArraySorts {
         from.below(from.like(0)).or(to.below(from)).or(length.below(to)),
         "Arrays.sort is out of bounds");
     return given;
+  }
+
+  /**
+   * Sorts a short range with a fixed sequence of comparisons, which is Batcher's merge exchange.
+   * Returns false for any other range.
+   */
+  static boolean sortByNetwork(
+      NestBuilder builder, MethodInsnNode call, List<Expr> arguments, FrameState frame) {
+    Expr from = arguments.get(1);
+    Expr length = Polynomial.difference(arguments.get(2), from);
+    if (!length.isConstant() || length.bits() < 0 || length.bits() > LONGEST_NETWORK) {
+      return false;
+    }
+    Element element = Element.ofDescriptor(call.desc.charAt(2));
+    Expr[] values = new Expr[(int) length.bits()];
+    Arrays.setAll(values, i -> builder.arrays.load(arguments.get(0), from.plus(i), element, frame));
+    int top = Integer.highestOneBit(Math.max(1, values.length - 1));
+    for (int part = top; part > 0; part /= 2) {
+      exchange(values, part, part, 0);
+      for (int span = top; span > part; span /= 2) {
+        exchange(values, span - part, part, part);
+      }
+    }
+    for (int i = 0; i < values.length; i++) {
+      builder.arrays.store(arguments.get(0), from.plus(i), element, values[i], frame);
+    }
+    return true;
+  }
+
+  /** Orders the pairs at a distance whose first index has a given value in one bit. */
+  private static void exchange(Expr[] values, int distance, int bit, int wanted) {
+    for (int i = 0; i + distance < values.length; i++) {
+      if ((i & bit) == wanted) {
+        Expr first = values[i];
+        Expr second = values[i + distance];
+        boolean isInteger = first.kind().isInteger();
+        Expr swaps = precedes(second, first);
+        values[i] =
+            isInteger ? first.pool().apply(Op.MIN, first, second) : swaps.choose(second, first);
+        values[i + distance] =
+            isInteger ? first.pool().apply(Op.MAX, first, second) : swaps.choose(first, second);
+      }
+    }
   }
 
   /** Lifts one of the template's native methods, or returns false for any other call. */

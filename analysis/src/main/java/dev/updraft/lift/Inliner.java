@@ -64,7 +64,11 @@ final class Inliner {
       MethodInsnNode at, MethodInsnNode call, NodeKind.ClassRef from, List<Expr> arguments) {
     boolean isStatic = call.getOpcode() == Opcodes.INVOKESTATIC;
     if (ArraySorts.isSort(call) && at == call) {
-      inline(at, ArraySorts.code(builder, caller, call), ArraySorts.arguments(builder, arguments));
+      World.Method code = ArraySorts.code(builder, caller, call);
+      List<Expr> range = ArraySorts.arguments(builder, arguments);
+      if (!ArraySorts.sortByNetwork(builder, call, range, frame)) {
+        inline(at, code, range);
+      }
       return;
     }
     IntrinsicCall intrinsic = new IntrinsicCall(builder, from, call, arguments, frame);

@@ -32,6 +32,7 @@ public final class DryRun {
   private long windowStart = System.nanoTime();
   private double windowWork;
   private int fastWindows;
+  private double fastestRate = Double.NaN;
 
   /**
    * Starts the clock.
@@ -43,6 +44,11 @@ public final class DryRun {
     this.compiledRate = compiledRate;
     this.deadline = windowStart + longest;
     this.pause = pause;
+  }
+
+  /** The least time that a unit of work has taken, or NaN if it has not run for long enough. */
+  public double fastestRate() {
+    return fastestRate;
   }
 
   /** Whether it is to go on. */
@@ -86,6 +92,7 @@ public final class DryRun {
     if (nanos < WINDOW) {
       return;
     }
+    fastestRate = fastestRate < nanos / windowWork ? fastestRate : nanos / windowWork;
     boolean isFast = nanos < compiledRate * windowWork;
     fastWindows = isFast ? fastWindows + 1 : 0;
     if (fastWindows >= FAST_WINDOWS || !isRunning()) {

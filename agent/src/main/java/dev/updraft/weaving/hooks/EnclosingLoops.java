@@ -40,7 +40,7 @@ final class EnclosingLoops {
       for (LoopPoint loop = start; loop != null; loop = loop.parent()) {
         RunningLoop running = loop.runningIn(at);
         enclosing = enclosing.or(loop.state(running));
-        entries *= (double) (1 + running.iterationsLeft());
+        entries *= (double) (1 + running.iterationsExpected());
       }
       at = at.caller;
       start = at == null ? null : at.callingFrom;

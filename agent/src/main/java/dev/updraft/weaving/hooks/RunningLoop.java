@@ -47,4 +47,11 @@ final class RunningLoop {
     long left = span == Gate.UNKNOWN_SPAN ? 0 : Math.max(0, span - iterations);
     return point.mayEndEarly() ? Math.min(left, EXPECTED_GROWTH * iterations) : left;
   }
+
+  /**
+   * The same, but a loop without a known end is expected to go on for half as long as it has run.
+   */
+  long iterationsExpected() {
+    return span == Gate.UNKNOWN_SPAN ? iterations / 2 : iterationsLeft();
+  }
 }
