@@ -48,6 +48,7 @@ final class SpeedTest {
       boolean pays = !failed && gain >= LEAST_GAIN && isBeyondChance(before, after);
       boolean hopeless =
           failed
+              || gain < 1 / CLEAR_GAPS[1]
               || (runs > 1 && Collections.min(before) <= Collections.min(after) && gain < 1)
               || (runs > 2 && gain < LEAST_GAIN)
               || runs >= CLEAR_GAPS.length + MOST_INVERSIONS.length;

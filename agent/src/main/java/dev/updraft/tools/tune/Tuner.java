@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 
 /**
  * Goes from a program to a config that pays. It profiles, marks all that holds the time, turns on
- * the allowed keys, narrows the marks to what was offloaded, tries the other optional keys, checks
- * the loops against the JVM, and at last times the config against the plain JVM in runs that had no
- * part in choosing it.
+ * the allowed keys, narrows the marks to what was offloaded, tries the other optional keys, times
+ * the config against the plain JVM in runs that had no part in choosing it, and at last checks its
+ * loops against the JVM.
  */
 public final class Tuner {
   /** A config replaces a simpler one only if it is faster by this factor. */
@@ -161,16 +161,6 @@ public final class Tuner {
 
   private TuningResult confirm(DraftConfig config, List<KeySearch.Offer> offers, RunFindings ofWide)
       throws IOException {
-    TrialResult check = trials.check("checking against the JVM", config);
-    if (check.ending() == TrialResult.Ending.FAILED || !check.findings().wrong().isEmpty()) {
-      String what =
-          check.findings().wrong().isEmpty() ? check.problem() : "" + check.findings().wrong();
-      return loss(
-          config,
-          List.of(),
-          ofWide,
-          "The check against the JVM failed; please report this: " + what);
-    }
     SpeedTest.Result test = trials.compare(null, "with the config", config);
     if (!test.pays()) {
       String time =
@@ -184,6 +174,16 @@ public final class Tuner {
                   time,
                   Units.time(test.before()),
                   test.after() < test.before() ? " That is no clear gain." : ""));
+    }
+    TrialResult check = trials.check("checking against the JVM", config);
+    if (check.ending() == TrialResult.Ending.FAILED || !check.findings().wrong().isEmpty()) {
+      String what =
+          check.findings().wrong().isEmpty() ? check.problem() : "" + check.findings().wrong();
+      return loss(
+          config,
+          List.of(),
+          ofWide,
+          "The check against the JVM failed; please report this: " + what);
     }
     TrialResult last = trials.run("profiling what is left", config, Trial.Purpose.PROFILE);
     // The wide config had the agent look at loops that this one no longer marks.
