@@ -77,6 +77,19 @@ public final class InnerCode {
     }
   }
 
+  public static String eachOfAList(double[] x) {
+    List<double[]> pairs = new ArrayList<>();
+    Arrays.stream(x).forEach(at -> pairs.add(new double[] {at, 0}));
+    pairs.forEach(pair -> pair[1] += pair[0] * 3); // expect launch
+    return Arrays.deepHashCode(pairs.toArray()) + "";
+  }
+
+  public static void eachOfAListThatGrows(double[] x) {
+    List<Point> points = new ArrayList<>();
+    Arrays.stream(x).forEach(at -> points.add(new Point(at, 0)));
+    points.forEach(point -> points.add(new Point(1, point.x()))); // expect dependence
+  }
+
   private static long gcd(long a, long b) {
     return b == 0 ? a : gcd(b, a % b);
   }

@@ -80,7 +80,7 @@ final class Inliner {
     NodeKind.ClassRef receiver = null;
     if (call.getOpcode() == Opcodes.INVOKESPECIAL) {
       builder.withEach(arguments.get(0), builder.objects::checkNotNull);
-    } else if (!isStatic && arguments.get(0).isChoice() && classesOf(arguments.get(0)).size() > 1) {
+    } else if (!isStatic && choosesBetweenClasses(arguments.get(0))) {
       invokeOnEachArm(at, call, from, arguments);
       return;
     } else if (!isStatic) {
@@ -140,15 +140,25 @@ final class Inliner {
     frame.become(arms.get(0).orElse(condition, arms.get(1)));
   }
 
-  private Set<NodeKind.ClassRef> classesOf(Expr receiver) {
-    Set<NodeKind.ClassRef> classes = new HashSet<>(classesOnPath(receiver));
-    if (receiver.isChoice()) {
-      classes.addAll(classesOf(receiver.operand(1)));
-      classes.addAll(classesOf(receiver.operand(2)));
-    } else if (classes.isEmpty()) {
-      builder.objects.classOf(receiver).ifPresent(classes::add);
+  /**
+   * Whether a receiver is one of two of the program's objects, which may differ in class. Longer
+   * choices, as a factory method leaves them, would multiply the code of every call.
+   */
+  private boolean choosesBetweenClasses(Expr receiver) {
+    if (!receiver.isChoice()) {
+      return false;
     }
-    return classes;
+    Set<NodeKind.ClassRef> classes = new HashSet<>();
+    for (Expr arm : receiver.operands().subList(1, 3)) {
+      if (ArrayAccesses.isOnPath(arm)) {
+        classes.addAll(builder.classes.of(arm));
+      } else if (arm.isKnownAtEntry()) {
+        builder.objects.classOf(arm).ifPresent(classes::add);
+      } else {
+        return false;
+      }
+    }
+    return classes.size() > 1;
   }
 
   private List<NodeKind.ClassRef> classesOnPath(Expr receiver) {

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Hooks}.
  */
 public final class CallHooks {
+  private static final Consumer<Object> NO_ACTION = element -> {};
+
   private CallHooks() {}
 
   /**
@@ -156,6 +158,18 @@ public final class CallHooks {
     return context instanceof RegionFrame frame
         ? ((StreamPoint) frame.method.points[point]).terminal(frame, stream, operator, identity)
         : identity;
+  }
+
+  /**
+   * Called before {@code forEach} on a list. Returns the action that the original call is given:
+   * one that does nothing if the gate has run the loop, and otherwise {@code action}.
+   */
+  public static @Nullable Object forEach(
+      @Nullable Object list, @Nullable Object action, @Nullable Object context, int point) {
+    boolean done =
+        context instanceof RegionFrame frame
+            && ((StreamPoint) frame.method.points[point]).forEach(frame, list, action);
+    return done ? NO_ACTION : action;
   }
 
   /**

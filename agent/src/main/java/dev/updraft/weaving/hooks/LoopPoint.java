@@ -163,13 +163,14 @@ public final class LoopPoint extends HookPoint {
     RunningLoop running = runningIn(frame);
     running.iterations++;
     frame.region.guardedIterations++;
+    boolean watchesInnerLoops = inner.mayReachGate() && countForInnerLoops(running);
+    return (!watchesInnerLoops && running.countdown > Long.MAX_VALUE / 2)
+        || running.countdown-- <= 0;
+  }
+
+  private boolean countForInnerLoops(RunningLoop running) {
     NestState state = state(running);
-    if (state == NestState.PLANNED || !inner.countIteration(running, state)) {
-      if (running.countdown > Long.MAX_VALUE / 2) {
-        return true;
-      }
-    }
-    return running.countdown-- <= 0;
+    return state != NestState.PLANNED && inner.countIteration(running, state);
   }
 
   /** Lets the gate time the loop, and finds out what the rest of the visit needs. */

@@ -7,13 +7,15 @@ import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.hooks.RegionLambdas.Origin;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * A loop that the program leaves to the JDK: the terminal operation of a stream, or {@code setAll}.
- * Its gate belongs to a template loop that calls the same function. If the gate runs that loop, the
- * JDK's call is left with nothing to do.
+ * A loop that the program leaves to the JDK: the terminal operation of a stream, {@code setAll}, or
+ * {@code forEach} on a list. Its gate belongs to a template loop that calls the same function. If
+ * the gate runs that loop, the JDK's call is left with nothing to do.
  */
 public final class StreamPoint extends HookPoint {
   /**
@@ -53,9 +55,29 @@ public final class StreamPoint extends HookPoint {
 
   public static boolean isStreamLoop(MethodInsnNode call) {
     return PipelinePoint.isTerminal(call)
+        || isForEachOfList(call)
         || (call.owner.equals("java/util/Arrays")
             && (call.name.equals("setAll") || call.name.equals("parallelSetAll"))
             && !call.desc.contains("[L"));
+  }
+
+  public static boolean isForEachOfList(MethodInsnNode call) {
+    return call.name.equals("forEach")
+        && call.getOpcode() != Opcodes.INVOKESPECIAL
+        && (call.owner.equals("java/util/List") || call.owner.equals("java/util/ArrayList"));
+  }
+
+  /** Comes before {@code forEach} on a list, and returns whether the gate has run the loop. */
+  boolean forEach(RegionFrame frame, @Nullable Object list, @Nullable Object action) {
+    frame.afterCall = null;
+    if (list != null
+        && list.getClass() == ArrayList.class
+        && mayInspect(frame.method.environment)
+        && pipelines.run(frame, ((ArrayList<?>) list).stream(), action, 0) != null) {
+      return true;
+    }
+    frame.region.sync(site, why);
+    return false;
   }
 
   /** Comes before a terminal operation, and returns the identity that it is to be given. */

@@ -182,6 +182,9 @@ final class CallGuards {
       Arguments arguments = new Arguments(call, types, 1);
       code = arguments.load(arguments.spill(), 1).call("setAll", index).add(cast(types[0]));
       arguments.load(code.op(Opcodes.DUP), 1).context().call("generator").add(cast(types[1]));
+    } else if (StreamPoint.isForEachOfList(call)) {
+      code = body.snippet(call).op(Opcodes.DUP2).call("forEach", index);
+      code.op(Opcodes.SWAP).op(Opcodes.POP).add(cast(Type.getArgumentTypes(call.desc)[0]));
     } else if (call.name.equals("reduce")) {
       Type[] types = Type.getArgumentTypes(call.desc);
       Arguments arguments = new Arguments(call, types, 0);

@@ -83,7 +83,9 @@ final class LoopScan {
     for (AbstractInsnNode instruction : method.instructions) {
       if (instruction instanceof MethodInsnNode call
           && StreamPoint.isStreamLoop(call)
-          && (overObjectsToo || !call.owner.equals("java/util/stream/Stream"))) {
+          && (overObjectsToo
+              || !(call.owner.equals("java/util/stream/Stream")
+                  || StreamPoint.isForEachOfList(call)))) {
         return true;
       }
     }
