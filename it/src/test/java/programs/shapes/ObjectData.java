@@ -175,7 +175,7 @@ public final class ObjectData {
   public static String sumThatMayBeAnOldObject(double[] x, int n) {
     Complex[] z = numbers(x);
     Complex[] best = new Complex[n];
-    for (int i = 0; i < n; i++) { // expect allocation
+    for (int i = 0; i < n; i++) { // expect objects
       Complex one = new Complex(0, 0);
       for (int k = 0; k < 40; k++) {
         one = z[i + k].re() > one.re() ? z[i + k] : one;

@@ -29,23 +29,30 @@ final class Closures {
             case Opcodes.H_INVOKESPECIAL -> Opcodes.INVOKESPECIAL;
             default -> Opcodes.INVOKEVIRTUAL;
           };
-      // Where the types differ the JVM would widen or box, which is left to the JVM.
-      List<Type> taken = new ArrayList<>(List.of(Type.getArgumentTypes(handle.getDesc())));
-      if (opcode != Opcodes.INVOKESTATIC) {
-        taken.add(0, Type.getObjectType(handle.getOwner()));
-      }
-      taken.add(Type.getReturnType(handle.getDesc()));
-      List<Type> given = new ArrayList<>(List.of(Type.getArgumentTypes(call.desc)));
-      given.add(Type.getReturnType(call.desc));
+      // Where numbers differ in type the JVM would widen or box, which is left to the JVM.
+      Type result = Type.getReturnType(handle.getDesc());
+      Type wanted = Type.getReturnType(call.desc);
       boolean fits =
           call.name.equals(site.name)
               && call.desc.equals(site.bsmArgs[0].toString())
               && handle.getTag() != Opcodes.H_NEWINVOKESPECIAL
-              && erased(taken.subList(captured.size(), taken.size())).equals(erased(given));
+              && erased(parameters()).equals(erased(List.of(Type.getArgumentTypes(call.desc))))
+              && (result.equals(wanted)
+                  || (result.getSort() >= Type.ARRAY && wanted.equals(Type.getType(Object.class))));
       return fits
           ? Optional.of(
               new MethodInsnNode(opcode, handle.getOwner(), handle.getName(), handle.getDesc()))
           : Optional.empty();
+    }
+
+    /** What the implementation takes after the captured values, its receiver included. */
+    List<Type> parameters() {
+      Handle handle = (Handle) site.bsmArgs[1];
+      List<Type> taken = new ArrayList<>(List.of(Type.getArgumentTypes(handle.getDesc())));
+      if (handle.getTag() != Opcodes.H_INVOKESTATIC) {
+        taken.add(0, Type.getObjectType(handle.getOwner()));
+      }
+      return taken.subList(captured.size(), taken.size());
     }
 
     private static List<Integer> erased(List<Type> types) {
@@ -78,11 +85,13 @@ final class Closures {
    */
   void cast(Closure closure, List<Expr> arguments) {
     Type[] declared = ((Type) closure.site.bsmArgs[0]).getArgumentTypes();
-    Type[] wanted = ((Type) closure.site.bsmArgs[2]).getArgumentTypes();
-    for (int i = 0; i < wanted.length; i++) {
-      if (!wanted[i].equals(declared[i])) {
-        builder.objects.cast(
-            arguments.get(i), builder.world.find(closure.host, wanted[i].getInternalName()));
+    Type[] instantiated = ((Type) closure.site.bsmArgs[2]).getArgumentTypes();
+    for (int i = 0; i < declared.length; i++) {
+      for (Type wanted : List.of(instantiated[i], closure.parameters().get(i))) {
+        if (!wanted.equals(declared[i])) {
+          builder.objects.cast(
+              arguments.get(i), builder.world.find(closure.host, wanted.getInternalName()));
+        }
       }
     }
   }

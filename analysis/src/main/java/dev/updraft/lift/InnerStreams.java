@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -27,16 +26,6 @@ import org.objectweb.asm.tree.FieldInsnNode;
 final class InnerStreams {
   private static final String PACKAGE = "java/util/stream/";
   private static final String LIST = "java/util/ArrayList";
-  private static final Set<String> STAGES =
-      Set.of(
-          "filter",
-          "map",
-          "mapToInt",
-          "mapToLong",
-          "mapToDouble",
-          "mapToObj",
-          "asLongStream",
-          "asDoubleStream");
 
   /**
    * A stream that has not been used yet.
@@ -75,7 +64,7 @@ final class InnerStreams {
     boolean isInOtherLoop = stream != null && stream.scope != builder.body;
     if (isInOtherLoop) {
       throw call.unsupported();
-    } else if (stream != null && !STAGES.contains(call.name())) {
+    } else if (stream != null && !PipelineShape.STAGES.contains(call.name())) {
       new StreamTerminals(call, inliner, stream).lift();
       return true;
     }

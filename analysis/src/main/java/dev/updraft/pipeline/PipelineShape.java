@@ -1,6 +1,7 @@
 package dev.updraft.pipeline;
 
 import java.util.List;
+import java.util.Set;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -29,6 +30,18 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
   public static final int TOTAL = 7;
   private static final int ELEMENT = 9;
   public static final int FUNCTIONS = 11;
+
+  /** The JDK's methods that make a {@link Stage}. */
+  public static final Set<String> STAGES =
+      Set.of(
+          "filter",
+          "map",
+          "mapToInt",
+          "mapToLong",
+          "mapToDouble",
+          "mapToObj",
+          "asLongStream",
+          "asDoubleStream");
 
   private static final String[] NAMES = {
     "i", "end", "source", "first", "values", "kept", "count", "total"

@@ -3,7 +3,6 @@ package dev.updraft.weaving.hooks;
 import dev.updraft.pipeline.PipelineShape;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.Spliterator;
 import java.util.stream.BaseStream;
 import java.util.stream.DoubleStream;
@@ -18,17 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline {
   /** From this length on, the JDK does not split a range in halves, as it does an array. */
   private static final int LONGEST_HALVED = 1 << 24;
-
-  private static final Set<String> STAGES =
-      Set.of(
-          "filter",
-          "map",
-          "mapToInt",
-          "mapToLong",
-          "mapToDouble",
-          "mapToObj",
-          "asLongStream",
-          "asDoubleStream");
 
   /** Where the elements come from: {@code data} is null for a range. */
   record Source(PipelineShape.Input input, @Nullable Object data, int from, int to) {}
@@ -65,7 +53,7 @@ final class Pipeline {
     for (Object before = fields.previous(stage); before != null; before = fields.previous(stage)) {
       String name = fields.madeBy(stage);
       Object function = fields.function(stage);
-      if (!STAGES.contains(name) || (function == null) != name.startsWith("as")) {
+      if (!PipelineShape.STAGES.contains(name) || (function == null) != name.startsWith("as")) {
         return null;
       }
       pipeline.stages.add(
