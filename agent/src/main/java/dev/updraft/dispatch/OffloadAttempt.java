@@ -162,7 +162,7 @@ final class OffloadAttempt {
       return runWhole(specialisation, plan, start);
     }
     if (specialisation.polls
-        || dispatch.config.verify()
+        || verifiesAll()
         || plan.reductions().isInexact()
         || (gap < CountedReports.SHORTEST_GAP && reports.areTooClose(all, values))) {
       throw new Refused(reports.why());
@@ -174,6 +174,11 @@ final class OffloadAttempt {
       announce(specialisation, plan, slice.launch.binding().variant(), all);
     }
     throw new Refused(Refusal.PROGRESS, reports.why().detail());
+  }
+
+  /** A slice cannot be verified, because the original loop would not stop where it ends. */
+  private boolean verifiesAll() {
+    return dispatch.config.verify() && !dispatch.tuning.verifiesSamples();
   }
 
   /** If so, the next visit brings them. */
@@ -344,7 +349,7 @@ final class OffloadAttempt {
     int all = trips(plan);
     Slicing slicing = specialisation.slicing;
     if (slicing == null
-        || (dispatch.config.verify() && !dispatch.tuning.verifiesSamples())
+        || verifiesAll()
         || (slicing.pollsInInnerLoop && work / all > dispatch.clock.sliceWork())) {
       throw Refused.tooLarge("it cannot be cut into slices that are short enough");
     }

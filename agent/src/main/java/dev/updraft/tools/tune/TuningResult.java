@@ -108,6 +108,9 @@ public final class TuningResult {
     Set<String> checked = gain.check.findings().checked();
     Set<String> unchecked = new TreeSet<>(gain.last.findings().launches().keySet());
     unchecked.removeAll(checked);
+    if (checked.isEmpty()) {
+      return "The check could not compare any offloaded loop with the JVM.";
+    }
     String loops = Units.count(checked.size(), "offloaded loop", "offloaded loops");
     String how = gain.check.findings().error() == 0 ? "bit for bit" : "within rounding";
     return "The check found %s to agree with the JVM, %s.".formatted(loops, how)
