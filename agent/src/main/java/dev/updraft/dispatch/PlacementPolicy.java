@@ -27,7 +27,7 @@ final class PlacementPolicy {
   /** What the guards of its calls add to an iteration while data is on the device. */
   private static final double GUARDED_CALLS = 300;
 
-  /** By how much such a guess is taken to fall short. */
+  /** By how much a guess at the trips of a loop that depend on the data is taken to fall short. */
   private static final double UNDERESTIMATE = 8;
 
   private final Dispatcher dispatch;

@@ -12,6 +12,7 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.lift.Iterations;
+import dev.updraft.plan.Plan;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -200,6 +201,12 @@ final class Specialisations {
     return true;
   }
 
+  /** Null if there are none, or if looking for the next would take longer than an iteration. */
+  private @Nullable CountedReports reportsOf(Plan plan) {
+    CountedReports reports = loop.weight().flat() ? null : new CountedReports(plan.root());
+    return reports != null && reports.arePossible() ? reports : null;
+  }
+
   private boolean analyse(
       EntryValues values,
       Rule rule,
@@ -219,9 +226,7 @@ final class Specialisations {
     }
     boolean wantsSlices =
         verdict instanceof Verdict.Planned whole
-            && (world.polls()
-                || needsSlices
-                || new CountedReports(whole.plan().root()).arePossible());
+            && (world.polls() || needsSlices || reportsOf(whole.plan()) != null);
     Verdict slice =
         wantsSlices && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
@@ -236,8 +241,7 @@ final class Specialisations {
       fresh.slicing =
           new Slicing(
               planned.plan(), ofSlice, world.pollsInInnerLoop(), dispatch.clock.sliceWork());
-      // Looking for the next report would take longer than a light iteration does.
-      fresh.reports = loop.weight().flat() ? null : new CountedReports(planned.plan().root());
+      fresh.reports = reportsOf(planned.plan());
     }
     if (verdict instanceof Verdict.Planned) {
       prepare.accept(fresh, values);

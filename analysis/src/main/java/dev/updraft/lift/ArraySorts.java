@@ -51,11 +51,7 @@ final class ArraySorts {
     if (given.size() == 1) {
       return List.of(given.get(0), length.like(0), length);
     }
-    Expr from = given.get(1);
-    Expr to = given.get(2);
-    builder.throwsIf(
-        from.below(from.like(0)).or(to.below(from)).or(length.below(to)),
-        "Arrays.sort is out of bounds");
+    builder.requireRange(given.get(1), given.get(2), length, "Arrays.sort");
     return given;
   }
 

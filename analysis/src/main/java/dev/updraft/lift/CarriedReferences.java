@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The references that one loop may change. Each is taken to stay as it is, until an attempt has
- * shown otherwise. Then it becomes a {@link CarriedReference}, or it takes turns with others, as
- * the rows of a table do in
+ * shown otherwise. Then it becomes a {@link CarriedReference}, or it rotates with others, as the
+ * rows of a table do in
  *
  * <pre>{@code
  * for (int i = 1; i <= n; i++) { fill(next, last); int[] old = last; last = next; next = old; }
@@ -78,17 +78,18 @@ final class CarriedReferences {
       CarriedReference.copy(builder, moves);
       variables.forEach(one -> firstValues.put(one, values.getOrDefault(one, one.like(0))));
     }
-    Expr value = carried != null ? carried.value : inTurn(variable, first);
+    Expr value = carried != null ? carried.value : rotated(variable, first);
     tracked.add(new Tracked(key, name, first, value, next, carried));
     return value;
   }
 
   /** The values of the variables for the next iteration. Those that are missing stay. */
   Map<Expr, Expr> close(FrameState end) {
-    requireTurns(end);
+    requireRotation(end);
     int known = builder.prunedPaths.forms.count();
     for (Tracked one : tracked) {
-      if (!turns().containsKey(one.key.steps().get(0)) && !learn(one, one.next.apply(end), end)) {
+      if (!rotation().containsKey(one.key.steps().get(0))
+          && !learn(one, one.next.apply(end), end)) {
         throw changes(one);
       }
     }
@@ -118,36 +119,36 @@ final class CarriedReferences {
         : builder.prunedPaths.forms.learn(builder, one.key, next, end, counter);
   }
 
-  /** For each local that takes turns, the local whose array it gets at the end of an iteration. */
-  private Map<Object, Object> turns() {
-    return builder.prunedPaths.turns.getOrDefault(loop, Map.of());
+  /** For each local that rotates, the local whose array it gets at the end of an iteration. */
+  private Map<Object, Object> rotation() {
+    return builder.prunedPaths.rotations.getOrDefault(loop, Map.of());
   }
 
-  private Expr inTurn(Object variable, Expr first) {
+  private Expr rotated(Object variable, Expr first) {
     List<Expr> cycle = new ArrayList<>(List.of(first));
-    for (Object at = turns().get(variable);
+    for (Object at = rotation().get(variable);
         at != null && !at.equals(variable);
-        at = turns().get(at)) {
+        at = rotation().get(at)) {
       cycle.add(before.local((Integer) at));
     }
-    Expr turn =
+    Expr phase =
         cycle.size() == 2
             ? builder.pool.apply(Op.AND, counter, counter.like(1))
             : builder.pool.apply(Op.REM, counter, counter.like(cycle.size()));
     Expr value = cycle.get(cycle.size() - 1);
     for (int i = cycle.size() - 2; i >= 0; i--) {
-      value = turn.equalTo(turn.like(i)).choose(cycle.get(i), value);
+      value = phase.equalTo(phase.like(i)).choose(cycle.get(i), value);
     }
     return value;
   }
 
-  /** Starts again if some locals only pass new arrays round, and refuses if they no longer do. */
-  private void requireTurns(FrameState end) {
+  /** Starts again if some locals only rotate new arrays, and refuses if they no longer do. */
+  private void requireRotation(FrameState end) {
     Map<Object, Object> passed = new HashMap<>();
     for (Tracked one : tracked) {
       for (Tracked other : tracked) {
-        if (takesTurns(one)
-            && takesTurns(other)
+        if (mayRotate(one)
+            && mayRotate(other)
             && !one.start.equals(other.start)
             && one.next.apply(end).equals(other.start)) {
           passed.put(one.key.steps().get(0), other.key.steps().get(0));
@@ -155,20 +156,20 @@ final class CarriedReferences {
       }
     }
     boolean isPermutation = passed.values().containsAll(passed.keySet());
-    if (turns().isEmpty() && !passed.isEmpty() && isPermutation) {
-      builder.prunedPaths.turns.put(loop, passed);
+    if (rotation().isEmpty() && !passed.isEmpty() && isPermutation) {
+      builder.prunedPaths.rotations.put(loop, passed);
       throw builder.prunedPaths.startAfresh();
     }
     for (Tracked one : tracked) {
       Object variable = one.key.steps().get(0);
-      if (turns().containsKey(variable)
-          && !Objects.equals(turns().get(variable), passed.get(variable))) {
+      if (rotation().containsKey(variable)
+          && !Objects.equals(rotation().get(variable), passed.get(variable))) {
         throw changes(one);
       }
     }
   }
 
-  private boolean takesTurns(Tracked one) {
+  private boolean mayRotate(Tracked one) {
     return one.carried == null
         && one.key.steps().get(0) instanceof Integer
         && isNewArray(one.first);

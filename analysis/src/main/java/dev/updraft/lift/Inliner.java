@@ -202,7 +202,6 @@ final class Inliner {
   }
 
   private void inline(MethodInsnNode call, World.Method callee, List<Expr> arguments) {
-    Expr guard = builder.guard;
     String location = builder.location;
     int sort = Type.getReturnType(call.desc).getSort();
     FrameState end;
@@ -216,14 +215,11 @@ final class Inliner {
         frame.push(DeepValues.limit(builder, value.get(), frame));
         return;
       }
-      Edge start = new Edge(guard, inlined.start(arguments, frame.fields));
-      end = BlockLifter.ofMethod(builder, inlined, start);
+      end = liftBody(inlined, arguments);
     } catch (Refused refused) {
       builder.location = location;
       throw withCallSite(call, callee, refused);
     }
-    builder.guard = guard;
-    frame.fields.putAll(end.fields);
     if (sort != Type.VOID) {
       frame.push(end.pop());
     }
@@ -231,8 +227,11 @@ final class Inliner {
 
   /** Inlines code that stands for a part of a call, and returns the frame with which it ends. */
   FrameState inlineForValues(MethodInsnNode at, World.Method code, List<Expr> arguments) {
+    return liftBody(caller.call(builder, at, code, arguments), arguments);
+  }
+
+  private FrameState liftBody(InlinedCall inlined, List<Expr> arguments) {
     Expr guard = builder.guard;
-    InlinedCall inlined = caller.call(builder, at, code, arguments);
     FrameState end =
         BlockLifter.ofMethod(
             builder, inlined, new Edge(guard, inlined.start(arguments, frame.fields)));

@@ -125,9 +125,7 @@ final class InnerStreams {
     }
     Expr from = call.argument(1);
     Expr to = call.argument(2);
-    builder.throwsIf(
-        from.below(from.like(0)).or(to.below(from)).or(length.below(to)),
-        "Arrays.stream is out of bounds");
+    builder.requireRange(from, to, length, "Arrays.stream");
     return source(input, array, from, to);
   }
 

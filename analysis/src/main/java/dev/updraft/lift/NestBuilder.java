@@ -140,6 +140,13 @@ final class NestBuilder {
     fault(guard.and(condition), refuse(Refusal.EXCEPTION, what).refusal());
   }
 
+  /** Checks a range of an array as the JDK's method of that name does. */
+  void requireRange(Expr from, Expr to, Expr length, String method) {
+    throwsIf(
+        from.below(from.like(0)).or(to.below(from)).or(length.below(to)),
+        method + " is out of bounds");
+  }
+
   void fault(Expr where, Refusal why) {
     if (!where.isFalse()) {
       body.add(new Fault(where, why));

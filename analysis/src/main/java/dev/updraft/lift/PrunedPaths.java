@@ -67,8 +67,8 @@ final class PrunedPaths {
   /** What the references that inner loops change refer to. */
   final ReferenceForms forms = new ReferenceForms();
 
-  /** For each loop whose locals pass arrays round, the slot from which each slot gets its next. */
-  final Map<Unrolling.Key, Map<Object, Object>> turns = new HashMap<>();
+  /** For each loop whose locals rotate arrays, the slot from which each slot gets its next. */
+  final Map<Unrolling.Key, Map<Object, Object>> rotations = new HashMap<>();
 
   /** The code that stands for each kind of stream. Each attempt must meet the same blocks. */
   final Map<PipelineShape, MethodFlow> pipelines = new HashMap<>();

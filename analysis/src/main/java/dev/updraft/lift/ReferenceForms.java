@@ -66,8 +66,8 @@ final class ReferenceForms {
   }
 
   /**
-   * Adds the forms of a reference that is no choice, and those of its fields. Returns false, and
-   * adds nothing, if it has none.
+   * Adds the forms of a reference, and those of its fields. Returns false, and adds nothing, if it
+   * has none.
    *
    * @param iteration the counter of the loop. What the loop makes has a later variable
    */

@@ -1,7 +1,6 @@
 package dev.updraft.lift;
 
 import dev.updraft.flow.MethodFlow;
-import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
@@ -68,8 +67,8 @@ final class StreamTerminals {
     }
     return switch (call.name()) {
       case "sum" -> run(Result.SUM, zero, nothing).total;
-      case "min" -> optional(run(Result.MIN, extreme(1), nothing));
-      case "max" -> optional(run(Result.MAX, extreme(-1), nothing));
+      case "min" -> extreme(Result.MIN);
+      case "max" -> extreme(Result.MAX);
       case "toArray" -> toArray();
       default -> throw call.unsupported();
     };
@@ -108,15 +107,9 @@ final class StreamTerminals {
         : optional(new Totals(count, pool.apply(Op.DIV, sum, pool.apply(Op.TO_DOUBLE, count))));
   }
 
-  /** The greatest value of the elements' type, or with a sign of -1 the least. */
-  private Expr extreme(int sign) {
-    return pool.constant(
-        kind,
-        switch (kind) {
-          case INT -> sign > 0 ? Integer.MAX_VALUE : Integer.MIN_VALUE;
-          case LONG -> sign > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
-          default -> Arithmetic.bits(sign * Double.POSITIVE_INFINITY);
-        });
+  private Expr extreme(Result which) {
+    Expr neutral = pool.constant(kind, PipelineShape.neutral(which, stream.type()));
+    return optional(run(which, neutral, nothing));
   }
 
   /** An {@code OptionalInt} or the like. It has no identity, since the JDK shares the empty one. */

@@ -1,5 +1,6 @@
 package dev.updraft.pipeline;
 
+import dev.updraft.ir.Arithmetic;
 import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.Label;
@@ -102,6 +103,16 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
 
   public boolean filters() {
     return stages.stream().anyMatch(Stage::filters);
+  }
+
+  /** The bits with which a search for the least or the greatest element of a type starts. */
+  public static long neutral(Result result, char type) {
+    boolean least = result == Result.MIN;
+    return switch (type) {
+      case 'I' -> least ? Integer.MAX_VALUE : Integer.MIN_VALUE;
+      case 'J' -> least ? Long.MAX_VALUE : Long.MIN_VALUE;
+      default -> Arithmetic.bits(least ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY);
+    };
   }
 
   public int slots() {

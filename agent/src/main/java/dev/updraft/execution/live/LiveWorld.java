@@ -33,7 +33,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * assumption.
  */
 public final class LiveWorld implements World {
-  /** The JDK's text, I/O and stream classes can never be lifted, and trying would take long. */
+  /** The JDK's text and I/O classes can never be lifted, and trying would take long. */
   private static final List<String> NEVER_LIFTED =
       List.of("java/io/", "java/lang/StringB", "java/text/");
 

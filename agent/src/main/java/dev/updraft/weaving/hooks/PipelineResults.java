@@ -63,15 +63,10 @@ final class PipelineResults {
   }
 
   private static long neutral(PipelineShape shape, long identity) {
-    boolean least = shape.result() == PipelineShape.Result.MIN;
-    if (!least && shape.result() != PipelineShape.Result.MAX) {
-      return identity;
-    }
-    return switch (shape.type()) {
-      case 'I' -> least ? Integer.MAX_VALUE : Integer.MIN_VALUE;
-      case 'J' -> least ? Long.MAX_VALUE : Long.MIN_VALUE;
-      default -> Arithmetic.bits(least ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY);
-    };
+    PipelineShape.Result result = shape.result();
+    return result == PipelineShape.Result.MIN || result == PipelineShape.Result.MAX
+        ? PipelineShape.neutral(result, shape.type())
+        : identity;
   }
 
   private static Spliterator<?> copies(char type, long bits, int count) {
