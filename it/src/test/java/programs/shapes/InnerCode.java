@@ -58,6 +58,14 @@ public final class InnerCode {
     }
   }
 
+  public static void aBackwardRangeIsEmpty(int[] out) {
+    int from = Integer.MAX_VALUE;
+    int to = Integer.MIN_VALUE;
+    for (int i = 0; i < out.length; i++) { // expect call
+      out[i] = i + IntStream.range(from, to).toArray().length;
+    }
+  }
+
   public static void aStreamIsUsedTwice(int[] out) {
     for (int i = 0; i < out.length; i++) { // expect call
       IntStream range = IntStream.range(0, i);

@@ -87,6 +87,9 @@ final class StreamTerminals {
     if (stream.stages().stream().anyMatch(PipelineShape.Stage::filters)) {
       throw call.unsupported();
     }
+    // The length of a backward range could wrap around to a short one.
+    builder.fault(
+        builder.guard.and(stream.to().below(stream.from())), call.unsupported().refusal());
     Expr array =
         builder.newArrays.allocate(
             Element.ofDescriptor(stream.type()), stream.to().minus(stream.from()));
