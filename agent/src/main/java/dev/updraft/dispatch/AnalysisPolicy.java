@@ -75,7 +75,9 @@ final class AnalysisPolicy {
 
   /** The time of the entries that the loops around this one will probably still make. */
   private double later(LoopEntry entry, EntryTimer timer) {
-    return entry.laterEntries() * gate.hotness.entries.fastest(timer.firstSpan);
+    return Math.max(
+        entry.laterEntries() * gate.hotness.entries.fastest(timer.firstSpan),
+        gate.hotness.steps.later());
   }
 
   /**

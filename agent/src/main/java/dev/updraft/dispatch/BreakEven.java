@@ -81,8 +81,8 @@ final class BreakEven {
   }
 
   /**
-   * The part of a running entry's time that does not count. The rest of the entry is foreseen, and
-   * an entry that has been long is little sign of further ones.
+   * The part of the time of a running entry, or of a running series of steps, that does not count.
+   * Its rest is foreseen, and one that has been long is little sign of further ones.
    */
   double ignoredOf(double own) {
     return contention * own;

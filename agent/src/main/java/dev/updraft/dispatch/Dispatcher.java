@@ -25,6 +25,9 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   /** The operations below which no back end can beat a loop whose data is on the host. */
   static final double LEAST_WORK = 150_000;
 
+  /** So many threads that share the counters of profiled code slow it down many times over. */
+  private static final int FEWEST_CONTENDING = 4;
+
   final Config config;
   final Log log;
   final Clock clock;
@@ -123,6 +126,17 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   public boolean repaysCallees(LoopWeight weight, NestState state, double spent, double foreseen) {
     // Where data may be on a device, a callee's guards are of use even if its loops stay.
     return mayUseDevice() || repaysInnerGates(weight, state, spent, foreseen);
+  }
+
+  @Override
+  public int contendingThreads() {
+    if (always() || !clock.isReal()) {
+      return 1;
+    }
+    long now = clock.now();
+    busyThreads.note(now);
+    int busy = Math.min(tuning.cores(), busyThreads.count(now));
+    return busy >= FEWEST_CONTENDING ? busy : 1;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.updraft.dispatch;
 
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopWeight;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ final class Hotness {
   }
 
   final EntryTimes entries;
+  final StepTimes steps = new StepTimes();
 
   private final LoopWeight weight;
   private final BreakEven breakEven;
@@ -143,7 +145,7 @@ final class Hotness {
   boolean mayRepayAnalysis(double foreseen, double fruitless, double own) {
     // What an earlier run took is a forecast for this one.
     double future = Double.isNaN(foreseen) ? 0 : foreseen;
-    double ignored = breakEven.ignoredOf(own);
+    double ignored = breakEven.ignoredOf(Math.max(own, steps.partOf(spent)));
     return breakEven.counted(spentInThisRun() - ignored, future + restored)
             >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
         && breakEven.counted(method.spent - method.restored - ignored, future + method.restored)
@@ -181,8 +183,9 @@ final class Hotness {
   }
 
   /** Counts an entry that is timed. */
-  void entered() {
+  void entered(LoopEntry entry) {
     entered++;
+    steps.entered(entry.outerStep(), entries.fastest(entry.span()), spent);
   }
 
   /**

@@ -147,7 +147,7 @@ final class LoopGate implements Gate {
       if (coversInnerLoops) {
         entry.region().enteredPlannedLoop();
       }
-      hotness.entered();
+      hotness.entered(entry);
       attempts.entered(entry);
       timer.earlierCovered = coveredEntries(entry);
       hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;

@@ -12,6 +12,9 @@ public final class DryRun {
   /** The speed is judged over this time. */
   private static final long WINDOW = 4_000_000;
 
+  /** An interpreted piece can make a window far longer. The pause after it follows up to here. */
+  private static final long LONGEST_WINDOW = 20_000_000;
+
   /** So many fast windows in a row end it, since some iterations of a nest may be short. */
   private static final int FAST_WINDOWS = 3;
 
@@ -98,7 +101,7 @@ public final class DryRun {
     if (fastWindows >= FAST_WINDOWS || !isRunning()) {
       stop.set(ENDED);
     } else if (!isFast) {
-      LockSupport.parkNanos(pause * WINDOW);
+      LockSupport.parkNanos(pause * Math.min(nanos, LONGEST_WINDOW));
     }
     windowWork = 0;
     windowStart = System.nanoTime();

@@ -12,6 +12,7 @@ public final class LoopEntry {
   private final boolean canRevisit;
   private final NestState enclosing;
   private double laterEntries;
+  private @Nullable OuterStep outerStep;
   private long span;
   private long iterations;
   private long revisitAfter;
@@ -58,6 +59,15 @@ public final class LoopEntry {
 
   public void expectLaterEntries(double count) {
     laterEntries = count;
+  }
+
+  /** It is null if no loop around this one has a known end. */
+  public @Nullable OuterStep outerStep() {
+    return outerStep;
+  }
+
+  public void setOuterStep(OuterStep step) {
+    outerStep = step;
   }
 
   /** The span at this visit, as {@link Gate#wants} defines it. */

@@ -27,6 +27,14 @@ public interface Offloader {
     return true;
   }
 
+  /**
+   * About how many of the program's threads are busy at once, if that is so many that it is costly
+   * to make HotSpot profile their code again, and else 1. The calling thread counts as one of them.
+   */
+  default int contendingThreads() {
+    return 1;
+  }
+
   /** A class file of this size is about to be woven. This is called from within a transformer. */
   default void weaves(int bytes) {}
 

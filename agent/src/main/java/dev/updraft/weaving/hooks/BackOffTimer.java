@@ -2,6 +2,7 @@ package dev.updraft.weaving.hooks;
 
 import dev.updraft.support.Daemons;
 import dev.updraft.support.StackHeadroom;
+import dev.updraft.weaving.gate.Offloader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -18,6 +19,13 @@ final class BackOffTimer {
    */
   private static final int MOST_DOUBLINGS = 6;
 
+  /**
+   * The end of a back-off can make HotSpot profile a method again. Where many threads run it, that
+   * costs tenths of a second, so the wait is as long as after this many doublings.
+   */
+  private static final int CONTENDED_DOUBLINGS = 8;
+
+  private final Offloader offloader;
   private final List<Timeout> running = new ArrayList<>();
   private boolean ticks;
 
@@ -38,17 +46,22 @@ final class BackOffTimer {
     }
   }
 
+  BackOffTimer(Offloader offloader) {
+    this.offloader = offloader;
+  }
+
   /**
    * Starts a timeout unless it is running. Returns false if too little stack is left to start it.
    */
   boolean start(Timeout timeout) {
-    return timeout.started || (StackHeadroom.isAmple() && add(timeout));
+    return timeout.started
+        || (StackHeadroom.isAmple() && add(timeout, offloader.contendingThreads() > 1));
   }
 
-  private synchronized boolean add(Timeout timeout) {
+  private synchronized boolean add(Timeout timeout, boolean isContended) {
     if (!timeout.started) {
       timeout.started = true;
-      timeout.ticksLeft = 1 << timeout.doublings;
+      timeout.ticksLeft = 1 << (isContended ? CONTENDED_DOUBLINGS : timeout.doublings);
       timeout.doublings = Math.min(MOST_DOUBLINGS, timeout.doublings + 1);
       running.add(timeout);
     }

@@ -152,11 +152,11 @@ final class CallTarget {
   }
 
   /** Whether the method has been restored, and its calls have been short ever since. */
-  boolean staysRestored() {
+  boolean staysRestored(WeavingEnvironment environment) {
     if (!wasRestored || times.areLong()) {
       return false;
     }
-    times.timeSinceLast();
+    times.timeSinceLast(environment.offloader);
     return !times.areLong();
   }
 

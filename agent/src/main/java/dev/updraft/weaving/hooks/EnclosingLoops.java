@@ -35,18 +35,23 @@ final class EnclosingLoops {
       enclosing = loop.isPlanned() ? NestState.PLANNED : enclosing;
     }
     double entries = 1;
+    RunningLoop outermost = null;
     LoopPoint start = innermost;
     for (RegionFrame at = frame; at != null; ) {
       for (LoopPoint loop = start; loop != null; loop = loop.parent()) {
         RunningLoop running = loop.runningIn(at);
         enclosing = enclosing.or(loop.state(running));
         entries *= (double) (1 + running.iterationsExpected());
+        outermost = running.hasKnownEnd() ? running : outermost;
       }
       at = at.caller;
       start = at == null ? null : at.callingFrom;
     }
     LoopEntry entry = new LoopEntry(frame.region.run(), polls, enclosing);
     entry.expectLaterEntries(entries - 1);
+    if (outermost != null) {
+      entry.setOuterStep(outermost.step());
+    }
     return entry;
   }
 

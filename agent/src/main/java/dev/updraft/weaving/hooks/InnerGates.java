@@ -28,6 +28,9 @@ final class InnerGates {
   /** After a back-off, this many iterations run in a context again. */
   private static final int PROBED_ITERATIONS = 1 << 4;
 
+  /** Idle gates cost longer iterations less than compiling the method again without them would. */
+  private static final long SLOWED_ITERATION_NANOS = 20_000;
+
   /** A loop with this few iterations would be half over before they were timed. */
   private static final int FEW_ITERATIONS = 8;
 
@@ -36,9 +39,6 @@ final class InnerGates {
    * offloading.
    */
   private static final int LONG_ITERATION = 3;
-
-  /** Long iterations must add up to this before a class is rewritten for the sake of a callee. */
-  private static final long WORTH_A_CALLEE_NANOS = 10_000_000;
 
   private final LoopWeight weight;
   private @Nullable MutableCallSite callSite;
@@ -52,6 +52,7 @@ final class InnerGates {
 
   private boolean isWorthWeavingCallees;
   private int idleIterations;
+  private long halfIdleAt;
   private long longNanos;
   private @Nullable Offloader offloader;
 
@@ -105,7 +106,8 @@ final class InnerGates {
 
   /**
    * Starts an entry. A loop with few iterations turns its switch on at its first entry, when that
-   * discards no compiled code yet. It turns the switch off again if it becomes idle.
+   * discards no compiled code yet. It turns the switch off again if it becomes idle and its
+   * iterations are short.
    */
   void enter(long span) {
     if (!isWorthWeavingCallees && (span <= FEW_ITERATIONS || span == Gate.UNKNOWN_SPAN)) {
@@ -125,8 +127,12 @@ final class InnerGates {
     if (!mayReachGate()) {
       return false;
     }
-    if (++idleIterations == IDLE_LIMIT && isOnUntimed) {
-      switchOff();
+    if (++idleIterations == IDLE_LIMIT / 2 && isOnUntimed) {
+      halfIdleAt = System.nanoTime();
+    } else if (idleIterations == IDLE_LIMIT && isOnUntimed) {
+      if (System.nanoTime() - halfIdleAt < IDLE_LIMIT / 2 * SLOWED_ITERATION_NANOS) {
+        switchOff();
+      }
     } else if (switchedOff || !isWorthWeavingCallees) {
       long now = System.nanoTime();
       if (running.lastIteration != 0) {
@@ -166,12 +172,13 @@ final class InnerGates {
     Offloader policy = Objects.requireNonNull(offloader);
     double spent = (double) longNanos;
     double foreseen = (double) nanos * (double) iterationsLeft;
-    if (!isWorthWeavingCallees && longNanos > WORTH_A_CALLEE_NANOS) {
+    long least = CallTimes.worthRecompiling(policy);
+    if (!isWorthWeavingCallees && longNanos > least) {
       isWorthWeavingCallees = policy.repaysCallees(weight, state, spent, foreseen);
     }
     if (confirms
         && switchedOff
-        && longNanos > WORTH_A_CALLEE_NANOS + weight.recompileNanos() / 4
+        && longNanos > least + weight.recompileNanos() / 4
         && policy.repaysInnerGates(weight, state, spent, foreseen)) {
       switchOn();
     }

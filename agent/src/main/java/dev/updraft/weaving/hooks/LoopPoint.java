@@ -148,9 +148,7 @@ public final class LoopPoint extends HookPoint {
       return null;
     }
     RunningLoop running = runningIn(frame);
-    running.span = span;
-    running.iterations = 0;
-    running.lastIteration = 0;
+    running.start(span);
     running.visitsGate = wanted;
     running.entry =
         wanted ? EnclosingLoops.newEntry(frame, parent, form.polls(), outer != null) : null;

@@ -163,7 +163,7 @@ public final class ProgramCallPoint extends CallPoint {
     WeavingEnvironment environment = frame.method.environment;
     MethodEntry woven = target.woven(environment);
     return woven == null
-        ? target.staysRestored()
+        ? target.staysRestored(environment)
         : EnclosingLoops.exist(frame, loop) && target.restoreIfShort(environment, woven);
   }
 

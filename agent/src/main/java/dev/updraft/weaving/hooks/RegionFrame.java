@@ -224,7 +224,7 @@ final class RegionFrame {
 
   void leave(String site) {
     if (timedSince != 0 && method.elementTimes != null) {
-      method.elementTimes.timed(System.nanoTime() - timedSince);
+      method.elementTimes.timed(System.nanoTime() - timedSince, method.environment.offloader);
     }
     if (region.busy) {
       region.discardDead(this);

@@ -2,6 +2,7 @@ package dev.updraft.weaving.hooks;
 
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.OuterStep;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +37,33 @@ final class RunningLoop {
   /** The visit is allocated in advance, so that visiting needs no heap. */
   Visit visit;
 
+  /** The {@link OuterStep#entry}, or 0 until an inner loop has asked for it. */
+  private long identity;
+
   RunningLoop(LoopPoint point, RegionFrame frame) {
     this.point = point;
     this.frame = frame;
     this.visit = point.newVisit(this);
+  }
+
+  /** Starts an entry that has a context. */
+  void start(long spanAtEntry) {
+    span = spanAtEntry;
+    iterations = 0;
+    lastIteration = 0;
+    identity = 0;
+  }
+
+  /** Whether its iterations are being counted towards an end that its span tells. */
+  boolean hasKnownEnd() {
+    return iterations > 0 && span != Gate.UNKNOWN_SPAN && !point.mayEndEarly();
+  }
+
+  OuterStep step() {
+    if (identity == 0) {
+      identity = System.nanoTime();
+    }
+    return new OuterStep(identity, iterations, iterationsLeft());
   }
 
   /** About how many iterations come after the current one. It is 0 if that is not known. */

@@ -45,7 +45,7 @@ public final class WeavingEnvironment {
   /** By site, the threads that were in a method as it was woven and have not entered it since. */
   final Map<String, Set<Long>> oldCalls = new ConcurrentHashMap<>();
 
-  final BackOffTimer timer = new BackOffTimer();
+  final BackOffTimer timer;
   final PrivateArrays privateArrays = new PrivateArrays();
 
   final DiscoveryBudget discovery;
@@ -82,6 +82,7 @@ public final class WeavingEnvironment {
     this.log = log;
     this.classes = classes;
     this.offloader = offloader;
+    this.timer = new BackOffTimer(offloader);
     this.residency = residency;
     this.weaver = weaver;
     this.callees = new CallResolver(classes);

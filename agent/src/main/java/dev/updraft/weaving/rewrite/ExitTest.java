@@ -3,6 +3,7 @@ package dev.updraft.weaving.rewrite;
 import dev.updraft.flow.Block;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.weaving.gate.Gate;
+import dev.updraft.weaving.hooks.BarrierPoint;
 import dev.updraft.weaving.hooks.InvariantOperands;
 import dev.updraft.weaving.hooks.InvariantOperands.Expression;
 import java.util.ArrayList;
@@ -26,6 +27,10 @@ final class ExitTest {
 
   private final MethodBody body;
   private final Block header;
+  private final boolean guardsData;
+
+  /** The static fields in the test that its class does not declare. */
+  private final List<FieldInsnNode> foreignFields = new ArrayList<>();
 
   /**
    * The two sides of the test. The list is empty if no such test was found, and has one side if the
@@ -33,8 +38,9 @@ final class ExitTest {
    */
   private List<Expression> sides = List.of();
 
-  ExitTest(MethodBody body, NaturalLoop loop, InvariantOperands operands) {
+  ExitTest(MethodBody body, NaturalLoop loop, InvariantOperands operands, boolean guardsData) {
     this.body = body;
+    this.guardsData = guardsData;
     this.header = loop.header();
     for (Block block : loop.blocks()) {
       if (sides.isEmpty() && body.flow.innermostLoop(block) == loop && exits(loop, block)) {
@@ -64,6 +70,19 @@ final class ExitTest {
     return !sides.isEmpty() && sides.get(0).instruction() instanceof VarInsnNode load
         ? load.var
         : -1;
+  }
+
+  /** As {@link #pushSpan}, at the loop's entry, where that may start a class's initialiser. */
+  void pushFirstSpan(Snippet code) {
+    if (guardsData && !sides.isEmpty()) {
+      for (FieldInsnNode read : foreignFields) {
+        String site = body.site(header.first());
+        code.call(
+            "barrier",
+            body.add(new BarrierPoint(site, Opcodes.GETSTATIC, read.owner, read.name, read.desc)));
+      }
+    }
+    pushSpan(code);
   }
 
   /** Pushes the span, or 0 where computing it would throw. The stack must be empty. */
@@ -106,6 +125,8 @@ final class ExitTest {
   private List<Expression> sidesOf(AbstractInsnNode test, InvariantOperands operands) {
     List<Expression> found = new ArrayList<>();
     boolean counts = false;
+    int instructions = 1;
+    foreignFields.clear();
     for (int below = test.getOpcode() >= Opcodes.IF_ICMPEQ ? 1 : 0; below >= 0; below--) {
       Expression side = operands.of(test, below);
       if (side == null || !canBeRepeated(side)) {
@@ -113,6 +134,11 @@ final class ExitTest {
       }
       found.add(side);
       counts |= operands.varies(side);
+      instructions += noteInstructions(side);
+    }
+    if (!foreignFields.isEmpty()
+        && !(foreignFields.size() == 1 && isWholeHeader(test, instructions))) {
+      return List.of();
     }
     // A test that no iteration changes, such as that of a flag, says nothing of the trips.
     if (!counts) {
@@ -121,16 +147,35 @@ final class ExitTest {
     return found.get(0).instruction().getOpcode() == Opcodes.LCMP ? found.get(0).operands() : found;
   }
 
+  /** Collects the foreign fields of an expression, and returns the number of its instructions. */
+  private int noteInstructions(Expression expression) {
+    if (expression.instruction() instanceof FieldInsnNode read
+        && read.getOpcode() == Opcodes.GETSTATIC
+        && body.ownField(read) == null) {
+      foreignFields.add(read);
+    }
+    int count = 1;
+    for (Expression operand : expression.operands()) {
+      count += noteInstructions(operand);
+    }
+    return count;
+  }
+
   /**
-   * Whether an expression can be evaluated at the header without an effect. A row's index may be
-   * out of range, and reading another class's field may start its initialiser.
+   * Whether a test of so many instructions is the first thing that the loop does, and is on one
+   * line. An initialiser that the span starts would then have started at the same place anyway.
    */
-  private boolean canBeRepeated(Expression expression) {
-    AbstractInsnNode instruction = expression.instruction();
-    boolean safe =
-        instruction.getOpcode() != Opcodes.AALOAD
-            && (instruction.getOpcode() != Opcodes.GETSTATIC
-                || body.ownField((FieldInsnNode) instruction) != null);
+  private boolean isWholeHeader(AbstractInsnNode test, int instructions) {
+    boolean isWhole = header.last() == test && header.instructions().size() == instructions;
+    for (AbstractInsnNode instruction : header.instructions()) {
+      isWhole &= body.flow.line(instruction) == body.flow.line(test);
+    }
+    return isWhole;
+  }
+
+  /** Whether an expression cannot fail but for a null. A row's index may be out of range. */
+  private static boolean canBeRepeated(Expression expression) {
+    boolean safe = expression.instruction().getOpcode() != Opcodes.AALOAD;
     for (Expression operand : expression.operands()) {
       safe &= canBeRepeated(operand);
     }

@@ -75,7 +75,7 @@ final class GatedLoops {
         withoutGate.add(0, Map.entry(body.site(loop), why));
       } else if (!omitted.get(loop.index())) {
         InvariantOperands operands = new InvariantOperands(body.flow, loop, boundary);
-        ExitTest test = new ExitTest(body, loop, operands);
+        ExitTest test = new ExitTest(body, loop, operands, level.guardsData());
         Contents contents = contentsOf(loop);
         boolean flat = !encloses && !contents.callsProgram && !holdsOmitted(loop);
         if (!flat || !skipsTiny || !isTiny(loop, test)) {

@@ -166,7 +166,7 @@ final class WovenLoop {
   /** The code from {@link #entry}, which goes on to {@link #poll}. */
   Snippet entryCode(int method, int firstThreshold) {
     Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
-    exitTest.pushSpan(code);
+    exitTest.pushFirstSpan(code);
     code.context().number(method).number(number).number(Thresholds.slot(firstThreshold, number));
     return code.call("enterLoop").store(OBJECT, body.contextSlot + depth);
   }

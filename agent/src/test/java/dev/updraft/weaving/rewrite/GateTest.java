@@ -168,6 +168,13 @@ class GateTest {
   }
 
   @Test
+  void aLimitInAnotherClassGivesASpanWhereItsInitialiserWouldRunAnyway() throws ConfigException {
+    gates((site, values) -> Gate.DECLINED);
+    program.attach(marking("Shapes#foreignLimits")).runsLikePlain(Shapes.class, "foreignLimits");
+    assertEquals(List.of("foreignLimits span 40", "foreignLimits span " + Gate.UNKNOWN_SPAN), seen);
+  }
+
+  @Test
   void theGateLeavesANullBoundToTheLoop() throws ConfigException {
     program
         .attach(marking("Shapes#nullBound"))

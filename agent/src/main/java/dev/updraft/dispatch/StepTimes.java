@@ -1,0 +1,46 @@
+package dev.updraft.dispatch;
+
+import dev.updraft.weaving.gate.OuterStep;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a loop takes in each {@link OuterStep}, however often and with whatever spans a step enters
+ * it. Times are nanoseconds. Updates race, which at worst moves an analysis.
+ */
+final class StepTimes {
+  private @Nullable OuterStep current;
+  private double spentBefore;
+  private double inCurrent;
+  private double perStep;
+
+  /**
+   * Counts an entry of the loop.
+   *
+   * @param compiled what the entry takes in compiled code, or 0 if that is not known
+   * @param spent the loop's whole time so far
+   */
+  void entered(@Nullable OuterStep step, double compiled, double spent) {
+    OuterStep last = current;
+    current = step;
+    if (step == null || last == null || step.entry() != last.entry()) {
+      spentBefore = spent;
+      inCurrent = 0;
+      perStep = 0;
+    } else if (step.number() > last.number()) {
+      perStep = inCurrent / (double) (step.number() - last.number());
+      inCurrent = 0;
+    }
+    inCurrent += compiled;
+  }
+
+  /** The time that the loop will probably take in the steps after this one. */
+  double later() {
+    OuterStep step = current;
+    return step == null ? 0 : perStep * (double) step.left();
+  }
+
+  /** The part of the loop's whole time that it has taken in the running series of steps. */
+  double partOf(double spent) {
+    return current == null ? 0 : spent - spentBefore;
+  }
+}
