@@ -6,6 +6,7 @@ import dev.updraft.backend.DeviceException;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.module.ResolvedModule;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,13 +25,20 @@ public record Sdk(Path home, String version) {
 
   /** The folder that the config names, else the one that started this JVM, else the variable's. */
   public static Optional<Path> home(@Nullable Path configured) {
-    return Optional.ofNullable(configured)
-        .or(Sdk::ofLauncher)
-        .or(
-            () ->
-                Optional.ofNullable(System.getenv("TORNADOVM_HOME"))
-                    .filter(value -> !value.isBlank())
-                    .map(Path::of));
+    if (configured != null) {
+      return Optional.of(configured);
+    }
+    // Every start asks this, so the usual case links no lambda.
+    Optional<Path> ofLauncher = Optional.empty();
+    for (ResolvedModule module : ModuleLayer.boot().configuration().modules()) {
+      if (module.name().equals("tornado.runtime")) {
+        ofLauncher = homeOf(module);
+      }
+    }
+    String variable = System.getenv("TORNADOVM_HOME");
+    return ofLauncher.isPresent() || variable == null || variable.isBlank()
+        ? ofLauncher
+        : Optional.of(Path.of(variable));
   }
 
   /**
@@ -83,11 +91,10 @@ public record Sdk(Path home, String version) {
     return "TornadoVM " + version + " in " + home;
   }
 
-  private static Optional<Path> ofLauncher() {
-    return ModuleLayer.boot()
-        .configuration()
-        .findModule("tornado.runtime")
-        .flatMap(module -> module.reference().location())
+  private static Optional<Path> homeOf(ResolvedModule runtime) {
+    return runtime
+        .reference()
+        .location()
         .filter(location -> "file".equals(location.getScheme()))
         .map(location -> Path.of(location).getParent())
         .filter(folder -> folder.endsWith(JARS))

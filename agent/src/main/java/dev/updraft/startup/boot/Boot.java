@@ -6,6 +6,7 @@ import dev.updraft.config.ConfigReader;
 import dev.updraft.log.Console;
 import dev.updraft.support.Daemons;
 import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.rewrite.Weaving;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -31,7 +32,7 @@ public final class Boot {
       return;
     }
     try {
-      ActiveConfig.start(options, readWhilePreparing(options, instrumentation), instrumentation);
+      start(options, instrumentation);
     } catch (ConfigException e) {
       refuse(options, e);
     } catch (RuntimeException | LinkageError e) {
@@ -39,16 +40,27 @@ public final class Boot {
     }
   }
 
-  /** Each of the two takes tens of milliseconds, for which the program has to wait. */
-  private static Config readWhilePreparing(String options, Instrumentation instrumentation) {
+  /**
+   * Reads the config, makes the bridge and hooks into the JDK side by side. Each takes tens of
+   * milliseconds, for which the program has to wait.
+   */
+  private static void start(String options, Instrumentation instrumentation) {
     MonitorFuture<Config> config =
         MonitorFuture.supplyAsync(
             () -> ConfigReader.ofThisProcess().read(options),
             reading -> Daemons.of("updraft-config", reading).start());
     JvmSetup.prepare(instrumentation);
-    Weaving.prepare();
+    MonitorFuture<Boolean> bridge =
+        MonitorFuture.supplyAsync(
+            () -> {
+              Weaving.prepare();
+              return true;
+            },
+            making -> Daemons.of("updraft-bridge", making).start());
+    Classes.of(instrumentation).close();
     try {
-      return config.join();
+      ActiveConfig.start(options, config.join(), instrumentation);
+      bridge.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof ConfigException mistake ? mistake : e;
     }

@@ -11,11 +11,6 @@ import java.security.AllPermission;
 import java.security.CodeSource;
 import java.security.Permissions;
 import java.security.ProtectionDomain;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
@@ -75,28 +70,6 @@ final class IsolatedLoader extends ClassLoader {
       instance = new IsolatedLoader();
     }
     return instance;
-  }
-
-  /**
-   * The binary names of the classes of some packages, package by package, without those of lambdas.
-   */
-  List<String> classesIn(List<String> packages) {
-    Map<String, List<String>> found = new LinkedHashMap<>();
-    for (String name : packages) {
-      found.put(FOLDER + name.replace('.', '/') + "/", new ArrayList<>());
-    }
-    for (ZipEntry entry : Collections.list(jar.entries())) {
-      String path = entry.getName();
-      List<String> names = found.get(path.substring(0, path.lastIndexOf('/') + 1));
-      if (names != null && path.endsWith(".class") && !path.contains("$$")) {
-        names.add(path.substring(FOLDER.length(), path.lastIndexOf('.')).replace('/', '.'));
-      }
-    }
-    List<String> all = new ArrayList<>();
-    for (List<String> names : found.values()) {
-      all.addAll(names);
-    }
-    return all;
   }
 
   @Override

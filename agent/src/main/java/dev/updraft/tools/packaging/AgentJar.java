@@ -4,10 +4,12 @@ import dev.updraft.backend.LibraryRewriter;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.CRC32;
@@ -48,7 +50,15 @@ public final class AgentJar {
       type.accept(writer);
       files.put(FOLDER + type.name + SUFFIX, writer.toByteArray());
     }
-    write(AsmRelocation.apply(files), Path.of(arguments[1]));
+    Map<String, byte[]> relocated = new LinkedHashMap<>(AsmRelocation.apply(files));
+    List<String> names =
+        relocated.keySet().stream()
+            .filter(path -> isClassIn(path, ""))
+            .map(path -> path.substring(FOLDER.length(), path.length() - SUFFIX.length()))
+            .toList();
+    relocated.put(
+        FOLDER + StartupClasses.FILE, StartupClasses.list(names).getBytes(StandardCharsets.UTF_8));
+    write(relocated, Path.of(arguments[1]));
   }
 
   /** Changes the classes, which must be whole nests, and adds one for each lambda. */
@@ -84,7 +94,8 @@ public final class AgentJar {
         new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(jar)))) {
       for (Map.Entry<String, byte[]> file : files.entrySet()) {
         ZipEntry entry = new ZipEntry(file.getKey());
-        if (isClassIn(file.getKey(), "dev/updraft/", "org/snakeyaml/")) {
+        if (isClassIn(file.getKey(), "dev/updraft/", "org/snakeyaml/")
+            || file.getKey().endsWith(StartupClasses.FILE)) {
           CRC32 checksum = new CRC32();
           checksum.update(file.getValue());
           entry.setMethod(ZipEntry.STORED);
