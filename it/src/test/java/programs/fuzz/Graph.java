@@ -11,6 +11,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntConsumer;
 
 /** Objects for generated programs, with sharing and nulls, and a digest that sees both. */
 public final class Graph {
@@ -54,6 +57,8 @@ public final class Graph {
     }
   }
 
+  public final AtomicInteger hits = new AtomicInteger();
+  public final LongAdder count = new LongAdder();
   public final Node[] first;
   public final Node[] second;
   public final Node[] made;
@@ -105,10 +110,28 @@ public final class Graph {
     }
   }
 
+  /** Runs the parts 0 and 1 at once, and returns how many of them threw an exception. */
+  public static int onTwoThreads(IntConsumer work) {
+    ExecutorService pool = Executors.newFixedThreadPool(2);
+    int failures = 0;
+    for (Future<?> done :
+        List.of(pool.submit(() -> work.accept(0)), pool.submit(() -> work.accept(1)))) {
+      try {
+        done.get();
+      } catch (InterruptedException | ExecutionException e) {
+        failures++;
+      }
+    }
+    pool.shutdown();
+    return failures;
+  }
+
   /** Depends on every value, and on which references are the same. */
   public long digest() {
     numbers.clear();
-    return digest(new Object[] {first, second, made, list, lists, one, pairs, sums, rows, out});
+    return digest(new Object[] {first, second, made, list, lists, one, pairs, sums, rows, out})
+        + 31 * count.sum()
+        + hits.get();
   }
 
   private long digest(Object value) {

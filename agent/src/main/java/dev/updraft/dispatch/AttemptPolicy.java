@@ -65,6 +65,21 @@ final class AttemptPolicy {
     }
   }
 
+  /**
+   * The original loop goes on after an attempt, and comes back if something is being prepared for
+   * it.
+   */
+  void resume(LoopEntry entry, EntryTimer timer, long start) {
+    long now = gate.dispatch.clock.now();
+    gate.hotness.wasted((double) (now - start), timer.awaited);
+    ended(entry, false);
+    timer.attempted = true;
+    timer.resume(now);
+    if (timer.awaited != null || timer.staysOpen) {
+      entry.revisitAfter(timer.nextVisit());
+    }
+  }
+
   boolean isDue(LoopEntry entry, EntryTimer timer) {
     boolean isUnanalysed = gate.specialisations.isEmpty();
     // A few long iterations would leave most threads idle, and could not be called back.

@@ -4,7 +4,12 @@ import dev.updraft.backend.DeviceInfo;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.ObjectTransfers;
 import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.execution.live.SharedCounters;
 import dev.updraft.execution.threads.ThreadProgram;
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.Fault;
+import dev.updraft.ir.Nest;
+import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.log.Event;
 import dev.updraft.log.Log;
@@ -13,6 +18,7 @@ import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.LaunchOutcome;
 import dev.updraft.residency.scope.Traffic;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +67,9 @@ final class BackendRunner {
   /** The nanoseconds that the original loop is expected to take, or 0 if nobody has timed it. */
   double originalNanos;
 
+  /** How many threads' entries it stands for. Those threads wait for it. */
+  int chunks = 1;
+
   /** Whether it has run on threads. */
   boolean usedThreads;
 
@@ -71,6 +80,11 @@ final class BackendRunner {
   private final Dispatcher dispatch;
   private final Log log;
   private final @Nullable RecordedLaunch repeated;
+
+  /** Set if the launch takes its indices from a counter that other workers share. */
+  private @Nullable WorkerTurns turns;
+
+  private boolean hasClaimed;
 
   BackendRunner(
       Dispatcher dispatch,
@@ -104,6 +118,52 @@ final class BackendRunner {
     launch.scope().acquire(dispatch.program.initialisersSeen(), launch.site());
   }
 
+  /**
+   * Makes the launch claim its indices as it starts. Nothing may keep it from running them after
+   * that, so this throws {@link Refused} if it could fail.
+   */
+  void claimsFirst(WorkerTurns workers) {
+    for (Fault fault : launch.binding().variant().possible()) {
+      if (fault.why().reason().equals(Refusal.PROGRESS)) {
+        throw new Refused(fault.why());
+      }
+    }
+    if (launch.binding().variant().mayFault()
+        || launch.data().stream().anyMatch(data -> data.offHeap() != null)) {
+      throw new Refused(
+          Refusal.SHARED_COUNTER, "an iteration might fail, and the other workers would have left");
+    }
+    var unused = code.onThreads();
+    turns = workers;
+  }
+
+  boolean hasClaimed() {
+    return hasClaimed;
+  }
+
+  /** Runs the claimed iterations after all, whatever the heap budget says. */
+  void runClaimed() {
+    try {
+      compute(code.onThreads(), dispatch.workers.count());
+    } catch (Refused impossible) {
+      throw new IllegalStateException(impossible.refusal().detail(), impossible);
+    }
+  }
+
+  private void claim() {
+    WorkerTurns workers = turns;
+    if (workers != null && !hasClaimed) {
+      Nest slice = launch.plan().nest();
+      Expr counter = slice.claim().orElseThrow();
+      Expr after = Objects.requireNonNull(slice.exits().get(0).stores().get(counter));
+      if (!SharedCounters.claim(counter, after, launch.values())) {
+        throw new Refused(Refusal.OVERTAKEN, "another thread has taken the next index");
+      }
+      hasClaimed = true;
+      workers.decide(true);
+    }
+  }
+
   /** An estimate of the copies that it would cause in each place. */
   Traffic traffic() {
     return repeated == null
@@ -126,6 +186,7 @@ final class BackendRunner {
   }
 
   boolean ranOnDevice(DeviceProgram program) {
+    claim();
     objects.gather();
     boolean ran = launchedOn(program);
     if (ran) {
@@ -192,17 +253,22 @@ final class BackendRunner {
       throw new NoHeap((double) bytes / Math.max(1, dispatch.heap.available()));
     }
     try {
-      objects.gather();
-      dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
-      log.beginLaunch();
-      long start = System.nanoTime();
-      program.run(launch, dispatch.workers, threads);
-      objects.scatter();
-      usedThreads = true;
-      logThreads(threads, System.nanoTime() - start);
+      claim();
+      compute(program, threads);
     } finally {
       dispatch.heap.release(bytes);
     }
+  }
+
+  private void compute(ThreadProgram program, int threads) {
+    objects.gather();
+    dispatch.residency.hostAccess(launch.scope(), launch.site(), uses);
+    log.beginLaunch();
+    long start = System.nanoTime();
+    program.run(launch, dispatch.workers, threads);
+    objects.scatter();
+    usedThreads = true;
+    logThreads(threads, System.nanoTime() - start);
   }
 
   private void logThreads(int threads, long nanos) {

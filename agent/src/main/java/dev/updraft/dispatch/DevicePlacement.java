@@ -128,7 +128,8 @@ final class DevicePlacement {
     }
     // The region is charged for its waits as a whole. Downloads that were spared are no gain, as
     // only the device needs any.
-    double gain = host - Math.max(0, end - entered - (scope.waitedNanos() - waited) - cold);
+    double elapsed = Math.max(0, end - entered - (scope.waitedNanos() - waited) - cold);
+    double gain = host - runner.chunks * elapsed;
     // A first launch also waits for proofs and runs cold code. Its loop's trial judges it instead.
     region.credit(isTrial ? Math.max(0, gain) : gain);
     return true;

@@ -120,6 +120,15 @@ final class EntryTimer {
     iterations = entry.iterations();
   }
 
+  /**
+   * Takes a better count of the iterations that this thread still has to run than its span gives.
+   */
+  void expectIterations(double count) {
+    if (!Double.isNaN(iterationNanos)) {
+      remainingNanos = iterationNanos * count;
+    }
+  }
+
   /** The share of the entry's span that was left at its latest visit. */
   double shareLeft(LoopEntry entry) {
     return (double) entry.span() / (double) Math.max(1, firstSpan);

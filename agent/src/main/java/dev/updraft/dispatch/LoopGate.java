@@ -34,6 +34,8 @@ final class LoopGate implements Gate {
   final AnalysisPolicy analysis;
   final AttemptPolicy attempts = new AttemptPolicy(this);
   final RecordedLaunches launches = new RecordedLaunches(this);
+  final WorkerTurns turns = new WorkerTurns();
+  final ChunkMerger merger = new ChunkMerger();
   final WaitPolicy waiting;
   final EarlierRun earlier;
 
@@ -73,7 +75,7 @@ final class LoopGate implements Gate {
     this.dispatch = dispatch;
     this.loop = loop;
     this.hotness = dispatch.hotnessOf(loop);
-    this.specialisations = new Specialisations(dispatch, loop);
+    this.specialisations = new Specialisations(dispatch, loop, turns);
     this.leastSpan = dispatch.leastSpan(loop.weight());
     this.waiting = new WaitPolicy(this);
     this.analysis = new AnalysisPolicy(this);
@@ -126,6 +128,7 @@ final class LoopGate implements Gate {
     if (dispatch.analysisThreads.isCurrentThread() || isDisabled()) {
       return false;
     }
+    turns.noteWorker();
     if (dispatch.always()) {
       return true;
     }
@@ -163,6 +166,7 @@ final class LoopGate implements Gate {
       }
     }
     if ((waiting.mustDecideNow(entry) && (waiting.mayReorder(entry) || specialisations.isEmpty()))
+        || turns.isAwaited()
         || attempts.isDue(entry, timer)) {
       return true;
     }
@@ -186,10 +190,10 @@ final class LoopGate implements Gate {
   public int enter(LoopEntry entry, LiveValues locals, Rule rule, Scope scope) {
     long start = dispatch.clock.now();
     EntryTimer timer = entry.attachment() instanceof EntryTimer timed ? timed : null;
-    OffloadAttempt attempt = null;
+    EntryLaunches attempt = null;
     try {
-      attempt = new OffloadAttempt(this, entry, timer, locals, rule, scope);
-      int exit = attempt.run(start);
+      attempt = new EntryLaunches(this, entry, timer, locals, rule, scope);
+      int exit = turns.run(new OffloadAttempt(attempt), start);
       if (attempt.searched()) {
         // The one iteration that is left says nothing of the original loop's speed.
         entry.attach(null);
@@ -208,7 +212,7 @@ final class LoopGate implements Gate {
         return DECLINED;
       }
       if (reason.equals(Refusal.PROGRESS) && entry.canRevisit()) {
-        // The original loop reports its progress in one iteration, and then hands over again.
+        // The original loop reports its progress or takes an index, and then hands over again.
         if (attempt != null && attempt.slicedUntil() != 0) {
           launched(entry);
         }
@@ -242,13 +246,14 @@ final class LoopGate implements Gate {
       if (slicedUntil != 0) {
         timer.resumeAfterSlices(slicedUntil);
       }
-      resume(entry, timer, Math.max(start, slicedUntil));
+      attempts.resume(entry, timer, Math.max(start, slicedUntil));
     }
     return DECLINED;
   }
 
   @Override
   public void ended(LoopEntry entry) {
+    turns.noteEnd();
     if (entry.attachment() instanceof EntryTimer timer) {
       addTimed(entry, (double) timer.pause(dispatch.clock.now()));
       if (timer.wasSliced()) {
@@ -321,7 +326,7 @@ final class LoopGate implements Gate {
 
   /** About how many of the program's threads run it at one time. They would share one device. */
   int concurrentEntries() {
-    return loop.isParallel() || !dispatch.clock.isReal()
+    return loop.isParallel() || turns.areTaken() || !dispatch.clock.isReal()
         ? 1
         : dispatch.busyThreads.count(dispatch.clock.now());
   }
@@ -357,21 +362,5 @@ final class LoopGate implements Gate {
 
   private boolean isDisabled() {
     return disabled || specialisations.isHopeless();
-  }
-
-  /**
-   * The original loop goes on after an attempt, and comes back if something is being prepared for
-   * it.
-   */
-  private void resume(LoopEntry entry, EntryTimer timer, long start) {
-    long now = dispatch.clock.now();
-    hotness.wasted((double) (now - start), timer.awaited);
-
-    attempts.ended(entry, false);
-    timer.attempted = true;
-    timer.resume(now);
-    if (timer.awaited != null || timer.staysOpen) {
-      entry.revisitAfter(timer.nextVisit());
-    }
   }
 }

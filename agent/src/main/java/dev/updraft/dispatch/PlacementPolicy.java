@@ -85,6 +85,9 @@ final class PlacementPolicy {
       gate.hotness.add(original);
       return;
     }
+    if (runner.chunks > 1) {
+      throw unprofitable();
+    }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies =
         code.mayRunOnThreads() && lossOfOriginal(copies) > copies.forHost() + original;
@@ -102,7 +105,9 @@ final class PlacementPolicy {
     long waited = launch.scope().waitedNanos();
     long start = dispatch.clock.now();
     // A parallel stream has one thread here only because the original would use all cores itself.
-    int used = gate.loop.isParallel() && sparesCopies ? dispatch.workers.count() : threads;
+    // Likewise the workers that share a counter give their cores up.
+    boolean hasAllCores = runner.specialisation.claims || (gate.loop.isParallel() && sparesCopies);
+    int used = hasAllCores ? dispatch.workers.count() : threads;
     runner.runOnThreads(isReordered() && shared >= original ? 1 : used);
     long end = dispatch.clock.now();
     long waits = launch.scope().waitedNanos() - waited;

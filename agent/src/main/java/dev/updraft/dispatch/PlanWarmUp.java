@@ -11,6 +11,7 @@ import dev.updraft.plan.Plan;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.NestState;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**
@@ -18,6 +19,9 @@ import java.util.function.BiConsumer;
  * first proof, the code for threads, and the start of the compiler.
  */
 final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
+  /** These have usually come true during the analysis, but hold up no later slice. */
+  private static final Set<String> PASSING = Set.of(Refusal.PROGRESS, Refusal.OVERTAKEN);
+
   private final LoopGate gate;
   private final RegionPlacement region;
   private final long span;
@@ -53,11 +57,9 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
   @Override
   public void accept(Specialisation fresh, EntryValues snapshot) {
     Plan plan = ((Verdict.Planned) fresh.verdict).plan();
-    // A progress report has usually become due during the analysis, but holds up no later slice.
     if (plan.nest().preconditions().stream()
             .anyMatch(
-                fault ->
-                    !fault.why().reason().equals(Refusal.PROGRESS) && snapshot.holds(fault.guard()))
+                fault -> !PASSING.contains(fault.why().reason()) && snapshot.holds(fault.guard()))
         || snapshot.applyAsLong(plan.root().count()) == 0) {
       return;
     }
@@ -77,10 +79,8 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
               wasCold ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
       // The earlier entries could have gained from the device too, so they count towards compiling.
       double entries = gate.hotness.entriesSoFar(original) + laterEntries;
-      Slicing slicing =
-          fresh.polls && work > gate.dispatch.clock.sliceWork() ? fresh.slicing : null;
-      int part =
-          slicing == null ? trips : slicing.trips(work / trips, gate.dispatch.workers.count());
+      Slicing slicing = fresh.slicing;
+      int part = firstSlice(fresh, work, trips);
       if (slicing == null || part >= trips) {
         Specialisation.Bound bound = fresh.bind(plan, snapshot);
         if (prepare(bound, original, entries)) {
@@ -99,6 +99,17 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
     } catch (Refused refused) {
       // An entry with these values meets the same refusal, and logs it.
     }
+  }
+
+  /** How many of an entry's iterations its first launch would have. */
+  private int firstSlice(Specialisation fresh, double work, int trips) {
+    int threads = gate.dispatch.workers.count();
+    if (fresh.claims) {
+      return Math.max(1, fresh.claimedTrips(work, trips, threads));
+    }
+    return fresh.slicing != null && fresh.polls && work > gate.dispatch.clock.sliceWork()
+        ? fresh.slicing.trips(work / trips, threads)
+        : trips;
   }
 
   /** Considers the device, and returns whether threads are expected to repay their code. */

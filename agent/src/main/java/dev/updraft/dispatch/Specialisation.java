@@ -74,6 +74,12 @@ final class Specialisation {
    */
   @Nullable CountedReports reports;
 
+  /** Null unless several threads run the loop, and their entries may be parts of one range. */
+  @Nullable ChunkShape chunkShape;
+
+  /** Whether the loop takes its indices from a counter that other workers share. */
+  final boolean claims;
+
   /** When it was last used, by {@link System#nanoTime}. */
   long lastUse = System.nanoTime();
 
@@ -98,6 +104,7 @@ final class Specialisation {
     this.tuning = tuning;
     this.programs = new ProgramCache(rule.math(), tuning);
 
+    this.claims = claims(verdict);
     if (verdict instanceof Verdict.Planned planned) {
       List<Statement> body = planned.plan().root().body();
       written.addAll(Statements.written(body));
@@ -115,6 +122,15 @@ final class Specialisation {
           .distinct()
           .forEach(onHost::add);
     }
+  }
+
+  static boolean claims(Verdict verdict) {
+    return verdict instanceof Verdict.Planned planned && planned.plan().nest().claim().isPresent();
+  }
+
+  /** How many of the indices that are left a worker claims, given the work of them all. */
+  int claimedTrips(double work, int all, int threads) {
+    return Math.min(all - 1, polls && slicing != null ? slicing.trips(work / all, threads) : all);
   }
 
   /** The heap that it keeps alive, counted in expressions. */

@@ -44,12 +44,14 @@ final class Specialisations {
 
   private final Dispatcher dispatch;
   private final LoopOutline loop;
+  private final WorkerTurns workers;
   private volatile List<Specialisation> known = List.of();
   private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
   private volatile boolean hopeless;
   private volatile boolean needsSlices;
 
-  Specialisations(Dispatcher dispatch, LoopOutline loop) {
+  Specialisations(Dispatcher dispatch, LoopOutline loop, WorkerTurns workers) {
+    this.workers = workers;
     this.dispatch = dispatch;
     this.loop = loop;
   }
@@ -207,6 +209,15 @@ final class Specialisations {
     return reports != null && reports.arePossible() ? reports : null;
   }
 
+  /** Whether the entries of several threads may be worth one launch. */
+  private boolean mayMerge(Verdict verdict) {
+    return workers.areSeveral()
+        && loop.form() == LoopOutline.Form.BYTECODE
+        && (dispatch.always() || dispatch.mayUseDevice())
+        && verdict instanceof Verdict.Planned whole
+        && ChunkShape.suits(whole.plan());
+  }
+
   private boolean analyse(
       EntryValues values,
       Rule rule,
@@ -224,9 +235,14 @@ final class Specialisations {
         && stays.why().reason().equals(Refusal.TOO_LARGE)) {
       return false;
     }
+    boolean mayMerge = !world.polls() && mayMerge(verdict);
     boolean wantsSlices =
         verdict instanceof Verdict.Planned whole
-            && (world.polls() || needsSlices || reportsOf(whole.plan()) != null);
+            && (world.polls()
+                || needsSlices
+                || mayMerge
+                || Specialisation.claims(verdict)
+                || reportsOf(whole.plan()) != null);
     Verdict slice =
         wantsSlices && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
@@ -241,7 +257,10 @@ final class Specialisations {
       fresh.slicing =
           new Slicing(
               planned.plan(), ofSlice, world.pollsInInnerLoop(), dispatch.clock.sliceWork());
-      fresh.reports = reportsOf(planned.plan());
+      fresh.reports = fresh.claims ? null : reportsOf(planned.plan());
+      if (mayMerge && verdict instanceof Verdict.Planned whole) {
+        fresh.chunkShape = ChunkShape.of(whole.plan(), planned.plan());
+      }
     }
     if (verdict instanceof Verdict.Planned) {
       prepare.accept(fresh, values);

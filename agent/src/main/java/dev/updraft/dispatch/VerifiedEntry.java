@@ -57,6 +57,9 @@ final class VerifiedEntry {
     if (launch.plan().nest().isSearch()) {
       throw new Refused(Refusal.EARLY_EXIT, "a search has no result of its own to verify");
     }
+    if (launch.plan().nest().changesSharedCounter()) {
+      throw new Refused(Refusal.SHARED_COUNTER, "other threads may change the result to verify");
+    }
     ObjectTransfers objects = new ObjectTransfers(launch);
     if (objects.makesObjects()) {
       throw new Refused(Refusal.ALLOCATION, "the objects that it makes cannot be verified");

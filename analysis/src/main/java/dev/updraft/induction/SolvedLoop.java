@@ -5,6 +5,7 @@ import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Fault;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
+import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Statement;
@@ -155,9 +156,22 @@ public final class SolvedLoop {
     Expr any = counter.pool().variable(Kind.INT);
     if (!value.next().replace(counter, any).usesAny(varying)) {
       Expr previous = value.next().replace(counter, counter.plus(-1));
-      return counter.like(0).below(counter).choose(previous, value.first());
+      Expr first = previous.replace(counter, counter.like(0));
+      if (!first.isKnownAtEntry() || !isClaimed(first)) {
+        return counter.like(0).below(counter).choose(previous, value.first());
+      }
+      // The thread claimed its current index before the loop's header. The later ones follow it
+      // unless another thread has claimed one since.
+      Refusal why = new Refusal(Refusal.OVERTAKEN, "another thread has taken the next index");
+      before.add(new Fault(first.equalTo(value.first()).not(), why));
+      return previous;
     }
     return null;
+  }
+
+  private static boolean isClaimed(Expr value) {
+    return Statements.parts(List.of(value)).stream()
+        .anyMatch(part -> part.nodeKind() instanceof NodeKind.Claim);
   }
 
   /** A sum that the body does not use is left to be a reduction. {@code checks} may get a fault. */

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A counted loop with all that it calls, ready to run in the original's place.
@@ -45,6 +47,22 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
   /** Whether the root only looks for the iteration with which the original loop is to go on. */
   public boolean isSearch() {
     return exits.stream().anyMatch(Exit::resumes);
+  }
+
+  /** The atomic from which the root takes its indices, if it shares them with other threads. */
+  public Optional<Expr> claim() {
+    return targets(NodeKind.Claim.class).findFirst();
+  }
+
+  /** Whether it changes an atomic that other threads can see. */
+  public boolean changesSharedCounter() {
+    return claim().isPresent() || targets(NodeKind.Tally.class).findAny().isPresent();
+  }
+
+  private Stream<Expr> targets(Class<? extends NodeKind> kind) {
+    return exits.stream()
+        .flatMap(exit -> exit.stores().keySet().stream())
+        .filter(target -> kind.isInstance(target.nodeKind()));
   }
 
   public Nest withRoot(Loop other) {

@@ -65,6 +65,12 @@ public sealed interface NodeKind {
   /** A reading of the clock as a launch starts. {@code number} tells the loop's readings apart. */
   record Time(boolean inNanos, int number) implements NodeKind {}
 
+  /** The value of an atomic from which several threads take the indices of their iterations. */
+  record Claim() implements NodeKind {}
+
+  /** What the loop has added to an atomic or a {@code LongAdder}. It is 0 at entry. */
+  record Tally() implements NodeKind {}
+
   /** A direct buffer's elements up to its limit, as an array. */
   record Contents() implements NodeKind {}
 

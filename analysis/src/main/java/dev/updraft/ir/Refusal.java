@@ -22,6 +22,8 @@ public record Refusal(String reason, String detail) {
   public static final String EXCEPTION = "exception";
   public static final String EARLY_EXIT = "early-exit";
   public static final String PROGRESS = "progress";
+  public static final String SHARED_COUNTER = "shared-counter";
+  public static final String OVERTAKEN = "overtaken";
   public static final String TOO_LARGE = "too-large";
   public static final String NO_EFFECT = "no-effect";
   public static final String SEQ = "seq";

@@ -229,6 +229,7 @@ final class ArrayAccesses {
       builder.throwsIf(index.outside(length(array)), origin.text() + " is out of bounds");
     }
     List<Expr> subscripts = row.then(index).subscripts();
+    builder.tallies.note(mode);
     return new Access(mode, builder.guard, memory(row, element), subscripts, value, origin);
   }
 

@@ -4,8 +4,8 @@ import java.util.Map;
 
 /**
  * The registry of the JDK's classes whose methods are lifted by their meaning, because their code
- * ends in raw memory or in the JIT's vector instructions. A method that is a single operator is in
- * {@link dev.updraft.ir.Intrinsics} instead.
+ * ends in raw memory, in atomic steps or in the JIT's vector instructions. A method that is a
+ * single operator is in {@link dev.updraft.ir.Intrinsics} instead.
  */
 final class JdkIntrinsics {
   /** Lifts the methods of some classes. */
@@ -18,10 +18,16 @@ final class JdkIntrinsics {
   /** The families, by the start of the name of the class that a call names. */
   private static final Map<String, Family> FAMILIES =
       Map.of(
-          "java/nio/", BufferAccesses::lift,
-          "java/lang/foreign/MemorySegment", SegmentCalls::lift,
-          "sun/misc/Unsafe", UnsafeCalls::lift,
-          "jdk/incubator/vector/", VectorCalls::lift);
+          "java/nio/",
+          BufferAccesses::lift,
+          "java/lang/foreign/MemorySegment",
+          SegmentCalls::lift,
+          AtomicCalls.PACKAGE,
+          AtomicCalls::lift,
+          "sun/misc/Unsafe",
+          UnsafeCalls::lift,
+          "jdk/incubator/vector/",
+          VectorCalls::lift);
 
   private JdkIntrinsics() {}
 

@@ -42,6 +42,7 @@ final class NestBuilder {
   final StoredResults results = new StoredResults(this);
   final NewValues values = new NewValues(this);
   final ListAppends appends = new ListAppends(this);
+  final TallyOrder tallies = new TallyOrder();
   final ClockReads clock = new ClockReads(this);
   final Closures closures = new Closures(this);
   final Unrolling unrolling = new Unrolling(this);
@@ -162,6 +163,7 @@ final class NestBuilder {
   }
 
   void store(Memory memory, List<Expr> subscripts, Expr value, String text) {
+    tallies.note(Access.Mode.STORE);
     body.add(
         new Access(
             Access.Mode.STORE, guard, memory, subscripts, value, new Origin(text, location)));

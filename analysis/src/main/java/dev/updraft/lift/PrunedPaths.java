@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -76,6 +77,9 @@ final class PrunedPaths {
   /** Likewise the code of each callee without its {@link TailCalls}. */
   final Map<MethodFlow, MethodFlow> withoutTailCalls = new HashMap<>();
 
+  /** False once the values that an atomic gives have proved not to be the root's indices. */
+  boolean mayClaim = true;
+
   /** False once a recursion has proved to branch out. */
   boolean inlinesRecursion = true;
 
@@ -100,6 +104,22 @@ final class PrunedPaths {
   Retry startAfresh() {
     whyPruned.clear();
     return new Retry();
+  }
+
+  /** The promoted atomic whose values the loop uses. */
+  Optional<Expr> claim() {
+    return promoted.stream().filter(one -> one.nodeKind() instanceof NodeKind.Claim).findFirst();
+  }
+
+  /** The claim or the tally of an object, which is given by its first name. */
+  Optional<Expr> counterOf(Expr holder) {
+    return promoted.stream()
+        .filter(
+            one ->
+                one.nodeKind() instanceof NodeKind.Claim
+                    || one.nodeKind() instanceof NodeKind.Tally)
+        .filter(one -> one.operand(0).equals(holder))
+        .findFirst();
   }
 
   /** Prunes an edge, or every edge into a block if {@code from} is null. */

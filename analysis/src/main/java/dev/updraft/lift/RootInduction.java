@@ -50,12 +50,17 @@ public final class RootInduction {
           Refusal.NOT_COUNTED, "the number of its iterations is not known as it starts");
     }
     RootInduction induction = new RootInduction(raw.source);
+    if (induction.givesUpClaim(solved)) {
+      return Optional.empty();
+    }
     if (solved.loop().count().isKnownAtEntry()
         && induction.builder.appends.learns(solved.loop().count())) {
       return Optional.empty();
     }
     Optional<FirstMatch> search =
-        iterations == Iterations.ALL && !induction.passesObject(induction.lifter.start())
+        iterations == Iterations.ALL
+                && !induction.passesObject(induction.lifter.start())
+                && induction.builder.prunedPaths.claim().isEmpty()
             ? FirstMatch.of(solved.loop())
             : Optional.empty();
     if (search.isPresent()) {
@@ -64,6 +69,26 @@ public final class RootInduction {
     return induction.pruneEarlyExit(solved)
         ? Optional.empty()
         : Optional.of(induction.nest(raw.preconditions, solved, iterations));
+  }
+
+  /**
+   * An atomic whose values the loop uses must count the root's iterations. If it does not, the next
+   * attempt leaves its calls to the original loop.
+   */
+  private boolean givesUpClaim(SolvedLoop solved) {
+    PrunedPaths known = builder.prunedPaths;
+    Expr claim = known.claim().orElse(null);
+    if (claim == null) {
+      return false;
+    }
+    Expr current = Objects.requireNonNull(lifter.start().fields.get(ScalarPromotion.keyOf(claim)));
+    if (Statements.parts(List.of(solved.loop().count())).contains(claim)
+        && solved.atStartOf(builder.pool.parameter("slice"), current).isKnownAtEntry()) {
+      return false;
+    }
+    known.promoted.remove(claim);
+    known.mayClaim = false;
+    return true;
   }
 
   /** Prunes the first exit that can be taken before the last trip, and says if there was one. */

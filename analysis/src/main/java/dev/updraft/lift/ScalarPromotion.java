@@ -41,6 +41,9 @@ final class ScalarPromotion {
   Expr read(NodeKind.Member field, List<Expr> holder, FrameState frame) {
     Expr scalar = field(field, holder, prunedPaths.changedFields.contains(field));
     if (field.isVolatile()) {
+      if (!holder.isEmpty() && prunedPaths.counterOf(scalar.operand(0)).isPresent()) {
+        throw builder.refuse(Refusal.CALL, "it reads " + holder.get(0) + ", to which it also adds");
+      }
       builder.requireInlining();
       builder.world.readInOrder(scalar, builder.unrolling.isInInnerLoop());
     }
@@ -55,6 +58,7 @@ final class ScalarPromotion {
         || field.isFinal()) {
       throw builder.refuse(Refusal.FIELD_STORE, "it stores to the field " + field.name());
     }
+    builder.tallies.note(Access.Mode.STORE);
     Expr scalar = field(field, holder, true);
     if (prunedPaths.promoted.add(scalar)) {
       prunedPaths.changedFields.add(field);

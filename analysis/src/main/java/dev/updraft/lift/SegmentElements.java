@@ -163,6 +163,7 @@ final class SegmentElements {
     Layout layout = new Layout.NativeSegment(root, path, unit.element(), unit.bigEndian());
     Memory memory = builder.arrays.register(new Memory(root.toString(), layout, extents));
     Origin origin = new Origin(root + "[" + index + "]", builder.location);
+    builder.tallies.note(mode);
     builder.body.add(new Access(mode, builder.guard, memory, subscripts, value, origin));
     return origin;
   }

@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.shapes.Atomics;
 import programs.shapes.Callees;
 import programs.shapes.Counters;
 import programs.shapes.Gallery;
@@ -45,6 +46,7 @@ class ShapesIT extends JvmTest {
   private static final List<Class<?>> SHAPES =
       List.of(
           Counters.class,
+          Atomics.class,
           Matrices.class,
           Callees.class,
           Sums.class,

@@ -205,8 +205,8 @@ public final class EntryValues extends ExprInterpreter {
   }
 
   /**
-   * What the program's heap holds now, and not at entry. A variable or a parameter that has not
-   * been defined is 0.
+   * What the program's heap holds now, and not at entry. A tally is 0, and so is a variable or a
+   * parameter that has not been defined.
    */
   public long current(Expr expr) {
     NodeKind nodeKind = expr.nodeKind();
@@ -216,6 +216,9 @@ public final class EntryValues extends ExprInterpreter {
       return reader.isStatic() || reader.owner().isInstance(holder) ? reader.bits(holder) : 0;
     } else if (nodeKind instanceof NodeKind.Extreme extreme) {
       return extreme(array(expr.operand(0)), extreme.greatest());
+    } else if (nodeKind instanceof NodeKind.Claim) {
+      synchronise(expr);
+      return SharedCounters.read(reference(expr.operand(0)));
     } else if (nodeKind instanceof NodeKind.Time time) {
       if (scope != null) {
         scope.awaitKernels();
@@ -316,6 +319,14 @@ public final class EntryValues extends ExprInterpreter {
       scope.sync(site, "the loop reads the volatile field " + reader.name());
     }
     return reader;
+  }
+
+  /** Comes before an atomic step on a counter, through which other threads may see the data. */
+  void synchronise(Expr counter) {
+    requirePresent();
+    if (scope != null) {
+      scope.sync(site, "the loop changes " + counter + ", which other threads can see");
+    }
   }
 
   private int extent(Expr root, AccessPath path) {

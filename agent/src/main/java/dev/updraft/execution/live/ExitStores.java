@@ -10,7 +10,7 @@ import java.util.Map;
 public record ExitStores(EntryValues values, Scope scope, String site) {
   /**
    * Stores the values that a loop left. A place that keeps its value is not stored to, since the
-   * original loop may never have.
+   * original loop may never have. The {@link SharedCounters} are left out.
    */
   public void store(Map<Expr, Expr> stores) {
     // Reading everything first keeps the stores out of each other's values.
@@ -18,7 +18,8 @@ public record ExitStores(EntryValues values, Scope scope, String site) {
     stores.values().forEach(values::applyAsLong);
     stores.forEach(
         (target, value) -> {
-          if (values.applyAsLong(value) != values.applyAsLong(target)) {
+          if (!SharedCounters.isOne(target)
+              && values.applyAsLong(value) != values.applyAsLong(target)) {
             store(target, values.applyAsLong(value));
           }
         });

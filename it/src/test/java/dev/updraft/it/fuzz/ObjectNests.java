@@ -32,6 +32,9 @@ final class ObjectNests {
           "@N.f -= @V;",
           "@N.k += (int) (@V * 9);",
           "@N.b += 77;",
+          "if (@C) g.count.add(i);",
+          "g.hits.addAndGet((int) (@V * 9));",
+          "out[i] += g.hits.get();",
           "@N.on ^= @C;",
           "@N.data[0] = @V;",
           "if ((Object) @N instanceof Heavy heavy) heavy.mass += i;",
@@ -192,6 +195,7 @@ final class ObjectNests {
               qualified("{\nint i = 0;\nfor (Node each : list) {\neach.f += i;\n#\ni++;\n}\n}"),
               body());
       case 5 -> tasks();
+      case 6 -> dice.chance(50) ? workers() : chunks();
       default -> statement(loop, body());
     };
   }
@@ -217,6 +221,42 @@ final class ObjectNests {
                 + "Graph.onAPool(tasks);\n"
                 + "}"),
         body());
+  }
+
+  /** Two threads take indices from one counter. No iteration uses what another one stores. */
+  private Tree workers() {
+    String loop =
+        dice.of(
+            "for (int i; (i = next.getAndIncrement()) < size; ) {\n",
+            "for (int i = next.getAndIncrement(); i < size; i = next.getAndIncrement()) {\n",
+            "while (!Thread.currentThread().isInterrupted()) {\n"
+                + "int i = size - next.incrementAndGet();\nif (i < 0) break;\n",
+            "for (int at; (at = next.getAndAdd(3)) < size; ) "
+                + "for (int i = at; i < Math.min(size, at + 3); i++) {\n");
+    return statement(
+        filled(
+            "{\nvar next = new java.util.concurrent.atomic.AtomicInteger();\n"
+                + "h += Graph.onTwoThreads(part -> {\n"
+                + loop
+                + dice.of(
+                    "out[i] += @V;",
+                    "out[i] = out[i] * i + 1;",
+                    "out[i] -= i;\nif (out[i] < 0) g.count.increment();")
+                + "\n}\n}) + next.get();\n}"));
+  }
+
+  /** Two threads each take a part of the range, and the parts may or may not meet. */
+  private Tree chunks() {
+    return statement(
+        filled(
+            "h += Graph.onTwoThreads(part -> {\n"
+                + ("int from = part * (size / 2 + " + dice.of(0, 0, 0, 1) + "), ")
+                + "to = part == 0 ? size / 2 : size;\n"
+                + "for (int i = from, j = "
+                + dice.of("2 * from", "0")
+                + "; i < to; i++, j += 2) {\n"
+                + ("out[i] += " + dice.of("j", "j", "out[i] * i", "part", "to - i", "@V") + ";\n")
+                + "}\n});"));
   }
 
   private Tree body() {

@@ -1,0 +1,64 @@
+package dev.updraft.execution.live;
+
+import dev.updraft.ir.Expr;
+import dev.updraft.ir.NodeKind;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** The atomic steps with which a launch changes the counters that other threads can see. */
+public final class SharedCounters {
+  private SharedCounters() {}
+
+  /** Whether a target of an exit's stores is such a counter. */
+  static boolean isOne(Expr target) {
+    return target.nodeKind() instanceof NodeKind.Claim
+        || target.nodeKind() instanceof NodeKind.Tally;
+  }
+
+  /** The current value of an atomic, or 0 for anything else. */
+  static long read(@Nullable Object atomic) {
+    return atomic instanceof AtomicInteger narrow
+        ? narrow.get()
+        : atomic instanceof AtomicLong wide ? wide.get() : 0;
+  }
+
+  /**
+   * Takes the indices of a launch before it runs. Returns false, and takes none, if another thread
+   * has taken any since the counter was read.
+   */
+  public static boolean claim(Expr claim, Expr after, EntryValues values) {
+    Object atomic = values.array(claim.operand(0));
+    long from = values.applyAsLong(claim);
+    long to = values.applyAsLong(after);
+    return atomic instanceof AtomicInteger narrow
+        ? narrow.compareAndSet((int) from, (int) to)
+        : ((AtomicLong) atomic).compareAndSet(from, to);
+  }
+
+  /**
+   * Adds what a launch has counted. This comes after all its other stores, because another thread
+   * may take a count for a sign that they have been made.
+   */
+  public static void addTallies(Map<Expr, Expr> stores, EntryValues values) {
+    stores.forEach(
+        (target, total) -> {
+          if (target.nodeKind() instanceof NodeKind.Tally) {
+            values.synchronise(target);
+            add(values.array(target.operand(0)), values.applyAsLong(total));
+          }
+        });
+  }
+
+  private static void add(Object counter, long amount) {
+    if (counter instanceof AtomicInteger narrow) {
+      narrow.addAndGet((int) amount);
+    } else if (counter instanceof AtomicLong wide) {
+      wide.addAndGet(amount);
+    } else {
+      ((LongAdder) counter).add(amount);
+    }
+  }
+}
