@@ -6,6 +6,20 @@ import java.util.Arrays;
 public final class Matrices {
   private Matrices() {}
 
+  public static int transposedInPlace() {
+    int n = 1024;
+    int[] x = new int[n * n];
+    x[5] = 1;
+    for (int r = 0; r < n; r++) { // expect launch
+      for (int c = r + 1; c < n; c++) {
+        int upper = x[r * n + c];
+        x[r * n + c] = x[c * n + r] + r;
+        x[c * n + r] = upper;
+      }
+    }
+    return Arrays.hashCode(x);
+  }
+
   public static void cubeStencil(float[][][] in, float[][][] out, int n) {
     for (int z = 1; z < n - 1; z++) { // expect launch
       for (int y = 1; y < n - 1; y++) {

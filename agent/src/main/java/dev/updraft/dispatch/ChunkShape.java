@@ -51,13 +51,16 @@ final class ChunkShape {
     this.inputs = inputs;
   }
 
-  /** Whether each entry's results in locals follow from its own values, without any launch. */
+  /**
+   * Whether each entry's results in locals and fields follow from its own values, without any
+   * launch.
+   */
   static boolean suits(Plan plan) {
     Nest nest = plan.nest();
     return plan.restructuring() == null
         && plan.root().carried().isEmpty()
         && !nest.isSearch()
-        && nest.exits().stream().allMatch(exit -> exit.stores().isEmpty())
+        && !nest.changesSharedCounter()
         && nest.outputs().stream().allMatch(Expr::isKnownAtEntry)
         && nest.memories().stream().noneMatch(one -> one.layout() instanceof Layout.Results);
   }
@@ -89,7 +92,11 @@ final class ChunkShape {
         inputs.add(part);
       }
     }
-    return new ChunkShape(slice, counters, inputs);
+    // A field that the iterations both read and store has moved on by the end of a chunk.
+    Set<Expr> stored = slice.nest().exits().get(0).stores().keySet();
+    return Statements.parts(inputs).stream().anyMatch(stored::contains)
+        ? null
+        : new ChunkShape(slice, counters, inputs);
   }
 
   /** Reads the values of an entry that has so many iterations. */

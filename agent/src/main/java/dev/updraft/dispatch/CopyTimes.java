@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.residency.scope.Traffic;
 
 /** Guesses the nanoseconds of the copies that an entry would cause in each place. */
@@ -36,6 +37,12 @@ record CopyTimes(Traffic traffic) {
   /** The same if the original loop dropped its guards, and so took its arrays whole. */
   double unguarded() {
     return transfer(traffic.unguarded());
+  }
+
+  /** What it would take to bring back all that a scope has on the device. */
+  static double ofAllHeld(Scope scope) {
+    long bytes = scope.heldBytes();
+    return bytes == 0 ? 0 : transfer(bytes) + scope.heldRows() * PER_ROW;
   }
 
   static double transfer(long bytes) {

@@ -132,8 +132,7 @@ final class PlacementPolicy {
     }
     return guards == 0
         ? copies.unguarded()
-        : Math.max(
-            copies.unguarded(), Math.min(guards, CopyTimes.transfer(launch.scope().heldBytes())));
+        : Math.max(copies.unguarded(), Math.min(guards, CopyTimes.ofAllHeld(launch.scope())));
   }
 
   /** What the original loop would take for the launch. Most errors in its times are upwards. */

@@ -105,7 +105,7 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
   private int firstSlice(Specialisation fresh, double work, int trips) {
     int threads = gate.dispatch.workers.count();
     if (fresh.claims) {
-      return Math.max(1, fresh.claimedTrips(work, trips, threads));
+      return Math.max(1, fresh.claimedTrips(work, expectedNanos, trips, threads));
     }
     return fresh.slicing != null && fresh.polls && work > gate.dispatch.clock.sliceWork()
         ? fresh.slicing.trips(work / trips, threads)

@@ -100,12 +100,14 @@ final class SlicedEntry {
       throw new Refused(Refusal.SHARED_COUNTER, "no second thread takes indices from its counter");
     }
     Slicing slicing = slicing(work / all);
-    int trips = specialisation.claimedTrips(work, all, dispatch.workers.count());
+    EntryTimer timer = launches.timer;
+    if (timer != null) {
+      timer.expectIterations((double) all / dispatch.busyThreads.count(start));
+    }
+    double nanos = timer == null ? Double.NaN : timer.remainingNanos();
+    int trips = specialisation.claimedTrips(work, nanos, all, dispatch.workers.count());
     BackendRunner slice = launches.proveSlice(slicing, trips);
     slice.claimsFirst(gate.turns);
-    if (launches.timer != null) {
-      launches.timer.expectIterations((double) all / dispatch.busyThreads.count(start));
-    }
     try {
       runTimed(slicing, slice, start, (double) trips / all);
     } catch (BackendRunner.NoHeap full) {

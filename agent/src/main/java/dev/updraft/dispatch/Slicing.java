@@ -42,6 +42,14 @@ final class Slicing {
     return (int) Math.min(Integer.MAX_VALUE, Math.max(threads, work / workPerIteration));
   }
 
+  /**
+   * The iterations that the original runs in the longest time of a slice, or 0 if an iteration's
+   * time is NaN.
+   */
+  static int tripsInTarget(double iterationNanos) {
+    return (int) (2 * TARGET_NANOS / iterationNanos);
+  }
+
   /** The values of a slice that has the first so many iterations of an entry. */
   EntryValues first(int trips, EntryValues entry) {
     EntryValues values = entry.copy();

@@ -128,9 +128,18 @@ final class Specialisation {
     return verdict instanceof Verdict.Planned planned && planned.plan().nest().claim().isPresent();
   }
 
-  /** How many of the indices that are left a worker claims, given the work of them all. */
-  int claimedTrips(double work, int all, int threads) {
-    return Math.min(all - 1, polls && slicing != null ? slicing.trips(work / all, threads) : all);
+  /**
+   * How many of the indices that are left a worker claims.
+   *
+   * @param work of them all
+   * @param nanos what the workers would take for them all, or NaN
+   */
+  int claimedTrips(double work, double nanos, int all, int threads) {
+    return Math.min(
+        all - 1,
+        polls && slicing != null
+            ? Math.max(slicing.trips(work / all, threads), Slicing.tripsInTarget(nanos / all))
+            : all);
   }
 
   /** The heap that it keeps alive, counted in expressions. */

@@ -74,6 +74,27 @@ class PolyhedronPropertiesTest {
     assertEquals(!conflict, pairs.isEmpty(), pairs::toString);
   }
 
+  /** Whether an element of a triangle of a flat square is another one's mirror image. */
+  @Property(seed = "4", tries = 300)
+  void mirroredTrianglesMeetOnlyWhereTheyReachBeyondTheDiagonal(@ForAll long seed) {
+    Random random = new Random(seed);
+    int n = random.nextInt(8, 40_000);
+    int offset = random.nextInt(-2, 3);
+    Linear row = Linear.variable(0);
+    Linear column = row.plus(Linear.variable(1)).plus(offset);
+    Polyhedron triangle =
+        Polyhedron.ALL
+            .between(0, row, n - 1)
+            .between(0, Linear.variable(1), n + 1)
+            .between(0, column, n - 1);
+    Polyhedron pairs =
+        triangle
+            .and(triangle.rename(v -> v + 2))
+            .zero(row.times(n).plus(column).minus(column.times(n).plus(row).rename(v -> v + 2)))
+            .atLeastZero(Linear.variable(2).minus(row).minus(1));
+    assertEquals(offset >= 0, pairs.isEmpty(), pairs::toString);
+  }
+
   private static Linear subscript(Random random) {
     Linear index = Linear.constant(random.nextInt(20));
     for (int v = 0; v < 3; v++) {

@@ -199,6 +199,24 @@ public final class VisibleArrays {
     return heldBytes(firstOwn()) + heldBytes(shared.first());
   }
 
+  /** The places for rows in this scope's own entries. */
+  public long ownRows() {
+    long rows = 0;
+    for (MappedArray mapped = firstOwn(); mapped != null; mapped = mapped.next()) {
+      rows += mapped.positions();
+    }
+    return rows;
+  }
+
+  /** Whether any of this scope's own entries can still be exposed. */
+  public boolean hasConfined() {
+    MappedArray mapped = firstOwn();
+    while (mapped != null && !mapped.isConfined()) {
+      mapped = mapped.next();
+    }
+    return mapped != null;
+  }
+
   /** The time that the host has spent on downloads from this scope's own entries. */
   long downloadNanos() {
     return local == null ? 0 : local.downloadNanos();

@@ -95,6 +95,11 @@ public final class Scope implements AutoCloseable {
     return isIdle() ? 0 : arrays.heldBytes();
   }
 
+  /** The rows that would have to be found again after {@link #sync}. */
+  public long heldRows() {
+    return isIdle() ? 0 : arrays.ownRows();
+  }
+
   /** Comes before a load of one element. */
   public void read(@Nullable Object array, int index, String site) {
     for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {

@@ -42,6 +42,10 @@ public final class ScopeAllocations {
 
   /** Comes before a confined array becomes reachable by other code. */
   public void escaped(@Nullable Object array) {
+    if (!arrays.hasConfined()) {
+      // Walking the rows of a large matrix would take milliseconds, and change nothing.
+      return;
+    }
     if (ownsWithRoom(array)) {
       arrays.forEachPart(array, (mapped, part) -> arrays.expose(mapped));
     } else if (arrays.mayHave(array)) {
