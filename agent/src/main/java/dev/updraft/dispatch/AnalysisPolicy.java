@@ -33,6 +33,9 @@ final class AnalysisPolicy {
       gate.hotness.refused(entry.span());
       return false;
     }
+    if (gate.hasNoIdleCore()) {
+      dispatch.keepsCoresBusy = true;
+    }
     return true;
   }
 

@@ -38,10 +38,13 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
             : dispatch.launchWarmUp.loss(saving) + (gate.hasNoIdleCore() ? DRIVER_NANOS : 0);
     boolean worthIt =
         region.deservesKernels(entries * saving, cost) && gate.missedNanos >= MISSED_FOR_KERNEL;
-    // A driver delays the JVM's exit, so it is not started for one entry that ends before it is
-    // ready.
+    // A driver delays the JVM's exit, so it is not started for one entry, or one series of steps,
+    // that ends before it is ready.
     boolean inVain =
-        !gate.placedBefore && !dispatch.accelerator.isOpen() && !isOutlastedBy(entries * hostNanos);
+        !dispatch.accelerator.isOpen()
+            && ((!gate.placedBefore && !isOutlastedBy(entries * hostNanos))
+                || (dispatch.clock.isReal()
+                    && !isOutlastedBy(gate.hotness.steps.mostTimeLeft(gate.hotness.spent()))));
     // A loop that stayed behind would bring the data of its region's other loops home.
     boolean follows = region.hasKernels() && saving(original, hostNanos + PER_ENTRY) > 0;
     if (gate.earlier.usedDevice() || (worthIt && !inVain) || follows) {

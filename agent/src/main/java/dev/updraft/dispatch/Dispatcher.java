@@ -52,6 +52,9 @@ public final class Dispatcher implements Offloader, AutoCloseable {
 
   final BreakEven breakEven;
 
+  /** Whether the program has been seen to use all cores itself. */
+  volatile boolean keepsCoresBusy;
+
   private final JitDirectives directives;
   private final JitBacklog jitBacklog = new JitBacklog();
   private final Map<String, Hotness.OfMethod> methods = new ConcurrentHashMap<>();
@@ -78,7 +81,8 @@ public final class Dispatcher implements Offloader, AutoCloseable {
             : BreakEven.none();
     this.directives =
         new JitDirectives(
-            !always() && tuning.cores() <= JitDirectives.MOST_CORES, classes::trustedLookup);
+            () -> !always() && (tuning.cores() <= JitDirectives.MOST_CORES || keepsCoresBusy),
+            classes::trustedLookup);
     this.analysisThreads =
         new AnalysisThreads(Specialisations.mostAtOnce(tuning.cores()), directives::add);
     this.profile = profile;

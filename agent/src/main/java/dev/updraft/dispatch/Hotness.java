@@ -183,9 +183,9 @@ final class Hotness {
   }
 
   /** Counts an entry that is timed. */
-  void entered(LoopEntry entry) {
+  void entered(LoopEntry entry, long now) {
     entered++;
-    steps.entered(entry.outerStep(), entries.fastest(entry.span()), spent);
+    steps.entered(entry.outerStep(), entries.fastest(entry.span()), spent, now);
   }
 
   /**

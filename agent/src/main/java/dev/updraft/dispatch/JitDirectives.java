@@ -14,13 +14,15 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
  * Keeps the agent's own compiler and weaver away from C2, on a machine where HotSpot has only one
  * thread for C2. An analysis would keep that thread busy for seconds, and a single method of ASM
  * does so for half a second. Meanwhile the program's methods and the code for threads would wait in
- * its queue, and run in slow code that is being profiled.
+ * its queue, and run in slow code that is being profiled. Likewise C2 would take several cores from
+ * a program that uses them all.
  */
 final class JitDirectives {
   /** From four cores on, HotSpot has a second thread for C2. */
@@ -50,18 +52,19 @@ final class JitDirectives {
 
   private final Supplier<MethodHandles.Lookup> trusted;
   private final AtomicLong wovenBytes = new AtomicLong();
-  private final AtomicBoolean isDue;
+  private final BooleanSupplier wanted;
+  private final AtomicBoolean isDue = new AtomicBoolean(true);
 
   /** Unless they are {@code wanted}, this does nothing. */
-  JitDirectives(boolean wanted, Supplier<MethodHandles.Lookup> trusted) {
-    this.isDue = new AtomicBoolean(wanted);
+  JitDirectives(BooleanSupplier wanted, Supplier<MethodHandles.Lookup> trusted) {
+    this.wanted = wanted;
     this.trusted = trusted;
   }
 
   /** A class file of this size is about to be woven. */
   void weaves(int bytes) {
     long total = wovenBytes.addAndGet(bytes);
-    if (isDue.get() && total >= FEW_BYTES && total - bytes < FEW_BYTES) {
+    if (isDue.get() && total >= FEW_BYTES && total - bytes < FEW_BYTES && wanted.getAsBoolean()) {
       try {
         // A class file transformer had better load no classes of the JDK's other modules.
         Daemons.of("updraft-directives", this::add).start();
@@ -77,7 +80,7 @@ final class JitDirectives {
    * configure.
    */
   void add() {
-    if (!isDue.getAndSet(false)) {
+    if (!wanted.getAsBoolean() || !isDue.getAndSet(false)) {
       return;
     }
     try {

@@ -150,7 +150,7 @@ final class LoopGate implements Gate {
       if (coversInnerLoops) {
         entry.region().enteredPlannedLoop();
       }
-      hotness.entered(entry);
+      hotness.entered(entry, now);
       attempts.entered(entry);
       timer.earlierCovered = coveredEntries(entry);
       hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;

@@ -12,6 +12,8 @@ final class StepTimes {
   private double spentBefore;
   private double inCurrent;
   private double perStep;
+  private long stepStart;
+  private double wholeStep = Double.POSITIVE_INFINITY;
 
   /**
    * Counts an entry of the loop.
@@ -19,15 +21,20 @@ final class StepTimes {
    * @param compiled what the entry takes in compiled code, or 0 if that is not known
    * @param spent the loop's whole time so far
    */
-  void entered(@Nullable OuterStep step, double compiled, double spent) {
+  void entered(@Nullable OuterStep step, double compiled, double spent, long now) {
     OuterStep last = current;
     current = step;
     if (step == null || last == null || step.entry() != last.entry()) {
       spentBefore = spent;
       inCurrent = 0;
       perStep = 0;
+      wholeStep = Double.POSITIVE_INFINITY;
+      stepStart = now;
     } else if (step.number() > last.number()) {
-      perStep = inCurrent / (double) (step.number() - last.number());
+      double steps = (double) (step.number() - last.number());
+      perStep = inCurrent / steps;
+      wholeStep = (double) (now - stepStart) / steps;
+      stepStart = now;
       inCurrent = 0;
     }
     inCurrent += compiled;
@@ -37,6 +44,17 @@ final class StepTimes {
   double later() {
     OuterStep step = current;
     return step == null ? 0 : perStep * (double) step.left();
+  }
+
+  /**
+   * How long the program will at most go on to enter the loop. That is infinite unless the running
+   * series of steps has had most of the loop's time, so that nothing suggests another.
+   */
+  double mostTimeLeft(double spent) {
+    OuterStep step = current;
+    return step != null && partOf(spent) > 2 * spentBefore
+        ? wholeStep * (double) (1 + step.mostLeft())
+        : Double.POSITIVE_INFINITY;
   }
 
   /** The part of the loop's whole time that it has taken in the running series of steps. */

@@ -10,34 +10,36 @@ class StepTimesTest {
 
   @Test
   void allEntriesOfAStepAreForeseenForEachStepThatIsLeft() {
-    times.entered(new OuterStep(1, 1, 9), 100, 0);
-    times.entered(new OuterStep(1, 1, 9), 20, 100);
+    times.entered(new OuterStep(1, 1, 9, 18), 100, 0, 0);
+    times.entered(new OuterStep(1, 1, 9, 18), 20, 100, 500);
     assertEquals(0, times.later());
-    times.entered(new OuterStep(1, 2, 8), 100, 120);
+    times.entered(new OuterStep(1, 2, 8, 16), 100, 120, 600);
     assertEquals(8 * 120, times.later());
+    assertEquals(17 * 600, times.mostTimeLeft(220));
   }
 
   @Test
   void stepsThatDoNotEnterTheLoopLowerTheForecast() {
-    times.entered(new OuterStep(1, 10, 90), 100, 0);
-    times.entered(new OuterStep(1, 20, 80), 100, 100);
+    times.entered(new OuterStep(1, 10, 90, 180), 100, 0, 0);
+    times.entered(new OuterStep(1, 20, 80, 160), 100, 100, 500);
     assertEquals(8 * 100, times.later());
   }
 
   @Test
   void anEarlierSeriesOfStepsIsNoPartOfTheRunningOne() {
-    times.entered(new OuterStep(1, 1, 1), 100, 0);
-    times.entered(new OuterStep(1, 2, 0), 100, 100);
+    times.entered(new OuterStep(1, 1, 1, 2), 100, 0, 0);
+    times.entered(new OuterStep(1, 2, 0, 0), 100, 100, 500);
     assertEquals(200, times.partOf(200));
-    times.entered(new OuterStep(2, 1, 1), 100, 200);
+    times.entered(new OuterStep(2, 1, 1, 2), 100, 200, 1000);
     assertEquals(100, times.partOf(300));
+    assertEquals(Double.POSITIVE_INFINITY, times.mostTimeLeft(300));
     assertEquals(0, times.later());
   }
 
   @Test
   void nothingIsForeseenOutsideSteps() {
-    times.entered(null, 100, 0);
-    times.entered(null, 100, 100);
+    times.entered(null, 100, 0, 0);
+    times.entered(null, 100, 100, 100);
     assertEquals(0, times.later());
     assertEquals(0, times.partOf(200));
   }

@@ -12,8 +12,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import programs.Chunks;
+import programs.Workers;
 
-/** The chunks of a pool's tasks become one launch where they are parts of one range. */
+/** The work of several threads becomes one launch where their parts make up one range. */
 class ChunksIT extends JvmTest {
   @ParameterizedTest
   @EnumSource(Backend.class)
@@ -30,6 +31,19 @@ class ChunksIT extends JvmTest {
   @Test
   void onlyTheTaskWhoseChunkFailsGetsTheException() throws IOException {
     assertTrue(longestLaunch(Backend.OPENCL, "failing") < Chunks.SIZE);
+  }
+
+  /** The simulated clock makes workers change over while the others go on taking indices. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void workersThatShareACounterRunEachIndexOnce(int seed) throws IOException {
+    Run run =
+        program(Workers.class)
+            .flags("-Dupdraft.simulated-clock=" + seed, "-XX:ActiveProcessorCount=16")
+            .agent(marking(Workers.class, "work"), "backend=threads")
+            .runLikePlain();
+    assertTrue(
+        run.log().of("launch").values("site").stream().anyMatch(site -> site.contains("#work")));
   }
 
   private int longestLaunch(Backend backend, String kind) throws IOException {

@@ -55,6 +55,7 @@ public final class EntryValues extends ExprInterpreter {
    */
   private final List<Expr> heapReads = new ArrayList<>();
 
+  private final SharedCounters.Readings claims = new SharedCounters.Readings();
   private final BitSet readSlots = new BitSet();
 
   public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {
@@ -120,6 +121,7 @@ public final class EntryValues extends ExprInterpreter {
     referenceIndices.putAll(other.referenceIndices);
     references.addAll(other.references);
     snapshots.addAll(other.snapshots);
+    claims.takeOver(other.claims);
     return this;
   }
 
@@ -218,7 +220,7 @@ public final class EntryValues extends ExprInterpreter {
       return extreme(array(expr.operand(0)), extreme.greatest());
     } else if (nodeKind instanceof NodeKind.Claim) {
       synchronise(expr);
-      return SharedCounters.read(reference(expr.operand(0)));
+      return claims.read(reference(expr.operand(0)));
     } else if (nodeKind instanceof NodeKind.Time time) {
       if (scope != null) {
         scope.awaitKernels();

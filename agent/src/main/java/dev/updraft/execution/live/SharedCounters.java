@@ -18,11 +18,30 @@ public final class SharedCounters {
         || target.nodeKind() instanceof NodeKind.Tally;
   }
 
-  /** The current value of an atomic, or 0 for anything else. */
-  static long read(@Nullable Object atomic) {
-    return atomic instanceof AtomicInteger narrow
-        ? narrow.get()
-        : atomic instanceof AtomicLong wide ? wide.get() : 0;
+  /**
+   * The value that an entry has found in an atomic. The plan and its slice have expressions of
+   * their own for it, and other threads keep changing it, so both must be given the one reading.
+   */
+  static final class Readings {
+    private @Nullable Object atomic;
+    private long value;
+
+    /** It is 0 for anything but an atomic. */
+    long read(@Nullable Object counter) {
+      if (counter != atomic) {
+        atomic = counter;
+        value =
+            counter instanceof AtomicInteger narrow
+                ? narrow.get()
+                : counter instanceof AtomicLong wide ? wide.get() : 0;
+      }
+      return value;
+    }
+
+    void takeOver(Readings other) {
+      atomic = other.atomic;
+      value = other.value;
+    }
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.config.Config;
+import dev.updraft.config.Rule;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.Lambda;
 import dev.updraft.weaving.classes.MethodCode;
@@ -9,11 +11,14 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /** Finds the method that a call runs. */
 public final class CallResolver {
   private final Classes classes;
+  private final Config config;
   private final ClassValue<Map<String, CallTarget>> targets =
       new ClassValue<>() {
         @Override
@@ -42,8 +47,19 @@ public final class CallResolver {
     }
   }
 
-  CallResolver(Classes classes) {
+  CallResolver(Classes classes, Config config) {
     this.classes = classes;
+    this.config = config;
+  }
+
+  /** Whether a callee is worth weaving for the loop that a backward jump closes. */
+  boolean mayPay(MethodNode method, JumpInsnNode backward) {
+    boolean mayReorder = false;
+    for (Rule rule : config.offload()) {
+      mayReorder |= rule.reassociate();
+    }
+    return config.when() != Config.When.PROFITABLE
+        || !HopelessLoops.isOne(method.instructions, backward, mayReorder);
   }
 
   /** Returns the cached result of {@link #target}, or null if there is no current one. */

@@ -75,7 +75,10 @@ final class MethodSummariser {
       } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
         dynamic(code, dynamic);
       } else if (instruction instanceof JumpInsnNode jump) {
-        mayReachLoop |= method.instructions.indexOf(jump.label) < method.instructions.indexOf(jump);
+        if (method.instructions.indexOf(jump.label) < method.instructions.indexOf(jump)) {
+          harmless = false;
+          mayReachLoop |= callees.mayPay(method, jump);
+        }
       } else if (harmless) {
         harmless = isHarmless(code, instruction);
       }

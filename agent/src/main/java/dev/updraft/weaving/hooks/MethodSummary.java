@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param harmless it touches no array of numbers, runs no unknown code and does not synchronise
  * @param transparent except on paths that throw, it calls only code that the agent can analyse
- * @param mayReachLoop it may reach a loop
+ * @param mayReachLoop it may reach a loop that may pay
  * @param streamHosts the methods in which it passes a loop to the JDK, as a stream or {@code
  *     setAll}
  */

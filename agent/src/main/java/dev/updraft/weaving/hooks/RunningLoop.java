@@ -56,14 +56,14 @@ final class RunningLoop {
 
   /** Whether its iterations are being counted towards an end that its span tells. */
   boolean hasKnownEnd() {
-    return iterations > 0 && span != Gate.UNKNOWN_SPAN && !point.mayEndEarly();
+    return iterations > 0 && span != Gate.UNKNOWN_SPAN;
   }
 
   OuterStep step() {
     if (identity == 0) {
       identity = System.nanoTime();
     }
-    return new OuterStep(identity, iterations, iterationsLeft());
+    return new OuterStep(identity, iterations, iterationsLeft(), Math.max(0, span - iterations));
   }
 
   /** About how many iterations come after the current one. It is 0 if that is not known. */

@@ -85,7 +85,7 @@ public final class WeavingEnvironment {
     this.timer = new BackOffTimer(offloader);
     this.residency = residency;
     this.weaver = weaver;
-    this.callees = new CallResolver(classes);
+    this.callees = new CallResolver(classes, config);
     this.lambdas = new RegionLambdas(classes);
     this.discovery = new DiscoveryBudget(config.when() == Config.When.PROFITABLE);
     this.mayHoldData = mayHoldData(config);
