@@ -6,6 +6,23 @@ public final class Scratch {
 
   private Scratch() {}
 
+  public static String pointThatEachPixelOverwrites(float[] out, int n) {
+    return overwrite(out, n, n) + overwrite(out, n, 0);
+  }
+
+  private static String overwrite(float[] out, int height, int width) {
+    float[] point = {-1, -2};
+    for (int y = 0; y < height; y++) { // expect launch
+      out[y] += y;
+      for (int x = 0; x < width; x++) {
+        point[0] = 0.5f * x - y;
+        point[1] = x + 0.25f * y;
+        out[height + y * (width - 1) + x / 2] = point[0] * point[1];
+      }
+    }
+    return point[0] + " " + point[1] + " ";
+  }
+
   public static void linesUnderTwoLoops(double[][][] u, double[][][] r, double[] line, int n) {
     for (int k = 0; k < n; k++) { // expect launch
       for (int j = 0; j < n; j++) {

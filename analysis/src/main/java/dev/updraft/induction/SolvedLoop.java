@@ -14,6 +14,7 @@ import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,8 +155,9 @@ public final class SolvedLoop {
     }
     // Such as previous = i: what the iteration before computed from its counter alone.
     Expr any = counter.pool().variable(Kind.INT);
-    if (!value.next().replace(counter, any).usesAny(varying)) {
-      Expr previous = value.next().replace(counter, counter.plus(-1));
+    Expr next = withoutIdleArm(value, varying);
+    if (!next.replace(counter, any).usesAny(varying)) {
+      Expr previous = next.replace(counter, counter.plus(-1));
       Expr first = previous.replace(counter, counter.like(0));
       if (!first.isKnownAtEntry() || !isClaimed(first)) {
         return counter.like(0).below(counter).choose(previous, value.first());
@@ -167,6 +169,19 @@ public final class SolvedLoop {
       return previous;
     }
     return null;
+  }
+
+  /**
+   * The next value of a variable that either all iterations set or none does, as where an inner
+   * loop sets it. If none does, it keeps its first value.
+   */
+  private static Expr withoutIdleArm(Loop.Carried value, BitSet varying) {
+    Expr next = value.next();
+    if (!next.isChoice() || next.operand(0).usesAny(varying)) {
+      return next;
+    }
+    UnaryOperator<Expr> idle = arm -> arm.equals(value.current()) ? value.first() : arm;
+    return next.operand(0).choose(idle.apply(next.operand(1)), idle.apply(next.operand(2)));
   }
 
   private static boolean isClaimed(Expr value) {
