@@ -71,8 +71,10 @@ final class AttemptPolicy {
    */
   void resume(LoopEntry entry, EntryTimer timer, long start) {
     long now = gate.dispatch.clock.now();
-    gate.hotness.wasted((double) (now - start), timer.awaited);
-    ended(entry, false);
+    if (!gate.turns.mayHaveShortened((double) (now - start))) {
+      gate.hotness.wasted((double) (now - start), timer.awaited);
+      ended(entry, false);
+    }
     timer.attempted = true;
     timer.resume(now);
     if (timer.awaited != null || timer.staysOpen) {

@@ -160,7 +160,7 @@ final class BackendRunner {
         throw new Refused(Refusal.OVERTAKEN, "another thread has taken the next index");
       }
       hasClaimed = true;
-      workers.decide(true);
+      workers.claimed();
     }
   }
 

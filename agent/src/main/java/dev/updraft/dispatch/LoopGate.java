@@ -161,7 +161,7 @@ final class LoopGate implements Gate {
       hotness.addTimed((double) nanos);
       timer.advance(entry, nanos);
       attempts.hasCoveredInnerLoops |= !offloaded && coveredEntries(entry) != timer.earlierCovered;
-      if (!timer.wasSliced()) {
+      if (!timer.wasSliced() && !turns.areTaken()) {
         hotness.entries.foresee(timer.firstSpan, timer.totalNanos() + timer.remainingNanos());
       }
     }
@@ -256,7 +256,7 @@ final class LoopGate implements Gate {
     turns.noteEnd();
     if (entry.attachment() instanceof EntryTimer timer) {
       addTimed(entry, (double) timer.pause(dispatch.clock.now()));
-      if (timer.wasSliced()) {
+      if (timer.wasSliced() || turns.mayHaveShortened(timer.totalNanos())) {
         return;
       }
       hotness.measured(timer.firstSpan, timer.totalNanos());

@@ -11,13 +11,13 @@ import java.util.Objects;
 /** Offers an entry to its loop's {@link ChunkMerger}, and plays the part that it is given. */
 final class MergedEntry {
   /** How long a round waits for its next member at most, in nanoseconds. */
-  private static final long MOST_PATIENCE = 2_000_000;
+  private static final long MOST_PATIENCE = 4_000_000;
 
   /** Under {@code when: always}, a thread may need the core of another before it can come. */
   private static final long PATIENCE_IF_ALWAYS = 20_000_000;
 
   /** Waiting may take one part in so many of the entry's time. */
-  private static final int PATIENCE_SHARE = 20;
+  private static final int PATIENCE_SHARE = 10;
 
   private final EntryLaunches launches;
   private final LoopGate gate;

@@ -22,7 +22,12 @@ final class WorkerTurns {
   /** After so many claims in a row have failed, a worker that is overtaken gives up. */
   private static final int MOST_FAILURES = 64;
 
+  /** A worker that comes this long after a claim is taken to have another counter. */
+  private static final long LONGEST_DELAY = 100_000_000;
+
   private volatile boolean areTaken;
+  private volatile boolean hasClaimed;
+  private volatile long claimedAt;
   private final AtomicInteger waiting = new AtomicInteger();
   private int firstWorker;
   private boolean areSeveral;
@@ -63,6 +68,21 @@ final class WorkerTurns {
     return waiting.get() > 0;
   }
 
+  /**
+   * Whether a launch may have taken the indices of an entry that has run for so long, or of one
+   * that has come too late. Such an entry's time says nothing of the original loop.
+   */
+  boolean mayHaveShortened(double entryNanos) {
+    return hasClaimed && System.nanoTime() - claimedAt < entryNanos + LONGEST_DELAY;
+  }
+
+  /** The calling thread has claimed indices. */
+  void claimed() {
+    claimedAt = System.nanoTime();
+    hasClaimed = true;
+    decide(true);
+  }
+
   /** A worker has found no index left, so none need wait for it. */
   void noteEnd() {
     if (isAwaited()) {
@@ -95,7 +115,7 @@ final class WorkerTurns {
   }
 
   /** Lets the other workers go on, and try for themselves if {@code mayTry}. */
-  synchronized void decide(boolean mayTry) {
+  private synchronized void decide(boolean mayTry) {
     decisions.incrementAndGet();
     failures = 0;
     hasDeclined = !mayTry;

@@ -76,6 +76,7 @@ public final class JdkCalls {
           "java/lang/Object.<init>",
           "java/lang/Record.<init>",
           "java/lang/Object.getClass",
+          "java/lang/Thread.currentThread",
           "java/util/Random.<init>",
           "java/util/concurrent/ThreadLocalRandom.current",
           "java/util/Objects.checkIndex",
