@@ -1,6 +1,7 @@
 package dev.updraft.support;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public final class HelperThreads {
 
   private final @Nullable Thread[] threads;
   private final AtomicIntegerArray states;
+  private final AtomicInteger calls = new AtomicInteger();
   private final String name;
   private volatile long lingerNanos;
   private volatile Job[] jobs = {};
@@ -69,6 +71,7 @@ public final class HelperThreads {
   public void call(int count) {
     wanted = Math.min(count, threads.length);
     called = System.nanoTime();
+    calls.incrementAndGet();
     wakeFrom(0);
   }
 
@@ -105,26 +108,28 @@ public final class HelperThreads {
   private void serve(int index) {
     do {
       wakeFrom(FAN_OUT * (index + 1));
-      work(index);
-    } while (sleep(index));
+    } while (sleep(index, work(index)));
   }
 
-  private void work(int index) {
+  /** Returns how many calls had been made before it last looked for work. */
+  private int work(int index) {
     long busy = System.nanoTime();
     long yielded = busy;
-    while (index < wanted && !closed) {
+    int seen = calls.get();
+    for (; index < wanted && !closed; seen = calls.get()) {
       boolean worked = step();
       long now = System.nanoTime();
       if (worked) {
         busy = now;
         yielded = now;
       } else if (now - busy > lingerNanos && now - called > lingerNanos) {
-        return;
+        break;
       } else if (now - yielded > YIELD_NANOS) {
         Thread.yield();
         yielded = now;
       }
     }
+    return seen;
   }
 
   private boolean step() {
@@ -137,8 +142,12 @@ public final class HelperThreads {
   }
 
   /** Returns false once the thread has been idle for long enough to end. */
-  private boolean sleep(int index) {
+  private boolean sleep(int index, int callsSeen) {
     states.set(index, ASLEEP);
+    // A later call may have found the thread awake, and so not have woken it.
+    if (calls.get() != callsSeen) {
+      states.compareAndSet(index, ASLEEP, AWAKE);
+    }
     long end = System.nanoTime() + IDLE_NANOS;
     while (states.get(index) == ASLEEP) {
       long left = end - System.nanoTime();
