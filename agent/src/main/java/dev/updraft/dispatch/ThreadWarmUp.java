@@ -27,6 +27,12 @@ final class ThreadWarmUp {
   /** A launch that takes so many times as long as the original loop has probably run cold code. */
   private static final double COLD_SLOWDOWN = 1.5;
 
+  /**
+   * A long launch must promise to take at most this share of the original loop's time, which is
+   * measured beside the JIT's work and so tends to be too high.
+   */
+  private static final double LONGEST_SHARE = 0.8;
+
   /** A launch may lose this much to starting threads and to the agent's own cold code. */
   private static final double FIRST_LAUNCH = 20_000_000;
 
@@ -71,13 +77,13 @@ final class ThreadWarmUp {
   }
 
   /**
-   * Whether the latest dry run was so slow that threads would lose. The code may still have been
-   * cold, so another is then due.
+   * Whether the latest dry run was so slow that threads would hardly gain. The code may still have
+   * been cold, so another is then due.
    *
    * @param originalRate the original loop's time for a unit of work
    */
   boolean foretellsLoss(double originalRate, int threads) {
-    boolean loses = dryRate > COLD_SLOWDOWN * threads * originalRate;
+    boolean loses = dryRate > LONGEST_SHARE * threads * originalRate;
     isCold |= loses;
     return loses;
   }

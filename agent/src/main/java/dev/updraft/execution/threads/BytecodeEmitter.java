@@ -36,7 +36,7 @@ final class BytecodeEmitter {
   /** Names the index at which a memory's working copy starts. */
   record Offset(Memory memory) {}
 
-  /** The memories that have working copies, and those of them that also have masks. */
+  /** The memories that have working copies with an offset, and those that have masks. */
   record Copies(Set<Memory> copied, Set<Memory> masked) {}
 
   static final Type ATOMIC = Type.getType(AtomicInteger.class);

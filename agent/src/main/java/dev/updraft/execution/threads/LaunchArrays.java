@@ -3,9 +3,11 @@ package dev.updraft.execution.threads;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.live.RowSnapshot;
+import dev.updraft.ir.Layout;
 import dev.updraft.ir.Memory;
 import dev.updraft.plan.Restructuring;
 import dev.updraft.residency.HostElements;
+import dev.updraft.section.IndexSet;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
@@ -39,6 +41,19 @@ final class LaunchArrays {
       Set<Memory> privates,
       Set<Memory> masked,
       Map<Memory, Reference<Object>> spares) {
+    /**
+     * Whether a memory's copies have its own indices. Scratch arrays are used from their start, and
+     * HotSpot vectorises no loop over several arrays that each have an offset.
+     */
+    boolean startsAtZero(Memory memory) {
+      return privates.contains(memory) && memory.layout() instanceof Layout.FlatArray;
+    }
+
+    IndexSet extentOf(Memory memory, ProvedEntry launch) {
+      IndexSet extent = WorkingCopy.extent(launch.binding().section(memory), startsAtZero(memory));
+      return startsAtZero(memory) ? extent.within(0, launch.size(memory)) : extent;
+    }
+
     boolean isPerWorker(Memory memory) {
       return memory.storage() == Memory.Storage.PRIVATE
           || counted.contains(memory)
@@ -99,7 +114,7 @@ final class LaunchArrays {
         bytes += copies * launch.size(memory) * memory.element().bytes();
       } else if (treatment.copied().contains(memory)) {
         int width = memory.element().bytes() + (treatment.masked().contains(memory) ? 1 : 0);
-        bytes += copies * WorkingCopy.extent(launch.binding().section(memory)).size() * width;
+        bytes += copies * treatment.extentOf(memory, launch).size() * width;
       }
     }
     return bytes;
@@ -183,6 +198,7 @@ final class LaunchArrays {
         new WorkingCopy(
             data,
             launch.binding().section(memory),
+            treatment.extentOf(memory, launch),
             treatment.masked().contains(memory),
             spare == null ? null : spare.get());
     if (lasts) {

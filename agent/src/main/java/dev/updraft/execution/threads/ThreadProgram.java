@@ -99,7 +99,9 @@ public final class ThreadProgram {
   }
 
   private CompiledLoop compile(Kernel kernel, Variant variant) {
-    Set<Memory> copied = treatment.copied();
+    // To the code, a copy that starts at zero is like the program's array.
+    Set<Memory> copied = new HashSet<>(treatment.copied());
+    copied.removeIf(treatment::startsAtZero);
     written.addAll(Statements.written(kernel.body()));
     // No index needs to be a long. A row's number and a column each fit an int. A working copy is
     // a Java array, so the distance from its start does too, even if both ends have wrapped around.

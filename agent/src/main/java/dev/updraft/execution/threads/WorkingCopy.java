@@ -35,12 +35,17 @@ final class WorkingCopy {
   private final Section section;
   private final int size;
 
-  /** {@code used} are the elements of an earlier copy, which may serve again, or null. */
-  WorkingCopy(HostData data, Section section, boolean masked, @Nullable Object used) {
+  /**
+   * Makes a copy that is still to be filled.
+   *
+   * @param accessed the range of elements for which it has room
+   * @param used the elements of an earlier copy, which may serve again, or null
+   */
+  WorkingCopy(
+      HostData data, Section section, IndexSet accessed, boolean masked, @Nullable Object used) {
     this.data = data;
     this.host = data.host();
     this.section = section;
-    IndexSet accessed = extent(section);
     offset = accessed.first();
     size = arrayLength(data.memory(), accessed.size());
     elements =
@@ -50,10 +55,10 @@ final class WorkingCopy {
     mask = masked ? new byte[size] : null;
   }
 
-  /** The range of elements for which a copy has room. */
-  static IndexSet extent(Section section) {
+  /** The range of elements for which a copy needs room. */
+  static IndexSet extent(Section section, boolean startsAtZero) {
     IndexSet accessed = section.copyIn().union(section.mayWrite());
-    return IndexSet.range(accessed.first(), accessed.end());
+    return IndexSet.range(startsAtZero ? 0 : accessed.first(), accessed.end());
   }
 
   /** Throws {@link Refused} if no Java array can hold so many elements. */

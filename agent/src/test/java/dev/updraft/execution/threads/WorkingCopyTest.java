@@ -23,6 +23,7 @@ class WorkingCopyTest {
         new WorkingCopy(
             data,
             new Section(IndexSet.range(1, 3), IndexSet.range(3, 5), IndexSet.range(3, 5), false),
+            IndexSet.range(1, 5),
             false,
             null);
 
@@ -36,7 +37,8 @@ class WorkingCopyTest {
 
   @Test
   void aMaskKeepsTheElementsThatWereNotStored() {
-    WorkingCopy copy = new WorkingCopy(data, mayWrite(1, 5), true, new int[] {1, 2, 3, 4});
+    WorkingCopy copy =
+        new WorkingCopy(data, mayWrite(1, 5), IndexSet.range(1, 5), true, new int[] {1, 2, 3, 4});
     copy.mask[0] = 1;
     copy.mask[3] = 1;
 
@@ -47,7 +49,8 @@ class WorkingCopyTest {
 
   @Test
   void countsAreAddedToTheArray() {
-    new WorkingCopy(data, mayWrite(4, 6), false, new int[] {0, 5}).addUp(CALLER);
+    new WorkingCopy(data, mayWrite(4, 6), IndexSet.range(4, 6), false, new int[] {0, 5})
+        .addUp(CALLER);
 
     assertArrayEquals(new int[] {10, 11, 12, 13, 14, 20}, array);
   }
