@@ -9,7 +9,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * Arguments: {@code platform} or {@code virtual}, the threads, the rounds of each.
  */
 public final class Crowd {
-  private static final int PART = 1001;
+  /** The length of each thread's part of the shared array. No other loop has a multiple of it. */
+  public static final int PART = 1001;
 
   /** So many threads share a matrix. */
   private static final int GROUP = 64;

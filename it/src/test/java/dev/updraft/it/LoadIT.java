@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.updraft.it.harness.Backend;
 import dev.updraft.it.harness.Jdk;
 import dev.updraft.it.harness.Jvm;
@@ -11,6 +12,7 @@ import dev.updraft.it.harness.JvmTest;
 import dev.updraft.it.harness.Project;
 import dev.updraft.it.harness.Run;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -70,6 +72,13 @@ class LoadIT extends JvmTest {
   private static void assertLikePlain(Jvm jvm, Backend backend, int rounds) throws IOException {
     Run run = jvm.offloading(backend, CROWD).runLikePlain();
     assertEquals("", run.err());
-    assertTrue(run.log().of("launch").where("backend", backend.word()).count() >= 13 * rounds);
+    List<JsonNode> launches = run.log().of("launch").where("backend", backend.word()).list();
+    assertTrue(launches.stream().mapToInt(LoadIT::entries).sum() >= 13 * rounds);
+  }
+
+  /** One launch may have the parts of several threads in the array that they share. */
+  private static int entries(JsonNode launch) {
+    int iterations = launch.get("iterations").asInt();
+    return iterations % Crowd.PART == 0 ? iterations / Crowd.PART : 1;
   }
 }
