@@ -14,6 +14,9 @@ final class AttemptPolicy {
   /** An entry changes over only if what is left of it would take so many times its proof. */
   private static final double REST_PER_PROOF = 2;
 
+  /** With fewer nanoseconds than this to go, a task's chunk is not worth a launch of its own. */
+  private static final double SHORT_CHUNK = 100_000_000;
+
   /** Whether loops inside it have been taken care of while it has not. */
   boolean hasCoveredInnerLoops;
 
@@ -83,6 +86,13 @@ final class AttemptPolicy {
   }
 
   boolean isDue(LoopEntry entry, EntryTimer timer) {
+    if (gate.turns.isAwaited() || (entry.iterations() == 0 && gate.merger.isGathering())) {
+      return true;
+    }
+    // Only entries that are just starting can be merged, so the attempts are saved up for those.
+    if (entry.iterations() > 0 && gate.merger.isInUse() && timer.remainingNanos() < SHORT_CHUNK) {
+      return false;
+    }
     boolean isUnanalysed = gate.specialisations.isEmpty();
     // A few long iterations would leave most threads idle, and could not be called back.
     if (timer.firstSpan < LoopGate.LEAST_COVERING_TRIPS

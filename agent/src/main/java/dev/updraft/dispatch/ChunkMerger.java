@@ -21,7 +21,8 @@ final class ChunkMerger {
   /** One round in so many waits for more chunks than any has had so far. */
   private static final int PATIENT_ROUND = 8;
 
-  private @Nullable List<Member> gathering;
+  private volatile @Nullable List<Member> gathering;
+  private volatile boolean isInUse;
   private int largest;
   private int rounds;
   private int pause;
@@ -64,6 +65,16 @@ final class ChunkMerger {
     }
   }
 
+  /** Whether a round is waiting for more members. */
+  boolean isGathering() {
+    return gathering != null;
+  }
+
+  /** Whether any entry has been offered. */
+  boolean isInUse() {
+    return isInUse;
+  }
+
   /** Whether the next entry is to {@link #join}. */
   synchronized boolean isWorthJoining() {
     return gathering != null || entriesToSkip == 0 || --entriesToSkip == 0;
@@ -75,6 +86,7 @@ final class ChunkMerger {
    * @param patience how long a round waits for its next member
    */
   synchronized Fate join(Member member, long patience) {
+    isInUse = true;
     List<Member> round = gathering;
     if (round == null) {
       gather(member, patience);

@@ -166,7 +166,6 @@ final class LoopGate implements Gate {
       }
     }
     if ((waiting.mustDecideNow(entry) && (waiting.mayReorder(entry) || specialisations.isEmpty()))
-        || turns.isAwaited()
         || attempts.isDue(entry, timer)) {
       return true;
     }
