@@ -72,6 +72,15 @@ public record Config(
     return Optional.empty();
   }
 
+  /** Whether any rule lets a floating-point sum be reordered. */
+  public boolean reassociates() {
+    boolean any = false;
+    for (Rule rule : offload) {
+      any |= rule.reassociate();
+    }
+    return any;
+  }
+
   public Config withBackend(Backend backend, @Nullable String device) {
     return new Config(
         backend,

@@ -157,7 +157,7 @@ final class BackendRunner {
       Expr counter = slice.claim().orElseThrow();
       Expr after = Objects.requireNonNull(slice.exits().get(0).stores().get(counter));
       if (!SharedCounters.claim(counter, after, launch.values())) {
-        throw new Refused(Refusal.OVERTAKEN, "another thread has taken the next index");
+        throw new Refused(Refusal.overtaken());
       }
       hasClaimed = true;
       workers.claimed();

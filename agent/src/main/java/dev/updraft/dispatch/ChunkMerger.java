@@ -19,7 +19,7 @@ final class ChunkMerger {
   private static final int MOST_SKIPPED = 256;
 
   /** One round in so many waits for more chunks than any has had so far. */
-  private static final int PATIENT_ROUND = 8;
+  private static final int PROBE_INTERVAL = 8;
 
   private volatile @Nullable List<Member> gathering;
   private volatile boolean isInUse;
@@ -29,7 +29,7 @@ final class ChunkMerger {
   private int entriesToSkip;
 
   /** What has become of a member's chunk. */
-  enum Fate {
+  enum Outcome {
     /** Its own thread is to launch {@link Member#trips} iterations, and then call {@link #end}. */
     LEADS,
     /** It has not run. */
@@ -48,7 +48,7 @@ final class ChunkMerger {
     /** Its own iterations, and those of its followers. */
     int trips;
 
-    private @Nullable Fate fate;
+    private @Nullable Outcome outcome;
 
     Member(Specialisation specialisation, ChunkShape.Chunk chunk, int trips) {
       this.specialisation = specialisation;
@@ -83,39 +83,39 @@ final class ChunkMerger {
   /**
    * Waits until it is known what becomes of a chunk.
    *
-   * @param patience how long a round waits for its next member
+   * @param timeout how long a round waits for its next member
    */
-  synchronized Fate join(Member member, long patience) {
+  synchronized Outcome join(Member member, long timeout) {
     isInUse = true;
     List<Member> round = gathering;
     if (round == null) {
-      gather(member, patience);
+      gather(member, timeout);
     } else {
       round.add(member);
       notifyAll();
     }
-    Waits.until(this, () -> member.fate != null, Long.MAX_VALUE);
-    return Objects.requireNonNull(member.fate);
+    Waits.until(this, () -> member.outcome != null, Long.MAX_VALUE);
+    return Objects.requireNonNull(member.outcome);
   }
 
   /** Tells the followers of a leader what has become of their chunks. */
-  synchronized void end(Member leader, Fate fate) {
+  synchronized void end(Member leader, Outcome outcome) {
     for (int i = 0; i < leader.followers.size(); i++) {
-      leader.followers.get(i).fate = fate;
+      leader.followers.get(i).outcome = outcome;
     }
     notifyAll();
-    backOffUnless(fate == Fate.RAN);
+    backOffUnless(outcome == Outcome.RAN);
   }
 
-  private void gather(Member first, long patience) {
+  private void gather(Member first, long timeout) {
     List<Member> round = new ArrayList<>(List.of(first));
-    int enough = rounds++ % PATIENT_ROUND == 0 ? Integer.MAX_VALUE : Math.max(2, largest);
+    int enough = rounds++ % PROBE_INTERVAL == 0 ? Integer.MAX_VALUE : Math.max(2, largest);
     gathering = round;
     List<Member> leaders = List.of();
     try {
       for (int before = 0; before < round.size() && round.size() < enough; ) {
         int size = round.size();
-        Waits.until(this, () -> round.size() > size, patience);
+        Waits.until(this, () -> round.size() > size, timeout);
         before = size;
       }
       largest = Math.max(largest, round.size());
@@ -124,15 +124,15 @@ final class ChunkMerger {
       // Even if the stack or the heap has run out, no member is left waiting.
       gathering = null;
       for (int i = 0; i < round.size(); i++) {
-        round.get(i).fate = Fate.ALONE;
+        round.get(i).outcome = Outcome.ALONE;
       }
       notifyAll();
     }
     for (int i = 0; i < leaders.size(); i++) {
       Member leader = leaders.get(i);
-      leader.fate = Fate.LEADS;
+      leader.outcome = Outcome.LEADS;
       for (int j = 0; j < leader.followers.size(); j++) {
-        leader.followers.get(j).fate = null;
+        leader.followers.get(j).outcome = null;
       }
     }
     if (leaders.isEmpty()) {

@@ -189,16 +189,16 @@ final class LoopGate implements Gate {
   public int enter(LoopEntry entry, LiveValues locals, Rule rule, Scope scope) {
     long start = dispatch.clock.now();
     EntryTimer timer = entry.attachment() instanceof EntryTimer timed ? timed : null;
-    EntryLaunches attempt = null;
+    EntryLaunches launching = null;
     try {
-      attempt = new EntryLaunches(this, entry, timer, locals, rule, scope);
-      int exit = turns.run(new OffloadAttempt(attempt), start);
-      if (attempt.searched()) {
+      launching = new EntryLaunches(this, entry, timer, locals, rule, scope);
+      int exit = turns.run(new OffloadAttempt(launching), start);
+      if (launching.searched()) {
         // The one iteration that is left says nothing of the original loop's speed.
         entry.attach(null);
         entry.revisitAfter(0);
       }
-      if (exit != DECLINED || attempt.searched()) {
+      if (exit != DECLINED || launching.searched()) {
         launched(entry);
         return exit;
       }
@@ -212,7 +212,7 @@ final class LoopGate implements Gate {
       }
       if (reason.equals(Refusal.PROGRESS) && entry.canRevisit()) {
         // The original loop reports its progress or takes an index, and then hands over again.
-        if (attempt != null && attempt.slicedUntil() != 0) {
+        if (launching != null && launching.slicedUntil() != 0) {
           launched(entry);
         }
         if (timer != null) {
@@ -228,16 +228,16 @@ final class LoopGate implements Gate {
       }
     } catch (StackOverflowError | OutOfMemoryError e) {
       // The original loop may need neither the stack nor the heap that the agent ran out of.
-      if (attempt != null && attempt.mayHaveStored()) {
+      if (launching != null && launching.mayHaveStored()) {
         throw e;
       }
     } catch (RuntimeException | LinkageError e) {
-      if (attempt != null && attempt.hasStored()) {
+      if (launching != null && launching.hasStored()) {
         throw e;
       }
       specialisations.fail(e);
     }
-    long slicedUntil = attempt == null ? 0 : attempt.slicedUntil();
+    long slicedUntil = launching == null ? 0 : launching.slicedUntil();
     if (slicedUntil != 0) {
       launched(entry);
     }

@@ -8,16 +8,18 @@ import dev.updraft.plan.Plan;
 import dev.updraft.weaving.gate.Gate;
 import java.util.Objects;
 
-/** Offers an entry to its loop's {@link ChunkMerger}, and plays the part that it is given. */
+/**
+ * Offers an entry to its loop's {@link ChunkMerger}, and launches the merged chunks if it leads.
+ */
 final class MergedEntry {
   /** How long a round waits for its next member at most, in nanoseconds. */
-  private static final long MOST_PATIENCE = 4_000_000;
+  private static final long LONGEST_TIMEOUT = 4_000_000;
 
   /** Under {@code when: always}, a thread may need the core of another before it can come. */
-  private static final long PATIENCE_IF_ALWAYS = 20_000_000;
+  private static final long TIMEOUT_IF_ALWAYS = 20_000_000;
 
   /** Waiting may take one part in so many of the entry's time. */
-  private static final int PATIENCE_SHARE = 10;
+  private static final int TIMEOUT_SHARE = 10;
 
   private final EntryLaunches launches;
   private final LoopGate gate;
@@ -41,15 +43,15 @@ final class MergedEntry {
     ChunkMerger.Member member =
         new ChunkMerger.Member(
             specialisation, shape.read(launches.values, launches.locals, trips), trips);
-    ChunkMerger.Fate fate = gate.merger.join(member, patience());
-    if (fate == ChunkMerger.Fate.LEADS) {
-      fate = lead(member, trips, start);
+    ChunkMerger.Outcome outcome = gate.merger.join(member, timeout());
+    if (outcome == ChunkMerger.Outcome.LEADS) {
+      outcome = lead(member, trips, start);
     }
-    if (fate == ChunkMerger.Fate.ALONE) {
+    if (outcome == ChunkMerger.Outcome.ALONE) {
       return Gate.DECLINED;
     }
     launches.markStored();
-    if (fate == ChunkMerger.Fate.BROKEN) {
+    if (outcome == ChunkMerger.Outcome.BROKEN) {
       throw new IllegalStateException("a launch of " + gate.loop.name() + " has failed midway");
     }
     return launches.leave(plan.nest(), () -> {});
@@ -74,15 +76,15 @@ final class MergedEntry {
         && rule.copyout().isEmpty();
   }
 
-  private long patience() {
+  private long timeout() {
     EntryTimer timer = launches.timer;
     return timer == null
-        ? PATIENCE_IF_ALWAYS
-        : Math.min(MOST_PATIENCE, (long) (timer.remainingNanos() / PATIENCE_SHARE));
+        ? TIMEOUT_IF_ALWAYS
+        : Math.min(LONGEST_TIMEOUT, (long) (timer.remainingNanos() / TIMEOUT_SHARE));
   }
 
-  private ChunkMerger.Fate lead(ChunkMerger.Member leader, int own, long start) {
-    ChunkMerger.Fate fate = ChunkMerger.Fate.ALONE;
+  private ChunkMerger.Outcome lead(ChunkMerger.Member leader, int own, long start) {
+    ChunkMerger.Outcome outcome = ChunkMerger.Outcome.ALONE;
     EntryValues ofOwnChunk = launches.values;
     try {
       launches.values = ofOwnChunk.copy();
@@ -90,19 +92,19 @@ final class MergedEntry {
           launches.proveSlice(Objects.requireNonNull(specialisation.slicing), leader.trips);
       if (all.launch.data().stream().allMatch(HostData::isInArrays)) {
         all.chunks = 1 + leader.followers.size();
-        fate = ChunkMerger.Fate.BROKEN;
+        outcome = ChunkMerger.Outcome.BROKEN;
         launches.executeForOthers(all, start, (double) leader.trips / own);
-        fate = ChunkMerger.Fate.RAN;
+        outcome = ChunkMerger.Outcome.RAN;
         launches.announce(specialisation, plan, all.launch.binding().variant(), leader.trips);
       }
     } catch (Refused | BackendRunner.NoHeap declined) {
       // Nothing has changed, and each chunk may still be launched on its own.
-      fate = ChunkMerger.Fate.ALONE;
+      outcome = ChunkMerger.Outcome.ALONE;
       launches.markUnstored();
     } finally {
       launches.values = ofOwnChunk;
-      gate.merger.end(leader, fate);
+      gate.merger.end(leader, outcome);
     }
-    return fate;
+    return outcome;
   }
 }

@@ -1,7 +1,6 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.config.Config;
-import dev.updraft.config.Rule;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -41,12 +40,8 @@ final class WaitPolicy {
 
   /** The span from which a loop's sum may be reordered, or {@link Gate#NEVER}. */
   private static long reorderedSpan(Config config, LoopWeight weight) {
-    boolean reassociates = false;
-    for (Rule rule : config.offload()) {
-      reassociates |= rule.reassociate();
-    }
     double trips = leastWork(weight) / weight.operations();
-    return reassociates && weight.sumsFloats()
+    return config.reassociates() && weight.sumsFloats()
         ? (long) (weight.flat() ? trips : Math.sqrt(trips))
         : Gate.NEVER;
   }

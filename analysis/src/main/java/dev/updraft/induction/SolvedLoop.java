@@ -164,8 +164,7 @@ public final class SolvedLoop {
       }
       // The thread claimed its current index before the loop's header. The later ones follow it
       // unless another thread has claimed one since.
-      Refusal why = new Refusal(Refusal.OVERTAKEN, "another thread has taken the next index");
-      before.add(new Fault(first.equalTo(value.first()).not(), why));
+      before.add(new Fault(first.equalTo(value.first()).not(), Refusal.overtaken()));
       return previous;
     }
     return null;

@@ -56,7 +56,7 @@ public record Nest(List<Fault> preconditions, Loop root, List<Exit> exits, List<
 
   /** Whether it changes an atomic that other threads can see. */
   public boolean changesSharedCounter() {
-    return claim().isPresent() || targets(NodeKind.Tally.class).findAny().isPresent();
+    return targets(NodeKind.SharedCounter.class).findAny().isPresent();
   }
 
   private Stream<Expr> targets(Class<? extends NodeKind> kind) {

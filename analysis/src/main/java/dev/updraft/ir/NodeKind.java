@@ -65,11 +65,14 @@ public sealed interface NodeKind {
   /** A reading of the clock as a launch starts. {@code number} tells the loop's readings apart. */
   record Time(boolean inNanos, int number) implements NodeKind {}
 
+  /** A counter that other threads can see, and that a launch changes in one atomic step. */
+  sealed interface SharedCounter extends NodeKind {}
+
   /** The value of an atomic from which several threads take the indices of their iterations. */
-  record Claim() implements NodeKind {}
+  record Claim() implements SharedCounter {}
 
   /** What the loop has added to an atomic or a {@code LongAdder}. It is 0 at entry. */
-  record Tally() implements NodeKind {}
+  record Tally() implements SharedCounter {}
 
   /** A direct buffer's elements up to its limit, as an array. */
   record Contents() implements NodeKind {}

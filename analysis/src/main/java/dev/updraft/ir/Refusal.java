@@ -30,4 +30,9 @@ public record Refusal(String reason, String detail) {
   public static final String SHARED_ROWS = "shared-rows";
   public static final String NOT_PROFITABLE = "not-profitable";
   public static final String INTERNAL_ERROR = "internal-error";
+
+  /** Why a worker cannot claim the indices that follow its current one. */
+  public static Refusal overtaken() {
+    return new Refusal(OVERTAKEN, "another thread has taken the next index");
+  }
 }

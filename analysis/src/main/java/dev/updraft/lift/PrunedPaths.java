@@ -114,10 +114,7 @@ final class PrunedPaths {
   /** The claim or the tally of an object, which is given by its first name. */
   Optional<Expr> counterOf(Expr holder) {
     return promoted.stream()
-        .filter(
-            one ->
-                one.nodeKind() instanceof NodeKind.Claim
-                    || one.nodeKind() instanceof NodeKind.Tally)
+        .filter(one -> one.nodeKind() instanceof NodeKind.SharedCounter)
         .filter(one -> one.operand(0).equals(holder))
         .findFirst();
   }

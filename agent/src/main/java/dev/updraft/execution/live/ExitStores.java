@@ -18,7 +18,7 @@ public record ExitStores(EntryValues values, Scope scope, String site) {
     stores.values().forEach(values::applyAsLong);
     stores.forEach(
         (target, value) -> {
-          if (!SharedCounters.isOne(target)
+          if (!(target.nodeKind() instanceof NodeKind.SharedCounter)
               && values.applyAsLong(value) != values.applyAsLong(target)) {
             store(target, values.applyAsLong(value));
           }

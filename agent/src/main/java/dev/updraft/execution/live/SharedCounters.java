@@ -12,12 +12,6 @@ import org.jspecify.annotations.Nullable;
 public final class SharedCounters {
   private SharedCounters() {}
 
-  /** Whether a target of an exit's stores is such a counter. */
-  static boolean isOne(Expr target) {
-    return target.nodeKind() instanceof NodeKind.Claim
-        || target.nodeKind() instanceof NodeKind.Tally;
-  }
-
   /**
    * The value that an entry has found in an atomic. The plan and its slice have expressions of
    * their own for it, and other threads keep changing it, so both must be given the one reading.

@@ -5,6 +5,8 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.JumpInsnNode;
 
 /** Facts about bytecode on which the guards and the summaries of callees must agree. */
 public final class Bytecodes {
@@ -19,6 +21,11 @@ public final class Bytecodes {
 
   public static boolean writesNumber(int opcode) {
     return opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE && opcode != Opcodes.AASTORE;
+  }
+
+  /** Whether a jump leads to earlier code, and so may close a loop. */
+  public static boolean jumpsBack(InsnList code, JumpInsnNode jump) {
+    return code.indexOf(jump.label) < code.indexOf(jump);
   }
 
   public static boolean isArrayOfNumbers(Type type) {

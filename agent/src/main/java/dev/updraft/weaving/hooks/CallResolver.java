@@ -1,7 +1,6 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.config.Config;
-import dev.updraft.config.Rule;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.classes.Lambda;
 import dev.updraft.weaving.classes.MethodCode;
@@ -54,12 +53,8 @@ public final class CallResolver {
 
   /** Whether a callee is worth weaving for the loop that a backward jump closes. */
   boolean mayPay(MethodNode method, JumpInsnNode backward) {
-    boolean mayReorder = false;
-    for (Rule rule : config.offload()) {
-      mayReorder |= rule.reassociate();
-    }
     return config.when() != Config.When.PROFITABLE
-        || !HopelessLoops.isOne(method.instructions, backward, mayReorder);
+        || !HopelessLoops.isOne(method.instructions, backward, config.reassociates());
   }
 
   /** Returns the cached result of {@link #target}, or null if there is no current one. */

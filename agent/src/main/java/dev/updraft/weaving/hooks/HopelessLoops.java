@@ -40,7 +40,7 @@ final class HopelessLoops {
     HopelessLoops loop = new HopelessLoops();
     for (AbstractInsnNode at = backward.label; at != backward; at = at.getNext()) {
       loop.see(at);
-      loop.nests |= at instanceof JumpInsnNode jump && code.indexOf(jump.label) < code.indexOf(at);
+      loop.nests |= at instanceof JumpInsnNode jump && Bytecodes.jumpsBack(code, jump);
     }
     boolean isFlat = !loop.calls && !loop.nests;
     boolean isLightSum = loop.addsFloats && !loop.stores && loop.instructions <= LIGHT_SUM;

@@ -75,7 +75,7 @@ final class MethodSummariser {
       } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
         dynamic(code, dynamic);
       } else if (instruction instanceof JumpInsnNode jump) {
-        if (method.instructions.indexOf(jump.label) < method.instructions.indexOf(jump)) {
+        if (Bytecodes.jumpsBack(method.instructions, jump)) {
           harmless = false;
           mayReachLoop |= callees.mayPay(method, jump);
         }

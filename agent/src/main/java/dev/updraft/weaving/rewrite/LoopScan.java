@@ -23,8 +23,7 @@ final class LoopScan {
   static boolean hasLoop(MethodNode method) {
     InsnList code = method.instructions;
     for (AbstractInsnNode instruction : code) {
-      if (instruction instanceof JumpInsnNode jump
-          && code.indexOf(jump.label) < code.indexOf(jump)) {
+      if (instruction instanceof JumpInsnNode jump && Bytecodes.jumpsBack(code, jump)) {
         return true;
       }
     }
