@@ -156,6 +156,18 @@ final class EntryLaunches {
     return leave(runner.launch.plan().nest(), runner.objects::publish);
   }
 
+  /** As {@link #execute} for a serial plan, on this thread. */
+  int executeInOrder(BackendRunner runner) {
+    executing = true;
+    try {
+      runner.runOnThreads(1);
+    } catch (BackendRunner.NoHeap full) {
+      throw full.refused();
+    }
+    markStored();
+    return leave(runner.launch.plan().nest(), runner.objects::publish);
+  }
+
   /** Runs a launch that has other threads' iterations too, and brings its results to the host. */
   void executeForOthers(BackendRunner runner, long start, double share) {
     executing = true;

@@ -245,6 +245,11 @@ final class Hotness {
     }
   }
 
+  /** An entry would be worth the agent's time only if its region had data on the device. */
+  void needsDeviceData(long span) {
+    backOff(span, false);
+  }
+
   void offloaded() {
     awaited = null;
     refusals = 0;

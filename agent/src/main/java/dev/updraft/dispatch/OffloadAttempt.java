@@ -62,6 +62,9 @@ final class OffloadAttempt {
       if (why.reason().equals(Refusal.NOT_INITIALISED)) {
         throw new Refused(why);
       }
+      if (specialisation.inOrder != null) {
+        return new InOrderEntry(launches, specialisation.inOrder).run();
+      }
       if (timer != null) {
         gate.hotness.refused(entry.span());
       }

@@ -77,6 +77,9 @@ final class Specialisation {
   /** Null unless several threads run the loop, and their entries may be parts of one range. */
   @Nullable ChunkShape chunkShape;
 
+  /** Null unless the loop stays, and an {@link InOrderEntry} can run it. */
+  @Nullable Specialisation inOrder;
+
   /** Whether the loop takes its indices from a counter that other workers share. */
   final boolean claims;
 
@@ -150,7 +153,8 @@ final class Specialisation {
             : 0;
     return own
         + assumptions.footprint()
-        + (slicing == null ? 0 : slicing.specialisation.footprint());
+        + (slicing == null ? 0 : slicing.specialisation.footprint())
+        + (inOrder == null ? 0 : inOrder.footprint());
   }
 
   /** Throws {@link Refused} if the plan does not hold for these sizes. */

@@ -247,9 +247,20 @@ final class Specialisations {
         wantsSlices && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
             : null;
+    Plan inOrder = null;
+    if (verdict instanceof Verdict.Stays stays) {
+      inOrder = world.polls() ? null : stays.inOrder();
+      // The verdict must not keep a plan alive that is of no use.
+      verdict = new Verdict.Stays(stays.why());
+    }
     Specialisation fresh =
         new Specialisation(
             rule, verdict, world.assumptions().compact(), generation, dispatch.tuning);
+    if (inOrder != null && InOrderEntry.suits(loop, inOrder, dispatch)) {
+      fresh.inOrder =
+          new Specialisation(
+              rule, new Verdict.Planned(inOrder), new Assumptions(), generation, dispatch.tuning);
+    }
     fresh.polls = world.polls();
     if (slice instanceof Verdict.Planned planned) {
       Specialisation ofSlice =
@@ -280,7 +291,7 @@ final class Specialisations {
           Feedback.method(site) + "\n" + Feedback.stays(Feedback.label(site), stays.why()));
       // A callee can be reached from another marked method, whose rule may allow reassociation.
       boolean byRule = !site.marked() && stays.why().reason().equals(Refusal.FLOAT_ORDER);
-      hopeless = known.size() == 1 && !world.isParticular() && !byRule;
+      hopeless = known.size() == 1 && !world.isParticular() && !byRule && fresh.inOrder == null;
     }
     return true;
   }

@@ -154,7 +154,10 @@ public final class LoopCompiler {
       return new Verdict.Planned(after(Pass.TRANSFORM, found.get()));
     }
     world.sample().ifPresent(sample -> assumeShortLoops(nest, sample, world));
-    return attempt.verdict();
+    return attempt.verdict() instanceof Verdict.Stays stays
+        ? new Verdict.Stays(
+            stays.why(), TransformationSearch.inOrder(nest, request.promises()).orElse(null))
+        : attempt.verdict();
   }
 
   /** The first columns of a factorisation must not decide for the later ones. */

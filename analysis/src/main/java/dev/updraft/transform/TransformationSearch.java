@@ -1,5 +1,6 @@
 package dev.updraft.transform;
 
+import dev.updraft.plan.Legality;
 import dev.updraft.bind.LoopDependences;
 import dev.updraft.bind.WorkProfile;
 import dev.updraft.ir.Access;
@@ -99,6 +100,24 @@ public final class TransformationSearch {
   }
 
   /**
+   * A plan that runs a nest unchanged, as one serial step. Empty if it has inner loops, which may
+   * get plans of their own.
+   */
+  public static Optional<Plan> inOrder(Nest nest, Promises promises) {
+    Loop root = nest.root();
+    if (!root.isCounted() || !Statements.all(root.body(), Loop.class).isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      List<ScheduleTree> step = List.of(LoopCode.serial(root.counter().pool(), List.of(root)));
+      return Optional.of(
+          Plan.of(nest, finish(root, step, List.of(), Set.of(), promises), promises));
+    } catch (Refused tooLarge) {
+      return Optional.empty();
+    }
+  }
+
+  /**
    * For each loop of a nest with inner loops, the condition that it is too short for a search to
    * find its parallel work. A search in vain is worth repeating once one of these has changed.
    */
@@ -154,7 +173,19 @@ public final class TransformationSearch {
     if (best.applied().isEmpty() || best.span() > LONGEST_SPAN * serial(List.of(), root).span()) {
       return Optional.empty();
     }
-    List<ScheduleTree> tree = new ArrayList<>(best.tree());
+    List<Legality> legality = LoopCode.concat(promotion.legality(), best.legality());
+    return Optional.of(finish(root, best.tree(), legality, best.applied(), promises));
+  }
+
+  /** Adds the steps that pass values between the kernels, and the root's results to the host. */
+  private static Restructuring finish(
+      Loop root,
+      List<ScheduleTree> steps,
+      List<Legality> legality,
+      Set<Restructuring.Transformation> applied,
+      Promises promises) {
+    Exprs pool = root.counter().pool();
+    List<ScheduleTree> tree = new ArrayList<>(steps);
     Memory results = null;
     if (!root.carried().isEmpty()) {
       results = LoopCode.temporary(Kind.LONG, pool.integer(root.carried().size()));
@@ -164,12 +195,11 @@ public final class TransformationSearch {
       }
       tree.add(LoopCode.serial(pool, stores));
     }
-    return Optional.of(
-        new Restructuring(
-            KernelInputs.eachNest(KernelInputs.apply(pool, tree), nest -> nest.inPhases(promises)),
-            LoopCode.concat(promotion.legality(), best.legality()),
-            best.applied(),
-            results));
+    return new Restructuring(
+        KernelInputs.eachNest(KernelInputs.apply(pool, tree), nest -> nest.inPhases(promises)),
+        legality,
+        applied,
+        results);
   }
 
   private Candidate search(Loop root) {
@@ -201,8 +231,9 @@ public final class TransformationSearch {
                     || new LoopDependences(around, unguarded(around, sweep), sample).isParallel());
   }
 
-  private Expr bits(Expr value) {
-    return (value.kind().isFloating() ? pool.apply(Op.TO_BITS, value) : value).as(Kind.LONG);
+  private static Expr bits(Expr value) {
+    return (value.kind().isFloating() ? value.pool().apply(Op.TO_BITS, value) : value)
+        .as(Kind.LONG);
   }
 
   /** {@code done} are the transformations that have made these statements. */
