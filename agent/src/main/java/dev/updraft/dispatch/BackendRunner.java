@@ -239,8 +239,8 @@ final class BackendRunner {
       return repeated.calls.areOf(program) ? repeated.calls : program.calls(launch);
     }
     DeviceProgram.Calls calls = program.calls(launch);
-    if (recorder != null && recorder.wants(launch)) {
-      recorder.add(new RecordedLaunch(specialisation, launch, code, uses, calls));
+    if (recorder != null) {
+      recorder.add(this, calls);
     }
     return calls;
   }

@@ -82,6 +82,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     this.directives =
         new JitDirectives(
             () -> !always() && (tuning.cores() <= JitDirectives.MOST_CORES || keepsCoresBusy),
+            config.backend() != Config.Backend.THREADS,
             classes::trustedLookup);
     this.analysisThreads =
         new AnalysisThreads(Specialisations.mostAtOnce(tuning.cores()), directives::add);

@@ -58,6 +58,7 @@ final class InOrderEntry {
             specialisation.gather(launches.values));
     // The log tells of the refusal and of the downloads. Nothing is offloaded, so it has no launch.
     return launches.executeInOrder(
-        new BackendRunner(launches.gate.dispatch, proved, bound.code(), specialisation, Log.none()));
+        new BackendRunner(
+            launches.gate.dispatch, proved, bound.code(), specialisation, Log.none()));
   }
 }

@@ -50,13 +50,27 @@ final class JitDirectives {
           "transform",
           "weaving/rewrite");
 
+  /** The classes in those packages that every launch runs. */
+  private static final List<String> FOR_LAUNCHES =
+      List.of(
+          "ir/Arithmetic",
+          "ir/Expr",
+          "ir/ExprInterpreter",
+          "ir/ExprValues",
+          "ir/Memory",
+          "ir/NodeKind$*",
+          "section/IndexSet");
+
+  private final boolean mayUseDevice;
   private final Supplier<MethodHandles.Lookup> trusted;
   private final AtomicLong wovenBytes = new AtomicLong();
   private final BooleanSupplier wanted;
   private final AtomicBoolean isDue = new AtomicBoolean(true);
 
   /** Unless they are {@code wanted}, this does nothing. */
-  JitDirectives(BooleanSupplier wanted, Supplier<MethodHandles.Lookup> trusted) {
+  JitDirectives(
+      BooleanSupplier wanted, boolean mayUseDevice, Supplier<MethodHandles.Lookup> trusted) {
+    this.mayUseDevice = mayUseDevice;
     this.wanted = wanted;
     this.trusted = trusted;
   }
@@ -92,7 +106,7 @@ final class JitDirectives {
         // configure.
         File file = folder.resolve("directives.json").toFile();
         try (OutputStream out = new FileOutputStream(file)) {
-          out.write(directive().getBytes(StandardCharsets.US_ASCII));
+          out.write(directives().getBytes(StandardCharsets.US_ASCII));
         }
         command.invoke("Compiler.directives_add \"" + file + "\"");
       } finally {
@@ -104,9 +118,16 @@ final class JitDirectives {
     }
   }
 
-  private static String directive() {
-    StringJoiner patterns = new StringJoiner(", ", "[{match: [", "], c2: {Exclude: true}}]");
-    EXCLUDED_PACKAGES.forEach(name -> patterns.add("\"dev/updraft/" + name + "/*.*\""));
+  /** HotSpot applies the first directive that matches a method. */
+  private String directives() {
+    String excluded = directive(EXCLUDED_PACKAGES, "/*", true);
+    return "[" + (mayUseDevice ? directive(FOR_LAUNCHES, "", false) + ", " : "") + excluded + "]";
+  }
+
+  private static String directive(List<String> names, String suffix, boolean excludes) {
+    StringJoiner patterns =
+        new StringJoiner(", ", "{match: [", "], c2: {Exclude: " + excludes + "}}");
+    names.forEach(name -> patterns.add("\"dev/updraft/" + name + suffix + ".*\""));
     return patterns.toString();
   }
 

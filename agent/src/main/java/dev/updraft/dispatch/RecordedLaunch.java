@@ -1,11 +1,16 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.live.RecordedValues;
+import dev.updraft.ir.Expr;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.residency.scope.Traffic;
+import dev.updraft.weaving.gate.LiveValues;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +22,10 @@ final class RecordedLaunch {
   final Specialisation specialisation;
 
   /** Those that were read before the kernels ran. */
-  final RecordedValues values;
+  private final RecordedValues values;
 
   /** Only its proof and its data are used again. */
-  final ProvedEntry launch;
+  private final ProvedEntry launch;
 
   final CompiledVariant code;
   final List<ArrayUse> uses;
@@ -38,11 +43,26 @@ final class RecordedLaunch {
       List<ArrayUse> uses,
       DeviceProgram.Calls calls) {
     this.specialisation = specialisation;
-    this.values = launch.values().recorded();
+    List<Expr> roots = new ArrayList<>();
+    for (HostData data : launch.data()) {
+      // Off-heap data is known by its view, whichever buffer or segment shows it.
+      if (data.offHeap() == null) {
+        roots.add(data.memory().root());
+      }
+    }
+    this.values = launch.values().recorded(roots);
     this.launch = launch;
     this.code = code;
     this.uses = uses;
     this.calls = calls;
+  }
+
+  /** The same launch for a later entry, or null if that is not a repeat of this one. */
+  @Nullable ProvedEntry repeatedBy(LiveValues locals, Scope scope) {
+    EntryValues again = values.repeatedBy(locals, scope);
+    return again != null && specialisation.hasSameOffHeap(launch.data(), again)
+        ? launch.with(again, scope)
+        : null;
   }
 
   /** An estimate of what a repeat would copy. */

@@ -1,7 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.config.Rule;
-import dev.updraft.execution.live.EntryValues;
+import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Layout;
@@ -10,26 +10,73 @@ import dev.updraft.weaving.gate.LiveValues;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The latest launches of one loop. A time step enters its loops with the same values again and
  * again. Such an entry only reads those values and compares them, and takes its plan, proof,
  * sections and kernel arguments from the record.
+ *
+ * <p>A step may run one loop on hundreds of arrays, as the layers of a neural network do. So the
+ * records are grouped by their data, and an entry is compared only with the groups that have
+ * followed the previous entry's before. Threads race on all of this, which at worst costs a repeat.
  */
 final class RecordedLaunches {
-  /** A multigrid cycle enters one loop with about so many sizes and arrays. */
-  private static final int KEPT = 16;
+  /** A multigrid cycle enters one loop with about so many sizes. */
+  private static final int KEPT_IN_GROUP = 16;
 
-  /** After so many records that no entry has repeated, only one launch in so many is recorded. */
-  private static final int MOST_IN_VAIN = 64;
+  /** After so many records that no entry has repeated, a group gets one for so many launches. */
+  private static final int MOST_IN_VAIN = 32;
+
+  private static final int MOST_GROUPS = 512;
+  private static final int MOST_SUCCESSORS = 4;
+
+  /** A loop whose data is always new gets groups for one part in so many of its launches. */
+  private static final int GROUPED_SHARE = 32;
+
+  /** The objects that tell the data of a launch apart. */
+  private record Data(List<Object> objects) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      boolean same = other instanceof Data data && data.objects.size() == objects.size();
+      for (int i = 0; same && i < objects.size(); i++) {
+        same = objects.get(i) == ((Data) Objects.requireNonNull(other)).objects.get(i);
+      }
+      return same;
+    }
+
+    @Override
+    public int hashCode() {
+      int hash = 0;
+      for (int i = 0; i < objects.size(); i++) {
+        hash = 31 * hash + System.identityHashCode(objects.get(i));
+      }
+      return hash;
+    }
+  }
+
+  /** The launches with the same data. Both lists start with the latest. */
+  private static final class Group {
+    volatile List<RecordedLaunch> launches = List.of();
+    volatile List<Group> successors = List.of();
+    int sinceRepeat;
+  }
+
+  private static final class Groups {
+    final Map<Data, Group> byData = new ConcurrentHashMap<>();
+    volatile Group last = new Group();
+  }
 
   private final LoopGate gate;
 
   /** The records refer to the program's arrays, which they must not keep alive. */
-  private volatile WeakReference<List<RecordedLaunch>> latest = new WeakReference<>(List.of());
+  private volatile WeakReference<@Nullable Groups> known = new WeakReference<>(null);
 
-  private int sinceRepeat;
+  /** The launches in a row whose data had no group. */
+  private int withNewData;
 
   RecordedLaunches(LoopGate gate) {
     this.gate = gate;
@@ -37,42 +84,97 @@ final class RecordedLaunches {
 
   /** The runner of an entry that repeats a recorded one, or else null. */
   @Nullable BackendRunner repeat(LiveValues locals, Rule rule, Scope scope) {
-    List<RecordedLaunch> all = latest.get();
-    for (int i = 0; all != null && i < all.size(); i++) {
-      RecordedLaunch one = all.get(i);
-      EntryValues values =
-          gate.specialisations.isInForce(one.specialisation, rule)
-              ? one.values.repeatedBy(locals, scope)
-              : null;
-      if (values != null) {
-        sinceRepeat = 0;
-        one.specialisation.lastUse = System.nanoTime();
-        return new BackendRunner(gate.dispatch, one.launch.with(values, scope), one);
+    Groups groups = known.get();
+    if (groups == null) {
+      return null;
+    }
+    List<Group> successors = groups.last.successors;
+    for (int i = 0; i < successors.size(); i++) {
+      Group group = successors.get(i);
+      BackendRunner runner = repeat(group.launches, locals, rule, scope);
+      if (runner != null) {
+        group.sinceRepeat = 0;
+        withNewData = 0;
+        groups.last = group;
+        return runner;
       }
     }
     return null;
   }
 
-  /** Whether an entry that has repeated none is to be recorded. */
-  boolean wants(ProvedEntry launch) {
-    if (++sinceRepeat > MOST_IN_VAIN && sinceRepeat % MOST_IN_VAIN != 0) {
-      return false;
-    }
-    for (HostData data : launch.data()) {
-      // Views of off-heap data, the fields of objects and new objects belong to one entry.
-      if (!data.isInArrays() || data.memory().layout() instanceof Layout.Results) {
-        return false;
+  private @Nullable BackendRunner repeat(
+      List<RecordedLaunch> all, LiveValues locals, Rule rule, Scope scope) {
+    for (int i = 0; i < all.size(); i++) {
+      RecordedLaunch one = all.get(i);
+      ProvedEntry again =
+          gate.specialisations.isInForce(one.specialisation, rule)
+              ? one.repeatedBy(locals, scope)
+              : null;
+      if (again != null) {
+        one.specialisation.lastUse = System.nanoTime();
+        return new BackendRunner(gate.dispatch, again, one);
       }
     }
-    return true;
+    return null;
   }
 
-  void add(RecordedLaunch launch) {
-    List<RecordedLaunch> all = new ArrayList<>(List.of(launch));
-    List<RecordedLaunch> earlier = latest.get();
-    if (earlier != null && sinceRepeat <= MOST_IN_VAIN) {
-      all.addAll(earlier.subList(0, Math.min(earlier.size(), KEPT - 1)));
+  /** Notes the launch of an entry that has repeated none, and keeps its record if that may pay. */
+  void add(BackendRunner runner, DeviceProgram.Calls calls) {
+    Data data = dataOf(runner);
+    Group group = data == null ? null : follow(data);
+    if (group == null
+        || (++group.sinceRepeat > MOST_IN_VAIN && group.sinceRepeat % MOST_IN_VAIN != 0)) {
+      return;
     }
-    latest = new WeakReference<>(all);
+    RecordedLaunch launch =
+        new RecordedLaunch(runner.specialisation, runner.launch, runner.code, runner.uses, calls);
+    group.launches =
+        prepend(launch, group.launches, group.sinceRepeat < MOST_IN_VAIN ? KEPT_IN_GROUP : 1);
+  }
+
+  /** Makes the group of some data the latest. Null if it has none and is not to get one. */
+  private @Nullable Group follow(Data data) {
+    Groups groups = known.get();
+    if (groups == null || groups.byData.size() > MOST_GROUPS) {
+      groups = new Groups();
+      known = new WeakReference<>(groups);
+    }
+    Group group = groups.byData.get(data);
+    if (group != null) {
+      withNewData = 0;
+    } else if (withNewData++ / MOST_GROUPS % GROUPED_SHARE != 0) {
+      return null;
+    } else {
+      group = new Group();
+      groups.byData.put(data, group);
+    }
+    Group last = groups.last;
+    if (!last.successors.contains(group)) {
+      last.successors = prepend(group, last.successors, MOST_SUCCESSORS);
+    }
+    groups.last = group;
+    return group;
+  }
+
+  /** Null if some of it belongs to one entry, as the fields of objects and new objects do. */
+  private static @Nullable Data dataOf(BackendRunner runner) {
+    List<Object> objects = new ArrayList<>();
+    objects.add(runner.specialisation);
+    for (HostData data : runner.launch.data()) {
+      if (data.column() != null || data.memory().layout() instanceof Layout.Results) {
+        return null;
+      }
+      objects.add(
+          data.offHeap() != null
+              ? data.owner()
+              : Objects.requireNonNull(runner.launch.values().reference(data.memory().root())));
+    }
+    return new Data(objects);
+  }
+
+  private static <T> List<T> prepend(T first, List<T> rest, int most) {
+    List<T> all = new ArrayList<>(List.of(first));
+    all.addAll(rest.subList(0, Math.min(rest.size(), most - 1)));
+    return all;
   }
 }

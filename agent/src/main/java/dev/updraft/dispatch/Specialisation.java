@@ -21,18 +21,11 @@ import dev.updraft.plan.Plan;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The verdict on a loop for some classes, aliases and flags, and the bindings of its plan. */
 final class Specialisation {
-  private static final int BINDINGS_KEPT = 12;
-
-  /** A plan's proof for some sizes, or why there is none. */
-  private record Proof(Assumptions sizes, @Nullable Bound bound, @Nullable Refusal why) {}
-
   /** A binding and the code for it. */
   record Bound(Binding binding, CompiledVariant code) {}
 
@@ -86,16 +79,12 @@ final class Specialisation {
   /** When it was last used, by {@link System#nanoTime}. */
   long lastUse = System.nanoTime();
 
-  /** What its latest proof took. */
-  long proofNanos;
-
+  final Proofs proofs;
   final PlanFeedback feedback = new PlanFeedback();
 
   private final List<Memory> onHost = new ArrayList<>();
   private final Set<Memory> written = new HashSet<>();
   private final Tuning tuning;
-  private final ProgramCache programs;
-  private volatile List<Proof> proofs = List.of();
   private @Nullable Chunked chunked;
 
   Specialisation(
@@ -105,7 +94,7 @@ final class Specialisation {
     this.assumptions = assumptions;
     this.generation = generation;
     this.tuning = tuning;
-    this.programs = new ProgramCache(rule.math(), tuning);
+    this.proofs = new Proofs(new ProgramCache(rule.math(), tuning));
 
     this.claims = claims(verdict);
     if (verdict instanceof Verdict.Planned planned) {
@@ -159,24 +148,7 @@ final class Specialisation {
 
   /** Throws {@link Refused} if the plan does not hold for these sizes. */
   Bound bind(Plan plan, EntryValues values) {
-    Proof proof = null;
-    for (Proof known : proofs) {
-      if (known.sizes().holdFor(values)) {
-        proof = known;
-        break;
-      }
-    }
-    if (proof == null) {
-      long start = System.nanoTime();
-      proof = prove(plan, values);
-      proofNanos = System.nanoTime() - start;
-      proofs = Stream.concat(Stream.of(proof), proofs.stream()).limit(BINDINGS_KEPT).toList();
-    }
-    Bound bound = proof.bound();
-    if (bound == null) {
-      throw new Refused(Objects.requireNonNull(proof.why()));
-    }
-    return bound;
+    return proofs.bind(plan, values);
   }
 
   synchronized Chunked chunked(Plan plan) {
@@ -213,13 +185,15 @@ final class Specialisation {
     return all;
   }
 
-  private Proof prove(Plan plan, EntryValues values) {
-    Assumptions sizes = new Assumptions();
-    try {
-      Binding binding = Binding.of(plan, expr -> sizes.assume(expr, values));
-      return new Proof(sizes, new Bound(binding, programs.find(plan, binding)), null);
-    } catch (Refused refused) {
-      return new Proof(sizes, null, refused.refusal());
+  /** Whether the off-heap data of an earlier entry is that of a later one too. */
+  boolean hasSameOffHeap(List<HostData> earlier, EntryValues values) {
+    for (int i = 0; i < earlier.size(); i++) {
+      HostData data = earlier.get(i);
+      if (data.offHeap() != null
+          && !data.isSameOffHeapFor(values, written.contains(data.memory()))) {
+        return false;
+      }
     }
+    return true;
   }
 }

@@ -79,7 +79,7 @@ final class Specialisations {
   /** About what a proof for new sizes takes. */
   long proofNanos() {
     List<Specialisation> all = known;
-    return all.isEmpty() ? 0 : all.get(all.size() - 1).proofNanos;
+    return all.isEmpty() ? 0 : all.get(all.size() - 1).proofs.latestNanos();
   }
 
   /** The analysis that was last asked for. */
@@ -262,6 +262,9 @@ final class Specialisations {
               rule, new Verdict.Planned(inOrder), new Assumptions(), generation, dispatch.tuning);
     }
     fresh.polls = world.polls();
+    if (dispatch.analysisThreads.most > 1) {
+      fresh.proofs.foreseeOn(dispatch.analysisThreads::submit);
+    }
     if (slice instanceof Verdict.Planned planned) {
       Specialisation ofSlice =
           new Specialisation(rule, slice, new Assumptions(), generation, dispatch.tuning);

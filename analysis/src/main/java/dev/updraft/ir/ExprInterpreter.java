@@ -61,6 +61,11 @@ public abstract class ExprInterpreter implements ToLongFunction<Expr> {
     known.putAll(other.known);
   }
 
+  /** As {@link #defineAll} in a new interpreter, from one that will never be used again. */
+  protected final void shareAll(ExprInterpreter other) {
+    known.share(other.known);
+  }
+
   private long compute(Expr expr) {
     Op op = expr.op();
     PureFunction function = expr.function();

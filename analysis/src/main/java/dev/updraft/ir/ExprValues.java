@@ -19,6 +19,9 @@ public final class ExprValues {
   private long[] values = NO_VALUES;
   private int size;
 
+  /** Whether its arrays are another table's, and must be copied before they change. */
+  private boolean isShared;
+
   /** The slot of an expression, or -1. It holds until the next {@link #put}. */
   public int find(Expr key) {
     int slot = slotOf(key);
@@ -32,6 +35,8 @@ public final class ExprValues {
   public void put(Expr key, long value) {
     if (2 * size + 1 >= keys.length) {
       grow();
+    } else if (isShared) {
+      unshare();
     }
     int slot = slotOf(key);
     size += keys[slot] == null ? 1 : 0;
@@ -45,12 +50,31 @@ public final class ExprValues {
       keys = other.keys.clone();
       values = copied;
       size = other.size;
+      isShared = false;
     } else {
       putAll(other.keys, other.values);
     }
   }
 
+  /** Replaces its numbers by those of a table that will never change again. */
+  public void share(ExprValues other) {
+    keys = other.keys;
+    values = other.values;
+    size = other.size;
+    isShared = true;
+  }
+
+  private void unshare() {
+    long[] copied = values.clone();
+    keys = keys.clone();
+    values = copied;
+    isShared = false;
+  }
+
   void clear() {
+    if (isShared) {
+      unshare();
+    }
     Arrays.fill(keys, null);
     size = 0;
   }
@@ -72,6 +96,7 @@ public final class ExprValues {
     keys = new Expr[larger.length];
     values = larger;
     size = 0;
+    isShared = false;
     putAll(oldKeys, oldValues);
   }
 

@@ -1,6 +1,5 @@
 package dev.updraft.transform;
 
-import dev.updraft.plan.Legality;
 import dev.updraft.bind.LoopDependences;
 import dev.updraft.bind.WorkProfile;
 import dev.updraft.ir.Access;
@@ -19,6 +18,7 @@ import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.LargeAllocations;
+import dev.updraft.plan.Legality;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Promises;
 import dev.updraft.plan.Restructuring;

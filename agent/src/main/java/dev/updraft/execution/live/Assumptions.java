@@ -35,6 +35,12 @@ public final class Assumptions {
     return value;
   }
 
+  /** As {@link #assume(Expr, EntryValues)}, for a value that no entry has had yet. */
+  public long assume(Expr expr, long value) {
+    add(expr, value);
+    return value;
+  }
+
   /**
    * Whether it can never change, so that no entry need check it. A static final reference is fixed
    * once it is set, and so are the final fields of the species and layouts that it leads to.

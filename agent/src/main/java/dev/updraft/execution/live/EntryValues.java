@@ -55,6 +55,9 @@ public final class EntryValues extends ExprInterpreter {
    */
   private final List<Expr> heapReads = new ArrayList<>();
 
+  /** The comparisons of two references, neither of which is the constant null. */
+  private final List<Expr> comparisons = new ArrayList<>(0);
+
   private final SharedCounters.Readings claims = new SharedCounters.Readings();
   private final BitSet readSlots = new BitSet();
 
@@ -95,19 +98,33 @@ public final class EntryValues extends ExprInterpreter {
     return () -> copy(atEntry, true);
   }
 
-  /** What these values have read and computed so far, for later entries. */
-  public RecordedValues recorded() {
+  /**
+   * What these values have read and computed so far, for later entries.
+   *
+   * @param roots the references that a later entry must have too, and not only objects like them
+   */
+  public RecordedValues recorded(List<Expr> roots) {
     return new RecordedValues(
         copy(),
         locals.copy(),
         (BitSet) readSlots.clone(),
         List.copyOf(heapReads),
-        List.copyOf(snapshots));
+        List.copyOf(comparisons),
+        List.copyOf(snapshots),
+        roots);
   }
 
-  /** Values for another entry, which start with all that these know. */
+  /** Values for another entry, which start with all that these know. These must never change. */
   EntryValues takenOverBy(LiveValues frame, Scope later) {
-    return new EntryValues(program, frame, later, site).takeOver(this);
+    EntryValues again = new EntryValues(program, frame, later, site);
+    again.shareAll(this);
+    again.referenceIndices.share(referenceIndices);
+    return again.takeOverObjects(this);
+  }
+
+  /** Takes another object for a reference that has been read from the heap. */
+  void replace(Expr read, @Nullable Object other) {
+    references.set((int) referenceIndices.at(referenceIndices.find(read)), other);
   }
 
   private EntryValues copy(LiveValues frame, boolean past) {
@@ -119,6 +136,10 @@ public final class EntryValues extends ExprInterpreter {
   private EntryValues takeOver(EntryValues other) {
     defineAll(other);
     referenceIndices.putAll(other.referenceIndices);
+    return takeOverObjects(other);
+  }
+
+  private EntryValues takeOverObjects(EntryValues other) {
     references.addAll(other.references);
     snapshots.addAll(other.snapshots);
     claims.takeOver(other.claims);
@@ -138,6 +159,9 @@ public final class EntryValues extends ExprInterpreter {
     if (expr.nodeKind() instanceof NodeKind.Local local) {
       readSlots.set(local.slot());
       return locals.reference(local.slot());
+    }
+    if (expr.isConstant()) {
+      return null;
     }
     int slot = referenceIndices.find(expr);
     if (slot >= 0) {
@@ -200,7 +224,11 @@ public final class EntryValues extends ExprInterpreter {
   @Override
   protected long input(Expr expr) {
     long value = current(expr);
-    if (!(expr.nodeKind() instanceof NodeKind.Same || expr.nodeKind() instanceof NodeKind.Is)) {
+    if (expr.nodeKind() instanceof NodeKind.Same) {
+      if (!expr.operand(0).isConstant() && !expr.operand(1).isConstant()) {
+        comparisons.add(expr);
+      }
+    } else if (!(expr.nodeKind() instanceof NodeKind.Is)) {
       heapReads.add(expr);
     }
     return value;

@@ -156,6 +156,18 @@ public record HostData(
         && !(owner instanceof Buffer[]);
   }
 
+  /**
+   * Whether another entry has the same off-heap data, if this is any. Throws {@link Refused} as
+   * {@link #of} does.
+   */
+  public boolean isSameOffHeapFor(EntryValues values, boolean writes) {
+    OffHeap other = offHeap == null ? null : of(memory, values, writes).offHeap;
+    return offHeap == null
+        || (other != null
+            && other.view == offHeap.view
+            && other.span.mapping() == offHeap.span.mapping());
+  }
+
   /** Whether the JVM would throw if another thread of the program accessed it. */
   public boolean isConfined() {
     return offHeap != null && offHeap.span().owner() != null;

@@ -46,7 +46,7 @@ public final class LiveProgram {
 
   /** Whether this thread could use a class without any initialiser starting. */
   boolean isReady(Class<?> type) {
-    if (classes.initialised(type)) {
+    if (classes.fullyInitialised(type)) {
       return true;
     }
     if (type.getClassLoader() == null && isPlainJdk(type)) {
@@ -58,6 +58,11 @@ public final class LiveProgram {
         return false;
       }
     }
+    // The last test walks the stack, which takes microseconds.
+    return needsNoInitialiser(type) || classes.initialised(type);
+  }
+
+  private boolean needsNoInitialiser(Class<?> type) {
     return classes.code(type, "<clinit>", "()V").isEmpty()
         && classes.declaration(type).isPresent()
         && (type.getSuperclass() == null || isReady(type.getSuperclass()))
