@@ -63,7 +63,8 @@ public record Tuning(
   /** Notes that a loop has been launched, if it was not parallel as it was written. */
   void trace(String site, Plan plan) {
     Restructuring restructuring = plan.restructuring();
-    if (tracesSchedules && (restructuring != null || plan.nest().isSearch())) {
+    if (tracesSchedules
+        && (restructuring == null ? plan.nest().isSearch() : !restructuring.applied().isEmpty())) {
       trace(site, restructuring == null ? "first match" : restructuring.applied().toString());
     }
   }
