@@ -53,7 +53,7 @@ public abstract class DeviceContract {
   @BeforeAll
   void open() {
     device = open(KernelCache.NONE);
-    transfers = new Transfers(new CommandStream(device, refusal -> {}), 3);
+    transfers = new Transfers(new CommandStream(device, false, refusal -> {}), 3);
     add = compile(device, ADD, "add");
   }
 

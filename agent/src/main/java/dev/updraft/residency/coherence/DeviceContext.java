@@ -25,6 +25,8 @@ public record DeviceContext(
     MemoryManager memory,
     FullHeapEviction eviction) {
 
+  private static final int AMPLE_CORES = 6;
+
   static DeviceContext of(
       Device device,
       MemoryLimit limit,
@@ -35,7 +37,9 @@ public record DeviceContext(
       Consumer<DeviceException> failures) {
     CommandStream stream =
         new CommandStream(
-            device, refusal -> log.warn("sweeps run one by one: " + refusal.getMessage()));
+            device,
+            hasCoreForDriver(device),
+            refusal -> log.warn("sweeps run one by one: " + refusal.getMessage()));
     BufferPool pool = new BufferPool(stream, limit, log);
     Transfers transfers = new Transfers(stream);
     SectionTransfers sections = new SectionTransfers(transfers, limit.bytes());
@@ -60,5 +64,12 @@ public record DeviceContext(
     pool.close(site);
     overlap.close();
     sections.close();
+    stream.close();
+  }
+
+  /** A CPU device runs its kernels on the cores that the stream's thread would take. */
+  private static boolean hasCoreForDriver(Device device) {
+    return Boolean.getBoolean("updraft.deferred-commands")
+        || (device.info().gpu() && Runtime.getRuntime().availableProcessors() >= AMPLE_CORES);
   }
 }

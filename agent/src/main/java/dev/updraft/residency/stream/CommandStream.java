@@ -79,6 +79,7 @@ public final class CommandStream {
 
   private final Device device;
   private final CopyQueue copies;
+  private final Submitter submitter;
   private final HeldSweeps sweeps;
 
   /** The uploads whose outcome is not known yet, from the oldest. */
@@ -92,23 +93,29 @@ public final class CommandStream {
   /**
    * Makes the stream of a device's main queue.
    *
+   * @param defers whether a thread of its own may make the driver's calls
    * @param refusals is told of each fused kernel that the device would not launch
    */
-  public CommandStream(Device device, Consumer<DeviceException> refusals) {
-    this(device, device, refusals);
+  public CommandStream(Device device, boolean defers, Consumer<DeviceException> refusals) {
+    this(device, device, new Submitter(device, defers), refusals);
   }
 
-  private CommandStream(Device device, CopyQueue copies, Consumer<DeviceException> refusals) {
+  private CommandStream(
+      Device device, CopyQueue copies, Submitter submitter, Consumer<DeviceException> refusals) {
     this.device = device;
     this.copies = copies;
-    sweeps = new HeldSweeps(device, refusals);
+    this.submitter = submitter;
+    sweeps = new HeldSweeps(submitter, refusals);
   }
 
   /**
    * Makes a stream for the device's copy queue, if it has one. It takes only uploads and downloads.
    */
   public Optional<CommandStream> newCopyStream() {
-    return device.copyQueue().map(queue -> new CommandStream(device, queue, refusal -> {}));
+    return device
+        .copyQueue()
+        .map(
+            queue -> new CommandStream(device, queue, new Submitter(device, false), refusal -> {}));
   }
 
   public Device device() {
@@ -193,23 +200,26 @@ public final class CommandStream {
     }
   }
 
+  /** Ends its thread. Every command must have been waited for. */
+  public void close() {
+    submitter.close();
+  }
+
   private synchronized long flush() {
     sweeps.flush();
+    submitter.flush();
     return submitted;
   }
 
   private Device.@Nullable Pending issue(Command command) {
-    if (command instanceof Command.Launch launch) {
-      device.launch(launch.kernel(), launch.arguments(), launch.grid());
-    } else if (command instanceof Command.Copy copy) {
-      device.copy(copy.from(), copy.fromOffset(), copy.to(), copy.toOffset(), copy.bytes());
-    } else if (command instanceof Command.Fill fill) {
-      device.zero(fill.buffer(), fill.offset(), fill.bytes());
-    } else if (command instanceof Command.Upload up) {
+    if (command instanceof Command.Upload up) {
+      submitter.flush();
       return copies.write(up.from(), up.to(), up.offset(), up.bytes());
     } else if (command instanceof Command.Download down) {
+      submitter.flush();
       return copies.read(down.from(), down.offset(), down.to(), down.bytes());
     }
+    submitter.add(command);
     return null;
   }
 

@@ -1,6 +1,5 @@
 package dev.updraft.residency.stream;
 
-import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,7 +16,7 @@ final class HeldSweeps {
   /** The first sweeps of a chain run at once, since most chains end there. */
   private static final int NEVER_HELD = 2;
 
-  private final Device device;
+  private final Submitter submitter;
   private final Consumer<DeviceException> refusals;
 
   /** Sweeps, or sweeps and copies by turns. */
@@ -31,8 +30,8 @@ final class HeldSweeps {
   private boolean endsWithCopy;
   private long length;
 
-  HeldSweeps(Device device, Consumer<DeviceException> refusals) {
-    this.device = device;
+  HeldSweeps(Submitter submitter, Consumer<DeviceException> refusals) {
+    this.submitter = submitter;
     this.refusals = refusals;
   }
 
@@ -97,7 +96,7 @@ final class HeldSweeps {
     if (holds) {
       held.add(command);
     } else {
-      queue(command);
+      submitter.add(single(command));
     }
   }
 
@@ -134,12 +133,10 @@ final class HeldSweeps {
   }
 
   private void queue(Command command) {
-    if (command instanceof Command.Copy one) {
-      device.copy(one.from(), one.fromOffset(), one.to(), one.toOffset(), one.bytes());
-    } else {
-      Command.Launch launch =
-          command instanceof Command.Sweep sweep ? sweep.alone() : (Command.Launch) command;
-      device.launch(launch.kernel(), launch.arguments(), launch.grid());
-    }
+    submitter.addAtOnce(single(command));
+  }
+
+  private static Command single(Command command) {
+    return command instanceof Command.Sweep sweep ? sweep.alone() : command;
   }
 }

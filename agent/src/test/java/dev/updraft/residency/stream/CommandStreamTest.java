@@ -25,7 +25,7 @@ class CommandStreamTest {
 
   private final List<String> calls = new ArrayList<>();
   private final Set<String> failing = new HashSet<>();
-  private final CommandStream stream = new CommandStream(recorder(), refusal -> {});
+  private final CommandStream stream = new CommandStream(recorder(), false, refusal -> {});
 
   private Device recorder() {
     InvocationHandler handler =

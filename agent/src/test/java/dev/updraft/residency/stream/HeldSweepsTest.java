@@ -25,7 +25,7 @@ class HeldSweepsTest {
   private final List<DeviceException> refusals = new ArrayList<>();
   private final Set<String> refused = new HashSet<>();
   private final Stencil stencil = new Stencil();
-  private final CommandStream stream = new CommandStream(recorder(), refusals::add);
+  private final CommandStream stream = new CommandStream(recorder(), false, refusals::add);
   private int sweeps;
 
   private static final class Stencil implements Command.Stencil {

@@ -24,7 +24,7 @@ class TransfersTest {
   private final Device.Buffer buffer = real.allocate(BYTES);
   private final AtomicInteger copies = new AtomicInteger();
   private final AtomicInteger awaited = new AtomicInteger();
-  private final CommandStream stream = new CommandStream(failingOneWait(), refusal -> {});
+  private final CommandStream stream = new CommandStream(failingOneWait(), false, refusal -> {});
   private final Transfers transfers = new Transfers(stream, 3);
   private int failingCopy;
 
