@@ -48,6 +48,11 @@ final class CompiledVariant {
     return waits || compiling.isDone() ? compiling.join() : Optional.empty();
   }
 
+  /** Kernels that can run its entries while its own are being compiled, or null. */
+  @Nullable DeviceProgram standIn() {
+    return programs.standInFor(sizes);
+  }
+
   /** Counts an entry that could be verified, and says whether it is a sample. */
   boolean isSample() {
     return Long.bitCount(verifiable.incrementAndGet()) == 1;

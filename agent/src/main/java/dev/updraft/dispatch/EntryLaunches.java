@@ -25,6 +25,9 @@ final class EntryLaunches {
   /** A reordered sum of fewer operations runs on threads, so that it never waits for a driver. */
   private static final double LEAST_REORDERED_ON_DEVICE = 2e9;
 
+  /** The iterations of a peeled loop whose end is not known, as of one over a list. */
+  private static final int GUESSED_TRIPS = 8;
+
   final LoopGate gate;
   final LoopEntry entry;
   final LiveValues locals;
@@ -43,6 +46,7 @@ final class EntryLaunches {
   private boolean executed;
   private boolean searched;
   private long slicedUntil;
+  private long iterations;
 
   EntryLaunches(
       LoopGate gate,
@@ -114,7 +118,8 @@ final class EntryLaunches {
     Specialisation.Bound bound = specialisation.bind(plan, values);
     ProvedEntry launch =
         new ProvedEntry(name, plan, bound.binding(), values, scope, specialisation.gather(values));
-    if (gate.loop.isParallel() && launch.data().stream().anyMatch(HostData::isConfined)) {
+    if ((gate.loop.isParallel() || specialisation.hasParallelStream)
+        && launch.data().stream().anyMatch(HostData::isConfined)) {
       throw new Refused(Refusal.EXCEPTION, "its stream's threads would use a confined segment");
     }
     return new BackendRunner(dispatch, launch, bound.code(), specialisation, dispatch.log);
@@ -154,6 +159,31 @@ final class EntryLaunches {
     }
     markStored();
     return leave(runner.launch.plan().nest(), runner.objects::publish);
+  }
+
+  /**
+   * Runs a peeled iteration without waiting for its kernels, and starts afresh from the locals that
+   * it leaves.
+   */
+  void executeIteration(BackendRunner iteration, long start) {
+    try {
+      execute(iteration, start, 1 / iterationsOf(entry.span()));
+    } catch (BackendRunner.NoHeap full) {
+      throw full.refused();
+    }
+    iterations++;
+    slicedUntil = dispatch.clock.now();
+    readAgain();
+  }
+
+  /** About how many iterations a peeled loop with this span has. */
+  static double iterationsOf(long span) {
+    return span == Gate.UNKNOWN_SPAN ? GUESSED_TRIPS : Math.max(1, span);
+  }
+
+  /** How many peeled iterations have run. */
+  long iterations() {
+    return iterations;
   }
 
   /** As {@link #execute} for a serial plan, on this thread. */

@@ -303,9 +303,12 @@ final class LoopGate implements Gate {
 
   /** Notes that a plan has been proved for an entry with so many iterations. */
   void proved(Plan plan, long trips) {
+    // A peeled iteration has no place on the host but the original, whose loops may gain there.
     coversInnerLoops =
-        plan.restructuring() == null
-            && trips >= Math.max(LEAST_COVERING_TRIPS, dispatch.workers.count());
+        plan.isPeeled()
+            ? compiledFor != null && compiledFor.hasKernels() && dispatch.mayUseDevice()
+            : plan.restructuring() == null
+                && trips >= Math.max(LEAST_COVERING_TRIPS, dispatch.workers.count());
   }
 
   /** No later entry is looked at. */

@@ -43,6 +43,23 @@ final class OffloadAttempt {
    * Returns what the gate is to return, or throws {@link Refused} if the original loop is to go on.
    */
   int run(long start) {
+    int exit = attempt(start);
+    if (launches.iterations() == 0) {
+      return exit;
+    }
+    for (long done = 0; done < launches.iterations() && launches.iterations() != entry.span(); ) {
+      done = launches.iterations();
+      attempt(launches.slicedUntil());
+    }
+    // The original loop ends, or runs an iteration that has no plan and then hands over again.
+    if (entry.canRevisit()) {
+      throw new Refused(Refusal.PROGRESS, "its iterations run one at a time");
+    }
+    return Gate.DECLINED;
+  }
+
+  /** Runs the rest of the entry, or else one peeled iteration. */
+  private int attempt(long start) {
     if (timer != null) {
       timer.awaited = null;
       timer.staysOpen = false;
@@ -57,6 +74,9 @@ final class OffloadAttempt {
       return Gate.DECLINED;
     }
     if (!(specialisation.verdict instanceof Verdict.Planned planned)) {
+      if (launches.iterations() > 0) {
+        return Gate.DECLINED;
+      }
       gate.coversInnerLoops = false;
       Refusal why = ((Verdict.Stays) specialisation.verdict).why();
       if (why.reason().equals(Refusal.NOT_INITIALISED)) {
@@ -110,7 +130,7 @@ final class OffloadAttempt {
         throw refused;
       }
       launches.readAgain();
-      return run(start);
+      return attempt(start);
     }
   }
 
@@ -125,6 +145,11 @@ final class OffloadAttempt {
       gate.proved(plan, whole.launch.trips());
     }
     if (launches.lacksRealValues()) {
+      return Gate.DECLINED;
+    }
+    if (plan.isPeeled()) {
+      launches.executeIteration(whole, start);
+      launches.announce(specialisation, plan, whole.launch.binding().variant(), Integer.MAX_VALUE);
       return Gate.DECLINED;
     }
     int exit = Gate.DECLINED;
@@ -159,7 +184,7 @@ final class OffloadAttempt {
     } catch (BackendRunner.NoHeap full) {
       launches.readAgain();
       if (specialisation.slicing == null && gate.specialisations.requireSlices(specialisation)) {
-        return run(start);
+        return attempt(start);
       }
       if (specialisation.slicing == null) {
         throw full.refused();

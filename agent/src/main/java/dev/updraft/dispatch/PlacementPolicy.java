@@ -61,7 +61,8 @@ final class PlacementPolicy {
   void run(long entered, double share) {
     double original = originalNanos(share);
     runner.originalNanos = original;
-    int threads = code.mayRunOnThreads() ? gate.threads(entered) : 1;
+    boolean hasThreads = code.mayRunOnThreads() && !launch.plan().isPeeled();
+    int threads = hasThreads ? gate.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     ThreadWarmUp warmUp = code.warmUp();
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
@@ -89,8 +90,7 @@ final class PlacementPolicy {
       throw unprofitable();
     }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
-    boolean sparesCopies =
-        code.mayRunOnThreads() && lossOfOriginal(copies) > copies.forHost() + original;
+    boolean sparesCopies = hasThreads && lossOfOriginal(copies) > copies.forHost() + original;
     if (!sparesCopies && !isReordered() && !prefersThreads(original, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && copies.traffic().forHost() == 0) {
         timer.sample = times.size(work);
@@ -235,6 +235,11 @@ final class PlacementPolicy {
     MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
     if (compiling == null) {
       return null;
+    }
+    // A loop that grows from entry to entry should not take its region's data home meanwhile.
+    DeviceProgram standIn = compiling.isDone() || isReordered() ? null : code.standIn();
+    if (standIn != null && gate.regionOf(entry).isOnDevice()) {
+      return standIn;
     }
     if (!compiling.isDone() && dispatch.clock.isReal() && gate.waiting.awaitsKernels(entry)) {
       dispatch.kernelWaits.await(compiling);

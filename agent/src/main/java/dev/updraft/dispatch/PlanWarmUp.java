@@ -70,6 +70,10 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
       var unused = fresh.gather(snapshot);
       gate.proved(plan, trips);
       double work = whole.work();
+      if (plan.isPeeled()) {
+        considerDevice(fresh.bind(plan, snapshot));
+        return;
+      }
       double expected =
           expectedNanos * (shareLeft < 1 ? WorkProfile.growth(plan.root(), snapshot) : 1);
       double original =
@@ -98,6 +102,16 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
       }
     } catch (Refused refused) {
       // An entry with these values meets the same refusal, and logs it.
+    }
+  }
+
+  /** For a peeled iteration, which never runs on threads unless it must. */
+  private void considerDevice(Specialisation.Bound iteration) {
+    double trips = EntryLaunches.iterationsOf(span);
+    double original = gate.hotness.entries.fastest(span) / trips;
+    if (original > 0) {
+      new CompilePolicy(gate, region, iteration.code(), iteration.binding())
+          .consider(original, original, gate.hotness.spent() / original + trips * laterEntries);
     }
   }
 

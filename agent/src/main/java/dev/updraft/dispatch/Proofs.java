@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
+import dev.updraft.bind.NestProofs;
 import dev.updraft.execution.live.Assumptions;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.ir.Expr;
@@ -43,6 +44,7 @@ final class Proofs {
   private volatile @Nullable Foreseen foreseen;
   private volatile long latestNanos;
   private @Nullable Executor background;
+  private @Nullable NestProofs nests;
 
   /** Those of the last two proofs that entries have needed, and when the later was. */
   private @Nullable ProofInputs last;
@@ -108,7 +110,7 @@ final class Proofs {
   private Proof prove(Plan plan, Assumptions sizes, ToLongFunction<Expr> assumed) {
     long start = System.nanoTime();
     try {
-      Binding binding = Binding.of(plan, assumed);
+      Binding binding = plan.isPeeled() ? nestsOf(plan).bind(assumed) : Binding.of(plan, assumed);
       return new Proof(
           sizes, new Specialisation.Bound(binding, programs.find(plan, binding)), null);
     } catch (Refused refused) {
@@ -116,6 +118,13 @@ final class Proofs {
     } finally {
       latestNanos = System.nanoTime() - start;
     }
+  }
+
+  private synchronized NestProofs nestsOf(Plan peeled) {
+    if (nests == null) {
+      nests = new NestProofs(peeled);
+    }
+    return nests;
   }
 
   /** Starts the next proof if its inputs can be foreseen, and it would be ready in time. */

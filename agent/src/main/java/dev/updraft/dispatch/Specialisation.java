@@ -70,6 +70,9 @@ final class Specialisation {
   /** Null unless several threads run the loop, and their entries may be parts of one range. */
   @Nullable ChunkShape chunkShape;
 
+  /** Whether the original would run some of the work on other threads. */
+  boolean hasParallelStream;
+
   /** Null unless the loop stays, and an {@link InOrderEntry} can run it. */
   @Nullable Specialisation inOrder;
 
@@ -96,7 +99,8 @@ final class Specialisation {
     this.tuning = tuning;
     this.proofs = new Proofs(new ProgramCache(rule.math(), tuning));
 
-    this.claims = claims(verdict);
+    this.claims =
+        verdict instanceof Verdict.Planned planned && planned.plan().nest().claim().isPresent();
     if (verdict instanceof Verdict.Planned planned) {
       List<Statement> body = planned.plan().root().body();
       written.addAll(Statements.written(body));
@@ -116,8 +120,9 @@ final class Specialisation {
     }
   }
 
-  static boolean claims(Verdict verdict) {
-    return verdict instanceof Verdict.Planned planned && planned.plan().nest().claim().isPresent();
+  /** Whether its plan runs one iteration, after which the gate looks at the loop again. */
+  boolean isPeeled() {
+    return verdict instanceof Verdict.Planned planned && planned.plan().isPeeled();
   }
 
   /**

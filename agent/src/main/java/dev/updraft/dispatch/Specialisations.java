@@ -2,21 +2,13 @@ package dev.updraft.dispatch;
 
 import dev.updraft.config.Rule;
 import dev.updraft.driver.Verdict;
-import dev.updraft.execution.live.Assumptions;
 import dev.updraft.execution.live.EntryValues;
-import dev.updraft.execution.live.LiveWorld;
-import dev.updraft.execution.live.SiteCompiler;
-import dev.updraft.feedback.Feedback;
 import dev.updraft.ir.Exprs;
-import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import dev.updraft.lift.Iterations;
-import dev.updraft.plan.Plan;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.LoopOutline;
-import dev.updraft.weaving.gate.LoopSite;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -49,6 +41,9 @@ final class Specialisations {
   private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
   private volatile boolean hopeless;
   private volatile boolean needsSlices;
+
+  /** Whether the loop has got a plan for one iteration, and so cannot have one for all. */
+  private volatile boolean isPeeled;
 
   Specialisations(Dispatcher dispatch, LoopOutline loop, WorkerTurns workers) {
     this.workers = workers;
@@ -203,21 +198,6 @@ final class Specialisations {
     return true;
   }
 
-  /** Null if there are none, or if looking for the next would take longer than an iteration. */
-  private @Nullable CountedReports reportsOf(Plan plan) {
-    CountedReports reports = loop.weight().flat() ? null : new CountedReports(plan.root());
-    return reports != null && reports.arePossible() ? reports : null;
-  }
-
-  /** Whether the entries of several threads may be worth one launch. */
-  private boolean mayMerge(Verdict verdict) {
-    return workers.areSeveral()
-        && loop.form() == LoopOutline.Form.BYTECODE
-        && (dispatch.always() || dispatch.mayUseDevice())
-        && verdict instanceof Verdict.Planned whole
-        && ChunkShape.suits(whole.plan());
-  }
-
   private boolean analyse(
       EntryValues values,
       Rule rule,
@@ -225,76 +205,33 @@ final class Specialisations {
       boolean isLast,
       BiConsumer<Specialisation, EntryValues> prepare) {
     long start = System.nanoTime();
-    long generation = dispatch.program.generation();
-    LoopSite site = loop.site().get();
-    LiveWorld world = new LiveWorld(dispatch.program, values, known.size() < MOST_BY_FLAGS);
-    Verdict verdict =
-        SiteCompiler.compile(site, rule, world, Iterations.ALL, capacity, PassObserver.NONE);
-    if (!isLast
-        && verdict instanceof Verdict.Stays stays
-        && stays.why().reason().equals(Refusal.TOO_LARGE)) {
+    LoopAnalysis analysis =
+        new LoopAnalysis(dispatch, loop, values, rule, capacity, known.size() < MOST_BY_FLAGS);
+    Specialisation fresh =
+        isPeeled ? analysis.ofNextIteration() : analysis.ofRest(needsSlices, workers.areSeveral());
+    Refusal why = fresh.verdict instanceof Verdict.Stays stays ? stays.why() : null;
+    if (!isLast && why != null && why.reason().equals(Refusal.TOO_LARGE)) {
       return false;
     }
-    boolean mayMerge = !world.polls() && mayMerge(verdict);
-    boolean wantsSlices =
-        verdict instanceof Verdict.Planned whole
-            && (world.polls()
-                || needsSlices
-                || mayMerge
-                || Specialisation.claims(verdict)
-                || reportsOf(whole.plan()) != null);
-    Verdict slice =
-        wantsSlices && loop.canResume()
-            ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
-            : null;
-    Plan inOrder = null;
-    if (verdict instanceof Verdict.Stays stays) {
-      inOrder = world.polls() ? null : stays.inOrder();
-      // The verdict must not keep a plan alive that is of no use.
-      verdict = new Verdict.Stays(stays.why());
-    }
-    Specialisation fresh =
-        new Specialisation(
-            rule, verdict, world.assumptions().compact(), generation, dispatch.tuning);
-    if (inOrder != null && InOrderEntry.suits(loop, inOrder, dispatch)) {
-      fresh.inOrder =
-          new Specialisation(
-              rule, new Verdict.Planned(inOrder), new Assumptions(), generation, dispatch.tuning);
-    }
-    fresh.polls = world.polls();
-    if (dispatch.analysisThreads.most > 1) {
-      fresh.proofs.foreseeOn(dispatch.analysisThreads::submit);
-    }
-    if (slice instanceof Verdict.Planned planned) {
-      Specialisation ofSlice =
-          new Specialisation(rule, slice, new Assumptions(), generation, dispatch.tuning);
-      fresh.slicing =
-          new Slicing(
-              planned.plan(), ofSlice, world.pollsInInnerLoop(), dispatch.clock.sliceWork());
-      fresh.reports = fresh.claims ? null : reportsOf(planned.plan());
-      if (mayMerge && verdict instanceof Verdict.Planned whole) {
-        fresh.chunkShape = ChunkShape.of(whole.plan(), planned.plan());
-      }
-    }
-    if (verdict instanceof Verdict.Planned) {
+    if (fresh.verdict instanceof Verdict.Planned planned) {
+      isPeeled = planned.plan().isPeeled();
       prepare.accept(fresh, values);
     }
     synchronized (this) {
       known =
           Stream.concat(
-                  known.stream().filter(one -> one.generation >= generation), Stream.of(fresh))
+                  known.stream().filter(one -> one.generation >= fresh.generation),
+                  Stream.of(fresh))
               .toList();
     }
     dispatch.plans.add(this, fresh);
-    if (verdict instanceof Verdict.Stays stays
-        && !stays.why().reason().equals(Refusal.NOT_INITIALISED)) {
+    // The visit at which a peeled loop ends has no iteration to plan, which is no news.
+    if (why != null
+        && !why.reason().equals(Refusal.NOT_INITIALISED)
+        && !(isPeeled && why.reason().equals(Refusal.NO_EFFECT))) {
       dispatch.fruitlessNanos.addAndGet(System.nanoTime() - start);
-      dispatch.log.refuse(site.name(), stays.why().reason(), stays.why().detail());
-      dispatch.log.info(
-          Feedback.method(site) + "\n" + Feedback.stays(Feedback.label(site), stays.why()));
-      // A callee can be reached from another marked method, whose rule may allow reassociation.
-      boolean byRule = !site.marked() && stays.why().reason().equals(Refusal.FLOAT_ORDER);
-      hopeless = known.size() == 1 && !world.isParticular() && !byRule && fresh.inOrder == null;
+      analysis.report(why);
+      hopeless = known.size() == 1 && fresh.inOrder == null && analysis.holdsForAllValues(why);
     }
     return true;
   }

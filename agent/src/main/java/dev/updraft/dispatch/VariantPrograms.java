@@ -41,6 +41,7 @@ final class VariantPrograms {
   private final MathMode math;
   private final Tuning tuning;
   private final Map<Schedule, DeviceProgram> onDevice = new ConcurrentHashMap<>();
+  private volatile @Nullable DeviceProgram forAnySize;
   private @Nullable ThreadProgram onThreads;
   private volatile @Nullable Refusal notOnThreads;
 
@@ -78,21 +79,31 @@ final class VariantPrograms {
       Schedule chosen = Scheduler.choose(plan, variant, sizes, math, target);
       try {
         if (tried.add(chosen)) {
-          return onDevice.computeIfAbsent(
-              chosen,
-              schedule ->
-                  new DeviceProgram(
-                      device,
-                      new DeviceProgram.Source(plan, variant, math, schedule, target),
-                      compiler,
-                      later,
-                      text -> tuning.trace(site, text)));
+          DeviceProgram program =
+              onDevice.computeIfAbsent(
+                  chosen,
+                  schedule ->
+                      new DeviceProgram(
+                          device,
+                          new DeviceProgram.Source(plan, variant, math, schedule, target),
+                          compiler,
+                          later,
+                          text -> tuning.trace(site, text)));
+          if (sizes.servesAnySize()) {
+            forAnySize = program;
+          }
+          return program;
         }
       } catch (DeviceException e) {
         failure = e;
       }
     }
     throw Objects.requireNonNull(failure);
+  }
+
+  /** Kernels that were made for other sizes and give the same results for these, or null. */
+  @Nullable DeviceProgram standInFor(SizeClass sizes) {
+    return sizes.sumsInBlocks() ? null : forAnySize;
   }
 
   /** False once {@link #onThreads} has refused. */

@@ -52,14 +52,8 @@ public final class Feedback {
     text.append(restructuring == null ? loops(plan, variant) : transformed(restructuring, variant));
     DeviceProgram.whyUnsupported(plan, math, null)
         .ifPresent(why -> text.append(INDENT).append("on threads only: ").append(why));
-    String clauses = Clauses.of(plan, new InitialValues(flow, loop, plan.root().counter().pool()));
-    if (!clauses.isEmpty()) {
-      text.append(INDENT).append(clauses).append(" [if not already present]");
-    }
-    String aliases = aliases(plan);
-    if (!aliases.isEmpty()) {
-      text.append(INDENT).append("checked at entry: ").append(aliases);
-    }
+    // A peeled iteration has too many arrays for clauses that anyone would read.
+    text.append(plan.isPeeled() ? INDENT + "each iteration is one launch" : data(flow, loop, plan));
     Statements.all(restructuring == null ? plan.root().body() : restructuring.code(), Fault.class)
         .stream()
         .filter(variant.possible()::contains)
@@ -68,6 +62,13 @@ public final class Feedback {
         .distinct()
         .forEach(why -> text.append(INDENT).append("the original runs if " + why.detail()));
     return text.toString();
+  }
+
+  private static String data(MethodFlow flow, NaturalLoop loop, Plan plan) {
+    String clauses = Clauses.of(plan, new InitialValues(flow, loop, plan.root().counter().pool()));
+    String aliases = aliases(plan);
+    return (clauses.isEmpty() ? "" : INDENT + clauses + " [if not already present]")
+        + (aliases.isEmpty() ? "" : INDENT + "checked at entry: " + aliases);
   }
 
   /** The end of a site's name, which for a stream is the line of its call. */

@@ -47,6 +47,9 @@ public record Binding(
    * @param entry the values of expressions that are known at entry; the binding depends on no other
    */
   public static Binding of(Plan plan, ToLongFunction<Expr> entry) {
+    if (plan.isPeeled()) {
+      return new NestProofs(plan).bind(entry);
+    }
     try {
       Binding binding = prove(plan, entry);
       Restructuring restructuring = plan.restructuring();
@@ -202,7 +205,7 @@ public record Binding(
     return new Binding(variant, collector.extents, sections, collector.work, null);
   }
 
-  private static Set<Memory> masked(Map<Memory, Section> sections) {
+  static Set<Memory> masked(Map<Memory, Section> sections) {
     Set<Memory> masked = new HashSet<>();
     sections.forEach(
         (memory, section) -> {

@@ -14,6 +14,15 @@ public record Section(IndexSet copyIn, IndexSet mustWrite, IndexSet mayWrite, bo
   public static final Section NONE =
       new Section(IndexSet.EMPTY, IndexSet.EMPTY, IndexSet.EMPTY, false);
 
+  /** What this and a later part of the same launch do together. */
+  Section then(Section later) {
+    return new Section(
+        copyIn.union(later.copyIn.subtract(mustWrite)),
+        mustWrite.union(later.mustWrite),
+        mayWrite.union(later.mayWrite),
+        guessed || later.guessed);
+  }
+
   /** Whether only the launch itself can tell which elements it wrote. */
   public boolean isMasked() {
     return mayWrite.size() > mustWrite.size();

@@ -34,6 +34,7 @@ import dev.updraft.plan.Privatisation;
 import dev.updraft.plan.Promises;
 import dev.updraft.plan.SlidingWindows;
 import dev.updraft.plan.StaticDependences;
+import dev.updraft.transform.Peeling;
 import dev.updraft.transform.TransformationSearch;
 import java.util.List;
 import java.util.Optional;
@@ -76,6 +77,9 @@ public final class LoopCompiler {
 
   /** Compiles a loop. The verdict holds wherever the world would give the same answers. */
   public Verdict compile(Request request, World world) {
+    if (request.iterations() == Iterations.PEELED) {
+      return peeled(request, world);
+    }
     Attempt attempt = attempt(request, world, true);
     // A field that is not a reduction may be stored on a rare path only. Without scalar promotion
     // that path is pruned, and the rest of the loop may then be independent.
@@ -104,18 +108,37 @@ public final class LoopCompiler {
   private Attempt attempt(Request request, World world, boolean promotesScalars) {
     Nest nest = null;
     try {
-      Lifter lifter =
-          new Lifter(
-              new Exprs(request.capacity()),
-              world,
-              request.method(),
-              request.loop(),
-              request.boundary(),
-              promotesScalars);
-      nest = simplify(optimise(lift(lifter, request.iterations()), world));
+      nest = simplified(request, world, promotesScalars);
       return new Attempt(new Verdict.Planned(asWritten(nest, request.promises())), nest);
     } catch (Refused refused) {
       return new Attempt(new Verdict.Stays(refused.refusal()), nest);
+    }
+  }
+
+  private Nest simplified(Request request, World world, boolean promotesScalars) {
+    Lifter lifter =
+        new Lifter(
+            new Exprs(request.capacity()),
+            world,
+            request.method(),
+            request.loop(),
+            request.boundary(),
+            request.iterations(),
+            promotesScalars);
+    return simplify(optimise(lift(lifter, request.iterations()), world));
+  }
+
+  /** The world must have the values of an entry. */
+  private Verdict peeled(Request request, World world) {
+    try {
+      Nest iteration = simplified(request, world, true);
+      Plan plan =
+          Peeling.plan(iteration, request.promises(), world.sample().orElseThrow(), world::value);
+      return new Verdict.Planned(after(Pass.TRANSFORM, plan));
+    } catch (Refused refused) {
+      return new Verdict.Stays(refused.refusal());
+    } catch (ArithmeticException e) {
+      return new Verdict.Stays(Refused.tooLarge("its subscripts pass 63 bits").refusal());
     }
   }
 

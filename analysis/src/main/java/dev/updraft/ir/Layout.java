@@ -57,9 +57,9 @@ public sealed interface Layout {
   }
 
   /**
-   * The bytes of a native memory segment, which is the root, as elements of one type and order. It
-   * has one subscript if a buffer could hold it. A longer one is cut into rows of {@link
-   * #ROW_BYTES}, of which the last may be shorter, so that each subscript still fits an int.
+   * The bytes of a native segment or of a direct buffer, which is the root, as elements of one type
+   * and order. It has one subscript if a buffer could hold it. A longer one is cut into rows of
+   * {@link #ROW_BYTES}, of which the last may be shorter, so that each subscript still fits an int.
    */
   record NativeSegment(Expr root, AccessPath path, Element element, boolean bigEndian)
       implements Layout {

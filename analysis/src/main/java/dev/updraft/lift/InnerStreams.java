@@ -6,22 +6,24 @@ import dev.updraft.ir.Statement;
 import dev.updraft.pipeline.PipelineShape;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.FieldInsnNode;
 
 /**
- * Sequential streams that an iteration makes and uses up, as in
+ * Streams that an iteration makes and uses up, as in
  *
  * <pre>{@code
  * for (int i = 0; i < n; i++) norms[i] = Arrays.stream(rows[i]).map(x -> x * x).sum();
  * }</pre>
  *
  * A stream is only a record of its source and stages, until {@link StreamTerminals} makes an inner
- * loop of it.
+ * loop of it. It must be sequential, unless it only has {@code forEach} in a peeled iteration.
  */
 final class InnerStreams {
   private static final String PACKAGE = "java/util/stream/";
@@ -50,6 +52,9 @@ final class InnerStreams {
   private final NestBuilder builder;
   private final Map<Expr, Unused> unused = new HashMap<>();
 
+  /** One thread may run all of such a stream in order, which is how it is lifted. */
+  private final Set<Expr> parallel = new HashSet<>();
+
   InnerStreams(NestBuilder builder) {
     this.builder = builder;
   }
@@ -63,6 +68,13 @@ final class InnerStreams {
     @SuppressWarnings("ReferenceEquality")
     boolean isInOtherLoop = stream != null && stream.scope != builder.body;
     if (isInOtherLoop) {
+      throw call.unsupported();
+    } else if (stream != null && call.name().equals("parallel") && builder.prunedPaths.peels) {
+      builder.world.usesOtherThreads();
+      parallel.add(call.argument(0));
+      unused.put(call.argument(0), stream);
+      return call.returns(call.argument(0));
+    } else if (stream != null && parallel.contains(call.argument(0)) && !isForEach(call)) {
       throw call.unsupported();
     } else if (stream != null && !PipelineShape.STAGES.contains(call.name())) {
       new StreamTerminals(call, inliner, stream).lift();
@@ -79,6 +91,11 @@ final class InnerStreams {
     Expr reference = builder.pool.named(builder.pool.variable(Kind.REF), "a stream");
     unused.put(reference, next);
     return call.returns(reference);
+  }
+
+  /** Any other operation of a parallel stream may group its elements in another way. */
+  private static boolean isForEach(IntrinsicCall call) {
+    return call.name().startsWith("forEach");
   }
 
   /** A function that a stream is given, which the JDK refuses at once if it is null. */
@@ -100,6 +117,9 @@ final class InnerStreams {
       }
       return source(PipelineShape.Input.RANGE, nothing(), call.argument(0), to);
     }
+    if (ofStreams && call.owner().endsWith("/LongStream") && call.name().equals("range")) {
+      return source(PipelineShape.Input.LONG_RANGE, nothing(), asInt(call, 0), asInt(call, 1));
+    }
     boolean ofArrays = call.owner().equals("java/util/Arrays") && call.name().equals("stream");
     if (call.method().desc.startsWith("([")
         && (ofArrays || (ofStreams && call.name().equals("of")))) {
@@ -108,6 +128,14 @@ final class InnerStreams {
     return !call.isStatic() && call.name().equals("stream") && call.arguments().size() == 1
         ? ofList(call)
         : null;
+  }
+
+  private Expr asInt(IntrinsicCall call, int argument) {
+    Expr wide = call.argument(argument);
+    Expr narrow = wide.as(Kind.INT);
+    builder.fault(
+        builder.guard.and(narrow.as(Kind.LONG).equalTo(wide).not()), call.unsupported().refusal());
+    return narrow;
   }
 
   private Unused ofArray(IntrinsicCall call) {

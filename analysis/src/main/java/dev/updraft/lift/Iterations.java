@@ -8,5 +8,10 @@ public enum Iterations {
    * The first so many, which must be fewer than all. The root's trips are a parameter, and the one
    * exit gives the locals and fields with which the next iteration starts.
    */
-  SLICE
+  SLICE,
+  /**
+   * The next one alone, with the locals that it starts from known at entry. The root has one trip,
+   * and the one exit is as for a slice.
+   */
+  PEELED
 }

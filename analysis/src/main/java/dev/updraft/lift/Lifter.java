@@ -50,13 +50,14 @@ public final class Lifter {
       World.Method method,
       NaturalLoop loop,
       LoopBoundary boundary,
+      Iterations iterations,
       boolean promotesScalars) {
     this.pool = pool;
     this.world = world;
     this.inlined = new InlinedCall(method);
     this.loop = loop;
     this.boundary = boundary;
-    this.prunedPaths = new PrunedPaths(loop, promotesScalars);
+    this.prunedPaths = new PrunedPaths(loop, promotesScalars, iterations == Iterations.PEELED);
   }
 
   /** Throws {@link Refused} if the loop cannot be lifted. */
@@ -74,9 +75,12 @@ public final class Lifter {
   private Optional<RawNest> attempt(NestBuilder builder) {
     try {
       Edge entry = new Edge(pool.truth(true), start());
-      LoopLifter lifter = new LoopLifter(builder, inlined, loop, entry);
+      LoopLifter lifter =
+          prunedPaths.peels
+              ? LoopLifter.peeled(builder, inlined, loop, entry.frame())
+              : new LoopLifter(builder, inlined, loop, entry);
       if (builder.arrays.findParents()
-          || builder.promotion.findElements()
+          || (!prunedPaths.peels && builder.promotion.findElements())
           || builder.columns.findAliases()) {
         return Optional.empty();
       }

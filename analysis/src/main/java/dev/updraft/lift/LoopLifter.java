@@ -14,6 +14,7 @@ import dev.updraft.ir.Substitution;
 import dev.updraft.optimise.Forwarding;
 import dev.updraft.optimise.Hoisting;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** Lifts one loop, and says with which values control goes on after it. */
@@ -54,6 +55,39 @@ final class LoopLifter {
     raw = new Loop(entry.guard(), counter, once, latch.guard(), carried, builder.body, origin);
     builder.values.leaveLoop();
     builder.body = outer;
+  }
+
+  private LoopLifter(Loop once, FrameState next) {
+    exits = List.of();
+    raw = once;
+    start = next;
+  }
+
+  /**
+   * Lifts one iteration of the root as a loop of one trip that carries nothing. It faults unless
+   * another visit of the header follows, and {@link #start} is the frame of that visit.
+   */
+  static LoopLifter peeled(
+      NestBuilder builder, InlinedCall inlined, NaturalLoop loop, FrameState entry) {
+    Expr always = builder.pool.truth(true);
+    Expr counter = builder.pool.variable(Kind.INT);
+    List<Statement> outer = builder.body;
+    builder.body = new ArrayList<>();
+    builder.values.enterLoop(outer, always);
+    builder.appends.enterLoop(counter);
+    builder.unrolling.enter(inlined, loop, new BitSet());
+    BlockLifter iteration = BlockLifter.ofIteration(builder, inlined, loop, entry.copy());
+    builder.unrolling.leave();
+    if (iteration.latches.isEmpty()) {
+      throw new Refused(iteration.refusal);
+    }
+    Edge latch = Edge.join(iteration.latches);
+    builder.fault(latch.guard().not(), new Refusal(Refusal.EARLY_EXIT, "the loop ends"));
+    Origin origin = new Origin(inlined.label(loop), "");
+    Loop once = new Loop(always, counter, counter.like(1), always, List.of(), builder.body, origin);
+    builder.values.leaveLoop();
+    builder.body = outer;
+    return new LoopLifter(once, latch.frame());
   }
 
   /** Adds a loop within the nest to the current body. */

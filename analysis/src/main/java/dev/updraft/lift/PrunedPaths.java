@@ -78,7 +78,7 @@ final class PrunedPaths {
   final Map<MethodFlow, MethodFlow> withoutTailCalls = new HashMap<>();
 
   /** False once the values that an atomic gives have proved not to be the root's indices. */
-  boolean mayClaim = true;
+  boolean mayClaim;
 
   /** False once a recursion has proved to branch out. */
   boolean inlinesRecursion = true;
@@ -92,7 +92,12 @@ final class PrunedPaths {
   final NaturalLoop root;
   final boolean promotesScalars;
 
-  PrunedPaths(NaturalLoop root, boolean promotesScalars) {
+  /** Whether only one iteration of the root is lifted. */
+  final boolean peels;
+
+  PrunedPaths(NaturalLoop root, boolean promotesScalars, boolean peels) {
+    this.peels = peels;
+    this.mayClaim = !peels;
     this.root = root;
     this.promotesScalars = promotesScalars;
   }

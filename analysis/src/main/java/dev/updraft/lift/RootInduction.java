@@ -44,6 +44,9 @@ public final class RootInduction {
    *     loop must be lifted again
    */
   public static Optional<Nest> solve(RawNest raw, Iterations iterations) {
+    if (iterations == Iterations.PEELED) {
+      return Optional.of(new RootInduction(raw.source).peeled(raw));
+    }
     SolvedLoop solved = new SolvedLoop(raw.root, raw.entryReads);
     if (solved.loop().trips() == null) {
       throw new Refused(
@@ -123,6 +126,17 @@ public final class RootInduction {
     return nest;
   }
 
+  /** What the iteration leaves must be known at entry, or else the host would wait for each. */
+  private Nest peeled(RawNest raw) {
+    Nest.Exit exit = resumption(lifter.start().map(raw.entryReads));
+    Nest nest = new Nest(raw.preconditions, raw.root, List.of(exit), builder.memories());
+    if (!nest.outputs().stream().allMatch(Expr::isKnownAtEntry)) {
+      throw new Refused(Refusal.CARRIED_VALUE, "an iteration computes a value for the next");
+    }
+    builder.clock.requireOnlyTested(nest.root(), nest.outputs());
+    return nest;
+  }
+
   private Nest search(List<Fault> preconditions, SolvedLoop solved, FirstMatch match) {
     Nest.Exit exit = resumption(solved, match.resumed());
     Nest.Exit resumes = new Nest.Exit(exit.guard(), exit.outs(), exit.stores(), true);
@@ -165,7 +179,10 @@ public final class RootInduction {
 
   /** The exit after which the original loop goes on with an iteration. */
   private Nest.Exit resumption(SolvedLoop solved, Expr iteration) {
-    FrameState next = lifter.start().map(value -> solved.atStartOf(iteration, value));
+    return resumption(lifter.start().map(value -> solved.atStartOf(iteration, value)));
+  }
+
+  private Nest.Exit resumption(FrameState next) {
     if (passesObject(next)) {
       throw new Refused(
           Refusal.CARRIED_VALUE, "it passes an object from one iteration to the next");

@@ -7,7 +7,10 @@ import dev.updraft.ir.NodeKind;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A memory segment as the nest sees it: some bytes of a native segment or of an array.
@@ -15,7 +18,7 @@ import java.util.function.Function;
  * <p>Nothing here asks whether the segment's arena is open and may be used by this thread. The
  * agent checks that at each entry, for every native segment that the nest touches.
  *
- * @param memory a native segment that is known at entry, or a primitive array
+ * @param memory a native segment or a direct buffer that is known at entry, or a primitive array
  * @param start a long: where the bytes start within that memory
  * @param size a long
  * @param readOnly a truth value
@@ -23,6 +26,10 @@ import java.util.function.Function;
 record Segment(Expr memory, boolean isNative, Expr start, Expr size, Expr readOnly) {
   private static final String TYPE = "java/lang/foreign/MemorySegment";
   private static final String IMPLEMENTATIONS = "jdk.internal.foreign.";
+
+  /** The groups are the elements' type, and whether it is read-only. */
+  private static final Pattern DIRECT_BUFFER =
+      Pattern.compile("java\\.nio\\.Direct(Byte|Char|Short|Int|Long|Float|Double)Buffer(R?)[SU]?");
 
   /** Tells the aggregates that are segments from others. */
   private record Shape(boolean isNative) {}
@@ -66,6 +73,34 @@ record Segment(Expr memory, boolean isNative, Expr start, Expr size, Expr readOn
     return new Segment(array, false, size.like(0), size, call.pool().truth(false));
   }
 
+  /** The bytes of a direct buffer from its position to its limit. */
+  static Segment ofBuffer(IntrinsicCall call, Expr reference) {
+    Matcher type = DIRECT_BUFFER.matcher(call.classOf(reference).name());
+    if (!type.matches()) {
+      throw call.unsupported();
+    }
+    Expr buffer = call.builder().world.firstName(reference);
+    Expr start = bytesUpTo(call, buffer, "position", type);
+    Expr readOnly = call.pool().truth(!type.group(2).isEmpty());
+    return new Segment(buffer, true, start, bytesOf(call, buffer).minus(start), readOnly);
+  }
+
+  /** The length of a native segment, or that of a direct buffer up to its limit. */
+  static Expr bytesOf(IntrinsicCall call, Expr memory) {
+    Matcher type = DIRECT_BUFFER.matcher(call.classOf(memory).name());
+    return type.matches() ? bytesUpTo(call, memory, "limit", type) : call.field(memory, "length");
+  }
+
+  private static Expr bytesUpTo(IntrinsicCall call, Expr buffer, String field, Matcher type) {
+    Expr elements = call.field(buffer, field).as(Kind.LONG);
+    Element element = Element.valueOf(type.group(1).toUpperCase(Locale.ROOT));
+    return elements.times(elements.like(element.bytes()));
+  }
+
+  private Expr firstAddress(IntrinsicCall call) {
+    return call.field(memory, isNative(call.classOf(memory).name()) ? "min" : "address");
+  }
+
   static Element elementOf(IntrinsicCall call, Expr array) {
     return call.builder()
         .arrays
@@ -83,7 +118,7 @@ record Segment(Expr memory, boolean isNative, Expr start, Expr size, Expr readOn
 
   /** As {@code MemorySegment.address}. */
   Expr address(IntrinsicCall call) {
-    return isNative ? call.field(memory, "min").plus(start) : start;
+    return isNative ? firstAddress(call).plus(start) : start;
   }
 
   /** Adds the check that some bytes lie within it. */
@@ -107,7 +142,7 @@ record Segment(Expr memory, boolean isNative, Expr start, Expr size, Expr readOn
     Expr misses;
     if (isNative) {
       // Only the address's low bits enter the proof, so that one proof serves many segments.
-      Expr low = call.pool().apply(Op.AND, call.field(memory, "min"), offset.like(alignment - 1));
+      Expr low = call.pool().apply(Op.AND, firstAddress(call), offset.like(alignment - 1));
       misses = ByteOffset.misses(position.plus(low), alignment);
     } else {
       boolean tooStrict = alignment > elementOf(call, memory).bytes();

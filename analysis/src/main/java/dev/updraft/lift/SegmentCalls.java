@@ -48,6 +48,7 @@ final class SegmentCalls {
   private Expr staticMethod() {
     return switch (call.name()) {
       case "ofArray" -> Segment.ofArray(call, call.argument(0)).toReference(call);
+      case "ofBuffer" -> Segment.ofBuffer(call, call.argument(0)).toReference(call);
       case "copy" -> copy();
       default -> throw call.unsupported();
     };

@@ -146,7 +146,7 @@ final class SegmentElements {
   /** A segment that no buffer could hold is seen as rows, so that each subscript fits an int. */
   private Origin access(Access.Mode mode, Expr at, Expr value) {
     Expr root = segment.memory();
-    Expr bytes = call.field(root, "length");
+    Expr bytes = Segment.bytesOf(call, root);
     int shift = Integer.numberOfTrailingZeros(unit.element().bytes());
     Expr index = ByteOffset.narrow(at);
     List<Expr> subscripts = List.of(index);

@@ -71,18 +71,20 @@ final class Unrolling {
 
   /** Starts the lifting again if an inner loop alone makes this reference vary. */
   void consider(Expr reference) {
-    consider(reference, MOST_ITERATIONS);
+    consider(reference, MOST_ITERATIONS, 1);
   }
 
   /** As {@link #consider(Expr)}, for a reference that can as well stay on its path. */
   void prefer(Expr reference) {
-    consider(reference, FEW_ITERATIONS);
+    // The outermost loops of a peeled iteration get threads, as a root does.
+    consider(reference, FEW_ITERATIONS, builder.prunedPaths.peels ? 2 : 1);
   }
 
-  private void consider(Expr reference, int most) {
+  /** The outermost {@code kept} loops are not unrolled. */
+  private void consider(Expr reference, int most, int kept) {
     BitSet unexplained = new BitSet();
     reference.addVariablesTo(unexplained);
-    List<Open> inner = List.copyOf(open).subList(0, Math.max(0, open.size() - 1));
+    List<Open> inner = List.copyOf(open).subList(0, Math.max(0, open.size() - kept));
     inner.forEach(loop -> unexplained.andNot(loop.carried()));
     for (Open loop : inner) {
       if (unexplained.isEmpty()

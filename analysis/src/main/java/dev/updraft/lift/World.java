@@ -62,6 +62,9 @@ public interface World {
    */
   default void requireUnaltered(NodeKind.ClassRef from, String internalName) {}
 
+  /** Notes that the original code would run some of the work on other threads. */
+  default void usesOtherThreads() {}
+
   /** The method that a call runs. A virtual call without a receiver class runs the one it names. */
   Method callee(NodeKind.ClassRef from, MethodInsnNode call, NodeKind.@Nullable ClassRef receiver);
 

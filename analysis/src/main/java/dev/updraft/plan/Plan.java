@@ -52,6 +52,12 @@ public record Plan(
     return nest.root();
   }
 
+  /** Whether it runs one iteration of its loop, as a sequence of nests. */
+  public boolean isPeeled() {
+    return restructuring != null
+        && restructuring.applied().contains(Restructuring.Transformation.PEELING);
+  }
+
   /** Whether the host runs the root's iterations in their order, for all of its body or a part. */
   public boolean repeatsRoot() {
     return restructuring != null

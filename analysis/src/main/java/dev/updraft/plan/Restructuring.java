@@ -26,7 +26,9 @@ public final class Restructuring implements Printable {
     ORDERED_REDUCTION("a reduction in order"),
     SCAN("a scan"),
     BUCKETING("bucketing by index"),
-    HOST_LOOP("a loop on the host");
+    HOST_LOOP("a loop on the host"),
+    PEELING("peeling"),
+    FUSION("fusion");
 
     private final String label;
 

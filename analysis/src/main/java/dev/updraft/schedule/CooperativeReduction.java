@@ -46,6 +46,8 @@ final class CooperativeReduction {
   private final Exprs pool;
   private final boolean anyOrder;
   private final int batchLength;
+  private final int threadsPerPoint;
+  private final int points;
 
   /** The number of a thread among those of its point. */
   private final Expr thread;
@@ -57,9 +59,11 @@ final class CooperativeReduction {
     this.pool = pool;
     this.anyOrder = schedule.anyOrder();
     this.batchLength = schedule.batchLength();
+    this.threadsPerPoint = schedule.threadsPerPoint();
+    this.points = WorkGroup.SIZE / threadsPerPoint;
     this.group = WorkGroup.of(pool);
-    this.thread = schedule.alongRows() ? group.column(THREADS_PER_POINT) : group.row(POINTS);
-    this.pointInGroup = schedule.alongRows() ? group.row(THREADS_PER_POINT) : group.column(POINTS);
+    this.thread = schedule.alongRows() ? group.column(threadsPerPoint) : group.row(points);
+    this.pointInGroup = schedule.alongRows() ? group.row(threadsPerPoint) : group.column(points);
   }
 
   /**
@@ -78,13 +82,19 @@ final class CooperativeReduction {
     if (chosen.isEmpty()) {
       return Optional.empty();
     }
+    Set<Expr> loops = Set.copyOf(chosen.stream().map(Loop::counter).toList());
+    if (kernel.axes().get(0).count().is(1)) {
+      // A serial step has the whole work-group to itself.
+      return Optional.of(
+          new Schedule.SharedReduction(loops, WorkGroup.SIZE, WorkGroup.SIZE, true, anyOrder));
+    }
     boolean cheap = OperationCount.ofIteration(chosen.get(0)) <= CHEAP;
     int bytes = chosen.stream().mapToInt(CooperativeReduction::bytes).sum();
     // Cheap terms wait for memory, so a thread should have many loads under way.
     int batchLength = SHORTEST_BATCH * (cheap ? Integer.highestOneBit(mostBytes / bytes) : 1);
     boolean alongRows = walksRows(chosen.get(0), kernel.axes().get(0).counter());
-    Set<Expr> loops = Set.copyOf(chosen.stream().map(Loop::counter).toList());
-    return Optional.of(new Schedule.SharedReduction(loops, batchLength, alongRows, anyOrder));
+    return Optional.of(
+        new Schedule.SharedReduction(loops, THREADS_PER_POINT, batchLength, alongRows, anyOrder));
   }
 
   static Kernel apply(Kernel kernel, Schedule.SharedReduction schedule) {
@@ -95,7 +105,7 @@ final class CooperativeReduction {
             .toList();
     CooperativeReduction shared = new CooperativeReduction(root.counter().pool(), schedule);
     List<Statement> body = shared.body(root, kernel.body(), chosen);
-    return new Kernel(List.of(root), body, List.of(), new Tile(POINTS, 1), shared.group);
+    return new Kernel(List.of(root), body, List.of(), new Tile(shared.points, 1), shared.group);
   }
 
   /**
@@ -177,14 +187,14 @@ final class CooperativeReduction {
     Expr step = pool.variable(Kind.INT);
     // Rows one longer than a batch fall into different banks of local memory.
     Expr row = pointInGroup.times(pointInGroup.like(batchLength + 1));
-    Expr column = turn.times(turn.like(THREADS_PER_POINT)).plus(thread);
+    Expr column = turn.times(turn.like(threadsPerPoint)).plus(thread);
     Substitution own =
         new Substitution().put(loop.counter(), batches.start(batches.strip).plus(column));
     List<Statement> compute = new ArrayList<>(Statements.map(loop.body(), own));
     List<Statement> fetch = new ArrayList<>();
     Substitution fetched = new Substitution();
     for (Expr term : loop.recurrenceTerms()) {
-      Memory local = group.local(Element.holding(term.kind()), POINTS * (batchLength + 1));
+      Memory local = group.local(Element.holding(term.kind()), points * (batchLength + 1));
       Expr value = pool.variable(term.kind());
       compute.add(group.store(local, row.plus(column), own.apply(term)));
       fetch.add(group.load(local, row.plus(step)).withValue(value));
@@ -197,7 +207,7 @@ final class CooperativeReduction {
             adding ->
                 List.of(
                     group.repeat(
-                        turn, turn.like(batchLength / THREADS_PER_POINT), List.of(), compute),
+                        turn, turn.like(batchLength / threadsPerPoint), List.of(), compute),
                     group.barrier(),
                     adding.guardedBy(adds),
                     group.barrier()),
@@ -220,15 +230,15 @@ final class CooperativeReduction {
   /** Each thread adds up its share of the terms, and then the partial sums of its point. */
   private List<Statement> inAnyOrder(Loop loop) {
     Expr count = loop.count();
-    Expr more = thread.below(pool.apply(Op.REM, count, count.like(THREADS_PER_POINT)));
+    Expr more = thread.below(pool.apply(Op.REM, count, count.like(threadsPerPoint)));
     Expr trips =
-        pool.apply(Op.DIV, count, count.like(THREADS_PER_POINT))
+        pool.apply(Op.DIV, count, count.like(threadsPerPoint))
             .plus(more.choose(count.like(1), count.like(0)));
     Expr counter = loop.counter();
     Substitution own =
-        new Substitution().put(counter, counter.times(count.like(THREADS_PER_POINT)).plus(thread));
+        new Substitution().put(counter, counter.times(count.like(threadsPerPoint)).plus(thread));
     Expr other = pool.variable(Kind.INT);
-    Expr row = pointInGroup.times(pointInGroup.like(THREADS_PER_POINT + 1));
+    Expr row = pointInGroup.times(pointInGroup.like(threadsPerPoint + 1));
     List<Loop.Carried> parts = new ArrayList<>();
     List<Loop.Carried> totals = new ArrayList<>();
     List<Statement> publish = new ArrayList<>();
@@ -239,7 +249,7 @@ final class CooperativeReduction {
       Expr total = pool.variable(kind);
       // Only -0.0 leaves every floating-point value as it is.
       Expr nothing = pool.apply(Op.NEG, part.like(0));
-      Memory local = group.local(Element.holding(kind), POINTS * (THREADS_PER_POINT + 1));
+      Memory local = group.local(Element.holding(kind), points * (threadsPerPoint + 1));
       Access load = group.load(local, row.plus(other));
       parts.add(new Loop.Carried(sum.current(), nothing, own.apply(sum.next()), part));
       publish.add(group.store(local, row.plus(thread), part));
@@ -250,7 +260,7 @@ final class CooperativeReduction {
     all.add(group.repeat(counter, trips, parts, Statements.map(loop.body(), own)));
     all.addAll(publish);
     all.add(group.barrier());
-    all.add(group.repeat(other, other.like(THREADS_PER_POINT), totals, fetch));
+    all.add(group.repeat(other, other.like(threadsPerPoint), totals, fetch));
     all.add(group.barrier());
     return all.stream().map(step -> step.guardedBy(loop.guard())).toList();
   }

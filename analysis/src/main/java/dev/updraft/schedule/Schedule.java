@@ -75,12 +75,13 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
   /**
    * Several threads share the reductions of each point, as {@link CooperativeReduction} describes.
    *
+   * @param threadsPerPoint a power of two, up to the size of a work-group
    * @param batchLength the iterations whose terms are in local memory at one time
    * @param alongRows whether neighbouring threads take neighbouring iterations, rather than points
    * @param anyOrder whether floating-point sums may be reordered
    */
   public record SharedReduction(
-      Set<Expr> loops, int batchLength, boolean alongRows, boolean anyOrder)
+      Set<Expr> loops, int threadsPerPoint, int batchLength, boolean alongRows, boolean anyOrder)
       implements ThreadMapping {
     @Override
     public String toString() {

@@ -57,6 +57,11 @@ public record SizeClass(
         BlockedSum.appliesTo(plan, binding));
   }
 
+  /** Whether its code is right for every size that is not summed in blocks, though maybe slow. */
+  public boolean servesAnySize() {
+    return shortLoops.isEmpty() && !sumsInBlocks;
+  }
+
   /** A class whose code serves more sizes, because no trip count is fixed in it. */
   public SizeClass withoutShortLoops() {
     return new SizeClass(pointsPerThread, longLoops, Map.of(), sumsInBlocks);

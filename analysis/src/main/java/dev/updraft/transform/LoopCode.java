@@ -107,6 +107,15 @@ final class LoopCode {
         .toList();
   }
 
+  /** Moves a loop's guard into its trips if the host can compute it, and else into its body. */
+  static Loop unguarded(List<Loop> around, Loop loop) {
+    Expr guard = loop.guard();
+    Loop always = loop.guardedBy(guard.like(1));
+    return isKnown(guard, around)
+        ? always.withTrips(guard.choose(loop.count(), loop.count().like(0)))
+        : always.withBody(guarded(loop.body(), guard));
+  }
+
   /** Replaces an inner loop, at any depth, by other statements. */
   static List<Statement> replace(List<Statement> code, Loop old, List<Statement> fresh) {
     return Statements.rewrite(

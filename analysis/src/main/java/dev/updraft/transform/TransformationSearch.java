@@ -228,7 +228,8 @@ public final class TransformationSearch {
         .allMatch(
             one ->
                 !(one instanceof Loop sweep)
-                    || new LoopDependences(around, unguarded(around, sweep), sample).isParallel());
+                    || new LoopDependences(around, LoopCode.unguarded(around, sweep), sample)
+                        .isParallel());
   }
 
   private static Expr bits(Expr value) {
@@ -255,7 +256,7 @@ public final class TransformationSearch {
     if (!guarded.isCounted() || !LoopCode.isKnown(guarded.count(), around) || isExhausted()) {
       return serial;
     }
-    Loop loop = unguarded(around, guarded);
+    Loop loop = LoopCode.unguarded(around, guarded);
     Candidate best = serial;
     if (!promises.inOrder().contains(loop.origin().text())) {
       DependentLoop whole = analyse(around, loop);
@@ -353,7 +354,7 @@ public final class TransformationSearch {
                   && outer.maySpread(inner)
                   && LoopCode.isKnown(inner.count(), deeper)
                   && !isExhausted()
-              ? IndexSetSplitting.pieces(analyse(deeper, unguarded(deeper, inner)))
+              ? IndexSetSplitting.pieces(analyse(deeper, LoopCode.unguarded(deeper, inner)))
                   .orElse(List.of(inner))
               : List.of(statement));
     }
@@ -384,15 +385,6 @@ public final class TransformationSearch {
         best(around, before, Set.of())
             .then(steps.by(Restructuring.Transformation.HOST_LOOP, List.of()))
             .then(best(around, after, Set.of())));
-  }
-
-  /** Moves a loop's guard into its trips if the host can compute it, and else into its body. */
-  private static Loop unguarded(List<Loop> around, Loop loop) {
-    Expr guard = loop.guard();
-    Loop always = loop.guardedBy(guard.like(1));
-    return LoopCode.isKnown(guard, around)
-        ? always.withTrips(guard.choose(loop.count(), loop.count().like(0)))
-        : always.withBody(LoopCode.guarded(loop.body(), guard));
   }
 
   /** Whether its body uses an array that it makes itself, and so must stay within one thread. */

@@ -92,6 +92,16 @@ record CompiledKernel(
         compiled);
   }
 
+  /** False for a nest of a peeled iteration that has no trips this time. */
+  boolean hasTrips(Binding binding) {
+    for (int extent : GridSelection.extents(kernel, binding)) {
+      if (extent == 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   Call call(ProvedEntry launch) {
     return call(launch, GridSelection.extents(kernel, launch.binding()), launch.values());
   }

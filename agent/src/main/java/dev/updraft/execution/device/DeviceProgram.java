@@ -55,7 +55,7 @@ public final class DeviceProgram {
   public static final class Calls {
     private final DeviceProgram program;
 
-    /** Empty for a transformed nest, whose calls are made step by step. */
+    /** Empty if the calls are made step by step. */
     private final List<CompiledKernel.Call> each = new ArrayList<>();
 
     private final Map<Memory, Long> scratchBytes = new HashMap<>();
@@ -63,7 +63,7 @@ public final class DeviceProgram {
     private Calls(DeviceProgram program, ProvedEntry launch) {
       this.program = program;
       for (CompiledKernel kernel : program.kernels) {
-        if (launch.plan().restructuring() == null) {
+        if (!hasSteps(launch.plan()) && kernel.hasTrips(launch.binding())) {
           each.add(kernel.call(launch));
         }
         for (Memory memory : kernel.memories()) {
@@ -116,8 +116,7 @@ public final class DeviceProgram {
     KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
     List<Kernel> built = builder.kernels(source.schedule());
     kernels.addAll(compile(built, compiler));
-    if (source.plan().restructuring() != null
-        && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
+    if (hasSteps(source.plan()) && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
       throw Refused.tooLarge("its kernels would need a new table of values for each step");
     }
     mayDoubt = kernels.stream().anyMatch(kernel -> kernel.rounded().doubts() != null);
@@ -156,6 +155,11 @@ public final class DeviceProgram {
       all.add(CompiledKernel.of(text, info, source.target(), compiled.get(all.size())));
     }
     return all;
+  }
+
+  /** Whether its calls are made step by step, and not all before the first kernel. */
+  private static boolean hasSteps(Plan plan) {
+    return plan.restructuring() != null && !plan.isPeeled();
   }
 
   /** Why a device, or with null every device, cannot compute a plan as Java does. */
@@ -276,7 +280,7 @@ public final class DeviceProgram {
       scratchBytes = made.scratchBytes;
       variant = launch.binding().variant();
       sumCount = launch.plan().root().carried().size();
-      Restructuring restructuring = launch.plan().restructuring();
+      Restructuring restructuring = hasSteps(launch.plan()) ? launch.plan().restructuring() : null;
       steps =
           restructuring == null
               ? null

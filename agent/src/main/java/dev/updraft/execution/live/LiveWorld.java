@@ -46,6 +46,7 @@ public final class LiveWorld implements World {
   private boolean particular;
   private boolean polls;
   private boolean pollsInInnerLoop;
+  private boolean hasParallelStream;
 
   /**
    * Makes a world for one attempt to plan a loop.
@@ -77,6 +78,15 @@ public final class LiveWorld implements World {
 
   public boolean pollsInInnerLoop() {
     return pollsInInnerLoop;
+  }
+
+  public boolean hasParallelStream() {
+    return hasParallelStream;
+  }
+
+  @Override
+  public void usesOtherThreads() {
+    hasParallelStream = true;
   }
 
   @Override
