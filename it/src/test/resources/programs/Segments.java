@@ -120,6 +120,7 @@ public class Segments {
       case "layouts" -> layouts();
       case "throws" -> exceptions();
       case "large" -> large();
+      case "copies" -> copies();
       case "regions" -> regions();
       case "changes" -> changes();
       default -> resident();
@@ -222,6 +223,43 @@ public class Segments {
     System.out.println(Arrays.hashCode(out));
     print(b);
     closes(arena, b, a);
+  }
+
+  /** Between its loops the host copies between segments and arrays, in each direction. */
+  static void exchange(MemorySegment a, MemorySegment b, float[] array, FloatBuffer table) {
+    MemorySegment wrapped = MemorySegment.ofArray(array);
+    for (int step = 0; step < 3; step++) {
+      scale(a, a, N);
+      scale(b, b, N);
+      bulk(table, array);
+      MemorySegment.copy(array, 8, a, JAVA_FLOAT, 4L * step, 16);
+      MemorySegment.copy(a, JAVA_FLOAT, 40, array, 100, 16);
+      scale(wrapped, wrapped, N);
+    }
+  }
+
+  static void copies() {
+    MemorySegment a = floats(Arena.ofConfined());
+    MemorySegment b = floats(Arena.global());
+    float[] array = new float[N];
+    exchange(a, b, array, FloatBuffer.wrap(floats(Arena.global()).toArray(JAVA_FLOAT)));
+    print(a);
+    print(b);
+    System.out.println(Arrays.hashCode(array));
+    Arena closed = Arena.ofConfined();
+    FloatBuffer gone = floats(closed).asByteBuffer().asFloatBuffer();
+    closed.close();
+    failsToGet(gone, FloatBuffer.wrap(floats(Arena.global()).toArray(JAVA_FLOAT)), array);
+    System.out.println(Arrays.hashCode(array));
+  }
+
+  static void failsToGet(FloatBuffer gone, FloatBuffer table, float[] array) {
+    bulk(table, array);
+    try {
+      gone.get(0, array, 0, 16);
+    } catch (IllegalStateException e) {
+      System.out.println("closed");
+    }
   }
 
   static void resident() {

@@ -73,6 +73,18 @@ class SegmentsIT extends JvmTest {
   }
 
   @Test
+  void aCopyBetweenASegmentAndAnArrayLeavesOtherDataOnTheDevice() throws IOException {
+    Run run = run("copies", Backend.OPENCL, CONFIG);
+    run.printed("closed");
+    assertEquals(Map.of("scale", 9L, "bulk", 4L), launches(run, Backend.OPENCL));
+    assertEquals(
+        List.of(),
+        run.log().of("download").values("why").stream()
+            .filter(why -> why.contains("MemorySegment#copy"))
+            .toList());
+  }
+
+  @Test
   void launchesOnSegmentsAreVerified() throws IOException {
     Run run = run("layouts", Backend.OPENCL, "verify: true\n" + CONFIG);
     assertEquals("", run.err());

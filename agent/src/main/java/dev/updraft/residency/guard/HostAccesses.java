@@ -110,6 +110,13 @@ public final class HostAccesses {
     }
   }
 
+  /** Comes before stores to any elements of a range. The heap must have room. */
+  public void writeRange(Object array, long from, long to, String site) {
+    for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {
+      guards.write(row.mapped(), row.indices(from, to), site);
+    }
+  }
+
   /** Comes before stores to every element of a range. The heap must have room. */
   public void overwrite(Object array, int from, int to, String site) {
     for (MappedArray.Row row = arrays.find(array); row != null; row = arrays.findNext(row, array)) {

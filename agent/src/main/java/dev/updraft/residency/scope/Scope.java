@@ -128,6 +128,28 @@ public final class Scope implements AutoCloseable {
     accesses.prepareArray(HostAccess.WRITE_ARRAY, array, site);
   }
 
+  /** Comes before loads from a range of a flat array. It may throw an OutOfMemoryError. */
+  public void readRange(Object array, long from, long to, String site) {
+    if (from < to && arrays.find(array) != null && accesses.hasRoomOrEvacuates(site)) {
+      accesses.readRange(array, from, to, site);
+    }
+  }
+
+  /**
+   * Comes before stores to a range of a flat array. It may throw an OutOfMemoryError.
+   *
+   * @param isCertain whether each element will be stored to, so that none needs to be downloaded
+   */
+  public void writeRange(Object array, long from, long to, boolean isCertain, String site) {
+    if (from < to && arrays.find(array) != null && accesses.hasRoomOrEvacuates(site)) {
+      if (isCertain) {
+        accesses.overwrite(array, (int) from, (int) to, site);
+      } else {
+        accesses.writeRange(array, from, to, site);
+      }
+    }
+  }
+
   /** Comes before accesses to arrays that the code cannot name beforehand. */
   public void touchAll(boolean writes, String site) {
     if (!isIdle()) {
@@ -187,7 +209,7 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Whether guards have nothing to do until the next launch or allocation. */
-  boolean isIdle() {
+  public boolean isIdle() {
     return arrays.isEmpty();
   }
 

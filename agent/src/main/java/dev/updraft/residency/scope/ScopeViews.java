@@ -17,8 +17,9 @@ import java.util.function.Consumer;
  * coherent.
  *
  * <p>The host reaches such memory only through calls into the JDK or native code, before which a
- * region downloads and unmaps everything. That also comes before this thread closes an arena. So a
- * view stays on the device like an array, and only loops can meet its bytes under another name.
+ * region either names the bytes or downloads and unmaps everything. The latter also comes before
+ * this thread closes an arena. So a view stays on the device like an array, and only loops can meet
+ * its bytes under another name.
  */
 public final class ScopeViews {
   private static final String FREED = "its promise has ended";
@@ -65,6 +66,11 @@ public final class ScopeViews {
   /** Comes before the agent reads some bytes on the host. */
   public void read(NativeSpan span, String site) {
     mapped(span).forEach(view -> prepare(view, HostAccess.READ_ARRAY, site));
+  }
+
+  /** Comes before the host stores to some bytes. */
+  public void write(NativeSpan span, String site) {
+    mapped(span).forEach(view -> prepare(view, HostAccess.WRITE_ARRAY, site));
   }
 
   /** The views in the scope's own table that may have some of these bytes. */

@@ -126,6 +126,24 @@ public final class CallHooks {
   }
 
   /**
+   * Called before a {@link BufferCopy}, with 0 for each number that it does not take. On return
+   * what it reads is current on the host, and no device copy of what it writes counts as current.
+   */
+  public static void bufferCopy(
+      @Nullable Object data,
+      int index,
+      @Nullable Object array,
+      int from,
+      int count,
+      @Nullable Object context,
+      int point) {
+    if (context instanceof RegionFrame frame && frame.isBusy() && data != null && array != null) {
+      ((BufferCopyPoint) frame.method.points[point])
+          .prepare(frame, data, index, array, from, count);
+    }
+  }
+
+  /**
    * Called after a lambda is created. It records the rule in force, which still applies if another
    * thread runs the lambda as a stream loop.
    */

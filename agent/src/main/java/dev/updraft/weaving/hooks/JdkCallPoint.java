@@ -40,7 +40,7 @@ public final class JdkCallPoint extends CallPoint {
       BulkAccess.read(frame, value, site);
     } else if (effect == Effect.WRITES_ARGUMENTS) {
       BulkAccess.write(frame, value, site);
-    } else if (effect != Effect.READS_RECEIVER) {
+    } else if (effect != Effect.READS_RECEIVER && effect != Effect.SEARCHES) {
       frame.escape(value, site);
       if (effect != Effect.CAPTURES && frame.region.hasDeviceData && !isInert(value)) {
         frame.region.sync(site, why);
@@ -68,7 +68,8 @@ public final class JdkCallPoint extends CallPoint {
     return switch (effect) {
       case UNKNOWN -> false;
       case READS_RECEIVER -> receiver == null || bufferRead().prepare(frame, receiver, site);
-      case DRAWS -> JdkCalls.isOwnGenerator(receiver);
+      case DRAWS -> receiver != null && PlainCalls.isGenerator(receiver.getClass());
+      case SEARCHES -> !PlainCalls.comparesWithOwnElements(receiver);
       case LOOKS_UP ->
           receiver != null && threadLocals().onlyLooksUp(receiver, frame.method.environment);
       case FORMATS -> !JdkFormatting.mayFormatTime(receiver) && !usesProviders(frame);

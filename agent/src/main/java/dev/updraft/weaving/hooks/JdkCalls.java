@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -14,7 +16,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
@@ -46,6 +47,9 @@ public final class JdkCalls {
     DRAWS,
     /** It has no effect on them if its receiver is a thread-local variable that has its value. */
     LOOKS_UP,
+    /** It searches its receiver, which may call {@code equals} on the elements that it holds. */
+    SEARCHES,
+
     /** It keeps its arguments in a new object and runs nothing. */
     CAPTURES,
     /** It reads one number from its receiver, which is a buffer or a segment. */
@@ -95,30 +99,6 @@ public final class JdkCalls {
   /** The final methods of buffers that read a bound, and no element. */
   private static final Set<String> BUFFER_BOUNDS =
       Set.of("limit()I", "capacity()I", "position()I", "remaining()I");
-
-  /** Methods that only look into a list, or add a stage to a stream without running it. */
-  private static final Set<String> ACCESSORS =
-      Set.of(
-          "size",
-          "isEmpty",
-          "get",
-          "iterator",
-          "hasNext",
-          "next",
-          "stream",
-          "parallelStream",
-          "filter",
-          "map",
-          "mapToInt",
-          "mapToLong",
-          "mapToDouble",
-          "mapToObj",
-          "asLongStream",
-          "asDoubleStream",
-          "parallel",
-          "sequential",
-          "length",
-          "loopBound");
 
   private static final Set<String> CLOCKS =
       Set.of(
@@ -176,6 +156,8 @@ public final class JdkCalls {
         Objects.class,
         Arrays.class,
         ArrayList.class,
+        HashMap.class,
+        HashSet.class,
         Instant.class,
         PrintStream.class,
         Random.class,
@@ -234,6 +216,9 @@ public final class JdkCalls {
     if (call.owner.endsWith("Random") && call.name.startsWith("next") && isJdk(call.owner)) {
       return Effect.DRAWS;
     }
+    if (member.equals("java/util/List.of")) {
+      return byArguments(call.desc);
+    }
     if (member.equals("java/lang/ThreadLocal.get")) {
       return Effect.LOOKS_UP;
     }
@@ -246,6 +231,13 @@ public final class JdkCalls {
       return Effect.READS_ARGUMENTS;
     }
     return onArrays == JdkArrayMethod.SORT ? Effect.WRITES_ARGUMENTS : Effect.UNKNOWN;
+  }
+
+  /** Whether a call needs a guard for {@link Effect#SEARCHES}, besides that for its target. */
+  public static boolean mayBeSearchOfSet(MethodInsnNode call) {
+    return call.name.equals("contains")
+        && call.desc.equals("(Ljava/lang/Object;)Z")
+        && call.owner.startsWith("java/util/");
   }
 
   public static boolean makesLambda(InvokeDynamicInsnNode call) {
@@ -273,31 +265,6 @@ public final class JdkCalls {
     return value == null || INERT.contains(value.getClass());
   }
 
-  /** Whether a method of this name runs none of the program's code, if its receiver is plain. */
-  static boolean isAccessor(String name) {
-    return ACCESSORS.contains(name);
-  }
-
-  /**
-   * Whether it is {@code ArrayList}, its iterator, one of the JDK's streams, or a species of
-   * vectors.
-   */
-  static boolean hasPlainAccessors(Class<?> receiver) {
-    return receiver == ArrayList.class
-        || (receiver.getClassLoader() == null
-            && (BaseStream.class.isAssignableFrom(receiver)
-                || receiver.getName().equals("java.util.ArrayList$Itr")
-                || (receiver.getName().startsWith("jdk.incubator.vector.")
-                    && receiver.getName().endsWith("Species"))));
-  }
-
-  static boolean isOwnGenerator(@Nullable Object receiver) {
-    return receiver != null
-        && (receiver.getClass() == Random.class
-            || receiver.getClass() == SplittableRandom.class
-            || receiver.getClass() == ThreadLocalRandom.class);
-  }
-
   private static boolean isThrowableConstructor(MethodInsnNode call) {
     return call.name.equals("<init>")
         && call.owner.startsWith("java/lang/")
@@ -313,13 +280,16 @@ public final class JdkCalls {
     return Effect.NONE;
   }
 
-  /** A buffer of characters may be a view of the program's own {@code CharSequence}. */
+  /** A buffer of characters is none, since it may show the program's own {@code CharSequence}. */
+  static boolean isBufferOfNumbers(String owner) {
+    return owner.startsWith("java/nio/")
+        && owner.endsWith("Buffer")
+        && !owner.endsWith("CharBuffer");
+  }
+
   private static boolean readsOneNumber(MethodInsnNode call) {
     boolean holdsData =
-        call.owner.equals("java/lang/foreign/MemorySegment")
-            || (call.owner.startsWith("java/nio/")
-                && call.owner.endsWith("Buffer")
-                && !call.owner.endsWith("CharBuffer"));
+        call.owner.equals("java/lang/foreign/MemorySegment") || isBufferOfNumbers(call.owner);
     int result = Type.getReturnType(call.desc).getSort();
     return holdsData
         && call.name.startsWith("get")

@@ -133,6 +133,7 @@ final class MethodSummariser {
       transparent &=
           effect != Effect.UNKNOWN
               || BulkAccess.kindOf(instruction) != null
+              || BufferCopy.of(instruction) != null
               || endsInThrow(instruction);
     } else if (endsInThrow(instruction)) {
       harmless = false;

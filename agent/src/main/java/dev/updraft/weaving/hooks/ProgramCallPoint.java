@@ -22,6 +22,9 @@ public final class ProgramCallPoint extends CallPoint {
   enum Reach {
     JOINED,
     HARMLESS,
+
+    /** It is harmless if they are strings and numbers. */
+    HARMLESS_IF_INERT,
     UNKNOWN
   }
 
@@ -29,7 +32,7 @@ public final class ProgramCallPoint extends CallPoint {
   private final @Nullable LoopPoint loop;
   private final boolean mayBeMarked;
   private final boolean beforeSuper;
-  private final boolean isAccessor;
+  private final @Nullable PlainCalls plain;
   private final String why;
 
   // Weak, because a receiver's class may come from a loader that is to be unloaded.
@@ -53,7 +56,7 @@ public final class ProgramCallPoint extends CallPoint {
     this.loop = loop;
     this.mayBeMarked = mayBeMarked;
     this.beforeSuper = beforeSuper;
-    this.isAccessor = JdkCalls.isAccessor(call.name());
+    this.plain = PlainCalls.of(call);
     this.why = cannotBeSeenInto(call.toString());
   }
 
@@ -82,8 +85,9 @@ public final class ProgramCallPoint extends CallPoint {
     if (needsNoFollowing(frame)) {
       return;
     }
-    if (isAccessor && receiver != null && JdkCalls.hasPlainAccessors(receiver)) {
-      frame.callee = Reach.HARMLESS;
+    Reach known = plain == null || receiver == null ? null : plain.reachOn(receiver);
+    if (known != null) {
+      frame.callee = known;
       return;
     }
     CallTarget target = target(frame, receiver);
@@ -129,6 +133,9 @@ public final class ProgramCallPoint extends CallPoint {
 
   @Override
   void argument(RegionFrame frame, @Nullable Object value) {
+    if (frame.callee == Reach.HARMLESS_IF_INERT && !JdkCalls.isInert(value)) {
+      frame.region.sync(site, why);
+    }
     if (frame.callee != Reach.JOINED && value != null && ArrayShapes.canReside(value)) {
       frame.escape(value, site);
       if (frame.callee == Reach.UNKNOWN) {

@@ -54,6 +54,7 @@ final class Bridge {
           "barrier",
           "unwind",
           "call",
+          "bufferCopy",
           "storeField",
           "storeElement",
           "argument",

@@ -1,6 +1,8 @@
 package dev.updraft.weaving.rewrite;
 
 import dev.updraft.escape.JdkArrayMethod;
+import dev.updraft.weaving.hooks.BufferCopy;
+import dev.updraft.weaving.hooks.BufferCopyPoint;
 import dev.updraft.weaving.hooks.BulkAccess;
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.CallPoint;
@@ -47,10 +49,13 @@ final class CallGuards {
       tasks(call);
     }
     JdkArrayMethod bulk = BulkAccess.kindOf(call);
+    BufferCopy copy = BufferCopy.of(call);
     if (StreamPoint.isStreamLoop(call)) {
       stream(call);
     } else if (guardsData && bulk != null) {
       bulk(call, bulk);
+    } else if (guardsData && copy != null) {
+      bufferCopy(call, copy);
     } else if (guardsData || mayRunProgram(call)) {
       other(call);
     }
@@ -74,6 +79,10 @@ final class CallGuards {
     boolean onArray = call.owner.startsWith("[");
     boolean mayBeOurs = !JdkCalls.isJdk(call.owner) || (named.isVirtual() && !onArray);
     if (effect == Effect.UNKNOWN && mayBeOurs) {
+      if (guardsData && named.isVirtual() && JdkCalls.mayBeSearchOfSet(call)) {
+        CallPoint search = new JdkCallPoint(body.site(call), Effect.SEARCHES, named.toString());
+        general(call, call.desc, true, search, Effect.SEARCHES);
+      }
       LoopPoint loop = body.enclosingLoop(call);
       CallPoint point =
           new ProgramCallPoint(
@@ -149,6 +158,31 @@ final class CallGuards {
       body.after(call, body.snippet(call).op(Opcodes.DUP).context().call("afterCopy"));
     }
     note(call, body.points.get(point), true);
+  }
+
+  private void bufferCopy(MethodInsnNode call, BufferCopy copy) {
+    HookPoint point = new BufferCopyPoint(body.site(call), copy, call);
+    Type[] types = Type.getArgumentTypes(call.desc);
+    Arguments arguments = new Arguments(call, types, 0);
+    Snippet code = arguments.spill();
+    if (copy.segment() == BufferCopy.ABSENT) {
+      code.op(Opcodes.DUP);
+    } else {
+      arguments.load(code, copy.segment());
+    }
+    for (int position : new int[] {copy.index(), copy.array(), copy.from(), copy.count()}) {
+      if (position == BufferCopy.ABSENT) {
+        code.number(0);
+      } else {
+        arguments.load(code, position);
+      }
+    }
+    code.call("bufferCopy", body.add(point));
+    for (int i = 0; i < types.length; i++) {
+      arguments.load(code, i);
+    }
+    body.before(call, code);
+    note(call, point, true);
   }
 
   private void tasks(MethodInsnNode call) {
