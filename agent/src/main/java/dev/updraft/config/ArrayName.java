@@ -30,6 +30,14 @@ public sealed interface ArrayName {
     }
   }
 
+  /** {@code state.cache}: a field of the object in a variable, or in a field of that in turn. */
+  record Path(String dotted) implements ArrayName {
+    @Override
+    public String toString() {
+      return dotted;
+    }
+  }
+
   /** {@code com.acme.Model#state}: a field, static or not, of a named class. */
   record Member(ClassPattern owner, String name) implements ArrayName {
     @Override
@@ -39,7 +47,7 @@ public sealed interface ArrayName {
   }
 
   /**
-   * Reads any of the four forms.
+   * Reads any of the five forms.
    *
    * @throws IllegalArgumentException with a message for the user
    */
@@ -64,12 +72,19 @@ public sealed interface ArrayName {
     if (owner.equals("this")) {
       return new Field(name);
     }
-    if (owner.startsWith("this.") || (!text.contains("#") && !JavaNames.endsInClassName(owner))) {
-      throw new IllegalArgumentException(
-          "'"
-              + text
-              + "' is a field of another object; name it by its class, as in com.acme.Model#"
-              + name);
+    boolean namesClass = text.contains("#") || JavaNames.endsInClassName(owner);
+    if (owner.startsWith("this.") || !namesClass) {
+      String path = owner + "." + name;
+      if (!path.equals(text.strip())
+          || !path.matches(JavaNames.IDENTIFIER + "(\\." + JavaNames.IDENTIFIER + ")+")) {
+        throw new IllegalArgumentException(
+            "'"
+                + text
+                + "' is not a path of fields; write it as state.cache, or name the field by its"
+                + " class, as in com.acme.Model#"
+                + name);
+      }
+      return new Path(path);
     }
     return new Member(ClassPattern.parse(owner), name);
   }

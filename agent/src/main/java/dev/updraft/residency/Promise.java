@@ -13,7 +13,7 @@ public enum Promise {
   RESIDENT,
   /** Unguarded code does not touch it between a declared enter and exit, but for the updates. */
   DATA,
-  /** Unguarded code neither fills nor reads it. */
+  /** Unguarded code neither fills nor reads it, unless the scope has been told beforehand. */
   CREATE,
   /** All code that can reach it is guarded. */
   PRIVATE_STATE

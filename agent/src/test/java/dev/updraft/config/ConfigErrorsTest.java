@@ -51,6 +51,8 @@ class ConfigErrorsTest {
         arguments("log: \"C:\\Users\\me\\run.jsonl\"", 1, "single quotes"),
         arguments("log: \"C:\\temp\\run.jsonl\"", 1, "single quotes"),
         arguments("data:\n  - arrays: [state]\n    enter: A#f", 2, "names no class"),
+        arguments(RULE + "    create: [state..cache]", 3, "not a path of fields"),
+        arguments(RULE + "    create: ['this.state#cache']", 3, "not a path of fields"),
         arguments("data:\n  - arrays: [A#state]", 2, "needs 'enter'"),
         arguments("info: true\n---\ninfo: false", 3, "a second document"),
         arguments("info: true\nlog: a\u0001", 2, "U+0001"),

@@ -10,6 +10,9 @@ public enum HostAccess {
   WRITE_ANY,
   /** Stores to any array that no promise keeps. */
   WRITE_OWN,
+  /** Stores to the target if {@code create} keeps it, or without a target to all that it keeps. */
+  WRITE_CREATED,
+
   /** Stores to a new array that no guard will report. */
   WRITE_UNSEEN,
   UPDATE_HOST,

@@ -149,6 +149,7 @@ public final class HostAccesses {
       case READ_ANY -> arrays.entries().forEach(one -> guards.read(one, one.all(), site));
       case WRITE_ANY -> arrays.entries().forEach(one -> guards.write(one, one.all(), site));
       case WRITE_OWN -> arrays.own().entries().forEach(one -> guards.write(one, one.all(), site));
+      case WRITE_CREATED -> writeCreated(target, site, why);
       case WRITE_UNSEEN ->
           arrays.forEachWhole(target, one -> one.withLock(one.validity()::forgetUniform));
       case UPDATE_HOST ->
@@ -160,6 +161,14 @@ public final class HostAccesses {
         guards.settleStores();
         arrays.leave(site, why, access == HostAccess.CLOSE);
       }
+    }
+  }
+
+  private void writeCreated(@Nullable Object array, String site, String why) {
+    if (array != null) {
+      arrays.forEachPart(array, (one, part) -> guards.writeIfCreated(one, part, site, why));
+    } else {
+      arrays.entries().forEach(one -> guards.writeIfCreated(one, one.all(), site, why));
     }
   }
 

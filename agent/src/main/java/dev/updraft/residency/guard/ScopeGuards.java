@@ -83,13 +83,23 @@ public final class ScopeGuards {
 
   /** Comes before stores to any elements of a section, or to none. */
   public void write(MappedArray mapped, IndexSet section, String site) {
+    write(mapped, section, site, MAY_WRITE);
+  }
+
+  void writeIfCreated(MappedArray mapped, IndexSet section, String site, String why) {
+    if (VisibleArrays.isCreated(mapped)) {
+      write(mapped, section, site, why);
+    }
+  }
+
+  private void write(MappedArray mapped, IndexSet section, String site, String why) {
     noteStore(mapped);
     if (mapped.validity().isCurrentOnDevice(section)) {
       mapped.withLock(
           () -> {
             IndexSet wider = widen(mapped, section, site);
-            devices.updateHost(mapped, wider, site, MAY_WRITE);
-            outdate(mapped, wider, site, MAY_WRITE);
+            devices.updateHost(mapped, wider, site, why);
+            outdate(mapped, wider, site, why);
           });
     }
   }

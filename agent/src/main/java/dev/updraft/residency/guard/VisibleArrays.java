@@ -2,6 +2,7 @@ package dev.updraft.residency.guard;
 
 import dev.updraft.residency.DeviceLostError;
 import dev.updraft.residency.HostArray;
+import dev.updraft.residency.Promise;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.MappedArray;
@@ -192,6 +193,22 @@ public final class VisibleArrays {
     for (MappedArray mapped = firstOwn(); mapped != null; mapped = mapped.next()) {
       expose(mapped);
     }
+  }
+
+  /** Whether the device has any of the data that {@code create} keeps. Allocates nothing. */
+  public boolean holdsCreated() {
+    for (MappedArray mapped = shared.first(); mapped != null; mapped = mapped.next()) {
+      Validity validity = mapped.validity();
+      if (isCreated(mapped) && !(validity.valid().isEmpty() && validity.marked().isEmpty())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static boolean isCreated(MappedArray mapped) {
+    DataLifetime lifetime = mapped.lifetime();
+    return lifetime != null && lifetime.lasting() == Promise.CREATE;
   }
 
   /** Roughly the bytes that are current on the device. */

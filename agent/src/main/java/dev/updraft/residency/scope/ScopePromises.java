@@ -47,6 +47,20 @@ public final class ScopePromises {
     lifetimes.revokePrivate(array, site);
   }
 
+  /** Comes before unguarded code may read or write any of the arrays that {@code create} keeps. */
+  public void releaseCreated(String site, String why) {
+    if (history.accesses().arrays().holdsCreated()) {
+      history.accesses().prepare(HostAccess.WRITE_CREATED, null, 0, site, why);
+    }
+  }
+
+  /** The same for one array, or for the rows of a matrix. */
+  public void releaseIfCreated(Object array, String site, String why) {
+    if (history.accesses().arrays().mayHave(array)) {
+      history.accesses().prepare(HostAccess.WRITE_CREATED, array, 0, site, why);
+    }
+  }
+
   /** Starts a declared lifetime, or counts one more start. */
   public void enterData(@Nullable Object array) {
     if (array != null) {

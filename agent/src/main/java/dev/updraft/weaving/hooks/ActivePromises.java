@@ -39,7 +39,7 @@ final class ActivePromises {
       declarations.isGuarded &= frame.seesPromisedData || frame.rule == null;
       Rule rule = frame.method.role().rule();
       if (rule != null && frame.method.role().declares()) {
-        declarations.keepReached(frame, rule.resident());
+        declarations.keep(frame, rule.resident(), Promise.RESIDENT);
         declarations.keep(frame, rule.create(), Promise.CREATE);
         declarations.declare(frame, rule.copyin(), true, false);
         declarations.declare(frame, rule.copyout(), false, true);
@@ -68,16 +68,12 @@ final class ActivePromises {
 
   private void keep(RegionFrame frame, List<ArrayName> names, Promise promise) {
     for (ArrayName name : names) {
-      scope.promises().keep(find(frame, name), promise);
-    }
-  }
-
-  private void keepReached(RegionFrame frame, List<ArrayName> names) {
-    for (ArrayName name : names) {
       try {
-        Object value = new FrameVariables(frame).array(name);
-        if (value != null) {
-          keepReached(frame, name, value);
+        Object value = new FrameVariables(frame).object(name);
+        if (value != null && promise == Promise.CREATE) {
+          keepCreated(frame, name, value);
+        } else if (value != null) {
+          keepResident(frame, name, value);
         }
       } catch (NoSuchElementException e) {
         ignoreUnknown(frame, name, e);
@@ -85,13 +81,25 @@ final class ActivePromises {
     }
   }
 
-  private void keepReached(RegionFrame frame, ArrayName name, Object value) {
+  private void keepCreated(RegionFrame frame, ArrayName name, Object value) {
+    WeavingEnvironment environment = frame.method.environment;
+    if (value.getClass().isArray() && !(value instanceof Object[])) {
+      scope.promises().keep(value, Promise.CREATE);
+      return;
+    }
+    environment.createdData.noteUse();
+    if (!environment.reachedData().keep(value, Promise.CREATE, scope)) {
+      ignore(frame, name, "it reaches no array of numbers");
+    }
+  }
+
+  private void keepResident(RegionFrame frame, ArrayName name, Object value) {
     WeavingEnvironment environment = frame.method.environment;
     boolean isArray = ArrayShapes.canReside(value);
     environment.promiseGuards.resolved(name, isArray);
     if (isArray && isGuarded) {
       scope.promises().keep(value, Promise.RESIDENT);
-    } else if (!isArray && !environment.reachedData().keep(value, scope)) {
+    } else if (!isArray && !environment.reachedData().keep(value, Promise.CONSTANT, scope)) {
       ignore(frame, name, "it reaches no array of numbers, buffer or segment");
     }
   }

@@ -43,7 +43,7 @@ public final class BufferCopyPoint extends HookPoint {
     }
     if (!isReady) {
       frame.region.scope().writeAll(array, site);
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
     }
   }
 

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
@@ -31,6 +32,42 @@ final class FrameVariables {
    */
   @Nullable Object array(ArrayName name) {
     return name instanceof ArrayName.Member member ? member(member) : value(name.toString());
+  }
+
+  /**
+   * As {@link #array}, but the holder of a field that is named by its class may also be in a field
+   * of the receiver or of an argument.
+   */
+  @Nullable Object object(ArrayName name) {
+    Object value = array(name);
+    if (value != null || !(name instanceof ArrayName.Member member)) {
+      return value;
+    }
+    for (Object outer : frame.variables().values()) {
+      for (Object holder : outer == null ? List.of() : objectsIn(outer)) {
+        Class<?> type = matching(member.owner(), holder.getClass());
+        if (type != null) {
+          return field(type, holder, member.name(), member.toString());
+        }
+      }
+    }
+    return null;
+  }
+
+  private List<Object> objectsIn(Object holder) {
+    List<Object> objects = new ArrayList<>();
+    for (Class<?> type = holder.getClass(); !JdkCalls.isJdk(type); type = type.getSuperclass()) {
+      ClassNode declaration = classes.declaration(type).orElse(null);
+      for (FieldNode field : declaration == null ? List.<FieldNode>of() : declaration.fields) {
+        if ((field.access & Opcodes.ACC_STATIC) == 0 && field.desc.startsWith("L")) {
+          classes
+              .field(type, field.name, field.desc)
+              .map(reader -> reader.reference(holder))
+              .ifPresent(objects::add);
+        }
+      }
+    }
+    return objects;
   }
 
   /** The value of {@code n}, {@code arg2}, {@code this.width} or {@code in.length}. */

@@ -234,6 +234,7 @@ public final class Hooks {
       if (frame.method.hasLifetimes) {
         DataDirectives.end(frame, returns, site);
       }
+      frame.method.environment.createdData.atEnd(frame, returns, site);
     } finally {
       frame.leave(site);
     }

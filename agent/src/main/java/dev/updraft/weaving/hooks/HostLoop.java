@@ -111,7 +111,7 @@ final class HostLoop {
       if (mayLetArraysEscape) {
         region.releaseFresh();
       }
-      region.sync(site, ON_THE_HOST);
+      frame.beforeUnguardedCode(site, ON_THE_HOST);
     }
     return ready[0];
   }

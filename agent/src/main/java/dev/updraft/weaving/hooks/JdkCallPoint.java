@@ -30,7 +30,7 @@ public final class JdkCallPoint extends CallPoint {
     if (effect == Effect.READS_CLOCK) {
       frame.region.awaitKernels();
     } else if (frame.seesDevice() && !staysHarmless(frame, receiver)) {
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
     }
   }
 
@@ -42,8 +42,8 @@ public final class JdkCallPoint extends CallPoint {
       BulkAccess.write(frame, value, site);
     } else if (effect != Effect.READS_RECEIVER && effect != Effect.SEARCHES) {
       frame.escape(value, site);
-      if (effect != Effect.CAPTURES && frame.region.hasDeviceData && !isInert(value)) {
-        frame.region.sync(site, why);
+      if (effect != Effect.CAPTURES && frame.seesDevice() && !isInert(value)) {
+        frame.beforeUnguardedCode(site, why);
       }
     }
   }

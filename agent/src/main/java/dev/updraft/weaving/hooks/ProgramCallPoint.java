@@ -92,7 +92,7 @@ public final class ProgramCallPoint extends CallPoint {
     }
     CallTarget target = target(frame, receiver);
     if (target == null) {
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
       return;
     }
     if (!frame.isBusy() && isTooShortToWeave(frame, target)) {
@@ -119,13 +119,13 @@ public final class ProgramCallPoint extends CallPoint {
         && !frame.seesPromisedData
         && loop != null
         && loop.isTooLongForGuards(frame.region)) {
-      frame.region.sync(site, HostLoop.ON_THE_HOST);
+      frame.beforeUnguardedCode(site, HostLoop.ON_THE_HOST);
       return;
     }
     MethodEntry callee = callee(frame, target);
     if (callee == null || callee.linked() == null) {
       syncs += frame.region.hasDeviceData && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
     } else {
       handOver(frame, target, callee);
     }
@@ -134,12 +134,12 @@ public final class ProgramCallPoint extends CallPoint {
   @Override
   void argument(RegionFrame frame, @Nullable Object value) {
     if (frame.callee == Reach.HARMLESS_IF_INERT && !JdkCalls.isInert(value)) {
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
     }
     if (frame.callee != Reach.JOINED && value != null && ArrayShapes.canReside(value)) {
       frame.escape(value, site);
       if (frame.callee == Reach.UNKNOWN) {
-        frame.region.sync(site, why);
+        frame.beforeUnguardedCode(site, why);
       }
     }
   }
@@ -220,7 +220,8 @@ public final class ProgramCallPoint extends CallPoint {
     Mode mode = Mode.JOIN;
     if (target.mayRunInitialiser(frame.method.environment)) {
       mode = Mode.INHERIT_AFTER_INITIALISER;
-      frame.region.sync(site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
+      frame.beforeUnguardedCode(
+          site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
     } else if (!callee.guarded || !frame.keepsData || (beforeSuper && !frame.isJoined())) {
       mode = Mode.INHERIT;
       frame.region.sync(site, why);

@@ -167,6 +167,12 @@ final class RegionFrame {
     }
   }
 
+  /** Comes before the frame runs or calls code without guards, which may touch any array. */
+  void beforeUnguardedCode(String site, String why) {
+    method.environment.createdData.beforeUnguardedCode(this, site, why);
+    region.sync(site, why);
+  }
+
   /** The method is about to return a value that may be an array. */
   void result(@Nullable Object value, String site) {
     if (caller != null && isJoined() && caller.keepsState == keepsState && !method.publishes()) {

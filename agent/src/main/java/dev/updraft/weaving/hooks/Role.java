@@ -35,6 +35,11 @@ public record Role(
     return rule != null && named && declares(rule);
   }
 
+  /** Whether the config names data under {@code create} for this method. */
+  public boolean creates() {
+    return rule != null && named && !rule.create().isEmpty();
+  }
+
   static boolean declares(Rule rule) {
     return !(rule.resident().isEmpty()
         && rule.create().isEmpty()

@@ -76,7 +76,7 @@ public final class StreamPoint extends HookPoint {
         && pipelines.run(frame, ((ArrayList<?>) list).stream(), action, 0) != null) {
       return true;
     }
-    frame.region.sync(site, why);
+    frame.beforeUnguardedCode(site, why);
     return false;
   }
 
@@ -99,7 +99,7 @@ public final class StreamPoint extends HookPoint {
         return identity;
       }
     }
-    frame.region.sync(site, why);
+    frame.beforeUnguardedCode(site, why);
     return identity;
   }
 
@@ -131,7 +131,7 @@ public final class StreamPoint extends HookPoint {
       frame.resumeFrom = (int) values.bits(StreamTemplates.COUNTER);
     }
     frame.escape(array, site);
-    frame.region.sync(site, why);
+    frame.beforeUnguardedCode(site, why);
     return false;
   }
 

@@ -48,6 +48,7 @@ public final class WeavingEnvironment {
   final BackOffTimer timer;
   final PrivateArrays privateArrays = new PrivateArrays();
 
+  final CreatedData createdData = new CreatedData();
   final DiscoveryBudget discovery;
   public final Offloader offloader;
   private final boolean tracksAlways;
@@ -280,7 +281,7 @@ public final class WeavingEnvironment {
     }
   }
 
-  /** Made when {@code resident} first names an object. */
+  /** Made when {@code resident} or {@code create} first names an object. */
   ReachedData reachedData() {
     ReachedData known = reachedData;
     if (known == null) {

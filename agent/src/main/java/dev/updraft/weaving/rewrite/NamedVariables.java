@@ -25,6 +25,7 @@ final class NamedVariables {
 
   private final MethodBody body;
   private final boolean hasData;
+  private final boolean creates;
   private final Set<String> wanted = new HashSet<>();
   private final List<Variable> parameters = new ArrayList<>();
   private final Map<AbstractInsnNode, Variable> stores = new LinkedHashMap<>();
@@ -35,6 +36,7 @@ final class NamedVariables {
   NamedVariables(MethodBody body, Role role) {
     this.body = body;
     this.hasData = !role.data().isEmpty();
+    this.creates = role.creates();
     Rule rule = role.rule();
     if (rule != null && role.declares()) {
       collect(rule);
@@ -59,10 +61,10 @@ final class NamedVariables {
 
   /**
    * Reports the method's result, because a factory method's result may hold the arrays of a {@code
-   * data} entry.
+   * data} entry, and because the caller may read what it reaches of the data under {@code create}.
    */
   void passResult(Snippet code) {
-    if (hasData) {
+    if (hasData || creates) {
       code.op(Opcodes.DUP).call("variable", point(VariablePoint.RESULT));
     }
   }

@@ -7,11 +7,13 @@ import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 
 /** Runs {@code out[i] = in[i] * 5 + 1} on a real device, over the one or two arrays it is given. */
 public final class SweepGate implements Gate {
   private final Residency residency;
-  private final TestDevice device;
+  private final Factory factory;
   private final String site;
   private final List<String> launches;
 
@@ -19,8 +21,16 @@ public final class SweepGate implements Gate {
   public static final class Factory implements AutoCloseable {
     private final TestDevice device = new TestDevice();
 
+    private final AtomicInteger entries = new AtomicInteger();
+    private IntPredicate declines = entry -> false;
+
+    /** Makes the gates decline some entries, which are counted from 0 over all of them. */
+    public void declineWhen(IntPredicate entry) {
+      declines = entry;
+    }
+
     public Gate gate(Residency residency, String site, List<String> launches) {
-      return new SweepGate(residency, device, site, launches);
+      return new SweepGate(residency, this, site, launches);
     }
 
     /** From now on every call of the device fails. */
@@ -34,9 +44,9 @@ public final class SweepGate implements Gate {
     }
   }
 
-  private SweepGate(Residency residency, TestDevice device, String site, List<String> launches) {
+  private SweepGate(Residency residency, Factory factory, String site, List<String> launches) {
     this.residency = residency;
-    this.device = device;
+    this.factory = factory;
     this.site = site;
     this.launches = launches;
   }
@@ -53,6 +63,9 @@ public final class SweepGate implements Gate {
 
   @Override
   public int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope) {
+    if (factory.declines.test(factory.entries.getAndIncrement())) {
+      return DECLINED;
+    }
     List<Object> arrays = new ArrayList<>();
     for (int slot = 0; slot < values.slots(); slot++) {
       if (values.reference(slot) != null) {
@@ -65,7 +78,7 @@ public final class SweepGate implements Gate {
         in instanceof int[][] rows
             ? Sweep.of(rows, (int[][]) out)
             : Sweep.of((int[]) in, (int[]) out);
-    if (residency.launch(device, scope, site, sweep.uses(), false, sweep::queue)
+    if (residency.launch(factory.device, scope, site, sweep.uses(), false, sweep::queue)
         != LaunchOutcome.DONE) {
       return DECLINED;
     }

@@ -1,11 +1,13 @@
 package dev.updraft.weaving.rewrite;
 
 import static dev.updraft.weaving.rewrite.WovenProgram.marking;
+import static fixtures.Generator.STEPS;
 import static fixtures.Kernels.N;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.ConfigException;
+import fixtures.Generator;
 import fixtures.State;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -87,6 +89,60 @@ class PromisesTest {
     program.attach(marking("State#apply\n" + keys)).call(State.class, "weights");
     program.assertMoved(N, 3 * N);
     program.runsLikePlain(State.class, "weights");
+  }
+
+  /** Two arrays are read before they are written, and only the result is downloaded. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "state",
+        "arg0",
+        "state.layers, state.rows",
+        "generator.memory.layers, arg1.rows",
+        "'fixtures.Generator.Memory#layers', 'fixtures.Generator.Memory#rows'"
+      })
+  void allThatACreatedObjectReachesStaysButForTheResult(String names) throws ConfigException {
+    program.attach(marking("Generator#step\ncreate: [" + names + "]"));
+    program.call(Generator.class, "generate", "none");
+    assertEquals(4 * STEPS, program.launches.size());
+    program.assertMoved(2 * N, STEPS * N);
+    program.runsLikePlain(Generator.class, "generate", "none");
+  }
+
+  @Test
+  void theHolderOfAFieldMayBeInAFieldOfAnArgument() throws ConfigException {
+    String names = "'fixtures.Generator.Memory#layers', 'fixtures.Generator.Memory#rows'";
+    program.attach(marking("Generator#next\ncreate: [" + names + "]"));
+    program.call(Generator.class, "generateByItself");
+    program.assertMoved(2 * N, STEPS * N);
+    program.runsLikePlain(Generator.class, "generateByItself");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"element", "loop", "stream", "reflection", "callback"})
+  void theMarkedMethodMayUseACreatedObjectInAnyWay(String detour) throws ConfigException {
+    program.attach(marking("Generator#step\ncreate: [state]"));
+    program.runsLikePlain(Generator.class, "generate", detour);
+    assertEquals((detour.equals("callback") ? 5 : 4) * STEPS, program.launches.size());
+  }
+
+  @Test
+  void createdDataGoesFromTheHostToTheDeviceAndBack() throws ConfigException {
+    program.attach(marking("Generator#step\ncreate: [state]"));
+    program.sweeps.declineWhen(entry -> entry < 6 || entry % 5 == 0);
+    program.runsLikePlain(Generator.class, "generate", "none");
+    assertEquals(8, program.launches.size());
+  }
+
+  @Test
+  void aCreatedObjectWithoutArraysIsAWarning() throws ConfigException {
+    program.attach(marking("Generator#step\ncreate: [state.name]"));
+    program.call(Generator.class, "generate", "none");
+    assertEquals(
+        List.of(
+            "the declaration of state.name in fixtures.Generator#step is ignored: it reaches no"
+                + " array of numbers"),
+        program.log.warnings().stream().distinct().toList());
   }
 
   @Test
