@@ -152,7 +152,8 @@ public final class CallResolver {
         generation);
   }
 
-  private Optional<MethodCode> selected(Class<?> caller, Call call, Class<?> receiver) {
+  /** What a virtual call runs for a class of receiver. */
+  Optional<MethodCode> selected(Class<?> caller, Call call, Class<?> receiver) {
     return classes
         .find(caller, call.owner())
         .flatMap(owner -> classes.resolveVirtual(receiver, owner, call.name(), call.descriptor()));

@@ -25,21 +25,32 @@ final class HostLoop {
   private final String site;
   private final int loopIndex;
   private final List<HookPoint> inside = new ArrayList<>();
+  private final CalleeArrays callees = new CalleeArrays();
   private boolean mayLetArraysEscape;
+  private boolean callsProgram;
+  private boolean passesArrays;
+  private boolean isInnermost = true;
 
   /** The shortest entry whose guards have ever run for long enough to give way to a download. */
   private long outlastingSpan = Gate.NEVER;
 
   private volatile @Nullable LoopArrays arrays;
 
-  HostLoop(String site, int loopIndex) {
+  HostLoop(String site, int loopIndex, @Nullable HostLoop outer) {
     this.site = site;
     this.loopIndex = loopIndex;
+    if (outer != null) {
+      outer.isInnermost = false;
+    }
   }
 
   /** The loop holds an instruction that may end residency. */
   void add(HookPoint point) {
     inside.add(point);
+    if (point instanceof ProgramCallPoint call) {
+      callsProgram = true;
+      passesArrays |= call.mayPassArray();
+    }
   }
 
   /** Records that the loop may let an array escape. */
@@ -70,7 +81,7 @@ final class HostLoop {
       if (span >= outlastingSpan && span != Gate.UNKNOWN_SPAN) {
         region.guardedIterations += span;
       }
-      boolean ready = releaseArrays(frame, locals, hasGuards);
+      boolean ready = releaseArrays(frame, locals, span, hasGuards);
       if (!ready) {
         region.guardedIterations = before;
       } else if (before >= FREE_ITERATIONS && span > FREE_ITERATIONS) {
@@ -87,15 +98,50 @@ final class HostLoop {
     }
   }
 
-  private boolean releaseArrays(RegionFrame frame, LiveValues locals, boolean hasGuards) {
+  /** Whether an entry is worth a visit, because {@link #followsCalls} may hold for it. */
+  boolean mayFollowCalls(RegionFrame frame) {
+    LoopArrays known = arrays;
+    return callsProgram
+        && isInnermost
+        && !mayLetArraysEscape
+        && frame.seesDevice()
+        && frame.method.guarded()
+        && (known == null || known.calls() != null);
+  }
+
+  /** Whether the arrays of the loop's callees are known in this entry. They then hold no gate. */
+  boolean followsCalls(RegionFrame frame, LiveValues locals) {
+    try {
+      return withCallees(frame, locals) != null;
+    } catch (OutOfMemoryError e) {
+      return false;
+    }
+  }
+
+  private @Nullable LoopArrays withCallees(RegionFrame frame, LiveValues locals) {
+    return mayFollowCalls(frame) && !isOpaque(frame.method, true)
+        ? callees.of(frame.method, arrays(frame.method), locals)
+        : null;
+  }
+
+  private boolean releaseArrays(
+      RegionFrame frame, LiveValues locals, long span, boolean hasGuards) {
     Region region = frame.region;
-    boolean opaque = frame.seesDevice() && isOpaque(frame.method);
-    if (hasGuards && frame.seesPromisedData && (opaque || mayLetArraysEscape)) {
+    LoopArrays followed = withCallees(frame, locals);
+    if (followed != null) {
+      // A guard in a callee costs far more than one in the loop, so a long entry waits for none.
+      boolean isLong = span != Gate.UNKNOWN_SPAN && isTooLongForGuards(span, region);
+      region.guardedIterations += span == Gate.UNKNOWN_SPAN || span >= outlastingSpan ? 0 : span;
+      return release(frame, followed, locals, hasGuards && !isLong);
+    }
+    boolean opaque = frame.seesDevice() && isOpaque(frame.method, false);
+    boolean escapes = mayLetArraysEscape || passesArrays;
+    if (hasGuards && frame.seesPromisedData && (opaque || escapes)) {
       // A promise could put data back on the device while the loop runs.
       return false;
     }
     LoopArrays touched = arrays(frame.method);
-    boolean needsFullSync = opaque || mayLetArraysEscape || !touched.areKnown();
+    boolean needsFullSync = opaque || escapes || !touched.areKnown();
     if (hasGuards && needsFullSync && frame.seesDevice() && !guardsCostMoreThanFullSync(region)) {
       return false;
     }
@@ -103,16 +149,22 @@ final class HostLoop {
       region.releaseAll(frame.seesPromisedData, site);
       return true;
     }
-    boolean[] ready = {true};
-    touched.forEach(
-        locals,
-        (array, writes) -> ready[0] &= array == null || release(frame, array, writes, hasGuards));
-    if (ready[0] && needsFullSync) {
-      if (mayLetArraysEscape) {
+    boolean ready = release(frame, touched, locals, hasGuards);
+    if (ready && needsFullSync) {
+      if (escapes) {
         region.releaseFresh();
       }
       frame.beforeUnguardedCode(site, ON_THE_HOST);
     }
+    return ready;
+  }
+
+  private boolean release(
+      RegionFrame frame, LoopArrays touched, LiveValues locals, boolean hasGuards) {
+    boolean[] ready = {true};
+    touched.forEach(
+        locals,
+        (array, writes) -> ready[0] &= array == null || release(frame, array, writes, hasGuards));
     return ready[0];
   }
 
@@ -166,9 +218,10 @@ final class HostLoop {
     return region.guardedIterations >= Math.max(FREE_ITERATIONS, bytes / BYTES_PER_ITERATION);
   }
 
-  private boolean isOpaque(WovenMethod method) {
+  private boolean isOpaque(WovenMethod method, boolean followsCalls) {
     for (int i = 0; i < inside.size(); i++) {
-      if (!inside.get(i).isHarmless(method)) {
+      HookPoint point = inside.get(i);
+      if (!(followsCalls && point instanceof ProgramCallPoint) && !point.isHarmless(method)) {
         return true;
       }
     }

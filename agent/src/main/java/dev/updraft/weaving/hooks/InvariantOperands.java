@@ -20,6 +20,7 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
@@ -89,7 +90,7 @@ public final class InvariantOperands {
   /**
    * An operand of an instruction in the loop, or null if it cannot be computed at the header.
    *
-   * @param belowTop 0 for the operand on top of the stack, and at most 2
+   * @param belowTop 0 for the operand on top of the stack, and at most 2 unless the user is a call
    */
   public @Nullable Expression of(AbstractInsnNode user, int belowTop) {
     Block block = flow.blockOf(user);
@@ -113,9 +114,12 @@ public final class InvariantOperands {
           // The block has taken too many operands from its predecessor.
           return;
         }
-        stackTops.put(
-            instruction,
-            List.of(frame.getStack(top), frame.getStack(top - 1), frame.getStack(top - 2)));
+        int count = instruction instanceof MethodInsnNode ? top + 1 : 3;
+        List<SourceValue> operands = new ArrayList<>(count);
+        for (int below = 0; below < count; below++) {
+          operands.add(frame.getStack(top - below));
+        }
+        stackTops.put(instruction, operands);
         frame.execute(instruction, interpreter);
       }
     } catch (AnalyzerException | IndexOutOfBoundsException e) {
@@ -126,7 +130,10 @@ public final class InvariantOperands {
 
   private @Nullable Expression operand(AbstractInsnNode user, int belowTop, int depth) {
     List<SourceValue> top = stackTops.get(user);
-    if (top == null || top.get(belowTop).insns.size() != 1 || depth == 0) {
+    if (top == null
+        || belowTop >= top.size()
+        || top.get(belowTop).insns.size() != 1
+        || depth == 0) {
       return null;
     }
     AbstractInsnNode maker = top.get(belowTop).insns.iterator().next();

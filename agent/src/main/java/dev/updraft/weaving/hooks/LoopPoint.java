@@ -56,7 +56,7 @@ public final class LoopPoint extends HookPoint {
     this.form = form;
     this.inner = new InnerGates(form.weight());
     this.smallArrays = new SmallArraySwitch(form.arguments());
-    this.host = new HostLoop(site, form.index());
+    this.host = new HostLoop(site, form.index(), parent == null ? null : parent.host);
   }
 
   /** The loop holds an instruction that may end residency. */
@@ -152,7 +152,8 @@ public final class LoopPoint extends HookPoint {
     running.visitsGate = wanted;
     running.entry =
         wanted ? EnclosingLoops.newEntry(frame, parent, form.polls(), outer != null) : null;
-    running.countdown = wanted || !inner.mayReachGate() ? 0 : Long.MAX_VALUE;
+    boolean visits = wanted || !inner.mayReachGate() || host.mayFollowCalls(frame);
+    running.countdown = visits ? 0 : Long.MAX_VALUE;
     return frame;
   }
 
@@ -239,7 +240,8 @@ public final class LoopPoint extends HookPoint {
       }
     }
     // A loop that does not poll has no guards either, so it must go on to have its arrays released.
-    if (form.polls() && inner.mayReachGate() && state(running) != NestState.PLANNED) {
+    boolean watches = form.polls() && inner.mayReachGate() && state(running) != NestState.PLANNED;
+    if (watches && !host.followsCalls(frame, visit.values)) {
       running.countdown = Long.MAX_VALUE;
       return LoopHooks.POLLING;
     }

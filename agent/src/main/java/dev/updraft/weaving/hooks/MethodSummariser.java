@@ -85,7 +85,8 @@ final class MethodSummariser {
     }
   }
 
-  private boolean isHarmless(MethodCode code, AbstractInsnNode instruction) {
+  /** Whether an instruction that is no call needs no guard. */
+  boolean isHarmless(MethodCode code, AbstractInsnNode instruction) {
     if (instruction instanceof FieldInsnNode access) {
       return isHarmless(code, access);
     }

@@ -6,6 +6,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
 
 /**
  * A call that may run the program's own code. The region is handed to a callee that may offload a
@@ -58,6 +59,15 @@ public final class ProgramCallPoint extends CallPoint {
     this.beforeSuper = beforeSuper;
     this.plain = PlainCalls.of(call);
     this.why = cannotBeSeenInto(call.toString());
+  }
+
+  boolean mayPassArray() {
+    for (Type argument : Type.getArgumentTypes(call.descriptor())) {
+      if (Bytecodes.mayBeArrayOfNumbers(argument)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

@@ -128,7 +128,8 @@ final class CallGuards {
       }
     }
     body.before(call, code);
-    note(call, point, mayEscape);
+    // The loop itself finds out what a callee of the program's does with its arguments.
+    note(call, point, mayEscape && !(point instanceof ProgramCallPoint));
   }
 
   private void bulk(MethodInsnNode call, JdkArrayMethod kind) {
