@@ -79,7 +79,7 @@ final class Specialisations {
   /** About what a proof for new sizes takes. */
   long proofNanos() {
     List<Specialisation> all = known;
-    return all.isEmpty() ? 0 : all.get(all.size() - 1).proofNanos;
+    return all.isEmpty() ? 0 : all.get(all.size() - 1).proofs.latestNanos();
   }
 
   /** The analysis that was last asked for. */
@@ -247,10 +247,24 @@ final class Specialisations {
         wantsSlices && loop.canResume()
             ? SiteCompiler.compile(site, rule, world, Iterations.SLICE, capacity, PassObserver.NONE)
             : null;
+    Plan inOrder = null;
+    if (verdict instanceof Verdict.Stays stays) {
+      inOrder = world.polls() ? null : stays.inOrder();
+      // The verdict must not keep a plan alive that is of no use.
+      verdict = new Verdict.Stays(stays.why());
+    }
     Specialisation fresh =
         new Specialisation(
             rule, verdict, world.assumptions().compact(), generation, dispatch.tuning);
+    if (inOrder != null && InOrderEntry.suits(loop, inOrder, dispatch)) {
+      fresh.inOrder =
+          new Specialisation(
+              rule, new Verdict.Planned(inOrder), new Assumptions(), generation, dispatch.tuning);
+    }
     fresh.polls = world.polls();
+    if (dispatch.analysisThreads.most > 1) {
+      fresh.proofs.foreseeOn(dispatch.analysisThreads::submit);
+    }
     if (slice instanceof Verdict.Planned planned) {
       Specialisation ofSlice =
           new Specialisation(rule, slice, new Assumptions(), generation, dispatch.tuning);
@@ -280,7 +294,7 @@ final class Specialisations {
           Feedback.method(site) + "\n" + Feedback.stays(Feedback.label(site), stays.why()));
       // A callee can be reached from another marked method, whose rule may allow reassociation.
       boolean byRule = !site.marked() && stays.why().reason().equals(Refusal.FLOAT_ORDER);
-      hopeless = known.size() == 1 && !world.isParticular() && !byRule;
+      hopeless = known.size() == 1 && !world.isParticular() && !byRule && fresh.inOrder == null;
     }
     return true;
   }
