@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import programs.Declared;
+import programs.KeptState;
 
 class DeclarationsIT extends JvmTest {
 
@@ -50,6 +51,18 @@ class DeclarationsIT extends JvmTest {
 
     assertEquals(3, log.of("launch").count());
     assertEquals(List.of(4L * N * trips, 4L * N * trips), bytesUpAndDown(log, "state"));
+  }
+
+  @Test
+  void ofACreatedObjectOnlyTheResultTravels() throws IOException {
+    String config = marking(KeptState.class, "forward") + "    create: [state]\n";
+    Events log = program(KeptState.class).offloading(Backend.OPENCL, config).runLikePlain().log();
+    long results = 4L * KeptState.SIZE * KeptState.STEPS;
+    assertEquals(3 * KeptState.STEPS, log.of("launch").where("backend", "opencl").count());
+    assertEquals(List.of("the marked method returns it"), log.of("download").values("why"));
+    assertEquals(results, log.of("download").sum("bytes"));
+    // The caller may have changed the result, which each step but the first therefore uploads.
+    assertEquals(results - 4L * KeptState.SIZE, log.of("upload").sum("bytes"));
   }
 
   private Events run(String config) throws IOException {

@@ -20,6 +20,7 @@ public final class Residency implements AutoCloseable {
   private final DeviceManager devices;
   private final Launcher launcher;
   private final DataLifetimes lifetimes;
+  private final GatheredRows gathered;
 
   /**
    * Off unless asked for: where the host's memory is the limit, trying costs more than it saves.
@@ -36,6 +37,7 @@ public final class Residency implements AutoCloseable {
     devices = new DeviceManager(config, log, headroom, clock);
     launcher = new Launcher(devices);
     lifetimes = new DataLifetimes(devices, log);
+    gathered = new GatheredRows(devices);
   }
 
   /** Compiles and pins what a device's first launch needs, on a thread that nothing waits for. */
@@ -72,7 +74,8 @@ public final class Residency implements AutoCloseable {
       boolean mayFault,
       KernelWork work) {
     lifetimes.revokeWritten(uses, site);
-    return launcher.launch(device, scope.history(), site, uses, mayFault, work);
+    return launcher.launch(
+        device, scope.history(), site, gathered.withOwners(uses), mayFault, work);
   }
 
   /**
@@ -104,7 +107,7 @@ public final class Residency implements AutoCloseable {
    * @return false, with nothing run, if the device has no room for them
    */
   public boolean overlap(Scope scope, String site, List<ArrayUse> uses, Runnable chunks) {
-    return launcher.launchChunks(scope.history(), site, uses, chunks);
+    return launcher.launchChunks(scope.history(), site, gathered.withOwners(uses), chunks);
   }
 
   /** Makes the host ready to run a loop itself, without guards. */
