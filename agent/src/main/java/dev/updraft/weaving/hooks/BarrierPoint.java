@@ -71,7 +71,7 @@ public final class BarrierPoint extends HookPoint {
               ? whyUnsafe(frame.method)
               : "the agent cannot look into the instruction";
       if (reason != null) {
-        frame.region.sync(site, reason);
+        frame.beforeUnguardedCode(site, reason);
       }
     }
   }

@@ -119,7 +119,7 @@ class PromisesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"element", "loop", "stream", "reflection", "callback"})
+  @ValueSource(strings = {"element", "loop", "stream", "reflection", "initialiser", "callback"})
   void theMarkedMethodMayUseACreatedObjectInAnyWay(String detour) throws ConfigException {
     program.attach(marking("Generator#step\ncreate: [state]"));
     program.runsLikePlain(Generator.class, "generate", detour);
