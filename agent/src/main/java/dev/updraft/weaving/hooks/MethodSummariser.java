@@ -85,7 +85,8 @@ final class MethodSummariser {
     }
   }
 
-  private boolean isHarmless(MethodCode code, AbstractInsnNode instruction) {
+  /** Whether an instruction that is no call needs no guard. */
+  boolean isHarmless(MethodCode code, AbstractInsnNode instruction) {
     if (instruction instanceof FieldInsnNode access) {
       return isHarmless(code, access);
     }
@@ -133,6 +134,7 @@ final class MethodSummariser {
       transparent &=
           effect != Effect.UNKNOWN
               || BulkAccess.kindOf(instruction) != null
+              || BufferCopy.of(instruction) != null
               || endsInThrow(instruction);
     } else if (endsInThrow(instruction)) {
       harmless = false;

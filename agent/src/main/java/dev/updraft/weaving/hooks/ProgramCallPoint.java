@@ -6,6 +6,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
 
 /**
  * A call that may run the program's own code. The region is handed to a callee that may offload a
@@ -22,6 +23,9 @@ public final class ProgramCallPoint extends CallPoint {
   enum Reach {
     JOINED,
     HARMLESS,
+
+    /** It is harmless if they are strings and numbers. */
+    HARMLESS_IF_INERT,
     UNKNOWN
   }
 
@@ -29,7 +33,7 @@ public final class ProgramCallPoint extends CallPoint {
   private final @Nullable LoopPoint loop;
   private final boolean mayBeMarked;
   private final boolean beforeSuper;
-  private final boolean isAccessor;
+  private final @Nullable PlainCalls plain;
   private final String why;
 
   // Weak, because a receiver's class may come from a loader that is to be unloaded.
@@ -53,8 +57,17 @@ public final class ProgramCallPoint extends CallPoint {
     this.loop = loop;
     this.mayBeMarked = mayBeMarked;
     this.beforeSuper = beforeSuper;
-    this.isAccessor = JdkCalls.isAccessor(call.name());
+    this.plain = PlainCalls.of(call);
     this.why = cannotBeSeenInto(call.toString());
+  }
+
+  boolean mayPassArray() {
+    for (Type argument : Type.getArgumentTypes(call.descriptor())) {
+      if (Bytecodes.mayBeArrayOfNumbers(argument)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override
@@ -82,13 +95,14 @@ public final class ProgramCallPoint extends CallPoint {
     if (needsNoFollowing(frame)) {
       return;
     }
-    if (isAccessor && receiver != null && JdkCalls.hasPlainAccessors(receiver)) {
-      frame.callee = Reach.HARMLESS;
+    Reach known = plain == null || receiver == null ? null : plain.reachOn(receiver);
+    if (known != null) {
+      frame.callee = known;
       return;
     }
     CallTarget target = target(frame, receiver);
     if (target == null) {
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
       return;
     }
     if (!frame.isBusy() && isTooShortToWeave(frame, target)) {
@@ -115,13 +129,13 @@ public final class ProgramCallPoint extends CallPoint {
         && !frame.seesPromisedData
         && loop != null
         && loop.isTooLongForGuards(frame.region)) {
-      frame.region.sync(site, HostLoop.ON_THE_HOST);
+      frame.beforeUnguardedCode(site, HostLoop.ON_THE_HOST);
       return;
     }
     MethodEntry callee = callee(frame, target);
     if (callee == null || callee.linked() == null) {
       syncs += frame.region.hasDeviceData && syncs < SYNCS_BEFORE_WEAVING ? 1 : 0;
-      frame.region.sync(site, why);
+      frame.beforeUnguardedCode(site, why);
     } else {
       handOver(frame, target, callee);
     }
@@ -129,10 +143,13 @@ public final class ProgramCallPoint extends CallPoint {
 
   @Override
   void argument(RegionFrame frame, @Nullable Object value) {
+    if (frame.callee == Reach.HARMLESS_IF_INERT && !JdkCalls.isInert(value)) {
+      frame.beforeUnguardedCode(site, why);
+    }
     if (frame.callee != Reach.JOINED && value != null && ArrayShapes.canReside(value)) {
       frame.escape(value, site);
       if (frame.callee == Reach.UNKNOWN) {
-        frame.region.sync(site, why);
+        frame.beforeUnguardedCode(site, why);
       }
     }
   }
@@ -213,7 +230,8 @@ public final class ProgramCallPoint extends CallPoint {
     Mode mode = Mode.JOIN;
     if (target.mayRunInitialiser(frame.method.environment)) {
       mode = Mode.INHERIT_AFTER_INITIALISER;
-      frame.region.sync(site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
+      frame.beforeUnguardedCode(
+          site, "the initialiser of " + call.owner().replace('/', '.') + " runs");
     } else if (!callee.guarded || !frame.keepsData || (beforeSuper && !frame.isJoined())) {
       mode = Mode.INHERIT;
       frame.region.sync(site, why);
