@@ -3,6 +3,8 @@ package dev.updraft.driver;
 import dev.updraft.bind.Binding;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.induction.MinMaxIdioms;
+import dev.updraft.induction.OppositeExtremes;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
@@ -37,6 +39,8 @@ import dev.updraft.plan.StaticDependences;
 import dev.updraft.transform.TransformationSearch;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +116,7 @@ public final class LoopCompiler {
               request.loop(),
               request.boundary(),
               promotesScalars);
-      nest = simplify(optimise(lift(lifter, request.iterations()), world));
+      nest = simplify(optimise(lift(lifter, request.iterations()), world), world::value);
       return new Attempt(new Verdict.Planned(asWritten(nest, request.promises())), nest);
     } catch (Refused refused) {
       return new Attempt(new Verdict.Stays(refused.refusal()), nest);
@@ -192,12 +196,14 @@ public final class LoopCompiler {
 
   /** Plans a counted nest. Throws {@link Refused} if no values can make it independent. */
   public Plan plan(Nest optimised, Promises promises) {
-    return asWritten(simplify(optimised), promises);
+    return asWritten(simplify(optimised, known -> OptionalLong.empty()), promises);
   }
 
-  private Nest simplify(Nest optimised) {
+  private Nest simplify(Nest optimised, Function<Expr, OptionalLong> values) {
     Nest nest = after(Pass.SLIDING_WINDOWS, SlidingWindows.reload(optimised));
     nest = after(Pass.ARG_MIN_MAX, ArgMinMax.carry(nest));
+    nest = after(Pass.MIN_MAX_IDIOMS, MinMaxIdioms.replace(nest));
+    nest = after(Pass.OPPOSITE_EXTREMES, OppositeExtremes.separate(nest, values));
     return after(Pass.DEAD_CODE, DeadCode.remove(nest));
   }
 

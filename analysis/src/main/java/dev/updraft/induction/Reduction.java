@@ -60,6 +60,20 @@ sealed interface Reduction {
 
   /** The comparison by which a candidate replaces the best value so far. */
   record Order(boolean least, boolean strict) {
+    static final List<Order> ALL =
+        List.of(
+            new Order(true, true),
+            new Order(true, false),
+            new Order(false, true),
+            new Order(false, false));
+
+    /** Makes a result of {@link #beats} false. That is a comparison, or the opposite of one. */
+    static Substitution losing(Expr beats) {
+      boolean isOpposite = beats.isChoice();
+      return new Substitution()
+          .put(isOpposite ? beats.operand(0) : beats, beats.pool().truth(isOpposite));
+    }
+
     Expr beats(Expr candidate, Expr best) {
       Op op = strict ? Op.LT : Op.LE;
       return least

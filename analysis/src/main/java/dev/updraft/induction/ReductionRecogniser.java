@@ -1,7 +1,6 @@
 package dev.updraft.induction;
 
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Op;
@@ -10,7 +9,6 @@ import dev.updraft.ir.Refused;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,12 +21,8 @@ final class ReductionRecogniser {
   private static final List<Op> OPERATORS =
       List.of(Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.MIN, Op.MAX);
 
-  /** A next value that is {@code taken ? value : current}. */
-  private record Update(Expr taken, Expr value) {}
-
   private final BitSet currents = new BitSet();
   private final Expr counter;
-  private final Map<Expr, Update> updates = new HashMap<>();
 
   private ReductionRecogniser(List<Loop.Carried> values, Expr counter) {
     values.forEach(value -> value.current().addVariablesTo(currents));
@@ -53,9 +47,7 @@ final class ReductionRecogniser {
       if (op.isPresent()) {
         found.add(Reduction.Operator.of(op.get(), value, chain, loop.entered()));
       } else {
-        together
-            .computeIfAbsent(recogniser.update(value).taken(), key -> new ArrayList<>())
-            .add(value);
+        together.computeIfAbsent(Update.of(value).taken(), key -> new ArrayList<>()).add(value);
       }
     }
     together.forEach((taken, group) -> found.add(recogniser.pick(taken, group)));
@@ -85,46 +77,20 @@ final class ReductionRecogniser {
         && isChain(next.operand(side), current, op, proved);
   }
 
-  private Update update(Loop.Carried value) {
-    updates.clear();
-    Update update = update(value.next(), value.current());
-    if (update.value().usesAny(currents)) {
-      throw carried(value.current());
-    }
-    return update;
-  }
-
-  private Update update(Expr next, Expr current) {
-    Exprs pool = next.pool();
-    if (!next.isChoice() || !next.uses(current) || next.kind() == Kind.BOOL) {
-      return new Update(pool.truth(!next.equals(current)), next);
-    }
-    Update result = updates.get(next);
-    if (result == null) {
-      Expr condition = next.operand(0);
-      Update high = update(next.operand(1), current);
-      Update low = update(next.operand(2), current);
-      Expr value =
-          high.taken().isFalse()
-              ? low.value()
-              : low.taken().isFalse() ? high.value() : condition.choose(high.value(), low.value());
-      result = new Update(condition.choose(high.taken(), low.taken()), value);
-      updates.put(next, result);
-    }
-    return result;
-  }
-
   private Reduction pick(Expr taken, List<Loop.Carried> group) {
     if (!taken.usesAny(currents)) {
+      for (Loop.Carried value : group) {
+        if (Update.of(value).value().usesAny(currents)) {
+          throw carried(value.current());
+        }
+      }
       return Reduction.Pick.of(null, group, taken, counter);
     }
     for (Loop.Carried best : group) {
-      for (int kind = 0; kind < 4 && best.current().kind() != Kind.BOOL; kind++) {
-        Reduction.Order order = new Reduction.Order(kind < 2, kind % 2 == 0);
-        Expr beats = order.beats(update(best).value(), best.current());
-        if (taken.implies(beats) && !taken.given(beats).usesAny(currents)) {
-          List<Loop.Carried> sorted = new ArrayList<>(group);
-          Collections.swap(sorted, 0, sorted.indexOf(best));
+      List<Loop.Carried> sorted = new ArrayList<>(group);
+      Collections.swap(sorted, 0, sorted.indexOf(best));
+      for (Reduction.Order order : Reduction.Order.ALL) {
+        if (best.current().kind() != Kind.BOOL && PickSequence.holds(order, sorted, currents)) {
           return Reduction.Pick.of(order, sorted, taken, counter);
         }
       }

@@ -67,6 +67,9 @@ final class Carried {
   private static Tree extreme(Scope scope) {
     Type type = scope.dice.of(Type.NUMBERS);
     String best = variable(scope, type, "best");
+    if (scope.dice.chance(60)) {
+      return Extremes.statement(scope, type, best);
+    }
     String where = scope.nest.carry(Type.INT, scope.draft.name("where"), "-1");
     String value = scope.draft.name("v");
     String order = scope.dice.of("<", "<", ">", "<=", ">=");
