@@ -161,6 +161,10 @@ final class AccessCollector {
     List<Access> stores = new ArrayList<>();
     for (Statement statement : body) {
       Expr guard = statement.guard();
+      if (statement instanceof Loop inner && onlyComputesFromData(inner, loops)) {
+        loop(inner, domains, loops, times);
+        continue;
+      }
       if (statement instanceof Access store && store.mode() == Access.Mode.STORE) {
         // If both arms of an if store to one element, it is stored whichever arm runs.
         stores.add(store);
@@ -185,6 +189,22 @@ final class AccessCollector {
         possible.add(fault);
       }
     }
+  }
+
+  /**
+   * The guard of such a loop is costly to turn into domains, and they would only tell whether the
+   * loop needs its budget. It lies in a rare path of arithmetic, as for subnormal numbers.
+   */
+  private static boolean onlyComputesFromData(Loop loop, List<Counter> around) {
+    if (loop.trips() != null || !loop.body().isEmpty()) {
+      return false;
+    }
+    BitSet data = new BitSet();
+    loop.guard().addVariablesTo(data);
+    BitSet counters = new BitSet();
+    around.forEach(counter -> counter.variable().addVariablesTo(counters));
+    data.andNot(counters);
+    return !data.isEmpty();
   }
 
   private void access(Access access, List<IterationDomain> domains, List<Counter> loops) {

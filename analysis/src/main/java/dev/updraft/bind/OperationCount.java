@@ -6,7 +6,6 @@ import dev.updraft.ir.Loop;
 import dev.updraft.ir.Op;
 import dev.updraft.ir.PureFunction;
 import dev.updraft.ir.Statement;
-import dev.updraft.ir.Statements;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -71,8 +70,15 @@ public final class OperationCount {
     }
     BitSet varying = loop.varying();
     Map<PureFunction, Double> callees = new HashMap<>();
-    for (Expr part : Statements.parts(inputs)) {
-      operations += part.usesAny(varying) ? ofNode(part, callees) : 0;
+    // Each binding counts anew, so this walk makes no set of the parts.
+    BitSet seen = new BitSet();
+    while (!inputs.isEmpty()) {
+      Expr part = inputs.remove(inputs.size() - 1);
+      if (!seen.get(part.id()) && part.usesAny(varying)) {
+        seen.set(part.id());
+        operations += ofNode(part, callees);
+        inputs.addAll(part.operands());
+      }
     }
     return operations;
   }

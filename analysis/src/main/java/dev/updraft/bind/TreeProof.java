@@ -115,7 +115,7 @@ final class TreeProof {
             Map.of(),
             original.masked(),
             original.wide(),
-            false,
+            original.mayNotEnd(),
             affine);
     plan.phases().forEach(phase -> keepChecks(phase, variant));
     return variant;

@@ -14,6 +14,8 @@ import dev.updraft.plan.LargeAllocations;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import dev.updraft.plan.Restructuring;
+import dev.updraft.plan.ScheduleTree;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -84,11 +86,32 @@ public record Variant(
   public boolean mayFault(List<Statement> code) {
     for (Statement statement : Statements.all(code)) {
       if (possible.contains(statement)
+          || (mayNotEnd && statement instanceof Loop loop && loop.trips() == null)
           || (statement instanceof Access access && unproved.contains(access.origin()))) {
         return true;
       }
     }
     return false;
+  }
+
+  /** The memories that a launch on threads may have stored to by the time that it faults. */
+  public Set<Memory> storedBeforeAFault(Plan plan) {
+    Restructuring restructuring = plan.restructuring();
+    if (restructuring == null) {
+      return mayFault() ? Statements.written(plan.root().body()) : Set.of();
+    }
+    Set<Memory> stored = new HashSet<>();
+    Set<Memory> atRisk = new HashSet<>();
+    // The steps of a loop on the host repeat, so each of them comes before all the others.
+    for (ScheduleTree step : restructuring.launched()) {
+      List<Statement> code = new ArrayList<>();
+      ScheduleTree.nests(List.of(step)).forEach(nest -> code.addAll(nest.onThreads().body()));
+      stored.addAll(Statements.written(code));
+      if (mayFault(code)) {
+        atRisk.addAll(stored);
+      }
+    }
+    return atRisk;
   }
 
   /** Whether a nest of a transformed plan can be left out, as it holds only checks that pass. */

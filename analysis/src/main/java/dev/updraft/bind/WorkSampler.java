@@ -7,6 +7,7 @@ import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.plan.Phase;
 import dev.updraft.plan.ScheduleTree;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -28,7 +29,8 @@ final class WorkSampler extends ExprInterpreter {
 
   private final ToLongFunction<Expr> entry;
   private final Map<Expr, Long> counters = new HashMap<>();
-  private final Map<Expr, Set<Expr>> variables = new HashMap<>();
+  private final BitSet visited = new BitSet();
+  private final Map<Expr, Boolean> isInteger = new HashMap<>();
   private final Map<List<Statement>, Double> operations = new IdentityHashMap<>();
   private Map<Expr, Expr> usualTrips = Map.of();
 
@@ -93,6 +95,7 @@ final class WorkSampler extends ExprInterpreter {
 
   private void visit(Loop loop, long trips, int sample, int samples) {
     counters.put(loop.counter(), trips * (2L * sample + 1) / (2L * samples));
+    loop.counter().addVariablesTo(visited);
     clear();
   }
 
@@ -102,16 +105,18 @@ final class WorkSampler extends ExprInterpreter {
   }
 
   private long valueOr(Expr expr, long guess) {
-    return counters.keySet().containsAll(variables.computeIfAbsent(expr, WorkSampler::unknowns))
+    BitSet data = new BitSet();
+    expr.addVariablesTo(data);
+    data.andNot(visited);
+    return data.isEmpty() && isInteger.computeIfAbsent(expr, WorkSampler::isInteger)
         ? applyAsLong(expr)
         : guess;
   }
 
-  /** Its variables and its floating-point parts, on which a binding must not come to depend. */
-  private static Set<Expr> unknowns(Expr expr) {
-    Set<Expr> parts = Statements.parts(List.of(expr));
-    parts.removeIf(part -> !part.isVariable() && !part.kind().isFloating());
-    return expr.isKnownAtEntry() ? Set.of() : parts;
+  /** A binding must not come to depend on floating-point parts. */
+  private static boolean isInteger(Expr expr) {
+    return expr.isKnownAtEntry()
+        || Statements.parts(List.of(expr)).stream().noneMatch(part -> part.kind().isFloating());
   }
 
   static boolean innerBoundsUse(Loop loop) {

@@ -1,5 +1,6 @@
 package dev.updraft.transform;
 
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Statement;
@@ -22,9 +23,12 @@ import java.util.Optional;
  * each {@code j} gets a thread that runs over {@code i}. That is legal if the new outer loop is
  * parallel, which is proved of every parallel nest. If it was the innermost loop, the host's
  * threads keep the loops as they were, and each takes a strip of the columns, so that it still
- * walks along rows.
+ * walks along rows. Where the innermost loop walks down a column instead, a strip is a few rows.
  */
 final class Interchange {
+  /** So many rows hide each other's latency, and their pages and cache lines all stay at hand. */
+  private static final int MOST_ROWS = 16;
+
   private Interchange() {}
 
   /** One rewrite for each inner loop that holds all the stores, the outermost first. */
@@ -72,10 +76,21 @@ final class Interchange {
     return Rewrite.scheduled(Restructuring.Transformation.INTERCHANGE, List.of(nest), legality);
   }
 
+  private static boolean walksDownColumns(Loop loop) {
+    return Statements.all(loop.body(), Access.class).stream()
+        .map(Access::subscripts)
+        .flatMap(subscripts -> subscripts.stream().limit(subscripts.size() - 1L))
+        .anyMatch(loop.counter()::uses);
+  }
+
   private static Loop inStrips(Loop loop, Loop axis) {
     Expr columns = LoopCode.max(axis.count(), axis.count().like(1));
     Expr strips = LoopCode.min(columns, ScheduleTree.ParallelNest.threads(columns.pool()));
     Expr width = LoopCode.ceilDiv(columns, strips);
+    if (walksDownColumns(axis)) {
+      width = LoopCode.min(width, width.like(MOST_ROWS));
+      strips = LoopCode.ceilDiv(columns, width);
+    }
     Expr strip = LoopCode.counter(loop);
     Expr first = strip.times(width);
     Expr trips = LoopCode.atLeastZero(LoopCode.min(width, axis.count().minus(first)));

@@ -6,14 +6,11 @@ import dev.updraft.ir.Access;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
-import dev.updraft.ir.Fault;
 import dev.updraft.ir.Kind;
-import dev.updraft.ir.Layout;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
 import dev.updraft.ir.Nest;
 import dev.updraft.ir.Op;
-import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
@@ -74,9 +71,9 @@ public final class TransformationSearch {
     int accesses = Statements.all(root.body(), Access.class).size();
     return (accesses <= MOST_ACCESSES
             || (accesses <= MOST_ACCESSES_FOR_HYPERPLANES && Hyperplanes.fits(root)))
-        && Statements.all(root.body(), Loop.class).stream().allMatch(one -> one.trips() != null)
+        && UnboundedLoops.onlyCompute(root)
         && !LargeAllocations.occurIn(root.body())
-        && !(repeats(root) && endsEarly(root));
+        && !(TimeSteps.repeats(root) && TimeSteps.endsEarly(root));
   }
 
   /**
@@ -134,36 +131,11 @@ public final class TransformationSearch {
     if (most.isKnownAtEntry()) {
       conditions.add(most.below(most.like(SHORT_TRIPS)));
       for (Statement statement : loop.body()) {
-        if (statement instanceof Loop inner) {
+        if (statement instanceof Loop inner && inner.trips() != null) {
           addShortLoops(LoopCode.within(around, loop), inner, conditions);
         }
       }
     }
-  }
-
-  /** Whether each iteration updates the same elements, as the steps of a simulation do. */
-  private static boolean repeats(Loop loop) {
-    Set<Memory> written = Statements.written(loop.body());
-    return Statements.all(loop.body()).stream()
-        .noneMatch(
-            one ->
-                one instanceof Loop inner
-                    ? inner.count().uses(loop.counter())
-                    : one instanceof Access access
-                        && written.contains(access.memory())
-                        && access.subscripts().stream().anyMatch(loop.counter()::uses));
-  }
-
-  /** Fields are gathered and scattered for each launch, so they are best served by a single one. */
-  private static boolean usesFields(Loop loop) {
-    return Statements.all(loop.body(), Access.class).stream()
-        .anyMatch(access -> access.memory().layout() instanceof Layout.ObjectFields);
-  }
-
-  /** A loop that runs until it converges would always be undone. */
-  private static boolean endsEarly(Loop loop) {
-    return Statements.all(loop.body(), Fault.class).stream()
-        .anyMatch(fault -> fault.why().reason().equals(Refusal.EARLY_EXIT));
   }
 
   private Optional<Restructuring> restructure(Loop original) {
@@ -268,7 +240,7 @@ public final class TransformationSearch {
         best = best.or(evaluate(around, rewrite, done));
       }
     }
-    boolean sweeps = around.isEmpty() && repeats(loop) && !usesFields(loop);
+    boolean sweeps = around.isEmpty() && TimeSteps.repeats(loop) && !TimeSteps.usesFields(loop);
     if (sweeps && best.equals(serial)) {
       return serial;
     }
@@ -286,6 +258,7 @@ public final class TransformationSearch {
     }
     Distribution.of(whole).ifPresent(rewrites::add);
     ScalarExpansion.of(whole).ifPresent(rewrites::add);
+    RecurrenceExpansion.of(whole).ifPresent(rewrites::add);
     DelayedStores.of(whole).ifPresent(rewrites::add);
     if (!keepsBodyWhole) {
       IndexSetSplitting.of(whole).ifPresent(rewrites::add);

@@ -65,7 +65,10 @@ final class DependentNests {
           case 0 -> nests.inPlaceStencil();
           case 1 -> nests.pivotRowAndColumn();
           case 2 -> nests.rowAndColumnSums();
-          case 3 -> nests.elimination();
+          case 3 ->
+              seed / PERIOD / KINDS % 2 == 0
+                  ? nests.elimination()
+                  : new SteeredSweeps(draft, nests.type).nest();
           case 4 -> patterns.readAhead();
           case 5 -> patterns.scan();
           case 6 -> patterns.compaction();
