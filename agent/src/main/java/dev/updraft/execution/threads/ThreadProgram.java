@@ -36,8 +36,8 @@ import java.util.function.DoubleFunction;
 
 /**
  * The bytecode of one variant of a plan. It stores straight into the program's arrays, unless it
- * may fault: then it works on copies, which are committed if it did not. Each worker has its own
- * copy of a private array. The last chunk has one more, which is committed.
+ * may fault afterwards: then it works on copies, which are committed if it did not. Each worker has
+ * its own copy of a private array. The last chunk has one more, which is committed.
  */
 public final class ThreadProgram {
   /** A step of a transformed nest with less work is over before a second thread has woken. */
@@ -67,7 +67,7 @@ public final class ThreadProgram {
           .filter(nest -> !variant.isIdle(nest.onThreads().body()))
           .forEach(nest -> roots.put(nest.root().counter(), nest.onThreads()));
     }
-    treatment = treatment(List.copyOf(roots.values()), variant, variant.privateArrays(plan));
+    treatment = treatment(List.copyOf(roots.values()), plan, variant);
     KernelBuilder builder = new KernelBuilder(plan, variant, PassObserver.NONE);
     int cores = Runtime.getRuntime().availableProcessors();
     roots.forEach(
@@ -76,8 +76,9 @@ public final class ThreadProgram {
         loops.values().stream().flatMap(loop -> loop.memories().stream()).distinct().toList();
   }
 
-  private static LaunchArrays.Treatment treatment(
-      List<Loop> code, Variant variant, Set<Memory> privates) {
+  private static LaunchArrays.Treatment treatment(List<Loop> code, Plan plan, Variant variant) {
+    Set<Memory> privates = variant.privateArrays(plan);
+    Set<Memory> atRisk = variant.storedBeforeAFault(plan);
     Set<Memory> copied = new HashSet<>(privates);
     Set<Memory> counted = new HashSet<>();
     Set<Memory> masked = new HashSet<>();
@@ -87,7 +88,7 @@ public final class ThreadProgram {
         counted.add(memory);
         copied.add(memory);
       } else if (!access.isLoad()
-          && variant.mayFault()
+          && atRisk.contains(memory)
           && memory.storage() == Memory.Storage.HOST) {
         copied.add(memory);
         if (variant.masked().contains(memory)) {
