@@ -40,6 +40,11 @@ final class InnerGates {
    */
   private static final int LONG_ITERATION = 3;
 
+  private static final int MOST_SHORT_IN_A_ROW = 8;
+
+  /** HotSpot has compiled a loop by the time that it has run for so long. */
+  private static final long INTERPRETED_NANOS = 250_000_000;
+
   private final LoopWeight weight;
   private @Nullable MutableCallSite callSite;
   private boolean containsGates;
@@ -54,6 +59,11 @@ final class InnerGates {
   private int idleIterations;
   private long halfIdleAt;
   private long longNanos;
+
+  /** The time of the long iterations since the last run of short ones. */
+  private long mixedNanos;
+
+  private int shortInARow;
   private @Nullable Offloader offloader;
 
   InnerGates(LoopWeight weight) {
@@ -158,16 +168,20 @@ final class InnerGates {
 
   /**
    * Records the time of an iteration. The first iterations are long only because they are
-   * interpreted, so a single short one resets the total.
+   * interpreted, so a single short one resets the total. Long ones that keep coming between short
+   * ones, as the sweeps of an iterative solver do, count in full once that cannot be the reason.
    */
   void timed(long nanos, long iterationsLeft, NestState state) {
     if (nanos < LONG_ITERATION * weight.shortestEntryNanos()) {
       longNanos = 0;
+      mixedNanos = ++shortInARow < MOST_SHORT_IN_A_ROW ? mixedNanos : 0;
       return;
     }
+    shortInARow = 0;
+    mixedNanos += nanos;
     // A single long iteration may be a pause of the garbage collector, so a second must confirm it.
     boolean confirms = longNanos > 0;
-    longNanos += nanos;
+    longNanos = mixedNanos > INTERPRETED_NANOS ? mixedNanos : longNanos + nanos;
     markActive();
     Offloader policy = Objects.requireNonNull(offloader);
     double spent = (double) longNanos;

@@ -37,6 +37,24 @@ class InnerGatesTest {
   }
 
   @Test
+  void longIterationsThatKeepComingBetweenShortOnesSwitchTheGatesOn() {
+    gates.enter(1_000);
+    for (int i = 0; i < 200; i++) {
+      gates.timed(i % 3 == 2 ? 1_000 : 2 * MILLISECOND, 0, NestState.OPEN);
+    }
+    assertSame(RegionSwitches.ON, site.getTarget());
+  }
+
+  @Test
+  void pausesAmongManyShortIterationsChangeNothing() {
+    gates.enter(10_000);
+    for (int i = 0; i < 10_000; i++) {
+      gates.timed(i % 10 == 0 ? 2 * MILLISECOND : 1_000, 0, NestState.OPEN);
+    }
+    assertSame(RegionSwitches.OFF, site.getTarget());
+  }
+
+  @Test
   void oneLongIterationIsEnoughForCalleesAndTheSecondSwitchesTheGatesOn() {
     gates.enter(1_000);
     gates.timed(50 * MILLISECOND, 0, NestState.OPEN);
