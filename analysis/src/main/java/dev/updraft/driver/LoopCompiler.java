@@ -3,6 +3,8 @@ package dev.updraft.driver;
 import dev.updraft.bind.Binding;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.induction.MinMaxIdioms;
+import dev.updraft.induction.OppositeExtremes;
 import dev.updraft.induction.ReductionLoop;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
@@ -38,6 +40,8 @@ import dev.updraft.transform.Peeling;
 import dev.updraft.transform.TransformationSearch;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +129,7 @@ public final class LoopCompiler {
             request.boundary(),
             request.iterations(),
             promotesScalars);
-    return simplify(optimise(lift(lifter, request.iterations()), world));
+    return simplify(optimise(lift(lifter, request.iterations()), world), world::value);
   }
 
   /** The world must have the values of an entry. */
@@ -215,12 +219,14 @@ public final class LoopCompiler {
 
   /** Plans a counted nest. Throws {@link Refused} if no values can make it independent. */
   public Plan plan(Nest optimised, Promises promises) {
-    return asWritten(simplify(optimised), promises);
+    return asWritten(simplify(optimised, known -> OptionalLong.empty()), promises);
   }
 
-  private Nest simplify(Nest optimised) {
+  private Nest simplify(Nest optimised, Function<Expr, OptionalLong> values) {
     Nest nest = after(Pass.SLIDING_WINDOWS, SlidingWindows.reload(optimised));
     nest = after(Pass.ARG_MIN_MAX, ArgMinMax.carry(nest));
+    nest = after(Pass.MIN_MAX_IDIOMS, MinMaxIdioms.replace(nest));
+    nest = after(Pass.OPPOSITE_EXTREMES, OppositeExtremes.separate(nest, values));
     return after(Pass.DEAD_CODE, DeadCode.remove(nest));
   }
 
