@@ -96,6 +96,7 @@ final class AttemptPolicy {
     boolean isUnanalysed = gate.specialisations.isEmpty();
     // A few long iterations would leave most threads idle, and could not be called back.
     if (timer.firstSpan < LoopGate.LEAST_COVERING_TRIPS
+        && gate.peeledFor == null
         && (hasCoveredInnerLoops || (isUnanalysed && gate.regionOf(entry).isPreparing()))) {
       return false;
     }

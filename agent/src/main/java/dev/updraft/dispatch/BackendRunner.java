@@ -166,9 +166,12 @@ final class BackendRunner {
 
   /** An estimate of the copies that it would cause in each place. */
   Traffic traffic() {
-    return repeated == null
+    PeeledLaunches peeled = specialisation.peeled;
+    TrafficEstimate earlier =
+        repeated != null ? repeated.traffic : peeled != null ? peeled.traffic : null;
+    return earlier == null
         ? dispatch.residency.bytesToMove(launch.scope(), uses)
-        : repeated.traffic(dispatch, launch.scope());
+        : earlier.of(dispatch.residency, launch.scope(), uses);
   }
 
   /**
@@ -237,6 +240,9 @@ final class BackendRunner {
   private DeviceProgram.Calls calls(DeviceProgram program) {
     if (repeated != null) {
       return repeated.calls.areOf(program) ? repeated.calls : program.calls(launch);
+    }
+    if (specialisation.peeled != null) {
+      return specialisation.peeled.calls(program, launch);
     }
     DeviceProgram.Calls calls = program.calls(launch);
     if (recorder != null) {

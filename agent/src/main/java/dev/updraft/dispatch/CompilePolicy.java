@@ -1,6 +1,10 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
+import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.support.MonitorFuture;
+import dev.updraft.weaving.gate.NestState;
+import java.util.Optional;
 
 /**
  * Decides when the driver starts and a loop's kernels are compiled: once the time that the loop and
@@ -24,10 +28,11 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
    *
    * @param hostNanos the time of the entry in the best place on the host
    * @param entries how many such entries this stands for
+   * @param enclosing the state of the loops around the entry
    */
-  void consider(double original, double hostNanos, double entries) {
+  void consider(double original, double hostNanos, double entries, NestState enclosing) {
     Dispatcher dispatch = gate.dispatch;
-    if (code.compiling() != null || !dispatch.mayUseDevice()) {
+    if (code.compiling() != null || !dispatch.mayUseDevice() || enclosing == NestState.PEELED) {
       return;
     }
     double saving = saving(original, hostNanos);
@@ -53,6 +58,14 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
           code.compile(dispatch.accelerator, gate.loop.name()),
           gate.loop.weight().recompileNanos());
     }
+  }
+
+  /** As {@link #consider} for a peeled iteration, which then stands for the loops within it. */
+  void considerIteration(double original, double hostNanos, double iterations) {
+    consider(original, hostNanos, iterations, NestState.OPEN);
+    MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
+    boolean hasFailed = compiling != null && compiling.isDone() && compiling.join().isEmpty();
+    gate.peeledFor = !hasFailed && saving(original, hostNanos) > original / 2 ? region : null;
   }
 
   /** What a kernel would probably save of an entry's time on the host. */

@@ -155,7 +155,7 @@ final class LoopAnalysis {
     Specialisation fresh =
         new Specialisation(
             rule, verdict, asked.assumptions().compact(), generation, dispatch.tuning);
-    fresh.polls = asked.polls() && !fresh.isPeeled();
+    fresh.polls = asked.polls() && fresh.peeled == null;
     fresh.hasParallelStream = loop.isParallel() || asked.hasParallelStream();
     if (dispatch.analysisThreads.most > 1) {
       fresh.proofs.foreseeOn(dispatch.analysisThreads::submit);

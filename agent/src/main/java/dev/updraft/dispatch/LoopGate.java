@@ -45,6 +45,9 @@ final class LoopGate implements Gate {
   /** The region for which this run has had its kernels compiled. */
   @Nullable RegionPlacement compiledFor;
 
+  /** The region in which its peeled iteration promises to gain on a device, if there is one. */
+  volatile @Nullable RegionPlacement peeledFor;
+
   /** Whether its latest proof held, and spread all the work that its inner loops could. */
   boolean coversInnerLoops;
 
@@ -99,6 +102,10 @@ final class LoopGate implements Gate {
 
   @Override
   public NestState state() {
+    RegionPlacement region = peeledFor;
+    if (region != null && !region.hasLost() && dispatch.mayUseDevice() && !isDisabled()) {
+      return NestState.PEELED;
+    }
     if (dispatch.always() || isDisabled() || hasFewIterations) {
       return NestState.OPEN;
     }
@@ -225,6 +232,7 @@ final class LoopGate implements Gate {
       if (timer != null && !reason.equals(Refusal.NOT_PROFITABLE)) {
         hotness.refused(entry.span());
         coversInnerLoops = false;
+        peeledFor = null;
       }
     } catch (StackOverflowError | OutOfMemoryError e) {
       // The original loop may need neither the stack nor the heap that the agent ran out of.
@@ -303,12 +311,9 @@ final class LoopGate implements Gate {
 
   /** Notes that a plan has been proved for an entry with so many iterations. */
   void proved(Plan plan, long trips) {
-    // A peeled iteration has no place on the host but the original, whose loops may gain there.
     coversInnerLoops =
-        plan.isPeeled()
-            ? compiledFor != null && compiledFor.hasKernels() && dispatch.mayUseDevice()
-            : plan.restructuring() == null
-                && trips >= Math.max(LEAST_COVERING_TRIPS, dispatch.workers.count());
+        plan.restructuring() == null
+            && trips >= Math.max(LEAST_COVERING_TRIPS, dispatch.workers.count());
   }
 
   /** No later entry is looked at. */

@@ -78,6 +78,7 @@ final class OffloadAttempt {
         return Gate.DECLINED;
       }
       gate.coversInnerLoops = false;
+      gate.peeledFor = null;
       Refusal why = ((Verdict.Stays) specialisation.verdict).why();
       if (why.reason().equals(Refusal.NOT_INITIALISED)) {
         throw new Refused(why);
@@ -200,6 +201,11 @@ final class OffloadAttempt {
   /** Null if no verdict fits the entry yet. */
   private @Nullable Specialisation specialisation() {
     Specialisations known = gate.specialisations;
+    Specialisations.Traced traced = known.findTraced(launches.values, rule);
+    if (traced != null) {
+      launches.values = traced.values();
+      return traced.specialisation();
+    }
     Specialisation specialisation = known.find(launches.values, rule);
     if (timer == null || gate.waiting.mustDecideNow(entry)) {
       for (int i = 0;

@@ -2,6 +2,7 @@ package dev.updraft.dispatch;
 
 import dev.updraft.bind.WorkProfile;
 import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Refusal;
@@ -74,9 +75,16 @@ final class PlacementPolicy {
       region.trustEarlierGain();
     }
     // Attempts in vain are made only now and then, so this entry may stand for several.
-    double entries = gate.hotness.entriesSincePlacement(original);
+    double entries;
     CompilePolicy compilePolicy = new CompilePolicy(gate, region, code, launch.binding());
-    compilePolicy.consider(original, host + copies.forHost(), entries);
+    if (launch.plan().isPeeled()) {
+      entries =
+          region.isOnDevice() ? 1 : gate.hotness.entriesSincePlacement(original / share) / share;
+      compilePolicy.considerIteration(original, host + copies.forHost(), entries);
+    } else {
+      entries = gate.hotness.entriesSincePlacement(original);
+      compilePolicy.consider(original, host + copies.forHost(), entries, entry.enclosing());
+    }
     gate.placedBefore = true;
     gate.deviceSaving += entries * compilePolicy.saving(original, host);
     DeviceProgram program = kernels(compilePolicy, host);
@@ -108,7 +116,8 @@ final class PlacementPolicy {
     // Likewise the workers that share a counter give their cores up.
     boolean hasAllCores = runner.specialisation.claims || (gate.loop.isParallel() && sparesCopies);
     int used = hasAllCores ? dispatch.workers.count() : threads;
-    runner.runOnThreads(isReordered() && shared >= original ? 1 : used);
+    runner.runOnThreads(
+        (isReordered() || (sparesCopies && !hasAllCores)) && shared >= original ? 1 : used);
     long end = dispatch.clock.now();
     long waits = launch.scope().waitedNanos() - waited;
     if (warmUp.acceptsLaunch((double) (end - start - waits), original)) {
@@ -120,13 +129,13 @@ final class PlacementPolicy {
   /**
    * What the original loop would lose to the region's data on the device. The JDK runs a stream
    * without guards, so all of that would have to travel again. A loop that calls the program's
-   * methods keeps its guards instead, unless they cost more.
+   * methods or reads off-heap data keeps its guards instead, unless they cost more.
    */
   private double lossOfOriginal(CopyTimes copies) {
     double guards = Double.POSITIVE_INFINITY;
     if (gate.loop.form() == LoopOutline.Form.BYTECODE) {
       boolean calls =
-          !gate.loop.weight().flat()
+          (!gate.loop.weight().flat() || !launch.data().stream().allMatch(HostData::isInArrays))
               && launch.plan().root().body().stream().noneMatch(Loop.class::isInstance);
       guards = calls ? GUARDED_CALLS * launch.trips() : 0;
     }

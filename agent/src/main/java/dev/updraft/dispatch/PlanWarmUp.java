@@ -111,7 +111,8 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
     double original = gate.hotness.entries.fastest(span) / trips;
     if (original > 0) {
       new CompilePolicy(gate, region, iteration.code(), iteration.binding())
-          .consider(original, original, gate.hotness.spent() / original + trips * laterEntries);
+          .considerIteration(
+              original, original, gate.hotness.spent() / original + trips * laterEntries);
     }
   }
 
@@ -132,7 +133,7 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
     double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
     double host = gate.times.best(bound.binding().work(), original, shared).nanos();
     new CompilePolicy(gate, region, bound.code(), bound.binding())
-        .consider(original, host, entries);
+        .consider(original, host, entries, enclosing);
     return threads > 1
         && enclosing == NestState.OPEN
         && !gate.earlier.usedDevice()

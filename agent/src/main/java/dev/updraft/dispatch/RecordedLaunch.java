@@ -8,7 +8,6 @@ import dev.updraft.execution.live.RecordedValues;
 import dev.updraft.ir.Expr;
 import dev.updraft.residency.ArrayUse;
 import dev.updraft.residency.scope.Scope;
-import dev.updraft.residency.scope.Traffic;
 import dev.updraft.weaving.gate.LiveValues;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** All that was derived from the values of one entry on its way to the device. */
 final class RecordedLaunch {
-  /** The copies of an entry that needed no upload are counted anew for one repeat in so many. */
-  private static final int REPEATS_PER_COUNT = 8;
-
   final Specialisation specialisation;
 
   /** Those that were read before the kernels ran. */
@@ -31,10 +27,7 @@ final class RecordedLaunch {
   final List<ArrayUse> uses;
   final DeviceProgram.Calls calls;
 
-  // Threads race on these, which at worst misplaces a few entries.
-  private @Nullable Traffic traffic;
-  private @Nullable Scope countedIn;
-  private int repeats;
+  final TrafficEstimate traffic = new TrafficEstimate();
 
   RecordedLaunch(
       Specialisation specialisation,
@@ -63,19 +56,5 @@ final class RecordedLaunch {
     return again != null && specialisation.hasSameOffHeap(launch.data(), again)
         ? launch.with(again, scope)
         : null;
-  }
-
-  /** An estimate of what a repeat would copy. */
-  Traffic traffic(Dispatcher dispatch, Scope scope) {
-    Traffic known = traffic;
-    if (known == null
-        || known.up() > 0
-        || scope != countedIn
-        || ++repeats % REPEATS_PER_COUNT == 0) {
-      known = dispatch.residency.bytesToMove(scope, uses);
-      traffic = known;
-      countedIn = scope;
-    }
-    return known;
   }
 }

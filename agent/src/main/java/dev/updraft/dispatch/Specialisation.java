@@ -76,6 +76,9 @@ final class Specialisation {
   /** Null unless the loop stays, and an {@link InOrderEntry} can run it. */
   @Nullable Specialisation inOrder;
 
+  /** Null unless its plan runs one iteration, after which the gate looks at the loop again. */
+  final @Nullable PeeledLaunches peeled;
+
   /** Whether the loop takes its indices from a counter that other workers share. */
   final boolean claims;
 
@@ -99,6 +102,10 @@ final class Specialisation {
     this.tuning = tuning;
     this.proofs = new Proofs(new ProgramCache(rule.math(), tuning));
 
+    this.peeled =
+        verdict instanceof Verdict.Planned one && one.plan().isPeeled()
+            ? new PeeledLaunches(assumptions)
+            : null;
     this.claims =
         verdict instanceof Verdict.Planned planned && planned.plan().nest().claim().isPresent();
     if (verdict instanceof Verdict.Planned planned) {
@@ -118,11 +125,6 @@ final class Specialisation {
           .distinct()
           .forEach(onHost::add);
     }
-  }
-
-  /** Whether its plan runs one iteration, after which the gate looks at the loop again. */
-  boolean isPeeled() {
-    return verdict instanceof Verdict.Planned planned && planned.plan().isPeeled();
   }
 
   /**

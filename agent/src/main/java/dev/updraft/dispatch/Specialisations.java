@@ -92,6 +92,24 @@ final class Specialisations {
     return null;
   }
 
+  /** A verdict, and the values of an entry that it fits. */
+  record Traced(Specialisation specialisation, EntryValues values) {}
+
+  /** As {@link #find} among the peeled plans that have a trace, which is much quicker. */
+  @Nullable Traced findTraced(EntryValues entry, Rule rule) {
+    List<Specialisation> all = known;
+    for (int i = 0; isPeeled && i < all.size(); i++) {
+      Specialisation one = all.get(i);
+      EntryValues values =
+          one.peeled != null && appliesUnder(one, rule) ? one.peeled.traced(entry) : null;
+      if (values != null) {
+        one.lastUse = System.nanoTime();
+        return new Traced(one, values);
+      }
+    }
+    return null;
+  }
+
   /** Whether a verdict that was found earlier is still kept, and holds under a rule. */
   boolean isInForce(Specialisation verdict, Rule rule) {
     return appliesUnder(verdict, rule) && known.contains(verdict);

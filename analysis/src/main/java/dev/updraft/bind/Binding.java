@@ -111,9 +111,9 @@ public record Binding(
   public void defineParameters(Plan plan, ExprInterpreter values) {
     Restructuring restructuring = plan.restructuring();
     if (restructuring != null) {
-      for (ScheduleTree.ParallelNest nest : ScheduleTree.nests(restructuring.tree())) {
-        values.define(nest.capacity(), extents.getOrDefault(nest.root().counter(), 0));
-      }
+      restructuring
+          .capacities()
+          .forEach((root, capacity) -> values.define(capacity, extents.getOrDefault(root, 0)));
     }
     extents.forEach(
         (key, trips) -> {

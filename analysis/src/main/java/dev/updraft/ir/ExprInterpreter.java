@@ -1,5 +1,6 @@
 package dev.updraft.ir;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 
@@ -56,6 +57,15 @@ public abstract class ExprInterpreter implements ToLongFunction<Expr> {
     known.clear();
   }
 
+  /** The expressions that have been defined or computed. */
+  protected final List<Expr> known() {
+    return known.keys();
+  }
+
+  protected final int knownCount() {
+    return known.size();
+  }
+
   /** Takes over the definitions and results of another interpreter. */
   protected final void defineAll(ExprInterpreter other) {
     known.putAll(other.known);
@@ -66,18 +76,22 @@ public abstract class ExprInterpreter implements ToLongFunction<Expr> {
     known.share(other.known);
   }
 
-  private long compute(Expr expr) {
+  /** The result of an operator or of a call, for the bits of its operands. */
+  public static long operate(Expr expr, long[] operands) {
     Op op = expr.op();
-    PureFunction function = expr.function();
-    if (op == null && function == null) {
+    return op == null
+        ? Objects.requireNonNull(expr.function()).apply(operands)
+        : Arithmetic.apply(op, expr.operand(0).kind(), operands);
+  }
+
+  private long compute(Expr expr) {
+    if (expr.op() == null && expr.function() == null) {
       return expr.isChoice() ? applyAsLong(chosen(expr)) : input(expr);
     }
     long[] operands = new long[expr.operands().size()];
     for (int i = 0; i < operands.length; i++) {
       operands[i] = applyAsLong(expr.operand(i));
     }
-    return op == null
-        ? Objects.requireNonNull(function).apply(operands)
-        : Arithmetic.apply(op, expr.operand(0).kind(), operands);
+    return operate(expr, operands);
   }
 }

@@ -1,6 +1,8 @@
 package dev.updraft.ir;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,21 @@ public final class ExprValues {
 
   public long at(int slot) {
     return values[slot];
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** In no particular order, in a list that the caller may change. */
+  public List<Expr> keys() {
+    List<Expr> all = new ArrayList<>(size);
+    for (Expr key : keys) {
+      if (key != null) {
+        all.add(key);
+      }
+    }
+    return all;
   }
 
   public void put(Expr key, long value) {

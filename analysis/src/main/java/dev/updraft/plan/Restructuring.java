@@ -1,5 +1,6 @@
 package dev.updraft.plan;
 
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.IrPrinter;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
@@ -7,7 +8,9 @@ import dev.updraft.ir.Printable;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,7 @@ public final class Restructuring implements Printable {
   private final List<Legality> legality;
   private final Set<Transformation> applied;
   private final @Nullable Memory results;
+  private final Map<Expr, Expr> capacities = new LinkedHashMap<>();
 
   /** {@code results} is null if the original root carries no values. */
   public Restructuring(
@@ -62,6 +66,8 @@ public final class Restructuring implements Printable {
     for (Loop loop : ScheduleTree.sequentialLoops(tree)) {
       parameters.put(loop.counter(), loop.counter().pool().parameter("step" + loop.counter().id()));
     }
+    ScheduleTree.nests(tree)
+        .forEach(nest -> capacities.put(nest.root().counter(), nest.capacity()));
     launched = tree.stream().map(node -> node.map(parameters)).toList();
   }
 
@@ -73,6 +79,11 @@ public final class Restructuring implements Printable {
   /** The tree as it is run, in which those counters are parameters of each launch. */
   public List<ScheduleTree> launched() {
     return launched;
+  }
+
+  /** The {@link ScheduleTree.ParallelNest#capacity} of each nest, by the counter of its root. */
+  public Map<Expr, Expr> capacities() {
+    return capacities;
   }
 
   public List<Legality> legality() {

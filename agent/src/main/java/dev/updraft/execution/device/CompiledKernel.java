@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A compiled kernel, with the parameters that {@link CKernel} gave it. */
 record CompiledKernel(
@@ -90,6 +91,15 @@ record CompiledKernel(
         new OperationCount(text.kernel().axes().get(0).withBody(text.kernel().body())),
         limits,
         compiled);
+  }
+
+  /** The expressions whose values its calls and the sizes of its scratch memory need. */
+  Stream<Expr> inputs() {
+    Stream<Expr> sizes =
+        memories.stream()
+            .filter(memory -> memory.storage() == Memory.Storage.SCRATCH)
+            .flatMap(memory -> memory.extents().stream());
+    return Stream.concat(Stream.concat(arguments.stream(), table.stream()), sizes);
   }
 
   /** False for a nest of a peeled iteration that has no trips this time. */

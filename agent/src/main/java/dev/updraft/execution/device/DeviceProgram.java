@@ -10,6 +10,7 @@ import dev.updraft.codegen.CKernel;
 import dev.updraft.codegen.RoundedFunctions;
 import dev.updraft.codegen.operators.COperators;
 import dev.updraft.execution.live.ProvedEntry;
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.Intrinsics;
 import dev.updraft.ir.MathMode;
 import dev.updraft.ir.Memory;
@@ -34,6 +35,7 @@ import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.schedule.Target;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,8 +62,16 @@ public final class DeviceProgram {
 
     private final Map<Memory, Long> scratchBytes = new HashMap<>();
 
+    /** The proof and the values that they were made from, if they may serve other entries. */
+    private final Binding binding;
+
+    private final long[] inputs;
+
     private Calls(DeviceProgram program, ProvedEntry launch) {
       this.program = program;
+      binding = launch.binding();
+      inputs = new long[program.inputs.length];
+      Arrays.setAll(inputs, i -> launch.values().applyAsLong(program.inputs[i]));
       for (CompiledKernel kernel : program.kernels) {
         if (!hasSteps(launch.plan()) && kernel.hasTrips(launch.binding())) {
           each.add(kernel.call(launch));
@@ -77,6 +87,16 @@ public final class DeviceProgram {
     public boolean areOf(DeviceProgram other) {
       return program == other;
     }
+
+    /** Whether they are the calls of another launch of the same peeled iteration too. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean serve(ProvedEntry launch) {
+      boolean same = launch.binding() == binding;
+      for (int i = 0; same && i < inputs.length; i++) {
+        same = launch.values().applyAsLong(program.inputs[i]) == inputs[i];
+      }
+      return same;
+    }
   }
 
   /** A loop whose values are doubtful so many times in a row is left to the threads. */
@@ -89,6 +109,9 @@ public final class DeviceProgram {
   private final List<Refusal> faults = new ArrayList<>();
   private final @Nullable StencilSweeps sweeps;
   private volatile boolean hasRun;
+
+  /** All that the calls of a peeled iteration take from an entry's values. Else it is empty. */
+  private final Expr[] inputs;
 
   /** Whether a launch may have to be undone because the JVM rounds a value the other way. */
   private final boolean mayDoubt;
@@ -119,6 +142,12 @@ public final class DeviceProgram {
     if (hasSteps(source.plan()) && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
       throw Refused.tooLarge("its kernels would need a new table of values for each step");
     }
+    inputs =
+        kernels.stream()
+            .filter(kernel -> source.plan().isPeeled())
+            .flatMap(CompiledKernel::inputs)
+            .distinct()
+            .toArray(Expr[]::new);
     mayDoubt = kernels.stream().anyMatch(kernel -> kernel.rounded().doubts() != null);
     ScheduleThresholds thresholds = source.target().thresholds();
     sweeps =

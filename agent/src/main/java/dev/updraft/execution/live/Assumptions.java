@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,13 @@ public final class Assumptions {
   /** Records that a volatile field must be read at this point in the order, whatever its value. */
   void read(Expr expr) {
     add(expr, null);
+  }
+
+  /** Visits them in order. The answer is null for a field that only has to be read. */
+  void forEach(BiConsumer<Expr, @Nullable Long> visitor) {
+    for (int i = 0; i < asked.size(); i++) {
+      visitor.accept(asked.get(i), asked.get(i).kind() == Kind.REF ? null : answers.get(i));
+    }
   }
 
   public boolean holdFor(EntryValues values) {

@@ -37,7 +37,7 @@ public record ExitStores(EntryValues values, Scope scope, String site) {
 
   private void store(Expr target, long bits) {
     if (target.nodeKind() instanceof NodeKind.Field field) {
-      values.reader(field).setBits(values.holder(target), bits);
+      values.heap.reader(field).setBits(values.heap.holder(target), bits);
     } else {
       Object array = values.array(target.operand(0));
       int index = (int) values.applyAsLong(target.operand(1));

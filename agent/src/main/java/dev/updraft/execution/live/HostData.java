@@ -91,11 +91,11 @@ public record HostData(
 
   private static HostData offHeap(
       Memory memory, EntryValues values, boolean bigEndian, boolean writes) {
-    NativeSpan span = values.span(memory);
+    NativeSpan span = values.heap.span(memory);
     boolean inRows = memory.extents().size() > 1;
     NativeView.Key key =
         new NativeView.Key(span.from(), span.to(), memory.element(), bigEndian, inRows);
-    NativeView view = values.view(span, key, writes);
+    NativeView view = values.heap.view(span, key, writes);
     return new HostData(memory, view.owner(), null, new OffHeap(span, view));
   }
 
@@ -104,7 +104,7 @@ public record HostData(
    * thread replaced a row between the two, the kernel's indices would not fit this snapshot.
    */
   static RowSnapshot snapshot(Expr root, List<Expr> extents, AccessPath path, EntryValues values) {
-    RowSnapshot rows = values.rows(root, path);
+    RowSnapshot rows = values.heap.rows(root, path);
     for (Expr extent : extents) {
       if (extent.nodeKind() instanceof NodeKind.Extent node
           && rows.extent(node.path().length()) != values.applyAsLong(extent)) {

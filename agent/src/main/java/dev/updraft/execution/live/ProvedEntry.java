@@ -58,7 +58,7 @@ public record ProvedEntry(
       for (HostData one : data) {
         HostData.OffHeap offHeap = one.offHeap();
         if (offHeap != null) {
-          values.requireOpen(one.memory(), offHeap.span());
+          values.heap.requireOpen(one.memory(), offHeap.span());
         }
       }
       throw e;

@@ -75,7 +75,7 @@ public final class RecordedValues {
         }
         continue;
       }
-      Object now = again.currentReference(read);
+      Object now = again.heap.currentReference(read);
       Object before = again.reference(read);
       if (now != before) {
         if (rootReads.get(i) || !areAlike(now, before)) {

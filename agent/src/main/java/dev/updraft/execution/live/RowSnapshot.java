@@ -28,6 +28,8 @@ public final class RowSnapshot {
 
   private static final long MOST_ROWS = Math.min(1 << 26, HeapBudget.total() / BYTES_PER_ROW);
 
+  private final Object root;
+  private final int rootLength;
   private final AccessPath path;
   private final List<@Nullable Object[]> levels = new ArrayList<>();
   private final List<Integer> extents = new ArrayList<>();
@@ -45,6 +47,8 @@ public final class RowSnapshot {
    * @param length how many elements of the root count
    */
   RowSnapshot(Object root, int length, AccessPath start) {
+    this.root = root;
+    rootLength = length;
     AccessPath whole = start;
     @Nullable Object[] level = {root};
     Class<?> type = root.getClass();
@@ -177,8 +181,8 @@ public final class RowSnapshot {
   }
 
   /** Whether it has the levels of this path below this array. */
-  boolean covers(Object root, int length, AccessPath wanted) {
-    return levels.get(0)[0] == root && extent(0) == length && path.startsWith(wanted);
+  boolean covers(Object other, int length, AccessPath wanted) {
+    return root == other && rootLength == length && path.startsWith(wanted);
   }
 
   /** Whether every array and every field on the path still holds the reference that it held. */

@@ -59,7 +59,7 @@ public final class SharedCounters {
     stores.forEach(
         (target, total) -> {
           if (target.nodeKind() instanceof NodeKind.Tally) {
-            values.synchronise(target);
+            values.heap.synchronise(target);
             add(values.array(target.operand(0)), values.applyAsLong(total));
           }
         });

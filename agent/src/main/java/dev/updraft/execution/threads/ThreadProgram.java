@@ -1,6 +1,5 @@
 package dev.updraft.execution.threads;
 
-import dev.updraft.weaving.hooks.CallResolver.Call;
 import dev.updraft.bind.Variant;
 import dev.updraft.bind.WorkProfile;
 import dev.updraft.codegen.Lowering;

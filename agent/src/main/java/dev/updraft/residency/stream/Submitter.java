@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  * in line, so that every later command and every wait fails until it has been queued.
  */
 final class Submitter implements HelperThreads.Job {
-  private static final int CAPACITY = 64;
+  private static final int CAPACITY = 512;
 
   /** A command that comes sooner than this after the last is deferred. */
-  private static final long QUICK_NANOS = 300_000;
+  private static final long QUICK_NANOS = 1_000_000;
 
   /** The thread stays awake for so long after the last deferred command. */
-  private static final long LINGER_NANOS = 2_000_000;
+  private static final long LINGER_NANOS = 4_000_000;
 
   private static final int SPINS_BEFORE_YIELD = 4096;
 
@@ -43,6 +43,7 @@ final class Submitter implements HelperThreads.Job {
   private volatile boolean hasFailed;
 
   private long lastAdded;
+  private long lastCalled = System.nanoTime() - LINGER_NANOS;
 
   /** Unless it {@code defers}, the caller makes every call of the driver. */
   Submitter(Device device, boolean defers) {
@@ -60,7 +61,7 @@ final class Submitter implements HelperThreads.Job {
       return;
     }
     long now = System.nanoTime();
-    boolean isQuick = now - lastAdded < QUICK_NANOS;
+    boolean isQuick = now - lastAdded < QUICK_NANOS || issued != added;
     lastAdded = now;
     Device.Kernel kernel = command instanceof Command.Launch launch ? launch.kernel() : null;
     if (kernel != null && accepted.add(kernel)) {
@@ -68,7 +69,11 @@ final class Submitter implements HelperThreads.Job {
     } else if (!isQuick || hasFailed) {
       addAtOnce(command);
     } else {
-      thread.call(1);
+      // Each call takes a cache line from the thread, which is awake for a while after the last.
+      if (now - lastCalled > LINGER_NANOS / 2) {
+        lastCalled = now;
+        thread.call(1);
+      }
       awaitAllBut(CAPACITY - 1);
       ring[(int) (added % CAPACITY)] = command;
       added = added + 1;
@@ -95,7 +100,7 @@ final class Submitter implements HelperThreads.Job {
   @Override
   public boolean workOnSlice() {
     try {
-      return !hasFailed && issueNext();
+      return !hasFailed && issueAll();
     } catch (RuntimeException | Error e) {
       // The program's thread meets the same failure, unless it has passed.
       return false;
@@ -114,9 +119,10 @@ final class Submitter implements HelperThreads.Job {
     }
   }
 
+  /** The driver's data is in the cache of the thread that is at work, so that goes on with it. */
   private void awaitAllBut(int commands) {
     for (int spins = 1; added - issued > commands; spins++) {
-      if (issueNext()) {
+      if (issueAll()) {
         spins = 0;
       } else if (spins % SPINS_BEFORE_YIELD == 0) {
         Thread.yield();
@@ -127,17 +133,17 @@ final class Submitter implements HelperThreads.Job {
   }
 
   /** Returns false if there is no command, or another thread is at work. */
-  private boolean issueNext() {
+  private boolean issueAll() {
     if (issued == added || isIssuing.get() || !isIssuing.compareAndSet(false, true)) {
       return false;
     }
     boolean fails = true;
     try {
-      if (issued < added) {
-        int slot = (int) (issued % CAPACITY);
+      for (long next = issued, end = added; next < end; end = next < end ? end : added) {
+        int slot = (int) (next % CAPACITY);
         issue(Objects.requireNonNull(ring[slot]));
         ring[slot] = null;
-        issued = issued + 1;
+        issued = ++next;
       }
       fails = false;
       return true;

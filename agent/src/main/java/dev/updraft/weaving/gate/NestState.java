@@ -7,6 +7,11 @@ package dev.updraft.weaving.gate;
 public enum NestState {
   /** The inner loops are on their own. */
   OPEN,
+  /**
+   * A device is to run its iterations whole. Until then its inner loops may use threads, but need
+   * no kernels.
+   */
+  PEELED,
   /** The loop has not been analysed yet. */
   UNANALYSED,
   /** Its analysis is under way, or the warm-up of code that may replace that of its inner loops. */
