@@ -88,6 +88,19 @@ public interface Device extends CopyQueue, AutoCloseable {
    */
   void launch(Kernel kernel, List<Object> arguments, Grid grid);
 
+  /** As {@link #launch}, if another command follows at once. The device may wait for that. */
+  default void launchBeforeOthers(Kernel kernel, List<Object> arguments, Grid grid) {
+    launch(kernel, arguments, grid);
+  }
+
+  /**
+   * The same kernel with arguments of its own. A driver keeps a kernel's last arguments, so several
+   * launches that take turns then pass only those that have changed for each.
+   */
+  default Kernel copy(Kernel kernel) {
+    return kernel;
+  }
+
   /**
    * A second queue, whose copies run beside the work of the main queue. OpenCL leaves it undefined
    * what happens if two queues use one buffer at once, even in different ranges. So the caller must

@@ -44,6 +44,7 @@ final class OpenClDevice implements Device {
   private final CommandEvents events;
   private final CloseGuard guard = new CloseGuard();
   private final Set<OpenClBuffer> buffers = ConcurrentHashMap.newKeySet();
+  private final Queue<OpenClKernel> copies = new ConcurrentLinkedQueue<>();
   private final Queue<Mapped> pinned = new ConcurrentLinkedQueue<>();
 
   OpenClDevice(
@@ -250,7 +251,26 @@ final class OpenClDevice implements Device {
   }
 
   @Override
+  public Kernel copy(Kernel kernel) {
+    return guard.get(
+        () -> {
+          OpenClKernel copy = ((OpenClKernel) kernel).copy();
+          copies.add(copy);
+          return copy;
+        });
+  }
+
+  @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
+    launch(kernel, arguments, grid, true);
+  }
+
+  @Override
+  public void launchBeforeOthers(Kernel kernel, List<Object> arguments, Grid grid) {
+    launch(kernel, arguments, grid, false);
+  }
+
+  private void launch(Kernel kernel, List<Object> arguments, Grid grid, boolean flushes) {
     if (!grid.isEmpty()) {
       guard.begin();
       try {
@@ -264,7 +284,9 @@ final class OpenClDevice implements Device {
             events.queued(CL.CL_SUCCESS);
           }
         }
-        CL.clFlush(queue);
+        if (flushes) {
+          CL.clFlush(queue);
+        }
       } finally {
         guard.leave();
       }
@@ -297,6 +319,7 @@ final class OpenClDevice implements Device {
           events.releaseAll();
           pinned.forEach(mapped -> CL.clReleaseMemObject(mapped.memory()));
           buffers.forEach(this::free);
+          copies.forEach(OpenClKernel::release);
           compiler.close();
           CL.clReleaseCommandQueue(copyQueue);
           CL.clReleaseCommandQueue(queue);

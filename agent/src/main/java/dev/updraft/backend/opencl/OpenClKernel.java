@@ -10,6 +10,7 @@ import org.jocl.Pointer;
 import org.jocl.Sizeof;
 import org.jocl.cl_device_id;
 import org.jocl.cl_kernel;
+import org.jocl.cl_program;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel with the arguments that the driver holds for it, so that a relaunch sets few. */
@@ -32,6 +33,34 @@ final class OpenClKernel implements Device.Kernel {
             (size, to, length) ->
                 CL.clGetKernelInfo(handle, CL.CL_KERNEL_NUM_ARGS, size, to, length));
     held = new Object[(int) count];
+  }
+
+  private OpenClKernel(cl_kernel handle, OpenClKernel original) {
+    this.handle = handle;
+    cached = original.cached;
+    largestGroup = original.largestGroup;
+    held = new Object[original.held.length];
+  }
+
+  /** Another kernel object for the same function. The caller must {@link #release} it. */
+  OpenClKernel copy() {
+    cl_program program = new cl_program();
+    OpenClCalls.check(
+        CL.clGetKernelInfo(
+            handle, CL.CL_KERNEL_PROGRAM, Sizeof.cl_program, Pointer.to(program), null),
+        "find a kernel's program");
+    String name =
+        OpenClCalls.text(
+            (size, to, length) ->
+                CL.clGetKernelInfo(handle, CL.CL_KERNEL_FUNCTION_NAME, size, to, length));
+    int[] status = new int[1];
+    cl_kernel copy = CL.clCreateKernel(program, name, status);
+    OpenClCalls.check(status[0], "copy a kernel");
+    return new OpenClKernel(copy, this);
+  }
+
+  void release() {
+    CL.clReleaseKernel(handle);
   }
 
   @Override

@@ -181,7 +181,11 @@ public final class DeviceProgram {
         compiler.apply(texts.stream().map(text -> text.source(info.dialect())).toList());
     List<CompiledKernel> all = new ArrayList<>();
     for (CKernel text : texts) {
-      all.add(CompiledKernel.of(text, info, source.target(), compiled.get(all.size())));
+      Device.Kernel kernel = compiled.get(all.size());
+      // The nests of a peeled iteration often have one kernel, as several mat-vecs do.
+      boolean isShared = source.plan().isPeeled() && compiled.indexOf(kernel) < all.size();
+      all.add(
+          CompiledKernel.of(text, info, source.target(), isShared ? device.copy(kernel) : kernel));
     }
     return all;
   }

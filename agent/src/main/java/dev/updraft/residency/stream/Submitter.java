@@ -26,6 +26,7 @@ final class Submitter implements HelperThreads.Job {
   /** The thread stays awake for so long after the last deferred command. */
   private static final long LINGER_NANOS = 4_000_000;
 
+  private static final int LAUNCHES_PER_START = 4;
   private static final int SPINS_BEFORE_YIELD = 4096;
 
   private final Device device;
@@ -141,7 +142,12 @@ final class Submitter implements HelperThreads.Job {
     try {
       for (long next = issued, end = added; next < end; end = next < end ? end : added) {
         int slot = (int) (next % CAPACITY);
-        issue(Objects.requireNonNull(ring[slot]));
+        Command command = Objects.requireNonNull(ring[slot]);
+        if (command instanceof Command.Launch launch && precedesLaunch(next, end)) {
+          device.launchBeforeOthers(launch.kernel(), launch.arguments(), launch.grid());
+        } else {
+          issue(command);
+        }
         ring[slot] = null;
         issued = ++next;
       }
@@ -151,6 +157,13 @@ final class Submitter implements HelperThreads.Job {
       hasFailed = fails;
       isIssuing.set(false);
     }
+  }
+
+  /** A driver may hold commands back until it is told to start, so it is told now and then. */
+  private boolean precedesLaunch(long next, long end) {
+    return next + 1 < end
+        && next % LAUNCHES_PER_START != 0
+        && ring[(int) ((next + 1) % CAPACITY)] instanceof Command.Launch;
   }
 
   private void issue(Command command) {

@@ -89,13 +89,17 @@ public final class LoopPoint extends HookPoint {
     Thresholds.setSwitch(slot, parent == null ? RegionSwitches.ALWAYS_ON : parent.inner.callSite());
     if (parent != null
         && method.environment.offloader.hasPaidBefore(site, method.source.checksum())) {
-      for (LoopPoint loop = parent; loop != null; loop = loop.parent) {
-        loop.inner.switchOn();
-      }
+      switchOnOuterLoops();
     }
     firstLeastSpan =
         form.hasGate() ? method.environment.offloader.leastSpan(form.weight()) : Gate.NEVER;
     publishThresholds();
+  }
+
+  void switchOnOuterLoops() {
+    for (LoopPoint loop = parent; loop != null; loop = loop.parent) {
+      loop.inner.switchOn();
+    }
   }
 
   /**
@@ -256,7 +260,6 @@ public final class LoopPoint extends HookPoint {
     }
     // A loop with only one version would lose its context on ORIGINAL, and a gate that is timing it
     // would then not be told of its end.
-
     running.countdown = Long.MAX_VALUE / 2;
     boolean keepsPolling =
         entry != null

@@ -90,6 +90,11 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
     for (int loop = 0; loop < method.loops; loop++) {
       method.loop(loop).start(method, Thresholds.slot(firstThreshold, loop));
     }
+    for (HookPoint point : method.points) {
+      if (point instanceof ProgramCallPoint call) {
+        call.start(method);
+      }
+    }
     RegionSwitches.add(id);
     if (entry.enabled) {
       entry.switchOn();

@@ -61,6 +61,16 @@ public final class ProgramCallPoint extends CallPoint {
     this.why = cannotBeSeenInto(call.toString());
   }
 
+  /**
+   * Lets a caller's inner loop keep data on the device from its first entry. Without that, each
+   * call of a marked method would be a region of its own until the outer loop had been timed.
+   */
+  void start(WovenMethod method) {
+    if (loop != null && mayBeMarked && method.role().rule() == null && method.guarded()) {
+      loop.switchOnOuterLoops();
+    }
+  }
+
   boolean mayPassArray() {
     for (Type argument : Type.getArgumentTypes(call.descriptor())) {
       if (Bytecodes.mayBeArrayOfNumbers(argument)) {

@@ -30,7 +30,7 @@ class SubmitterTest {
   private Device recorder() {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
-          boolean launches = method.getName().equals("launch");
+          boolean launches = method.getName().startsWith("launch");
           if (launches && refuses) {
             throw new DeviceException("no launch");
           }
