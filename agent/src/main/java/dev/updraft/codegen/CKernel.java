@@ -33,7 +33,7 @@ public final class CKernel {
   public static final String ENTRY = "updraft_loop";
 
   /** OpenCL promises room for 128 parameters, and a back end may add a few. */
-  private static final int MOST_PARAMETERS = 120;
+  static final int MOST_PARAMETERS = 120;
 
   private final Kernel kernel;
   private final Variant variant;
@@ -42,6 +42,7 @@ public final class CKernel {
   private final CEmitter out;
   private final ScheduleThresholds thresholds;
   private final RoundedFunctions rounded = new RoundedFunctions();
+  private final List<String> parameters;
 
   /** The number of values known at entry that are parameters of their own. */
   private int direct;
@@ -71,7 +72,8 @@ public final class CKernel {
     lowering.routines().forEach(out::routine);
     WorkGroup group = kernel.group();
     String head = group == null ? "KERNEL" : "KERNEL GROUPS_OF(" + WorkGroup.SIZE + ")";
-    out.open(head + " void " + ENTRY + "(\n    " + String.join(",\n    ", parameters()) + ")");
+    parameters = declareParameters();
+    out.open(head + " void " + signature(parameters));
     declarations();
     out.steps(start);
     points();
@@ -114,11 +116,20 @@ public final class CKernel {
     return COperators.prelude(dialect, math, text()) + text();
   }
 
+  /** The declarations of its parameters. */
+  List<String> parameters() {
+    return parameters;
+  }
+
+  static String signature(List<String> parameters) {
+    return ENTRY + "(\n    " + String.join(",\n    ", parameters) + ")";
+  }
+
   private static boolean isDeclared(Memory memory) {
     return memory.storage() == Memory.Storage.PRIVATE || memory.storage() == Memory.Storage.GROUP;
   }
 
-  private List<String> parameters() {
+  private List<String> declareParameters() {
     List<String> parameters = new ArrayList<>(List.of("GLOBAL jlong *status"));
     for (int i = 0; i < kernel.axes().size(); i++) {
       parameters.add("jint extent" + i);
@@ -129,7 +140,9 @@ public final class CKernel {
       String type =
           (written.contains(memory) || memory.equals(rounded.doubts()) ? "" : "const ")
               + COperators.type(memory.element());
-      parameters.add("GLOBAL " + type + " *RESTRICT " + name);
+      // Compilers move accesses through a restricted pointer across a barrier.
+      boolean isShared = kernel.group() != null && written.contains(memory);
+      parameters.add("GLOBAL " + type + (isShared ? " *" : " *RESTRICT ") + name);
       if (memory.storage() != Memory.Storage.SCRATCH) {
         parameters.add("jlong " + name + "_offset");
       }

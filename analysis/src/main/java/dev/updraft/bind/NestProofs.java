@@ -147,6 +147,7 @@ public final class NestProofs {
       Variant variant = binding.variant();
       unproved.addAll(variant.unproved());
       possible.addAll(variant.possible());
+      parallel.add(part.nest.root().counter());
       parallel.addAll(variant.parallel());
       wide.addAll(variant.wide());
       // One method may be inlined into several nests, so that their accesses have one origin.

@@ -28,7 +28,8 @@ import java.util.stream.Collectors;
  *
  * @param unproved the accesses whose subscripts must be checked
  * @param possible the faults that may happen
- * @param parallel the counters of the inner loops whose iterations can run on different threads
+ * @param parallel the counters of the inner loops whose iterations can run on different threads. In
+ *     a peeled iteration it also has the roots of the nests that have trips
  * @param privateIn the arrays that are private in the root or in one of those loops, by its counter
  * @param masked the memories whose stores must be recorded
  * @param wide the memories with more elements than an int can index

@@ -35,6 +35,7 @@ public enum Pass {
   LOCAL_MEMORY_TILING,
   COOPERATIVE_REDUCTION,
   LANE_THREADS,
+  KERNEL_FUSION,
   TEMPORAL_BLOCKING;
 
   /** The name that users see, such as {@code dead-code}. */

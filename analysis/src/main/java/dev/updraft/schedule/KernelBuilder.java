@@ -63,6 +63,14 @@ public final class KernelBuilder {
 
   Kernel kernel(Schedule.NestSchedule nest) {
     Phase phase = phases().get(nest.phase());
+    if (nest.mapping() instanceof Schedule.Fused fused) {
+      List<Kernel> parts = fused.parts().stream().map(this::kernel).toList();
+      return shown(
+          Pass.KERNEL_FUSION,
+          fused.byIteration()
+              ? KernelFusion.byIteration(phase.root(), parts)
+              : KernelFusion.inOneGroup(parts));
+    }
     Kernel kernel = untransformed(phase.root(), phase.body(), nest.phase() == phases().size() - 1);
     kernel = shown(Pass.REMOVE_CHECKS, removeProvedChecks(kernel));
     if (!nest.unrolled().isEmpty()) {

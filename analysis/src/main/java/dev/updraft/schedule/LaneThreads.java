@@ -2,11 +2,9 @@ package dev.updraft.schedule;
 
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
-import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.Op;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -69,7 +67,7 @@ final class LaneThreads {
       if (statement instanceof Loop loop && loop.counter().equals(schedule.loop())) {
         LaneLoop lanes = new LaneLoop(loop);
         Loop ofLane = lanes.ofLane(lane).orElseThrow().map(own);
-        body.addAll(unrolled(group, ofLane));
+        body.addAll(Unrolling.apply(group, ofLane, UNROLLED));
         body.addAll(handOver(group, lanes, ofLane, isFirst));
         active = isFirst;
       } else {
@@ -79,47 +77,6 @@ final class LaneThreads {
     }
     Tile points = new Tile(WorkGroup.SIZE / schedule.lanes(), 1);
     return new Kernel(List.of(root), body, List.of(), points, group);
-  }
-
-  /**
-   * A loop over batches of iterations, and one for the rest. A batch is written out with all its
-   * loads first, since compilers do not move a load across the branches of an earlier iteration.
-   */
-  private static List<Statement> unrolled(WorkGroup group, Loop loop) {
-    Exprs pool = loop.counter().pool();
-    Expr batch = pool.variable(Kind.INT);
-    Expr length = batch.like(UNROLLED);
-    Expr batches = pool.apply(Op.DIV, loop.count(), length);
-    List<Expr> before =
-        loop.carried().stream().map(one -> pool.variableLike(one.current())).toList();
-    List<Expr> values = before;
-    List<Statement> body = new ArrayList<>();
-    for (int i = 0; i < UNROLLED; i++) {
-      Substitution own = new Substitution().put(loop.counter(), batch.times(length).plus(i));
-      Statements.definedVariables(loop.body()).forEach(one -> own.put(one, pool.variableLike(one)));
-      for (int at = 0; at < values.size(); at++) {
-        own.put(loop.carried().get(at).current(), values.get(at));
-      }
-      body.addAll(Statements.map(loop.body(), own));
-      values = loop.carried().stream().map(one -> own.apply(one.next())).toList();
-    }
-    Substitution inRest =
-        new Substitution().put(loop.counter(), batches.times(length).plus(loop.counter()));
-    List<Loop.Carried> whole = new ArrayList<>();
-    List<Loop.Carried> rest = new ArrayList<>();
-    for (int i = 0; i < loop.carried().size(); i++) {
-      Loop.Carried value = loop.carried().get(i);
-      Expr result = pool.variableLike(value.current());
-      whole.add(new Loop.Carried(before.get(i), value.first(), values.get(i), result));
-      rest.add(
-          new Loop.Carried(value.current(), result, inRest.apply(value.next()), value.result()));
-    }
-    Expr left = pool.apply(Op.REM, loop.count(), length);
-    return List.of(
-        group.repeat(batch, batches, whole, body).guardedBy(loop.guard()),
-        group
-            .repeat(loop.counter(), left, rest, Statements.map(loop.body(), inRest))
-            .guardedBy(loop.guard()));
   }
 
   /** Defines the results of the original loop in the first thread of each point. */

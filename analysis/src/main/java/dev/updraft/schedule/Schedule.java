@@ -98,6 +98,20 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
   }
 
   /**
+   * A work-group runs several phases in a row, as {@link KernelFusion} describes. Only the parts
+   * have axes.
+   *
+   * @param byIteration whether each iteration of their common root has a work-group of its own
+   */
+  public record Fused(List<NestSchedule> parts, boolean byIteration) implements ThreadMapping {
+    @Override
+    public String toString() {
+      String groups = byIteration ? "a work-group for each iteration" : "one work-group";
+      return "kernel fusion of " + parts.size() + " phases in " + groups;
+    }
+  }
+
+  /**
    * One kernel runs several sweeps of a stencil, as {@link TemporalBlocking} describes.
    *
    * @param rowsPerThread the cells of one column that each thread computes

@@ -61,10 +61,12 @@ public final class Scheduler {
     Schedule.TimeTile timeTile = null;
     for (int phase = 0; phase < builder.phases().size(); phase++) {
       List<Statement> body = builder.phases().get(phase).body();
-      if (plan.restructuring() != null && variant.isIdle(body)) {
+      Loop root = builder.phases().get(phase).root();
+      boolean hasNoTrips = plan.isPeeled() && !variant.parallel().contains(root.counter());
+      if (hasNoTrips || (plan.restructuring() != null && variant.isIdle(body))) {
         continue;
       }
-      List<Expr> axes = axes(builder.phases().get(phase).root(), body);
+      List<Expr> axes = axes(root, body);
       Schedule.NestSchedule nest =
           new Schedule.NestSchedule(phase, axes, unrolled(body), new Schedule.PointPerThread());
       if (sizes.sumsInBlocks()) {
@@ -76,7 +78,10 @@ public final class Scheduler {
       }
       nests.add(nest);
     }
-    return new Schedule(List.copyOf(nests), timeTile);
+    boolean fuses = plan.isPeeled() && mayRearrangeThreads() && hasFastLocalMemory();
+    return new Schedule(
+        List.copyOf(fuses ? FusionSelection.apply(nests, builder, sizes.fusible()) : nests),
+        timeTile);
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.updraft.plan.Phase;
 import dev.updraft.plan.Plan;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -23,11 +24,17 @@ import java.util.Set;
  * @param longLoops the counters of the long reductions in a root too short to keep the device busy
  * @param shortLoops the trip counts of the inner loops that are worth unrolling, by their counters
  * @param sumsInBlocks whether its sums have the order of a {@link BlockedSum}
+ * @param fusible the nests of a peeled iteration that are too small for a launch each
  */
 public record SizeClass(
-    int pointsPerThread, Set<Expr> longLoops, Map<Expr, Integer> shortLoops, boolean sumsInBlocks) {
+    int pointsPerThread,
+    Set<Expr> longLoops,
+    Map<Expr, Integer> shortLoops,
+    boolean sumsInBlocks,
+    FusibleNests fusible) {
   /** For code that is to serve any size. */
-  public static final SizeClass ANY = new SizeClass(1, Set.of(), Map.of(), false);
+  public static final SizeClass ANY =
+      new SizeClass(1, Set.of(), Map.of(), false, FusibleNests.NONE);
 
   private static final int MOST_POINTS_PER_THREAD = 64;
 
@@ -38,12 +45,14 @@ public record SizeClass(
         && points >= 4.0 * pointsPerThread * thresholds.busyThreads()) {
       pointsPerThread *= 4;
     }
+    FusibleNests fusible = FusibleNests.of(plan, binding);
     Set<Expr> longLoops = new HashSet<>();
     for (Phase phase : plan.phases()) {
       int trips = binding.extents().getOrDefault(phase.root().counter(), 1);
       for (Statement statement : phase.body()) {
         if (statement instanceof Loop loop
             && !loop.carried().isEmpty()
+            && !fusible.narrow().contains(phase.root().counter())
             && trips <= 2L * thresholds.busyThreads()
             && binding.extents().getOrDefault(loop.counter(), 0) >= thresholds.longLoop()) {
           longLoops.add(loop.counter());
@@ -54,7 +63,8 @@ public record SizeClass(
         pointsPerThread,
         longLoops,
         shortLoops(plan, binding, thresholds),
-        BlockedSum.appliesTo(plan, binding));
+        BlockedSum.appliesTo(plan, binding),
+        fusible);
   }
 
   /** Whether its code is right for every size that is not summed in blocks, though maybe slow. */
@@ -64,13 +74,16 @@ public record SizeClass(
 
   /** A class whose code serves more sizes, because no trip count is fixed in it. */
   public SizeClass withoutShortLoops() {
-    return new SizeClass(pointsPerThread, longLoops, Map.of(), sumsInBlocks);
+    return new SizeClass(pointsPerThread, longLoops, Map.of(), sumsInBlocks, fusible);
   }
 
   /** The points of the largest phase that has several axes, as only such a phase can be tiled. */
   private static double mostCollapsedPoints(Plan plan, Binding binding) {
     double most = 0;
-    for (Phase phase : InnerFission.of(plan, binding.variant().parallel())) {
+    // A peeled iteration often has new sizes in each entry, so its phases are not split further.
+    List<Phase> phases =
+        plan.isPeeled() ? plan.phases() : InnerFission.of(plan, binding.variant().parallel());
+    for (Phase phase : phases) {
       double points = binding.extents().getOrDefault(phase.root().counter(), 1);
       for (Loop loop : phase.candidates()) {
         points *= binding.extents().getOrDefault(loop.counter(), 1);

@@ -81,7 +81,7 @@ public final class Peeling {
     requireSuitable(iteration);
     Exprs pool = iteration.root().counter().pool();
     Peeling peeling = new Peeling(pool, promises, sample, assume);
-    iteration.root().body().forEach(peeling::add);
+    Statements.rewrite(iteration.root().body(), StoredTerms::distribute).forEach(peeling::add);
     if (peeling.parallelLoops < FEWEST_LOOPS) {
       throw new Refused(Refusal.NO_EFFECT, "an iteration has too few parallel loops");
     }

@@ -102,16 +102,6 @@ record CompiledKernel(
     return Stream.concat(Stream.concat(arguments.stream(), table.stream()), sizes);
   }
 
-  /** False for a nest of a peeled iteration that has no trips this time. */
-  boolean hasTrips(Binding binding) {
-    for (int extent : GridSelection.extents(kernel, binding)) {
-      if (extent == 0) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   Call call(ProvedEntry launch) {
     return call(launch, GridSelection.extents(kernel, launch.binding()), launch.values());
   }

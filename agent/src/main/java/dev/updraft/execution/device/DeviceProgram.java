@@ -73,7 +73,7 @@ public final class DeviceProgram {
       inputs = new long[program.inputs.length];
       Arrays.setAll(inputs, i -> launch.values().applyAsLong(program.inputs[i]));
       for (CompiledKernel kernel : program.kernels) {
-        if (!hasSteps(launch.plan()) && kernel.hasTrips(launch.binding())) {
+        if (!hasSteps(launch.plan())) {
           each.add(kernel.call(launch));
         }
         for (Memory memory : kernel.memories()) {
@@ -106,6 +106,7 @@ public final class DeviceProgram {
   private final Source source;
   private final Consumer<String> trace;
   private final List<CompiledKernel> kernels = new ArrayList<>();
+  private final KernelBatches batches;
   private final List<Refusal> faults = new ArrayList<>();
   private final @Nullable StencilSweeps sweeps;
   private volatile boolean hasRun;
@@ -135,10 +136,12 @@ public final class DeviceProgram {
     this.device = device;
     this.source = source;
     this.trace = trace;
-    Function<Kernel, CompiledKernel> compile = kernel -> compile(List.of(kernel), compiler).get(0);
+    KernelCompiler compiling = new KernelCompiler(device, source, faults, compiler);
     KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
     List<Kernel> built = builder.kernels(source.schedule());
-    kernels.addAll(compile(built, compiler));
+    List<CKernel> texts = built.stream().map(compiling::text).toList();
+    batches = new KernelBatches(texts, source.plan().isPeeled() && source.target().gpu());
+    kernels.addAll(compiling.compile(texts, batches));
     if (hasSteps(source.plan()) && kernels.stream().anyMatch(kernel -> !kernel.table().isEmpty())) {
       throw Refused.tooLarge("its kernels would need a new table of values for each step");
     }
@@ -154,40 +157,10 @@ public final class DeviceProgram {
         builder
             .temporalBlocking(source.schedule(), built)
             .filter(blocking -> !mayDoubt)
-            .map(blocking -> new StencilSweeps(blocking, thresholds, compile, later, trace))
+            .map(
+                blocking ->
+                    new StencilSweeps(blocking, thresholds, compiling::compile, later, trace))
             .orElse(null);
-  }
-
-  private List<CompiledKernel> compile(
-      List<Kernel> built, Function<List<String>, List<Device.Kernel>> compiler) {
-    DeviceInfo info = device.info();
-    List<CKernel> texts = new ArrayList<>();
-    for (Kernel kernel : built) {
-      CKernel text =
-          new CKernel(
-              kernel,
-              source.variant(),
-              source.plan().reductions(),
-              source.math(),
-              source.target().thresholds(),
-              faults);
-      Optional<String> lacking = COperators.lacking(info, text.text());
-      if (lacking.isPresent()) {
-        throw DeviceException.ofKernel(info.name() + " has no " + lacking.get());
-      }
-      texts.add(text);
-    }
-    List<Device.Kernel> compiled =
-        compiler.apply(texts.stream().map(text -> text.source(info.dialect())).toList());
-    List<CompiledKernel> all = new ArrayList<>();
-    for (CKernel text : texts) {
-      Device.Kernel kernel = compiled.get(all.size());
-      // The nests of a peeled iteration often have one kernel, as several mat-vecs do.
-      boolean isShared = source.plan().isPeeled() && compiled.indexOf(kernel) < all.size();
-      all.add(
-          CompiledKernel.of(text, info, source.target(), isShared ? device.copy(kernel) : kernel));
-    }
-    return all;
   }
 
   /** Whether its calls are made step by step, and not all before the first kernel. */
@@ -334,18 +307,19 @@ public final class DeviceProgram {
       kernels.forEach(kernel -> kernel.clearDoubts(workspace, scratch));
       List<CompiledKernel.Call> ready = new ArrayList<>(calls.size());
       calls.forEach(call -> ready.add(call.withTableIn(workspace)));
-      Consumer<CompiledKernel.Call> submit =
-          call ->
-              workspace.submit(
-                  sweep.isPresent()
-                      ? sweep.get().placed(status, placements)
-                      : new Command.Launch(
-                          call.kernel().compiled(),
-                          call.arguments(status, placements, scratch),
-                          call.grid()));
-      ready.forEach(submit);
+      Function<CompiledKernel.Call, List<Object>> arguments =
+          call -> call.arguments(status, placements, scratch);
       if (steps != null) {
-        steps.forEachCall(submit, () -> workspace.read(status, Long.BYTES).getInt(0) == 0);
+        steps.forEachCall(
+            call ->
+                workspace.submit(
+                    new Command.Launch(
+                        call.kernel().compiled(), arguments.apply(call), call.grid())),
+            () -> workspace.read(status, Long.BYTES).getInt(0) == 0);
+      } else if (sweep.isPresent()) {
+        workspace.submit(sweep.get().placed(status, placements));
+      } else {
+        batches.forEachLaunch(ready, arguments, workspace::submit);
       }
       if (variant.mayFault() || count > 0) {
         ByteBuffer answer = workspace.read(status, (1 + count) * Long.BYTES);

@@ -1,0 +1,89 @@
+package dev.updraft.execution.device;
+
+import dev.updraft.backend.DeviceInfo;
+import dev.updraft.backend.Grid;
+import dev.updraft.codegen.CBatch;
+import dev.updraft.codegen.CKernel;
+import dev.updraft.ir.Memory;
+import dev.updraft.ir.Statements;
+import dev.updraft.residency.stream.Command;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Finds the neighbouring nests of a peeled iteration that have the same kernel and are independent
+ * of each other, and makes one launch of them with {@link CBatch}.
+ */
+final class KernelBatches {
+  /** For the first kernel of each batch, its length. A kernel on its own is a batch of one. */
+  private final int[] lengths;
+
+  /** Equal kernels all have the sets of their longest batch, so that they are compiled once. */
+  private final int[] sets;
+
+  /** Unless it {@code joins}, each kernel is on its own. */
+  KernelBatches(List<CKernel> texts, boolean joins) {
+    lengths = new int[texts.size()];
+    Map<String, Integer> longest = new HashMap<>();
+    for (int first = 0; first < lengths.length; first += lengths[first]) {
+      lengths[first] = joins ? length(texts.subList(first, texts.size())) : 1;
+      longest.merge(texts.get(first).text(), lengths[first], Math::max);
+    }
+    sets = texts.stream().mapToInt(text -> longest.getOrDefault(text.text(), 1)).toArray();
+  }
+
+  String source(int kernel, CKernel text, DeviceInfo.Dialect dialect) {
+    return CBatch.source(text, sets[kernel], dialect);
+  }
+
+  /** The launches for one call of each kernel. */
+  void forEachLaunch(
+      List<CompiledKernel.Call> calls,
+      Function<CompiledKernel.Call, List<Object>> arguments,
+      Consumer<Command.Launch> submit) {
+    for (int first = 0; first < lengths.length; first += lengths[first]) {
+      CompiledKernel.Call leader = calls.get(first);
+      List<Object> own = arguments.apply(leader);
+      List<Object> all = sets[first] == 1 ? own : new ArrayList<>(sets[first] * own.size());
+      Grid grid = leader.grid();
+      for (int set = 0; sets[first] > 1 && set < sets[first]; set++) {
+        // A set that no work-group takes repeats the one before it.
+        if (set > 0 && set < lengths[first]) {
+          CompiledKernel.Call call = calls.get(first + set);
+          own = arguments.apply(call);
+          Grid next = call.grid();
+          Grid wider = next.groupsX() * next.width() > grid.groupsX() * grid.width() ? next : grid;
+          grid = new Grid(wider.groupsX(), 1, set + 1, wider.width(), 1);
+        }
+        all.addAll(set == 0 ? own : own.subList(1, own.size()));
+      }
+      submit.accept(new Command.Launch(leader.kernel().compiled(), all, grid));
+    }
+  }
+
+  private static int length(List<CKernel> texts) {
+    CKernel first = texts.get(0);
+    Set<Memory> accessed = new HashSet<>();
+    Set<Memory> written = new HashSet<>();
+    int length = 0;
+    for (CKernel text : texts.subList(0, Math.min(texts.size(), CBatch.capacity(first)))) {
+      Set<Memory> stored = Statements.written(text.kernel().body());
+      if (!text.text().equals(first.text())
+          || !Collections.disjoint(stored, accessed)
+          || !Collections.disjoint(written, text.memories())) {
+        break;
+      }
+      accessed.addAll(text.memories());
+      written.addAll(stored);
+      length++;
+    }
+    return length;
+  }
+}
