@@ -14,6 +14,9 @@ import java.util.Optional;
  * full.
  */
 public interface Device extends CopyQueue, AutoCloseable {
+  /** For a parameter that a kernel will not use. A driver needs time for each real buffer. */
+  Buffer NO_BUFFER = () -> 0;
+
   /** Device memory. */
   interface Buffer {
     long bytes();

@@ -1,6 +1,6 @@
 package dev.updraft.backend;
 
-/** Reads a kernel argument that is not a buffer, without allocating. */
+/** Reads a kernel argument that is not device memory, without allocating. */
 public final class ScalarArgument {
   private ScalarArgument() {}
 
@@ -14,6 +14,9 @@ public final class ScalarArgument {
     }
     if (argument instanceof Integer || argument instanceof Long) {
       return ((Number) argument).longValue();
+    }
+    if (Device.NO_BUFFER.equals(argument)) {
+      return 0;
     }
     throw new DeviceException("a kernel cannot take a " + argument.getClass().getName());
   }

@@ -167,6 +167,24 @@ public abstract class DeviceContract {
   }
 
   @Test
+  void aParameterThatIsNotUsedNeedsNoBuffer() {
+    String source =
+        """
+        KERNEL void choose(GLOBAL jint *a, GLOBAL jint *b, jint first) {
+          (first ? a : b)[0] = 7 + first;
+        }
+        """;
+    Kernel choose = compile(device, source, "choose");
+    Buffer one = zeros(4);
+    Buffer other = zeros(4);
+    device.launch(choose, List.of(one, Device.NO_BUFFER, 1), Grid.line(1, 1));
+    device.launch(choose, List.of(Device.NO_BUFFER, other, 0), Grid.line(1, 1));
+    device.finish();
+    assertEquals(8, contents(one).getInt(0));
+    assertEquals(7, contents(other).getInt(0));
+  }
+
+  @Test
   void thousandsOfQueuedLaunchesEachRunOnceWithTheirOwnArguments() {
     Buffer buffer = zeros(256);
     for (int i = 1; i <= 5000; i++) {

@@ -298,7 +298,9 @@ public final class DeviceProgram {
     @Override
     public boolean run(List<BufferView> placements, Workspace workspace) {
       int count = sumCount == 0 || steps != null ? 0 : sumCount * groupsOfLastCall();
-      Device.Buffer status = workspace.scratch((1L + count) * Long.BYTES);
+      boolean reports = variant.mayFault() || steps != null || count > 0;
+      Device.Buffer status =
+          reports ? workspace.scratch((1L + count) * Long.BYTES) : Device.NO_BUFFER;
       Map<Memory, Device.Buffer> scratch = new HashMap<>();
       scratchBytes.forEach((memory, bytes) -> scratch.put(memory, workspace.scratch(bytes)));
       if (variant.mayFault() || steps != null) {

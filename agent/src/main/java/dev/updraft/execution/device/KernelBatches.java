@@ -1,5 +1,6 @@
 package dev.updraft.execution.device;
 
+import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.codegen.CBatch;
@@ -51,18 +52,19 @@ final class KernelBatches {
     for (int first = 0; first < lengths.length; first += lengths[first]) {
       CompiledKernel.Call leader = calls.get(first);
       List<Object> own = arguments.apply(leader);
-      List<Object> all = sets[first] == 1 ? own : new ArrayList<>(sets[first] * own.size());
+      List<Object> all = sets[first] == 1 ? own : new ArrayList<>(own);
       Grid grid = leader.grid();
-      for (int set = 0; sets[first] > 1 && set < sets[first]; set++) {
-        // A set that no work-group takes repeats the one before it.
-        if (set > 0 && set < lengths[first]) {
-          CompiledKernel.Call call = calls.get(first + set);
-          own = arguments.apply(call);
-          Grid next = call.grid();
-          Grid wider = next.groupsX() * next.width() > grid.groupsX() * grid.width() ? next : grid;
-          grid = new Grid(wider.groupsX(), 1, set + 1, wider.width(), 1);
+      for (int set = 1; set < lengths[first]; set++) {
+        CompiledKernel.Call call = calls.get(first + set);
+        all.addAll(arguments.apply(call).subList(1, own.size()));
+        Grid next = call.grid();
+        Grid wider = next.groupsX() * next.width() > grid.groupsX() * grid.width() ? next : grid;
+        grid = new Grid(wider.groupsX(), 1, set + 1, wider.width(), 1);
+      }
+      for (int set = lengths[first]; set < sets[first]; set++) {
+        for (Object argument : own.subList(1, own.size())) {
+          all.add(argument instanceof Device.Buffer ? Device.NO_BUFFER : argument);
         }
-        all.addAll(set == 0 ? own : own.subList(1, own.size()));
       }
       submit.accept(new Command.Launch(leader.kernel().compiled(), all, grid));
     }

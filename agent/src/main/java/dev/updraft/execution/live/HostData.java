@@ -15,6 +15,7 @@ import dev.updraft.support.HeapBudget;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,11 +183,14 @@ public record HostData(
     if (offHeap != null && other.offHeap != null) {
       return offHeap.span().mayOverlap(other.offHeap.span());
     }
+    if (rows == null && other.rows == null) {
+      return owner == other.owner && memory.element() == other.memory.element();
+    }
     if (memory.element() != other.memory.element()) {
       return false;
     }
     if (rows == null) {
-      return other.rows == null ? owner == other.owner : other.rows.members().contains(owner);
+      return Objects.requireNonNull(other.rows).members().contains(owner);
     }
     return other.rows == null
         ? rows.members().contains(other.owner)

@@ -95,7 +95,10 @@ final class MappedLaunch implements Workspace {
       return outcome;
     } finally {
       accesses.forEach(LaunchAccess::end);
-      scratch.forEach(block -> context.pool().give(block, site));
+      // In this order the next launch gets the same buffers for the same parameters.
+      for (int i = scratch.size() - 1; i >= 0; i--) {
+        context.pool().give(scratch.get(i), site);
+      }
       mapper.end();
       Reference.reachabilityFence(uses);
     }

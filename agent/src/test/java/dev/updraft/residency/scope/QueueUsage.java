@@ -29,7 +29,7 @@ final class QueueUsage {
   synchronized long onMainQueue(List<Object> arguments) {
     commands++;
     for (Object argument : arguments) {
-      if (argument instanceof Device.Buffer) {
+      if (argument instanceof Device.Buffer && argument != Device.NO_BUFFER) {
         conflicts += openOnCopyQueue.getOrDefault(argument, 0) > 0 ? 1 : 0;
         lastOnMainQueue.put(argument, commands);
       }
