@@ -49,7 +49,11 @@ final class OffloadAttempt {
     }
     for (long done = 0; done < launches.iterations() && launches.iterations() != entry.span(); ) {
       done = launches.iterations();
-      attempt(launches.slicedUntil());
+      exit = attempt(launches.slicedUntil());
+      if (exit != Gate.DECLINED || launches.searched()) {
+        // An earlier entry has left a plan for all the iterations, which fits the rest of this one.
+        return exit;
+      }
     }
     // The original loop ends, or runs an iteration that has no plan and then hands over again.
     if (entry.canRevisit()) {
