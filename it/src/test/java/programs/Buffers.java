@@ -52,6 +52,12 @@ public final class Buffers {
     }
   }
 
+  static void unsafeRewind(FloatBuffer from, FloatBuffer to) {
+    for (int i = 0; i < 3000; i++) {
+      to.put(i, from.rewind().get(i) + 1);
+    }
+  }
+
   private static ByteBuffer bytes(boolean direct, ByteOrder order, int seed) {
     ByteBuffer all = direct ? ByteBuffer.allocateDirect(BYTES + 8) : ByteBuffer.allocate(BYTES + 8);
     ByteBuffer slice = all.slice(8, BYTES).order(order);
@@ -91,6 +97,7 @@ public final class Buffers {
     attempt(() -> unsafeCopy(a.asFloatBuffer(), b.asFloatBuffer().limit(2000), 3000));
     attempt(() -> unsafeCopy(a.asFloatBuffer(), b.asFloatBuffer().asReadOnlyBuffer(), 3000));
     unsafeCopy(a.asFloatBuffer(), a.asFloatBuffer().position(1).slice(), 3000);
+    unsafeRewind(b.asFloatBuffer(), b.asFloatBuffer().position(1).slice());
     System.out.println(a.hashCode() + " " + b.hashCode());
   }
 

@@ -4,9 +4,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Field;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -72,6 +74,26 @@ public class Segments {
     IntStream.range(0, out.length).parallel().forEach(i -> out[i] = in.getAtIndex(JAVA_FLOAT, i));
   }
 
+  static void wrapped(Buffer in, Buffer out, int n) {
+    for (int i = 0; i < n; i++) {
+      MemorySegment from = MemorySegment.ofBuffer(in);
+      int value = from.getAtIndex(JAVA_INT, i) + (int) from.byteSize();
+      MemorySegment.ofBuffer(out).setAtIndex(BIG_INT, i, from.isReadOnly() ? value : -value);
+    }
+  }
+
+  static void wrappedAndPlain(IntBuffer data) {
+    for (int i = 0; i < 900; i++) MemorySegment.ofBuffer(data).setAtIndex(JAVA_INT, i + 1, data.get(i) + 1);
+  }
+
+  static void streams(Tensor[] layers, float[] out) {
+    for (Tensor layer : layers) {
+      for (int i = 0; i < N; i++) out[i] /= 2;
+      IntStream.range(0, N).parallel().forEach(i -> out[i] += layer.data.getAtIndex(JAVA_FLOAT, i));
+      for (int i = 0; i < N; i++) out[i] -= i;
+    }
+  }
+
   static void layer(Model model, MemorySegment weights, float[] out) {
     for (int i = 0; i < N; i++) {
       out[i] += weights.getAtIndex(JAVA_FLOAT, i) * model.scale[i] + model.bias.get(i);
@@ -119,6 +141,8 @@ public class Segments {
     switch (arguments[0]) {
       case "layouts" -> layouts();
       case "throws" -> exceptions();
+      case "wrapped" -> wrappedBuffers();
+      case "streams" -> streamsInLayers();
       case "large" -> large();
       case "copies" -> copies();
       case "regions" -> regions();
@@ -187,6 +211,48 @@ public class Segments {
     attempt(() -> scale(in, out, N));
     attempt(() -> bulk(view, result));
     print(out);
+  }
+
+  static void wrappedBuffers() {
+    Arena arena = Arena.ofConfined();
+    ByteBuffer in = floats(arena).asByteBuffer();
+    ByteBuffer out = ByteBuffer.allocateDirect(4 * N);
+    Buffer[][] pairs = {
+      {in, out},
+      {in.duplicate().position(8).limit(4000), out.duplicate().position(400)},
+      {in.asReadOnlyBuffer().position(12), out.asDoubleBuffer().position(3)},
+      {in.slice(16, 4000).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().position(5), out.asCharBuffer()},
+      {in.asShortBuffer().asReadOnlyBuffer().position(2), out.asLongBuffer().limit(500)},
+      // Each of these throws, or has iterations that depend on each other.
+      {in.duplicate().limit(400), out},
+      {in, out.asIntBuffer().position(1).limit(900)},
+      {in.duplicate().position(2), out},
+      {in, out.asReadOnlyBuffer()},
+      {out, out.duplicate().position(4)},
+      {null, out}
+    };
+    for (Buffer[] pair : pairs) {
+      attempt(() -> wrapped(pair[0], pair[1], 900));
+      System.out.println(out.hashCode());
+    }
+    wrappedAndPlain(out.order(ByteOrder.nativeOrder()).asIntBuffer());
+    System.out.println(out.hashCode());
+    wrapped(in.position(40), out, 900);
+    System.out.println(out.hashCode());
+    arena.close();
+    attempt(() -> wrapped(in, out, 900));
+  }
+
+  static void streamsInLayers() {
+    float[] out = new float[N];
+    streams(new Tensor[] {new Tensor(floats(Arena.global()), 0), new Tensor(floats(Arena.ofShared()), 0)}, out);
+    System.out.println(Arrays.hashCode(out));
+    Tensor confined = new Tensor(floats(Arena.ofConfined()), 0);
+    try {
+      streams(new Tensor[] {confined, confined}, out);
+    } catch (WrongThreadException e) {
+      // Whether another thread takes a part of the stream differs between runs.
+    }
   }
 
   static void large() throws Exception {

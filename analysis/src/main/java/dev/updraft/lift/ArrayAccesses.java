@@ -242,7 +242,9 @@ final class ArrayAccesses {
           : holder.then(reference.operand(1));
     }
     builder.requireKnown(reference);
-    Expr root = builder.world.firstName(reference);
+    // The contents of a buffer would be taken for the buffer itself, which has its name already.
+    boolean isNamed = reference.nodeKind() instanceof NodeKind.Contents;
+    Expr root = isNamed ? reference : builder.world.firstName(reference);
     Expr position = builder.prunedPaths.parents.get(root);
     return position != null && position.nodeKind() instanceof NodeKind.Position node
         ? route(position.operand(0)).then(node.path(), position)

@@ -63,6 +63,16 @@ final class BufferAccesses {
     return new BufferAccesses(call, type).run(element, method.group(1).equals("put"));
   }
 
+  /** The elements of a direct buffer, up to the limit that it has at entry and so must keep. */
+  static Expr contents(IntrinsicCall call, Expr buffer) {
+    NestBuilder builder = call.builder();
+    if (builder.prunedPaths.changedFields.contains(call.member(buffer, "limit"))) {
+      throw builder.refuse(Refusal.FIELD_STORE, "it may change the limit of " + buffer);
+    }
+    Expr name = builder.world.firstName(buffer);
+    return builder.pool.make(new NodeKind.Contents(), Kind.REF, List.of(name));
+  }
+
   private boolean run(Element element, boolean puts) {
     String descriptor = call.method().desc;
     boolean isBulk = descriptor.startsWith("(I[");
@@ -120,11 +130,7 @@ final class BufferAccesses {
                 && !builder.holds(field(buffer, "bigEndian").equalTo(index.like(0)), false)
             : type.group(3).equals("B");
     if (type.group().startsWith("java.nio.Direct")) {
-      return new Range(
-          builder.pool.make(new NodeKind.Contents(), Kind.REF, List.of(buffer)),
-          index,
-          own,
-          bigEndian);
+      return new Range(contents(call, buffer), index, own, bigEndian);
     }
     Expr limit = field(buffer, "limit");
     Expr last = index.plus(wanted.bytes() / own.bytes() - 1);

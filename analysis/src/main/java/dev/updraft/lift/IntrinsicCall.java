@@ -107,14 +107,16 @@ record IntrinsicCall(
 
   /** A field of an object that is the same in every iteration. */
   Expr field(Expr object, String name) {
+    return builder.objects.read(object, member(object, name), frame);
+  }
+
+  /** The declaration of such a field. */
+  NodeKind.Member member(Expr object, String name) {
     NodeKind.ClassRef type = classOf(object);
-    NodeKind.Member member =
-        builder.world.instanceFields(type).stream()
-            .filter(field -> field.name().equals(name))
-            .findFirst()
-            .orElseThrow(
-                () -> builder.refuse(Refusal.CALL, type.name() + " has no " + name + " here"));
-    return builder.objects.read(object, member, frame);
+    return builder.world.instanceFields(type).stream()
+        .filter(field -> field.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> builder.refuse(Refusal.CALL, type.name() + " has no " + name + " here"));
   }
 
   /** A static field, or empty if this JDK's class has none of the name. */

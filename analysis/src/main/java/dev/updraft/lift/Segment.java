@@ -79,7 +79,7 @@ record Segment(Expr memory, boolean isNative, Expr start, Expr size, Expr readOn
     if (!type.matches()) {
       throw call.unsupported();
     }
-    Expr buffer = call.builder().world.firstName(reference);
+    Expr buffer = BufferAccesses.contents(call, reference).operand(0);
     Expr start = bytesUpTo(call, buffer, "position", type);
     Expr readOnly = call.pool().truth(!type.group(2).isEmpty());
     return new Segment(buffer, true, start, bytesOf(call, buffer).minus(start), readOnly);

@@ -17,7 +17,7 @@ import programs.Buffers;
 
 class BuffersIT extends JvmTest {
   private static final String CONFIG =
-      marking(Buffers.class, "axpy", "convert", "count", "clamp", "unsafeCopy");
+      marking(Buffers.class, "axpy", "convert", "count", "clamp", "unsafe*");
 
   @ParameterizedTest
   @EnumSource(Backend.class)

@@ -25,8 +25,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class SegmentsIT extends JvmTest {
   private static final String CONFIG =
-      Stream.of("scale", "records", "rows", "bulk", "raw", "far", "parallel")
-          .map(method -> "  - method: Segments#" + method + "\n")
+      Stream.of("scale", "records", "rows", "bulk", "raw", "far", "parallel", "wrapped*", "streams")
+          .map(method -> "  - method: 'Segments#" + method + "'\n")
           .collect(Collectors.joining("", "offload:\n", ""));
 
   @TempDir static Path classes;
@@ -50,6 +50,25 @@ class SegmentsIT extends JvmTest {
     Run run = run("throws", Backend.OPENCL, CONFIG);
     run.printed("WrongThreadException", "IllegalStateException", "IndexOutOfBoundsException");
     assertEquals(0, run.log().of("launch").count());
+  }
+
+  @ParameterizedTest
+  @EnumSource(Backend.class)
+  void theSegmentOfADirectBufferReachesFromItsPositionToItsLimit(Backend backend)
+      throws IOException {
+    Run run = run("wrapped", backend, CONFIG);
+    run.printed("IndexOutOfBoundsException", "IllegalArgumentException", "IllegalStateException");
+    assertEquals(Map.of("wrapped", 6L), launches(run, backend));
+  }
+
+  @Test
+  void aPeeledIterationWhoseParallelStreamUsesAConfinedSegmentStaysOnTheJvm() throws IOException {
+    Events log = run("streams", Backend.OPENCL, CONFIG).log();
+    String layers = log.of("launch").values("site").get(0);
+    assertEquals(2, log.of("launch").where("site", layers).count());
+    assertEquals(
+        List.of("its stream's threads would use a confined segment"),
+        log.of("fallback").where("site", layers).values("detail"));
   }
 
   @ParameterizedTest
