@@ -1,0 +1,122 @@
+package programs;
+
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Loops over layers that each have a buffer of their own. Its argument selects a case. */
+public final class Layers {
+  public static final int LAYERS = 4;
+  public static final int STEPS = 3;
+  public static final int N = 600;
+
+  private final List<Layer> layers = new ArrayList<>();
+  private final float[] x = new float[N];
+  private final float[] y = new float[N];
+  private final float[] z = new float[N];
+  private final float[][] rows = new float[LAYERS][N];
+  private int visits;
+  private boolean fresh;
+
+  private record Layer(FloatBuffer weights, int[] order) {}
+
+  private Layers() {
+    for (int l = 0; l < LAYERS; l++) {
+      Layer layer = new Layer(ByteBuffer.allocateDirect(4 * N).asFloatBuffer(), new int[N]);
+      for (int i = 0; i < N; i++) {
+        layer.weights.put(i, (i + l) % 7 - 2.9f);
+        layer.order[i] = (7 * i + l) % N;
+        x[i] = i % 5 + 0.1f;
+      }
+      layers.add(layer);
+    }
+  }
+
+  void forward(boolean gathers) {
+    for (int step = 0; step < STEPS; step++) {
+      for (Layer layer : layers) {
+        visits++;
+        float norm = 1;
+        for (int i = 0; i < N; i++) {
+          norm += x[i] * x[i];
+        }
+        for (int i = 0; i < N; i++) {
+          y[i] = x[i] * layer.weights.get(i) / norm;
+        }
+        for (int i = 0; i < N; i++) {
+          z[i] = y[gathers ? layer.order[i] : N - 1 - i];
+        }
+        for (int i = 0; i < N; i++) {
+          x[i] += z[i];
+        }
+      }
+    }
+  }
+
+  /** Unless it is fresh, the loop has a plan for all its iterations. */
+  void prime() {
+    for (int l = 0; l < LAYERS; l++) {
+      for (int i = 0; i < N; i++) {
+        rows[l][i] += l;
+      }
+      if (fresh) {
+        for (int i = 0; i < N; i++) {
+          z[i] = layers.get(l).weights.get(i);
+        }
+        fresh = false;
+      }
+      for (int i = 0; i < N; i++) {
+        rows[l][i] *= z[i] + 2;
+      }
+    }
+  }
+
+  /** Each iteration shortens its buffer before it reads it. */
+  void shorten() {
+    for (Layer layer : layers) {
+      layer.weights.limit(N - visits++);
+      for (int i = 0; i < N; i++) {
+        y[i] = layer.weights.get(i);
+      }
+      for (int i = 0; i < N; i++) {
+        z[i] += y[i];
+      }
+      for (int i = 0; i < N; i++) {
+        x[i] += z[i];
+      }
+    }
+  }
+
+  private void run(String which) {
+    switch (which) {
+      case "prime" -> {
+        prime();
+        fresh = true;
+        prime();
+      }
+      case "shorten" -> shorten();
+      default -> {
+        layers.get(2).order[N / 2] = N;
+        forward(which.equals("throw"));
+      }
+    }
+  }
+
+  public static void main(String[] arguments) {
+    Layers model = new Layers();
+    try {
+      model.run(arguments[0]);
+    } catch (IndexOutOfBoundsException e) {
+      // The frames within a buffer depend on whether HotSpot has compiled its check.
+      boolean ofArray = e instanceof ArrayIndexOutOfBoundsException;
+      System.out.println(
+          ofArray
+              ? e.getMessage() + " in " + e.getStackTrace()[0].getMethodName()
+              : "beyond the limit");
+    }
+    System.out.println(model.visits + " visits " + Arrays.deepHashCode(model.rows));
+    System.out.println(Arrays.deepHashCode(new float[][] {model.x, model.y, model.z}));
+  }
+}
