@@ -21,8 +21,9 @@ import programs.fuzz.Batch;
  *
  * @param options the agent's, such as {@code backend=threads}. Unless they say {@code
  *     when=profitable}, every loop is offloaded that can be
- * @param stress whether the agent applies its schedules to small loops, and runs the chunks of a
- *     loop on threads from the last to the first. It must be just as right, and more bugs show
+ * @param stress whether the agent applies its schedules to small loops, runs the chunks of a loop
+ *     on threads from the last to the first, and has a thread make the driver's calls. It must be
+ *     just as right, and more bugs show
  * @param environment further variables for both JVMs
  * @param flags further flags for both JVMs
  */
@@ -35,7 +36,7 @@ record Bench(
     Path scratch,
     Map<String, String> environment,
     List<String> flags) {
-  private static final Pattern SCHEDULE = Pattern.compile("updraft: schedule of \\S+: (.*)\\R");
+  private static final Pattern SCHEDULE = Pattern.compile("updraft: schedule of (\\S+): (.*)\\R");
 
   Bench(Compiler compiler, Path java, Path agent, String options, boolean stress, Path scratch) {
     this(compiler, java, agent, options, stress, scratch, Map.of(), List.of());
@@ -113,7 +114,10 @@ record Bench(
       command.addAll(List.of("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true"));
       if (stress) {
         command.addAll(
-            List.of("-Dupdraft.eager-schedules=true", "-Dupdraft.descending-chunks=true"));
+            List.of(
+                "-Dupdraft.eager-schedules=true",
+                "-Dupdraft.descending-chunks=true",
+                "-Dupdraft.deferred-commands=true"));
       }
       if (options.contains("when=profitable")) {
         // Under real times these short loops would never leave the JVM.
@@ -135,7 +139,10 @@ record Bench(
       int status = process.onExit().join().exitValue();
       // A campaign with little device memory asks for this warning.
       printed = printed.replaceAll("updraft: warning: .* exceeds device-memory\\R", "");
-      SCHEDULE.matcher(printed).results().forEach(line -> tally.ranSchedule(line.group(1)));
+      SCHEDULE
+          .matcher(printed)
+          .results()
+          .forEach(line -> tally.ranSchedule(line.group(1), line.group(2)));
       printed = SCHEDULE.matcher(printed).replaceAll("");
       String[] parts = printed.split("(?m)^" + Batch.HEADING, -1);
       if (parts.length == 1 || !parts[0].isEmpty()) {

@@ -105,6 +105,15 @@ class FuzzIT {
         tally -> tally.offloadedTo("threads") > 45 && tally.declinedFor("shared-rows") > 0);
   }
 
+  @Test
+  void peeledLoopsOverLayersAgreeWithTheJvm() throws IOException {
+    assertAgree(
+        stressed(Compiler.ECJ, Jdk.CURRENT, "opencl"),
+        LayerLoops.FIRST_SEED,
+        6,
+        tally -> tally.peeled() > 3);
+  }
+
   private static void assertAgree(Bench bench, String backend, long firstSeed, int programs)
       throws IOException {
     assertAgree(bench, firstSeed, programs, tally -> tally.offloadedTo(backend) > programs / 2);

@@ -51,7 +51,9 @@ final class Tally {
 
   private final Map<String, Integer> programsByEvent = new TreeMap<>();
   private final Map<String, Integer> kernelsByTransformation = new TreeMap<>();
+  private final Set<String> peeledInBatch = new HashSet<>();
   private int programs;
+  private int peeled;
   private int throwing;
   private int differing;
   private long launches;
@@ -62,6 +64,8 @@ final class Tally {
       throwing += result.error() == null && result.plain().contains(" threw ") ? 1 : 0;
       differing += result.differs() ? 1 : 0;
     }
+    peeled += peeledInBatch.size();
+    peeledInBatch.clear();
     Set<String> seen = new HashSet<>();
     for (Path log : logs) {
       for (String line : Files.readAllLines(log)) {
@@ -80,7 +84,10 @@ final class Tally {
   }
 
   /** Counts a kernel that has been launched, by the agent's description of its schedule. */
-  void ranSchedule(String schedule) {
+  void ranSchedule(String site, String schedule) {
+    if (schedule.contains("peeling")) {
+      peeledInBatch.add(site.split("[#$]", -1)[0]);
+    }
     TRANSFORMATION
         .matcher(schedule)
         .results()
@@ -97,6 +104,11 @@ final class Tally {
     return programsByEvent.getOrDefault("launch " + backend, 0);
   }
 
+  /** The programs in which a peeled iteration was launched. */
+  int peeled() {
+    return peeled;
+  }
+
   /** The programs in which an entry ran the original loop for a reason. */
   int declinedFor(String reason) {
     return programsByEvent.getOrDefault("fallback " + reason, 0);
@@ -104,8 +116,14 @@ final class Tally {
 
   @Override
   public String toString() {
-    return "%d programs, %d threw, %d differ, %d launches; programs by event: %s; kernels: %s"
+    return "%d programs, %d threw, %d differ, %d peeled, %d launches; programs by event: %s; kernels: %s"
         .formatted(
-            programs, throwing, differing, launches, programsByEvent, kernelsByTransformation);
+            programs,
+            throwing,
+            differing,
+            peeled,
+            launches,
+            programsByEvent,
+            kernelsByTransformation);
   }
 }
