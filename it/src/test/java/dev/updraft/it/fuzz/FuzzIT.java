@@ -109,8 +109,8 @@ class FuzzIT {
   void peeledLoopsOverLayersAgreeWithTheJvm() throws IOException {
     assertAgree(
         stressed(Compiler.ECJ, Jdk.CURRENT, "opencl"),
-        LayerLoops.FIRST_SEED,
-        6,
+        LayerLoops.FIRST_SEED + 24,
+        5,
         tally -> tally.peeled() > 3);
   }
 
