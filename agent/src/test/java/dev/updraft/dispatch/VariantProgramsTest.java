@@ -27,6 +27,7 @@ import dev.updraft.ir.PassObserver;
 import dev.updraft.ir.Statements;
 import dev.updraft.lift.Iterations;
 import dev.updraft.plan.Plan;
+import dev.updraft.schedule.FusibleNests;
 import dev.updraft.schedule.SizeClass;
 import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LiveValues;
@@ -55,7 +56,8 @@ class VariantProgramsTest {
         new VariantPrograms(
             plan, Binding.of(plan, values).variant(), MathMode.EXACT, Tuning.DEFAULT);
     Loop inner = Statements.all(plan.root().body(), Loop.class).get(0);
-    SizeClass unrolled = new SizeClass(1, Set.of(), Map.of(inner.counter(), 9), false);
+    SizeClass unrolled =
+        new SizeClass(1, Set.of(), Map.of(inner.counter(), 9), false, FusibleNests.NONE);
 
     try (Device device = OpenCl.offers(KernelCache.NONE).get(0).open()) {
       DeviceProgram forNine = compile(programs, device, unrolled);
@@ -63,7 +65,8 @@ class VariantProgramsTest {
       DeviceProgram forAll = compile(programs, device, SizeClass.ANY);
       assertNotSame(forNine, forAll);
       assertSame(forAll, programs.standInFor(unrolled));
-      assertNull(programs.standInFor(new SizeClass(1, Set.of(), Map.of(), true)));
+      assertNull(
+          programs.standInFor(new SizeClass(1, Set.of(), Map.of(), true, FusibleNests.NONE)));
     }
   }
 

@@ -20,7 +20,7 @@ import java.util.Set;
  * @param narrow those for which that holds of each iteration, and that have few of them
  */
 public record FusibleNests(Set<Expr> small, Set<Expr> narrow) {
-  static final FusibleNests NONE = new FusibleNests(Set.of(), Set.of());
+  public static final FusibleNests NONE = new FusibleNests(Set.of(), Set.of());
 
   private static final int MOST_POINTS = 16 * WorkGroup.SIZE;
   private static final int MOST_TRIPS_WITHIN_POINT = 4;

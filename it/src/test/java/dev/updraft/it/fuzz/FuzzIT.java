@@ -114,6 +114,15 @@ class FuzzIT {
         tally -> tally.peeled() > 3);
   }
 
+  @Test
+  void fusedKernelsAgreeWithTheJvm() throws IOException {
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
+        LayerLoops.FIRST_FUSIBLE_SEED,
+        3,
+        tally -> tally.transformations().containsAll(Tally.FUSIONS));
+  }
+
   private static void assertAgree(Bench bench, String backend, long firstSeed, int programs)
       throws IOException {
     assertAgree(bench, firstSeed, programs, tally -> tally.offloadedTo(backend) > programs / 2);

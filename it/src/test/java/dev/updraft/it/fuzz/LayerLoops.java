@@ -13,6 +13,9 @@ final class LayerLoops {
   /** Each of these programs has many kernels, so they have seeds of their own. */
   static final long FIRST_SEED = 1_000_000_000;
 
+  /** From here on, {@link FusibleSteps} writes the iterations. */
+  static final long FIRST_FUSIBLE_SEED = 2_000_000_000;
+
   private static final String CLASSES =
       """
       static class Layer {
@@ -128,9 +131,11 @@ final class LayerLoops {
 
   private final Dice dice;
   private final Type type;
+  private final boolean isFusible;
 
   private LayerLoops(long seed) {
     dice = new Dice(seed);
+    isFusible = seed >= FIRST_FUSIBLE_SEED;
     type = dice.of(Type.FLOAT, Type.FLOAT, Type.FLOAT, Type.DOUBLE, Type.INT, Type.LONG);
   }
 
@@ -162,7 +167,7 @@ final class LayerLoops {
             form.get(0).replaceFirst("(?m)^(for|while|do) ", "each: $0"),
             form.get(1)),
         steps.onHost(),
-        steps.iteration(),
+        isFusible ? new FusibleSteps(dice).iteration() : steps.iteration(),
         steps.onHost());
   }
 

@@ -11,6 +11,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Counts what the programs did, because agreeing with the JVM is easy for loops that stay on it.
@@ -46,8 +48,14 @@ final class Tally {
           "loop on the host",
           "first match");
 
+  /** The two kinds of kernel fusion in a peeled iteration. */
+  static final Set<String> FUSIONS = Set.of("one work-group", "a work-group for each iteration");
+
   private static final Pattern TRANSFORMATION =
-      Pattern.compile(String.join("|", TRANSFORMATIONS) + "|" + String.join("|", RESTRUCTURINGS));
+      Pattern.compile(
+          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS)
+              .flatMap(Set::stream)
+              .collect(Collectors.joining("|")));
 
   private final Map<String, Integer> programsByEvent = new TreeMap<>();
   private final Map<String, Integer> kernelsByTransformation = new TreeMap<>();
