@@ -143,9 +143,9 @@ final class LayerLoops {
     return seed >= FIRST_SEED;
   }
 
-  static Program program(long seed) {
+  static Program program(long seed, int longest) {
     LayerLoops loops = new LayerLoops(seed);
-    List<Tree> members = List.of(statement(CLASSES), loops.run(), loops.test());
+    List<Tree> members = List.of(statement(CLASSES), loops.run(), loops.test(longest));
     return new Program(seed, loops.typed(Tree.block(members)), List.of());
   }
 
@@ -171,17 +171,17 @@ final class LayerLoops {
         steps.onHost());
   }
 
-  private Tree test() {
+  private Tree test(int longest) {
     String text =
         TEST.formatted(
-            dice.of(17, 24, 40, 150, 300),
+            Math.min(dice.of(17, 24, 40, 150, 300), longest),
             dice.chance(10) ? 3 : 1 + 3 * dice.below(999),
             dice.of(2, 3, 3, 4),
             dice.of("new Layer()", "new Layer()", "l % 2 == 0 ? new Layer() : new Gated()"),
             dice.of("allocate", "allocateDirect", "allocateDirect"),
             dice.of("LITTLE", "LITTLE", "BIG"),
             dice.of("n", "n", "n - l", "l", "l == 1 ? 0 : n", "l == 0 ? 1 : n"),
-            dice.of(3, 3, 24),
+            Math.min(dice.of(3, 3, 24), longest / 8),
             dice.of("new java.util.ArrayList<>(Arrays.asList(layers))", "Arrays.asList(layers)"),
             dice.of("-1", "1", "pos", "2 - pos"),
             dice.of("true", "false", "pos == 1"));

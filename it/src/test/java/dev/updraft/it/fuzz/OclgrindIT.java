@@ -72,6 +72,18 @@ class OclgrindIT {
   }
 
   @Test
+  void fusedKernelsAreClean() throws IOException {
+    long first = LayerLoops.FIRST_FUSIBLE_SEED;
+    // Each of their kernels has full work-groups, and is launched many times.
+    List<Program> programs =
+        LongStream.range(first, first + PROGRAMS / 2)
+            .mapToObj(seed -> Program.of(seed, 24))
+            .toList();
+    Tally tally = assertClean(programs, "-cl-opt-disable");
+    assertTrue(tally.transformations().containsAll(Tally.FUSIONS), tally::toString);
+  }
+
+  @Test
   void aMissingBarrierIsReported() throws IOException {
     String header = "agent/src/main/resources/dev/updraft/backend/opencl.h";
     Patch bug = new Patch(header, "barrier\\(CLK_.*", "");

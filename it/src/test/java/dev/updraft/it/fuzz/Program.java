@@ -25,7 +25,7 @@ record Program(long seed, Tree code, List<Parameter> parameters) {
   /** The program of a seed, with trip counts below {@code longest}. */
   static Program of(long seed, int longest) {
     if (LayerLoops.isChosenBy(seed)) {
-      return LayerLoops.program(seed);
+      return LayerLoops.program(seed, longest);
     }
     Draft draft = new Draft(seed, longest);
     Tree run = method(draft, seed);
