@@ -98,27 +98,6 @@ public final class InnerCode {
     points.forEach(point -> points.add(new Point(1, point.x()))); // expect dependence
   }
 
-  private record Group(double key, List<Point> members) {}
-
-  private record Tagged(double key, double[] tags) {}
-
-  public static String eachNewObjectGetsAnEmptyListOfItsOwn(double[] x) {
-    Group[] groups = new Group[x.length];
-    for (int i = 0; i < x.length; i++) { // expect launch
-      groups[i] = new Group(2 * x[i], new ArrayList<>());
-    }
-    groups[1].members().add(new Point(1, 2));
-    return Arrays.toString(Arrays.copyOf(groups, 3));
-  }
-
-  public static double aNewObjectHoldsNoArrayThatHasElements(double[] x) {
-    Tagged[] all = new Tagged[x.length];
-    for (int i = 0; i < x.length; i++) { // expect objects
-      all[i] = new Tagged(2 * x[i], x);
-    }
-    return all[1].key() + all[1].tags()[2];
-  }
-
   private static long gcd(long a, long b) {
     return b == 0 ? a : gcd(b, a % b);
   }

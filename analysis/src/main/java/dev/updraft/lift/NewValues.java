@@ -210,8 +210,8 @@ final class NewValues {
             : builder.holds(builder.objects.isNull(object), false)
                 ? List.of()
                 : builder.world.classOf(object).stream().toList();
-    // Residency would not see an array escape. An empty one, as in a new list, holds no data.
-    if (classes.stream().anyMatch(type -> type.name().startsWith("[")) && !isEmptyArray(object)) {
+    // Residency would not see an array escape.
+    if (classes.stream().anyMatch(type -> type.name().startsWith("["))) {
       throw builder.refuse(Refusal.OBJECTS, "it stores a reference to the array " + object);
     } else if (isKnown) {
       return new NewValue.Known(object);
@@ -224,11 +224,6 @@ final class NewValues {
     }
     builder.store(index, route.subscripts(), flat, index.name());
     return new NewValue.Existing(source.root(), source.path(), index);
-  }
-
-  private boolean isEmptyArray(Expr array) {
-    return array.isKnownAtEntry()
-        && builder.holds(builder.pool.length(array).equalTo(builder.pool.integer(0)), false);
   }
 
   private NewValue.Computed number(Route holder, NodeKind.Member field, Expr value) {
