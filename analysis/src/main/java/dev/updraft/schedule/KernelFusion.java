@@ -113,7 +113,7 @@ final class KernelFusion {
             && loop.isCounted()
             && loop.body().stream().allMatch(one -> one instanceof Access load && load.isLoad())
             && OperationCount.ofIteration(loop) <= CHEAP
-        ? Unrolling.apply(group, loop, UNROLLED)
+        ? LoadBatching.apply(group, loop, UNROLLED)
         : List.of(statement);
   }
 

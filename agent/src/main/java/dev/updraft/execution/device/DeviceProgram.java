@@ -136,7 +136,7 @@ public final class DeviceProgram {
     this.device = device;
     this.source = source;
     this.trace = trace;
-    KernelCompiler compiling = new KernelCompiler(device, source, faults, compiler);
+    KernelCompilation compiling = new KernelCompilation(device, source, faults, compiler);
     KernelBuilder builder = new KernelBuilder(source.plan(), source.variant(), PassObserver.NONE);
     List<Kernel> built = builder.kernels(source.schedule());
     List<CKernel> texts = built.stream().map(compiling::text).toList();

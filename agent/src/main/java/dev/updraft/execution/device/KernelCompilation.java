@@ -13,14 +13,14 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Writes the kernels of one program in C, and has the device compile them. */
-final class KernelCompiler {
+final class KernelCompilation {
   private final Device device;
   private final DeviceProgram.Source source;
   private final List<Refusal> faults;
   private final Function<List<String>, List<Device.Kernel>> compiler;
 
   /** {@code faults} gets the faults of each kernel that is written. */
-  KernelCompiler(
+  KernelCompilation(
       Device device,
       DeviceProgram.Source source,
       List<Refusal> faults,

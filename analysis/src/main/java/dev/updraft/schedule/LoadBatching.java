@@ -15,8 +15,8 @@ import java.util.List;
  * Unrolls a loop that waits for memory. A batch of iterations is written out with all its loads
  * first, since compilers do not move a load across the branches of an earlier iteration.
  */
-final class Unrolling {
-  private Unrolling() {}
+final class LoadBatching {
+  private LoadBatching() {}
 
   /** A loop over batches, and one for the rest. The loop must be counted. */
   static List<Statement> apply(WorkGroup group, Loop loop, int factor) {
