@@ -81,6 +81,15 @@ public record Config(
     return any;
   }
 
+  /** Whether some promise keeps data that loops read on the device, whatever the program calls. */
+  public boolean keepsData() {
+    boolean any = !data.isEmpty();
+    for (Rule rule : offload) {
+      any |= !rule.resident().isEmpty() || rule.privateState();
+    }
+    return any;
+  }
+
   public Config withBackend(Backend backend, @Nullable String device) {
     return new Config(
         backend,

@@ -1,6 +1,9 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
+import dev.updraft.bind.Section;
+import dev.updraft.ir.Memory;
+import java.util.Map;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.NestState;
@@ -19,6 +22,12 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
 
   private static final double COMPILER_NANOS = 400_000_000;
   private static final double CACHED_KERNEL_NANOS = 30_000_000;
+
+  /** What each phase of a peeled iteration adds to the compiler's time. */
+  private static final double PER_PHASE = 100_000_000;
+
+  /** After so long on the host, a vain start of the driver is a small part of the program. */
+  private static final double WORTH_A_TRY = 20_000_000_000.0;
 
   /** A loop is compiled once its region is worth it, and it has missed so much itself. */
   private static final double MISSED_FOR_KERNEL = 10_000_000;
@@ -62,10 +71,29 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
 
   /** As {@link #consider} for a peeled iteration, which then stands for the loops within it. */
   void considerIteration(double original, double hostNanos, double iterations) {
-    consider(original, hostNanos, iterations, NestState.OPEN);
+    double spared = hostNanos - (code.compiling() == null ? doubtfulUploads() : 0);
+    consider(original, spared, iterations, NestState.OPEN);
     MonitorFuture<Optional<DeviceProgram>> compiling = code.compiling();
     boolean hasFailed = compiling != null && compiling.isDone() && compiling.join().isEmpty();
-    gate.peeledFor = !hasFailed && saving(original, hostNanos) > original / 2 ? region : null;
+    gate.peeledFor = !hasFailed && saving(original, spared) > original / 2 ? region : null;
+  }
+
+  /**
+   * A peeled iteration often has data of its own, which can stay on the device only from one entry
+   * to the next. Without a promise, any output in between drops it.
+   */
+  private double doubtfulUploads() {
+    if (gate.dispatch.config.keepsData()
+        || region.isOnDevice()
+        || !gate.dispatch.clock.isReal()
+        || gate.hotness.spent() > WORTH_A_TRY) {
+      return 0;
+    }
+    long bytes = 0;
+    for (Map.Entry<Memory, Section> one : binding.sections().entrySet()) {
+      bytes += one.getValue().copyIn().size() * one.getKey().element().bytes();
+    }
+    return CopyTimes.transfer(bytes);
   }
 
   /** What a kernel would probably save of an entry's time on the host. */
@@ -82,8 +110,10 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
   /** Whether work on the host takes well longer than the driver and the compiler will. */
   boolean isOutlastedBy(double hostNanos) {
     double driver = gate.dispatch.accelerator.isOpen() ? 0 : DRIVER_NANOS;
-    return hostNanos
-        >= 1.5
-            * (driver + (gate.waiting.expectsKernelsSoon() ? CACHED_KERNEL_NANOS : COMPILER_NANOS));
+    double compiler =
+        gate.waiting.expectsKernelsSoon()
+            ? CACHED_KERNEL_NANOS
+            : COMPILER_NANOS + PER_PHASE * code.peeledPhases();
+    return hostNanos >= 1.5 * (driver + compiler);
   }
 }

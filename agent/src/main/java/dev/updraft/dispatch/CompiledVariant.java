@@ -67,6 +67,10 @@ final class CompiledVariant {
     return programs.statements;
   }
 
+  int peeledPhases() {
+    return programs.peeledPhases;
+  }
+
   ThreadWarmUp warmUp() {
     return programs.warmUp;
   }

@@ -34,6 +34,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class VariantPrograms {
   final int statements;
+
+  /** The phases of a peeled iteration, or 0 for any other plan. */
+  final int peeledPhases;
+
   final ThreadWarmUp warmUp;
 
   private final Plan plan;
@@ -47,6 +51,7 @@ final class VariantPrograms {
 
   VariantPrograms(Plan plan, Variant variant, MathMode math, Tuning tuning) {
     this.statements = Statements.all(plan.root().body()).size();
+    this.peeledPhases = plan.isPeeled() ? plan.phases().size() : 0;
     this.warmUp = new ThreadWarmUp(this::onThreads, statements);
     this.plan = plan;
     this.variant = variant;
