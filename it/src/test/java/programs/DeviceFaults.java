@@ -3,6 +3,7 @@ package programs;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
@@ -33,6 +34,8 @@ public final class DeviceFaults implements ClassFileTransformer, BiConsumer<Clas
           "dev/updraft/backend/tornado/TornadoCudaDevice");
   private static final Set<String> CALLS =
       Set.of("allocate", "pin", "write", "read", "copy", "zero", "compile", "launch", "finish");
+  private static final Map<String, String> OTHER_FORMS =
+      Map.of("compileAll", "compile", "launchBeforeOthers", "launch");
 
   private final String[] plan;
   private final AtomicInteger seen = new AtomicInteger();
@@ -83,7 +86,7 @@ public final class DeviceFaults implements ClassFileTransformer, BiConsumer<Clas
             if (info) {
               return method.equals(plan[0]) ? answeringFalse(code) : code;
             }
-            String call = method.equals("compileAll") ? "compile" : method;
+            String call = OTHER_FORMS.getOrDefault(method, method);
             return CALLS.contains(call) ? hooked(code, name, call) : code;
           }
         };

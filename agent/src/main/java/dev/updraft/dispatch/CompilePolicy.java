@@ -2,11 +2,11 @@ package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Section;
-import dev.updraft.ir.Memory;
-import java.util.Map;
 import dev.updraft.execution.device.DeviceProgram;
+import dev.updraft.ir.Memory;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.NestState;
+import java.util.Map;
 import java.util.Optional;
 
 /**

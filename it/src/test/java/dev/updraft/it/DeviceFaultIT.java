@@ -69,6 +69,12 @@ class DeviceFaultIT extends JvmTest {
   }
 
   @Test
+  void deferredLaunchesAreReplayedToo() throws IOException {
+    Run run = heat().flags("-Dupdraft.deferred-commands=true").runLikePlain();
+    assertTrue(onDevice(run.said(DeviceFaults.INJECTED)).count() > 3, run::toString);
+  }
+
+  @Test
   void aDeviceThatIsLostWithTheOnlyCopyNamesTheArraysAndEndsTheProgram() throws IOException {
     Run run = heat("looks").run().exited(1).said(LOST, "only current copy of");
     assertEquals("", run.out());

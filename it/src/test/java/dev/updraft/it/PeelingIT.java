@@ -26,7 +26,7 @@ class PeelingIT extends JvmTest {
 
   @Test
   void eachIterationIsOneLaunchAndTheDataStaysOnTheDevice() throws IOException {
-    Events log = run("forward").said("[peeling, fusion]", "cooperative reduction").log();
+    Events log = run("forward").said("[peeling, fusion]", "3 phases in one work-group").log();
     assertEquals(STEPS * LAYERS, log.of("launch").where("backend", "opencl").count());
     assertEquals(1, log.of("launch").values("site").size());
     // The weights of each layer travel once, and so does x.

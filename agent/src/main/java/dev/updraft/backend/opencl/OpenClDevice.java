@@ -262,15 +262,15 @@ final class OpenClDevice implements Device {
 
   @Override
   public void launch(Kernel kernel, List<Object> arguments, Grid grid) {
-    launch(kernel, arguments, grid, true);
+    enqueue(kernel, arguments, grid, true);
   }
 
   @Override
   public void launchBeforeOthers(Kernel kernel, List<Object> arguments, Grid grid) {
-    launch(kernel, arguments, grid, false);
+    enqueue(kernel, arguments, grid, false);
   }
 
-  private void launch(Kernel kernel, List<Object> arguments, Grid grid, boolean flushes) {
+  private void enqueue(Kernel kernel, List<Object> arguments, Grid grid, boolean flushes) {
     if (!grid.isEmpty()) {
       guard.begin();
       try {
