@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.weaving.hooks.ProgramCallPoint.Reach;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,14 +42,6 @@ enum PlainCalls {
           "next",
           "stream",
           "parallelStream",
-          "filter",
-          "map",
-          "mapToInt",
-          "mapToLong",
-          "mapToDouble",
-          "mapToObj",
-          "asLongStream",
-          "asDoubleStream",
           "parallel",
           "sequential",
           "length",
@@ -79,7 +72,8 @@ enum PlainCalls {
     if (DRAWS.contains(call.name())) {
       return DRAW;
     }
-    return ACCESSORS.contains(call.name()) ? ACCESSOR : null;
+    boolean isStage = PipelineShape.STAGES.contains(call.name());
+    return isStage || ACCESSORS.contains(call.name()) ? ACCESSOR : null;
   }
 
   /** What such a call can do with its arguments, or null if the receiver's class is not plain. */
