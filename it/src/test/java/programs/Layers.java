@@ -89,6 +89,33 @@ public final class Layers {
     }
   }
 
+  /** Its last two sums and the loops after them become one kernel. */
+  void count(int[] counts, int[] first, int[] second, int few) {
+    for (Layer layer : layers) {
+      for (int i = 0; i < N; i++) {
+        float sum = 0;
+        for (int j = 0; j < i; j++) {
+          sum += layer.weights.get(j);
+        }
+        counts[i] += (int) sum;
+      }
+      int total = 1;
+      for (int i = 0; i < N; i++) {
+        total += counts[i] * counts[i] / 64;
+      }
+      for (int i = 0; i < few; i++) {
+        first[i] = counts[i] / 2 + total / 64;
+      }
+      int again = 1;
+      for (int i = 0; i < N; i++) {
+        again += counts[i] * counts[i] / 64;
+      }
+      for (int i = 0; i < 2 * few; i++) {
+        second[i] = counts[i] / 2 + again / 64;
+      }
+    }
+  }
+
   private void run(String which) {
     switch (which) {
       case "prime" -> {
@@ -97,6 +124,11 @@ public final class Layers {
         prime();
       }
       case "shorten" -> shorten();
+      case "count" -> {
+        int[][] arrays = new int[3][N];
+        count(arrays[0], arrays[1], arrays[2], 10);
+        System.out.println(Arrays.deepHashCode(arrays));
+      }
       default -> {
         layers.get(2).order[N / 2] = N;
         forward(which.equals("throw"));

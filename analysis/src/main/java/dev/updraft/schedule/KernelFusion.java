@@ -94,17 +94,24 @@ final class KernelFusion {
     return List.of(spread(axis, Statements.rewrite(part.body(), this::unrolled)));
   }
 
-  /** A loop in which each thread takes every so many points of an axis. */
+  /**
+   * A loop in which each thread takes every so many points of an axis. All threads have the same
+   * trips, because PoCL 3.1 can lose a loop between two barriers if they do not.
+   */
   private Loop spread(Loop axis, List<Statement> body) {
-    Expr member = group.member();
     Expr round = pool.variable(Kind.INT);
     Expr rounds =
         pool.apply(
             Op.USHR,
-            axis.count().minus(member).plus(WorkGroup.SIZE - 1),
-            member.like(Integer.numberOfTrailingZeros(WorkGroup.SIZE)));
-    Expr point = round.times(round.like(WorkGroup.SIZE)).plus(member);
-    List<Statement> own = Statements.map(body, new Substitution().put(axis.counter(), point));
+            axis.count().plus(WorkGroup.SIZE - 1),
+            round.like(Integer.numberOfTrailingZeros(WorkGroup.SIZE)));
+    Expr first = round.times(round.like(WorkGroup.SIZE));
+    Expr hasPoint = group.member().below(axis.count().minus(first));
+    List<Statement> own =
+        Statements.map(body, new Substitution().put(axis.counter(), first.plus(group.member())))
+            .stream()
+            .map(statement -> statement.guardedBy(hasPoint.and(statement.guard())))
+            .toList();
     return group.repeat(round, rounds, List.of(), own).guardedBy(axis.guard());
   }
 

@@ -20,7 +20,7 @@ class PeelingIT extends JvmTest {
   private Run run(String which) throws IOException {
     return program(Layers.class, which)
         .flags("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true")
-        .offloading(Backend.OPENCL, marking(Layers.class, "forward", "prime", "shorten"))
+        .offloading(Backend.OPENCL, marking(Layers.class, "forward", "prime", "shorten", "count"))
         .runLikePlain();
   }
 
@@ -41,6 +41,11 @@ class PeelingIT extends JvmTest {
     Events log = run.said("peeling").log();
     String layers = log.of("launch").values("site").get(0);
     assertEquals(List.of("exception"), log.of("fallback").where("site", layers).values("reason"));
+  }
+
+  @Test
+  void aFusedLoopThatFewThreadsEnterRunsBetweenTwoSums() throws IOException {
+    run("count").said("4 phases in one work-group");
   }
 
   @Test
