@@ -1,12 +1,9 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.bind.Binding;
-import dev.updraft.bind.Section;
 import dev.updraft.execution.device.DeviceProgram;
-import dev.updraft.ir.Memory;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.NestState;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -89,11 +86,7 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
         || gate.hotness.spent() > WORTH_A_TRY) {
       return 0;
     }
-    long bytes = 0;
-    for (Map.Entry<Memory, Section> one : binding.sections().entrySet()) {
-      bytes += one.getValue().copyIn().size() * one.getKey().element().bytes();
-    }
-    return CopyTimes.transfer(bytes);
+    return CopyTimes.transfer(binding.bytesIn());
   }
 
   /** What a kernel would probably save of an entry's time on the host. */

@@ -77,6 +77,13 @@ public record Binding(
     return sections.getOrDefault(memory, Section.NONE);
   }
 
+  /** The bytes that a launch reads before it writes them. */
+  public long bytesIn() {
+    return sections.entrySet().stream()
+        .mapToLong(one -> one.getValue().copyIn().size() * one.getKey().element().bytes())
+        .sum();
+  }
+
   /** The most iterations that one kernel is free to run at once, with each loop at its longest. */
   public long points(Plan plan) {
     Restructuring restructuring = plan.restructuring();
