@@ -15,6 +15,7 @@ import dev.updraft.plan.Plan;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopSite;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles a loop for the values of one entry, in each of the forms that it will need. */
@@ -55,12 +56,13 @@ final class LoopAnalysis {
   /**
    * The verdict on all the iterations that are left, or else a plan for the next one.
    *
-   * @param hasWorkers whether several threads run the loop
+   * @param hasWorkers whether several threads run the loop. It is asked once the plan is there,
+   *     since the other threads often come just after the first
    */
-  Specialisation ofRest(boolean needsSlices, boolean hasWorkers) {
+  Specialisation ofRest(boolean needsSlices, BooleanSupplier hasWorkers) {
     Verdict verdict = compile(world, Iterations.ALL);
     return verdict instanceof Verdict.Planned planned
-        ? planned(planned.plan(), needsSlices, hasWorkers)
+        ? planned(planned.plan(), needsSlices, hasWorkers.getAsBoolean())
         : stays((Verdict.Stays) verdict);
   }
 

@@ -226,7 +226,7 @@ final class Specialisations {
     LoopAnalysis analysis =
         new LoopAnalysis(dispatch, loop, values, rule, capacity, known.size() < MOST_BY_FLAGS);
     Specialisation fresh =
-        isPeeled ? analysis.ofNextIteration() : analysis.ofRest(needsSlices, workers.areSeveral());
+        isPeeled ? analysis.ofNextIteration() : analysis.ofRest(needsSlices, workers::areSeveral);
     Refusal why = fresh.verdict instanceof Verdict.Stays stays ? stays.why() : null;
     if (!isLast && why != null && why.reason().equals(Refusal.TOO_LARGE)) {
       return false;
