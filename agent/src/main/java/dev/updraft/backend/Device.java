@@ -100,7 +100,7 @@ public interface Device extends CopyQueue, AutoCloseable {
    * The same kernel with arguments of its own. A driver keeps a kernel's last arguments, so several
    * launches that take turns then pass only those that have changed for each.
    */
-  default Kernel copy(Kernel kernel) {
+  default Kernel withOwnArguments(Kernel kernel) {
     return kernel;
   }
 

@@ -261,7 +261,7 @@ public final class Lowering {
       String detail = "the loop at " + loop.origin().text() + " runs on for millions of iterations";
       int fault = number(new Refusal(Refusal.NOT_COUNTED, detail));
       inner.steps().add(new Step.Poll(loop.counter(), fault));
-    } else if (bound != null && variant.mayFault() && comesFromData(bound)) {
+    } else if (bound != null && variant.mayFault() && !bound.usesOnly(counters)) {
       inner.steps().add(new Step.Poll(loop.counter(), 0));
     }
     counter(loop.counter());
@@ -287,13 +287,6 @@ public final class Lowering {
         assigned(term(part, scope), scope);
       }
     }
-  }
-
-  private boolean comesFromData(Expr value) {
-    BitSet used = new BitSet();
-    value.addVariablesTo(used);
-    used.andNot(counters);
-    return !used.isEmpty();
   }
 
   private void startIteration(List<Loop.Carried> carried, Scope scope) {

@@ -64,14 +64,14 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
       return;
     }
     try {
-      Binding whole = fresh.bind(plan, snapshot).binding();
+      Specialisation.Bound whole = fresh.bind(plan, snapshot);
       int trips = (int) snapshot.applyAsLong(plan.root().count());
       // A loop whose rows are shared has no plan that could cover its inner loops.
       var unused = fresh.gather(snapshot);
       gate.proved(plan, trips);
-      double work = whole.work();
+      double work = whole.binding().work();
       if (plan.isPeeled()) {
-        considerDevice(fresh.bind(plan, snapshot));
+        considerDevice(whole);
         return;
       }
       double expected =
@@ -86,9 +86,8 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
       Slicing slicing = fresh.slicing;
       int part = firstSlice(fresh, work, trips);
       if (slicing == null || part >= trips) {
-        Specialisation.Bound bound = fresh.bind(plan, snapshot);
-        if (prepare(bound, original, entries)) {
-          warmUp(bound.code(), entry(fresh, plan, snapshot), original);
+        if (prepare(whole, original, entries)) {
+          warmUp(whole.code(), entry(fresh, plan, snapshot), original);
         }
       } else {
         // Slices have code of their own. Its dry run covers them all, since they may differ.

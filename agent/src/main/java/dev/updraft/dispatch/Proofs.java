@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.support.RecentLists;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.NestProofs;
 import dev.updraft.execution.live.Assumptions;
@@ -15,7 +16,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +103,7 @@ final class Proofs {
         needed(plan, ProofInputs.of(asked, values));
       }
     }
-    known = Stream.concat(Stream.of(proof), known.stream()).limit(KEPT).toList();
+    known = RecentLists.prepend(proof, known, KEPT);
     return proof;
   }
 

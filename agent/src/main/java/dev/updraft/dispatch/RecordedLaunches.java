@@ -1,5 +1,6 @@
 package dev.updraft.dispatch;
 
+import dev.updraft.support.RecentLists;
 import dev.updraft.config.Rule;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.HostData;
@@ -129,7 +130,8 @@ final class RecordedLaunches {
     RecordedLaunch launch =
         new RecordedLaunch(runner.specialisation, runner.launch, runner.code, runner.uses, calls);
     group.launches =
-        prepend(launch, group.launches, group.sinceRepeat < MOST_IN_VAIN ? KEPT_IN_GROUP : 1);
+        RecentLists.prepend(
+            launch, group.launches, group.sinceRepeat < MOST_IN_VAIN ? KEPT_IN_GROUP : 1);
   }
 
   /** Makes the group of some data the latest. Null if it has none and is not to get one. */
@@ -150,7 +152,7 @@ final class RecordedLaunches {
     }
     Group last = groups.last;
     if (!last.successors.contains(group)) {
-      last.successors = prepend(group, last.successors, MOST_SUCCESSORS);
+      last.successors = RecentLists.prepend(group, last.successors, MOST_SUCCESSORS);
     }
     groups.last = group;
     return group;
@@ -170,11 +172,5 @@ final class RecordedLaunches {
               : Objects.requireNonNull(runner.launch.values().reference(data.memory().root())));
     }
     return new Data(objects);
-  }
-
-  private static <T> List<T> prepend(T first, List<T> rest, int most) {
-    List<T> all = new ArrayList<>(List.of(first));
-    all.addAll(rest.subList(0, Math.min(rest.size(), most - 1)));
-    return all;
   }
 }

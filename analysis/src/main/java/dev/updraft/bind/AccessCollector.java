@@ -196,15 +196,9 @@ final class AccessCollector {
    * loop needs its budget. It lies in a rare path of arithmetic, as for subnormal numbers.
    */
   private static boolean onlyComputesFromData(Loop loop, List<Counter> around) {
-    if (loop.trips() != null || !loop.body().isEmpty()) {
-      return false;
-    }
-    BitSet data = new BitSet();
-    loop.guard().addVariablesTo(data);
-    BitSet counters = new BitSet();
-    around.forEach(counter -> counter.variable().addVariablesTo(counters));
-    data.andNot(counters);
-    return !data.isEmpty();
+    return loop.trips() == null
+        && loop.body().isEmpty()
+        && !loop.guard().usesOnly(around.stream().map(Counter::variable).toList());
   }
 
   private void access(Access access, List<IterationDomain> domains, List<Counter> loops) {

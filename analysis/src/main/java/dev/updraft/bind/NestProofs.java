@@ -31,9 +31,6 @@ public final class NestProofs {
   /** An entry's own, one that was made ahead, and one to spare. */
   private static final int KEPT = 3;
 
-  /** From so many values that an inner loop carries, a GPU may give each a thread. */
-  private static final int FEWEST_LANES = 8;
-
   /** {@code binding} is null if the nest has no trips. {@code asked} is in the order of asking. */
   private record Proof(
       Expr[] asked, long[] answers, @Nullable Binding binding, List<WorkProfile.Part> parts) {
@@ -112,7 +109,7 @@ public final class NestProofs {
     }
     int lanes = 1;
     for (Statement statement : nest.root().body()) {
-      if (statement instanceof Loop loop && loop.carried().size() >= FEWEST_LANES) {
+      if (statement instanceof Loop loop && loop.carried().size() >= WorkProfile.FEWEST_LANES) {
         lanes = Math.max(lanes, loop.carried().size());
       }
     }

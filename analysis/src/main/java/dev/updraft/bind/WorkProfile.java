@@ -20,6 +20,12 @@ import java.util.function.ToLongFunction;
  * @param temporaryElements the size of the arrays that the transformations have added
  */
 public record WorkProfile(List<Part> parts, double original, double temporaryElements) {
+  /**
+   * From so many values that an inner loop carries, a GPU may give each a thread. Fewer are served
+   * as well by threads that share the terms of one sum.
+   */
+  public static final int FEWEST_LANES = 8;
+
   /** The time of an iteration with next to no work says little of the others. */
   private static final double MOST_GROWTH = 10;
 

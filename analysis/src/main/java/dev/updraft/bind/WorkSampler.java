@@ -105,10 +105,7 @@ final class WorkSampler extends ExprInterpreter {
   }
 
   private long valueOr(Expr expr, long guess) {
-    BitSet data = new BitSet();
-    expr.addVariablesTo(data);
-    data.andNot(visited);
-    return data.isEmpty() && isInteger.computeIfAbsent(expr, WorkSampler::isInteger)
+    return expr.usesOnly(visited) && isInteger.computeIfAbsent(expr, WorkSampler::isInteger)
         ? applyAsLong(expr)
         : guess;
   }

@@ -1,5 +1,6 @@
 package dev.updraft.ir;
 
+import java.util.Collection;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,20 @@ public final class Expr {
 
   public boolean usesAny(BitSet others) {
     return variables.intersects(others);
+  }
+
+  /** Whether all its variables are among some others. */
+  public boolean usesOnly(BitSet others) {
+    BitSet rest = (BitSet) variables.clone();
+    rest.andNot(others);
+    return rest.isEmpty();
+  }
+
+  /** Whether all its variables are among those of some expressions. */
+  public boolean usesOnly(Collection<Expr> others) {
+    BitSet known = new BitSet();
+    others.forEach(other -> other.addVariablesTo(known));
+    return usesOnly(known);
   }
 
   public void addVariablesTo(BitSet set) {

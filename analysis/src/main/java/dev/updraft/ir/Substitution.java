@@ -27,6 +27,12 @@ public final class Substitution implements UnaryOperator<Expr> {
     variable.addVariablesTo(touched);
   }
 
+  /** Gives a new name to each variable that some statements define. */
+  public Substitution rename(List<? extends Statement> code) {
+    Statements.definedVariables(code).forEach(old -> put(old, old.pool().variableLike(old)));
+    return this;
+  }
+
   public boolean isEmpty() {
     return given.isEmpty();
   }

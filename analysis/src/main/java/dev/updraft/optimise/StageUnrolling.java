@@ -205,7 +205,7 @@ public final class StageUnrolling {
     for (int iteration = 0; iteration < stages.size(); iteration++) {
       Substitution own = start(loop.counter(), iteration, loop.carried(), values);
       stages.get(iteration).forEach((test, holds) -> own.put(test, pool.truth(holds)));
-      Statements.definedVariables(loop.body()).forEach(old -> own.put(old, pool.variableLike(old)));
+      own.rename(loop.body());
       for (Statement statement : block(Statements.map(loop.body(), own))) {
         unrolled.add(statement.guardedBy(loop.guard().and(statement.guard())));
       }

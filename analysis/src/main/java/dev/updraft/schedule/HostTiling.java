@@ -242,8 +242,8 @@ final class HostTiling {
   private static Loop part(Loop loop, Expr guard, Expr first, Expr trips) {
     Expr counter = fresh(loop.counter());
     Substitution names = new Substitution().put(loop.counter(), first.plus(counter));
-    Statements.definedVariables(loop.body()).forEach(old -> names.put(old, fresh(old)));
-    return counted(loop, guard, counter, trips, Statements.map(loop.body(), names));
+    List<Statement> body = Statements.map(loop.body(), names.rename(loop.body()));
+    return counted(loop, guard, counter, trips, body);
   }
 
   private static Loop counted(

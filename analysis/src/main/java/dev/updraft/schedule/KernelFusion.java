@@ -11,7 +11,6 @@ import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -58,15 +57,10 @@ final class KernelFusion {
   /** Whether the trips of a phase's inner axis, if any, follow from the counter of its root. */
   static boolean suits(Loop root, Kernel phase) {
     List<Loop> inner = innerAxes(root, phase);
-    BitSet unknown = new BitSet();
-    for (Loop axis : inner) {
-      axis.guard().addVariablesTo(unknown);
-      axis.count().addVariablesTo(unknown);
-    }
-    BitSet known = new BitSet();
-    root.counter().addVariablesTo(known);
-    unknown.andNot(known);
-    return inner.size() <= 1 && unknown.isEmpty();
+    List<Expr> known = List.of(root.counter());
+    return inner.size() <= 1
+        && inner.stream()
+            .allMatch(axis -> axis.guard().usesOnly(known) && axis.count().usesOnly(known));
   }
 
   private static List<Loop> innerAxes(Loop root, Kernel phase) {
@@ -131,9 +125,7 @@ final class KernelFusion {
         body.add(group.barrier());
       }
       // Several parts may load a value into the same variable.
-      Substitution names = new Substitution();
-      Statements.definedVariables(part).forEach(old -> names.put(old, pool.variableLike(old)));
-      body.addAll(Statements.map(part, names));
+      body.addAll(Statements.map(part, new Substitution().rename(part)));
     }
     return new Kernel(List.of(root), body, List.of(), Tile.POINT, group);
   }

@@ -1,5 +1,6 @@
 package dev.updraft.schedule;
 
+import dev.updraft.bind.WorkProfile;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
@@ -21,8 +22,6 @@ import java.util.Optional;
  * memory to the first, which runs the rest.
  */
 final class LaneThreads {
-  /** Fewer lanes are served as well by a {@link CooperativeReduction}. */
-  private static final int FEWEST_LANES = 8;
 
   /** A thread waits for memory, so the loads of this many iterations are under way at once. */
   private static final int UNROLLED = 8;
@@ -39,10 +38,10 @@ final class LaneThreads {
           .anyMatch(memory -> memory.storage() != Memory.Storage.PRIVATE)) {
         break;
       }
-      if (statement instanceof Loop loop && loop.carried().size() >= FEWEST_LANES) {
+      if (statement instanceof Loop loop && loop.carried().size() >= WorkProfile.FEWEST_LANES) {
         LaneLoop found = new LaneLoop(loop);
         int lanes = found.lanes();
-        if (lanes >= FEWEST_LANES
+        if (lanes >= WorkProfile.FEWEST_LANES
             && lanes <= WorkGroup.SIZE
             && Integer.bitCount(lanes) == 1
             && found.accumulators().size() * 2 * WorkGroup.SIZE * Long.BYTES <= localBytes

@@ -30,7 +30,7 @@ final class LoadBatching {
     List<Statement> body = new ArrayList<>();
     for (int i = 0; i < factor; i++) {
       Substitution own = new Substitution().put(loop.counter(), batch.times(length).plus(i));
-      Statements.definedVariables(loop.body()).forEach(one -> own.put(one, pool.variableLike(one)));
+      own.rename(loop.body());
       for (int at = 0; at < values.size(); at++) {
         own.put(loop.carried().get(at).current(), values.get(at));
       }

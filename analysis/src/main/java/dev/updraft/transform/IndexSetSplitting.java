@@ -65,7 +65,7 @@ final class IndexSetSplitting {
 
   private static List<Statement> splitAt(Loop loop, Expr meeting) {
     Expr at = LoopCode.min(LoopCode.atLeastZero(meeting), loop.count());
-    Substitution peeled = LoopCode.freshNames(loop.body()).put(loop.counter(), at);
+    Substitution peeled = new Substitution().rename(loop.body()).put(loop.counter(), at);
     Expr rest = LoopCode.atLeastZero(loop.count().minus(at).plus(-1));
     return LoopCode.concat(
         List.of(LoopCode.copy(loop.withTrips(at))),

@@ -70,15 +70,7 @@ final class LoopCode {
 
   /** A copy that defines other variables, so that it can stand beside the loop. */
   static Loop copy(Loop loop) {
-    return loop.map(freshNames(List.of(loop)));
-  }
-
-  /** Gives a new name to each variable that some statements define. */
-  static Substitution freshNames(List<? extends Statement> code) {
-    Substitution names = new Substitution();
-    Statements.definedVariables(code)
-        .forEach(old -> names.put(old, old.pool().variable(old.kind())));
-    return names;
+    return loop.map(new Substitution().rename(List.of(loop)));
   }
 
   static BitSet variables(Collection<Expr> exprs) {
@@ -89,9 +81,7 @@ final class LoopCode {
 
   /** Whether the host can compute a value in each iteration of some loops. */
   static boolean isKnown(Expr value, List<Loop> around) {
-    BitSet unknown = variables(List.of(value));
-    unknown.andNot(variables(around.stream().map(Loop::counter).toList()));
-    return unknown.isEmpty();
+    return value.usesOnly(around.stream().map(Loop::counter).toList());
   }
 
   static List<Loop> within(List<Loop> around, Loop loop) {

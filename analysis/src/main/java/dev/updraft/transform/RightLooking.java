@@ -264,7 +264,7 @@ final class RightLooking {
       Expr exists = index.outside(sum.pivot().count()).not();
       if (sum.loops().size() == 1) {
         List<Statement> code = LoopCode.guarded(Statements.map(sum.finish(from), at), exists);
-        code = Statements.map(code, LoopCode.freshNames(code));
+        code = Statements.map(code, new Substitution().rename(code));
         serial.addAll(code);
         step.add(LoopCode.serial(whole.pool(), code));
       } else if (sum.pivot().equals(sum.loops().get(0))) {

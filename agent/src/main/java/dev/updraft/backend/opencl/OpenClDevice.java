@@ -251,7 +251,7 @@ final class OpenClDevice implements Device {
   }
 
   @Override
-  public Kernel copy(Kernel kernel) {
+  public Kernel withOwnArguments(Kernel kernel) {
     return guard.get(
         () -> {
           OpenClKernel copy = ((OpenClKernel) kernel).copy();

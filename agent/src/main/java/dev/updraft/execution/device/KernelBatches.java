@@ -40,6 +40,11 @@ final class KernelBatches {
     sets = texts.stream().mapToInt(text -> longest.getOrDefault(text.text(), 1)).toArray();
   }
 
+  /** Whether a kernel is the first of its batch, and so the one that is launched. */
+  boolean leads(int kernel) {
+    return lengths[kernel] > 0;
+  }
+
   String source(int kernel, CKernel text, DeviceInfo.Dialect dialect) {
     return CBatch.source(text, sets[kernel], dialect);
   }

@@ -62,9 +62,12 @@ final class KernelCompilation {
     for (CKernel text : texts) {
       Device.Kernel kernel = compiled.get(all.size());
       // The nests of a peeled iteration often have one kernel, as several mat-vecs do.
-      boolean isShared = source.plan().isPeeled() && compiled.indexOf(kernel) < all.size();
-      all.add(
-          CompiledKernel.of(text, info, source.target(), isShared ? device.copy(kernel) : kernel));
+      if (source.plan().isPeeled()
+          && batches.leads(all.size())
+          && compiled.indexOf(kernel) < all.size()) {
+        kernel = device.withOwnArguments(kernel);
+      }
+      all.add(CompiledKernel.of(text, info, source.target(), kernel));
     }
     return all;
   }

@@ -26,6 +26,11 @@ public abstract class DataLifetime extends IdentityTable.Entry {
     return lasting;
   }
 
+  /** Whether an array that may have no promises at all is under {@code create}. */
+  public static boolean isCreated(@Nullable DataLifetime lifetime) {
+    return lifetime != null && lifetime.lasting == Promise.CREATE;
+  }
+
   /** Whether unguarded code may read the array. */
   public boolean isReadFreely() {
     return enters == 0 && !covers(Promise.DATA);

@@ -1,5 +1,6 @@
 package dev.updraft.residency.guard;
 
+import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.log.Event;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.MappedArray;
@@ -87,7 +88,7 @@ public final class ScopeGuards {
   }
 
   void writeIfCreated(MappedArray mapped, IndexSet section, String site, String why) {
-    if (VisibleArrays.isCreated(mapped)) {
+    if (DataLifetime.isCreated(mapped.lifetime())) {
       write(mapped, section, site, why);
     }
   }

@@ -2,7 +2,6 @@ package dev.updraft.residency.guard;
 
 import dev.updraft.residency.DeviceLostError;
 import dev.updraft.residency.HostArray;
-import dev.updraft.residency.Promise;
 import dev.updraft.residency.coherence.DeviceManager;
 import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.MappedArray;
@@ -199,16 +198,12 @@ public final class VisibleArrays {
   public boolean holdsCreated() {
     for (MappedArray mapped = shared.first(); mapped != null; mapped = mapped.next()) {
       Validity validity = mapped.validity();
-      if (isCreated(mapped) && !(validity.valid().isEmpty() && validity.marked().isEmpty())) {
+      if (DataLifetime.isCreated(mapped.lifetime())
+          && !(validity.valid().isEmpty() && validity.marked().isEmpty())) {
         return true;
       }
     }
     return false;
-  }
-
-  static boolean isCreated(MappedArray mapped) {
-    DataLifetime lifetime = mapped.lifetime();
-    return lifetime != null && lifetime.lasting() == Promise.CREATE;
   }
 
   /** Roughly the bytes that are current on the device. */

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Extends {@code create} to a matrix whose rows a loop gathers from objects, as in {@code
@@ -50,14 +49,9 @@ final class GatheredRows {
   private boolean lacksOwner(HostArray array) {
     boolean lacks = array.owner() == array.snapshot() && array.rowCount() > 0;
     for (int r = 0; lacks && r < array.rowCount(); r++) {
-      lacks = isCreated(array.row(r));
+      lacks = DataLifetime.isCreated(devices.directory().lifetimeOf(array.row(r)));
     }
     return lacks && devices.directory().lifetimeOf(array.owner()) == null;
-  }
-
-  private boolean isCreated(@Nullable Object row) {
-    DataLifetime lifetime = devices.directory().lifetimeOf(row);
-    return lifetime != null && lifetime.lasting() == Promise.CREATE;
   }
 
   private HostArray withOwner(HostArray array) {

@@ -1,7 +1,7 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.support.RecentLists;
 import dev.updraft.weaving.gate.LiveValues;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -64,9 +64,6 @@ final class CalleeArrays {
   }
 
   private void remember(Outcome outcome) {
-    List<Outcome> known = outcomes;
-    List<Outcome> latest = new ArrayList<>(List.of(outcome));
-    latest.addAll(known.subList(0, Math.min(known.size(), MOST_OUTCOMES - 1)));
-    outcomes = latest;
+    outcomes = RecentLists.prepend(outcome, outcomes, MOST_OUTCOMES);
   }
 }
