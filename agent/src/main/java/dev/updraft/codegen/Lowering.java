@@ -50,6 +50,7 @@ public final class Lowering {
   private final BitSet counters = new BitSet();
   private final Map<PureFunction, Routine> routines;
   private final List<Step> body;
+  private boolean makesCalls;
 
   /** The steps of one block, and the expressions that have been assigned on the way to its end. */
   private record Scope(List<Step> steps, Set<Expr> assigned, @Nullable Scope outer) {
@@ -172,27 +173,37 @@ public final class Lowering {
   }
 
   private void findShared(List<Expr> uses) {
-    Statements.parts(uses).forEach(part -> uses.addAll(part.operands()));
+    for (Expr part : Statements.parts(uses)) {
+      uses.addAll(part.operands());
+      makesCalls |= CommonCalls.isCall(part);
+    }
     Set<Expr> seen = new HashSet<>();
     uses.stream().filter(use -> !seen.add(use)).forEach(shared::add);
   }
 
   private void block(List<Statement> statements, Expr given, Scope scope) {
+    CommonCalls common = new CommonCalls(makesCalls ? statements : List.of(), given);
     int at = 0;
     while (at < statements.size()) {
-      Expr guard = statements.get(at).guard();
-      if (given.implies(guard)) {
-        statement(statements.get(at++), scope);
-        continue;
-      }
-      int start = at;
-      while (at < statements.size() && statements.get(at).guard().implies(guard)) {
+      int start = at++;
+      Statement first = statements.get(start);
+      Expr guard = first.guard();
+      boolean branches = !given.implies(guard);
+      while (branches && at < statements.size() && statements.get(at).guard().implies(guard)) {
         at++;
       }
-      Term condition = term(guard.given(given), scope);
-      Scope inner = scope.inner();
-      block(statements.subList(start, at), guard, inner);
-      scope.steps().add(new Step.If(condition, inner.steps()));
+      List<Statement> part = statements.subList(start, at);
+      if (branches || first instanceof Loop) {
+        common.before(part).forEach(call -> assigned(term(call, scope), scope));
+      }
+      if (branches) {
+        Term condition = term(guard.given(given), scope);
+        Scope inner = scope.inner();
+        block(part, guard, inner);
+        scope.steps().add(new Step.If(condition, inner.steps()));
+      } else {
+        statement(first, scope);
+      }
     }
   }
 

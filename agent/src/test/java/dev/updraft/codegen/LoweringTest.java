@@ -1,5 +1,7 @@
 package dev.updraft.codegen;
 
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Op;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -48,6 +50,30 @@ class LoweringTest {
   }
 
   @Test
+  void aFunctionThatBothBranchesCallIsComputedOnceBeforeThem() {
+    Expr guard = loop.i.below(loop.pool.integer(5));
+    Kernel kernel =
+        loop.kernel(
+            List.of(),
+            loop.store(loop.a, loop.i, sineOf(loop.i)).guardedBy(guard),
+            loop.store(loop.b, loop.i, sineOf(loop.i)).guardedBy(guard.not()));
+
+    List<Step> body = lower(kernel, TestLoop.checking(), false).body();
+
+    assertEquals(Op.SIN, assertInstanceOf(Step.Assign.class, body.get(0)).target().op());
+    assertEquals(1, sinesIn(body));
+  }
+
+  @Test
+  void aFunctionThatOnlyOneBranchCallsStaysInIt() {
+    Expr guard = loop.i.below(loop.pool.integer(5));
+    Kernel kernel =
+        loop.kernel(List.of(), loop.store(loop.a, loop.i, sineOf(loop.i)).guardedBy(guard));
+
+    assertEquals(List.of("If"), kinds(lower(kernel, TestLoop.checking(), false).body()));
+  }
+
+  @Test
   void anUnprovedLoadIsTestedFirstUnlessTheJvmChecksIt() {
     Access load = loop.load(loop.a, loop.i.plus(1));
     Kernel kernel = loop.kernel(List.of(), load);
@@ -61,6 +87,22 @@ class LoweringTest {
     assertFalse(kinds(inPlace).contains("If"));
     assertEquals(1, ((Step.MemoryAccess) inPlace.get(inPlace.size() - 1)).fault());
     assertEquals(List.of(load.check().why()), faults);
+  }
+
+  private Expr sineOf(Expr value) {
+    return loop.pool.apply(Op.SIN, value.as(Kind.DOUBLE)).as(Kind.INT);
+  }
+
+  private static long sinesIn(List<Step> steps) {
+    long sines = 0;
+    for (Step step : steps) {
+      if (step instanceof Step.If branch) {
+        sines += sinesIn(branch.steps());
+      } else if (step instanceof Step.Assign assign && assign.target().op() == Op.SIN) {
+        sines++;
+      }
+    }
+    return sines;
   }
 
   private Lowering lower(Kernel kernel, Variant variant, boolean inPlace) {

@@ -87,7 +87,7 @@ public final class OperationCount {
     Op op = node.op();
     if (op != null) {
       boolean divides = op == Op.DIV || op == Op.REM || op == Op.SQRT;
-      return op.compareTo(Op.SIN) >= 0 ? FUNCTION : divides ? DIVISION : 1;
+      return op.isElementary() ? FUNCTION : divides ? DIVISION : 1;
     }
     PureFunction function = node.function();
     double operations = callees.getOrDefault(function, 0.0);

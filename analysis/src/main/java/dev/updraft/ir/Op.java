@@ -125,6 +125,11 @@ public enum Op {
     };
   }
 
+  /** Whether it is one of the functions that take tens of instructions, such as a sine. */
+  public boolean isElementary() {
+    return compareTo(SIN) >= 0;
+  }
+
   /** Whether Java throws where the second operand is zero. */
   public boolean throwsOnZero(Kind operand) {
     return operand.isInteger()
