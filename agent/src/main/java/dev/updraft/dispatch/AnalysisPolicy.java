@@ -2,6 +2,7 @@ package dev.updraft.dispatch;
 
 import dev.updraft.ir.Refusal;
 import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.NestState;
 
 /** Decides when a loop is analysed in the background. Times are nanoseconds. */
@@ -11,6 +12,9 @@ final class AnalysisPolicy {
 
   /** An entry that seems over so many times as long as an earlier one is probably interpreted. */
   private static final int MOST_GROWTH = 4;
+
+  /** A stream whose function has loops is taken for long from this guess at its operations. */
+  private static final double LONG_STREAM = 1e10;
 
   private final LoopGate gate;
   private final Dispatcher dispatch;
@@ -53,6 +57,7 @@ final class AnalysisPolicy {
     Hotness hotness = gate.hotness;
     double foreseen = dispatch.jitIsIdle() ? rest(entry, timer) + later(entry, timer) : 0;
     return gate.earlier.paid()
+        || isWantedUntimed(entry)
         || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer), timer.totalNanos())
             && (!gate.hasNoIdleCore()
                 || hotness.repaysBusyCores(foreseen, gate.concurrentEntries())))
@@ -60,6 +65,21 @@ final class AnalysisPolicy {
             && entry.enclosing() == NestState.OPEN
             && hotness.isNoticeable(fruitless())
             && gate.regionOf(entry).hasKernels());
+  }
+
+  /**
+   * Whether a stream is analysed while its first entry runs. Its time is known only once that has
+   * ended, so an analysis that waited for it would lose the second entry as well. In a region with
+   * kernels, each entry that the JDK runs also drops all the data on the device.
+   */
+  private boolean isWantedUntimed(LoopEntry entry) {
+    return gate.loop.form() != LoopOutline.Form.BYTECODE
+        && !gate.loop.weight().flat()
+        && dispatch.mayUseDevice()
+        && dispatch.breakEven.hasCoresToSpare()
+        && gate.specialisations.isEmpty()
+        && (gate.loop.weight().guess(entry.span()) >= LONG_STREAM
+            || gate.regionOf(entry).hasKernels());
   }
 
   /**

@@ -35,6 +35,9 @@ final class BreakEven {
   /** The share of its time so far that a loop may risk on an analysis that gains nothing. */
   private static final double RISKED = 0.2;
 
+  /** The {@link #contention} of eight cores. */
+  private static final double SPARE_CORES = 0.125;
+
   /** The share of the loss on two cores that remains on this machine. */
   private final double contention;
 
@@ -60,6 +63,11 @@ final class BreakEven {
   /** For a machine on which background work costs the program nothing. */
   static BreakEven none() {
     return new BreakEven(0, 1, 1);
+  }
+
+  /** Whether an analysis in vain costs the program next to nothing. */
+  boolean hasCoresToSpare() {
+    return contention <= SPARE_CORES;
   }
 
   /** How long a loop is watched beyond its warm-up, where a wrong forecast would be costly. */

@@ -26,6 +26,9 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
   /** After so long on the host, a vain start of the driver is a small part of the program. */
   private static final double WORTH_A_TRY = 20_000_000_000.0;
 
+  /** Early times on the host may be so many times too long, which must not outweigh an upload. */
+  private static final double COLD_HOST = 3;
+
   /** A loop is compiled once its region is worth it, and it has missed so much itself. */
   private static final double MISSED_FOR_KERNEL = 10_000_000;
 
@@ -86,7 +89,7 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
         || gate.hotness.spent() > WORTH_A_TRY) {
       return 0;
     }
-    return CopyTimes.transfer(binding.bytesIn());
+    return COLD_HOST * CopyTimes.transfer(binding.bytesIn());
   }
 
   /** What a kernel would probably save of an entry's time on the host. */

@@ -5,6 +5,7 @@ import dev.updraft.bind.Binding;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.NestState;
 
 /**
  * Launches an entry whose kernels are ready if that is expected to pay, and tells its loop and its
@@ -51,6 +52,10 @@ final class DevicePlacement {
    * @param entered when the attempt began
    */
   boolean ran(double original, double host, double entries, long entered) {
+    if (entry.enclosing() == NestState.PEELED && !region.isOnDevice()) {
+      // Its losses would count as the time of the loop around it, whose kernels are on their way.
+      return false;
+    }
     trial.enter(region.epoch());
     double measured = gate.times.kernel(work, Double.NaN);
     double guess = Double.isNaN(measured) || trial.isRunning() ? guess(original) : measured;
@@ -77,12 +82,12 @@ final class DevicePlacement {
 
   private boolean isAdmitted(double kernel, double host, double entries) {
     double onHost = host + copies.forHost();
-    if (!trial.isRunning() && gate.times.triesHost(work, onHost, kernel)) {
-      return false;
-    }
     // Data that no other entry of the region uses travels for each launch.
     double usual =
         gate.attempts.isAlone(entry) ? copies.forDevice() - copies.once() : trial.usualCopies();
+    if (!trial.isRunning() && gate.times.triesHost(work, onHost, kernel + usual)) {
+      return false;
+    }
     // The program's threads that run the loop at once have a core each, but share the device.
     int sharing = gate.concurrentEntries();
     double saving =

@@ -160,8 +160,9 @@ final class PlacementPolicy {
     }
     // Iterations that have just run tell more than earlier entries do.
     double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
-    if (fastest > 0 && gate.concurrentEntries() > 1) {
-      // The program's threads lose their cores to each other, and to the agent's.
+    if (fastest > 0 && (gate.concurrentEntries() > 1 || launch.plan().isPeeled())) {
+      // The program's threads lose their cores to each other, and to the agent's. The loops within
+      // a peeled iteration also lose time to their own attempts.
       lately = Math.min(lately, ON_BUSY_CORES * fastest);
     }
     return gate.hotness.whenCompiled(

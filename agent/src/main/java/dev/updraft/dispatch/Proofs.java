@@ -1,6 +1,5 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.support.RecentLists;
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.NestProofs;
 import dev.updraft.execution.live.Assumptions;
@@ -10,6 +9,7 @@ import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.plan.Plan;
+import dev.updraft.support.RecentLists;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;

@@ -1,12 +1,12 @@
 package dev.updraft.dispatch;
 
-import dev.updraft.support.RecentLists;
 import dev.updraft.config.Rule;
 import dev.updraft.execution.device.DeviceProgram;
 import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.ir.Layout;
 import dev.updraft.residency.scope.Scope;
+import dev.updraft.support.RecentLists;
 import dev.updraft.weaving.gate.LiveValues;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

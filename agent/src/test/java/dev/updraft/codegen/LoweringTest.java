@@ -1,7 +1,5 @@
 package dev.updraft.codegen;
 
-import dev.updraft.ir.Kind;
-import dev.updraft.ir.Op;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -9,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import dev.updraft.bind.Variant;
 import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
+import dev.updraft.ir.Kind;
+import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.schedule.Kernel;
 import java.util.ArrayList;

@@ -94,6 +94,19 @@ class LoopGateTest {
   }
 
   @Test
+  void aLongStreamIsAnalysedDuringItsFirstEntryIfThereAreCoresToSpare() {
+    assertTrue(runEntry(nestedStream(dispatch(null, 16)), MS));
+    assertFalse(runEntry(nestedStream(dispatch(null, 2)), MS));
+  }
+
+  private static LoopGate nestedStream(Dispatcher dispatch) {
+    LoopWeight weight = new LoopWeight(30, false, false, 0);
+    return new LoopGate(
+        dispatch,
+        new LoopOutline("A#f:1", 1, weight, LoopOutline.Form.PARALLEL_STREAM, () -> null));
+  }
+
+  @Test
   void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
     assertEquals(225, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
   }

@@ -1,7 +1,7 @@
 package dev.updraft.ir;
 
-import java.util.Collection;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

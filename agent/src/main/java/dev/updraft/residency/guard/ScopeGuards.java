@@ -1,8 +1,8 @@
 package dev.updraft.residency.guard;
 
-import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.log.Event;
 import dev.updraft.residency.coherence.DeviceManager;
+import dev.updraft.residency.directory.DataLifetime;
 import dev.updraft.residency.directory.MappedArray;
 import dev.updraft.residency.directory.PresentTable;
 import dev.updraft.section.IndexSet;

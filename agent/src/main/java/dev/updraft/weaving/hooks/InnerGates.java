@@ -34,6 +34,9 @@ final class InnerGates {
   /** A loop with this few iterations would be half over before they were timed. */
   private static final int FEW_ITERATIONS = 8;
 
+  /** An outermost loop this short would lose a noticeable share if its first step were not seen. */
+  private static final int FEW_STEPS = 100;
+
   /**
    * An iteration is long if it takes this many times as long as the shortest entry that is worth
    * offloading.
@@ -118,13 +121,19 @@ final class InnerGates {
    * Starts an entry. A loop with few iterations turns its switch on at its first entry, when that
    * discards no compiled code yet. It turns the switch off again if it becomes idle and its
    * iterations are short.
+   *
+   * @param isOutermost whether no loop runs around it, in its own method or in a caller
    */
-  void enter(long span) {
+  void enter(long span, boolean isOutermost) {
     if (!isWorthWeavingCallees && (span <= FEW_ITERATIONS || span == Gate.UNKNOWN_SPAN)) {
       isWorthWeavingCallees = true;
     }
     if (!entered) {
       entered = true;
+      isWorthWeavingCallees |=
+          span <= FEW_STEPS
+              && isOutermost
+              && Objects.requireNonNull(offloader).repaysCallees(weight, NestState.OPEN, 0, 0);
       if (span <= FEW_ITERATIONS && switchedOff) {
         switchOn();
         isOnUntimed = true;

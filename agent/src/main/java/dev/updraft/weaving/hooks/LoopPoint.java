@@ -141,7 +141,7 @@ public final class LoopPoint extends HookPoint {
     if (frame == null) {
       return null;
     }
-    inner.enter(span);
+    inner.enter(span, !EnclosingLoops.exist(frame, parent));
     if (wanted) {
       offloads = true;
       EnclosingLoops.markActive(frame, parent);

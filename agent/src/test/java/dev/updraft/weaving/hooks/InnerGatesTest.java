@@ -28,7 +28,7 @@ class InnerGatesTest {
 
   @Test
   void iterationsThatAreLongOnlyWhileTheyAreInterpretedChangeNothing() {
-    gates.enter(1_000);
+    gates.enter(1_000, false);
     for (int i = 0; i < 100; i++) {
       gates.timed(i % 5 == 4 ? 1_000 : 2 * MILLISECOND, 0, NestState.OPEN);
     }
@@ -38,7 +38,7 @@ class InnerGatesTest {
 
   @Test
   void longIterationsThatKeepComingBetweenShortOnesSwitchTheGatesOn() {
-    gates.enter(1_000);
+    gates.enter(1_000, false);
     for (int i = 0; i < 200; i++) {
       gates.timed(i % 3 == 2 ? 1_000 : 2 * MILLISECOND, 0, NestState.OPEN);
     }
@@ -47,7 +47,7 @@ class InnerGatesTest {
 
   @Test
   void pausesAmongManyShortIterationsChangeNothing() {
-    gates.enter(10_000);
+    gates.enter(10_000, false);
     for (int i = 0; i < 10_000; i++) {
       gates.timed(i % 10 == 0 ? 2 * MILLISECOND : 1_000, 0, NestState.OPEN);
     }
@@ -56,7 +56,7 @@ class InnerGatesTest {
 
   @Test
   void oneLongIterationIsEnoughForCalleesAndTheSecondSwitchesTheGatesOn() {
-    gates.enter(1_000);
+    gates.enter(1_000, false);
     gates.timed(50 * MILLISECOND, 0, NestState.OPEN);
     assertTrue(gates.isWorthWeavingCallees());
     assertSame(RegionSwitches.OFF, site.getTarget());
@@ -67,21 +67,33 @@ class InnerGatesTest {
 
   @Test
   void aLoopOfFewIterationsIsLookedIntoAtOnce() {
-    gates.enter(3);
+    gates.enter(3, false);
     assertTrue(gates.isWorthWeavingCallees());
     assertSame(RegionSwitches.ON, site.getTarget());
   }
 
   @Test
   void theCalleesOfALoopOfUnknownLengthAreNotPutOff() {
-    gates.enter(Gate.UNKNOWN_SPAN);
+    gates.enter(Gate.UNKNOWN_SPAN, false);
     assertTrue(gates.isWorthWeavingCallees());
+  }
+
+  @Test
+  void theCalleesOfAnOutermostLoopOfFewStepsAreWovenFromItsFirstStep() {
+    gates.enter(20, true);
+    assertTrue(gates.isWorthWeavingCallees());
+  }
+
+  @Test
+  void thoseOfSuchALoopWithinAnotherWaitUntilItsStepsHaveProvedLong() {
+    gates.enter(20, false);
+    assertFalse(gates.isWorthWeavingCallees());
   }
 
   @Test
   void aLoopOfFewIterationsThatStaysIdleSwitchesItsGatesOffAgain() {
     gates.markContainsGate();
-    gates.enter(3);
+    gates.enter(3, false);
     int iterations = 0;
     while (gates.countIteration(null, NestState.OPEN)) {
       iterations++;
