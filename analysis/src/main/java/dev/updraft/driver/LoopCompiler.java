@@ -37,6 +37,7 @@ import dev.updraft.plan.Promises;
 import dev.updraft.plan.SlidingWindows;
 import dev.updraft.plan.StaticDependences;
 import dev.updraft.transform.Peeling;
+import dev.updraft.transform.SweepSeparation;
 import dev.updraft.transform.TransformationSearch;
 import java.util.List;
 import java.util.Optional;
@@ -238,6 +239,7 @@ public final class LoopCompiler {
     Privatisation privatised = Privatisation.of(nest.root());
     nest = after(Pass.PRIVATISE, nest.withRoot(privatised.root()));
     StaticDependences.requireNone(nest.root(), privatised.scratch(), promises);
+    nest = after(Pass.SEPARATE_SWEEPS, SweepSeparation.apply(nest, promises));
     List<Phase> phases = Fission.of(nest.root(), reductions, promises);
     return after(Pass.FISSION, new Plan(nest, reductions, privatised.scratch(), phases, promises));
   }

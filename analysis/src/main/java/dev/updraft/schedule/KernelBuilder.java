@@ -86,6 +86,8 @@ public final class KernelBuilder {
       kernel = shown(Pass.COOPERATIVE_REDUCTION, CooperativeReduction.apply(kernel, shared));
     } else if (nest.mapping() instanceof Schedule.LanePerThread lanes) {
       kernel = shown(Pass.LANE_THREADS, LaneThreads.apply(kernel, lanes));
+    } else if (nest.mapping() instanceof Schedule.TestsInBatches tests) {
+      kernel = shown(Pass.BATCHED_TESTS, BatchedTests.apply(kernel, tests));
     } else if (nest.mapping() instanceof Schedule.BlockPerThread) {
       kernel = new Kernel(kernel.axes(), kernel.body(), kernel.sums(), Tile.POINT, null, true);
     }

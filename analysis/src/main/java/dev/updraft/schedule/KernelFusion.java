@@ -114,7 +114,7 @@ final class KernelFusion {
             && loop.isCounted()
             && loop.body().stream().allMatch(one -> one instanceof Access load && load.isLoad())
             && OperationCount.ofIteration(loop) <= CHEAP
-        ? LoadBatching.apply(group, loop, UNROLLED)
+        ? LoadBatching.apply(loop, UNROLLED)
         : List.of(statement);
   }
 

@@ -66,7 +66,7 @@ final class LaneThreads {
       if (statement instanceof Loop loop && loop.counter().equals(schedule.loop())) {
         LaneLoop lanes = new LaneLoop(loop);
         Loop ofLane = lanes.ofLane(lane).orElseThrow().map(own);
-        body.addAll(LoadBatching.apply(group, ofLane, UNROLLED));
+        body.addAll(LoadBatching.apply(ofLane, UNROLLED));
         body.addAll(handOver(group, lanes, ofLane, isFirst));
         active = isFirst;
       } else {

@@ -19,7 +19,7 @@ final class LoadBatching {
   private LoadBatching() {}
 
   /** A loop over batches, and one for the rest. The loop must be counted. */
-  static List<Statement> apply(WorkGroup group, Loop loop, int factor) {
+  static List<Statement> apply(Loop loop, int factor) {
     Exprs pool = loop.counter().pool();
     Expr batch = pool.variable(Kind.INT);
     Expr length = batch.like(factor);
@@ -49,10 +49,9 @@ final class LoadBatching {
           new Loop.Carried(value.current(), result, inRest.apply(value.next()), value.result()));
     }
     Expr left = pool.apply(Op.REM, loop.count(), length);
+    List<Statement> ofRest = Statements.map(loop.body(), inRest);
     return List.of(
-        group.repeat(batch, batches, whole, body).guardedBy(loop.guard()),
-        group
-            .repeat(loop.counter(), left, rest, Statements.map(loop.body(), inRest))
-            .guardedBy(loop.guard()));
+        new Loop(loop.guard(), batch, batches, loop.again(), whole, body, loop.origin()),
+        loop.withTrips(left).with(rest, ofRest));
   }
 }

@@ -97,6 +97,14 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
     }
   }
 
+  /** Each thread computes one point, and loads ahead for a loop as {@link BatchedTests} says. */
+  public record TestsInBatches(Expr loop) implements ThreadMapping {
+    @Override
+    public String toString() {
+      return "one point per thread, with tests in batches";
+    }
+  }
+
   /**
    * A work-group runs several phases in a row, as {@link KernelFusion} describes. Only the parts
    * have axes.

@@ -142,7 +142,14 @@ public final class Scheduler {
         target.allowsWorkGroups()
             ? CooperativeReduction.find(plain, sizes.longLoops(), anyOrder, target.localBudget())
             : Optional.empty();
-    return shared.isPresent() ? shared.get() : new Schedule.PointPerThread();
+    if (shared.isPresent()) {
+      return shared.get();
+    }
+    Optional<Schedule.TestsInBatches> tests =
+        target.gpu() && sizes.pointsPerThread() == 1
+            ? BatchedTests.find(plain, sizes.longLoops())
+            : Optional.empty();
+    return tests.isPresent() ? tests.get() : new Schedule.PointPerThread();
   }
 
   private Optional<Schedule.TimeTile> timeTile(Kernel plain) {

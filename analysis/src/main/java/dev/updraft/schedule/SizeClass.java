@@ -1,6 +1,7 @@
 package dev.updraft.schedule;
 
 import dev.updraft.bind.Binding;
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Statement;
@@ -21,7 +22,8 @@ import java.util.Set;
  *
  * @param pointsPerThread how many points a thread can take and still leave the device busy, rounded
  *     down to a power of 4
- * @param longLoops the counters of the long reductions in a root too short to keep the device busy
+ * @param longLoops the counters of the long reductions, and of the long loops that store under a
+ *     test, in a root too short to keep the device busy
  * @param shortLoops the trip counts of the inner loops that are worth unrolling, by their counters
  * @param sumsInBlocks whether its sums have the order of a {@link BlockedSum}
  * @param fusible the nests of a peeled iteration that are too small for a launch each
@@ -51,7 +53,7 @@ public record SizeClass(
       int trips = binding.extents().getOrDefault(phase.root().counter(), 1);
       for (Statement statement : phase.body()) {
         if (statement instanceof Loop loop
-            && !loop.carried().isEmpty()
+            && (!loop.carried().isEmpty() || storesUnderTest(loop))
             && !fusible.narrow().contains(phase.root().counter())
             && trips <= 2L * thresholds.busyThreads()
             && binding.extents().getOrDefault(loop.counter(), 0) >= thresholds.longLoop()) {
@@ -65,6 +67,14 @@ public record SizeClass(
         shortLoops(plan, binding, thresholds),
         BlockedSum.appliesTo(plan, binding),
         fusible);
+  }
+
+  private static boolean storesUnderTest(Loop loop) {
+    return loop.body().stream()
+        .anyMatch(
+            one ->
+                (one instanceof Loop || (one instanceof Access store && !store.isLoad()))
+                    && !one.guard().isKnownAtEntry());
   }
 
   /** Whether its code is right for every size that is not summed in blocks, though maybe slow. */

@@ -80,6 +80,32 @@ final class Samples {
     }
   }
 
+  static void groupSums(int[] label, float[] data, float[] total, int[] size, int d) {
+    for (int group = 0; group < size.length; group++) {
+      for (int i = 0; i < label.length; i++) {
+        if (label[i] == group) {
+          size[group]++;
+          for (int j = 0; j < d; j++) {
+            total[group * d + j] += data[i * d + j];
+          }
+        }
+      }
+    }
+  }
+
+  static void runningMeans(int[] label, float[] data, float[] mean, int[] size, int d) {
+    for (int group = 0; group < size.length; group++) {
+      for (int i = 0; i < label.length; i++) {
+        if (label[i] == group) {
+          size[group]++;
+          for (int j = 0; j < d; j++) {
+            mean[group * d + j] += (data[i * d + j] - mean[group * d + j]) / size[group];
+          }
+        }
+      }
+    }
+  }
+
   static void clampedAtTheEdges(float[] in, float[] out, int radius) {
     for (int x = 0; x < out.length; x++) {
       boolean nearEdge = x < radius || x >= out.length - radius;

@@ -66,6 +66,27 @@ class SchedulerTest {
   }
 
   @Test
+  void aSweepBesideACountGetsAnAxisAndALongLoopOfTestsIsBatchedOnAGpu() {
+    List<Schedule.NestSchedule> nests = byGroups(GPU, "groupSums", 1000).schedule().nests();
+
+    assertEquals(List.of(1, 2), nests.stream().map(nest -> nest.axes().size()).toList());
+    assertEquals("one point per thread, with tests in batches", nests.get(1).mapping().toString());
+    assertEquals("one point per thread", byGroups(GPU, "groupSums", 100).mapping());
+    assertEquals("one point per thread", byGroups(CPU, "groupSums", 1000).mapping());
+  }
+
+  @Test
+  void aSweepThatReadsTheCountBesideItStaysInItsLoop() {
+    List<Schedule.NestSchedule> nests = byGroups(GPU, "runningMeans", 1000).schedule().nests();
+
+    assertEquals(List.of(1), nests.stream().map(nest -> nest.axes().size()).toList());
+  }
+
+  private static ScheduledLoop byGroups(Target target, String method, int rows) {
+    return ScheduledLoop.of(target, method, new int[rows], IN, OUT, new int[8], 64);
+  }
+
+  @Test
   void aNestThatMayFaultGetsNoBarriers() {
     ScheduledLoop loop = ScheduledLoop.of(GPU, "gatheredRows", new int[999], IN, new float[99]);
 

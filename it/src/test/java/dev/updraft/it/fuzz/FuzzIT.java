@@ -49,6 +49,14 @@ class FuzzIT {
   }
 
   @Test
+  void sumsByGroupsAgreeWithTheJvm() throws IOException {
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
+        Fuzz.first(6, RegularNests::givesGroupSums),
+        tally -> tally.transformations().contains(Tally.BATCHED_TESTS));
+  }
+
+  @Test
   void everyTransformationRunsAndAgreesWithTheJvm() throws IOException {
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, "threads"),

@@ -7,9 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Writes the nests that a GPU has special schedules for: products, convolutions, long sums and
- * repeated stencils. Such a schedule needs a nest that cannot fault and has a particular shape,
- * which {@link Stages} hardly ever writes. Types, sizes, layouts and operators are random.
+ * Writes the nests that a GPU has special schedules for: products, convolutions, long sums, sums by
+ * groups and repeated stencils. Such a schedule needs a nest that cannot fault and has a particular
+ * shape, which {@link Stages} hardly ever writes. Types, sizes, layouts and operators are random.
  */
 final class RegularNests {
   /** One seed in so many gives such a program. */
@@ -29,6 +29,10 @@ final class RegularNests {
     return seed % PERIOD == PERIOD - 1;
   }
 
+  static boolean givesGroupSums(long seed) {
+    return isChosenBy(seed) && seed / PERIOD % 8 == 6;
+  }
+
   /** The marked method. The kinds of nest take turns, so that a few programs cover all. */
   static Tree method(Draft draft, long seed) {
     RegularNests nests = new RegularNests(draft);
@@ -36,7 +40,7 @@ final class RegularNests {
         switch ((int) (seed / PERIOD % 4)) {
           case 0 -> nests.product();
           case 1 -> nests.convolution();
-          case 2 -> nests.longSum();
+          case 2 -> givesGroupSums(seed) ? nests.groupSums() : nests.longSum();
           default -> nests.stencil(1 + (int) (seed / PERIOD / 4 % 3));
         };
     return Stages.method("run", Tree.block(List.of(nest, Stages.hostCode(draft))));
@@ -86,6 +90,26 @@ final class RegularNests {
         combined(element(i, rows, k, length), draft.plainArray(type).element(List.of(k)), i);
     String result = draft.plainArray(type).element(List.of(i));
     return loop(i, rows, sum(loop(k, length, accumulate(term)), result));
+  }
+
+  /** Each group picks out its rows and sums them, and counts or sums something else beside. */
+  private Tree groupSums() {
+    Term groups = size(1, 6);
+    Term rows = size(5, 60);
+    Term columns = size(0, 12);
+    Term group = counter("g", groups);
+    Term i = counter("i", rows);
+    Term j = counter("j", columns);
+    String label = draft.plainArray(Type.INT).element(List.of(i));
+    String count = draft.plainArray(type).element(List.of(group));
+    String total = element(group, groups, j, columns);
+    // A term that reads the count ties the two parts together, so that they must stay in one loop.
+    String term = combined(element(i, rows, j, columns), dice.of(label, label, count), i);
+    Tree beside = statement(count + dice.of("++;", " += " + label + ";"));
+    Tree sweep = loop(j, columns, statement(total + dice.of(" += ", " -= ") + term + ";"));
+    Tree both = Tree.block(dice.chance(50) ? List.of(beside, sweep) : List.of(sweep, beside));
+    Tree picked = statement("if ((%s & 3) == (%s & 3)) {\n#\n}".formatted(label, group), both);
+    return loop(group, groups, loop(i, rows, dice.chance(80) ? picked : both));
   }
 
   /** Enough sweeps for a chain to be noticed, and then for several to run as one kernel. */

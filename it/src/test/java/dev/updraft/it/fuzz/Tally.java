@@ -51,9 +51,12 @@ final class Tally {
   /** The two kinds of kernel fusion in a peeled iteration. */
   static final Set<String> FUSIONS = Set.of("one work-group", "a work-group for each iteration");
 
+  /** The schedule of a GPU for sums by groups. */
+  static final String BATCHED_TESTS = "tests in batches";
+
   private static final Pattern TRANSFORMATION =
       Pattern.compile(
-          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS)
+          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS, Set.of(BATCHED_TESTS))
               .flatMap(Set::stream)
               .collect(Collectors.joining("|")));
 
