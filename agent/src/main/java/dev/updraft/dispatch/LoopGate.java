@@ -35,6 +35,7 @@ final class LoopGate implements Gate {
   final AttemptPolicy attempts = new AttemptPolicy(this);
   final RecordedLaunches launches = new RecordedLaunches(this);
   final WorkerTurns turns = new WorkerTurns();
+  final EnteringThreads callers = new EnteringThreads();
   final ChunkMerger merger = new ChunkMerger();
   final WaitPolicy waiting;
   final EarlierRun earlier;
@@ -78,7 +79,7 @@ final class LoopGate implements Gate {
     this.dispatch = dispatch;
     this.loop = loop;
     this.hotness = dispatch.hotnessOf(loop);
-    this.specialisations = new Specialisations(dispatch, loop, turns);
+    this.specialisations = new Specialisations(dispatch, loop, callers);
     this.leastSpan = dispatch.leastSpan(loop.weight());
     this.waiting = new WaitPolicy(this);
     this.analysis = new AnalysisPolicy(this);
@@ -135,7 +136,7 @@ final class LoopGate implements Gate {
     if (dispatch.analysisThreads.isCurrentThread() || isDisabled()) {
       return false;
     }
-    turns.noteWorker();
+    callers.note();
     if (dispatch.always()) {
       return true;
     }
@@ -333,7 +334,10 @@ final class LoopGate implements Gate {
 
   /** About how many of the program's threads run it at one time. They would share one device. */
   int concurrentEntries() {
-    return loop.isParallel() || turns.areTaken() || !dispatch.clock.isReal()
+    return loop.isParallel()
+            || !callers.areSeveral()
+            || turns.areTaken()
+            || !dispatch.clock.isReal()
         ? 1
         : dispatch.busyThreads.count(dispatch.clock.now());
   }

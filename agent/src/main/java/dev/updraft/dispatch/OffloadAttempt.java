@@ -211,7 +211,9 @@ final class OffloadAttempt {
       return traced.specialisation();
     }
     Specialisation specialisation = known.find(launches.values, rule);
-    if (timer == null || gate.waiting.mustDecideNow(entry)) {
+    if (timer == null
+        || gate.waiting.mustDecideNow(entry)
+        || (specialisation == null && gate.waiting.keepsDataByWaiting(entry, launches.scope))) {
       for (int i = 0;
           i < ANALYSES_PER_ATTEMPT && specialisation == null && !known.isHopeless();
           i++) {

@@ -96,7 +96,8 @@ final class SlicedEntry {
    */
   int runClaimed(double work, long start) {
     int all = launches.trips(plan);
-    if (!gate.turns.areSeveral()) {
+    // The counter of a lone worker also tells other threads how far it has got.
+    if (!gate.callers.areSeveral()) {
       throw new Refused(Refusal.SHARED_COUNTER, "no second thread takes indices from its counter");
     }
     Slicing slicing = slicing(work / all);

@@ -36,7 +36,7 @@ final class Specialisations {
 
   private final Dispatcher dispatch;
   private final LoopOutline loop;
-  private final WorkerTurns workers;
+  private final EnteringThreads callers;
   private volatile List<Specialisation> known = List.of();
   private volatile MonitorFuture<Boolean> latest = MonitorFuture.completedFuture(true);
   private volatile boolean hopeless;
@@ -45,8 +45,8 @@ final class Specialisations {
   /** Whether the loop has got a plan for one iteration, and so cannot have one for all. */
   private volatile boolean isPeeled;
 
-  Specialisations(Dispatcher dispatch, LoopOutline loop, WorkerTurns workers) {
-    this.workers = workers;
+  Specialisations(Dispatcher dispatch, LoopOutline loop, EnteringThreads callers) {
+    this.callers = callers;
     this.dispatch = dispatch;
     this.loop = loop;
   }
@@ -226,7 +226,7 @@ final class Specialisations {
     LoopAnalysis analysis =
         new LoopAnalysis(dispatch, loop, values, rule, capacity, known.size() < MOST_BY_FLAGS);
     Specialisation fresh =
-        isPeeled ? analysis.ofNextIteration() : analysis.ofRest(needsSlices, workers::areSeveral);
+        isPeeled ? analysis.ofNextIteration() : analysis.ofRest(needsSlices, callers::areSeveral);
     Refusal why = fresh.verdict instanceof Verdict.Stays stays ? stays.why() : null;
     if (!isLast && why != null && why.reason().equals(Refusal.TOO_LARGE)) {
       return false;

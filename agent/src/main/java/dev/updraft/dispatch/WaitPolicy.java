@@ -1,6 +1,7 @@
 package dev.updraft.dispatch;
 
 import dev.updraft.config.Config;
+import dev.updraft.residency.scope.Scope;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -24,6 +25,9 @@ final class WaitPolicy {
 
   /** The same for a stream's loop whose function has loops, of which nothing is known. */
   private static final double NEST_WORTH_WAITING = 3e7;
+
+  /** The nanoseconds within which most analyses end, once the first has loaded their code. */
+  private static final double WARM_ANALYSIS = 100_000_000;
 
   /** From this span on, a sum may be reordered. */
   final long reorderedSpan;
@@ -80,6 +84,16 @@ final class WaitPolicy {
    */
   boolean expectsKernelsSoon() {
     return gate.earlier.usedDevice() && !gate.dispatch.kernelWaits.isUsedUp();
+  }
+
+  /**
+   * Whether a stream that has no verdict waits for one. The JDK would run it without guards, so
+   * that all the data on the device had to travel again.
+   */
+  boolean keepsDataByWaiting(LoopEntry entry, Scope scope) {
+    return loop.form() != LoopOutline.Form.BYTECODE
+        && gate.regionOf(entry).isOnDevice()
+        && CopyTimes.ofAllHeld(scope) > WARM_ANALYSIS;
   }
 
   /** Whether the entry waits for its analysis. */

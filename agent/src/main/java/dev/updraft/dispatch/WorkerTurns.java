@@ -29,30 +29,11 @@ final class WorkerTurns {
   private volatile boolean hasClaimed;
   private volatile long claimedAt;
   private final AtomicInteger waiting = new AtomicInteger();
-  private int firstWorker;
-  private boolean areSeveral;
   private @Nullable Thread holder;
   private final AtomicLong decisions = new AtomicLong();
   private boolean hasDeclined;
   private long declinedAt;
   private int failures;
-
-  /** Notes the calling thread as one that runs the loop. */
-  void noteWorker() {
-    if (!areSeveral) {
-      int worker = System.identityHashCode(Thread.currentThread());
-      if (firstWorker == 0) {
-        firstWorker = worker;
-      } else if (worker != firstWorker) {
-        areSeveral = true;
-      }
-    }
-  }
-
-  /** The counter of a lone worker also tells other threads how far it has got. */
-  boolean areSeveral() {
-    return areSeveral;
-  }
 
   /** The loop has a plan that claims indices, so its attempts take turns from now on. */
   void begin() {
