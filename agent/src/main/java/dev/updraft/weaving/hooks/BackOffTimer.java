@@ -38,6 +38,13 @@ final class BackOffTimer {
     /** Ends the back-off. It is called on the timer's thread. */
     abstract void expire();
 
+    /** The length of the back-off that is starting. */
+    int ticks(boolean isContended) {
+      int length = 1 << (isContended ? CONTENDED_DOUBLINGS : doublings);
+      doublings = Math.min(MOST_DOUBLINGS, doublings + 1);
+      return length;
+    }
+
     /** Makes the next back-off a short one again. */
     void reset() {
       if (doublings != 0) {
@@ -61,8 +68,7 @@ final class BackOffTimer {
   private synchronized boolean add(Timeout timeout, boolean isContended) {
     if (!timeout.started) {
       timeout.started = true;
-      timeout.ticksLeft = 1 << (isContended ? CONTENDED_DOUBLINGS : timeout.doublings);
-      timeout.doublings = Math.min(MOST_DOUBLINGS, timeout.doublings + 1);
+      timeout.ticksLeft = timeout.ticks(isContended);
       running.add(timeout);
     }
     if (!ticks) {

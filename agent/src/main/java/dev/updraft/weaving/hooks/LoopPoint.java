@@ -20,29 +20,15 @@ public final class LoopPoint extends HookPoint {
    */
   private static final int GUARDED_INTERVAL = 64;
 
+  final LoopThresholds thresholds;
   private final int number;
   private final @Nullable LoopPoint parent;
   private final LoopForm form;
   private final HostLoop host;
   private final InnerGates inner;
-  private final BackOffTimer.Timeout timeout =
-      new BackOffTimer.Timeout() {
-        @Override
-        void expire() {
-          endBackOff();
-        }
-      };
-
-  // These are set before the code can run.
-
-  private int slot;
-
-  private long firstLeastSpan;
 
   // Threads race on these. Any value is safe, and all but the gate settle after a warm-up.
   private volatile @Nullable Gate gate;
-  private volatile boolean broken;
-  private long unmarkedSpan;
   private long lastSpan;
 
   private boolean offloads;
@@ -55,6 +41,7 @@ public final class LoopPoint extends HookPoint {
     this.parent = parent;
     this.form = form;
     this.inner = new InnerGates(form.weight());
+    this.thresholds = new LoopThresholds(inner);
     this.smallArrays = new SmallArraySwitch(form.arguments());
     this.host = new HostLoop(site, form.index(), parent == null ? null : parent.host);
   }
@@ -81,8 +68,7 @@ public final class LoopPoint extends HookPoint {
   }
 
   /** Gives the loop its first thresholds. */
-  void start(WovenMethod method, int thresholdSlot) {
-    slot = thresholdSlot;
+  void start(WovenMethod method, int slot) {
     smallArrays.start(slot);
     smallArrays.turnOnIf(method.environment.offloadsAlways());
     inner.start(method.environment.offloadsAlways(), method.environment.offloader);
@@ -91,9 +77,8 @@ public final class LoopPoint extends HookPoint {
         && method.environment.offloader.hasPaidBefore(site, method.source.checksum())) {
       switchOnOuterLoops();
     }
-    firstLeastSpan =
-        form.hasGate() ? method.environment.offloader.leastSpan(form.weight()) : Gate.NEVER;
-    publishThresholds();
+    thresholds.start(
+        slot, form.hasGate() ? method.environment.offloader.leastSpan(form.weight()) : Gate.NEVER);
   }
 
   void switchOnOuterLoops() {
@@ -130,6 +115,9 @@ public final class LoopPoint extends HookPoint {
     if (hasDeviceData) {
       lastSpan = span;
     }
+    if (thresholds.isCovered() && (outer == null || !outer.isBusy())) {
+      return null;
+    }
     // A loop that no marked method has called yet gets no gate.
     RegionFrame frame = outer == null && gate == null ? frameOfItsOwn(method, span) : outer;
     boolean wanted =
@@ -147,7 +135,7 @@ public final class LoopPoint extends HookPoint {
       EnclosingLoops.markActive(frame, parent);
     } else if (!frame.isBusy() && !inner.mayReachGate()) {
       if (inner.isIdle()) {
-        publishAndTime(method.environment);
+        thresholds.publishAndTime(method.environment.timer);
       }
       return null;
     }
@@ -229,7 +217,7 @@ public final class LoopPoint extends HookPoint {
                   visit.values,
                   Objects.requireNonNull(frame.rule),
                   site);
-      publishAndTime(frame.method.environment);
+      thresholds.publishAndTime(frame.method.environment.timer);
       smallArrays.turnOnIf(entry.wantsRealValues());
       if (exit >= 0) {
         running.entry = null;
@@ -250,7 +238,7 @@ public final class LoopPoint extends HookPoint {
       return LoopHooks.POLLING;
     }
     if (inner.isIdle()) {
-      publishAndTime(frame.method.environment);
+      thresholds.publishAndTime(frame.method.environment.timer);
     }
     if (frame.isBusy()
         && frame.method.guarded()
@@ -278,7 +266,7 @@ public final class LoopPoint extends HookPoint {
     running.entry = null;
     if (entry != null && entry.attachment() != null) {
       Objects.requireNonNull(gate).ended(entry);
-      publishAndTime(frame.method.environment);
+      thresholds.publishAndTime(frame.method.environment.timer);
     }
   }
 
@@ -302,7 +290,7 @@ public final class LoopPoint extends HookPoint {
     inner.markActive();
     offloads = true;
     if (wasIdle) {
-      publishThresholds();
+      thresholds.publish();
     }
   }
 
@@ -320,8 +308,7 @@ public final class LoopPoint extends HookPoint {
     Gate known = gate;
     if (known == null
         && form.hasGate()
-        && !broken
-        && (hasDeviceData || span >= firstLeastSpan)
+        && thresholds.deservesGate(span, hasDeviceData)
         && method.environment.mayWork()) {
       known = makeGate(method);
     }
@@ -342,48 +329,14 @@ public final class LoopPoint extends HookPoint {
       rule = rule == null && environment.mayWork() ? environment.ruleOnStack() : rule;
     }
     if (rule == null) {
-      unmarkedSpan = above(span);
-      publishAndTime(environment);
+      thresholds.ignore(span, environment.timer);
       return null;
     }
     return RegionFrame.ofOneLoop(method, rule);
   }
 
-  private static long above(long span) {
-    return span > Gate.NEVER / 4 ? Gate.NEVER : 2 * span + 1;
-  }
-
-  private void publishAndTime(WeavingEnvironment environment) {
-    Gate known = gate;
-    boolean backedOff =
-        unmarkedSpan > 0 || inner.isIdle() || (known != null && known.isBackedOff());
-    if (!backedOff || environment.timer.start(timeout)) {
-      publishThresholds();
-    }
-  }
-
-  private void publishThresholds() {
-    Gate known = gate;
-    long least = broken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
-    // A loop is also opened for the sake of its inner loops. Without a context, that happens only
-    // once it has been long enough to get a gate itself.
-    long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
-    Thresholds.set(
-        slot, Math.max(Math.min(least, forInner), unmarkedSpan), inner.mayReachGate() ? 0 : least);
-  }
-
-  private void endBackOff() {
-    Gate known = gate;
-    if (known != null) {
-      known.reconsider();
-    }
-    unmarkedSpan = 0;
-    inner.endBackOff();
-    publishThresholds();
-  }
-
   private synchronized @Nullable Gate makeGate(WovenMethod method) {
-    if (gate == null && !broken) {
+    if (gate == null) {
       gate =
           method.environment.gateFor(
               new LoopOutline(
@@ -392,8 +345,7 @@ public final class LoopPoint extends HookPoint {
                   form.weight(),
                   LoopOutline.Form.BYTECODE,
                   () -> method.describeLoop(site, form.index())));
-      broken = gate == null;
-      publishThresholds();
+      thresholds.follow(gate);
     }
     return gate;
   }

@@ -8,6 +8,7 @@ import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.hooks.RegionLambdas.Origin;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -42,6 +43,7 @@ public final class StreamPoint extends HookPoint {
   private boolean inspected;
   private boolean timesElements;
   private int skipped;
+  private @Nullable StreamCover cover;
 
   /** The call must be one that {@link #isStreamLoop} accepts. */
   public StreamPoint(String site, MethodInsnNode call, @Nullable LoopPoint loop) {
@@ -169,6 +171,11 @@ public final class StreamPoint extends HookPoint {
     if (gate == null || !gate.wants(stream.span(), frame.seesDevice())) {
       return Outcome.UNWANTED;
     }
+    if (stream.inAnyOrder()
+        && stream.span() >= StreamCover.FEWEST_ELEMENTS
+        && !environment.offloadsAlways()) {
+      coverFor(gate, environment, stream).entered();
+    }
     EnclosingLoops.markActive(frame, loop);
     LoopEntry entry = EnclosingLoops.newEntry(frame, loop, false, true);
     entry.visit(stream.span());
@@ -184,14 +191,40 @@ public final class StreamPoint extends HookPoint {
     return exit >= 0 ? Outcome.RAN : Outcome.DECLINED;
   }
 
+  private StreamCover coverFor(Gate gate, WeavingEnvironment environment, StreamLoop stream) {
+    StreamCover known = cover;
+    if (known == null || known.gate != gate) {
+      List<LoopThresholds> loops = new ArrayList<>();
+      for (WovenMethod function : wovenFunctions(environment, stream)) {
+        for (int i = 0; i < function.loops; i++) {
+          loops.add(function.loop(i).thresholds);
+        }
+      }
+      known = new StreamCover(gate, loops, environment.timer);
+      cover = known;
+    }
+    return known;
+  }
+
   private static void timeElements(WeavingEnvironment environment, StreamLoop stream) {
-    for (StreamLoop.Callback function : stream.functions()) {
-      MethodEntry entry = targetOf(environment, function).woven(environment);
-      WovenMethod method = entry == null ? null : entry.get();
-      if (method != null && method.elementTimes == null && !environment.offloadsAlways()) {
+    for (WovenMethod method : wovenFunctions(environment, stream)) {
+      if (method.elementTimes == null && !environment.offloadsAlways()) {
         method.elementTimes = new CallTimes();
       }
     }
+  }
+
+  private static List<WovenMethod> wovenFunctions(
+      WeavingEnvironment environment, StreamLoop stream) {
+    List<WovenMethod> methods = new ArrayList<>();
+    for (StreamLoop.Callback function : stream.functions()) {
+      MethodEntry entry = targetOf(environment, function).woven(environment);
+      WovenMethod method = entry == null ? null : entry.get();
+      if (method != null) {
+        methods.add(method);
+      }
+    }
+    return methods;
   }
 
   private static CallTarget targetOf(WeavingEnvironment environment, StreamLoop.Callback function) {

@@ -1,0 +1,90 @@
+package dev.updraft.weaving.hooks;
+
+import dev.updraft.weaving.gate.Gate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out the spans from which the woven code of one loop calls the agent, and has the timer end
+ * the loop's back-offs. Threads race on the fields, and any value is safe.
+ */
+final class LoopThresholds extends BackOffTimer.Timeout {
+  private final InnerGates inner;
+
+  // These are set before the code can run.
+  private int slot;
+  private long firstLeastSpan;
+
+  private volatile @Nullable Gate gate;
+  private volatile boolean isBroken;
+  private volatile boolean isCovered;
+  private long ignoredSpan;
+
+  LoopThresholds(InnerGates inner) {
+    this.inner = inner;
+  }
+
+  /** {@code leastSpan} holds until the loop has a gate. */
+  void start(int thresholdSlot, long leastSpan) {
+    slot = thresholdSlot;
+    firstLeastSpan = leastSpan;
+    publish();
+  }
+
+  /** Whether an entry is worth making the loop's gate for. */
+  boolean deservesGate(long span, boolean hasDeviceData) {
+    return !isBroken && (hasDeviceData || span >= firstLeastSpan);
+  }
+
+  /** Null means that no gate could be made, so that none is asked for again. */
+  void follow(@Nullable Gate made) {
+    gate = made;
+    isBroken = made == null;
+    publish();
+  }
+
+  /** Passes over entries of about this span until the timer ends the back-off. */
+  void ignore(long span, BackOffTimer timer) {
+    ignoredSpan = span > Gate.NEVER / 4 ? Gate.NEVER : 2 * span + 1;
+    publishAndTime(timer);
+  }
+
+  /** Passes over all entries for as long as a {@link StreamCover} asks for it. */
+  void cover(boolean covers) {
+    isCovered = covers;
+    publish();
+  }
+
+  boolean isCovered() {
+    return isCovered;
+  }
+
+  void publishAndTime(BackOffTimer timer) {
+    Gate known = gate;
+    boolean backedOff = ignoredSpan > 0 || inner.isIdle() || (known != null && known.isBackedOff());
+    if (!backedOff || timer.start(this)) {
+      publish();
+    }
+  }
+
+  void publish() {
+    Gate known = gate;
+    long least = isBroken ? Gate.NEVER : known == null ? firstLeastSpan : known.leastSpan();
+    // A loop is also opened for the sake of its inner loops. Without a context, that happens only
+    // once it has been long enough to get a gate itself.
+    long forInner = !inner.needsTiming() ? Gate.NEVER : known == null ? firstLeastSpan : 0;
+    long ignored = isCovered ? Gate.NEVER : ignoredSpan;
+    Thresholds.set(
+        slot, Math.max(Math.min(least, forInner), ignored), inner.mayReachGate() ? 0 : least);
+  }
+
+  @Override
+  void expire() {
+    Gate known = gate;
+    if (known != null) {
+      known.reconsider();
+    }
+    ignoredSpan = 0;
+    inner.endBackOff();
+    publish();
+  }
+}
