@@ -116,8 +116,34 @@ public final class Layers {
     }
   }
 
+  /** Its shift leaves a value and returns to it, and its factor is a field that may change. */
+  void vary(boolean counts) {
+    for (int l = 0; l < LAYERS; l++) {
+      float shift = 0.5f * (l & 1);
+      float factor = 1 + visits / 8f;
+      for (int i = 0; i < N; i++) {
+        y[i] = x[i] * factor + layers.get(l).weights.get(i);
+      }
+      for (int i = 0; i < N; i++) {
+        z[i] = y[N - 1 - i] - shift;
+      }
+      for (int i = 0; i < N; i++) {
+        x[i] = z[i] / 2;
+      }
+      if (counts) {
+        visits++;
+      }
+    }
+  }
+
   private void run(String which) {
     switch (which) {
+      case "vary", "varyAndCount" -> {
+        for (int step = 0; step < STEPS; step++) {
+          vary(which.equals("varyAndCount"));
+          visits++;
+        }
+      }
       case "prime" -> {
         prime();
         fresh = true;

@@ -5,7 +5,6 @@ import dev.updraft.bind.Variant;
 import dev.updraft.config.Rule;
 import dev.updraft.execution.live.EntryValues;
 import dev.updraft.execution.live.ExitStores;
-import dev.updraft.execution.live.HostData;
 import dev.updraft.execution.live.ProvedEntry;
 import dev.updraft.execution.live.SharedCounters;
 import dev.updraft.ir.Fault;
@@ -47,6 +46,7 @@ final class EntryLaunches {
   private boolean searched;
   private long slicedUntil;
   private long iterations;
+  private @Nullable EntryValues iterationBefore;
 
   EntryLaunches(
       LoopGate gate,
@@ -91,6 +91,7 @@ final class EntryLaunches {
   /** Starts afresh from the locals, after a slice or a launch that was refused. */
   void readAgain() {
     markUnstored();
+    iterationBefore = null;
     values = new EntryValues(dispatch.program, locals, scope, name);
   }
 
@@ -119,7 +120,7 @@ final class EntryLaunches {
     ProvedEntry launch =
         new ProvedEntry(name, plan, bound.binding(), values, scope, specialisation.gather(values));
     if ((gate.loop.isParallel() || specialisation.hasParallelStream)
-        && launch.data().stream().anyMatch(HostData::isConfined)) {
+        && launch.usesConfinedMemory()) {
       throw new Refused(Refusal.EXCEPTION, "its stream's threads would use a confined segment");
     }
     return new BackendRunner(dispatch, launch, bound.code(), specialisation, dispatch.log);
@@ -174,6 +175,12 @@ final class EntryLaunches {
     iterations++;
     slicedUntil = dispatch.clock.now();
     readAgain();
+    iterationBefore = iteration.launch.values();
+  }
+
+  /** The values of the peeled iteration that has just run, if one has. */
+  @Nullable EntryValues iterationBefore() {
+    return iterationBefore;
   }
 
   /** About how many iterations a peeled loop with this span has. */

@@ -205,7 +205,8 @@ final class OffloadAttempt {
   /** Null if no verdict fits the entry yet. */
   private @Nullable Specialisation specialisation() {
     Specialisations known = gate.specialisations;
-    Specialisations.Traced traced = known.findTraced(launches.values, rule);
+    Specialisations.Traced traced =
+        known.findTraced(launches.values, launches.iterationBefore(), rule);
     if (traced != null) {
       launches.values = traced.values();
       return traced.specialisation();

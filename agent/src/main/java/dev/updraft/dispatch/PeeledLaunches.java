@@ -29,10 +29,10 @@ final class PeeledLaunches {
     this.assumptions = assumptions;
   }
 
-  /** New values for an entry, or null if there is no trace or the assumptions do not hold. */
-  @Nullable EntryValues traced(EntryValues entry) {
+  /** As {@link ValueTrace#run}, and null if there is no trace. */
+  @Nullable EntryValues traced(EntryValues entry, @Nullable EntryValues before) {
     ValueTrace known = trace;
-    return known == null ? null : known.run(entry);
+    return known == null ? null : known.run(entry, before);
   }
 
   /** The calls of a launch, which are often those of the last. */
@@ -42,15 +42,16 @@ final class PeeledLaunches {
       calls = program.calls(launch);
       latest = calls;
     }
-    updateTrace(launch.values());
+    updateTrace(launch);
     return calls;
   }
 
-  private void updateTrace(EntryValues values) {
+  private void updateTrace(ProvedEntry launch) {
+    EntryValues values = launch.values();
     ValueTrace known = trace;
     if (known == null && !values.isTraced() && traces < MOST_TRACES) {
       traces++;
-      trace = ValueTrace.of(values, assumptions);
+      trace = ValueTrace.of(values, assumptions, launch.plan().nest());
     } else if (known != null && traces < MOST_TRACES) {
       outgrown = known.isOutgrownBy(values) ? outgrown + 1 : 0;
       if (outgrown >= MOST_OUTGROWN) {

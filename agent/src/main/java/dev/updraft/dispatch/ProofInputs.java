@@ -39,11 +39,9 @@ record ProofInputs(Map<Expr, Long> numbers) {
     return new ProofInputs(numbers);
   }
 
-  /**
-   * The inputs that follow these, if each integer has twice changed by the same step. Else null.
-   */
-  @Nullable ProofInputs next(ProofInputs before, ProofInputs earlier) {
-    Map<Expr, Long> next = new HashMap<>();
+  /** By how much each input has changed, if each integer has twice changed alike. Else null. */
+  @Nullable ProofInputs step(ProofInputs before, ProofInputs earlier) {
+    Map<Expr, Long> steps = new HashMap<>();
     for (Map.Entry<Expr, Long> input : numbers.entrySet()) {
       Expr expr = input.getKey();
       long now = input.getValue();
@@ -52,10 +50,22 @@ record ProofInputs(Map<Expr, Long> numbers) {
       if (step != last - earlier.numbers.getOrDefault(expr, last)
           || (step != 0 && expr.kind() != Kind.INT && expr.kind() != Kind.LONG)) {
         return null;
+      } else if (step != 0) {
+        steps.put(expr, step);
       }
-      next.put(expr, expr.kind() == Kind.INT ? (int) (now + step) : now + step);
     }
-    return next.equals(numbers) ? null : new ProofInputs(next);
+    return steps.isEmpty() ? null : new ProofInputs(steps);
+  }
+
+  /** The inputs that lie so many of a {@link #step} after these. */
+  ProofInputs plus(ProofInputs step, int times) {
+    Map<Expr, Long> later = new HashMap<>(numbers);
+    step.numbers.forEach(
+        (expr, by) -> {
+          long value = numbers.getOrDefault(expr, 0L) + by * times;
+          later.put(expr, expr.kind() == Kind.INT ? (int) value : value);
+        });
+    return new ProofInputs(later);
   }
 
   /** It throws an {@link IllegalStateException} for an expression that needs another input. */

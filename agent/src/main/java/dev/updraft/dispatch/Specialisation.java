@@ -19,6 +19,7 @@ import dev.updraft.ir.Statements;
 import dev.updraft.plan.ChunkPlan;
 import dev.updraft.plan.Plan;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -89,7 +90,10 @@ final class Specialisation {
   final PlanFeedback feedback = new PlanFeedback();
 
   private final List<Memory> onHost = new ArrayList<>();
-  private final Set<Memory> written = new HashSet<>();
+
+  /** By the indices of {@link #onHost}. */
+  private final BitSet isWritten = new BitSet();
+
   private final Tuning tuning;
   private @Nullable Chunked chunked;
 
@@ -110,7 +114,7 @@ final class Specialisation {
         verdict instanceof Verdict.Planned planned && planned.plan().nest().claim().isPresent();
     if (verdict instanceof Verdict.Planned planned) {
       List<Statement> body = planned.plan().root().body();
-      written.addAll(Statements.written(body));
+      Set<Memory> written = new HashSet<>(Statements.written(body));
       onHost.addAll(planned.plan().nest().memories());
       for (Nest.Exit exit : planned.plan().nest().exits()) {
         for (Expr target : exit.stores().keySet()) {
@@ -124,6 +128,9 @@ final class Specialisation {
           .filter(memory -> memory.storage() == Memory.Storage.LENGTHS)
           .distinct()
           .forEach(onHost::add);
+      for (int i = 0; i < onHost.size(); i++) {
+        isWritten.set(i, written.contains(onHost.get(i)));
+      }
     }
   }
 
@@ -174,10 +181,12 @@ final class Specialisation {
    */
   List<HostData> gather(EntryValues values) {
     List<HostData> all = new ArrayList<>(onHost.size());
-    onHost.forEach(memory -> all.add(HostData.of(memory, values, written.contains(memory))));
+    for (int i = 0; i < onHost.size(); i++) {
+      all.add(HostData.of(onHost.get(i), values, isWritten.get(i)));
+    }
     for (int i = 0; i < all.size(); i++) {
       HostData data = all.get(i);
-      if (written.contains(data.memory())) {
+      if (isWritten.get(i)) {
         for (int j = 0; j < all.size(); j++) {
           if (i == j ? data.overlapsItself() : data.overlaps(all.get(j))) {
             throw new Refused(
@@ -196,8 +205,7 @@ final class Specialisation {
   boolean hasSameOffHeap(List<HostData> earlier, EntryValues values) {
     for (int i = 0; i < earlier.size(); i++) {
       HostData data = earlier.get(i);
-      if (data.offHeap() != null
-          && !data.isSameOffHeapFor(values, written.contains(data.memory()))) {
+      if (data.offHeap() != null && !data.isSameOffHeapFor(values, isWritten.get(i))) {
         return false;
       }
     }

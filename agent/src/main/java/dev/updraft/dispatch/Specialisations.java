@@ -96,12 +96,12 @@ final class Specialisations {
   record Traced(Specialisation specialisation, EntryValues values) {}
 
   /** As {@link #find} among the peeled plans that have a trace, which is much quicker. */
-  @Nullable Traced findTraced(EntryValues entry, Rule rule) {
+  @Nullable Traced findTraced(EntryValues entry, @Nullable EntryValues before, Rule rule) {
     List<Specialisation> all = known;
     for (int i = 0; isPeeled && i < all.size(); i++) {
       Specialisation one = all.get(i);
       EntryValues values =
-          one.peeled != null && appliesUnder(one, rule) ? one.peeled.traced(entry) : null;
+          one.peeled != null && appliesUnder(one, rule) ? one.peeled.traced(entry, before) : null;
       if (values != null) {
         one.lastUse = System.nanoTime();
         return new Traced(one, values);

@@ -2,15 +2,13 @@ package dev.updraft.residency;
 
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
-import java.lang.invoke.MethodHandle;
+import dev.updraft.residency.NativeClass.Field;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,19 +17,14 @@ import org.jspecify.annotations.Nullable;
  * agent is compiled for a JDK without segments, and because no API tells who owns the memory.
  */
 public final class NativeMemory {
-  /** Before it segments were a preview or incubating, and had other fields. */
-  private static final int FIRST_JDK = 22;
-
-  private static final String FOREIGN = "jdk.internal.foreign.";
-
   private static volatile @Nullable NativeMemory shared;
 
   private final MethodHandles.Lookup trusted;
-  private final ClassValue<Map<String, MethodHandle>> getters =
+  private final ClassValue<NativeClass> classes =
       new ClassValue<>() {
         @Override
-        protected Map<String, MethodHandle> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
+        protected NativeClass computeValue(Class<?> type) {
+          return new NativeClass(trusted, type);
         }
       };
 
@@ -50,23 +43,22 @@ public final class NativeMemory {
   }
 
   public static boolean isSegment(Object value) {
-    String name = value.getClass().getName();
-    return name.startsWith(FOREIGN)
-        && name.contains("MemorySegmentImpl")
-        && Runtime.version().feature() >= FIRST_JDK;
+    return NativeClass.isSegment(value.getClass());
   }
 
   /**
    * The array that holds the data of a buffer or a segment, or null if the data is off the heap.
    */
   public @Nullable Object arrayOf(Object data) {
+    NativeClass type = classOf(data);
     if (!(data instanceof Buffer buffer)) {
-      return data.getClass().getName().contains("HeapMemory") ? field(data, "base") : null;
+      return type.isHeapSegment ? type.get(data, Field.BASE) : null;
     }
     if (buffer.isDirect()) {
       return null;
     }
-    return field(isViewOfBytes(buffer) ? required(buffer, "bb") : buffer, "hb");
+    Object holder = type.isViewOfBytes ? type.required(buffer, Field.BB) : buffer;
+    return classOf(holder).get(holder, Field.HB);
   }
 
   /**
@@ -83,54 +75,55 @@ public final class NativeMemory {
   }
 
   private NativeSpan spanOf(Object data, ToIntFunction<Buffer> length) {
+    NativeClass type = classOf(data);
     if (data instanceof Buffer buffer) {
-      long from = (long) required(buffer, "address");
-      return within(
-          buffer,
-          from,
-          from + (long) length.applyAsInt(buffer) * HostElements.typeOf(data).bytes());
+      long from = (long) type.required(buffer, Field.ADDRESS);
+      long bytes = (long) length.applyAsInt(buffer) * HostElements.typeOf(data).bytes();
+      return within(buffer, from, from + bytes);
     }
-    long from = (long) required(data, "min");
-    return within(data, from, from + (long) required(data, "length"));
+    long from = (long) type.required(data, Field.MIN);
+    return within(data, from, from + (long) type.required(data, Field.LENGTH));
   }
 
   /** Follows slices and views back to what owns the memory. */
   private NativeSpan within(Object data, long from, long to) {
+    NativeClass type = classOf(data);
     if (data instanceof Buffer buffer) {
-      Object parent = field(buffer, "segment");
-      parent = parent != null ? parent : field(buffer, isViewOfBytes(buffer) ? "bb" : "att");
-      if (parent instanceof Buffer || field(buffer, "segment") != null) {
+      Object segment = type.get(buffer, Field.SEGMENT);
+      Object parent =
+          segment != null ? segment : type.get(buffer, type.isViewOfBytes ? Field.BB : Field.ATT);
+      if (parent instanceof Buffer || segment != null) {
         return within(Objects.requireNonNull(parent), from, to);
       }
-      boolean isMapped = buffer instanceof MappedByteBuffer && field(buffer, "fd") != null;
+      boolean isMapped = buffer instanceof MappedByteBuffer && type.get(buffer, Field.FD) != null;
       return new NativeSpan(from, to, buffer, isMapped ? buffer : null, null, null);
     }
-    if (!isSegment(data)) {
-      throw new Refused(Refusal.CALL, "memory segments need JDK " + FIRST_JDK + " or later");
+    if (!type.isSegment) {
+      throw new Refused(
+          Refusal.CALL, "memory segments need JDK " + NativeClass.FIRST_JDK + " or later");
     }
-    Object session = required(data, "scope");
-    String kind = session.getClass().getName().substring(FOREIGN.length());
-    if (kind.endsWith("HeapSession")) {
+    Object session = type.required(data, Field.SCOPE);
+    NativeClass kind = classOf(session);
+    if (kind.isHeapSession) {
       // Each call of MemorySegment.ofBuffer makes a session of its own, which holds the buffer.
-      Object holder = required(session, "ref");
+      Object holder = kind.required(session, Field.REF);
       return holder instanceof Buffer
           ? within(holder, from, to)
           : new NativeSpan(from, to, holder, null, null, null);
     }
-    boolean isMapped = data.getClass().getName().contains("Mapped");
-    boolean closes = kind.equals("ConfinedSession") || kind.equals("SharedSession");
     return new NativeSpan(
         from,
         to,
         session,
-        isMapped ? field(data, "unmapper") : null,
-        closes ? data : null,
-        (Thread) field(session, "owner"));
+        type.isMappedSegment ? type.get(data, Field.UNMAPPER) : null,
+        kind.isCloseableSession ? data : null,
+        (Thread) kind.get(session, Field.OWNER));
   }
 
   /** Whether the arena of a segment is still open. */
   public boolean isOpen(Object segment) {
-    return (int) required(required(segment, "scope"), "state") >= 0;
+    Object session = classOf(segment).required(segment, Field.SCOPE);
+    return (int) classOf(session).required(session, Field.STATE) >= 0;
   }
 
   /**
@@ -155,41 +148,7 @@ public final class NativeMemory {
     }
   }
 
-  private static boolean isViewOfBytes(Buffer buffer) {
-    return buffer.getClass().getName().startsWith("java.nio.ByteBufferAs");
-  }
-
-  private Object required(Object holder, String name) {
-    return Objects.requireNonNull(field(holder, name));
-  }
-
-  private @Nullable Object field(Object holder, String name) {
-    Map<String, MethodHandle> known = getters.get(holder.getClass());
-    MethodHandle getter = known.get(name);
-    if (getter == null) {
-      getter = getter(holder.getClass(), name);
-      known.put(name, getter);
-    }
-    try {
-      return (Object) getter.invokeExact(holder);
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  private MethodHandle getter(Class<?> start, String name) {
-    for (Class<?> type = start; type != null; type = type.getSuperclass()) {
-      try {
-        return trusted
-            .unreflectGetter(type.getDeclaredField(name))
-            .asType(MethodType.methodType(Object.class, Object.class));
-      } catch (ReflectiveOperationException e) {
-        // A superclass may declare it.
-        continue;
-      }
-    }
-    throw new Refused(Refusal.CALL, "this JDK's " + start.getName() + " has no " + name);
+  private NativeClass classOf(Object data) {
+    return classes.get(data.getClass());
   }
 }

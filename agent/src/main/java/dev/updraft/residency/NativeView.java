@@ -26,7 +26,23 @@ public final class NativeView {
    *
    * @param inRows whether it is cut into rows of {@link Layout.NativeSegment#ROW_BYTES}
    */
-  public record Key(long from, long to, Element element, boolean bigEndian, boolean inRows) {}
+  public record Key(long from, long to, Element element, boolean bigEndian, boolean inRows) {
+    /** The addresses of a model's matrices differ only in their upper bits, so those are spread. */
+    @Override
+    public int hashCode() {
+      return Long.hashCode((from * 0x9E3779B97F4A7C15L + to) * 0x9E3779B97F4A7C15L);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key
+          && from == key.from
+          && to == key.to
+          && element == key.element
+          && bigEndian == key.bigEndian
+          && inRows == key.inRows;
+    }
+  }
 
   private final Key key;
   private final @Nullable NativeSpan span;

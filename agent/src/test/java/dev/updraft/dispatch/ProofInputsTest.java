@@ -27,14 +27,14 @@ class ProofInputsTest {
 
   @Test
   void anInputThatHasTwiceMadeTheSameStepMakesItAgain() {
-    assertEquals(90, at(7).next(at(5), at(3)).interpreter().applyAsLong(offset));
-    assertEquals(10, at(2).next(at(3), at(4)).interpreter().applyAsLong(offset));
+    assertEquals(90, at(7).plus(at(7).step(at(5), at(3)), 1).interpreter().applyAsLong(offset));
+    assertEquals(-10, at(2).plus(at(2).step(at(3), at(4)), 3).interpreter().applyAsLong(offset));
   }
 
   @Test
   void nothingFollowsFromUnequalStepsOrFromNone() {
-    assertNull(at(7).next(at(5), at(4)));
-    assertNull(at(7).next(at(7), at(7)));
+    assertNull(at(7).step(at(5), at(4)));
+    assertNull(at(7).step(at(7), at(7)));
   }
 
   @Test

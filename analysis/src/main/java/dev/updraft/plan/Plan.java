@@ -61,6 +61,7 @@ public record Plan(
   /** Whether the host runs the root's iterations in their order, for all of its body or a part. */
   public boolean repeatsRoot() {
     return restructuring != null
+        && !isPeeled()
         && restructuring.tree().stream()
             .anyMatch(
                 tree ->

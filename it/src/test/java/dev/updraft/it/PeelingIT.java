@@ -13,6 +13,8 @@ import dev.updraft.it.harness.Run;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import programs.Layers;
 
 /** A loop over layers runs on the device, one iteration at a time. */
@@ -20,7 +22,8 @@ class PeelingIT extends JvmTest {
   private Run run(String which) throws IOException {
     return program(Layers.class, which)
         .flags("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true")
-        .offloading(Backend.OPENCL, marking(Layers.class, "forward", "prime", "shorten", "count"))
+        .offloading(
+            Backend.OPENCL, marking(Layers.class, "forward", "prime", "shorten", "count", "vary"))
         .runLikePlain();
   }
 
@@ -51,6 +54,12 @@ class PeelingIT extends JvmTest {
   @Test
   void aLimitThatAnIterationSetsHoldsForItsAccesses() throws IOException {
     run("shorten").printed("beyond the limit", "2 visits");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"vary", "varyAndCount"})
+  void eachIterationSeesTheValuesThatHaveChangedSinceTheLast(String which) throws IOException {
+    assertEquals(STEPS * LAYERS, run(which).said("peeling").log().of("launch").count());
   }
 
   @Test

@@ -35,7 +35,7 @@ public final class EntryValues extends ExprInterpreter {
   private final BitSet readSlots = new BitSet();
 
   /** What a {@link ValueTrace} has computed for this entry, which the lists above leave out. */
-  private ValueTrace.@Nullable Run traced;
+  ValueTrace.@Nullable Run traced;
 
   /** {@code scope} is null for values that read the host's elements as they are. */
   public EntryValues(LiveProgram program, LiveValues locals, @Nullable Scope scope, String site) {

@@ -77,6 +77,16 @@ public record ProvedEntry(
     return new ProvedEntry(site, plan, binding, same, other, data);
   }
 
+  /** Whether the JVM would throw if another thread of the program accessed some of its data. */
+  public boolean usesConfinedMemory() {
+    for (HostData one : data) {
+      if (one.isConfined()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   public int trips() {
     return (int) values.applyAsLong(plan.root().count());
   }

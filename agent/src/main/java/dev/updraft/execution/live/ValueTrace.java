@@ -4,6 +4,7 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.ExprInterpreter;
 import dev.updraft.ir.ExprValues;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Nest;
 import dev.updraft.ir.NodeKind;
 import java.util.List;
 import java.util.Objects;
@@ -46,8 +47,12 @@ public final class ValueTrace {
   private final ExprValues slots;
   private final Assumptions assumptions;
 
-  ValueTrace(TraceBuilder built, Assumptions assumptions) {
+  /** The steps that an iteration runs if it can start from the run of the one before it. */
+  private final int[] varying;
+
+  private ValueTrace(TraceBuilder built, Assumptions assumptions, Nest iteration) {
     List<TraceBuilder.Step> steps = built.steps;
+    varying = VaryingSteps.of(steps, iteration);
     this.assumptions = assumptions;
     slots = built.slots;
     isAssumed = new boolean[steps.size()];
@@ -74,9 +79,10 @@ public final class ValueTrace {
    * Traces all that has been computed for an entry, unless some of the assumptions cannot be. They
    * must hold for it, and its locals must be unchanged.
    */
-  public static @Nullable ValueTrace of(EntryValues values, Assumptions assumptions) {
+  public static @Nullable ValueTrace of(
+      EntryValues values, Assumptions assumptions, Nest iteration) {
     TraceBuilder builder = new TraceBuilder(values, assumptions);
-    return builder.isComplete() ? new ValueTrace(builder, assumptions) : null;
+    return builder.isComplete() ? new ValueTrace(builder, assumptions, iteration) : null;
   }
 
   /** Whether it has served an entry, but has left much of the work to the interpreter. */
@@ -84,19 +90,23 @@ public final class ValueTrace {
     return values.interpreted() > actions.length / 4;
   }
 
-  /** New values for the entry that some others belong to, or null if the assumptions fail. */
-  public @Nullable EntryValues run(EntryValues entry) {
-    Run run = new Run();
+  /**
+   * New values for the entry that some others belong to, or null if the assumptions fail.
+   *
+   * @param before those of the iteration before, if no code of the program has run since
+   */
+  public @Nullable EntryValues run(EntryValues entry, @Nullable EntryValues before) {
+    Run earlier = before == null ? null : before.traced;
+    earlier = earlier != null && earlier.trace() == this && earlier.checksAll ? earlier : null;
+    Run run = earlier == null ? new Run() : new Run(earlier);
     EntryValues values = entry.tracedBy(run);
-    boolean checksAll = true;
-    for (int i = 0; i < actions.length; i++) {
-      run.isKnown[i] = run.hasOperands(i) && run.compute(i, values);
-      if (isAssumed[i] && run.isKnown[i] && run.changed(i)) {
+    int count = earlier == null ? actions.length : varying.length;
+    for (int i = 0; i < count; i++) {
+      if (!run.agrees(earlier == null ? i : varying[i], values)) {
         return null;
       }
-      checksAll &= run.isKnown[i] || !isAssumed[i];
     }
-    return checksAll || assumptions.holdFor(values) ? values : null;
+    return run.checksAll || assumptions.holdFor(values) ? values : null;
   }
 
   /**
@@ -104,9 +114,38 @@ public final class ValueTrace {
    * left to the interpreter.
    */
   final class Run {
-    private final long[] current = numbers.clone();
-    private final @Nullable Object[] references = new Object[actions.length];
-    private final boolean[] isKnown = new boolean[actions.length];
+    private final long[] current;
+    private final @Nullable Object[] references;
+    private final boolean[] isKnown;
+
+    /** Whether every value that the assumptions are about is known. */
+    private boolean checksAll = true;
+
+    private Run() {
+      current = numbers.clone();
+      references = new Object[actions.length];
+      isKnown = new boolean[actions.length];
+    }
+
+    private Run(Run earlier) {
+      current = earlier.current.clone();
+      references = earlier.references.clone();
+      isKnown = earlier.isKnown.clone();
+      for (int step : varying) {
+        isKnown[step] = false;
+      }
+    }
+
+    private ValueTrace trace() {
+      return ValueTrace.this;
+    }
+
+    /** Runs a step, and says whether the assumptions may still hold. */
+    private boolean agrees(int step, EntryValues values) {
+      isKnown[step] = hasOperands(step) && compute(step, values);
+      checksAll &= isKnown[step] || !isAssumed[step];
+      return !(isAssumed[step] && isKnown[step] && changed(step));
+    }
 
     /** Negative if the value is not known here. */
     int slotOf(Expr expr) {
@@ -175,6 +214,8 @@ public final class ValueTrace {
           bits[i] = current[operands[first + i]];
         }
         current[step] = ExprInterpreter.operate(exprs[step], bits);
+      } else {
+        current[step] = numbers[step];
       }
     }
 
