@@ -59,14 +59,16 @@ final class DevicePlacement {
     trial.enter(region.epoch());
     double measured = gate.times.kernel(work, Double.NaN);
     double guess = Double.isNaN(measured) || trial.isRunning() ? guess(original) : measured;
-    if (!isAdmitted(trial.kernel(gate.times.kernel(work, guess), guess, host), host, entries)) {
-      trial.ranOnHost();
+    boolean isQuiet = !region.isPreparing();
+    double kernel = trial.kernel(gate.times.kernel(work, guess), guess, host, isQuiet);
+    if (!isAdmitted(kernel, host, entries)) {
+      trial.ranOnHost(entries * host);
       return false;
     }
     // Admitting the entry may have moved the region to the device, which starts an epoch.
     trial.enter(region.epoch());
     region.invest(FIRST_UPLOAD_FACTOR * copies.once());
-    return launch(host, entered);
+    return launch(host, entered, isQuiet);
   }
 
   private double guess(double original) {
@@ -104,7 +106,7 @@ final class DevicePlacement {
         : 0;
   }
 
-  private boolean launch(double host, long entered) {
+  private boolean launch(double host, long entered, boolean isQuiet) {
     Scope scope = runner.launch.scope();
     boolean isTrial = trial.isRunning();
     boolean timed = trial.timesNextLaunch();
@@ -126,6 +128,7 @@ final class DevicePlacement {
       gate.times
           .size(work)
           .measured(Place.DEVICE, work, Math.max(warm, Math.max(1, end - start) / 5.0));
+      trial.timed(isQuiet);
     }
     trial.launched(copies.forDevice() - copies.once());
     if (isTrial) {

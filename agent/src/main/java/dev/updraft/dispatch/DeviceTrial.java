@@ -18,6 +18,9 @@ final class DeviceTrial {
   /** A loop that seems to lose on the device is timed there at least so many more times. */
   private static final int SECOND_LOOKS = 2;
 
+  /** Such a kernel is timed again once the host has taken so many times its loss, at first. */
+  private static final double FIRST_PATIENCE = 10;
+
   private int epoch;
   private long launches;
   private double usualCopies;
@@ -27,6 +30,17 @@ final class DeviceTrial {
   private int doubted;
 
   private double lost;
+
+  /** The time on the host since the last launch, and how many losses it must make up for. */
+  private double onHost;
+
+  private double patience = FIRST_PATIENCE;
+
+  /** Whether the driver's compiler may have held up the last timed launch. */
+  private boolean wasDisturbed;
+
+  /** Whether the next launch is made only to time a kernel that has seemed hopeless. */
+  private boolean retries;
 
   /** Forgets the launches of any other epoch. */
   void enter(int current) {
@@ -41,11 +55,20 @@ final class DeviceTrial {
     return launches < LAUNCHES;
   }
 
-  /** The kernel's time for a decision, which is hopeful while the trial runs. */
-  double kernel(double measured, double guess, double host) {
-    return isRunning() && measured < 2 * host + HOPELESS_LOSS
-        ? Math.min(measured, guess)
-        : measured;
+  /**
+   * The kernel's time for a decision, which is hopeful while the trial runs. One launch that was
+   * held up must not keep a loop on the host for good, so even a hopeless kernel is timed again.
+   *
+   * @param isQuiet whether none of the region's loops is being prepared
+   */
+  double kernel(double measured, double guess, double host, boolean isQuiet) {
+    boolean seemsHopeless = measured >= 2 * host + HOPELESS_LOSS;
+    retries =
+        isRunning()
+            && seemsHopeless
+            && isQuiet
+            && (wasDisturbed || onHost > patience * (measured - host));
+    return isRunning() && (retries || !seemsHopeless) ? Math.min(measured, guess) : measured;
   }
 
   /** What the loop's copies take once its data has had the chance to stay on the device. */
@@ -59,7 +82,7 @@ final class DeviceTrial {
    */
   boolean timesNextLaunch() {
     return isRunning()
-        ? launches >= UNMEASURED - 1
+        ? launches >= UNMEASURED - 1 || retries
         : Long.bitCount(launches) == 1 || Integer.bitCount(doubted) == 1;
   }
 
@@ -79,12 +102,21 @@ final class DeviceTrial {
     return ++doubted <= SECOND_LOOKS || lost < leaving;
   }
 
-  void ranOnHost() {
+  void ranOnHost(double nanos) {
     wasLaunched = false;
+    onHost += nanos;
+  }
+
+  /** A launch has been timed. {@code isQuiet} is as for {@link #kernel}. */
+  void timed(boolean isQuiet) {
+    wasDisturbed = !isQuiet && !retries;
+    patience *= retries ? 2 : 1;
+    retries = false;
   }
 
   void launched(double copies) {
     wasLaunched = true;
+    onHost = 0;
     if (launches++ >= UNMEASURED) {
       usualCopies = (usualCopies + copies) / 2;
     }
