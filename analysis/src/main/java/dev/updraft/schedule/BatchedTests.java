@@ -22,7 +22,7 @@ import java.util.Set;
  * a thread loads the labels of several iterations at once, and so waits once for all their tests.
  */
 final class BatchedTests {
-  private static final int BATCH = 8;
+  private static final int BATCH = 16;
 
   /** The code of a longer body would take the device's compiler too long. */
   private static final int LONGEST_BODY = 12;

@@ -88,6 +88,8 @@ public final class KernelBuilder {
       kernel = shown(Pass.LANE_THREADS, LaneThreads.apply(kernel, lanes));
     } else if (nest.mapping() instanceof Schedule.TestsInBatches tests) {
       kernel = shown(Pass.BATCHED_TESTS, BatchedTests.apply(kernel, tests));
+    } else if (nest.mapping() instanceof Schedule.JammedIterations jammed) {
+      kernel = shown(Pass.SEQUENTIAL_JAM, SequentialJam.apply(kernel, jammed));
     } else if (nest.mapping() instanceof Schedule.BlockPerThread) {
       kernel = new Kernel(kernel.axes(), kernel.body(), kernel.sums(), Tile.POINT, null, true);
     }

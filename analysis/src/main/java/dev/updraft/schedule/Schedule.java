@@ -105,6 +105,14 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
     }
   }
 
+  /** Each thread computes one point, and runs a loop in batches as {@link SequentialJam} says. */
+  public record JammedIterations(Expr loop, int factor) implements ThreadMapping {
+    @Override
+    public String toString() {
+      return "one point per thread, with " + factor + " iterations jammed";
+    }
+  }
+
   /**
    * A work-group runs several phases in a row, as {@link KernelFusion} describes. Only the parts
    * have axes.

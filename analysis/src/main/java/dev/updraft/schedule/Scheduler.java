@@ -145,8 +145,17 @@ public final class Scheduler {
     if (shared.isPresent()) {
       return shared.get();
     }
+    return target.gpu() ? withinThread(plain) : new Schedule.PointPerThread();
+  }
+
+  /** How a GPU's thread that has a point to itself can wait less for memory. */
+  private Schedule.ThreadMapping withinThread(Kernel plain) {
+    Optional<Schedule.JammedIterations> jammed = SequentialJam.find(plain);
+    if (jammed.isPresent()) {
+      return jammed.get();
+    }
     Optional<Schedule.TestsInBatches> tests =
-        target.gpu() && sizes.pointsPerThread() == 1
+        sizes.pointsPerThread() == 1
             ? BatchedTests.find(plain, sizes.longLoops())
             : Optional.empty();
     return tests.isPresent() ? tests.get() : new Schedule.PointPerThread();

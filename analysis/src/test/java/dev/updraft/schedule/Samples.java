@@ -93,6 +93,34 @@ final class Samples {
     }
   }
 
+  static void nearest(float[] points, float[] centres, int[] label, int count, int d) {
+    for (int i = 0; i < label.length; i++) {
+      float least = Float.MAX_VALUE;
+      for (int c = 0; c < count; c++) {
+        float sum = 0;
+        for (int j = 0; j < d; j++) {
+          sum += Math.abs(points[i * d + j] - centres[c * d + j]);
+        }
+        if (sum < least) {
+          least = sum;
+          label[i] = c;
+        }
+      }
+    }
+  }
+
+  static void chainedSums(float[] points, float[] centres, int[] label, int count, int d) {
+    for (int i = 0; i < label.length; i++) {
+      float sum = 0;
+      for (int c = 0; c < count; c++) {
+        for (int j = 0; j < d; j++) {
+          sum += Math.abs(points[i * d + j] - centres[c * d + j]);
+        }
+      }
+      label[i] = (int) sum;
+    }
+  }
+
   static void runningMeans(int[] label, float[] data, float[] mean, int[] size, int d) {
     for (int group = 0; group < size.length; group++) {
       for (int i = 0; i < label.length; i++) {

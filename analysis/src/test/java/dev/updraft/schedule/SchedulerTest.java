@@ -82,6 +82,18 @@ class SchedulerTest {
     assertEquals(List.of(1), nests.stream().map(nest -> nest.axes().size()).toList());
   }
 
+  @Test
+  void theIndependentSumsOfASequentialLoopAreJammedOnAGpu() {
+    assertEquals(
+        "one point per thread, with 8 iterations jammed", search(GPU, "nearest").mapping());
+    assertEquals("one point per thread", search(GPU, "chainedSums").mapping());
+    assertEquals("one point per thread", search(CPU, "nearest").mapping());
+  }
+
+  private static ScheduledLoop search(Target target, String method) {
+    return ScheduledLoop.of(target, method, IN, OUT, new int[1000], 50, 40);
+  }
+
   private static ScheduledLoop byGroups(Target target, String method, int rows) {
     return ScheduledLoop.of(target, method, new int[rows], IN, OUT, new int[8], 64);
   }

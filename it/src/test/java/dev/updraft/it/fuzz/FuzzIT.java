@@ -57,6 +57,14 @@ class FuzzIT {
   }
 
   @Test
+  void searchesAmongSumsAgreeWithTheJvm() throws IOException {
+    assertAgree(
+        stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
+        Fuzz.first(8, RegularNests::givesSearch),
+        tally -> tally.transformations().contains(Tally.JAMMED));
+  }
+
+  @Test
   void everyTransformationRunsAndAgreesWithTheJvm() throws IOException {
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, "threads"),

@@ -8,8 +8,9 @@ import java.util.List;
 
 /**
  * Writes the nests that a GPU has special schedules for: products, convolutions, long sums, sums by
- * groups and repeated stencils. Such a schedule needs a nest that cannot fault and has a particular
- * shape, which {@link Stages} hardly ever writes. Types, sizes, layouts and operators are random.
+ * groups, searches among sums and repeated stencils. Such a schedule needs a nest that cannot fault
+ * and has a particular shape, which {@link Stages} hardly ever writes. Types, sizes, layouts and
+ * operators are random.
  */
 final class RegularNests {
   /** One seed in so many gives such a program. */
@@ -33,13 +34,17 @@ final class RegularNests {
     return isChosenBy(seed) && seed / PERIOD % 8 == 6;
   }
 
+  static boolean givesSearch(long seed) {
+    return isChosenBy(seed) && seed / PERIOD % 8 == 5;
+  }
+
   /** The marked method. The kinds of nest take turns, so that a few programs cover all. */
   static Tree method(Draft draft, long seed) {
     RegularNests nests = new RegularNests(draft);
     Tree nest =
         switch ((int) (seed / PERIOD % 4)) {
           case 0 -> nests.product();
-          case 1 -> nests.convolution();
+          case 1 -> givesSearch(seed) ? nests.search() : nests.convolution();
           case 2 -> givesGroupSums(seed) ? nests.groupSums() : nests.longSum();
           default -> nests.stencil(1 + (int) (seed / PERIOD / 4 % 3));
         };
@@ -90,6 +95,32 @@ final class RegularNests {
         combined(element(i, rows, k, length), draft.plainArray(type).element(List.of(k)), i);
     String result = draft.plainArray(type).element(List.of(i));
     return loop(i, rows, sum(loop(k, length, accumulate(term)), result));
+  }
+
+  /** Each row takes a sum with every centre, and uses those sums in their order. */
+  private Tree search() {
+    Term rows = size(1, 300);
+    Term centres = size(0, dice.of(5, 20, 40));
+    Term columns = size(0, 12);
+    Term i = counter("i", rows);
+    Term c = counter("c", centres);
+    Term k = counter("k", columns);
+    String term = combined(element(i, rows, k, columns), element(c, centres, k, columns), c);
+    String label = draft.plainArray(Type.INT).element(List.of(i));
+    String result = draft.plainArray(type).element(List.of(i));
+    String use =
+        dice.of(
+            "if (sum < best) {\nbest = sum;\n%1$s = %3$s;\n}",
+            "if (sum >= best) {\nbest = sum;\n}\n%1$s += %3$s;",
+            "best = sum - best;\n%2$s -= best;");
+    // A sum that starts from the best so far, or reads what is stored, must wait for its turn.
+    String first = dice.of("1", "1", draft.plainArray(type).element(List.of(c)), "best", result);
+    Tree one =
+        statement(
+            type + " sum = " + first + ";\n#\n" + use.formatted(label, result, c),
+            loop(k, columns, accumulate(term)));
+    return loop(
+        i, rows, statement(type + " best = 9;\n#\n" + result + " += best;", loop(c, centres, one)));
   }
 
   /** Each group picks out its rows and sums them, and counts or sums something else beside. */

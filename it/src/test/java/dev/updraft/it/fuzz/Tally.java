@@ -54,9 +54,12 @@ final class Tally {
   /** The schedule of a GPU for sums by groups. */
   static final String BATCHED_TESTS = "tests in batches";
 
+  /** The schedule of a GPU for searches among sums. */
+  static final String JAMMED = "iterations jammed";
+
   private static final Pattern TRANSFORMATION =
       Pattern.compile(
-          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS, Set.of(BATCHED_TESTS))
+          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS, Set.of(BATCHED_TESTS, JAMMED))
               .flatMap(Set::stream)
               .collect(Collectors.joining("|")));
 
