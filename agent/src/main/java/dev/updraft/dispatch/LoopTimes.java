@@ -57,6 +57,11 @@ final class LoopTimes {
   private static final double SHORTEST_PAUSE = 15_000_000;
   private static final double LONGEST_PAUSE = 400_000_000;
 
+  /** An attempt that takes longer before its launch has had to follow many objects, or to prove. */
+  private static final double LONG_PREPARATION = 1_000_000;
+
+  private static final int MOST_HOPEFUL_SERIES = 4;
+
   /** An original loop that seems over so many times as slow as at first is being interpreted. */
   private static final double MOST_SLOWDOWN = 2;
 
@@ -96,6 +101,8 @@ final class LoopTimes {
     private double sinceTrial;
     private long launchesSinceTrial;
     private double trialFactor = FIRST_TRIAL_FACTOR;
+    private boolean wasOnThreads;
+    private long hopefulSeries;
 
     /** A slower time is believed only in part, since the machine may have been busy. */
     void measured(Place place, double work, double nanos) {
@@ -202,6 +209,7 @@ final class LoopTimes {
     double other = best.place == Place.THREADS ? original : threads(work, guess);
     Size size = size(work);
     size.sinceTrial += best.nanos;
+    size.wasOnThreads &= best.place == Place.THREADS;
     // The more that threads should gain, the likelier it is that they have lost only to cold code.
     double doubt =
         best.place == Place.THREADS
@@ -242,6 +250,19 @@ final class LoopTimes {
     return coldRuns > 0 && now - coldUntil < 0;
   }
 
+  /**
+   * What later entries would take on threads, given the two parts of this one's time. The first of
+   * a series also prepares what the others reuse, so a few series get the benefit of the doubt.
+   */
+  double recurring(double work, double preparation, double launch, double original) {
+    Size size = size(work);
+    boolean mayWinLater =
+        !size.wasOnThreads && preparation > LONG_PREPARATION && launch < MARGIN * original;
+    return mayWinLater && size.hopefulSeries++ < MOST_HOPEFUL_SERIES
+        ? launch
+        : preparation + launch;
+  }
+
   /** {@code original} is what the original loop would have taken. */
   void ranOnThreads(double work, double nanos, double original, long now) {
     coldLoss += onThreads < WARM_UP ? Math.max(0, nanos - original) : 0;
@@ -259,6 +280,7 @@ final class LoopTimes {
       onThreads += nanos > 4 * WARM_UP ? nanos : Math.min(nanos, WARM_UP / 4);
     }
     size(work).measured(Place.THREADS, work, nanos);
+    size(work).wasOnThreads = true;
   }
 
   /** The time of a launch without its copies. */

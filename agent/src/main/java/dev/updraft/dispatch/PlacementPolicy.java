@@ -121,7 +121,10 @@ final class PlacementPolicy {
     long end = dispatch.clock.now();
     long waits = launch.scope().waitedNanos() - waited;
     if (warmUp.acceptsLaunch((double) (end - start - waits), original)) {
-      times.ranOnThreads(work, Math.max(1, end - entered - waits), original, end);
+      double nanos =
+          times.recurring(
+              work, (double) (start - entered), (double) (end - start - waits), original);
+      times.ranOnThreads(work, Math.max(1, nanos), original, end);
     }
     gate.hotness.add(original);
   }

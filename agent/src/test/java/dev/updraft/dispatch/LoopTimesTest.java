@@ -16,6 +16,9 @@ class LoopTimesTest {
   private final LoopTimes times = new LoopTimes();
   private long now;
   private int threads = 4;
+  private double firstPreparation;
+  private double laterPreparation;
+  private double preparation;
 
   @Test
   void threadsAreTriedOnlyWhereThereAreSomeAndTheEntryOutlastsTheirWaking() {
@@ -61,6 +64,21 @@ class LoopTimesTest {
   }
 
   @Test
+  void whatOnlyTheFirstLaunchOfASeriesPreparesDoesNotKeepALoopFromThreads() {
+    firstPreparation = 2 * ORIGINAL;
+    run(3 * ORIGINAL, 1_000);
+    run(0.3 * ORIGINAL, 2_000);
+    assertEquals(0.3, run(0.3 * ORIGINAL, 10_000) / ORIGINAL / 10_000, 0.02);
+  }
+
+  @Test
+  void whatEveryLaunchPreparesDoes() {
+    firstPreparation = 2 * ORIGINAL;
+    laterPreparation = 2 * ORIGINAL;
+    assertEquals(1, run(0.3 * ORIGINAL, 10_000) / ORIGINAL / 10_000, 0.02);
+  }
+
+  @Test
   void sizesAreMeasuredApart() {
     run(3 * ORIGINAL, 1_000);
     assertEquals(
@@ -94,10 +112,13 @@ class LoopTimesTest {
           !times.awaitsJit(now)
               && times.bestOrTrial(WORK, ORIGINAL, guess(ORIGINAL, threads)) == Place.THREADS;
       if (shared) {
-        times.ranOnThreads(WORK, onThreads, ORIGINAL, now);
+        times.ranOnThreads(
+            WORK, times.recurring(WORK, preparation, onThreads, ORIGINAL), ORIGINAL, now);
       }
-      total += shared ? onThreads : ORIGINAL;
-      now += (long) (shared ? onThreads : ORIGINAL);
+      double nanos = shared ? preparation + onThreads : ORIGINAL;
+      preparation = shared ? laterPreparation : firstPreparation;
+      total += nanos;
+      now += (long) nanos;
     }
     return total;
   }

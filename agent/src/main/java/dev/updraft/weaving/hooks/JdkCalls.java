@@ -96,6 +96,13 @@ public final class JdkCalls {
           "java/lang/foreign/MemorySegment.asReadOnly",
           "java/lang/foreign/MemorySegment.ofBuffer");
 
+  private static final Set<String> NEW_EMPTY_COLLECTIONS =
+      Set.of(
+          "java/util/ArrayList.<init>()V",
+          "java/util/ArrayList.<init>(I)V",
+          "java/util/HashMap.<init>()V",
+          "java/util/HashSet.<init>()V");
+
   /** The final methods of buffers that read a bound, and no element. */
   private static final Set<String> BUFFER_BOUNDS =
       Set.of("limit()I", "capacity()I", "position()I", "remaining()I");
@@ -193,6 +200,7 @@ public final class JdkCalls {
       return Effect.UNKNOWN;
     }
     if (HARMLESS.contains(member)
+        || NEW_EMPTY_COLLECTIONS.contains(member + call.desc)
         || (call.owner.startsWith("java/nio/")
             && call.owner.endsWith("Buffer")
             && BUFFER_BOUNDS.contains(call.name + call.desc))) {
