@@ -40,28 +40,17 @@ public record Traffic(
       HostArray array = use.array();
       long width = array.element().bytes();
       IndexSet hull = use.hull();
-      long present =
-          count(
-              scope,
-              array,
-              use.copyIn(),
-              (mapped, part) ->
-                  part.size()
-                      - part.subtract(mapped.validity().valid())
-                          .subtract(mapped.validity().uniform())
-                          .size());
-      long free =
-          count(
-              scope,
-              array,
-              use.mayWrite(),
-              (mapped, part) ->
-                  (mapped.isConfined() ? part : mapped.validity().staleOnHost(part)).size());
+      // Each count looks every row up, so a matrix that the device lacks is counted only once.
+      boolean hasRows = array.isRows() && !hull.isEmpty();
+      long placed = hasRows ? count(scope, array, hull, (mapped, part) -> part.size()) : 0;
+      boolean isAbsent = hasRows && placed == 0;
+      long present = isAbsent ? 0 : count(scope, array, use.copyIn(), Traffic::current);
+      long free = isAbsent ? 0 : count(scope, array, use.mayWrite(), Traffic::staysOnDevice);
       long missing = Math.max(0, use.copyIn().size() - present) * width;
       up += missing;
       lasting += missing > 0 && scope.promises().keeps(array.owner()) ? missing : 0;
       down += Math.max(0, use.mayWrite().size() - free) * width;
-      if (!scope.isIdle()) {
+      if (!scope.isIdle() && !isAbsent) {
         IndexSet touched = use.copyIn().union(use.mayWrite());
         forHost +=
             count(
@@ -77,12 +66,22 @@ public record Traffic(
                 * crossings
                 * width;
       }
-      if (array.isRows() && !hull.isEmpty()) {
-        long placed = count(scope, array, hull, (mapped, part) -> part.size());
+      if (hasRows) {
         newRows += Math.max(0, hull.size() - placed + array.pitch() - 1) / array.pitch();
       }
     }
     return new Traffic(up, down, forHost, invalidated, unguarded, newRows, lasting);
+  }
+
+  /** The elements of a part that need no upload. */
+  private static long current(MappedArray mapped, IndexSet part) {
+    return part.size()
+        - part.subtract(mapped.validity().valid()).subtract(mapped.validity().uniform()).size();
+  }
+
+  /** The elements of a part whose next store causes no further download. */
+  private static long staysOnDevice(MappedArray mapped, IndexSet part) {
+    return (mapped.isConfined() ? part : mapped.validity().staleOnHost(part)).size();
   }
 
   private static long valid(MappedArray mapped, IndexSet part) {
