@@ -95,8 +95,9 @@ final class DevicePlacement {
     double saving =
         RegionPlacement.saving(
             onHost, sharing * kernel, sharing * copies.forDevice(), sharing * usual);
+    double foreseen = RegionPlacement.foreseen(saving, host, entry.laterEntries());
     return (region.isOnDevice() && trial.endures(saving, leaving()))
-        || region.admits(saving, copies.forDevice(), entries);
+        || region.admits(saving, copies.forDevice(), entries, foreseen);
   }
 
   /** What going back to the host costs once. A second run has not had the loop compiled there. */

@@ -8,10 +8,10 @@ import java.util.List;
  * Decides whether the loops of one region run on the device. One loop's upload rarely pays and a
  * time step's does, so the region keeps one account for all of them. Times are nanoseconds.
  *
- * <p>On the host, it adds up what kernels would have saved, and moves to the device once that would
- * have paid for the copies. On the device, it adds up what its loops have saved, less all that the
- * host has spent on launches, copies and waiting. If that falls too low it returns to the host, and
- * has to earn the loss several times over before it tries again.
+ * <p>On the host, it adds up what kernels would have saved, and moves to the device once that and
+ * what is foreseen would pay for the copies. On the device, it adds up what its loops have saved,
+ * less all that the host has spent on launches, copies and waiting. If that falls too low it
+ * returns to the host, and has to earn the loss several times over before it tries again.
  */
 final class RegionPlacement {
   /** The first launches also pin memory, and run code that the JIT has not compiled. */
@@ -140,19 +140,25 @@ final class RegionPlacement {
     return MARGIN * host - kernel - Math.min(copies, usualCopies);
   }
 
+  /** What so many entries would save beyond the share that the device owes the region. */
+  static double foreseen(double saving, double host, double entries) {
+    return entries * Math.max(0, saving - LEAST_SHARE * host);
+  }
+
   /**
    * Whether an entry is to be launched.
    *
    * @param copies the time of the copies that a launch would cause now
    * @param entries how many entries have missed such a {@link #saving} since the last call
+   * @param foreseen what the coming entries would save, which counts until the region has lost once
    */
-  synchronized boolean admits(double saving, double copies, double entries) {
+  synchronized boolean admits(double saving, double copies, double entries, double foreseen) {
     if (saving <= 0) {
       return false;
     }
     if (!onDevice) {
       missed += entries * saving;
-      if (missed < copies + debt + (stays == 0 ? SETTLING : 0) && !isTrusted()) {
+      if (missed < copies + debt + (stays == 0 ? SETTLING - foreseen : 0) && !isTrusted()) {
         return false;
       }
       onDevice = true;

@@ -102,6 +102,13 @@ class RegionPlacementTest {
     assertFalse(region.isOnDevice());
   }
 
+  @Test
+  void anUploadThatTheComingEntriesWillRepayIsMadeAtOnce() {
+    double saving = RegionPlacement.saving(100 * MS, 5 * MS, 600 * MS, 0);
+    assertFalse(region.admits(saving, 600 * MS, 1, RegionPlacement.foreseen(saving, 100 * MS, 3)));
+    assertTrue(region.admits(saving, 600 * MS, 1, RegionPlacement.foreseen(saving, 100 * MS, 9)));
+  }
+
   private int entriesUntilAdmitted(double copies) {
     int entries = 1;
     while (!admits(10 * MS, MS, copies, 0)) {
@@ -111,6 +118,6 @@ class RegionPlacementTest {
   }
 
   private boolean admits(double host, double kernel, double copies, double usualCopies) {
-    return region.admits(RegionPlacement.saving(host, kernel, copies, usualCopies), copies, 1);
+    return region.admits(RegionPlacement.saving(host, kernel, copies, usualCopies), copies, 1, 0);
   }
 }
