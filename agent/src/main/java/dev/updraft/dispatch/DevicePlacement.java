@@ -59,8 +59,8 @@ final class DevicePlacement {
     trial.enter(region.epoch());
     double measured = gate.times.kernel(work, Double.NaN);
     double guess = Double.isNaN(measured) || trial.isRunning() ? guess(original) : measured;
-    boolean isQuiet = !region.isPreparing();
-    double kernel = trial.kernel(gate.times.kernel(work, guess), guess, host, isQuiet);
+    boolean isPrepared = !region.isPreparing();
+    double kernel = trial.kernel(gate.times.kernel(work, guess), guess, host, isPrepared);
     if (!isAdmitted(kernel, host, entries)) {
       trial.ranOnHost(entries * host);
       return false;
@@ -68,7 +68,7 @@ final class DevicePlacement {
     // Admitting the entry may have moved the region to the device, which starts an epoch.
     trial.enter(region.epoch());
     region.invest(FIRST_UPLOAD_FACTOR * copies.once());
-    return launch(host, entered, isQuiet);
+    return launch(host, entered, isPrepared);
   }
 
   private double guess(double original) {
@@ -107,7 +107,7 @@ final class DevicePlacement {
         : 0;
   }
 
-  private boolean launch(double host, long entered, boolean isQuiet) {
+  private boolean launch(double host, long entered, boolean isPrepared) {
     Scope scope = runner.launch.scope();
     boolean isTrial = trial.isRunning();
     boolean timed = trial.timesNextLaunch();
@@ -129,7 +129,7 @@ final class DevicePlacement {
       gate.times
           .size(work)
           .measured(Place.DEVICE, work, Math.max(warm, Math.max(1, end - start) / 5.0));
-      trial.timed(isQuiet);
+      trial.timed(isPrepared);
     }
     trial.launched(copies.forDevice() - copies.once());
     if (isTrial) {

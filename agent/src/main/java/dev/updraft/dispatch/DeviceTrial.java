@@ -18,8 +18,8 @@ final class DeviceTrial {
   /** A loop that seems to lose on the device is timed there at least so many more times. */
   private static final int SECOND_LOOKS = 2;
 
-  /** Such a kernel is timed again once the host has taken so many times its loss, at first. */
-  private static final double FIRST_PATIENCE = 10;
+  /** A hopeless kernel is first timed again once the host has taken so many times its loss. */
+  private static final double FIRST_RETRY_FACTOR = 10;
 
   private int epoch;
   private long launches;
@@ -31,10 +31,10 @@ final class DeviceTrial {
 
   private double lost;
 
-  /** The time on the host since the last launch, and how many losses it must make up for. */
+  /** The time on the host since the last launch. */
   private double onHost;
 
-  private double patience = FIRST_PATIENCE;
+  private double retryFactor = FIRST_RETRY_FACTOR;
 
   /** Whether the driver's compiler may have held up the last timed launch. */
   private boolean wasDisturbed;
@@ -59,15 +59,15 @@ final class DeviceTrial {
    * The kernel's time for a decision, which is hopeful while the trial runs. One launch that was
    * held up must not keep a loop on the host for good, so even a hopeless kernel is timed again.
    *
-   * @param isQuiet whether none of the region's loops is being prepared
+   * @param isPrepared whether all analyses and compilations of the region's loops have ended
    */
-  double kernel(double measured, double guess, double host, boolean isQuiet) {
+  double kernel(double measured, double guess, double host, boolean isPrepared) {
     boolean seemsHopeless = measured >= 2 * host + HOPELESS_LOSS;
     retries =
         isRunning()
             && seemsHopeless
-            && isQuiet
-            && (wasDisturbed || onHost > patience * (measured - host));
+            && isPrepared
+            && (wasDisturbed || onHost > retryFactor * (measured - host));
     return isRunning() && (retries || !seemsHopeless) ? Math.min(measured, guess) : measured;
   }
 
@@ -107,10 +107,10 @@ final class DeviceTrial {
     onHost += nanos;
   }
 
-  /** A launch has been timed. {@code isQuiet} is as for {@link #kernel}. */
-  void timed(boolean isQuiet) {
-    wasDisturbed = !isQuiet && !retries;
-    patience *= retries ? 2 : 1;
+  /** A launch has been timed. {@code isPrepared} is as for {@link #kernel}. */
+  void timed(boolean isPrepared) {
+    wasDisturbed = !isPrepared && !retries;
+    retryFactor *= retries ? 2 : 1;
     retries = false;
   }
 

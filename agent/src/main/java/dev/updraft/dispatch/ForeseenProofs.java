@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ForeseenProofs<P> {
   /** A proof may take longer than an entry, so several are under way at once. */
-  static final int AHEAD = 3;
+  private static final int AHEAD = 3;
 
   /** The proof for the inputs that lie some steps after the first. */
   private final class Coming {

@@ -60,6 +60,7 @@ final class LoopTimes {
   /** An attempt that takes longer before its launch has had to follow many objects, or to prove. */
   private static final double LONG_PREPARATION = 1_000_000;
 
+  /** So many series of launches at one size are not charged for such a first preparation. */
   private static final int MOST_HOPEFUL_SERIES = 4;
 
   /** An original loop that seems over so many times as slow as at first is being interpreted. */

@@ -119,11 +119,9 @@ final class PlacementPolicy {
     runner.runOnThreads(
         (isReordered() || (sparesCopies && !hasAllCores)) && shared >= original ? 1 : used);
     long end = dispatch.clock.now();
-    long waits = launch.scope().waitedNanos() - waited;
-    if (warmUp.acceptsLaunch((double) (end - start - waits), original)) {
-      double nanos =
-          times.recurring(
-              work, (double) (start - entered), (double) (end - start - waits), original);
+    double launched = (double) (end - start - (launch.scope().waitedNanos() - waited));
+    if (warmUp.acceptsLaunch(launched, original)) {
+      double nanos = times.recurring(work, (double) (start - entered), launched, original);
       times.ranOnThreads(work, Math.max(1, nanos), original, end);
     }
     gate.hotness.add(original);

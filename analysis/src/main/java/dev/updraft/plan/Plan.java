@@ -60,6 +60,7 @@ public record Plan(
 
   /** Whether the host runs the root's iterations in their order, for all of its body or a part. */
   public boolean repeatsRoot() {
+    // A peeled iteration has no loop on the host, so its many launches need not search its tree.
     return restructuring != null
         && !isPeeled()
         && restructuring.tree().stream()

@@ -32,10 +32,12 @@ import java.util.Set;
  * them. What follows the sums then runs for each centre in turn.
  */
 final class SequentialJam {
-  /** The iterations of a batch if the loop's trips are not a constant, and the most if they are. */
+  /** The iterations of a batch if the loop's trips are not a constant. */
   private static final int USUAL_FACTOR = 8;
 
+  /** The most iterations of a batch if they are. */
   private static final int LARGEST_FACTOR = 16;
+
   private static final int MOST_CARRIED_SLOTS = 48;
 
   /** Longer code would take the device's compiler too long. */
@@ -107,12 +109,9 @@ final class SequentialJam {
   }
 
   private static int factor(Loop loop) {
-    List<Statement> head = head(loop);
-    int slots =
-        head.get(head.size() - 1).results().stream().mapToInt(one -> one.kind().slots()).sum();
     int most =
         Math.min(
-            MOST_CARRIED_SLOTS / Math.max(1, slots),
+            MOST_CARRIED_SLOTS / Math.max(1, UnrollAndJam.carriedSlots(head(loop))),
             MOST_STATEMENTS / Statements.all(loop.body()).size());
     if (!loop.count().isConstant()) {
       return Math.min(most, USUAL_FACTOR);

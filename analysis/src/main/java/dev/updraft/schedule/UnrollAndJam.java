@@ -116,7 +116,8 @@ final class UnrollAndJam {
     return Statements.all(loops, Access.class).stream().filter(Access::isLoad).count();
   }
 
-  private static int carriedSlots(List<Statement> body) {
+  /** The most slots that one loop of a body carries. */
+  static int carriedSlots(List<Statement> body) {
     return Statements.all(body, Loop.class).stream()
         .mapToInt(loop -> loop.results().stream().mapToInt(one -> one.kind().slots()).sum())
         .max()
