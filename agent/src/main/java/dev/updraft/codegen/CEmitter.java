@@ -32,10 +32,12 @@ final class CEmitter {
   private final Map<Object, String> names = new HashMap<>();
   private final MathMode math;
   private final RoundedFunctions rounded;
+  private final Set<PureFunction> partial;
   private final Set<Memory> masked;
   private int depth;
 
-  CEmitter(MathMode math, Set<Memory> masked, RoundedFunctions rounded) {
+  CEmitter(MathMode math, Set<Memory> masked, RoundedFunctions rounded, Set<PureFunction> partial) {
+    this.partial = partial;
     this.rounded = rounded;
     this.math = math;
     this.masked = masked;
@@ -76,21 +78,16 @@ final class CEmitter {
     String head = COperators.type(function.result().kind()) + " " + name(function);
     beforeKernel(
         () -> {
+          String doubts = mayDoubt(function) ? "GLOBAL jlong *doubts, " : "";
+          open("OUTLINED " + head + "(" + doubts + String.join(", ", parameters) + ")");
           if (rounded.contains(function)) {
-            open(
-                "OUTLINED "
-                    + head
-                    + "(GLOBAL jlong *doubts, "
-                    + String.join(", ", parameters)
-                    + ")");
             rounded.define(function, this);
-            close();
-            return;
+          } else {
+            routine.variables().forEach(variable -> line(declaration(variable) + ";"));
+            steps(routine.steps());
+            String result = term(routine.result());
+            line("return " + (mayDoubt(function) ? StrictFunctions.checked(result) : result) + ";");
           }
-          open("OUTLINED " + head + "(" + String.join(", ", parameters) + ")");
-          routine.variables().forEach(variable -> line(declaration(variable) + ";"));
-          steps(routine.steps());
-          line("return " + term(routine.result()) + ";");
           close();
         });
   }
@@ -124,6 +121,10 @@ final class CEmitter {
   /** Whether a memory comes with the index at which its buffer starts. */
   static boolean hasOffset(Memory memory) {
     return memory.storage() == Memory.Storage.HOST || memory.storage() == Memory.Storage.LENGTHS;
+  }
+
+  private boolean mayDoubt(PureFunction function) {
+    return rounded.contains(function) || partial.contains(function);
   }
 
   private void call(Step.Outlined outlined) {
@@ -278,7 +279,7 @@ final class CEmitter {
     if (function != null) {
       List<String> arguments = term.operands().stream().map(this::term).toList();
       String doubts =
-          rounded.contains(function) ? name(Objects.requireNonNull(rounded.doubts())) + ", " : "";
+          mayDoubt(function) ? name(Objects.requireNonNull(rounded.doubts())) + ", " : "";
       return name(function) + "(" + doubts + String.join(", ", arguments) + ")";
     }
     Op op = node.op();

@@ -55,15 +55,21 @@ public final class CKernel {
       Kernel scheduled,
       Variant variant,
       ReductionLoop reductions,
-      MathMode math,
+      MathMode allowed,
       ScheduleThresholds thresholds,
       List<Refusal> faults) {
     this.thresholds = thresholds;
-    this.kernel = math == MathMode.EXACT ? rounded.apply(scheduled) : scheduled;
+    StrictFunctions strict = new StrictFunctions();
+    Kernel defined = strict.apply(scheduled);
+    this.kernel = allowed == MathMode.EXACT ? rounded.apply(defined) : defined;
+    if (!strict.partial().isEmpty()) {
+      rounded.reserveDoubts(kernel);
+    }
     this.variant = variant;
-    this.math = math;
+    // Contraction is switched for a whole kernel, and would change the bits of StrictMath.
+    this.math = allowed == MathMode.FAST && strict.isUsed() ? MathMode.SPEC : allowed;
     this.lowering = new Lowering(kernel, variant, memory -> false, variant.wide(), faults);
-    this.out = new CEmitter(math, variant.masked(), rounded);
+    this.out = new CEmitter(math, variant.masked(), rounded, strict.partial());
     List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
     List<Step> start =
         lowering.assignments(results, kernel.sums().stream().map(Loop.Carried::first).toList());

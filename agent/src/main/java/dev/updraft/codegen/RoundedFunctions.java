@@ -69,6 +69,7 @@ public final class RoundedFunctions {
 
   private Optional<Op> firstUnsupported(List<Expr> code, MathMode math) {
     List<Expr> parts = new ArrayList<>(Statements.parts(code));
+    parts.removeIf(StrictFunctions::replaces);
     List<Expr> calls =
         parts.stream()
             .filter(part -> part.function() != null && !contains(part.function()))
@@ -94,8 +95,7 @@ public final class RoundedFunctions {
 
   /** Throws {@link Refused} if a schedule has parted a function's result from its rounding. */
   Kernel apply(Kernel kernel) {
-    List<Expr> code = new ArrayList<>(Statements.inputs(kernel.body()));
-    kernel.sums().forEach(sum -> code.add(sum.next()));
+    List<Expr> code = kernel.code();
     if (firstUnsupported(code, MathMode.EXACT).isEmpty()) {
       return kernel;
     }
@@ -104,18 +104,17 @@ public final class RoundedFunctions {
       throw new Refused(
           Refusal.CALL, "its kernel would keep the last bit of " + Intrinsics.javaName(left.get()));
     }
+    reserveDoubts(kernel);
+    return kernel.mapCode(this::rewrite);
+  }
+
+  /** Gives a kernel the memory for its {@link #doubts}. */
+  void reserveDoubts(Kernel kernel) {
     Exprs pool = kernel.axes().get(0).counter().pool();
     List<Expr> extents = List.of(pool.integer(1 + MOST_DOUBTS * recordLength()));
     doubts =
         Memory.temporary(
             "doubts", Memory.Storage.SCRATCH, pool.variable(Kind.REF), Element.LONG, extents);
-    return new Kernel(
-        kernel.axes(),
-        Statements.map(kernel.body(), this::rewrite),
-        kernel.sums().stream().map(sum -> sum.map(this::rewrite)).toList(),
-        kernel.tile(),
-        kernel.group(),
-        kernel.inBlocks());
   }
 
   /**
@@ -175,7 +174,7 @@ public final class RoundedFunctions {
     Boolean known = ranges.get(expr);
     if (known == null) {
       Op op = expr.op();
-      if (expr.kind() != Kind.DOUBLE || expr.isKnownAtEntry()) {
+      if (expr.kind() != Kind.DOUBLE || expr.isKnownAtEntry() || StrictFunctions.replaces(expr)) {
         known = false;
       } else if (op != null && !runsAsItIs(expr, MathMode.EXACT)) {
         known = INCREASING.contains(loose(op)) || expr.operands().stream().noneMatch(this::isRange);

@@ -38,6 +38,9 @@ final class Hotness {
   /** The original loop may be interpreted until it has run for so long, and been compiled. */
   private static final double COLD = 100_000_000;
 
+  /** What compiled code on the Vector API may well take for a unit of work. */
+  private static final double COMPILED_VECTOR_RATE = 0.03;
+
   /** The time that all the loops of one method have taken. */
   static final class OfMethod {
     private double spent;
@@ -175,6 +178,13 @@ final class Hotness {
   double whenCompiled(double lately, double fastest, double slowest) {
     boolean isRecompiling = timed < timedAtAnalysis + RECOMPILING && fastest > 0;
     return Math.min(isRecompiling ? Math.min(lately, fastest) : lately, slowest);
+  }
+
+  /**
+   * Limits the time of a loop on the Vector API until it has run for long enough to be compiled.
+   */
+  double withVectors(double original, double work) {
+    return timed < RECOMPILING ? Math.min(original, COMPILED_VECTOR_RATE * work) : original;
   }
 
   /** Whether the original loop, on so many threads at once, may still be interpreted. */

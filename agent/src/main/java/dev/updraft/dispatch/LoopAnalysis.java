@@ -159,6 +159,7 @@ final class LoopAnalysis {
             rule, verdict, asked.assumptions().compact(), generation, dispatch.tuning);
     fresh.polls = asked.polls() && fresh.peeled == null;
     fresh.hasParallelStream = loop.isParallel() || asked.hasParallelStream();
+    fresh.hasVectors = asked.hasVectors();
     if (dispatch.analysisThreads.most > 1 && verdict instanceof Verdict.Planned planned) {
       fresh.proofs.foreseeOn(dispatch.analysisThreads::submit, planned.plan());
     }

@@ -99,7 +99,8 @@ final class PlacementPolicy {
     }
     // The code for threads moves only its sections, where the original loop may take whole arrays.
     boolean sparesCopies = hasThreads && lossOfOriginal(copies) > copies.forHost() + original;
-    if (!sparesCopies && !isReordered() && !prefersThreads(original, shared, share, entered)) {
+    double toBeat = againstThreads(original);
+    if (!sparesCopies && !isReordered() && !prefersThreads(toBeat, shared, share, entered)) {
       if (entry.iterations() == 0 && share == 1 && copies.traffic().forHost() == 0) {
         timer.sample = times.size(work);
         timer.sampleWork = work;
@@ -107,7 +108,7 @@ final class PlacementPolicy {
       // Threads or the device may yet take what is left of the entry.
       MonitorFuture<?> dryRun = warmUp.running();
       timer.awaited = dryRun != null ? dryRun : isCompiling() ? code.compiling() : null;
-      timer.staysOpen = share < 1;
+      timer.staysOpen = share < 1 || toBeat < original;
       throw unprofitable();
     }
     long waited = launch.scope().waitedNanos();
@@ -170,6 +171,20 @@ final class PlacementPolicy {
         timer.hasOutlastedJit() ? lately : times.unlessHeldUp(work, lately, fastest),
         fastest,
         gate.isCold() ? gate.slowestWhenCompiled(work) : Double.POSITIVE_INFINITY);
+  }
+
+  /**
+   * The original's time that threads have to beat. Code on the Vector API is many times slower
+   * until C2 has compiled it, and may then outrun the threads' scalar code. So an entry starts on
+   * the hope of that, and its first iterations tell whether threads take the rest.
+   */
+  private double againstThreads(double original) {
+    return runner.specialisation.hasVectors
+            && times.hasRunOnThreads()
+            && entry.iterations() == 0
+            && entry.canRevisit()
+        ? gate.hotness.withVectors(original, work)
+        : original;
   }
 
   private boolean prefersThreads(double original, double shared, double share, long now) {

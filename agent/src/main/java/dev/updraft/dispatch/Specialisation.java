@@ -74,6 +74,9 @@ final class Specialisation {
   /** Whether the original would run some of the work on other threads. */
   boolean hasParallelStream;
 
+  /** Whether the original computes with the Vector API. */
+  boolean hasVectors;
+
   /** Null unless the loop stays, and an {@link InOrderEntry} can run it. */
   @Nullable Specialisation inOrder;
 

@@ -2,9 +2,12 @@ package dev.updraft.ir;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the expressions of one loop nest, simplified. Any thread may call. */
@@ -24,6 +27,7 @@ public final class Exprs {
   private final Map<Expr, String> names = new HashMap<>();
   private final Map<BitSet, BitSet> sets = new HashMap<>();
   private final Map<Expr, Expr> counters = new HashMap<>();
+  private final Map<Op, Supplier<Definition>> definitions = new EnumMap<>(Op.class);
   private final Conditions conditions = new Conditions(this);
   private final int capacity;
   private int variables;
@@ -142,6 +146,15 @@ public final class Exprs {
 
   synchronized @Nullable String nameOf(Expr expr) {
     return names.get(expr);
+  }
+
+  /** Notes that an operator's code can be had. The supplier may throw {@link Refused}. */
+  public synchronized void define(Op op, Supplier<Definition> definition) {
+    definitions.put(op, definition);
+  }
+
+  public synchronized Optional<Supplier<Definition>> definitionOf(Op op) {
+    return Optional.ofNullable(definitions.get(op));
   }
 
   /** One more than the greatest {@link Expr#id}. */

@@ -44,6 +44,11 @@ public final class Intrinsics {
     return INEXACT.contains(op);
   }
 
+  /** Whether it is one of {@code StrictMath}'s functions, which only the JDK's code defines. */
+  public static boolean isStrict(Op op) {
+    return STRICT.contains(op);
+  }
+
   /** Whether a kernel may compute it. Threads call the JDK, so they may compute everything. */
   public static boolean runsOnDevice(Op op, Kind operand, MathMode mode) {
     return op.accepts(operand)

@@ -96,6 +96,9 @@ final class BlockLifter {
     NaturalLoop innermost = flow.innermostLoop(block);
     builder.guard = edge.guard();
     if (innermost != null && !innermost.equals(loop)) {
+      if (builder.prunedPaths.root == null) {
+        throw builder.refuse(Refusal.CONTROL_FLOW, "it has a loop");
+      }
       leave(edge.guard(), builder.unrolling.lift(inlined, innermost, edge));
       return;
     }
@@ -158,7 +161,8 @@ final class BlockLifter {
   }
 
   private boolean endsTheNest(Block block) {
-    return inlined.calls().isEmpty() && !builder.prunedPaths.root.contains(block);
+    NaturalLoop root = builder.prunedPaths.root;
+    return root != null && inlined.calls().isEmpty() && !root.contains(block);
   }
 
   private void follow(OutEdge outEdge, Expr guard) {

@@ -166,9 +166,13 @@ final class Inliner {
   }
 
   private boolean runsWithoutCode(MethodInsnNode call) {
-    Optional<Op> op = Intrinsics.of(call.owner, call.name, call.desc);
+    // The code of one of StrictMath's functions takes in that of the others.
+    Optional<Op> op =
+        Intrinsics.of(call.owner, call.name, call.desc)
+            .filter(one -> builder.prunedPaths.root != null || !Intrinsics.isStrict(one));
     if (op.isPresent()) {
       InstructionLifter.operate(builder, op.get(), frame);
+      builder.world.definition(op.get()).ifPresent(code -> builder.pool.define(op.get(), code));
     } else if (call.owner.equals("java/lang/Thread") && call.name.equals("currentThread")) {
       frame.push(builder.pool.make(new NodeKind.CurrentThread(), Kind.REF, List.of()));
     } else if (call.owner.equals("java/lang/System") && call.name.equals("arraycopy")) {

@@ -89,13 +89,15 @@ final class PrunedPaths {
   /** The elements through which the nest sees each native segment. */
   final Map<Expr, SegmentElements.Unit> units = new HashMap<>();
 
-  final NaturalLoop root;
+  /** Null if a method is lifted on its own, in which every loop is pruned. */
+  final @Nullable NaturalLoop root;
+
   final boolean promotesScalars;
 
   /** Whether only one iteration of the root is lifted. */
   final boolean peels;
 
-  PrunedPaths(NaturalLoop root, boolean promotesScalars, boolean peels) {
+  PrunedPaths(@Nullable NaturalLoop root, boolean promotesScalars, boolean peels) {
     this.peels = peels;
     this.mayClaim = !peels;
     this.root = root;

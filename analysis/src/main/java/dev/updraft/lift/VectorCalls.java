@@ -60,6 +60,7 @@ final class VectorCalls {
     if (!VECTOR.matcher(type).matches() || call.arguments().isEmpty()) {
       throw call.unsupported();
     }
+    call.builder().world.usesVectors();
     VectorCalls calls = new VectorCalls(call);
     if (call.isStatic() && !type.equalsIgnoreCase(calls.own.element() + "Vector")) {
       throw call.builder().refuse(Refusal.EXCEPTION, type + " gets another type's species");

@@ -1,11 +1,14 @@
 package dev.updraft.lift;
 
 import dev.updraft.flow.MethodFlow;
+import dev.updraft.ir.Definition;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Op;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.FieldInsnNode;
@@ -62,8 +65,16 @@ public interface World {
    */
   default void requireUnaltered(NodeKind.ClassRef from, String internalName) {}
 
+  /** For an operator of {@code StrictMath} that is not native, what lifts its code when asked. */
+  default Optional<Supplier<Definition>> definition(Op op) {
+    return Optional.empty();
+  }
+
   /** Notes that the original code would run some of the work on other threads. */
   default void usesOtherThreads() {}
+
+  /** Notes that the original code computes with the Vector API. */
+  default void usesVectors() {}
 
   /** The method that a call runs. A virtual call without a receiver class runs the one it names. */
   Method callee(NodeKind.ClassRef from, MethodInsnNode call, NodeKind.@Nullable ClassRef receiver);

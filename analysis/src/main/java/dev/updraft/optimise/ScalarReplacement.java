@@ -57,7 +57,9 @@ public final class ScalarReplacement {
     arrays.removeIf(array -> array.isLarge() || array.extents().get(0).bits() > MOST_ELEMENTS);
     for (Access access : Statements.all(root.body(), Access.class)) {
       if (arrays.contains(access.memory())
-          && (!access.outOfRange().isFalse() || access.value().depth() > DEEPEST)) {
+          && (!access.subscripts().get(0).isConstant()
+              || !access.outOfRange().isFalse()
+              || access.value().depth() > DEEPEST)) {
         arrays.remove(access.memory());
       }
     }

@@ -1,11 +1,15 @@
 package dev.updraft.schedule;
 
+import dev.updraft.ir.Expr;
 import dev.updraft.ir.IrPrinter;
 import dev.updraft.ir.Loop;
 import dev.updraft.ir.Printable;
 import dev.updraft.ir.Statement;
+import dev.updraft.ir.Statements;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,5 +53,17 @@ public record Kernel(
 
   Kernel withBody(List<Statement> other) {
     return new Kernel(axes, other, sums, tile, group, inBlocks);
+  }
+
+  /** The expressions that its threads compute. */
+  public List<Expr> code() {
+    List<Expr> code = new ArrayList<>(Statements.inputs(body));
+    sums.forEach(sum -> code.add(sum.next()));
+    return code;
+  }
+
+  public Kernel mapCode(UnaryOperator<Expr> mapping) {
+    List<Loop.Carried> mapped = sums.stream().map(sum -> sum.map(mapping)).toList();
+    return new Kernel(axes, Statements.map(body, mapping), mapped, tile, group, inBlocks);
   }
 }

@@ -12,6 +12,7 @@ import java.util.Set;
 public final class LiveProgram {
   final Classes classes;
   final RowSnapshotCache rows = new RowSnapshotCache();
+  final StrictDefinitions definitions = new StrictDefinitions(this);
 
   public LiveProgram(Classes classes) {
     this.classes = classes;
@@ -73,6 +74,7 @@ public final class LiveProgram {
     return Number.class.isAssignableFrom(type)
         || List.<Class<?>>of(Math.class, StrictMath.class, Objects.class, Character.class)
             .contains(type)
-        || type.getName().equals("jdk.internal.util.Preconditions");
+        || type.getName().equals("jdk.internal.util.Preconditions")
+        || type.getNestHost().getName().equals("java.lang.FdLibm");
   }
 }

@@ -1,10 +1,12 @@
 package dev.updraft.execution.live;
 
 import dev.updraft.flow.MethodFlow;
+import dev.updraft.ir.Definition;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.NodeKind;
+import dev.updraft.ir.Op;
 import dev.updraft.ir.Refusal;
 import dev.updraft.ir.Refused;
 import dev.updraft.lift.World;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
@@ -38,6 +41,7 @@ public final class LiveWorld implements World {
       List.of("java/io/", "java/lang/StringB", "java/text/");
 
   private final Classes classes;
+  private final StrictDefinitions definitions;
   private final @Nullable EntryValues values;
   private final boolean settlesBranches;
   private final Assumptions assumptions = new Assumptions();
@@ -47,6 +51,7 @@ public final class LiveWorld implements World {
   private boolean polls;
   private boolean pollsInInnerLoop;
   private boolean hasParallelStream;
+  private boolean hasVectors;
 
   /**
    * Makes a world for one attempt to plan a loop.
@@ -58,6 +63,7 @@ public final class LiveWorld implements World {
   public LiveWorld(LiveProgram program, @Nullable EntryValues values, boolean settlesBranches) {
 
     this.classes = program.classes;
+    this.definitions = program.definitions;
     this.values = values;
     this.settlesBranches = settlesBranches;
   }
@@ -82,6 +88,15 @@ public final class LiveWorld implements World {
 
   public boolean hasParallelStream() {
     return hasParallelStream;
+  }
+
+  public boolean hasVectors() {
+    return hasVectors;
+  }
+
+  @Override
+  public void usesVectors() {
+    hasVectors = true;
   }
 
   @Override
@@ -184,6 +199,11 @@ public final class LiveWorld implements World {
   }
 
   @Override
+  public Optional<Supplier<Definition>> definition(Op op) {
+    return definitions.of(op);
+  }
+
+  @Override
   public Method callee(
       NodeKind.ClassRef from, MethodInsnNode call, NodeKind.@Nullable ClassRef receiver) {
     Class<?> owner = LoadedClass.of(find(from, call.owner));
@@ -258,7 +278,7 @@ public final class LiveWorld implements World {
     return fields;
   }
 
-  private static Method method(MethodCode code) {
+  static Method method(MethodCode code) {
     return new Method(
         new LoadedClass(code.owner()),
         MethodFlow.of(Type.getInternalName(code.owner()), code.method()));

@@ -92,3 +92,9 @@ FUNCTION jint java_is_doubtful(java_range a) {
   return a.unsure || (a.value == a.value &&
                       java_to_bits_float((jfloat) a.low) != java_to_bits_float((jfloat) a.high));
 }
+
+// A result with the bits of the mark is none. The launch then has too many doubts to be kept.
+FUNCTION jdouble java_unless_left_out(jdouble result, jlong mark, GLOBAL jlong *doubts, jint many) {
+  if (java_to_bits_double(result) == mark) *(volatile GLOBAL jint *) doubts = many;
+  return result;
+}

@@ -109,7 +109,7 @@ class COperatorsTest {
   }
 
   @Test
-  void noModePutsStrictMathOnADevice() {
+  void noModeHasASpellingOfItsOwnForStrictMath() {
     for (MathMode mode : MathMode.values()) {
       assertThrows(
           IllegalArgumentException.class,
