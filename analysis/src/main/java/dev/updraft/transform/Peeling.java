@@ -82,6 +82,7 @@ public final class Peeling {
     Exprs pool = iteration.root().counter().pool();
     Peeling peeling = new Peeling(pool, promises, sample, assume);
     Statements.rewrite(iteration.root().body(), StoredTerms::distribute).forEach(peeling::add);
+    peeling.fuseEpilogue();
     if (peeling.parallelLoops < FEWEST_LOOPS) {
       throw new Refused(Refusal.NO_EFFECT, "an iteration has too few parallel loops");
     }
@@ -115,9 +116,26 @@ public final class Peeling {
       return;
     }
     parallelLoops++;
-    if (!fuseWithLast(loop)) {
-      tree.add(ScheduleTree.ParallelNest.of(loop));
+    tree.add(ScheduleTree.ParallelNest.of(loop));
+    if (tree.size() > 1 && isFlat(fromEnd(2).root())) {
+      fuseLastTwo();
     }
+  }
+
+  /**
+   * A small loop that ends the iteration, such as a residual connection, has no other to share a
+   * launch with. It joins a nest that has a thread for each of its iterations.
+   */
+  private void fuseEpilogue() {
+    if (tree.size() > 1
+        && Statements.all(fromEnd(2).root().body(), Loop.class).stream()
+            .allMatch(inner -> !inner.carried().isEmpty())) {
+      fuseLastTwo();
+    }
+  }
+
+  private ScheduleTree.ParallelNest fromEnd(int place) {
+    return (ScheduleTree.ParallelNest) tree.get(tree.size() - place);
   }
 
   /** The loop without a guard, or null unless it is parallel and the host knows its trips. */
@@ -141,24 +159,22 @@ public final class Peeling {
     return new LoopDependences(List.of(), loop, sample).isParallel();
   }
 
-  private boolean fuseWithLast(Loop loop) {
-    ScheduleTree.ParallelNest last =
-        tree.isEmpty() ? null : (ScheduleTree.ParallelNest) tree.get(tree.size() - 1);
-    if (last == null || last.isSerial() || !isFlat(last.root()) || !isFlat(loop)) {
-      return false;
+  private void fuseLastTwo() {
+    Loop first = fromEnd(2).root();
+    Loop loop = fromEnd(1).root();
+    if (fromEnd(2).isSerial() || fromEnd(1).isSerial() || !isFlat(loop)) {
+      return;
     }
-    Loop first = last.root();
     Expr differ = first.count().equalTo(loop.count()).not();
     Substitution counter = new Substitution().put(loop.counter(), first.counter());
     Loop fused =
         first.withBody(LoopCode.concat(first.body(), Statements.map(loop.body(), counter)));
-    if (sample.applyAsLong(differ) != 0 || !isParallel(fused)) {
-      return false;
+    if (sample.applyAsLong(differ) == 0 && isParallel(fused)) {
+      assume.accept(differ);
+      tree.remove(tree.size() - 1);
+      tree.set(tree.size() - 1, ScheduleTree.ParallelNest.of(fused));
+      applied.add(Restructuring.Transformation.FUSION);
     }
-    assume.accept(differ);
-    tree.set(tree.size() - 1, ScheduleTree.ParallelNest.of(fused));
-    applied.add(Restructuring.Transformation.FUSION);
-    return true;
   }
 
   private static boolean isFlat(Loop loop) {

@@ -26,18 +26,12 @@ final class KernelBatches {
   /** For the first kernel of each batch, its length. A kernel on its own is a batch of one. */
   private final int[] lengths;
 
-  /** Equal kernels all have the sets of their longest batch, so that they are compiled once. */
-  private final int[] sets;
-
   /** Unless it {@code joins}, each kernel is on its own. */
   KernelBatches(List<CKernel> texts, boolean joins) {
     lengths = new int[texts.size()];
-    Map<String, Integer> longest = new HashMap<>();
     for (int first = 0; first < lengths.length; first += lengths[first]) {
       lengths[first] = joins ? length(texts.subList(first, texts.size())) : 1;
-      longest.merge(texts.get(first).text(), lengths[first], Math::max);
     }
-    sets = texts.stream().mapToInt(text -> longest.getOrDefault(text.text(), 1)).toArray();
   }
 
   /** Whether a kernel is the first of its batch, and so the one that is launched. */
@@ -45,8 +39,13 @@ final class KernelBatches {
     return lengths[kernel] > 0;
   }
 
+  /** All kernels of a batch have its source, which is so compiled once. */
   String source(int kernel, CKernel text, DeviceInfo.Dialect dialect) {
-    return CBatch.source(text, sets[kernel], dialect);
+    int first = kernel;
+    while (!leads(first)) {
+      first--;
+    }
+    return CBatch.source(text, lengths[first], dialect);
   }
 
   /** The launches for one call of each kernel. */
@@ -57,7 +56,7 @@ final class KernelBatches {
     for (int first = 0; first < lengths.length; first += lengths[first]) {
       CompiledKernel.Call leader = calls.get(first);
       List<Object> own = arguments.apply(leader);
-      List<Object> all = sets[first] == 1 ? own : new ArrayList<>(own);
+      List<Object> all = lengths[first] == 1 ? own : new ArrayList<>(own);
       Grid grid = leader.grid();
       for (int set = 1; set < lengths[first]; set++) {
         CompiledKernel.Call call = calls.get(first + set);
@@ -65,11 +64,6 @@ final class KernelBatches {
         Grid next = call.grid();
         Grid wider = next.groupsX() * next.width() > grid.groupsX() * grid.width() ? next : grid;
         grid = new Grid(wider.groupsX(), 1, set + 1, wider.width(), 1);
-      }
-      for (int set = lengths[first]; set < sets[first]; set++) {
-        for (Object argument : own.subList(1, own.size())) {
-          all.add(argument instanceof Device.Buffer ? Device.NO_BUFFER : argument);
-        }
       }
       submit.accept(new Command.Launch(leader.kernel().compiled(), all, grid));
     }
