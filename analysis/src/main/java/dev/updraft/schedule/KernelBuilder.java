@@ -86,8 +86,8 @@ public final class KernelBuilder {
       kernel = shown(Pass.COOPERATIVE_REDUCTION, CooperativeReduction.apply(kernel, shared));
     } else if (nest.mapping() instanceof Schedule.LanePerThread lanes) {
       kernel = shown(Pass.LANE_THREADS, LaneThreads.apply(kernel, lanes));
-    } else if (nest.mapping() instanceof Schedule.TestsInBatches tests) {
-      kernel = shown(Pass.BATCHED_TESTS, BatchedTests.apply(kernel, tests));
+    } else if (nest.mapping() instanceof Schedule.CompactedStrips tests) {
+      kernel = shown(Pass.COMPACTION, Compaction.apply(kernel, tests));
     } else if (nest.mapping() instanceof Schedule.JammedIterations jammed) {
       kernel = shown(Pass.SEQUENTIAL_JAM, SequentialJam.apply(kernel, jammed));
     } else if (nest.mapping() instanceof Schedule.BlockPerThread) {

@@ -97,11 +97,11 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
     }
   }
 
-  /** Each thread computes one point, and loads ahead for a loop as {@link BatchedTests} says. */
-  public record TestsInBatches(Expr loop) implements ThreadMapping {
+  /** Each thread computes one point, and runs a loop in strips as {@link Compaction} says. */
+  public record CompactedStrips(Expr loop, int length) implements ThreadMapping {
     @Override
     public String toString() {
-      return "one point per thread, with tests in batches";
+      return "one point per thread, with compaction";
     }
   }
 

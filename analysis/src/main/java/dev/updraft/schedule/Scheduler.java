@@ -154,9 +154,9 @@ public final class Scheduler {
     if (jammed.isPresent()) {
       return jammed.get();
     }
-    Optional<Schedule.TestsInBatches> tests =
+    Optional<Schedule.CompactedStrips> tests =
         sizes.pointsPerThread() == 1
-            ? BatchedTests.find(plain, sizes.longLoops())
+            ? Compaction.find(plain, sizes.longLoops(), 2 * target.thresholds().longLoop())
             : Optional.empty();
     return tests.isPresent() ? tests.get() : new Schedule.PointPerThread();
   }

@@ -66,11 +66,11 @@ class SchedulerTest {
   }
 
   @Test
-  void aSweepBesideACountGetsAnAxisAndALongLoopOfTestsIsBatchedOnAGpu() {
+  void aSweepBesideACountGetsAnAxisAndALongLoopOfTestsIsCompactedOnAGpu() {
     List<Schedule.NestSchedule> nests = byGroups(GPU, "groupSums", 1000).schedule().nests();
 
     assertEquals(List.of(1, 2), nests.stream().map(nest -> nest.axes().size()).toList());
-    assertEquals("one point per thread, with tests in batches", nests.get(1).mapping().toString());
+    assertEquals("one point per thread, with compaction", nests.get(1).mapping().toString());
     assertEquals("one point per thread", byGroups(GPU, "groupSums", 100).mapping());
     assertEquals("one point per thread", byGroups(CPU, "groupSums", 1000).mapping());
   }

@@ -1,6 +1,5 @@
 package dev.updraft.execution.device;
 
-import dev.updraft.backend.Device;
 import dev.updraft.backend.DeviceInfo;
 import dev.updraft.backend.Grid;
 import dev.updraft.codegen.CBatch;
@@ -10,10 +9,8 @@ import dev.updraft.ir.Statements;
 import dev.updraft.residency.stream.Command;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;

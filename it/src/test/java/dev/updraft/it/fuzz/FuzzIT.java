@@ -10,6 +10,7 @@ import dev.updraft.it.harness.Jdk;
 import dev.updraft.it.harness.Project;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -50,10 +51,13 @@ class FuzzIT {
 
   @Test
   void sumsByGroupsAgreeWithTheJvm() throws IOException {
+    List<Program> programs = new ArrayList<>(Fuzz.first(6, RegularNests::givesGroupSums));
+    // Its test is a truth value that an earlier kernel has stored.
+    programs.add(Program.of(16574, Program.LONGEST));
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
-        Fuzz.first(6, RegularNests::givesGroupSums),
-        tally -> tally.transformations().contains(Tally.BATCHED_TESTS));
+        programs,
+        tally -> tally.transformations().contains(Tally.COMPACTION));
   }
 
   @Test

@@ -52,14 +52,14 @@ final class Tally {
   static final Set<String> FUSIONS = Set.of("one work-group", "a work-group for each iteration");
 
   /** The schedule of a GPU for sums by groups. */
-  static final String BATCHED_TESTS = "tests in batches";
+  static final String COMPACTION = "compaction";
 
   /** The schedule of a GPU for searches among sums. */
   static final String JAMMED = "iterations jammed";
 
   private static final Pattern TRANSFORMATION =
       Pattern.compile(
-          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS, Set.of(BATCHED_TESTS, JAMMED))
+          Stream.of(TRANSFORMATIONS, RESTRUCTURINGS, FUSIONS, Set.of(COMPACTION, JAMMED))
               .flatMap(Set::stream)
               .collect(Collectors.joining("|")));
 
