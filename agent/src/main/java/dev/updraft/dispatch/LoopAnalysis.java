@@ -89,7 +89,7 @@ final class LoopAnalysis {
   }
 
   private Specialisation stays(Verdict.Stays verdict) {
-    if (mayPeel() && OF_ALL_ITERATIONS.contains(verdict.why().reason())) {
+    if (mayPeel() && (verdict.hasLayers() || OF_ALL_ITERATIONS.contains(verdict.why().reason()))) {
       Specialisation next = ofNextIteration();
       if (!(next.verdict instanceof Verdict.Stays stays)
           || stays.why().reason().equals(Refusal.NOT_INITIALISED)) {

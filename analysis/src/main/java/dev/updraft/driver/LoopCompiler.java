@@ -169,7 +169,9 @@ public final class LoopCompiler {
   private Verdict transform(Attempt attempt, Request request, World world) {
     Nest nest = attempt.nest();
     if (nest == null || !mayTransform(attempt, request)) {
-      return attempt.verdict();
+      return nest != null && attempt.verdict() instanceof Verdict.Stays stays
+          ? new Verdict.Stays(stays.why(), null, Peeling.hasLayers(nest.root()))
+          : attempt.verdict();
     }
     ToLongFunction<Expr> sizes =
         world
@@ -184,7 +186,9 @@ public final class LoopCompiler {
     world.sample().ifPresent(sample -> assumeShortLoops(nest, sample, world));
     return attempt.verdict() instanceof Verdict.Stays stays
         ? new Verdict.Stays(
-            stays.why(), TransformationSearch.inOrder(nest, request.promises()).orElse(null))
+            stays.why(),
+            TransformationSearch.inOrder(nest, request.promises()).orElse(null),
+            Peeling.hasLayers(nest.root()))
         : attempt.verdict();
   }
 

@@ -14,10 +14,11 @@ public sealed interface Verdict {
    *
    * @param inOrder a plan that runs it as one serial step, if it has no inner loops and only the
    *     order of its iterations is in the way
+   * @param hasLayers whether it was lifted, and each iteration applies another matrix to the data
    */
-  record Stays(Refusal why, @Nullable Plan inOrder) implements Verdict {
+  record Stays(Refusal why, @Nullable Plan inOrder, boolean hasLayers) implements Verdict {
     public Stays(Refusal why) {
-      this(why, null);
+      this(why, null, false);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.updraft.schedule;
 
 import dev.updraft.bind.WorkProfile;
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
@@ -10,8 +11,10 @@ import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Gives each lane of a {@link LaneLoop} a thread. The threads of a point then load neighbouring
@@ -19,7 +22,8 @@ import java.util.Optional;
  * order, so no bit of a result changes.
  *
  * <p>All threads of a point run the body up to the loop. They pass their results through local
- * memory to the first, which runs the rest.
+ * memory to the first, which runs the rest. Later such loops, as fusion leaves them, are shared
+ * too.
  */
 final class LaneThreads {
 
@@ -28,29 +32,67 @@ final class LaneThreads {
 
   private LaneThreads() {}
 
-  /** Finds the first such loop that comes before any store. The kernel must not fault. */
+  /**
+   * Finds such loops, all with the lanes of the first, that need nothing which the first thread of
+   * a point stores or is handed. The kernel must not fault.
+   */
   static Optional<Schedule.LanePerThread> find(Kernel kernel, int localBytes) {
     if (kernel.axes().size() > 1 || !kernel.sums().isEmpty()) {
       return Optional.empty();
     }
+    List<Expr> loops = new ArrayList<>();
+    int lanes = 0;
+    int accumulators = 0;
     for (Statement statement : kernel.body()) {
-      if (Statements.written(List.of(statement)).stream()
-          .anyMatch(memory -> memory.storage() != Memory.Storage.PRIVATE)) {
-        break;
-      }
-      if (statement instanceof Loop loop && loop.carried().size() >= WorkProfile.FEWEST_LANES) {
+      if (statement instanceof Loop loop
+          && loop.carried().size() >= WorkProfile.FEWEST_LANES
+          && mayRunInAllLanes(kernel.body(), loop, loops)) {
         LaneLoop found = new LaneLoop(loop);
-        int lanes = found.lanes();
-        if (lanes >= WorkProfile.FEWEST_LANES
-            && lanes <= WorkGroup.SIZE
-            && Integer.bitCount(lanes) == 1
-            && found.accumulators().size() * 2 * WorkGroup.SIZE * Long.BYTES <= localBytes
+        int all = accumulators + found.accumulators().size();
+        if (found.lanes() >= WorkProfile.FEWEST_LANES
+            && found.lanes() <= WorkGroup.SIZE
+            && Integer.bitCount(found.lanes()) == 1
+            && (loops.isEmpty() || found.lanes() == lanes)
+            && all * 2 * WorkGroup.SIZE * Long.BYTES <= localBytes
             && found.ofLane(loop.counter().pool().variable(Kind.INT)).isPresent()) {
-          return Optional.of(new Schedule.LanePerThread(loop.counter(), lanes));
+          loops.add(loop.counter());
+          lanes = found.lanes();
+          accumulators = all;
         }
       }
     }
-    return Optional.empty();
+    return loops.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Schedule.LanePerThread(Set.copyOf(loops), lanes));
+  }
+
+  /** Before the first loop, all threads run all statements. Later they run what a loop needs. */
+  private static boolean mayRunInAllLanes(List<Statement> body, Loop loop, List<Expr> earlier) {
+    Set<Memory> written = Statements.written(body.subList(0, body.indexOf(loop)));
+    if (earlier.isEmpty()) {
+      return written.stream().allMatch(memory -> memory.storage() == Memory.Storage.PRIVATE);
+    }
+    List<Statement> needed = neededBy(body, Set.of(loop.counter()));
+    return Statements.all(needed, Loop.class).stream()
+            .map(Loop::counter)
+            .noneMatch(earlier::contains)
+        && Statements.all(needed, Access.class).stream()
+            .allMatch(access -> access.isLoad() && !written.contains(access.memory()));
+  }
+
+  /** Some loops of a body, and the statements that define what they use. */
+  private static List<Statement> neededBy(List<Statement> body, Set<Expr> loops) {
+    BitSet used = new BitSet();
+    List<Statement> needed = new ArrayList<>();
+    for (int i = body.size() - 1; i >= 0; i--) {
+      Statement statement = body.get(i);
+      if ((statement instanceof Loop loop && loops.contains(loop.counter()))
+          || statement.results().stream().anyMatch(result -> result.usesAny(used))) {
+        needed.add(statement);
+        used.or(Statements.used(List.of(statement)));
+      }
+    }
+    return needed;
   }
 
   static Kernel apply(Kernel kernel, Schedule.LanePerThread schedule) {
@@ -61,9 +103,10 @@ final class LaneThreads {
     Substitution own = new Substitution().put(root.counter(), WorkGroup.nearest(root, point));
     Expr isFirst = lane.equalTo(lane.like(0)).and(WorkGroup.has(root, point));
     Expr active = isFirst.like(1);
+    List<Statement> needed = neededBy(kernel.body(), schedule.loops());
     List<Statement> body = new ArrayList<>();
     for (Statement statement : kernel.body()) {
-      if (statement instanceof Loop loop && loop.counter().equals(schedule.loop())) {
+      if (statement instanceof Loop loop && schedule.loops().contains(loop.counter())) {
         LaneLoop lanes = new LaneLoop(loop);
         Loop ofLane = lanes.ofLane(lane).orElseThrow().map(own);
         body.addAll(LoadBatching.apply(ofLane, UNROLLED));
@@ -71,7 +114,7 @@ final class LaneThreads {
         active = isFirst;
       } else {
         Statement mine = statement.map(own);
-        body.add(mine.guardedBy(mine.guard().and(active)));
+        body.add(needed.contains(statement) ? mine : mine.guardedBy(mine.guard().and(active)));
       }
     }
     Tile points = new Tile(WorkGroup.SIZE / schedule.lanes(), 1);

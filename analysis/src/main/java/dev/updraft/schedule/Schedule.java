@@ -89,19 +89,23 @@ public record Schedule(List<NestSchedule> nests, @Nullable TimeTile timeTile) {
     }
   }
 
-  /** Each lane of a loop's accumulators has a thread, as {@link LaneThreads} describes. */
-  public record LanePerThread(Expr loop, int lanes) implements ThreadMapping {
+  /** Each lane of some loops' accumulators has a thread, as {@link LaneThreads} describes. */
+  public record LanePerThread(Set<Expr> loops, int lanes) implements ThreadMapping {
     @Override
     public String toString() {
       return "one thread for each of " + lanes + " lanes";
     }
   }
 
-  /** Each thread computes one point, and runs a loop in strips as {@link Compaction} says. */
-  public record CompactedStrips(Expr loop, int length) implements ThreadMapping {
+  /**
+   * A work-group shares the tests of a loop, as {@link Compaction} describes.
+   *
+   * @param sharesRow whether it has a row of points, rather than one
+   */
+  public record CompactedStrips(Expr loop, boolean sharesRow) implements ThreadMapping {
     @Override
     public String toString() {
-      return "one point per thread, with compaction";
+      return "compaction for " + (sharesRow ? "a row of points" : "one point");
     }
   }
 

@@ -145,18 +145,18 @@ public final class Scheduler {
     if (shared.isPresent()) {
       return shared.get();
     }
-    return target.gpu() ? withinThread(plain) : new Schedule.PointPerThread();
+    return target.gpu() ? forLongLoop(plain) : new Schedule.PointPerThread();
   }
 
-  /** How a GPU's thread that has a point to itself can wait less for memory. */
-  private Schedule.ThreadMapping withinThread(Kernel plain) {
+  /** How a GPU's threads can wait less for memory in a long loop that has no sum to share. */
+  private Schedule.ThreadMapping forLongLoop(Kernel plain) {
     Optional<Schedule.JammedIterations> jammed = SequentialJam.find(plain);
     if (jammed.isPresent()) {
       return jammed.get();
     }
     Optional<Schedule.CompactedStrips> tests =
-        sizes.pointsPerThread() == 1
-            ? Compaction.find(plain, sizes.longLoops(), 2 * target.thresholds().longLoop())
+        sizes.pointsPerThread() == 1 && hasFastLocalMemory()
+            ? Compaction.find(plain, sizes.longLoops(), target.localBudget())
             : Optional.empty();
     return tests.isPresent() ? tests.get() : new Schedule.PointPerThread();
   }

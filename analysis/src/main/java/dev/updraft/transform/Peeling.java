@@ -1,6 +1,8 @@
 package dev.updraft.transform;
 
 import dev.updraft.bind.LoopDependences;
+import dev.updraft.bind.WorkProfile;
+import dev.updraft.ir.Access;
 import dev.updraft.ir.Clear;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
@@ -41,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * Each loop of the iteration becomes a parallel nest if it can, and all else runs in serial steps
  * on the device. So the host neither waits for a sum, nor pays for each small loop on its own.
  *
- * <p>Neighbouring loops of one length that have no inner loops are fused, if the fused loop is
+ * <p>Neighbouring loops of one length are fused where that saves a launch, if the fused loop is
  * parallel. That also proves the fusion legal, since every dependence then lies within one
  * iteration, which keeps the order of the statements.
  */
@@ -82,7 +84,7 @@ public final class Peeling {
     Exprs pool = iteration.root().counter().pool();
     Peeling peeling = new Peeling(pool, promises, sample, assume);
     Statements.rewrite(iteration.root().body(), StoredTerms::distribute).forEach(peeling::add);
-    peeling.fuseEpilogue();
+    peeling.fuseEpilogues();
     if (peeling.parallelLoops < FEWEST_LOOPS) {
       throw new Refused(Refusal.NO_EFFECT, "an iteration has too few parallel loops");
     }
@@ -90,6 +92,19 @@ public final class Peeling {
         KernelInputs.eachNest(
             KernelInputs.apply(pool, peeling.tree), nest -> nest.inPhases(promises));
     return Plan.of(iteration, new Restructuring(nests, List.of(), peeling.applied, null), promises);
+  }
+
+  /** Whether each iteration of a loop has several inner loops, and reads another matrix in one. */
+  public static boolean hasLayers(Loop root) {
+    Set<Memory> written = Statements.written(root.body());
+    List<Loop> loops =
+        root.body().stream().filter(Loop.class::isInstance).map(Loop.class::cast).toList();
+    return loops.size() >= FEWEST_LOOPS
+        && loops.stream()
+            .flatMap(outer -> Statements.all(outer.body(), Loop.class).stream())
+            .flatMap(inner -> Statements.all(inner.body(), Access.class).stream())
+            .filter(access -> !written.contains(access.memory()))
+            .anyMatch(load -> load.subscripts().stream().anyMatch(root.counter()::uses));
   }
 
   private static void requireSuitable(Nest iteration) {
@@ -117,25 +132,24 @@ public final class Peeling {
     }
     parallelLoops++;
     tree.add(ScheduleTree.ParallelNest.of(loop));
-    if (tree.size() > 1 && isFlat(fromEnd(2).root())) {
-      fuseLastTwo();
+    int last = tree.size() - 1;
+    if (isFlat(last - 1) && isFlat(last)) {
+      fuseWithPrevious(last);
     }
   }
 
   /**
-   * A small loop that ends the iteration, such as a residual connection, has no other to share a
-   * launch with. It joins a nest that has a thread for each of its iterations.
+   * A flat loop between larger nests, such as an activation or a residual connection, has no other
+   * to share a launch with. It joins the nests before it that have a thread for each iteration.
    */
-  private void fuseEpilogue() {
-    if (tree.size() > 1
-        && Statements.all(fromEnd(2).root().body(), Loop.class).stream()
-            .allMatch(inner -> !inner.carried().isEmpty())) {
-      fuseLastTwo();
+  private void fuseEpilogues() {
+    for (int at = tree.size() - 1; at > 0; at--) {
+      if (isFlat(at) && (at == tree.size() - 1 || onlySums(at + 1))) {
+        while (onlySums(at - 1) && keepsThreads(at) && fuseWithPrevious(at)) {
+          at--;
+        }
+      }
     }
-  }
-
-  private ScheduleTree.ParallelNest fromEnd(int place) {
-    return (ScheduleTree.ParallelNest) tree.get(tree.size() - place);
   }
 
   /** The loop without a guard, or null unless it is parallel and the host knows its trips. */
@@ -159,25 +173,61 @@ public final class Peeling {
     return new LoopDependences(List.of(), loop, sample).isParallel();
   }
 
-  private void fuseLastTwo() {
-    Loop first = fromEnd(2).root();
-    Loop loop = fromEnd(1).root();
-    if (fromEnd(2).isSerial() || fromEnd(1).isSerial() || !isFlat(loop)) {
-      return;
-    }
-    Expr differ = first.count().equalTo(loop.count()).not();
-    Substitution counter = new Substitution().put(loop.counter(), first.counter());
-    Loop fused =
-        first.withBody(LoopCode.concat(first.body(), Statements.map(loop.body(), counter)));
-    if (sample.applyAsLong(differ) == 0 && isParallel(fused)) {
-      assume.accept(differ);
-      tree.remove(tree.size() - 1);
-      tree.set(tree.size() - 1, ScheduleTree.ParallelNest.of(fused));
-      applied.add(Restructuring.Transformation.FUSION);
-    }
+  /**
+   * Whether a nest that joins the one before it costs no threads. Only sums with lanes can share a
+   * kernel, and others do better in a batch with their neighbour.
+   */
+  private boolean keepsThreads(int at) {
+    int lanes = mostCarried(at - 1);
+    return lanes >= WorkProfile.FEWEST_LANES
+        ? isFlat(at) || mostCarried(at) == lanes
+        : isFlat(at) && !onlySums(at - 2);
   }
 
-  private static boolean isFlat(Loop loop) {
-    return loop.body().stream().noneMatch(one -> one instanceof Loop || one instanceof Clear);
+  private int mostCarried(int at) {
+    return innerLoops(at).stream().mapToInt(inner -> inner.carried().size()).max().orElse(0);
+  }
+
+  private boolean fuseWithPrevious(int at) {
+    Loop first = nest(at - 1).root();
+    Loop second = nest(at).root();
+    Expr differ = first.count().equalTo(second.count()).not();
+    Substitution counter = new Substitution().put(second.counter(), first.counter());
+    Loop fused =
+        first.withBody(LoopCode.concat(first.body(), Statements.map(second.body(), counter)));
+    if (sample.applyAsLong(differ) != 0 || !isParallel(fused)) {
+      return false;
+    }
+    assume.accept(differ);
+    tree.remove(at);
+    tree.set(at - 1, ScheduleTree.ParallelNest.of(fused));
+    applied.add(Restructuring.Transformation.FUSION);
+    return true;
+  }
+
+  /** Whether there is a parallel nest at a position, and it has no inner loops. */
+  private boolean isFlat(int at) {
+    return isSimple(at) && innerLoops(at).isEmpty();
+  }
+
+  /** The same for one that has inner loops, all of which carry values, as those of a mat-vec do. */
+  private boolean onlySums(int at) {
+    return isSimple(at)
+        && !innerLoops(at).isEmpty()
+        && innerLoops(at).stream().noneMatch(inner -> inner.carried().isEmpty());
+  }
+
+  private boolean isSimple(int at) {
+    return at >= 0
+        && !nest(at).isSerial()
+        && nest(at).root().body().stream().noneMatch(Clear.class::isInstance);
+  }
+
+  private List<Loop> innerLoops(int at) {
+    return Statements.all(nest(at).root().body(), Loop.class);
+  }
+
+  private ScheduleTree.ParallelNest nest(int at) {
+    return (ScheduleTree.ParallelNest) tree.get(at);
   }
 }

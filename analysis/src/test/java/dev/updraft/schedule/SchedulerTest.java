@@ -70,7 +70,9 @@ class SchedulerTest {
     List<Schedule.NestSchedule> nests = byGroups(GPU, "groupSums", 1000).schedule().nests();
 
     assertEquals(List.of(1, 2), nests.stream().map(nest -> nest.axes().size()).toList());
-    assertEquals("one point per thread, with compaction", nests.get(1).mapping().toString());
+    assertEquals(
+        List.of("compaction for one point", "compaction for a row of points"),
+        nests.stream().map(nest -> nest.mapping().toString()).toList());
     assertEquals("one point per thread", byGroups(GPU, "groupSums", 100).mapping());
     assertEquals("one point per thread", byGroups(CPU, "groupSums", 1000).mapping());
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import programs.GatedLayers;
 import programs.Layers;
 
 /** A loop over layers runs on the device, one iteration at a time. */
@@ -36,6 +37,19 @@ class PeelingIT extends JvmTest {
     assertEquals(4L * N * (LAYERS + 1), log.of("upload").sum("bytes"));
     List<String> events = log.list().stream().map(event -> event.get("event").asText()).toList();
     assertTrue(events.indexOf("download") > events.lastIndexOf("launch"), events::toString);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anActivationAndAResidualJoinTheMatVecsBeforeThem(boolean chained) throws IOException {
+    Run run =
+        program(GatedLayers.class, chained)
+            .flags("-Dupdraft.gpu-kernels=true", "-Dupdraft.trace-schedules=true")
+            .offloading(Backend.OPENCL, marking(GatedLayers.class, "forward"))
+            .runLikePlain();
+    List<String> kernels = run.err().lines().filter(line -> line.contains("axes")).toList();
+    assertEquals(2, kernels.size(), kernels::toString);
+    assertTrue(kernels.stream().allMatch(line -> line.endsWith("of 8 lanes")), kernels::toString);
   }
 
   @Test

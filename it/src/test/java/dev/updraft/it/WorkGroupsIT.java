@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import programs.Grids;
+import programs.GroupSums;
 import programs.Volumes;
 import programs.WorkGroups;
 
@@ -46,6 +47,15 @@ class WorkGroupsIT extends JvmTest {
         .filter(site -> compiled.where("site", site).count() == 2)
         .map(site -> site.replaceAll(".*#|:.*", ""))
         .toList();
+  }
+
+  @Test
+  void aWorkGroupListsTheRowsOfAGroupInTheirOrder() throws IOException {
+    program(GroupSums.class)
+        .flags(AS_FOR_GPU, "-Dupdraft.trace-schedules=true")
+        .offloading(Backend.OPENCL, marking(GroupSums.class, "add"))
+        .runLikePlain()
+        .said("compaction for one point", "compaction for a row of points");
   }
 
   @Test

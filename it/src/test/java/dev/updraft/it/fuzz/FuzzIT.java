@@ -52,7 +52,7 @@ class FuzzIT {
   @Test
   void sumsByGroupsAgreeWithTheJvm() throws IOException {
     List<Program> programs = new ArrayList<>(Fuzz.first(6, RegularNests::givesGroupSums));
-    // Its test is a truth value that an earlier kernel has stored.
+    // Its test is a truth value that an earlier kernel has stored, which is not compacted.
     programs.add(Program.of(16574, Program.LONGEST));
     assertAgree(
         stressed(Compiler.JAVAC, Jdk.CURRENT, "opencl"),
