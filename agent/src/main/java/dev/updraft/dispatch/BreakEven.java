@@ -38,6 +38,8 @@ final class BreakEven {
   /** The {@link #contention} of eight cores. */
   private static final double SPARE_CORES = 0.125;
 
+  private static final int VERY_LARGE = 1100;
+
   /** The share of the loss on two cores that remains on this machine. */
   private final double contention;
 
@@ -68,6 +70,15 @@ final class BreakEven {
   /** Whether an analysis in vain costs the program next to nothing. */
   boolean hasCoresToSpare() {
     return contention <= SPARE_CORES;
+  }
+
+  /**
+   * Whether a method of this size is worth its gates where there is no GPU. HotSpot is slower to
+   * compile a woven method, and must do so again for each loop that is analysed. For a very large
+   * one, a second core does not win that back within a minute.
+   */
+  boolean repaysWeaving(int instructions) {
+    return contention < 1 || instructions < VERY_LARGE;
   }
 
   /** How long a loop is watched beyond its warm-up, where a wrong forecast would be costly. */

@@ -145,6 +145,14 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   }
 
   @Override
+  public boolean repaysWeaving(int instructions) {
+    return !tuning.lacksGpu()
+        || always()
+        || config.verify()
+        || breakEven.repaysWeaving(instructions);
+  }
+
+  @Override
   public void weaves(int bytes) {
     directives.weaves(bytes);
   }

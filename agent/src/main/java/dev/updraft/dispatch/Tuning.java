@@ -18,6 +18,7 @@ import dev.updraft.schedule.Target;
  * @param cores those that the agent's background work shares with the program
  * @param verifiesSamples whether {@code verify} checks only the first, second, fourth and so on of
  *     the entries that one kernel serves, and lets the others be placed as usual
+ * @param lacksGpu whether the config has left the back end open, and only threads are to be had
  */
 public record Tuning(
     ScheduleThresholds thresholds,
@@ -25,15 +26,17 @@ public record Tuning(
     Workers.ChunkOrder chunkOrder,
     boolean tracesSchedules,
     int cores,
-    boolean verifiesSamples) {
+    boolean verifiesSamples,
+    boolean lacksGpu) {
   /** The system property for {@link #verifiesSamples}. */
   public static final String VERIFY_SAMPLES = "updraft.verify-samples";
 
   public static final Tuning DEFAULT =
-      new Tuning(ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, 16, false);
+      new Tuning(
+          ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, 16, false, false);
 
   /** Reads the system properties, each of which is off unless it is {@code true}. */
-  public static Tuning ofThisProcess() {
+  public static Tuning ofThisProcess(boolean lacksGpu) {
     ScheduleThresholds thresholds =
         Boolean.getBoolean("updraft.eager-schedules")
             ? ScheduleThresholds.EAGER
@@ -48,7 +51,8 @@ public record Tuning(
             : Workers.ChunkOrder.ASCENDING,
         Boolean.getBoolean("updraft.trace-schedules"),
         Runtime.getRuntime().availableProcessors(),
-        Boolean.getBoolean(VERIFY_SAMPLES));
+        Boolean.getBoolean(VERIFY_SAMPLES),
+        lacksGpu);
   }
 
   Target target(DeviceInfo device) {

@@ -1,11 +1,11 @@
 package dev.updraft.dispatch;
 
+import static dev.updraft.execution.threads.Workers.ChunkOrder.ASCENDING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.Config;
-import dev.updraft.execution.threads.Workers;
 import dev.updraft.log.Log;
 import dev.updraft.residency.scope.Residency;
 import dev.updraft.schedule.ScheduleThresholds;
@@ -384,8 +384,7 @@ class LoopGateTest {
         new Residency(config, Log.none()),
         Optional::empty,
         () -> now,
-        new Tuning(
-            ScheduleThresholds.DEFAULT, false, Workers.ChunkOrder.ASCENDING, false, cores, false),
+        new Tuning(ScheduleThresholds.DEFAULT, false, ASCENDING, false, cores, false, false),
         new StoredProfile(profile));
   }
 

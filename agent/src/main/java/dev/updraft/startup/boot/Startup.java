@@ -34,7 +34,7 @@ final class Startup {
             residency,
             () -> Devices.open(config, log, instrumentation),
             clock,
-            Tuning.ofThisProcess(),
+            Tuning.ofThisProcess(config.backend() != given.backend()),
             clock.isReal() ? StoredProfile.ofThisProgram(config) : new StoredProfile(null));
     weaving = Weaving.install(instrumentation, config, log, classes, dispatch, residency);
   }

@@ -35,6 +35,11 @@ public interface Offloader {
     return 1;
   }
 
+  /** Whether a method with so many instructions is worth weaving although it is not marked. */
+  default boolean repaysWeaving(int instructions) {
+    return true;
+  }
+
   /** A class file of this size is about to be woven. This is called from within a transformer. */
   default void weaves(int bytes) {}
 

@@ -32,6 +32,9 @@ import org.objectweb.asm.tree.MethodNode;
 /** Weaves one class once. A method that was woven before comes out the same as it did then. */
 final class ClassWeaver {
 
+  private static final String TOO_FEW_CORES =
+      "two cores seldom repay the weaving of so large a method; mark it, or set backend: threads";
+
   private final WeavingEnvironment environment;
   private final Config config;
   private final Log log;
@@ -89,6 +92,9 @@ final class ClassWeaver {
             method,
             chosen.getValue(),
             new CannotWeave("tornado-task", "the application's own TornadoVM may compile it"));
+      } else if (chosen.getValue().equals(Role.CALLEE)
+          && !environment.offloader.repaysWeaving(method.instructions.size())) {
+        leaveAlone(method, Role.CALLEE, new CannotWeave(Refusal.NOT_PROFITABLE, TOO_FEW_CORES));
       } else {
         drafts.add(
             new MethodDraft(
