@@ -9,6 +9,8 @@ import java.util.Random;
 
 /** Fields of many objects, objects that a loop makes, and the JDK's code that only computes. */
 public final class ObjectData {
+  private static volatile boolean cancelled;
+
   private ObjectData() {}
 
   private static class Body {
@@ -137,6 +139,29 @@ public final class ObjectData {
     for (int i = 0; i < bodies.length; i++) { // expect launch
       out[i] = bodies[i].drag() + (bodies[i] instanceof Sail sail ? sail.area : -1);
     }
+  }
+
+  public static void aMethodThatOnlyOneClassHas(double[] x, double[] out) {
+    Object[] cells = new Object[x.length];
+    Arrays.setAll(cells, i -> i % 3 == 0 ? new Complex(x[i], i) : i % 3 == 1 ? new Sail() : null);
+    for (int i = 0; i < cells.length; i++) { // expect launch
+      if (cells[i] instanceof Complex number) {
+        out[i] = number.re();
+      } else if (cells[i] instanceof Body body) {
+        out[i] = body.drag();
+      }
+    }
+  }
+
+  public static int aCountInAnArrayBesideAPoll(double[] x, double[] out) {
+    int[] reports = {0};
+    for (int i = 0; i < x.length && !cancelled; i++) { // expect launch
+      out[i] = x[i] + 1;
+      if (i % 16 == 0) {
+        reports[0] += i;
+      }
+    }
+    return reports[0];
   }
 
   public static void castThatFails(double[] x, double[] out) {

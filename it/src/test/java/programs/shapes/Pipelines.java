@@ -7,9 +7,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import programs.tasks.Work;
 
 /** Streams with stages, and work that is handed to other threads. */
@@ -51,6 +53,46 @@ public final class Pipelines {
       all += Arrays.stream(a).filter(x -> x > limit).min(); // expect launch
     }
     return all + Arrays.stream(a).mapToInt(x -> (int) (x * 99) - 99).max(); // expect launch
+  }
+
+  private record Sample(int index, double value) {}
+
+  public static String objectsToArrayAndList(double[] a) {
+    IntStream indices = IntStream.range(0, a.length);
+    Stream<Sample> samples = indices.mapToObj(i -> new Sample(i, a[i])); // expect launch
+    Sample[] all = samples.toArray(Sample[]::new);
+    List<Sample> large = Arrays.stream(all).filter(one -> one.value > 0).toList(); // expect launch
+    Stream<Sample> some = large.parallelStream().filter(one -> one.index % 3 > 0);
+    Stream<Double> doubled = some.map(one -> one.value * 2); // expect launch
+    List<Double> mutable = doubled.collect(Collectors.toList());
+    mutable.add(null);
+    return Arrays.toString(all) + large + mutable + (large.get(0) == all[large.get(0).index]);
+  }
+
+  public static String rowsOfAStream(double[] a) {
+    Stream<double[]> rows = Arrays.stream(a).mapToObj(x -> new double[] {x, -x}); // expect launch
+    return Arrays.deepToString(rows.toArray(double[][]::new));
+  }
+
+  public static int objectsOfAnotherClass(int[] a) {
+    Object[] mixed = new Object[a.length];
+    Arrays.setAll(mixed, i -> i == 40 ? "text" : (Object) i);
+    int[] tested = {0};
+    try {
+      return Arrays.stream(mixed).filter(one -> tested[0]++ >= 0).toArray(Integer[]::new).length;
+    } catch (ArrayStoreException e) {
+      return -tested[0];
+    }
+  }
+
+  /** The stages must stop where the JDK's store fails. */
+  public static int newObjectsOfAnotherClass(int[] a) {
+    Stream<Sample> samples = IntStream.range(0, a.length).mapToObj(i -> new Sample(a[i]++, 0));
+    try {
+      return samples.toArray(String[]::new).length;
+    } catch (ArrayStoreException e) {
+      return -1;
+    }
   }
 
   public static long count(float[] a) {

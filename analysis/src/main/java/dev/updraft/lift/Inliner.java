@@ -88,7 +88,7 @@ final class Inliner {
       if (classes.size() > 1) {
         builder.classes.dispatch(
             arguments.get(0),
-            classes,
+            builder.world.find(from, call.owner),
             frame,
             arm -> new Inliner(builder, caller, arm).invoke(at, call, from, arguments));
         return;

@@ -90,12 +90,26 @@ final class PathClasses {
     builder.throwsIf(passes.not(), reference + " is no " + type.name());
   }
 
-  /** Lifts a call once for each class of its receiver, and joins the frames that result. */
+  /**
+   * Lifts a call once for each class of its receiver, and joins the frames that result. The classes
+   * that are no {@code owner} of the method have been kept away by a test or a cast.
+   */
   void dispatch(
-      Expr receiver, List<NodeKind.ClassRef> classes, FrameState frame, Consumer<FrameState> call) {
+      Expr receiver, NodeKind.ClassRef owner, FrameState frame, Consumer<FrameState> call) {
     Expr outer = builder.guard;
-    List<Expr> cases = cases(receiver, classes);
-    Expr any = cases.stream().reduce(Expr::or).orElseThrow();
+    List<NodeKind.ClassRef> classes = new ArrayList<>(of(receiver));
+    List<Expr> cases = new ArrayList<>(cases(receiver, List.copyOf(classes)));
+    for (int i = classes.size() - 1; i >= 0; i--) {
+      if (!builder.world.isSubtype(classes.get(i), owner)) {
+        classes.remove(i);
+        cases.remove(i);
+      }
+    }
+    Expr any =
+        cases.stream()
+            .reduce(Expr::or)
+            .orElseThrow(
+                () -> builder.refuse(Refusal.EXCEPTION, receiver + " is no " + owner.name()));
     builder.throwsIf(any.not(), receiver + " is null");
     FrameState joined = null;
     for (int i = classes.size() - 1; i >= 0; i--) {

@@ -105,6 +105,11 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
     return stages.stream().anyMatch(Stage::filters);
   }
 
+  /** Whether the elements that reach its end are objects of its source, which need no storing. */
+  public boolean onlySelectsObjects() {
+    return input.type == 'L' && stages.stream().allMatch(Stage::filters);
+  }
+
   /** The bits with which a search for the least or the greatest element of a type starts. */
   public static long neutral(Result result, char type) {
     boolean least = result == Result.MIN;
@@ -229,9 +234,11 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
       }
       case COMPENSATED_SUM -> addWithCompensation(out);
       case COLLECT -> {
-        slotOf(out, VALUES);
-        out.load(ELEMENT, element);
-        out.astore(element);
+        if (!onlySelectsObjects()) {
+          slotOf(out, VALUES);
+          out.load(ELEMENT, element);
+          out.astore(element);
+        }
         if (filters()) {
           slotOf(out, KEPT);
           out.iconst(1);

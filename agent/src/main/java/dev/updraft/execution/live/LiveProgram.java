@@ -6,6 +6,10 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /** The classes and matrices of the program, for all its loops. */
@@ -72,7 +76,15 @@ public final class LiveProgram {
 
   private static boolean isPlainJdk(Class<?> type) {
     return Number.class.isAssignableFrom(type)
-        || List.<Class<?>>of(Math.class, StrictMath.class, Objects.class, Character.class)
+        || List.<Class<?>>of(
+                Math.class,
+                StrictMath.class,
+                Objects.class,
+                Character.class,
+                Optional.class,
+                OptionalInt.class,
+                OptionalLong.class,
+                OptionalDouble.class)
             .contains(type)
         || type.getName().equals("jdk.internal.util.Preconditions")
         || type.getNestHost().getName().equals("java.lang.FdLibm");

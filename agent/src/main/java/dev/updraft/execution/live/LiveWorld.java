@@ -154,7 +154,9 @@ public final class LiveWorld implements World {
     if (first == null) {
       first = array;
       for (Expr other : new LinkedHashSet<>(firstNames.values())) {
+        // Each attempt has a pool of its own, in which no other's expression equals anything.
         if (values != null
+            && other.pool().equals(array.pool())
             && values.array(other).getClass() == values.array(array).getClass()
             && value(array.equalTo(other)).orElseThrow() != 0) {
           first = other;

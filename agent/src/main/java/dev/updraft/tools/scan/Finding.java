@@ -58,6 +58,7 @@ record Finding(
     for (AbstractInsnNode instruction : flow.method().instructions) {
       if (instruction instanceof MethodInsnNode call
           && StreamPoint.isStreamLoop(call)
+          && !StreamPoint.collectsObjects(call)
           && !code.contains(call)) {
         starts.add(flow.line(call));
         code.add(call);

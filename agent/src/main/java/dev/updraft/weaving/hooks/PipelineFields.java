@@ -17,6 +17,8 @@ final class PipelineFields {
   private static final String RANGE = "java.util.stream.Streams$RangeIntSpliterator";
   private static final String LONG_RANGE = "java.util.stream.Streams$RangeLongSpliterator";
   private static final String LIST = "java.util.ArrayList$ArrayListSpliterator";
+  private static final String ANY_LIST = "java.util.AbstractList$RandomAccessSpliterator";
+  private static final String IMMUTABLE_LIST = "java.util.ImmutableCollections$ListN";
   private static final Map<String, PipelineShape.Input> ARRAYS =
       Map.of(
           "java.util.Spliterators$IntArraySpliterator", PipelineShape.Input.INTS,
@@ -78,7 +80,10 @@ final class PipelineFields {
     String name = from.getClass().getName();
     PipelineShape.Input array = ARRAYS.get(name);
     boolean isRange = name.equals(RANGE) || name.equals(LONG_RANGE);
-    if (array == null && !isRange && !name.equals(LIST)) {
+    Object immutable = name.equals(ANY_LIST) ? read(from, "list") : null;
+    boolean isImmutable =
+        immutable != null && immutable.getClass().getName().equals(IMMUTABLE_LIST);
+    if (array == null && !isRange && !isImmutable && !name.equals(LIST)) {
       return null;
     }
     // The spliterator of a list is bound here, as it would be by the terminal operation.
@@ -94,6 +99,9 @@ final class PipelineFields {
     int end = (int) (first + size);
     if (array != null) {
       return new Pipeline.Source(array, read(from, "array"), first, end);
+    } else if (immutable != null) {
+      return new Pipeline.Source(
+          PipelineShape.Input.OBJECTS, read(immutable, "elements"), first, end);
     } else if (isRange) {
       PipelineShape.Input range =
           name.equals(RANGE) ? PipelineShape.Input.RANGE : PipelineShape.Input.LONG_RANGE;

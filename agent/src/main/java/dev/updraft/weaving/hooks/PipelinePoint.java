@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** The terminal operation of a stream, which may be that of a {@link Pipeline}. */
@@ -23,19 +24,25 @@ final class PipelinePoint {
 
   private final StreamPoint point;
   private final String name;
+  private final boolean hasArgument;
 
   // Threads race on this count, which only changes which calls are inspected.
   private int idleCalls;
 
-  PipelinePoint(StreamPoint point, String name) {
+  PipelinePoint(StreamPoint point, MethodInsnNode call) {
     this.point = point;
-    this.name = name;
+    this.name = call.name;
+    this.hasArgument = !call.desc.startsWith("()");
   }
 
   static boolean isTerminal(MethodInsnNode call) {
     boolean forEach = call.name.equals("forEach") || call.name.equals("forEachOrdered");
     return switch (call.owner) {
-      case "java/util/stream/Stream" -> forEach || call.name.equals("count");
+      case "java/util/stream/Stream" ->
+          forEach
+              || call.name.equals("count")
+              || (ObjectTerminals.NAMES.contains(call.name)
+                  && Type.getArgumentCount(call.desc) < 2);
       case "java/util/stream/IntStream",
           "java/util/stream/LongStream",
           "java/util/stream/DoubleStream" ->
@@ -52,7 +59,7 @@ final class PipelinePoint {
    * operation needs in order to return the result, and the loop's variables are returned.
    */
   @Nullable LiveValues run(
-      RegionFrame frame, @Nullable Object stream, @Nullable Object function, long identity) {
+      RegionFrame frame, @Nullable Object stream, @Nullable Object argument, long identity) {
     WeavingEnvironment environment = frame.method.environment;
     boolean isEager = environment.offloadsAlways() || frame.seesDevice();
     // The original pipeline would not fill the arrays that verification compares.
@@ -62,9 +69,20 @@ final class PipelinePoint {
       return null;
     }
     Pipeline pipeline = inspect(environment, stream, environment.offloadsAlways() ? 1 : SHORTEST);
+    if (pipeline == null) {
+      return null;
+    }
+    boolean collectsObjects = pipeline.type() == 'L' && ObjectTerminals.NAMES.contains(name);
+    Object function = collectsObjects ? null : argument;
+    Class<?> elementType =
+        collectsObjects
+            ? ObjectTerminals.elementType(environment.classes, hasArgument, argument)
+            : Object.class;
     PipelineShape.Result result =
-        pipeline == null ? null : resultOf(environment, pipeline, function, identity);
-    if (pipeline == null || result == null) {
+        collectsObjects
+            ? PipelineShape.Result.COLLECT
+            : resultOf(environment, pipeline, function, identity);
+    if (elementType == null || result == null) {
       return null;
     }
     PipelineShape shape =
@@ -77,7 +95,9 @@ final class PipelinePoint {
             functionsOf(pipeline, shape, function),
             pipeline.size(),
             pipeline.isParallel() && !name.equals("forEachOrdered"),
-            () -> values[0] = PipelineResults.start(pipeline, shape, function, identity));
+            () ->
+                values[0] =
+                    PipelineResults.start(pipeline, shape, elementType, function, identity));
     StreamPoint.Outcome outcome =
         loop.functions().isEmpty() ? StreamPoint.Outcome.UNWANTED : point.run(frame, loop);
     idleCalls = outcome == StreamPoint.Outcome.UNWANTED ? idleCalls : 0;
@@ -85,8 +105,15 @@ final class PipelinePoint {
       return null;
     }
     for (int slot : new int[] {PipelineShape.VALUES, PipelineShape.KEPT}) {
-      frame.region.scope().readAll(values[0].reference(slot), point.site);
-      frame.region.scope().allocations().dead(values[0].reference(slot));
+      Object array = values[0].reference(slot);
+      frame.region.scope().readAll(array, point.site);
+      // The rows in an array of objects live on in the result.
+      if (!(array instanceof Object[])) {
+        frame.region.scope().allocations().dead(array);
+      }
+    }
+    if (collectsObjects) {
+      frame.beforeUnguardedCode(point.site, "the JDK collects the objects of a stream");
     }
     frame.region.refresh();
     pipeline.replaceBy(PipelineResults.elements(pipeline, shape, values[0]));

@@ -4,7 +4,10 @@ import dev.updraft.ir.Arithmetic;
 import dev.updraft.pipeline.PipelineShape;
 import dev.updraft.support.HeapBudget;
 import dev.updraft.weaving.gate.LiveValues;
+import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.Spliterator;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntConsumer;
@@ -19,9 +22,16 @@ import org.jspecify.annotations.Nullable;
 final class PipelineResults {
   private PipelineResults() {}
 
-  /** {@code identity} is in raw bits. Null if the heap has no room for the elements. */
+  /**
+   * {@code identity} is in raw bits. Null if the heap has no room for the elements, or if one that
+   * may be selected is not of the class that all collected {@code objects} must have.
+   */
   static @Nullable LiveValues start(
-      Pipeline pipeline, PipelineShape shape, @Nullable Object function, long identity) {
+      Pipeline pipeline,
+      PipelineShape shape,
+      Class<?> objects,
+      @Nullable Object function,
+      long identity) {
     LiveValues values = new LiveValues(shape.slots());
     values.setBits(PipelineShape.INDEX, pipeline.source.from());
     values.setBits(PipelineShape.FIRST, pipeline.source.from());
@@ -37,11 +47,20 @@ final class PipelineResults {
       if (!HeapBudget.heapHasRoomFor(2L * size * Long.BYTES)) {
         return null;
       }
-      values.setReference(
-          PipelineShape.VALUES,
-          shape.type() == 'I'
-              ? new int[size]
-              : shape.type() == 'J' ? new long[size] : (Object) new double[size]);
+      Object elements =
+          switch (shape.type()) {
+            case 'I' -> new int[size];
+            case 'J' -> new long[size];
+            case 'D' -> new double[size];
+            default ->
+                shape.onlySelectsObjects()
+                    ? candidates(pipeline.source, objects)
+                    : Array.newInstance(objects, size);
+          };
+      if (elements == null) {
+        return null;
+      }
+      values.setReference(PipelineShape.VALUES, elements);
       values.setReference(PipelineShape.KEPT, shape.filters() ? new byte[size] : null);
     }
     return values;
@@ -60,6 +79,13 @@ final class PipelineResults {
       case FIRST_MATCH, FIRST_MISMATCH, COMPENSATED_SUM ->
           throw new IllegalArgumentException(shape + " occurs only within a loop");
     };
+  }
+
+  private static Object @Nullable [] candidates(Pipeline.Source source, Class<?> type) {
+    Object data = Objects.requireNonNull(source.data());
+    Object[] all = data instanceof List<?> list ? list.toArray() : (Object[]) data;
+    Object[] part = Arrays.copyOfRange(all, source.from(), source.to());
+    return Arrays.stream(part).allMatch(one -> one == null || type.isInstance(one)) ? part : null;
   }
 
   private static long neutral(PipelineShape shape, long identity) {
@@ -96,6 +122,9 @@ final class PipelineResults {
     }
     if (elements instanceof int[] ints) {
       return Arrays.spliterator(ints, 0, size);
+    }
+    if (elements instanceof Object[] objects) {
+      return Arrays.spliterator(objects, 0, size);
     }
     return elements instanceof long[] longs
         ? Arrays.spliterator(longs, 0, size)

@@ -50,7 +50,7 @@ public final class StreamPoint extends HookPoint {
     super(site);
     this.name = call.name;
     this.why = CallPoint.cannotBeSeenInto(CallResolver.Call.of(call).toString());
-    this.pipelines = new PipelinePoint(this, name);
+    this.pipelines = new PipelinePoint(this, call);
     this.loop = loop;
     this.ownGates = new StreamGates(site);
   }
@@ -61,6 +61,12 @@ public final class StreamPoint extends HookPoint {
         || (call.owner.equals("java/util/Arrays")
             && (call.name.equals("setAll") || call.name.equals("parallelSetAll"))
             && !call.desc.contains("[L"));
+  }
+
+  /** Whether a call gathers a stream's objects, which most programs do without computing much. */
+  public static boolean collectsObjects(MethodInsnNode call) {
+    return call.owner.equals("java/util/stream/Stream")
+        && ObjectTerminals.NAMES.contains(call.name);
   }
 
   public static boolean isForEachOfList(MethodInsnNode call) {
