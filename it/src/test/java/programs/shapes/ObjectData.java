@@ -164,6 +164,17 @@ public final class ObjectData {
     return reports[0];
   }
 
+  public static void aReportThatMakesAnEmptyArray(double[] x, double[] out) {
+    for (int i = 0; i < x.length; i++) { // expect launch
+      for (int j = 0; j < i; j++) {
+        out[i] += x[j];
+      }
+      if (i % 100 == 99) {
+        System.out.printf(".");
+      }
+    }
+  }
+
   public static void castThatFails(double[] x, double[] out) {
     Body[] bodies = bodies(x);
     Arrays.fill(bodies, 0, 70, new Sail());

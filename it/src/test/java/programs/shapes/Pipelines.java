@@ -95,6 +95,19 @@ public final class Pipelines {
     }
   }
 
+  public static String boxedAndReduced(double[] a) {
+    Stream<Double> boxes = Arrays.stream(a).boxed();
+    double least = boxes.mapToDouble(x -> x * x).reduce(Math::min).orElse(9); // expect launch
+    DoubleStream terms = Arrays.stream(a).parallel().map(x -> 1 / (x * x * x)); // expect launch
+    return least + " " + terms.reduce(1, Double::sum);
+  }
+
+  public static String rowsBySetAll(double[] a) {
+    double[][] rows = new double[a.length][];
+    Arrays.parallelSetAll(rows, i -> new double[] {a[i], i}); // expect launch
+    return Arrays.deepToString(rows);
+  }
+
   public static long count(float[] a) {
     return IntStream.range(0, a.length).filter(i -> a[i] > 0).count(); // expect launch
   }

@@ -32,7 +32,7 @@ final class CountedReports {
 
   /** A fault for another reason ends the loop, or is the original loop's to report. */
   private static final Set<String> REASONS =
-      Set.of(Refusal.CALL, Refusal.FIELD_STORE, Refusal.SYNCHRONIZED);
+      Set.of(Refusal.CALL, Refusal.FIELD_STORE, Refusal.SYNCHRONIZED, Refusal.ALLOCATION);
 
   private final Expr counter;
   private final List<Fault> faults = new ArrayList<>();

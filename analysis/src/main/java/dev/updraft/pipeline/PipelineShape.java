@@ -41,6 +41,7 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
           "mapToLong",
           "mapToDouble",
           "mapToObj",
+          "boxed",
           "asLongStream",
           "asDoubleStream");
 
@@ -87,7 +88,7 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
     COLLECT
   }
 
-  /** A stage without a function only widens. */
+  /** A stage without a function only widens or boxes. */
   public record Stage(boolean filters, boolean hasFunction, char from, char to) {
     public MethodInsnNode call() {
       String argument = "(" + descriptor(from) + ")";
@@ -202,6 +203,10 @@ public record PipelineShape(Input input, List<Stage> stages, Result result, char
       out.load(FUNCTIONS + position, typeOf('L'));
       out.load(ELEMENT, typeOf(stage.from()));
       invoke(out, stage.call());
+    } else if (stage.to() == 'L') {
+      String box = "java/lang/" + (stage.from() == 'I' ? "Integer" : word(stage.from()));
+      out.load(ELEMENT, typeOf(stage.from()));
+      out.invokestatic(box, "valueOf", "(" + stage.from() + ")L" + box + ";", false);
     } else {
       out.load(ELEMENT, typeOf(stage.from()));
       out.cast(typeOf(stage.from()), typeOf(stage.to()));

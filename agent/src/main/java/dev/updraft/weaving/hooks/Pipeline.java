@@ -24,7 +24,7 @@ final class Pipeline {
   final Source source;
   final List<PipelineShape.Stage> stages;
 
-  /** The function of each stage; null for one that only widens. */
+  /** The function of each stage; null for one that only widens or boxes. */
   final List<@Nullable Object> functions;
 
   private final PipelineFields fields;
@@ -55,6 +55,9 @@ final class Pipeline {
       Object function = fields.function(stage);
       if (!PipelineShape.STAGES.contains(name) || (function == null) != name.startsWith("as")) {
         return null;
+      }
+      if (name.equals("mapToObj") && function != null && fields.isOwnFunction(stage, function)) {
+        function = null;
       }
       pipeline.stages.add(
           0,

@@ -70,6 +70,12 @@ final class PipelineFields {
     return function == null ? null : function.get(stage);
   }
 
+  /** Whether the JDK has given a stage a function of its own, as {@code boxed} does. */
+  boolean isOwnFunction(Object stage, Object function) {
+    return function.getClass().getClassLoader() == null
+        && function.getClass().getNestHost() == stage.getClass().getNestHost();
+  }
+
   /** Null unless the stream is over a range, an array or a list of at least so many elements. */
   Pipeline.@Nullable Source source(Object stream, long shortest)
       throws ReflectiveOperationException {

@@ -24,7 +24,7 @@ final class PipelinePoint {
 
   private final StreamPoint point;
   private final String name;
-  private final boolean hasArgument;
+  private final int arguments;
 
   // Threads race on this count, which only changes which calls are inspected.
   private int idleCalls;
@@ -32,7 +32,7 @@ final class PipelinePoint {
   PipelinePoint(StreamPoint point, MethodInsnNode call) {
     this.point = point;
     this.name = call.name;
-    this.hasArgument = !call.desc.startsWith("()");
+    this.arguments = Type.getArgumentCount(call.desc);
   }
 
   static boolean isTerminal(MethodInsnNode call) {
@@ -48,8 +48,7 @@ final class PipelinePoint {
           "java/util/stream/DoubleStream" ->
           forEach
               || COLLECTING.contains(call.name)
-              || List.of("sum", "min", "max", "count").contains(call.name)
-              || (call.name.equals("reduce") && !call.desc.startsWith("(L"));
+              || List.of("sum", "min", "max", "count", "reduce").contains(call.name);
       default -> false;
     };
   }
@@ -73,18 +72,18 @@ final class PipelinePoint {
       return null;
     }
     boolean collectsObjects = pipeline.type() == 'L' && ObjectTerminals.NAMES.contains(name);
-    Object function = collectsObjects ? null : argument;
     Class<?> elementType =
         collectsObjects
-            ? ObjectTerminals.elementType(environment.classes, hasArgument, argument)
+            ? ObjectTerminals.elementType(environment.classes, arguments > 0, argument)
             : Object.class;
     PipelineShape.Result result =
         collectsObjects
             ? PipelineShape.Result.COLLECT
-            : resultOf(environment, pipeline, function, identity);
+            : resultOf(environment, pipeline, argument, identity);
     if (elementType == null || result == null) {
       return null;
     }
+    Object function = result == PipelineShape.Result.COLLECT ? null : argument;
     PipelineShape shape =
         new PipelineShape(
             pipeline.source.input(), List.copyOf(pipeline.stages), result, pipeline.type());
@@ -168,24 +167,27 @@ final class PipelinePoint {
               ? PipelineShape.Result.COUNT
               : null;
       case "reduce" ->
-          function != null
-                  && (!pipeline.isParallel() || allowsAnyGrouping(environment, function, identity))
-              ? PipelineShape.Result.REDUCE
-              : null;
+          function == null ? null : reduction(environment, pipeline, function, identity);
       default -> function == null ? null : PipelineShape.Result.FOR_EACH;
     };
   }
 
-  /** A parallel stream groups its elements in its own way, which other operators would show. */
-  private static boolean allowsAnyGrouping(
-      WeavingEnvironment environment, Object operator, long identity) {
+  /**
+   * A parallel stream groups its elements in its own way, which most operators would show. The JDK
+   * can apply one of its own to the stored elements, since no stage can tell when it does.
+   */
+  private PipelineShape.@Nullable Result reduction(
+      WeavingEnvironment environment, Pipeline pipeline, Object operator, long identity) {
     Lambda lambda = environment.classes.lambda(operator.getClass()).orElse(null);
-    if (lambda == null
-        || !List.of(Integer.class, Long.class, Double.class, Math.class).contains(lambda.owner())) {
-      return false;
+    boolean isPlain =
+        lambda != null
+            && List.of(Integer.class, Long.class, Double.class, Math.class).contains(lambda.owner())
+            && List.of("sum", "min", "max").contains(lambda.name());
+    boolean allowsAnyGrouping =
+        isPlain && (!lambda.name().equals("sum") || (identity == 0 && pipeline.type() != 'D'));
+    if (arguments == 2 && (allowsAnyGrouping || !pipeline.isParallel())) {
+      return PipelineShape.Result.REDUCE;
     }
-    return lambda.name().equals("sum")
-        ? identity == 0 && lambda.owner() != Double.class
-        : lambda.name().equals("min") || lambda.name().equals("max");
+    return isPlain && pipeline.splitsLikeRange() ? PipelineShape.Result.COLLECT : null;
   }
 }

@@ -2,15 +2,21 @@ package dev.updraft.weaving.hooks;
 
 import dev.updraft.weaving.classes.Classes;
 import java.lang.invoke.MethodHandles;
+import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the JDK's {@code setAll} finish an array whose first elements a gate has set already. It
  * runs as a hidden class, whose frames appear in no stack trace.
  */
-final class ResumedGenerator implements IntUnaryOperator, IntToLongFunction, IntToDoubleFunction {
+final class ResumedGenerator
+    implements IntUnaryOperator,
+        IntToLongFunction,
+        IntToDoubleFunction,
+        IntFunction<@Nullable Object> {
   private final Object array;
   private final Object generator;
   private final int from;
@@ -32,6 +38,11 @@ final class ResumedGenerator implements IntUnaryOperator, IntToLongFunction, Int
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  @Override
+  public @Nullable Object apply(int index) {
+    return index < from ? ((Object[]) array)[index] : ((IntFunction<?>) generator).apply(index);
   }
 
   @Override

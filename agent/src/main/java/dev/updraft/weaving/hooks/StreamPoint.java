@@ -59,14 +59,14 @@ public final class StreamPoint extends HookPoint {
     return PipelinePoint.isTerminal(call)
         || isForEachOfList(call)
         || (call.owner.equals("java/util/Arrays")
-            && (call.name.equals("setAll") || call.name.equals("parallelSetAll"))
-            && !call.desc.contains("[L"));
+            && (call.name.equals("setAll") || call.name.equals("parallelSetAll")));
   }
 
-  /** Whether a call gathers a stream's objects, which most programs do without computing much. */
+  /** Whether such a loop yields objects, which most programs do without computing much. */
   public static boolean collectsObjects(MethodInsnNode call) {
     return call.owner.equals("java/util/stream/Stream")
-        && ObjectTerminals.NAMES.contains(call.name);
+        ? ObjectTerminals.NAMES.contains(call.name)
+        : call.owner.equals("java/util/Arrays") && call.desc.startsWith("([L");
   }
 
   public static boolean isForEachOfList(MethodInsnNode call) {

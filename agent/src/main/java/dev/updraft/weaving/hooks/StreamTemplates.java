@@ -8,6 +8,7 @@ import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopSite;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
@@ -51,6 +52,12 @@ final class StreamTemplates {
       }
     }
 
+    static void setObjects(int i, Object[] array, IntFunction<?> generator) {
+      for (; i < array.length; i++) {
+        array[i] = generator.apply(i);
+      }
+    }
+
     static void setDoubles(int i, double[] array, IntToDoubleFunction generator) {
       for (; i < array.length; i++) {
         array[i] = generator.applyAsDouble(i);
@@ -81,6 +88,8 @@ final class StreamTemplates {
     }
     if (array instanceof int[]) {
       return "setInts";
+    } else if (array instanceof Object[]) {
+      return "setObjects";
     }
     return array instanceof long[] ? "setLongs" : "setDoubles";
   }
@@ -93,6 +102,9 @@ final class StreamTemplates {
       case "forEach" -> new CallResolver.Call(opcode, functions + "IntConsumer", "accept", "(I)V");
       case "setInts" ->
           new CallResolver.Call(opcode, functions + "IntUnaryOperator", "applyAsInt", "(I)I");
+      case "setObjects" ->
+          new CallResolver.Call(
+              opcode, functions + "IntFunction", "apply", "(I)Ljava/lang/Object;");
       case "setLongs" ->
           new CallResolver.Call(opcode, functions + "IntToLongFunction", "applyAsLong", "(I)J");
       default ->

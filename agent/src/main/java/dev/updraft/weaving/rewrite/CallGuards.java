@@ -220,7 +220,7 @@ final class CallGuards {
     } else if (StreamPoint.isForEachOfList(call)) {
       code = body.snippet(call).op(Opcodes.DUP2).call("forEach", index);
       code.op(Opcodes.SWAP).op(Opcodes.POP).add(cast(Type.getArgumentTypes(call.desc)[0]));
-    } else if (call.name.equals("reduce")) {
+    } else if (call.name.equals("reduce") && Type.getArgumentCount(call.desc) == 2) {
       Type[] types = Type.getArgumentTypes(call.desc);
       Arguments arguments = new Arguments(call, types, 0);
       code = arguments.load(arguments.spill().op(Opcodes.DUP), 1, 0).toBits(types[0]);

@@ -84,6 +84,7 @@ final class LoopScan {
           && StreamPoint.isStreamLoop(call)
           && (overObjectsToo
               || !(call.owner.equals("java/util/stream/Stream")
+                  || StreamPoint.collectsObjects(call)
                   || StreamPoint.isForEachOfList(call)))) {
         return true;
       }
