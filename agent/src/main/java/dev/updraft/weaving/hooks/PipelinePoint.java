@@ -179,12 +179,15 @@ final class PipelinePoint {
   private PipelineShape.@Nullable Result reduction(
       WeavingEnvironment environment, Pipeline pipeline, Object operator, long identity) {
     Lambda lambda = environment.classes.lambda(operator.getClass()).orElse(null);
-    boolean isPlain =
+    String method =
         lambda != null
-            && List.of(Integer.class, Long.class, Double.class, Math.class).contains(lambda.owner())
-            && List.of("sum", "min", "max").contains(lambda.name());
-    boolean allowsAnyGrouping =
-        isPlain && (!lambda.name().equals("sum") || (identity == 0 && pipeline.type() != 'D'));
+                && List.of(Integer.class, Long.class, Double.class, Math.class)
+                    .contains(lambda.owner())
+            ? lambda.name()
+            : "";
+    boolean isExtreme = method.equals("min") || method.equals("max");
+    boolean isPlain = isExtreme || method.equals("sum");
+    boolean allowsAnyGrouping = isExtreme || (isPlain && identity == 0 && pipeline.type() != 'D');
     if (arguments == 2 && (allowsAnyGrouping || !pipeline.isParallel())) {
       return PipelineShape.Result.REDUCE;
     }
