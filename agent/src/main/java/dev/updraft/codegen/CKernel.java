@@ -68,7 +68,7 @@ public final class CKernel {
     this.variant = variant;
     // Contraction is switched for a whole kernel, and would change the bits of StrictMath.
     this.math = allowed == MathMode.FAST && strict.isUsed() ? MathMode.SPEC : allowed;
-    this.lowering = new Lowering(kernel, variant, memory -> false, variant.wide(), faults);
+    this.lowering = new Lowering(kernel, variant, faults);
     this.out = new CEmitter(math, variant.masked(), rounded, strict.partial());
     List<Expr> results = kernel.sums().stream().map(Loop.Carried::result).toList();
     List<Step> start =

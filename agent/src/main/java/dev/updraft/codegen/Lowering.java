@@ -50,6 +50,7 @@ public final class Lowering {
   private final BitSet counters = new BitSet();
   private final Map<PureFunction, Routine> routines;
   private final List<Step> body;
+  private final boolean isForC;
   private boolean makesCalls;
 
   /** The steps of one block, and the expressions that have been assigned on the way to its end. */
@@ -68,7 +69,7 @@ public final class Lowering {
   }
 
   /**
-   * Lowers a kernel.
+   * Lowers a kernel for threads.
    *
    * @param inPlace the memories that stay Java arrays or buffers, and whose rows stay apart
    * @param wide the memories whose flat index is a long; for all others it is an int, which is
@@ -81,6 +82,22 @@ public final class Lowering {
       Predicate<Memory> inPlace,
       Set<Memory> wide,
       List<Refusal> faults) {
+    this(kernel, variant, inPlace, wide, faults, false);
+  }
+
+  /** Lowers a kernel for a device, on which every memory is flat. */
+  Lowering(Kernel kernel, Variant variant, List<Refusal> faults) {
+    this(kernel, variant, memory -> false, variant.wide(), faults, true);
+  }
+
+  private Lowering(
+      Kernel kernel,
+      Variant variant,
+      Predicate<Memory> inPlace,
+      Set<Memory> wide,
+      List<Refusal> faults,
+      boolean isForC) {
+    this.isForC = isForC;
     this.variant = variant;
     this.inPlace = inPlace;
     this.wide = wide;
@@ -97,6 +114,7 @@ public final class Lowering {
 
   /** A lowering without steps, which has variables of its own and shares the routines. */
   private Lowering(Lowering caller) {
+    isForC = caller.isForC;
     variant = caller.variant;
     inPlace = caller.inPlace;
     wide = caller.wide;
@@ -230,15 +248,32 @@ public final class Lowering {
       scope.steps().add(new Step.If(outside, List.of(new Step.Fail(fault))));
       fault = 0;
     }
-    List<Term> place = new ArrayList<>();
-    place(access).forEach(index -> place.add(term(index, scope)));
-    Term value = term(access.value(), scope);
     boolean affine =
         variant.affine().contains(access.origin())
             || access.memory().storage() == Memory.Storage.GROUP;
+    boolean isWhole = affine && isForC;
+    List<Term> place = new ArrayList<>();
+    place(access)
+        .forEach(
+            index ->
+                place.add(isWhole ? subscript(index, scope, DEEPEST_TERM) : term(index, scope)));
+    Term value = term(access.value(), scope);
     scope
         .steps()
         .add(new Step.MemoryAccess(access.mode(), access.memory(), place, value, affine, fault));
+  }
+
+  /**
+   * Writes the sums and products of a subscript out even where they are shared. Variables hold what
+   * has wrapped around, and a compiler could not derive one address from another through them.
+   */
+  private Term subscript(Expr expr, Scope scope, int depth) {
+    Op op = expr.op();
+    if (depth == 0 || expr.isKnownAtEntry() || (op != Op.ADD && op != Op.SUB && op != Op.MUL)) {
+      return assigned(term(expr, scope), scope);
+    }
+    return new Term(
+        expr, expr.operands().stream().map(part -> subscript(part, scope, depth - 1)).toList());
   }
 
   private boolean checksItself(Access access) {

@@ -80,6 +80,7 @@ public final class Arithmetic {
       case CMPL, CMPG -> Long.signum(Long.compare(a, b));
       case TO_INT -> (int) a;
       case TO_LONG, FROM_BITS -> a;
+      case FROM_HALF -> bits(half((int) a));
       case TO_FLOAT -> bits((float) a);
       case TO_DOUBLE -> bits((double) a);
       case ABS -> a < 0 ? -a : a;
@@ -93,6 +94,19 @@ public final class Arithmetic {
       case TRAILING_ZEROS -> Long.numberOfTrailingZeros(a);
       default -> throw new IllegalArgumentException(op + " of integers");
     };
+  }
+
+  /** JDK 17 has no method for this. A half float has 5 bits of exponent and 10 of fraction. */
+  private static float half(int bits) {
+    int exponent = bits >> 10 & 31;
+    int fraction = bits & 1023;
+    float size =
+        switch (exponent) {
+          case 0 -> Math.scalb((float) fraction, -24);
+          case 31 -> Float.intBitsToFloat(0x7f80_0000 | fraction << 13);
+          default -> Math.scalb((float) (1024 + fraction), exponent - 25);
+        };
+    return Math.copySign(size, (float) (short) bits);
   }
 
   private static long onFloats(Op op, float a, float b, float c) {

@@ -34,8 +34,8 @@ public final class Intrinsics {
     if (op.compareTo(Op.ABS) < 0 || !op.accepts(operand)) {
       return Optional.empty();
     }
-    String descriptor =
-        '(' + descriptor(operand).repeat(op.arity()) + ')' + descriptor(op.result(operand));
+    String parameters = op == Op.FROM_HALF ? "S" : descriptor(operand).repeat(op.arity());
+    String descriptor = '(' + parameters + ')' + descriptor(op.result(operand));
     return Optional.of(new Method(owner(op, operand), name(op, operand), descriptor));
   }
 
@@ -88,7 +88,7 @@ public final class Intrinsics {
     return switch (op) {
       case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS ->
           wide ? "java/lang/Long" : "java/lang/Integer";
-      case TO_BITS, FROM_BITS -> wide ? "java/lang/Double" : "java/lang/Float";
+      case TO_BITS, FROM_BITS, FROM_HALF -> wide ? "java/lang/Double" : "java/lang/Float";
       default -> STRICT.contains(op) ? STRICT_MATH : MATH;
     };
   }
@@ -104,6 +104,7 @@ public final class Intrinsics {
       case LEADING_ZEROS -> "numberOfLeadingZeros";
       case TRAILING_ZEROS -> "numberOfTrailingZeros";
       case TO_BITS -> operand == Kind.FLOAT ? "floatToRawIntBits" : "doubleToRawLongBits";
+      case FROM_HALF -> "float16ToFloat";
       case FROM_BITS -> operand == Kind.INT ? "intBitsToFloat" : "longBitsToDouble";
       default -> op.name().replace("STRICT_", "").toLowerCase(Locale.ROOT);
     };

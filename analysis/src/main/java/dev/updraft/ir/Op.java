@@ -55,6 +55,8 @@ public enum Op {
   TO_BITS,
   /** {@code intBitsToFloat} and {@code longBitsToDouble}. */
   FROM_BITS,
+  /** {@code float16ToFloat}, of the low 16 bits. Only a JDK that has that method leads to it. */
+  FROM_HALF,
 
   // Math's functions whose last bit is the JVM's choice.
   SIN,
@@ -116,7 +118,7 @@ public enum Op {
       case ADD, SUB, MUL, DIV, REM, NEG, LT, LE, CMPL, CMPG, ABS, MIN, MAX ->
           operand.isInteger() || operand.isFloating();
       case TO_INT, TO_LONG, TO_FLOAT, TO_DOUBLE -> operand != Kind.REF;
-      case TO_BYTE, TO_CHAR, TO_SHORT -> operand == Kind.INT;
+      case TO_BYTE, TO_CHAR, TO_SHORT, FROM_HALF -> operand == Kind.INT;
       case SHL, SHR, USHR, FLOOR_DIV, FLOOR_MOD, FROM_BITS -> operand.isInteger();
       case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS -> operand.isInteger();
       case MULTIPLY_HIGH -> operand == Kind.LONG;
@@ -142,7 +144,7 @@ public enum Op {
       case EQ, LT, LE -> Kind.BOOL;
       case CMPL, CMPG, TO_INT, TO_BYTE, TO_CHAR, TO_SHORT -> Kind.INT;
       case TO_LONG -> Kind.LONG;
-      case TO_FLOAT -> Kind.FLOAT;
+      case TO_FLOAT, FROM_HALF -> Kind.FLOAT;
       case TO_DOUBLE -> Kind.DOUBLE;
       case BIT_COUNT, LEADING_ZEROS, TRAILING_ZEROS -> Kind.INT;
       case ROUND, TO_BITS -> operand == Kind.FLOAT ? Kind.INT : Kind.LONG;

@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -47,7 +48,24 @@ final class ScalarPromotion {
       builder.requireInlining();
       builder.world.readInOrder(scalar, builder.unrolling.isInInnerLoop());
     }
+    if (isOfConstant(field, holder)) {
+      OptionalLong value = builder.world.value(scalar);
+      return value.isPresent() ? scalar.like(value.getAsLong()) : scalar;
+    }
     return frame.fields.getOrDefault(keyOf(scalar), scalar);
+  }
+
+  /**
+   * Whether a field is a final int of an enum's constant or the like, such as the size of a block.
+   * As a constant, it lets a compiler fold strides and divisions.
+   */
+  private static boolean isOfConstant(NodeKind.Member field, List<Expr> holder) {
+    return field.isFinal()
+        && field.kind() == Kind.INT
+        && !holder.isEmpty()
+        && holder.get(0).operands().isEmpty()
+        && holder.get(0).nodeKind() instanceof NodeKind.Field constant
+        && constant.member().isFinal();
   }
 
   /** The key for a store to a field. Starts the lifting again if it is a new one. */

@@ -6,6 +6,19 @@ FUNCTION jlong java_to_bits_double(jdouble x) { return BITS_OF_double(x); }
 
 FUNCTION jfloat java_from_bits_int(jint bits) { return FROM_int(bits); }
 
+// CUDA's half floats need a header that its run-time compiler may lack. The product moves the
+// exponent from a half's bias to a float's, and makes a denormal normal.
+FUNCTION jfloat java_from_half_int(jint bits) {
+#ifdef __OPENCL_VERSION__
+  jshort low = (jshort) bits;
+  return vload_half(0, (const half *) &low);
+#else
+  jint moved = (bits & 0x7fff) << 13;
+  jint size = moved >= 0x0f800000 ? moved | 0x7f800000 : BITS_OF_float(FROM_int(moved) * 0x1p112f);
+  return FROM_int((bits & 0x8000) != 0 ? size | (-2147483647 - 1) : size);
+#endif
+}
+
 FUNCTION jdouble java_from_bits_long(jlong bits) { return FROM_long(bits); }
 
 // CUDA fuses a product into a sum unless an option forbids it, and a runtime may drop options. Its

@@ -7,6 +7,7 @@ import static org.objectweb.asm.Opcodes.V17;
 
 import dev.updraft.ir.Arithmetic;
 import dev.updraft.ir.Kind;
+import dev.updraft.ir.Op;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -20,6 +21,10 @@ class JvmOperatorsTest {
   @Test
   void everyOperatorAsBytecodeGivesTheBitsOfArithmetic() throws ReflectiveOperationException {
     for (Operation operation : Operation.all()) {
+      if (operation.op() == Op.FROM_HALF && Runtime.version().feature() < 20) {
+        // This JDK lacks the method, so no loop can have the operator.
+        continue;
+      }
       Method method = compile(operation);
       List<long[]> rows = Corners.rows(operation);
       long[] results = new long[rows.size()];
