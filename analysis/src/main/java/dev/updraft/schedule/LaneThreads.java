@@ -28,7 +28,7 @@ import java.util.Set;
 final class LaneThreads {
 
   /** A thread waits for memory, so the loads of this many iterations are under way at once. */
-  private static final int UNROLLED = 8;
+  private static final int UNROLLED = 16;
 
   private LaneThreads() {}
 
