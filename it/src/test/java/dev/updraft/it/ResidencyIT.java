@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import programs.Batches;
 import programs.HotAccessor;
 import programs.Resident;
 
@@ -57,6 +58,31 @@ class ResidencyIT extends JvmTest {
     assertEquals(4, log.of("launch").count());
     assertEquals(2 * 4L * HotAccessor.N, log.of("upload").sum("bytes"));
     assertEquals(2 * 4L * HotAccessor.N + 4, log.of("download").sum("bytes"));
+  }
+
+  @Test
+  void theEndOfAConstructorDownloadsWhatWasWrittenAndDropsNothing() throws IOException {
+    Events log = batches("steps");
+
+    assertEquals(
+        8L * Batches.ROWS * Batches.COLUMNS, log.of("upload").where("array", "rows").sum("bytes"));
+    assertEquals(2 * 8L * Batches.ROWS, log.of("download").sum("bytes"));
+  }
+
+  @Test
+  void aMatrixThatLosesManyScatteredRowsIsDownloadedAtOnce() throws IOException {
+    Events log = batches("batch");
+
+    assertEquals(3, log.of("launch").count());
+    assertTrue(
+        log.of("download").count() < Batches.ROWS / 10, () -> "" + log.of("download").count());
+  }
+
+  private Events batches(String method) throws IOException {
+    return program(Batches.class, method)
+        .offloading(Backend.OPENCL, marking(Batches.class, method))
+        .runLikePlain()
+        .log();
   }
 
   private static void check(Run run, Backend backend) throws IOException {

@@ -18,6 +18,8 @@ public enum HostAccess {
   UPDATE_HOST,
   UPDATE_DEVICE,
   AWAIT_KERNELS,
+  /** Makes its stores visible to other threads, without coming to see any of theirs. */
+  RELEASE,
   SYNC,
   CLOSE
 }

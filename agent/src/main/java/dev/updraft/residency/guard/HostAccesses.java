@@ -130,7 +130,7 @@ public final class HostAccesses {
     if (access != HostAccess.AWAIT_KERNELS) {
       arrays.evacuate(site, access == HostAccess.CLOSE);
     }
-    if (access == HostAccess.SYNC || access == HostAccess.CLOSE) {
+    if (access == HostAccess.RELEASE || access == HostAccess.SYNC || access == HostAccess.CLOSE) {
       guards.forgetStores();
     } else if (access != HostAccess.AWAIT_KERNELS) {
       guards.noteAnyStore();
@@ -157,6 +157,10 @@ public final class HostAccesses {
       case UPDATE_DEVICE ->
           arrays.forEachPart(target, (one, part) -> one.withLock(() -> outdate(one, site)));
       case AWAIT_KERNELS -> await((CommandStream.Event) target);
+      case RELEASE -> {
+        guards.settleStores();
+        arrays.publish(site, why);
+      }
       case SYNC, CLOSE -> {
         guards.settleStores();
         arrays.leave(site, why, access == HostAccess.CLOSE);

@@ -248,6 +248,19 @@ public final class VisibleArrays {
     }
   }
 
+  /** Downloads what another thread could read, and keeps the device's copies. */
+  void publish(String site, String why) {
+    List<MappedArray> due = new ArrayList<>(unconfined());
+    due.addAll(written == null ? List.of() : written);
+    devices.updateHost(due, site, why);
+  }
+
+  private List<MappedArray> unconfined() {
+    List<MappedArray> entries = own().entries();
+    entries.removeIf(MappedArray::isConfined);
+    return entries;
+  }
+
   /**
    * Downloads what unguarded code could read. An array whose download fails keeps its entry, so
    * that every guard on it fails too.
@@ -255,12 +268,9 @@ public final class VisibleArrays {
    * @param closes the region ends, and with it all its entries
    */
   void leave(String site, String why, boolean closes) {
-    List<MappedArray> leaving = own().entries();
-    leaving.removeIf(MappedArray::isConfined);
-    List<MappedArray> due = new ArrayList<>(leaving);
-    due.addAll(written == null ? List.of() : written);
+    List<MappedArray> leaving = unconfined();
     try {
-      devices.updateHost(due, site, why);
+      publish(site, why);
     } catch (DeviceLostError e) {
       if (closes) {
         discard(leaving, site, why, true);

@@ -34,6 +34,9 @@ final class ArrayMapper {
 
   private static final String MOVED = "a loop needed its rows in another arrangement";
 
+  /** After so many downloads of misplaced rows, the entries that hold more are downloaded whole. */
+  private static final int MOST_DOWNLOADS = 64;
+
   private final Directory directory;
   private final DeviceContext context;
   private final LaunchLocks locks;
@@ -41,6 +44,7 @@ final class ArrayMapper {
   private final PresentTable shared;
   private final String site;
   private final List<MappedArray> temporaries = new ArrayList<>(0);
+  private int downloads;
 
   ArrayMapper(
       Directory directory,
@@ -253,6 +257,10 @@ final class ArrayMapper {
     if (mapped.isPinned()) {
       return false;
     }
+    // Each scattered row that leaves cuts the entry's sets further, and makes the next one slower.
+    if (mapped.validity().isFragmentedFor(0)) {
+      context.memory().evict(mapped, site, MOVED);
+    }
     fetch(mapped, row.slot());
     mapped.history().lostCopy(site, MOVED);
     tableOf(mapped).unmap(row);
@@ -264,7 +272,8 @@ final class ArrayMapper {
 
   private void fetch(MappedArray mapped, IndexSet section) {
     locks.acquire(mapped);
-    context.coherence().fetch(mapped, section, site, MOVED);
+    boolean takesAll = mapped.validity().isStaleOnHost(section) && ++downloads > MOST_DOWNLOADS;
+    context.coherence().fetch(mapped, takesAll ? mapped.all() : section, site, MOVED);
   }
 
   /** Locks a row's entry. Another thread may have moved the row since it was looked up. */

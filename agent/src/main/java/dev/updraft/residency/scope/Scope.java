@@ -172,6 +172,16 @@ public final class Scope implements AutoCloseable {
     awaitKernels();
   }
 
+  /**
+   * Comes where other threads may come to see this one's stores. It need not see theirs, so the
+   * device's copies stay.
+   */
+  public void release(String site, String why) {
+    if (arrays.isExposed() || accesses.guards().hasStores()) {
+      accesses.prepare(HostAccess.RELEASE, null, 0, site, why);
+    }
+  }
+
   /** Waits for this scope's kernels, so that a clock which is read next counts them. */
   public void awaitKernels() {
     history.awaitKernels();

@@ -130,6 +130,14 @@ final class Region {
     }
   }
 
+  /** Downloads every array that another thread can reach, and keeps it on the device too. */
+  void publish(String site, String why) {
+    if (scope != null) {
+      scope.release(site, why);
+      refresh();
+    }
+  }
+
   /** Treats all fresh arrays as escaped, because code without guards may pass any of them on. */
   void releaseFresh() {
     if (fresh != null) {

@@ -238,7 +238,7 @@ final class RegionFrame {
     if (!isJoined()) {
       region.close(site);
     } else if (method.publishes()) {
-      region.sync(site, "its end makes its stores visible to other threads");
+      region.publish(site, "its end makes its stores visible to other threads");
     }
   }
 
