@@ -126,6 +126,11 @@ public final class Pipelines {
     return Arrays.stream(a).parallel().map(x -> x * x).reduce(7, Integer::sum);
   }
 
+  /** So few elements pass that they would be split into fewer parts than the source. */
+  public static int identityInEachPartOfAFewElements(int[] a) {
+    return IntStream.range(0, a.length).parallel().filter(i -> i < 2).reduce(7, Integer::sum);
+  }
+
   public static void filteredForEach(int[] a, int[] out) {
     IntStream large = IntStream.range(0, a.length).filter(i -> a[i] > 9);
     large.forEach(i -> out[i] = -i); // expect launch

@@ -191,6 +191,10 @@ final class PipelinePoint {
     if (arguments == 2 && (allowsAnyGrouping || !pipeline.isParallel())) {
       return PipelineShape.Result.REDUCE;
     }
-    return isPlain && pipeline.splitsLikeRange() ? PipelineShape.Result.COLLECT : null;
+    // Each part starts from the identity, and only doubles are handed back in the source's parts.
+    boolean keepsResult = arguments == 1 || pipeline.type() == 'D';
+    return isPlain && keepsResult && pipeline.splitsLikeRange()
+        ? PipelineShape.Result.COLLECT
+        : null;
   }
 }
