@@ -123,4 +123,18 @@ public final class Statements {
     }
     return variables;
   }
+
+  /** The statements of a body that define some variables or what those use, in their order. */
+  public static List<Statement> slice(List<Statement> body, BitSet variables) {
+    BitSet used = (BitSet) variables.clone();
+    List<Statement> needed = new ArrayList<>();
+    for (int i = body.size() - 1; i >= 0; i--) {
+      Statement statement = body.get(i);
+      if (statement.results().stream().anyMatch(result -> result.usesAny(used))) {
+        needed.add(0, statement);
+        used.or(used(List.of(statement)));
+      }
+    }
+    return needed;
+  }
 }

@@ -154,7 +154,7 @@ final class Compaction {
     body.add(withLoadsFirst((Loop) batches.get(0)));
     body.add(batches.get(1));
     Expr all = loop.guard().choose(loop.count(), strip.like(0));
-    return group.repeat(strip, roundedUp(all, STRIP), between, body);
+    return group.repeat(strip, WorkGroup.ceilDiv(all, STRIP), between, body);
   }
 
   /** Lists the places in a strip at which the test holds, and defines their {@code count}. */
@@ -224,14 +224,8 @@ final class Compaction {
       Expr next = counts.choose(own.apply(value.next()), value.current());
       counted.add(new Loop.Carried(value.current(), value.first(), next, value.result()));
     }
-    Expr turns = roundedUp(count, PICKED_AT_ONCE).times(count.like(PICKED_AT_ONCE));
+    Expr turns = WorkGroup.ceilDiv(count, PICKED_AT_ONCE).times(count.like(PICKED_AT_ONCE));
     return group.repeat(turn, turns, counted, body);
-  }
-
-  /** The quotient of a number that is not negative and a power of two, rounded up. */
-  private Expr roundedUp(Expr dividend, int divisor) {
-    Expr bits = dividend.like(Integer.numberOfTrailingZeros(divisor));
-    return pool.apply(Op.USHR, dividend.plus(divisor - 1), bits);
   }
 
   private static Loop withLoadsFirst(Loop batches) {

@@ -6,7 +6,6 @@ import dev.updraft.ir.Expr;
 import dev.updraft.ir.Exprs;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Loop;
-import dev.updraft.ir.Op;
 import dev.updraft.ir.Statement;
 import dev.updraft.ir.Statements;
 import dev.updraft.ir.Substitution;
@@ -94,11 +93,7 @@ final class KernelFusion {
    */
   private Loop spread(Loop axis, List<Statement> body) {
     Expr round = pool.variable(Kind.INT);
-    Expr rounds =
-        pool.apply(
-            Op.USHR,
-            axis.count().plus(WorkGroup.SIZE - 1),
-            round.like(Integer.numberOfTrailingZeros(WorkGroup.SIZE)));
+    Expr rounds = WorkGroup.ceilDiv(axis.count(), WorkGroup.SIZE);
     Expr first = round.times(round.like(WorkGroup.SIZE));
     Expr hasPoint = group.member().below(axis.count().minus(first));
     List<Statement> own =

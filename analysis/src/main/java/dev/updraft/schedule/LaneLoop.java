@@ -117,18 +117,11 @@ final class LaneLoop {
     return known;
   }
 
+  /** The statements that define the next values of what a loop carries. */
   private static List<Statement> needed(List<Statement> body, List<Loop.Carried> carried) {
     BitSet used = new BitSet();
     carried.forEach(value -> value.next().addVariablesTo(used));
-    List<Statement> needed = new ArrayList<>();
-    for (int i = body.size() - 1; i >= 0; i--) {
-      Statement statement = body.get(i);
-      if (statement.results().stream().anyMatch(result -> result.usesAny(used))) {
-        needed.add(0, statement);
-        used.or(Statements.used(List.of(statement)));
-      }
-    }
-    return needed;
+    return Statements.slice(body, used);
   }
 
   /** Makes one expression out of those of all lanes, which have the same shape. */

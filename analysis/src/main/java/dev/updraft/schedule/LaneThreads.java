@@ -83,16 +83,12 @@ final class LaneThreads {
   /** Some loops of a body, and the statements that define what they use. */
   private static List<Statement> neededBy(List<Statement> body, Set<Expr> loops) {
     BitSet used = new BitSet();
-    List<Statement> needed = new ArrayList<>();
-    for (int i = body.size() - 1; i >= 0; i--) {
-      Statement statement = body.get(i);
-      if ((statement instanceof Loop loop && loops.contains(loop.counter()))
-          || statement.results().stream().anyMatch(result -> result.usesAny(used))) {
-        needed.add(statement);
-        used.or(Statements.used(List.of(statement)));
+    for (Statement statement : body) {
+      if (statement instanceof Loop loop && loops.contains(loop.counter())) {
+        loop.results().forEach(result -> result.addVariablesTo(used));
       }
     }
-    return needed;
+    return Statements.slice(body, used);
   }
 
   static Kernel apply(Kernel kernel, Schedule.LanePerThread schedule) {

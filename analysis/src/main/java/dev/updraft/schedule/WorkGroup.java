@@ -37,6 +37,12 @@ public record WorkGroup(Expr member) {
     return member.pool().apply(Op.USHR, member, member.like(Integer.numberOfTrailingZeros(width)));
   }
 
+  /** The quotient of a number that is not negative and a power of two, rounded up. */
+  static Expr ceilDiv(Expr dividend, int divisor) {
+    Expr bits = dividend.like(Integer.numberOfTrailingZeros(divisor));
+    return dividend.pool().apply(Op.USHR, dividend.plus(divisor - 1), bits);
+  }
+
   /** Whether an axis has the point at a distance from the tile's first. */
   static Expr has(Loop axis, Expr distance) {
     return distance.below(axis.count().minus(axis.counter()));
