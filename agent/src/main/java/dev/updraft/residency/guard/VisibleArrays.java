@@ -250,7 +250,11 @@ public final class VisibleArrays {
 
   /** Downloads what another thread could read, and keeps the device's copies. */
   void publish(String site, String why) {
-    List<MappedArray> due = new ArrayList<>(unconfined());
+    publish(unconfined(), site, why);
+  }
+
+  private void publish(List<MappedArray> unconfined, String site, String why) {
+    List<MappedArray> due = new ArrayList<>(unconfined);
     due.addAll(written == null ? List.of() : written);
     devices.updateHost(due, site, why);
   }
@@ -270,7 +274,7 @@ public final class VisibleArrays {
   void leave(String site, String why, boolean closes) {
     List<MappedArray> leaving = unconfined();
     try {
-      publish(site, why);
+      publish(leaving, site, why);
     } catch (DeviceLostError e) {
       if (closes) {
         discard(leaving, site, why, true);
