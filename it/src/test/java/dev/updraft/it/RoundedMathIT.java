@@ -22,10 +22,7 @@ class RoundedMathIT extends JvmTest {
             .runLikePlain()
             .log()
             .of("launch")
-            .list()
-            .stream()
-            .map(launch -> launch.get("backend").asText())
-            .toList();
+            .each("backend");
     // The second has a few doubtful values, the third too many, and the fourth wrong ones.
     assertEquals(List.of(backend.word(), backend.word(), "threads", "threads", "threads"), places);
   }

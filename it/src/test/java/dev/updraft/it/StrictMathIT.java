@@ -42,9 +42,6 @@ class StrictMathIT extends JvmTest {
         .runLikePlain()
         .log()
         .of("launch")
-        .list()
-        .stream()
-        .map(launch -> launch.get("backend").asText())
-        .toList();
+        .each("backend");
   }
 }

@@ -36,8 +36,13 @@ public record Events(List<JsonNode> list) {
     return list.stream().mapToLong(event -> event.required(field).asLong()).sum();
   }
 
+  /** The value of a field in each event. */
+  public List<String> each(String field) {
+    return list.stream().map(event -> event.required(field).asText()).toList();
+  }
+
   /** The distinct values of a field, in the order in which they first appear. */
   public List<String> values(String field) {
-    return list.stream().map(event -> event.required(field).asText()).distinct().toList();
+    return each(field).stream().distinct().toList();
   }
 }
