@@ -38,6 +38,7 @@ final class BreakEven {
   /** The {@link #contention} of eight cores. */
   private static final double SPARE_CORES = 0.125;
 
+  /** From so many instructions on, a callee is woven only on more than two cores. */
   private static final int VERY_LARGE = 1100;
 
   /** The share of the loss on two cores that remains on this machine. */
