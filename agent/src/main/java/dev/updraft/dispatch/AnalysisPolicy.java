@@ -16,8 +16,19 @@ final class AnalysisPolicy {
   /** A stream whose function has loops is taken for long from this guess at its operations. */
   private static final double LONG_STREAM = 1e10;
 
+  /** An entry with long iterations is watched until no more than this share of it is left. */
+  private static final double MOST_LEFT_UNWATCHED = 0.75;
+
+  private static final double FORECAST_MARGIN = 2;
+
+  /** For so long, threads that share the counters of profiled code make any forecast too long. */
+  private static final double CONTENDED_WARM_UP = 300_000_000;
+
   private final LoopGate gate;
   private final Dispatcher dispatch;
+
+  /** The part of the loop's time in which parallel streams have run. */
+  private double inStreams;
 
   AnalysisPolicy(LoopGate gate) {
     this.gate = gate;
@@ -37,10 +48,17 @@ final class AnalysisPolicy {
       gate.hotness.refused(entry.span());
       return false;
     }
-    if (gate.hasNoIdleCore()) {
+    if (competesForCores()) {
       dispatch.keepsCoresBusy = true;
     }
     return true;
+  }
+
+  /** Counts the parallel streams that have ended since an entry's last visit. */
+  void noteStreams(EntryTimer timer) {
+    long total = dispatch.parallelStreams.totalNanos();
+    inStreams += (double) (total - timer.earlierInStreams);
+    timer.earlierInStreams = total;
   }
 
   /** Whether polls slow an entry down that will be over before the loop is worth an analysis. */
@@ -53,18 +71,62 @@ final class AnalysisPolicy {
             timer.remainingNanos() + later(entry, timer), fruitless(), timer.totalNanos());
   }
 
+  /**
+   * Whether an entry will be over before its loop, or any within that, is worth an analysis. Its
+   * iterations may yet grow, so the forecast must be well short of that.
+   */
+  boolean isTooShort(LoopEntry entry, EntryTimer timer) {
+    return dispatch.clock.isReal()
+        && timer.isSettled()
+        && timer.shareLeft(entry) <= MOST_LEFT_UNWATCHED
+        && !gate.specialisations.wasAnalysed()
+        && !dispatch.accelerator.isStarted()
+        && !gate.hotness.mayRepayAnalysis(
+            FORECAST_MARGIN * timer.steadyRemainingNanos() + later(entry, timer),
+            0,
+            timer.totalNanos());
+  }
+
   private boolean isWanted(LoopEntry entry, EntryTimer timer) {
     Hotness hotness = gate.hotness;
     double foreseen = dispatch.jitIsIdle() ? rest(entry, timer) + later(entry, timer) : 0;
     return gate.earlier.paid()
         || isWantedUntimed(entry)
         || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer), timer.totalNanos())
-            && (!gate.hasNoIdleCore()
-                || hotness.repaysBusyCores(foreseen, gate.concurrentEntries())))
+            && repaysBusyCores(entry, timer, foreseen))
         || (dispatch.accelerator.isStarted()
             && entry.enclosing() == NestState.OPEN
             && hotness.isNoticeable(fruitless())
             && gate.regionOf(entry).hasKernels());
+  }
+
+  /** Whether the loop is worth what an analysis takes from the program's own threads. */
+  private boolean repaysBusyCores(LoopEntry entry, EntryTimer timer, double foreseen) {
+    int threads = gate.concurrentEntries();
+    double believed = timer.hasOutlastedJit() ? foreseen : Math.min(foreseen, later(entry, timer));
+    believed = gate.hotness.timed() / threads >= CONTENDED_WARM_UP ? believed : 0;
+    return (!competesForCores() || gate.hotness.repaysBusyCores(believed, threads))
+        && isAffordable(believed);
+  }
+
+  /** Whether an analysis would take its cores from the program's threads. */
+  private boolean competesForCores() {
+    return gate.hasNoIdleCore()
+        || (dispatch.clock.isReal()
+            && dispatch.parallelStreams.keepCoresBusy(dispatch.clock.now()));
+  }
+
+  /**
+   * Only a device can speed up a loop that uses all cores, and its driver and compiler take
+   * seconds. So such a loop waits until the process is long enough to bear an analysis in vain.
+   */
+  private boolean isAffordable(double foreseen) {
+    boolean usesAllCores =
+        gate.hasNoIdleCore() || (dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2);
+    return !usesAllCores
+        || dispatch.accelerator.isStarted()
+        || gate.hotness.lengthOfProcess((double) dispatch.uptime(), foreseen)
+            >= BreakEven.SHORTEST_BUSY_PROCESS;
   }
 
   /**
@@ -78,7 +140,7 @@ final class AnalysisPolicy {
         && dispatch.mayUseDevice()
         && dispatch.breakEven.hasCoresToSpare()
         && gate.specialisations.isEmpty()
-        && (gate.loop.weight().guess(entry.span()) >= LONG_STREAM
+        && ((gate.loop.weight().guess(entry.span()) >= LONG_STREAM && isAffordable(0))
             || gate.regionOf(entry).hasKernels());
   }
 

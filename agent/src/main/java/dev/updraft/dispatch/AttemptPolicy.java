@@ -22,6 +22,7 @@ final class AttemptPolicy {
 
   private final LoopGate gate;
   private int freeAttempts = 2;
+  private int hopefulAttempts = 16;
   private int epoch;
 
   /** The latest entries with at least this span have been offloaded. */
@@ -125,6 +126,17 @@ final class AttemptPolicy {
         || (news && followsRegion(gate.regionOf(entry)))
         || gate.hotness.deservesAttempt(news ? timer.remainingNanos() : 0)
         || (entry.iterations() == 0 && takesFreeAttempt());
+  }
+
+  /**
+   * A launch would have paid, but its region has yet to earn its move to the device. So the next
+   * entry makes an attempt whatever the earlier ones have cost, up to a limit.
+   */
+  void expectLaunch() {
+    if (freeAttempts <= 0 && hopefulAttempts > 0) {
+      hopefulAttempts--;
+      freeAttempts = 1;
+    }
   }
 
   /** The first proofs of a large nest take long, but later entries that are like them need none. */

@@ -9,6 +9,9 @@ import dev.updraft.weaving.gate.LoopWeight;
  * win back only half of the loop's time. Times are nanoseconds.
  */
 final class BreakEven {
+  /** An analysis costs a program that uses all cores about a twentieth of this. */
+  static final double SHORTEST_BUSY_PROCESS = 6_000_000_000.0;
+
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
   private static final double FIRST_ANALYSIS = 1_000_000_000;
 

@@ -13,10 +13,8 @@ import org.jspecify.annotations.Nullable;
  * iterations. Times are nanoseconds.
  */
 final class ChunkMerger {
-  /**
-   * After rounds without a merged launch, up to so many rounds are skipped for each that is made.
-   */
-  private static final int MOST_SKIPPED = 256;
+  /** After rounds without a merged launch, none is made for up to so many of their timeouts. */
+  private static final int LONGEST_PAUSE = 1024;
 
   /** One round in so many waits for more chunks than any has had so far. */
   private static final int PROBE_INTERVAL = 8;
@@ -26,7 +24,7 @@ final class ChunkMerger {
   private int largest;
   private int rounds;
   private int pause;
-  private int entriesToSkip;
+  private long pausedAt;
 
   /** What has become of a member's chunk. */
   enum Outcome {
@@ -34,6 +32,8 @@ final class ChunkMerger {
     LEADS,
     /** It has not run. */
     ALONE,
+    /** It has not run, because the kernels for a merged launch are not ready. */
+    TOO_SOON,
     RAN,
     /** A launch has failed, and may have stored some of its results. */
     BROKEN
@@ -75,9 +75,9 @@ final class ChunkMerger {
     return isInUse;
   }
 
-  /** Whether the next entry is to {@link #join}. */
-  synchronized boolean isWorthJoining() {
-    return gathering != null || entriesToSkip == 0 || --entriesToSkip == 0;
+  /** Whether the next entry is to {@link #join} with this timeout. */
+  synchronized boolean isWorthJoining(long timeout) {
+    return gathering != null || pause <= 1 || System.nanoTime() - pausedAt >= pause * timeout;
   }
 
   /**
@@ -104,7 +104,9 @@ final class ChunkMerger {
       leader.followers.get(i).outcome = outcome;
     }
     notifyAll();
-    backOffUnless(outcome == Outcome.RAN);
+    if (outcome != Outcome.TOO_SOON) {
+      backOffUnless(outcome == Outcome.RAN);
+    }
   }
 
   private void gather(Member first, long timeout) {
@@ -161,7 +163,7 @@ final class ChunkMerger {
   }
 
   private void backOffUnless(boolean hasMerged) {
-    pause = hasMerged ? 0 : Math.min(MOST_SKIPPED, 2 * pause + 1);
-    entriesToSkip = pause / 2 * Math.max(1, largest);
+    pause = hasMerged ? 0 : Math.min(LONGEST_PAUSE, 3 * pause + 1);
+    pausedAt = System.nanoTime();
   }
 }

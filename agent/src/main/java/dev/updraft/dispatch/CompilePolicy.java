@@ -56,7 +56,7 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
     // that ends before it is ready.
     boolean inVain =
         !dispatch.accelerator.isOpen()
-            && ((!gate.placedBefore && !isOutlastedBy(entries * hostNanos))
+            && ((!gate.hotness.wasPlacedBefore() && !isOutlastedBy(entries * hostNanos))
                 || (dispatch.clock.isReal()
                     && !isOutlastedBy(gate.hotness.steps.mostTimeLeft(gate.hotness.spent()))));
     // A loop that stayed behind would bring the data of its region's other loops home.

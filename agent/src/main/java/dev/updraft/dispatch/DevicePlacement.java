@@ -96,8 +96,13 @@ final class DevicePlacement {
         RegionPlacement.saving(
             onHost, sharing * kernel, sharing * copies.forDevice(), sharing * usual);
     double foreseen = RegionPlacement.foreseen(saving, host, entry.laterEntries());
-    return (region.isOnDevice() && trial.endures(saving, leaving()))
-        || region.admits(saving, copies.forDevice(), entries, foreseen);
+    boolean isAdmitted =
+        (region.isOnDevice() && trial.endures(saving, leaving()))
+            || region.admits(saving, copies.forDevice(), entries, foreseen);
+    if (!isAdmitted && saving > host / 3 && !region.hasLost()) {
+      gate.attempts.expectLaunch();
+    }
+    return isAdmitted;
   }
 
   /** What going back to the host costs once. A second run has not had the loop compiled there. */

@@ -43,6 +43,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   final HeapBudget heap = new HeapBudget();
   final PlanCache plans = new PlanCache(HeapBudget.forPlans());
   final BusyThreads busyThreads = new BusyThreads();
+  final ParallelStreams parallelStreams = new ParallelStreams();
   final LaunchWarmUp launchWarmUp = new LaunchWarmUp();
 
   /**
@@ -55,6 +56,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   /** Whether the program has been seen to use all cores itself. */
   volatile boolean keepsCoresBusy;
 
+  private final long started;
   private final JitDirectives directives;
   private final JitBacklog jitBacklog = new JitBacklog();
   private final Map<String, Hotness.OfMethod> methods = new ConcurrentHashMap<>();
@@ -73,6 +75,7 @@ public final class Dispatcher implements Offloader, AutoCloseable {
     this.config = config;
     this.log = log;
     this.clock = clock;
+    this.started = clock.isReal() ? clock.now() : 0;
     this.tuning = tuning;
     this.workers = new Workers(tuning.chunkOrder());
     this.breakEven =
@@ -120,6 +123,14 @@ public final class Dispatcher implements Offloader, AutoCloseable {
       LoopWeight weight, NestState state, double spent, double foreseen) {
     if (state != NestState.OPEN && !mayUseDevice()) {
       // Threads gain most from the loop itself, so its own verdict is worth waiting for.
+      return false;
+    }
+    if (clock.isReal()
+        && !accelerator.isStarted()
+        && parallelStreams.keepCoresBusy(clock.now())
+        && parallelStreams.serialShare(clock.now()) * (spent + foreseen)
+            < breakEven.onBusyCores()) {
+      // The streams that make the iterations long have gates that are always on.
       return false;
     }
     boolean isBelieved = spent >= breakEven.forForecast(weight) && jitIsIdle();
@@ -197,6 +208,11 @@ public final class Dispatcher implements Offloader, AutoCloseable {
 
   boolean always() {
     return config.when() != Config.When.PROFITABLE;
+  }
+
+  /** The nanoseconds since the agent started. */
+  long uptime() {
+    return clock.now() - started;
   }
 
   boolean mayUseDevice() {

@@ -42,6 +42,9 @@ final class EntryTimer {
    */
   long earlierCovered;
 
+  /** The {@link ParallelStreams#totalNanos} at its latest visit. */
+  long earlierInStreams;
+
   boolean attempted;
 
   /** What the entry is waiting for, before which another attempt would be in vain. */

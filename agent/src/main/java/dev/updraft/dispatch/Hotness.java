@@ -66,6 +66,7 @@ final class Hotness {
   private double timedAtPlacement = Double.NaN;
   private long entered;
   private long enteredAtPlacement;
+  private long firstPlaced = Long.MAX_VALUE;
   private int refusals;
   private int shortEntries;
   private long backOffSpan;
@@ -144,6 +145,11 @@ final class Hotness {
     return spent / threads + future >= breakEven.onBusyCores();
   }
 
+  /** The least that the whole process will probably take, as far as this loop tells. */
+  double lengthOfProcess(double uptime, double foreseen) {
+    return Math.max(uptime + (Double.isNaN(foreseen) ? 0 : foreseen), restored);
+  }
+
   /** As {@link #deservesAnalysis}, if the forecast can be believed already. */
   boolean mayRepayAnalysis(double foreseen, double fruitless, double own) {
     // What an earlier run took is a forecast for this one.
@@ -214,6 +220,16 @@ final class Hotness {
     timedAtPlacement = timed;
     enteredAtPlacement = entered;
     return atLeastOne(since);
+  }
+
+  /** Notes that a place has been chosen for the latest entry. */
+  void placed() {
+    firstPlaced = Math.min(firstPlaced, entered);
+  }
+
+  /** Whether a place has been chosen for an entry before the latest. */
+  boolean wasPlacedBefore() {
+    return firstPlaced < entered;
   }
 
   private static double atLeastOne(double count) {

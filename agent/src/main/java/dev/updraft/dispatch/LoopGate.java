@@ -58,9 +58,6 @@ final class LoopGate implements Gate {
    */
   volatile @Nullable MonitorFuture<?> firstDryRun;
 
-  /** Whether a place has been chosen for one of its entries. */
-  boolean placedBefore;
-
   /** What its kernel has saved, or would have, over the best place on the host. */
   double deviceSaving;
 
@@ -161,12 +158,14 @@ final class LoopGate implements Gate {
       hotness.entered(entry, now);
       attempts.entered(entry);
       timer.earlierCovered = coveredEntries(entry);
+      timer.earlierInStreams = dispatch.parallelStreams.totalNanos();
       hasFewIterations = entry.span() < LEAST_COVERING_TRIPS;
       entry.attach(timer);
     } else {
       long nanos = timer.pause(now);
       timer.resume(now);
       hotness.addTimed((double) nanos);
+      analysis.noteStreams(timer);
       timer.advance(entry, nanos);
       attempts.hasCoveredInnerLoops |= !offloaded && coveredEntries(entry) != timer.earlierCovered;
       if (!timer.wasSliced() && !turns.areTaken()) {
@@ -177,15 +176,20 @@ final class LoopGate implements Gate {
         || attempts.isDue(entry, timer)) {
       return true;
     }
-    entry.revisitAfter(analysis.isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());
+    if (analysis.isTooShort(entry, timer)) {
+      entry.markTooShort();
+    } else if (!analysis.isWatchedInVain(entry, timer)) {
+      entry.revisitAfter(timer.nextVisit());
+    }
     return false;
   }
 
   @Override
   public boolean awaitsEnd(LoopEntry entry) {
     if (entry.attachment() instanceof EntryTimer timer
-        && timer.isLight()
-        && (timer.isLong() || ++untimedEntries % TIMED_SHARE != 0)) {
+        && (timer.isLight()
+            ? timer.isLong() || ++untimedEntries % TIMED_SHARE != 0
+            : entry.isTooShort() || (entry.iterations() > 0 && isDisabled()))) {
       // The forecast stands in for the rest.
       addTimed(entry, timer.remainingNanos());
       entry.attach(null);
@@ -263,7 +267,13 @@ final class LoopGate implements Gate {
   public void ended(LoopEntry entry) {
     turns.noteEnd();
     if (entry.attachment() instanceof EntryTimer timer) {
-      addTimed(entry, (double) timer.pause(dispatch.clock.now()));
+      long now = dispatch.clock.now();
+      long nanos = timer.pause(now);
+      addTimed(entry, (double) nanos);
+      if (loop.isParallel()) {
+        dispatch.parallelStreams.ran(nanos, now);
+      }
+      analysis.noteStreams(timer);
       if (timer.wasSliced() || turns.mayHaveShortened(timer.totalNanos())) {
         return;
       }

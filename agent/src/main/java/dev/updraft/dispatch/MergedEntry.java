@@ -36,8 +36,11 @@ final class MergedEntry {
   /** Returns the index of the exit if the entry has run, and else {@link Gate#DECLINED}. */
   int run(long start) {
     ChunkShape shape = specialisation.chunkShape;
-    if (shape == null || !mayMerge() || !gate.merger.isWorthJoining()) {
+    if (shape == null || !mayMerge() || !gate.merger.isWorthJoining(timeout())) {
       return Gate.DECLINED;
+    }
+    if (isPreparing()) {
+      return goOnAlone();
     }
     int trips = launches.trips(plan);
     ChunkMerger.Member member =
@@ -46,6 +49,9 @@ final class MergedEntry {
     ChunkMerger.Outcome outcome = gate.merger.join(member, timeout());
     if (outcome == ChunkMerger.Outcome.LEADS) {
       outcome = lead(member, trips, start);
+    }
+    if (outcome == ChunkMerger.Outcome.TOO_SOON) {
+      return goOnAlone();
     }
     if (outcome == ChunkMerger.Outcome.ALONE) {
       return Gate.DECLINED;
@@ -76,6 +82,18 @@ final class MergedEntry {
         && rule.copyout().isEmpty();
   }
 
+  private boolean isPreparing() {
+    return launches.timer != null && gate.regionOf(launches.entry).isPreparing();
+  }
+
+  /** Without kernels and idle cores a chunk has nowhere to go, so it is spared its own proof. */
+  private int goOnAlone() {
+    if (gate.hasNoIdleCore()) {
+      throw PlacementPolicy.unprofitable();
+    }
+    return Gate.DECLINED;
+  }
+
   private long timeout() {
     EntryTimer timer = launches.timer;
     return timer == null
@@ -99,7 +117,7 @@ final class MergedEntry {
       }
     } catch (Refused | BackendRunner.NoHeap declined) {
       // Nothing has changed, and each chunk may still be launched on its own.
-      outcome = ChunkMerger.Outcome.ALONE;
+      outcome = isPreparing() ? ChunkMerger.Outcome.TOO_SOON : ChunkMerger.Outcome.ALONE;
       launches.markUnstored();
     } finally {
       launches.values = ofOwnChunk;

@@ -85,7 +85,7 @@ final class PlacementPolicy {
       entries = gate.hotness.entriesSincePlacement(original);
       compilePolicy.consider(original, host + copies.forHost(), entries, entry.enclosing());
     }
-    gate.placedBefore = true;
+    gate.hotness.placed();
     gate.deviceSaving += entries * compilePolicy.saving(original, host);
     DeviceProgram program = kernels(compilePolicy, host);
     if (program != null

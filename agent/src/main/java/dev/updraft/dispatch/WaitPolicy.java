@@ -29,6 +29,9 @@ final class WaitPolicy {
   /** The nanoseconds within which most analyses end, once the first has loaded their code. */
   private static final double WARM_ANALYSIS = 100_000_000;
 
+  /** A parallel stream that has taken so many nanoseconds outlasts the driver and the compiler. */
+  private static final double LONG_PARALLEL_STREAM = 2_000_000_000;
+
   /** From this span on, a sum may be reordered. */
   final long reorderedSpan;
 
@@ -104,16 +107,19 @@ final class WaitPolicy {
             && !entry.enclosing().coversInnerLoops())) {
       return true;
     }
-    if (entry.canRevisit()
-        || loop.isParallel()
-        || entry.iterations() > 0
-        || !gate.specialisations.isEmpty()
-        || !Double.isNaN(gate.hotness.entries.expected(entry.span()))) {
+    if (entry.canRevisit() || entry.iterations() > 0 || !gate.specialisations.isEmpty()) {
       return false;
     }
-    return loop.weight().guess(entry.span())
-        >= (loop.weight().flat() || loop.form() == LoopOutline.Form.BYTECODE
-            ? WORK_WORTH_WAITING
-            : NEST_WORTH_WAITING);
+    double expected = gate.hotness.entries.expected(entry.span());
+    if (loop.isParallel()) {
+      return expected >= LONG_PARALLEL_STREAM
+          && gate.dispatch.clock.isReal()
+          && gate.dispatch.mayUseDevice();
+    }
+    return Double.isNaN(expected)
+        && loop.weight().guess(entry.span())
+            >= (loop.weight().flat() || loop.form() == LoopOutline.Form.BYTECODE
+                ? WORK_WORTH_WAITING
+                : NEST_WORTH_WAITING);
   }
 }

@@ -1,16 +1,11 @@
 package dev.updraft.dispatch;
 
-import static dev.updraft.execution.threads.Workers.ChunkOrder.ASCENDING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.Config;
-import dev.updraft.log.Log;
-import dev.updraft.residency.scope.Residency;
-import dev.updraft.schedule.ScheduleThresholds;
 import dev.updraft.support.MonitorFuture;
-import dev.updraft.weaving.classes.Classes;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.LoopWeight;
@@ -20,19 +15,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a gate looks at its loop, on a clock that the tests set. */
-class LoopGateTest {
-  private static final long MS = 1_000_000;
-  private static final long SPAN = 100_000;
-
+class LoopGateTest extends TimedGates {
   @TempDir private Path folder;
-  private long now = 1;
 
   @Test
   void aShortFlatLoopNeverCallsTheAgent() {
@@ -94,19 +84,6 @@ class LoopGateTest {
   }
 
   @Test
-  void aLongStreamIsAnalysedDuringItsFirstEntryIfThereAreCoresToSpare() {
-    assertTrue(runEntry(nestedStream(dispatch(null, 16)), MS));
-    assertFalse(runEntry(nestedStream(dispatch(null, 2)), MS));
-  }
-
-  private static LoopGate nestedStream(Dispatcher dispatch) {
-    LoopWeight weight = new LoopWeight(30, false, false, 0);
-    return new LoopGate(
-        dispatch,
-        new LoopOutline("A#f:1", 1, weight, LoopOutline.Form.PARALLEL_STREAM, () -> null));
-  }
-
-  @Test
   void theStepsThatAnOuterLoopHasLeftCountTowardsTheAnalysis() {
     assertEquals(225, entriesUntilAnalysed(site(dispatch(null, 2), 1), 1000));
   }
@@ -138,12 +115,48 @@ class LoopGateTest {
       if (entry.revisitAfter() == 0) {
         break;
       }
-      boolean pauses = !hasPaused && now > 400 * MS;
+      boolean pauses = !hasPaused && now > 240 * MS;
       hasPaused |= pauses;
       now +=
           entry.revisitAfter() * (now < 150 * MS ? MS : 500 * MS / SPAN) + (pauses ? 80 * MS : 0);
     }
     assertTrue(hasPaused);
+  }
+
+  @Test
+  void anEntryThatCannotRepayAnAnalysisIsLeftAloneAfterAQuarterOfItsIterations() {
+    assertEquals(750, iterationsLeftUnwatched(MS / 2), 4);
+    assertEquals(0, iterationsLeftUnwatched(4 * MS));
+  }
+
+  /** Of 1,000 on two cores without a device. It is 0 if the loop is analysed instead. */
+  private long iterationsLeftUnwatched(long iterationNanos) {
+    LoopGate site =
+        site(dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
+    long left = 1000;
+    for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
+      if (entry.revisitAfter() == 0) {
+        assertTrue(entry.isTooShort());
+        assertFalse(site.awaitsEnd(entry));
+        assertEquals(1000.0 * iterationNanos, site.hotness.spent(), MS);
+        return left;
+      }
+      left -= entry.revisitAfter();
+      now += entry.revisitAfter() * iterationNanos;
+    }
+    return 0;
+  }
+
+  @Test
+  void onlyAnEarlierEntryCountsAsPlacedBefore() {
+    LoopGate site = site(dispatch(null), 1);
+    runEntry(site, MS);
+    site.hotness.placed();
+    site.hotness.placed();
+    assertFalse(site.hotness.wasPlacedBefore());
+    runEntry(site, MS);
+    assertTrue(site.hotness.wasPlacedBefore());
   }
 
   @Test
@@ -331,21 +344,6 @@ class LoopGateTest {
     assertFalse(runEntry(site(dispatch(file), 1), MS));
   }
 
-  /** Returns whether the gate would have made an attempt. */
-  private boolean runEntry(LoopGate site, long nanos) {
-    return runEntry(site, nanos, 0);
-  }
-
-  private boolean runEntry(LoopGate site, long nanos, double laterEntries) {
-    LoopEntry entry = new LoopEntry(new RegionRun("region"), false, NestState.OPEN);
-    entry.expectLaterEntries(laterEntries);
-    entry.visit(SPAN);
-    boolean attempts = site.observe(entry);
-    now += nanos;
-    site.ended(entry);
-    return attempts;
-  }
-
   /** Of 32 entries that are each expected to take so long. */
   private int entriesTimedToTheirEnd(long nanos) {
     LoopGate site = site(dispatch(null, 2), 1);
@@ -358,42 +356,5 @@ class LoopGateTest {
       timed += site.awaitsEnd(entry) ? 1 : 0;
     }
     return timed;
-  }
-
-  private int entriesUntilAnalysed(LoopGate site, double laterEntries) {
-    int entries = 0;
-    while (!runEntry(site, MS, laterEntries)) {
-      entries++;
-    }
-    return entries;
-  }
-
-  private Dispatcher dispatch(Path profile) {
-    return dispatch(profile, 16);
-  }
-
-  private Dispatcher dispatch(Path profile, int cores) {
-    return dispatch(Config.DEFAULT, profile, cores);
-  }
-
-  private Dispatcher dispatch(Config config, Path profile, int cores) {
-    return new Dispatcher(
-        config,
-        Log.none(),
-        Classes.withoutAgent(),
-        new Residency(config, Log.none()),
-        Optional::empty,
-        () -> now,
-        new Tuning(ScheduleThresholds.DEFAULT, false, ASCENDING, false, cores, false, false),
-        new StoredProfile(profile));
-  }
-
-  private static LoopGate site(Dispatcher dispatch, int checksum) {
-    return site(dispatch, checksum, LoopOutline.Form.BYTECODE);
-  }
-
-  private static LoopGate site(Dispatcher dispatch, int checksum, LoopOutline.Form form) {
-    LoopWeight weight = new LoopWeight(5, true, false, 0);
-    return new LoopGate(dispatch, new LoopOutline("A#f:1", checksum, weight, form, () -> null));
   }
 }

@@ -18,6 +18,7 @@ public final class LoopEntry {
   private long revisitAfter;
 
   private boolean hasStandIns;
+  private boolean isTooShort;
   private boolean wantsRealValues;
   private @Nullable Object attachment;
 
@@ -111,6 +112,15 @@ public final class LoopEntry {
 
   public boolean wantsRealValues() {
     return wantsRealValues;
+  }
+
+  /** Notes that it will be over before its loop, or any within that, is worth an analysis. */
+  public void markTooShort() {
+    isTooShort = true;
+  }
+
+  public boolean isTooShort() {
+    return isTooShort;
   }
 
   /** What the gate keeps from one visit to the next, and until the loop ends. */

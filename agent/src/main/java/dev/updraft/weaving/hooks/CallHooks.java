@@ -16,13 +16,13 @@ public final class CallHooks {
 
   /**
    * Called before a call that may run the program's code. Woven code passes the receiver, and the
-   * bridge passes on only its class, so that the receiver does not escape for the JIT. On return,
-   * the region has been offered to a woven callee, or the callee is known to be harmless, or the
-   * region's data is back on the host.
+   * bridge passes on only its class, so that the receiver does not escape for the JIT. Only one of
+   * the {@link ReadOnlyViews} is passed on itself. On return, the region has been offered to a
+   * woven callee, or the callee is known to be harmless, or the region's data is back on the host.
    */
   public static void callProgram(
-      @Nullable Object receiverClass, @Nullable Object context, int point) {
-    call(receiverClass, context, point);
+      @Nullable Object classOrView, @Nullable Object context, int point) {
+    call(classOrView, context, point);
   }
 
   /**

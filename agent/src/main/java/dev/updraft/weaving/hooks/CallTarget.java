@@ -119,14 +119,24 @@ final class CallTarget {
   }
 
   /**
-   * Counts a call in a loop, and gives the method its original code back if such calls are all
-   * short. Returns whether it has done so, which it does at most once.
+   * Counts a call in a loop, and returns whether such calls are too short to be given the region.
+   * HotSpot would take the method's hooks for hot code, and compile all of it worse for good. Where
+   * that is possible, the method also gets its original code back, at most once.
    */
-  boolean restoreIfShort(WeavingEnvironment environment, MethodEntry woven) {
-    if (wasRestored || !times.endsShortBatch() || Thresholds.areGuardsEnabled()) {
-      return false;
+  boolean isTooShort(WeavingEnvironment environment, MethodEntry woven) {
+    long now = System.nanoTime();
+    if (times.endsShortBatch(now)
+        && !wasRestored
+        && !Thresholds.areGuardsEnabled()
+        && Integer.bitCount(++shortBatches) == 1
+        && restore(environment, woven)) {
+      return true;
     }
-    return Integer.bitCount(++shortBatches) == 1 && restore(environment, woven);
+    WovenMethod method = woven.get();
+    return times.areShort(now)
+        && method != null
+        && !method.hasLaunched
+        && !environment.offloadsAlways();
   }
 
   /** Its callees are restored too, since no later call would find out that they are short. */

@@ -24,6 +24,7 @@ final class CallTimes {
   private int longCalls;
   private long longNanos;
   private boolean areLong;
+  private boolean hadShortBatch;
   private long lastStart;
   private int calls;
 
@@ -58,12 +59,18 @@ final class CallTimes {
   }
 
   /** Counts a call, and says whether it ends a batch of short ones. */
-  boolean endsShortBatch() {
+  boolean endsShortBatch(long now) {
     if (calls++ % BATCH != 0) {
       return false;
     }
     long start = lastStart;
-    lastStart = System.nanoTime();
-    return calls > 1 && lastStart - start < BATCH * SHORT_CALL_NANOS;
+    lastStart = now;
+    hadShortBatch = calls > 1 && lastStart - start < BATCH * SHORT_CALL_NANOS;
+    return hadShortBatch;
+  }
+
+  /** Whether the last batch was short, and the one that has followed it still is. */
+  boolean areShort(long now) {
+    return hadShortBatch && now - lastStart < BATCH * SHORT_CALL_NANOS;
   }
 }

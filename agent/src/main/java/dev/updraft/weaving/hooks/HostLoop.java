@@ -53,6 +53,10 @@ final class HostLoop {
     }
   }
 
+  boolean isInnermost() {
+    return isInnermost;
+  }
+
   /** Records that the loop may let an array escape. */
   void markMayEscape() {
     mayLetArraysEscape = true;

@@ -62,6 +62,7 @@ final class InnerGates {
   private int idleIterations;
   private long halfIdleAt;
   private long longNanos;
+  private long latestNanos;
 
   /** The time of the long iterations since the last run of short ones. */
   private long mixedNanos;
@@ -162,6 +163,14 @@ final class InnerGates {
     return true;
   }
 
+  /** Counts iterations that will run without a context as if they were like the latest. */
+  void skip(long iterations) {
+    if (longNanos > 0) {
+      longNanos += latestNanos * iterations;
+      mixedNanos += latestNanos * iterations;
+    }
+  }
+
   /** Records that an inner gate has wanted an entry. */
   void markActive() {
     idleIterations = 0;
@@ -187,6 +196,7 @@ final class InnerGates {
       return;
     }
     shortInARow = 0;
+    latestNanos = nanos;
     mixedNanos += nanos;
     // A single long iteration may be a pause of the garbage collector, so a second must confirm it.
     boolean confirms = longNanos > 0;

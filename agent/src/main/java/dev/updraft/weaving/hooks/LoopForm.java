@@ -10,6 +10,8 @@ import java.util.List;
  * @param polls whether it has a version that polls between iterations, which also has guards if the
  *     method has any
  * @param hasOriginal whether it has a version without polls and guards
+ * @param isClosedNest whether it holds other loops, calls none of the program's methods, and has a
+ *     version in which the whole nest is as it was
  * @param mayEndEarly whether it has several exits, so that its span may be a mere upper limit
  */
 public record LoopForm(
@@ -18,6 +20,7 @@ public record LoopForm(
     boolean hasGate,
     boolean polls,
     boolean hasOriginal,
+    boolean isClosedNest,
     boolean mayEndEarly,
     Arguments arguments) {
 

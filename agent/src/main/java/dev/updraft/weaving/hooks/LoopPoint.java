@@ -101,6 +101,10 @@ public final class LoopPoint extends HookPoint {
     return form.mayEndEarly();
   }
 
+  boolean isInnermost() {
+    return host.isInnermost();
+  }
+
   boolean isIdle() {
     return inner.isIdle();
   }
@@ -129,7 +133,8 @@ public final class LoopPoint extends HookPoint {
     if (frame == null) {
       return null;
     }
-    inner.enter(span, !EnclosingLoops.exist(frame, parent));
+    // A lambda is usually called in a loop that cannot be seen from here, such as a stream's.
+    inner.enter(span, !EnclosingLoops.exist(frame, parent) && !method.isLambdaBody);
     if (wanted) {
       offloads = true;
       EnclosingLoops.markActive(frame, parent);
@@ -233,7 +238,9 @@ public final class LoopPoint extends HookPoint {
     }
     // A loop that does not poll has no guards either, so it must go on to have its arrays released.
     boolean watches = form.polls() && inner.mayReachGate() && state(running) != NestState.PLANNED;
-    if (watches && !host.followsCalls(frame, visit.values)) {
+    if (watches && form.isClosedNest() && entry != null && entry.isTooShort()) {
+      inner.skip(running.iterationsLeft());
+    } else if (watches && !host.followsCalls(frame, visit.values)) {
       running.countdown = Long.MAX_VALUE;
       return LoopHooks.POLLING;
     }

@@ -57,6 +57,8 @@ enum PlainCalls {
       Set.of(
           "java.util.ArrayList$Itr",
           "java.util.ArrayList$SubList",
+          "java.util.Arrays$ArrayList",
+          "java.util.Arrays$ArrayItr",
           IMMUTABLE + "List12",
           IMMUTABLE + "ListN",
           IMMUTABLE + "ListItr");

@@ -35,6 +35,7 @@ public final class ProgramCallPoint extends CallPoint {
   private final boolean beforeSuper;
   private final @Nullable PlainCalls plain;
   private final String why;
+  private final SyncLosses losses = new SyncLosses();
 
   // Weak, because a receiver's class may come from a loader that is to be unloaded.
   private WeakReference<@Nullable CallTarget> last = new WeakReference<>(null);
@@ -91,8 +92,9 @@ public final class ProgramCallPoint extends CallPoint {
   }
 
   @Override
-  void call(RegionFrame frame, @Nullable Object receiverClass) {
-    Class<?> receiver = (Class<?>) receiverClass;
+  void call(RegionFrame frame, @Nullable Object classOrView) {
+    Object view = classOrView instanceof Class ? null : classOrView;
+    Class<?> receiver = view == null ? (Class<?>) classOrView : view.getClass();
     frame.callee = Reach.UNKNOWN;
     boolean leadsNowhere = (frame.rule == null && !mayBeMarked) || (loop != null && loop.isIdle());
     if (leadsNowhere && !frame.seesDevice()) {
@@ -105,7 +107,11 @@ public final class ProgramCallPoint extends CallPoint {
     if (needsNoFollowing(frame)) {
       return;
     }
-    Reach known = plain == null || receiver == null ? null : plain.reachOn(receiver);
+    Class<?> answering =
+        view != null && plain == PlainCalls.ACCESSOR
+            ? ReadOnlyViews.classBehind(view, environment)
+            : receiver;
+    Reach known = plain == null || answering == null ? null : plain.reachOn(answering);
     if (known != null) {
       frame.callee = known;
       return;
@@ -115,7 +121,7 @@ public final class ProgramCallPoint extends CallPoint {
       frame.beforeUnguardedCode(site, why);
       return;
     }
-    if (!frame.isBusy() && isTooShortToWeave(frame, target)) {
+    if (!frame.isBusy() && isTooShortToFollow(frame, target)) {
       return;
     }
     boolean worthResolving =
@@ -186,12 +192,12 @@ public final class ProgramCallPoint extends CallPoint {
     }
   }
 
-  private boolean isTooShortToWeave(RegionFrame frame, CallTarget target) {
+  private boolean isTooShortToFollow(RegionFrame frame, CallTarget target) {
     WeavingEnvironment environment = frame.method.environment;
     MethodEntry woven = target.woven(environment);
     return woven == null
         ? target.staysRestored(environment)
-        : EnclosingLoops.exist(frame, loop) && target.restoreIfShort(environment, woven);
+        : EnclosingLoops.exist(frame, loop) && target.isTooShort(environment, woven);
   }
 
   private @Nullable MethodEntry callee(RegionFrame frame, CallTarget target) {
@@ -204,8 +210,15 @@ public final class ProgramCallPoint extends CallPoint {
       return target.weave(environment, true, () -> otherCallees(frame));
     }
     // Under a promise a frame has guards before there is any device, but its callees need none yet.
+    if (frame.region.hasDeviceData) {
+      losses.add(frame.region.scope().heldBytes(), System.nanoTime());
+    }
     boolean worthIt =
         frame.seesDevice()
+            && (losses.repayWeaving()
+                || (loop != null && loop.isInnermost())
+                || frame.seesPromisedData
+                || environment.offloadsAlways())
             && environment.offloader.expectsDevice()
             && (syncs >= SYNCS_BEFORE_WEAVING || target.isTransparent(environment));
     return worthIt ? target.weave(environment, false, List::of) : null;

@@ -24,6 +24,7 @@ public final class WovenMethod {
   final boolean keepsState;
   final boolean hasLifetimes;
   final boolean mayBackOff;
+  final boolean isLambdaBody;
 
   /** The number of woven loops. Their points come first in {@link #points}. */
   final int loops;
@@ -84,6 +85,7 @@ public final class WovenMethod {
     this.source = source;
     this.site = source.site(0);
     this.start = source.site(source.firstLine());
+    this.isLambdaBody = Bytecodes.isLambdaBody(source.name());
     this.role = role;
     this.guarded = guarded;
     this.points = points.toArray(new HookPoint[0]);

@@ -157,6 +157,7 @@ final class Bridge {
     constructor.visitVarInsn(Opcodes.ALOAD, 0);
     constructor.visitFieldInsn(Opcodes.PUTSTATIC, FRONT, TARGET, FRONT_TYPE);
     finish(constructor, "()V");
+    BridgeReceivers.declareViews(writer);
     BridgeChecks.span(writer);
     BridgeChecks.isOn(writer);
     BridgeChecks.isPlain(writer);
@@ -212,19 +213,7 @@ final class Bridge {
     code.visitVarInsn(Opcodes.ALOAD, context);
     code.visitJumpInsn(Opcodes.IFNULL, end);
     if (hook.equals("callProgram")) {
-      Label absent = new Label();
-      code.visitVarInsn(Opcodes.ALOAD, 0);
-      code.visitJumpInsn(Opcodes.IFNULL, absent);
-      code.visitVarInsn(Opcodes.ALOAD, 0);
-      code.visitMethodInsn(
-          Opcodes.INVOKEVIRTUAL, "java/lang/Object", "getClass", "()Ljava/lang/Class;", false);
-      code.visitVarInsn(Opcodes.ALOAD, 1);
-      code.visitVarInsn(Opcodes.ILOAD, 2);
-      code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, hook + "InContext", descriptor, false);
-      code.visitInsn(Opcodes.RETURN);
-      code.visitLabel(absent);
-      code.visitInsn(Opcodes.ACONST_NULL);
-      code.visitVarInsn(Opcodes.ASTORE, 0);
+      BridgeReceivers.replaceByClass(code, descriptor);
     }
     loadArguments(code, descriptor, 0);
     code.visitMethodInsn(Opcodes.INVOKESTATIC, FRONT, hook + "InContext", descriptor, false);

@@ -6,6 +6,7 @@ import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
 import dev.updraft.ir.Refusal;
 import dev.updraft.weaving.gate.LoopWeight;
+import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.InvariantOperands;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -31,6 +32,9 @@ final class GatedLoops {
    * that must have guards.
    */
   private static final int LARGEST_COPIED = 150;
+
+  /** HotSpot compiles a method with no more instructions than this in about 0.1 s. */
+  private static final int LARGEST_RECOMPILED = 300;
 
   /** Omitting a gate saves about this many bytes, with the guards of the code around it. */
   private static final int BYTES_PER_GATE = 130;
@@ -86,7 +90,9 @@ final class GatedLoops {
                   contents.accumulates || carriesFloat(boundary, operands),
                   size);
           WovenLoop.Versions versions =
-              encloses ? versionsOfOuter(contents, level) : versionsOfInnermost(contents, level);
+              encloses
+                  ? versionsOfOuter(loop, contents, level, size)
+                  : versionsOfInnermost(contents, level);
           chosen.put(loop, new WovenLoop(body, loop, boundary, operands, test, versions, weight));
           encloses = true;
         }
@@ -162,9 +168,17 @@ final class GatedLoops {
     return loop == null ? null : woven.get(loop);
   }
 
-  private static WovenLoop.Versions versionsOfOuter(Contents contents, WeavingLevel level) {
+  private WovenLoop.Versions versionsOfOuter(
+      NaturalLoop loop, Contents contents, WeavingLevel level, int methodSize) {
+    // HotSpot compiles the method again when an entry changes to the copy. That pays only for a
+    // long
+    // entry, which a lambda seldom has.
+    boolean repaysChange =
+        loop.parent() == null
+            && methodSize <= LARGEST_RECOMPILED
+            && !Bytecodes.isLambdaBody(body.method.name);
     boolean isCopied =
-        contents.callsProgram
+        (contents.callsProgram || repaysChange)
             && !contents.locks
             && contents.instructions <= LARGEST_COPIED
             && level.followsCalls()

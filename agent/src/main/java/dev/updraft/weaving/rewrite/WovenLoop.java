@@ -63,7 +63,8 @@ final class WovenLoop {
     /**
      * As {@link #POLLING}, and with the whole nest as it was, which runs while the loop has no
      * context and its inner gates are switched off. Even idle hooks slow down a nest of small
-     * calls.
+     * calls, and a call of the agent in an outer loop makes the JIT keep the inner loops' arrays on
+     * the stack.
      */
     NEST;
 
@@ -130,6 +131,7 @@ final class WovenLoop {
             hasGate(),
             versions != Versions.ORIGINAL,
             !versions.staysInPolling(),
+            versions == Versions.NEST && !LoopOperations.callsProgram(loop),
             exits().size() > 1,
             liveIns.arguments());
     point = new LoopPoint(body.site(loop), number, outer == null ? null : outer.point(), form);

@@ -38,6 +38,18 @@ class CallTimesTest {
   }
 
   @Test
+  void callsAreShortFromAShortBatchUntilTheNextLongCall() {
+    long now = 0;
+    for (int i = 0; i < 64; i++) {
+      assertFalse(times.endsShortBatch(now) || times.areShort(now));
+      now += 1_000;
+    }
+    assertTrue(times.endsShortBatch(now));
+    assertTrue(times.areShort(now + MILLISECOND));
+    assertFalse(times.areShort(now + 2 * MILLISECOND));
+  }
+
+  @Test
   void pausesBetweenShortCallsDoNotMakeThemLong() {
     for (int i = 0; i < 100; i++) {
       times.timed(i % 4 == 3 ? 1_000 : 50 * MILLISECOND, ALONE);

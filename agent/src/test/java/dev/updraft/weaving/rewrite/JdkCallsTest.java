@@ -50,6 +50,14 @@ class JdkCallsTest {
     assertEquals(launches, program.launches.size());
   }
 
+  @ParameterizedTest
+  @CsvSource({"false, 1", "true, 8"})
+  void aReadOnlyViewIsAsHarmlessAsTheListBehindIt(boolean overOwnList, int roundTrips) {
+    program.runsLikePlain(Exchanges.class, "readOnlyView", overOwnList);
+    assertEquals(8, program.launches.size());
+    program.assertMoved(roundTrips * N, roundTrips * N);
+  }
+
   @Test
   void plainCollectionsAndGeneratorsDoNotEndResidency() {
     program.runsLikePlain(Exchanges.class, "collections");

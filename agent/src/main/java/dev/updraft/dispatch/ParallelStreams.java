@@ -1,0 +1,35 @@
+package dev.updraft.dispatch;
+
+/**
+ * The time that the JDK has taken over the program's parallel streams, which use all cores. Times
+ * are nanoseconds. Updates race, which at worst moves an analysis.
+ */
+final class ParallelStreams {
+  /** From one part in so many of the time on, work in the background holds the streams up. */
+  private static final int NOTICEABLE_SHARE = 3;
+
+  private long total;
+  private long firstStart;
+
+  /** Counts a stream that has just ended. */
+  void ran(long nanos, long now) {
+    if (total == 0) {
+      firstStart = now - nanos;
+    }
+    total += nanos;
+  }
+
+  long totalNanos() {
+    return total;
+  }
+
+  /** The share of the time since the first of them began in which none has run. */
+  double serialShare(long now) {
+    return total == 0 ? 1 : Math.max(0, 1 - (double) total / (double) (now - firstStart));
+  }
+
+  /** Whether they have taken a good part of the time since the first of them began. */
+  boolean keepCoresBusy(long now) {
+    return total > 0 && NOTICEABLE_SHARE * total >= now - firstStart;
+  }
+}
