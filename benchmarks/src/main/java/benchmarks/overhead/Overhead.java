@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 
@@ -24,7 +25,10 @@ public record Overhead(Path agent, Path folder, double seconds, List<String> jvm
   private static final List<Integer> ROUNDS = List.of(32, 2048);
   private static final int STARTS = 5;
 
-  /** Prints Markdown, and returns whether all results were the same. */
+  /**
+   * Prints Markdown with the medians of several JVMs, and returns whether all results were the
+   * same.
+   */
   public boolean sizes(PrintStream out) throws IOException, InterruptedException {
     configure("");
     out.println("| Loop | Elements | Plain JVM, ns | Agent, ns | Difference, ns | Ratio |");
@@ -32,10 +36,14 @@ public record Overhead(Path agent, Path folder, double seconds, List<String> jvm
     boolean right = true;
     for (String loop : LOOPS) {
       String most = loop.equals("matmul") ? "100000" : "10000000";
-      List<String> plain = java(false, Sweep.class, loop, most, "" + seconds);
-      List<String> offloaded = java(true, Sweep.class, loop, most, "" + seconds);
-      for (int i = 0; i < plain.size(); i++) {
-        right &= row(loop, plain.get(i).split(" "), offloaded.get(i).split(" "), out);
+      List<List<String>> plain = new ArrayList<>();
+      List<List<String>> offloaded = new ArrayList<>();
+      for (int i = 0; i < STARTS; i++) {
+        plain.add(java(false, Sweep.class, loop, most, "" + seconds));
+        offloaded.add(java(true, Sweep.class, loop, most, "" + seconds));
+      }
+      for (int size = 0; size < plain.get(0).size(); size++) {
+        right &= row(loop, byTime(plain, size), byTime(offloaded, size), out);
       }
     }
     startUp(out);
@@ -80,10 +88,20 @@ public record Overhead(Path agent, Path folder, double seconds, List<String> jvm
         folder.resolve("loops.yaml"), keys + "offload: ['" + Loops.class.getName() + "#*']");
   }
 
-  private static boolean row(String loop, String[] plain, String[] offloaded, PrintStream out) {
+  /** The words that each JVM has printed for one size, from the fastest to the slowest. */
+  private static List<String[]> byTime(List<List<String>> outputs, int size) {
+    return outputs.stream()
+        .map(lines -> lines.get(size).split(" "))
+        .sorted(Comparator.comparingDouble(words -> Double.parseDouble(words[1])))
+        .toList();
+  }
+
+  private static boolean row(
+      String loop, List<String[]> plainRuns, List<String[]> agentRuns, PrintStream out) {
+    String[] plain = plainRuns.get(STARTS / 2);
     double before = Double.parseDouble(plain[1]);
-    double after = Double.parseDouble(offloaded[1]);
-    boolean right = plain[2].equals(offloaded[2]);
+    double after = Double.parseDouble(agentRuns.get(STARTS / 2)[1]);
+    boolean right = agentRuns.stream().allMatch(words -> words[2].equals(plain[2]));
     out.printf(
         Locale.ROOT,
         "| `%s` | %,d | %,.0f | %,.0f | %+,.0f | %.2f%s |%n",

@@ -3,6 +3,7 @@ package dev.updraft.dispatch;
 import dev.updraft.support.MonitorFuture;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
+import dev.updraft.weaving.gate.LoopWeight;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -167,6 +168,11 @@ final class EntryTimer {
 
   boolean isLong() {
     return remainingNanos >= SHORT_NANOS;
+  }
+
+  /** Whether its own iterations foretell that it is worth compiling its method again. */
+  boolean outlastsCompile(LoopEntry entry, LoopWeight weight) {
+    return entry.iterations() > 0 && remainingNanos >= 2 * weight.recompileNanos() + SHORT_NANOS;
   }
 
   /** Whether it has been timed for long enough to tell what the rest will take at most. */

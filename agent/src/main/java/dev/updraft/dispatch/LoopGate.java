@@ -192,6 +192,9 @@ final class LoopGate implements Gate {
             : entry.isTooShort() || (entry.iterations() > 0 && isDisabled()))) {
       // The forecast stands in for the rest.
       addTimed(entry, timer.remainingNanos());
+      if (timer.outlastsCompile(entry, loop.weight())) {
+        entry.markLongRest();
+      }
       entry.attach(null);
     }
     return entry.attachment() != null;

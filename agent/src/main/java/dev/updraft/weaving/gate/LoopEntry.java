@@ -19,6 +19,7 @@ public final class LoopEntry {
 
   private boolean hasStandIns;
   private boolean isTooShort;
+  private boolean hasLongRest;
   private boolean wantsRealValues;
   private @Nullable Object attachment;
 
@@ -117,6 +118,15 @@ public final class LoopEntry {
   /** Notes that it will be over before its loop, or any within that, is worth an analysis. */
   public void markTooShort() {
     isTooShort = true;
+  }
+
+  /** Notes that it is no longer timed, and that its rest will take much longer than a compile. */
+  public void markLongRest() {
+    hasLongRest = true;
+  }
+
+  public boolean hasLongRest() {
+    return hasLongRest;
   }
 
   public boolean isTooShort() {

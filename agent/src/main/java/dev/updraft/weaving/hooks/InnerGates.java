@@ -105,6 +105,10 @@ final class InnerGates {
     return containsGates && idleIterations >= idleLimit();
   }
 
+  boolean isOff() {
+    return switchedOff;
+  }
+
   /** Whether its iterations are to be timed, even where nothing else would give it a context. */
   boolean needsTiming() {
     return switchedOff && mayReachGate();

@@ -11,7 +11,7 @@ import java.util.List;
  *     method has any
  * @param hasOriginal whether it has a version without polls and guards
  * @param isClosedNest whether it holds other loops, calls none of the program's methods, and has a
- *     version in which the whole nest is as it was
+ *     copy of the whole nest as it was, to which a visit may lead
  * @param mayEndEarly whether it has several exits, so that its span may be a mere upper limit
  */
 public record LoopForm(

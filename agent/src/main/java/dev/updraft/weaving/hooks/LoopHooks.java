@@ -129,6 +129,14 @@ public final class LoopHooks {
   }
 
   /**
+   * Called after {@link #contextAfter} in a nest that has a copy without any hooks. Returns whether
+   * the rest of the entry is long enough to be worth compiling that copy, and needs no inner gate.
+   */
+  public static boolean leadsToCopy(Object visit) {
+    return ((Visit) visit).loop.point.leadsToCopy((Visit) visit);
+  }
+
+  /**
    * Called after {@link #visit} for each number that the gate may have changed. Returns the local's
    * new value as raw bits.
    */

@@ -208,6 +208,12 @@ public final class LoopPoint extends HookPoint {
     return next;
   }
 
+  /** Carries out {@link LoopHooks#leadsToCopy}. */
+  boolean leadsToCopy(Visit visit) {
+    LoopEntry entry = visit.loop.entry;
+    return !visit.keepsContext && entry != null && entry.hasLongRest() && inner.isOff();
+  }
+
   private int decide(Visit visit) {
     RunningLoop running = visit.loop;
     RegionFrame frame = running.frame;

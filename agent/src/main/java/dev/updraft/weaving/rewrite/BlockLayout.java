@@ -48,7 +48,7 @@ final class BlockLayout {
         exitTargets.add(exit.target());
       }
       exits.put(woven, labels);
-      if (woven.versions == Versions.NEST) {
+      if (woven.versions.copiesNest()) {
         plainNests.put(woven, new Version(body, woven.loop.blocks(), main));
       }
     }

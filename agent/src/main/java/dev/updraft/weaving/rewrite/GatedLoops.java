@@ -170,20 +170,24 @@ final class GatedLoops {
 
   private WovenLoop.Versions versionsOfOuter(
       NaturalLoop loop, Contents contents, WeavingLevel level, int methodSize) {
+    if (contents.locks
+        || contents.instructions > LARGEST_COPIED
+        || !level.followsCalls()
+        || level == WeavingLevel.COARSE_GUARDS) {
+      return WovenLoop.Versions.POLLING;
+    }
+    if (contents.callsProgram) {
+      return WovenLoop.Versions.NEST;
+    }
     // HotSpot compiles the method again when an entry changes to the copy. That pays only for a
     // long
-    // entry, which a lambda seldom has.
+    // entry, which an inner loop, a lambda or a single sweep over a grid seldom has.
     boolean repaysChange =
         loop.parent() == null
+            && loopsWithin(loop) > 1
             && methodSize <= LARGEST_RECOMPILED
             && !Bytecodes.isLambdaBody(body.method.name);
-    boolean isCopied =
-        (contents.callsProgram || repaysChange)
-            && !contents.locks
-            && contents.instructions <= LARGEST_COPIED
-            && level.followsCalls()
-            && level != WeavingLevel.COARSE_GUARDS;
-    return isCopied ? WovenLoop.Versions.NEST : WovenLoop.Versions.POLLING;
+    return repaysChange ? WovenLoop.Versions.NEST_AFTER_VISIT : WovenLoop.Versions.POLLING;
   }
 
   private static WovenLoop.Versions versionsOfInnermost(Contents contents, WeavingLevel level) {
@@ -203,6 +207,14 @@ final class GatedLoops {
     return level.guardsData() || contents.calls > 0 || contents.usesOtherClasses
         ? WovenLoop.Versions.BOTH
         : WovenLoop.Versions.ORIGINAL;
+  }
+
+  private int loopsWithin(NaturalLoop outer) {
+    int count = 0;
+    for (NaturalLoop loop : body.flow.loops()) {
+      count += loop != outer && outer.contains(loop.header()) ? 1 : 0;
+    }
+    return count;
   }
 
   private boolean holdsOmitted(NaturalLoop loop) {

@@ -63,14 +63,24 @@ final class WovenLoop {
     /**
      * As {@link #POLLING}, and with the whole nest as it was, which runs while the loop has no
      * context and its inner gates are switched off. Even idle hooks slow down a nest of small
-     * calls, and a call of the agent in an outer loop makes the JIT keep the inner loops' arrays on
-     * the stack.
+     * calls.
      */
-    NEST;
+    NEST,
 
-    /** Whether the polling version is the only one that a visit leads to. */
+    /**
+     * As {@link #POLLING}, and with the whole nest as it was, to which a visit may send the rest of
+     * a long entry. HotSpot then compiles that copy alone. Beside calls of the agent it would keep
+     * the inner loops' arrays on the stack.
+     */
+    NEST_AFTER_VISIT;
+
+    /** Whether the loop's own blocks are written as its polling version. */
     boolean staysInPolling() {
-      return this == POLLING || this == NEST;
+      return this == POLLING || copiesNest();
+    }
+
+    boolean copiesNest() {
+      return this == NEST || this == NEST_AFTER_VISIT;
     }
   }
 
@@ -131,7 +141,7 @@ final class WovenLoop {
             hasGate(),
             versions != Versions.ORIGINAL,
             !versions.staysInPolling(),
-            versions == Versions.NEST && !LoopOperations.callsProgram(loop),
+            versions == Versions.NEST_AFTER_VISIT,
             exits().size() > 1,
             liveIns.arguments());
     point = new LoopPoint(body.site(loop), number, outer == null ? null : outer.point(), form);
@@ -180,7 +190,7 @@ final class WovenLoop {
 
       code.context().number(Thresholds.slot(firstThreshold, firstInner)).call("isPlain");
       code.jump(Opcodes.IFNE, starts.original);
-    } else if (versions != Versions.POLLING) {
+    } else if (!versions.staysInPolling()) {
       code.context().jump(Opcodes.IFNULL, starts.original);
     }
     if (versions != Versions.ORIGINAL) {
@@ -219,6 +229,10 @@ final class WovenLoop {
       caseOf(code, original).op(Opcodes.POP).jump(Opcodes.GOTO, starts.original);
     }
     caseOf(code, declined);
+    if (versions == Versions.NEST_AFTER_VISIT) {
+      code.op(Opcodes.DUP).call("contextAfter").store(OBJECT, body.contextSlot + depth);
+      return code.call("leadsToCopy").jump(Opcodes.IFNE, starts.original);
+    }
     return versions.staysInPolling()
         ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth)
         : code.op(Opcodes.POP);

@@ -14,6 +14,7 @@ import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopSite;
 import fixtures.Shapes;
+import fixtures.TimeSteps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,6 +22,7 @@ import java.util.function.ToIntBiFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
@@ -222,6 +224,32 @@ class GateTest {
         });
     program.attach(marking("Shapes#inALibrary")).runsLikePlain(Shapes.class, "inALibrary", 9);
     assertEquals(List.of("forEach span 9", "fixtures.Shapes#inALibrary"), seen);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, -1, 2", "true, 50, 2", "false, -1, 1"})
+  void onlyALongRestOfANestThatWillNotPayRunsInItsCopy(boolean isLong, int failsAt, int places)
+      throws ConfigException {
+    program.gates =
+        site ->
+            new Scripted(site, (unused, values) -> Gate.DECLINED) {
+              @Override
+              public int enter(LoopEntry entry, LiveValues values, Rule rule, Scope scope) {
+                if (entry.iterations() == 0) {
+                  entry.revisitAfter(3);
+                } else {
+                  entry.markTooShort();
+                  if (isLong) {
+                    entry.markLongRest();
+                  }
+                }
+                return DECLINED;
+              }
+            };
+    program.attach(marking("TimeSteps#run").replace("always", "profitable"));
+    program.call(TimeSteps.class, "run", failsAt);
+    assertEquals("" + places, program.call(TimeSteps.class, "places"));
+    program.runsLikePlain(TimeSteps.class, "run", failsAt);
   }
 
   private void gates(ToIntBiFunction<LoopSite, LiveValues> script) {
