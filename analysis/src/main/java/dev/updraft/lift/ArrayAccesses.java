@@ -262,7 +262,7 @@ final class ArrayAccesses {
             new Layout.Lengths(row.root(), row.path()),
             row.path().extents(row.root()));
     Expr length = builder.load(table, row.subscripts(), table.name());
-    builder.newArrays.noteLongest(length, row.describe(new NodeKind.Extent(row.path()), Kind.INT));
+    builder.lengths.noteLongest(length, row.describe(new NodeKind.Extent(row.path()), Kind.INT));
     return length;
   }
 

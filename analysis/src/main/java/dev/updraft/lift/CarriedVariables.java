@@ -91,6 +91,7 @@ final class CarriedVariables {
     if (first.kind() != Kind.REF) {
       Expr current = builder.pool.named(builder.pool.variable(first.kind()), name);
       start.locals[slot] = current;
+      builder.lengths.noteFirst(current, first);
       variables.add(new Variable(current, first, end -> end.local(slot)));
     } else if (!carryAggregate(slot, name, first)) {
       start.locals[slot] = references.track(slot, name, first, start, end -> end.local(slot));

@@ -34,7 +34,9 @@ final class LoopLifter {
     builder.appends.enterLoop(counter);
     start = variables.start().copy();
     builder.unrolling.enter(inlined, loop, variables.variables());
+    builder.lengths.enterLoop(entry.guard());
     BlockLifter iteration = BlockLifter.ofIteration(builder, inlined, loop, variables.start());
+    builder.lengths.leaveLoop();
     builder.unrolling.leave();
     Edge latch =
         iteration.latches.isEmpty()

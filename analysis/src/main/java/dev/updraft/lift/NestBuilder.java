@@ -34,6 +34,7 @@ final class NestBuilder {
   final ObjectAccesses objects = new ObjectAccesses(this);
   final ArrayAccesses arrays = new ArrayAccesses(this);
   final NewArrays newArrays = new NewArrays(this);
+  final LengthBounds lengths = new LengthBounds(this);
   final NewGrids newGrids = new NewGrids(this);
   final NewTuples newTuples = new NewTuples(this);
   final InnerStreams streams = new InnerStreams(this);

@@ -7,15 +7,12 @@ import dev.updraft.ir.Element;
 import dev.updraft.ir.Expr;
 import dev.updraft.ir.Kind;
 import dev.updraft.ir.Memory;
-import dev.updraft.ir.Op;
 import dev.updraft.ir.Origin;
 import dev.updraft.ir.Refusal;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The arrays of primitives that the nest makes. */
 final class NewArrays {
@@ -51,36 +48,21 @@ final class NewArrays {
   private final NestBuilder builder;
   private final Map<Expr, NewArray> made = new HashMap<>();
 
-  /** For each length that is loaded from a table, the greatest in that table. */
-  private final Map<Expr, Expr> longest = new HashMap<>();
-
   NewArrays(NestBuilder builder) {
     this.builder = builder;
-  }
-
-  void noteLongest(Expr length, Expr most) {
-    longest.put(length, most);
   }
 
   Expr allocate(Element element, Expr asWritten) {
     // The length of a window from i to i + 9 is known, though its ends are not.
     Expr simpler = Polynomial.difference(asWritten, asWritten.like(0));
     Expr length = simpler.isKnownAtEntry() && !asWritten.isKnownAtEntry() ? simpler : asWritten;
-    Expr most = atMost(length);
-    if (most == null || builder.holds(most.outside(most.like(LONGEST_NEW + 1)), false)) {
-      throw builder.refuse(
-          Refusal.ALLOCATION,
-          "it makes an array whose length has no bound at entry or is over 2^24: " + length);
-    }
-    // A short array lies in a thread's private memory, whose size must be a constant.
-    Expr size =
-        most.isConstant() || builder.holds(most.like(Memory.LONGEST_PRIVATE).below(most), false)
-            ? most
-            : most.like(builder.world.value(most).orElse(1));
+    Expr size = capacityFor(length);
     if (!length.isKnownAtEntry()) {
       builder.fault(
           builder.guard.and(length.outside(size.plus(1))),
-          builder.refuse(Refusal.ALLOCATION, length + " is negative or too long").refusal());
+          builder
+              .refuse(Refusal.ALLOCATION, "the length " + length + " is negative or over " + size)
+              .refusal());
     }
     Expr array = builder.pool.variable(Kind.REF);
     Memory memory = Memory.temporary("new", Memory.Storage.PRIVATE, array, element, List.of(size));
@@ -89,6 +71,28 @@ final class NewArrays {
     builder.body.add(clear);
     builder.values.made(array);
     return array;
+  }
+
+  /** A short array lies in a thread's private memory, whose size must be a constant. */
+  private Expr capacityFor(Expr length) {
+    Expr guess = builder.lengths.atMost(length);
+    Expr most = guess != null ? guess : length.like(Memory.LONGEST_PRIVATE);
+    if (builder.holds(most.outside(most.like(LONGEST_NEW + 1)), false)) {
+      throw builder.refuse(
+          Refusal.ALLOCATION, "it makes an array that may have over 2^24 elements: " + length);
+    }
+    if (most.isConstant() || builder.holds(most.like(Memory.LONGEST_PRIVATE).below(most), false)) {
+      return most;
+    }
+    if (length.isKnownAtEntry()) {
+      return most.like(builder.world.value(most).orElse(1));
+    }
+    // A guess is rounded up, so that one plan serves many of its values.
+    int size = 1;
+    while (size < Memory.LONGEST_PRIVATE && builder.holds(most.like(size).below(most), false)) {
+      size *= 2;
+    }
+    return most.like(size);
   }
 
   boolean isNew(Expr reference) {
@@ -140,30 +144,5 @@ final class NewArrays {
           builder.body.add(access(Access.Mode.LOAD, from, index, value, origin));
           builder.store(own.memory, List.of(index), value, origin.text());
         });
-  }
-
-  /** A guess at the greatest value of a length, which a fault then checks; or null. */
-  @Nullable Expr atMost(Expr length) {
-    if (length.isKnownAtEntry() || length.isVariable()) {
-      return length.isVariable() ? longest.get(length) : length;
-    }
-    Op op = length.isChoice() ? Op.MAX : length.op();
-    if (op == Op.SHR) {
-      // The length of a string is that of its bytes, or half of that.
-      return atMost(length.operand(0));
-    }
-    if (op == null || !EnumSet.of(Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.MIN, Op.MAX).contains(op)) {
-      return null;
-    }
-    Expr last = length.operand(length.operands().size() - 1);
-    Expr left = atMost(length.operand(length.operands().size() - 2));
-    Expr right = atMost(last);
-    if (op == Op.MIN && (left == null || right == null)) {
-      return left == null ? right : left;
-    }
-    if ((op == Op.SUB || op == Op.DIV) && !last.isKnownAtEntry()) {
-      return left;
-    }
-    return left == null || right == null ? null : builder.pool.apply(op, left, right);
   }
 }

@@ -37,7 +37,7 @@ final class NewGrids {
     List<Expr> capacities = new ArrayList<>();
     Expr size = builder.pool.constant(Kind.LONG, 1);
     for (Expr length : lengths) {
-      Expr most = builder.newArrays.atMost(length);
+      Expr most = builder.lengths.atMost(length);
       size = most == null ? size : size.times(most.as(Kind.LONG));
       // Each factor is tested, so that no product overflows and no zero hides a long dimension.
       if (most == null || isTooLong(most.as(Kind.LONG)) || isTooLong(size)) {

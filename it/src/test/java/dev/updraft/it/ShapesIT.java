@@ -34,6 +34,7 @@ import programs.shapes.Pipelines;
 import programs.shapes.Replacements;
 import programs.shapes.Scratch;
 import programs.shapes.Sums;
+import programs.shapes.VaryingLengths;
 import programs.tasks.Work;
 
 /**
@@ -57,6 +58,7 @@ class ShapesIT extends JvmTest {
           InnerCode.class,
           Replacements.class,
           Work.class,
+          VaryingLengths.class,
           Scratch.class);
 
   @ParameterizedTest

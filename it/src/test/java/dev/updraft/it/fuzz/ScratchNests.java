@@ -131,13 +131,26 @@ final class ScratchNests {
     };
   }
 
-  /** Passes values through an array that the iteration makes. In some calls it is large. */
+  /**
+   * Passes values through an array that the iteration makes. Its length may be large, may vary, and
+   * may be too short.
+   */
   private Tree throughPair() {
     String body =
         "if (%s > 0) pair[1] = %1$s;\npair[0] %s pair[1];\n%1$s = pair[0];"
             .formatted(line("@i"), dice.of("=", "+="));
+    String length =
+        dice.of(
+            "n % 3 == 0 ? 1030 + rows : 2",
+            "n % 3 == 0 ? 1030 + rows : 2",
+            "2 + j",
+            "2 + 300 * j",
+            "4 - j % 5",
+            "2 + Math.min(j + 2, rows) - j",
+            "2 + ((int) " + line("0") + " & 1030)",
+            "2 + Math.abs((int) " + line("0") + " % 7) * j");
     return statement(
-        "{\n" + type + "[] pair = new " + type + "[n % 3 == 0 ? 1030 + rows : 2];\n#\n}",
+        "{\n" + type + "[] pair = new " + type + "[" + length + "];\n#\n}",
         along("0", "length", dice.chance(50) ? "pair[1] = j;\n" + body : body));
   }
 
