@@ -19,7 +19,7 @@ final class AnalysisPolicy {
   /** An entry with long iterations is watched until no more than this share of it is left. */
   private static final double MOST_LEFT_UNWATCHED = 0.75;
 
-  private static final double FORECAST_MARGIN = 2;
+  private static final double FORECAST_MARGIN = 1.5;
 
   /** For so long, threads that share the counters of profiled code make any forecast too long. */
   private static final double CONTENDED_WARM_UP = 300_000_000;
@@ -73,7 +73,7 @@ final class AnalysisPolicy {
 
   /**
    * Whether an entry will be over before its loop, or any within that, is worth an analysis. Its
-   * iterations may yet grow, so the forecast must be well short of that.
+   * iterations are taken to grow like those of a triangle, and a little more.
    */
   boolean isTooShort(LoopEntry entry, EntryTimer timer) {
     return dispatch.clock.isReal()
@@ -82,7 +82,7 @@ final class AnalysisPolicy {
         && !gate.specialisations.wasAnalysed()
         && !dispatch.accelerator.isStarted()
         && !gate.hotness.mayRepayAnalysis(
-            FORECAST_MARGIN * timer.steadyRemainingNanos() + later(entry, timer),
+            FORECAST_MARGIN * timer.remainingNanosOfTriangle() + later(entry, timer),
             0,
             timer.totalNanos());
   }

@@ -150,8 +150,13 @@ final class EntryTimer {
   double steadyRemainingNanos() {
     double rest = remainingNanos / slowdown;
     boolean grows = iterationNanos / slowdown >= GROWTH * totalNanos / Math.max(1, iterations);
+    return grows && span < firstSpan ? Math.min(2 * rest, remainingNanosOfTriangle()) : rest;
+  }
+
+  /** The same if each iteration takes time in proportion to its number. */
+  double remainingNanosOfTriangle() {
     double done = (double) (firstSpan - span) / (double) Math.max(1, firstSpan);
-    return grows && done > 0 ? rest * Math.min(2, (1 + done) / (2 * done)) : rest;
+    return remainingNanos / slowdown * (1 + done) / (2 * done);
   }
 
   /** Whether the iterations on which the forecast rests came after the entry had run so long. */

@@ -176,11 +176,8 @@ final class LoopGate implements Gate {
         || attempts.isDue(entry, timer)) {
       return true;
     }
-    if (analysis.isTooShort(entry, timer)) {
-      entry.markTooShort();
-    } else if (!analysis.isWatchedInVain(entry, timer)) {
-      entry.revisitAfter(timer.nextVisit());
-    }
+    entry.setTooShort(analysis.isTooShort(entry, timer));
+    entry.revisitAfter(analysis.isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());
     return false;
   }
 

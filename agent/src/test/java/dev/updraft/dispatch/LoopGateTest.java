@@ -115,7 +115,7 @@ class LoopGateTest extends TimedGates {
       if (entry.revisitAfter() == 0) {
         break;
       }
-      boolean pauses = !hasPaused && now > 240 * MS;
+      boolean pauses = !hasPaused && now > 400 * MS;
       hasPaused |= pauses;
       now +=
           entry.revisitAfter() * (now < 150 * MS ? MS : 500 * MS / SPAN) + (pauses ? 80 * MS : 0);
@@ -136,8 +136,7 @@ class LoopGateTest extends TimedGates {
     LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
     long left = 1000;
     for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
-      if (entry.revisitAfter() == 0) {
-        assertTrue(entry.isTooShort());
+      if (entry.isTooShort()) {
         assertFalse(site.awaitsEnd(entry));
         assertEquals(1000.0 * iterationNanos, site.hotness.spent(), MS);
         return left;
@@ -167,7 +166,7 @@ class LoopGateTest extends TimedGates {
     long left = 1000;
     // The whole entry takes about 4 s.
     for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
-      assertTrue(left > 500 && entry.revisitAfter() > 0, "left: " + left);
+      assertTrue(left > 500 && entry.revisitAfter() > 0 && !entry.isTooShort(), "left: " + left);
       left -= entry.revisitAfter();
       now += entry.revisitAfter() * (1010 - left) * 8_000;
     }

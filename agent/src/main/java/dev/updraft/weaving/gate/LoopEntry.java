@@ -40,6 +40,7 @@ public final class LoopEntry {
     span = spanLeft;
     iterations += revisitAfter;
     revisitAfter = 0;
+    isTooShort = false;
   }
 
   public RegionRun region() {
@@ -115,9 +116,9 @@ public final class LoopEntry {
     return wantsRealValues;
   }
 
-  /** Notes that it will be over before its loop, or any within that, is worth an analysis. */
-  public void markTooShort() {
-    isTooShort = true;
+  /** Whether it will be over before its loop, or any within that, is worth an analysis. */
+  public void setTooShort(boolean tooShort) {
+    isTooShort = tooShort;
   }
 
   /** Notes that it is no longer timed, and that its rest will take much longer than a compile. */

@@ -236,7 +236,7 @@ public final class LoopPoint extends HookPoint {
       if (exit != Gate.DECLINED) {
         return exit;
       }
-      running.visitsGate = form.polls() && entry.revisitAfter() > 0;
+      running.visitsGate = form.polls() && entry.revisitAfter() > 0 && !isLeftAlone(entry);
       if (running.visitsGate) {
         running.countdown = entry.revisitAfter() - 1;
         return LoopHooks.POLLING;
@@ -244,7 +244,7 @@ public final class LoopPoint extends HookPoint {
     }
     // A loop that does not poll has no guards either, so it must go on to have its arrays released.
     boolean watches = form.polls() && inner.mayReachGate() && state(running) != NestState.PLANNED;
-    if (watches && form.isClosedNest() && entry != null && entry.isTooShort()) {
+    if (watches && isLeftAlone(entry)) {
       inner.skip(running.iterationsLeft());
     } else if (watches && !host.followsCalls(frame, visit.values)) {
       running.countdown = Long.MAX_VALUE;
@@ -269,6 +269,11 @@ public final class LoopPoint extends HookPoint {
             && !frame.isBusy()
             && Objects.requireNonNull(gate).awaitsEnd(entry);
     return keepsPolling ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
+  }
+
+  /** Only a nest that has a copy without hooks gains by being watched no longer. */
+  private boolean isLeftAlone(@Nullable LoopEntry entry) {
+    return form.isClosedNest() && entry != null && entry.isTooShort();
   }
 
   /** The original loop has ended. */

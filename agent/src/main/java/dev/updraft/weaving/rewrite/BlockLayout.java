@@ -2,9 +2,11 @@ package dev.updraft.weaving.rewrite;
 
 import dev.updraft.flow.Block;
 import dev.updraft.flow.LoopBoundary.Exit;
+import dev.updraft.flow.NaturalLoop;
 import dev.updraft.weaving.rewrite.Listing.Version;
 import dev.updraft.weaving.rewrite.WovenLoop.Versions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.tree.LabelNode;
 
 /**
- * Orders the blocks of a woven method and the code around its loops, and connects them. The blocks
- * keep their order and all that is added lies beside its loop, so the only backward jumps are those
- * of the original. HotSpot takes every backward jump for a loop, and would compile the method once
- * more for each.
+ * Orders the blocks of a woven method and the code around its loops, and connects them. All that is
+ * added lies beside its loop, so the only backward jumps are those that repeat a loop. HotSpot
+ * takes every backward jump for a loop, and would compile the method once more for each.
  */
 final class BlockLayout {
   private final MethodBody body;
   private final GatedLoops loops;
   private final Listing listing;
   private final Version main;
+  private final List<Block> order;
   private final Map<Block, WovenLoop> byHeader = new HashMap<>();
 
   /** For each loop, the label on the way to each of its exits. */
@@ -40,7 +42,9 @@ final class BlockLayout {
     this.loops = loops;
     this.listing = new Listing(body);
     this.main = new Version(body, body.flow.blocks(), null);
+    this.order = new ArrayList<>(body.flow.blocks());
     for (WovenLoop woven : loops.all()) {
+      moveHeaderFirst(woven.loop);
       byHeader.put(woven.loop.header(), woven);
       Map<Block, LabelNode> labels = new LinkedHashMap<>();
       for (Exit exit : woven.exits()) {
@@ -61,7 +65,7 @@ final class BlockLayout {
   void write(int method, int firstThreshold, boolean verifies) {
     Map<WovenLoop, Integer> written = new HashMap<>();
     Map<WovenLoop, LabelNode> verified = new HashMap<>();
-    for (Block block : body.flow.blocks()) {
+    for (Block block : order) {
       List<WovenLoop> nest = new ArrayList<>();
       for (WovenLoop woven = loops.around(block); woven != null; woven = woven.parent()) {
         nest.add(0, woven);
@@ -86,8 +90,7 @@ final class BlockLayout {
         writePoll(firstThreshold, innermost, verified.get(innermost));
       }
       boolean guarded = innermost == null || innermost.versions.staysInPolling();
-      boolean framed = exitTargets.contains(block) || byHeader.containsKey(block);
-      listing.add(block, main, guarded, framed, new Edges(innermost, main, guarded));
+      listing.add(block, main, guarded, needsFrame(block), new Edges(innermost, main, guarded));
       for (int i = nest.size() - 1; i >= 0; i--) {
         WovenLoop woven = nest.get(i);
         int blocks = Objects.requireNonNull(written.get(woven)) + 1;
@@ -101,6 +104,23 @@ final class BlockLayout {
     listing.install();
   }
 
+  /**
+   * Some compilers, such as ecj, put a loop's test after its body. HotSpot would then enter a
+   * running loop in the body and later ones through the gate, and it does not optimise a loop with
+   * two entries.
+   */
+  private void moveHeaderFirst(NaturalLoop loop) {
+    int first = order.size();
+    int last = 0;
+    for (int i = 0; i < order.size(); i++) {
+      if (loop.contains(order.get(i))) {
+        first = Math.min(first, i);
+        last = i;
+      }
+    }
+    Collections.rotate(order.subList(first, last + 1), first - order.indexOf(loop.header()));
+  }
+
   /** Writes the poll, and after it the polling version of a loop that has two. */
   private void writePoll(int firstThreshold, WovenLoop woven, @Nullable LabelNode verified) {
     Block header = woven.loop.header();
@@ -112,8 +132,8 @@ final class BlockLayout {
     Edges edges = new Edges(woven, polling, true);
     listing.add(woven.pollCode(firstThreshold, starts, edges), header, main, starts.polling());
     if (polling != main) {
-      for (Block block : inCodeOrder(woven)) {
-        listing.add(block, polling, true, block == header, edges);
+      for (Block block : blocksOf(woven)) {
+        listing.add(block, polling, true, needsFrame(block), edges);
       }
     }
   }
@@ -123,12 +143,12 @@ final class BlockLayout {
     Version version = plainNests.get(woven);
     if (version != null) {
       Edges outwards = new Edges(woven, main, true);
-      for (Block block : inCodeOrder(woven)) {
+      for (Block block : blocksOf(woven)) {
         listing.add(
             block,
             version,
             false,
-            block == woven.loop.header(),
+            needsFrame(block),
             to -> woven.loop.contains(to) ? version.start(to) : outwards.apply(to));
       }
     }
@@ -153,8 +173,8 @@ final class BlockLayout {
       targets.put(block, version.start(block));
     }
     Function<Block, LabelNode> edges = block -> Objects.requireNonNull(targets.get(block));
-    for (Block block : inCodeOrder(woven)) {
-      listing.add(block, version, false, block == woven.loop.header(), edges);
+    for (Block block : blocksOf(woven)) {
+      listing.add(block, version, false, needsFrame(block), edges);
     }
     for (int i = 0; i < woven.exits().size(); i++) {
       Block target = woven.exits().get(i).target();
@@ -167,9 +187,14 @@ final class BlockLayout {
     return version.start(woven.loop.header());
   }
 
-  private List<Block> inCodeOrder(WovenLoop woven) {
+  /** Whether woven code may jump to a block that the original only falls into. */
+  private boolean needsFrame(Block block) {
+    return exitTargets.contains(block) || byHeader.containsKey(block);
+  }
+
+  private List<Block> blocksOf(WovenLoop woven) {
     List<Block> blocks = new ArrayList<>();
-    for (Block block : body.flow.blocks()) {
+    for (Block block : order) {
       if (woven.loop.contains(block)) {
         blocks.add(block);
       }

@@ -238,7 +238,8 @@ class GateTest {
                 if (entry.iterations() == 0) {
                   entry.revisitAfter(3);
                 } else {
-                  entry.markTooShort();
+                  entry.setTooShort(true);
+                  entry.revisitAfter(5);
                   if (isLong) {
                     entry.markLongRest();
                   }
