@@ -29,7 +29,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 final class GatedLoops {
   /**
    * A loop with more instructions than this is not written twice, unless it is an innermost one
-   * that must have guards.
+   * that must have guards, or a nest without calls in a small method.
    */
   private static final int LARGEST_COPIED = 150;
 
@@ -170,14 +170,13 @@ final class GatedLoops {
 
   private WovenLoop.Versions versionsOfOuter(
       NaturalLoop loop, Contents contents, WeavingLevel level, int methodSize) {
-    if (contents.locks
-        || contents.instructions > LARGEST_COPIED
-        || !level.followsCalls()
-        || level == WeavingLevel.COARSE_GUARDS) {
+    if (contents.locks || !level.followsCalls() || level == WeavingLevel.COARSE_GUARDS) {
       return WovenLoop.Versions.POLLING;
     }
     if (contents.callsProgram) {
-      return WovenLoop.Versions.NEST;
+      return contents.instructions <= LARGEST_COPIED
+          ? WovenLoop.Versions.NEST
+          : WovenLoop.Versions.POLLING;
     }
     // HotSpot compiles the method again when an entry changes to the copy. That pays only for a
     // long
