@@ -24,6 +24,14 @@ final class AnalysisPolicy {
   /** For so long, threads that share the counters of profiled code make any forecast too long. */
   private static final double CONTENDED_WARM_UP = 300_000_000;
 
+  /** The time from a first analysis, whose code is still cold, to a gain on threads. */
+  private static final double FIRST_OFFLOAD = 500_000_000;
+
+  /** HotSpot has compiled a small loop by the time that it has run for so long. */
+  private static final double FIRST_COMPILE = 40_000_000;
+
+  private static final int INTERPRETED_SLOWDOWN = 20;
+
   private final LoopGate gate;
   private final Dispatcher dispatch;
 
@@ -93,11 +101,25 @@ final class AnalysisPolicy {
     return gate.earlier.paid()
         || isWantedUntimed(entry)
         || (hotness.deservesAnalysis(foreseen, fruitless() + handicap(timer), timer.totalNanos())
+            && !endsTooSoon(entry, timer, foreseen)
             && repaysBusyCores(entry, timer, foreseen))
         || (dispatch.accelerator.isStarted()
             && entry.enclosing() == NestState.OPEN
             && hotness.isNoticeable(fruitless())
             && gate.regionOf(entry).hasKernels());
+  }
+
+  /**
+   * Whether a loop's only entry so far may be over before the JVM's first analysis could offload
+   * it. Until HotSpot has compiled the loop, only a far longer forecast tells otherwise.
+   */
+  private boolean endsTooSoon(LoopEntry entry, EntryTimer timer, double foreseen) {
+    double needed = FIRST_OFFLOAD * (timer.foreseesAfter(FIRST_COMPILE) ? 1 : INTERPRETED_SLOWDOWN);
+    return dispatch.clock.isReal()
+        && !dispatch.breakEven.hasAnalysed()
+        && entry.iterations() > 0
+        && gate.hotness.spent() <= timer.totalNanos()
+        && !(foreseen + timer.totalNanos() / 2 >= needed);
   }
 
   /** Whether the loop is worth what an analysis takes from the program's own threads. */

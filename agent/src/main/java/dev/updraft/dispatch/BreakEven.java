@@ -135,6 +135,10 @@ final class BreakEven {
     return contention * COMPILING_PER_STATEMENT * statements;
   }
 
+  boolean hasAnalysed() {
+    return analysed;
+  }
+
   /** An analysis has been asked for, so the next ones find its code loaded. */
   void analysisStarted() {
     analysed = true;

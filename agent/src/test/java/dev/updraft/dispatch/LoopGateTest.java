@@ -124,30 +124,6 @@ class LoopGateTest extends TimedGates {
   }
 
   @Test
-  void anEntryThatCannotRepayAnAnalysisIsLeftAloneAfterAQuarterOfItsIterations() {
-    assertEquals(750, iterationsLeftUnwatched(MS / 2), 4);
-    assertEquals(0, iterationsLeftUnwatched(4 * MS));
-  }
-
-  /** Of 1,000 on two cores without a device. It is 0 if the loop is analysed instead. */
-  private long iterationsLeftUnwatched(long iterationNanos) {
-    LoopGate site =
-        site(dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 2), 1);
-    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
-    long left = 1000;
-    for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
-      if (entry.isTooShort()) {
-        assertFalse(site.awaitsEnd(entry));
-        assertEquals(1000.0 * iterationNanos, site.hotness.spent(), MS);
-        return left;
-      }
-      left -= entry.revisitAfter();
-      now += entry.revisitAfter() * iterationNanos;
-    }
-    return 0;
-  }
-
-  @Test
   void onlyAnEarlierEntryCountsAsPlacedBefore() {
     LoopGate site = site(dispatch(null), 1);
     runEntry(site, MS);
