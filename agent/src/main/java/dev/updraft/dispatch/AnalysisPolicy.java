@@ -38,6 +38,9 @@ final class AnalysisPolicy {
   /** The part of the loop's time in which parallel streams have run. */
   private double inStreams;
 
+  /** It is remembered, because the first thread of each batch of tasks finds the cores idle. */
+  private boolean hasHadNoIdleCore;
+
   AnalysisPolicy(LoopGate gate) {
     this.gate = gate;
     this.dispatch = gate.dispatch;
@@ -45,6 +48,7 @@ final class AnalysisPolicy {
 
   /** Whether another analysis is due. */
   boolean isDue(LoopEntry entry, EntryTimer timer) {
+    hasHadNoIdleCore = hasHadNoIdleCore || (gate.callers.areSeveral() && gate.hasNoIdleCore());
     if (!gate.specialisations.latest().isDone()
         || entry.enclosing().coversInnerLoops()
         || !isWanted(entry, timer)) {
@@ -133,7 +137,8 @@ final class AnalysisPolicy {
 
   /** Whether an analysis would take its cores from the program's threads. */
   private boolean competesForCores() {
-    return gate.hasNoIdleCore()
+    return hasHadNoIdleCore
+        || gate.hasNoIdleCore()
         || (dispatch.clock.isReal()
             && dispatch.parallelStreams.keepCoresBusy(dispatch.clock.now()));
   }
@@ -144,7 +149,9 @@ final class AnalysisPolicy {
    */
   private boolean isAffordable(double foreseen) {
     boolean usesAllCores =
-        gate.hasNoIdleCore() || (dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2);
+        hasHadNoIdleCore
+            || gate.hasNoIdleCore()
+            || (dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2);
     return !usesAllCores
         || dispatch.accelerator.isStarted()
         || gate.hotness.lengthOfProcess((double) dispatch.uptime(), foreseen)

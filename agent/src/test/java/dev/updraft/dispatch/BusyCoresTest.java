@@ -67,6 +67,18 @@ class BusyCoresTest extends TimedGates {
   }
 
   @Test
+  void theFirstThreadOfALaterBatchOfTasksDoesNotTakeTheCoresForIdle() throws InterruptedException {
+    LoopGate inTasks = site(dispatch, 1);
+    for (int i = 0; i < 200; i++) {
+      Thread task = new Thread(() -> runEntry(inTasks, MS / 10));
+      task.start();
+      task.join();
+    }
+    now += 980 * MS;
+    assertEquals(5000, entriesUntilAnalysed(inTasks, 0));
+  }
+
+  @Test
   void innerGatesStayOffWhereStreamsMakeTheIterationsLong() {
     assertTrue(dispatch.repaysInnerGates(NEST, NestState.OPEN, 2e9, 0));
     runEntry(stream, 80 * MS);

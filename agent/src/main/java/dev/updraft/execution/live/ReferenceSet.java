@@ -41,7 +41,10 @@ final class ReferenceSet {
     if (apartFrom.contains(other.serial)) {
       return false;
     }
-    if (!Collections.disjoint(members, other.members)) {
+    // This goes through its second argument, which had better be the smaller set.
+    boolean isSmaller = members.size() < other.members.size();
+    if (!Collections.disjoint(
+        isSmaller ? other.members : members, isSmaller ? members : other.members)) {
       return true;
     }
     if (apartFrom.size() > REMEMBERED) {

@@ -1,6 +1,8 @@
 package dev.updraft.execution.live;
 
 import dev.updraft.ir.AccessPath;
+import dev.updraft.weaving.classes.FieldReader;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +14,25 @@ final class Representatives {
 
   private final Object root;
   private final List<AccessPath.Step> steps;
+
+  /** For each step its field, or null for a subscript. */
+  private final @Nullable FieldReader[] fields;
+
+  private final boolean endsInOneClass;
   private final List<Object> found = new ArrayList<>();
   private @Nullable Class<?> last;
 
   private Representatives(Object root, AccessPath path) {
     this.root = root;
     this.steps = path.steps();
+    this.fields = new FieldReader[steps.size()];
+    for (int i = 0; i < fields.length; i++) {
+      if (steps.get(i) instanceof AccessPath.Field field) {
+        fields[i] = LoadedField.readerOf(field.member());
+      }
+    }
+    FieldReader end = fields.length == 0 ? null : fields[fields.length - 1];
+    this.endsInOneClass = end != null && hasNoSubtypes(end.type());
   }
 
   static Representatives find(Object root, AccessPath path) {
@@ -50,20 +65,33 @@ final class Representatives {
     if (value == null) {
       return true;
     }
-    if (depth == steps.size()) {
+    if (depth == fields.length) {
       return value.getClass() == last || note(value);
     }
-
-    if (steps.get(depth) instanceof AccessPath.Field field) {
-      return goesOn(LoadedField.follow(LoadedField.readerOf(field.member()), value), depth + 1);
+    FieldReader field = fields[depth];
+    boolean isLast = depth + 1 == fields.length;
+    if (field != null) {
+      Object next = LoadedField.follow(field, value);
+      return goesOn(next, depth + 1) && !(isLast && next != null && endsInOneClass);
     }
     if (value instanceof Object[] elements) {
+      boolean firstWillDo = isLast && hasNoSubtypes(elements.getClass());
       for (Object element : elements) {
         if (!goesOn(element, depth + 1)) {
           return false;
         }
+        if (firstWillDo && element != null) {
+          break;
+        }
       }
     }
     return true;
+  }
+
+  /** Where that holds, the search need not touch each of millions of objects. */
+  private static boolean hasNoSubtypes(Class<?> type) {
+    return type.isArray()
+        ? hasNoSubtypes(type.getComponentType())
+        : type.isPrimitive() || Modifier.isFinal(type.getModifiers());
   }
 }
