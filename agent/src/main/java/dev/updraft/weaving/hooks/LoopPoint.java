@@ -1,6 +1,7 @@
 package dev.updraft.weaving.hooks;
 
 import dev.updraft.config.Rule;
+import dev.updraft.support.StackHeadroom;
 import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
@@ -32,7 +33,12 @@ public final class LoopPoint extends HookPoint {
   private long lastSpan;
 
   private boolean offloads;
-  private final SmallArraySwitch smallArrays;
+
+  /** Through a visit, the small arrays that the method has made would escape for the JIT. */
+  private final BranchSwitch smallArrays;
+
+  /** The nest's copy would lengthen each compile, and change its choice of registers. */
+  private final BranchSwitch copy;
 
   /** {@code number} is its place among the method's points. */
   public LoopPoint(String site, int number, @Nullable LoopPoint parent, LoopForm form) {
@@ -42,7 +48,8 @@ public final class LoopPoint extends HookPoint {
     this.form = form;
     this.inner = new InnerGates(form.weight());
     this.thresholds = new LoopThresholds(inner);
-    this.smallArrays = new SmallArraySwitch(form.arguments());
+    this.smallArrays = new BranchSwitch(!form.arguments().standIns().isEmpty());
+    this.copy = new BranchSwitch(form.isClosedNest());
     this.host = new HostLoop(site, form.index(), parent == null ? null : parent.host);
   }
 
@@ -69,7 +76,8 @@ public final class LoopPoint extends HookPoint {
 
   /** Gives the loop its first thresholds. */
   void start(WovenMethod method, int slot) {
-    smallArrays.start(slot);
+    smallArrays.start(slot + Thresholds.SMALL_ARRAYS);
+    copy.start(slot + Thresholds.COPY);
     smallArrays.turnOnIf(method.environment.offloadsAlways());
     inner.start(method.environment.offloadsAlways(), method.environment.offloader);
     Thresholds.setSwitch(slot, parent == null ? RegionSwitches.ALWAYS_ON : parent.inner.callSite());
@@ -211,7 +219,9 @@ public final class LoopPoint extends HookPoint {
   /** Carries out {@link LoopHooks#leadsToCopy}. */
   boolean leadsToCopy(Visit visit) {
     LoopEntry entry = visit.loop.entry;
-    return !visit.keepsContext && entry != null && entry.hasLongRest() && inner.isOff();
+    boolean leads = !visit.keepsContext && entry != null && entry.hasLongRest() && inner.isOff();
+    copy.turnOnIf(leads && StackHeadroom.isAmple());
+    return leads;
   }
 
   private int decide(Visit visit) {
@@ -344,6 +354,11 @@ public final class LoopPoint extends HookPoint {
     if (!environment.hasPromises && !method.keepsState) {
       rule = method.role().isOverride() ? null : method.role().rule();
       rule = rule == null && method.entry != null ? method.entry.taskRule() : rule;
+      if (rule == null
+          && !environment.offloadsAlways()
+          && !thresholds.affordsStackWalk(span, System.nanoTime(), environment.timer)) {
+        return null;
+      }
       rule = rule == null && environment.mayWork() ? environment.ruleOnStack() : rule;
     }
     if (rule == null) {

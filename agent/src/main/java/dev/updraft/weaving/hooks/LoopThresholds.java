@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * the loop's back-offs. Threads race on the fields, and any value is safe.
  */
 final class LoopThresholds extends BackOffTimer.Timeout {
+  /** A walk of the stack takes up to a tenth of this. */
+  private static final long SHORTEST_WALKED_NANOS = 100_000;
+
   private final InnerGates inner;
 
   // These are set before the code can run.
@@ -18,6 +21,8 @@ final class LoopThresholds extends BackOffTimer.Timeout {
   private volatile boolean isBroken;
   private volatile boolean isCovered;
   private long ignoredSpan;
+  private long walkedAt;
+  private long walkedSpan = -1;
 
   LoopThresholds(InnerGates inner) {
     this.inner = inner;
@@ -46,6 +51,22 @@ final class LoopThresholds extends BackOffTimer.Timeout {
   void ignore(long span, BackOffTimer timer) {
     ignoredSpan = span > Gate.NEVER / 4 ? Gate.NEVER : 2 * span + 1;
     publishAndTime(timer);
+  }
+
+  /**
+   * Whether an entry without a context is worth a walk of the stack to find its rule. If the last
+   * such entry has only just begun, it was too short for that, and so are all of about its span.
+   */
+  boolean affordsStackWalk(long span, long now, BackOffTimer timer) {
+    if (now - walkedAt < SHORTEST_WALKED_NANOS && walkedSpan >= ignoredSpan) {
+      ignore(walkedSpan, timer);
+    }
+    if (span < ignoredSpan) {
+      return false;
+    }
+    walkedAt = now;
+    walkedSpan = span;
+    return true;
   }
 
   /** Passes over all entries for as long as a {@link StreamCover} asks for it. */

@@ -31,6 +31,12 @@ public final class Thresholds {
    */
   public static final int SMALL_ARRAYS = 1;
 
+  /** The offset from a loop's switch to the switch that lets it change to the copy of its nest. */
+  public static final int COPY = 2;
+
+  /** It is even, so that a loop's two thresholds lie in one page. */
+  private static final int SLOTS_PER_LOOP = 4;
+
   private static final int PAGE_SIZE = 1 << PAGE_BITS;
   private static final @Nullable Object[] PAGES = new Object[1 << 12];
 
@@ -84,7 +90,7 @@ public final class Thresholds {
 
   /** The slot of a method's loop. */
   public static int slot(int first, int loop) {
-    return first + 2 * loop;
+    return first + SLOTS_PER_LOOP * loop;
   }
 
   static void set(int slot, long withoutContext, long withContext) {

@@ -231,7 +231,8 @@ final class WovenLoop {
     caseOf(code, declined);
     if (versions == Versions.NEST_AFTER_VISIT) {
       code.op(Opcodes.DUP).call("contextAfter").store(OBJECT, body.contextSlot + depth);
-      return code.call("leadsToCopy").jump(Opcodes.IFNE, starts.original);
+      code.call("leadsToCopy").number(Thresholds.slot(firstThreshold, number) + Thresholds.COPY);
+      return code.call("isOn").op(Opcodes.IAND).jump(Opcodes.IFNE, starts.original);
     }
     return versions.staysInPolling()
         ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth)
