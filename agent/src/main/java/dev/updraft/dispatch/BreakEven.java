@@ -82,7 +82,12 @@ final class BreakEven {
    * one, a second core does not win that back within a minute.
    */
   boolean repaysWeaving(int instructions) {
-    return contention < 1 || instructions < VERY_LARGE;
+    return hasSeveralHelpers() || instructions < VERY_LARGE;
+  }
+
+  /** Whether there are more than two cores, so that threads can more than halve a loop's time. */
+  boolean hasSeveralHelpers() {
+    return contention < 1;
   }
 
   /** How long a loop is watched beyond its warm-up, where a wrong forecast would be costly. */

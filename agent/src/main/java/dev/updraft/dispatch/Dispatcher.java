@@ -157,10 +157,16 @@ public final class Dispatcher implements Offloader, AutoCloseable {
 
   @Override
   public boolean repaysWeaving(int instructions) {
-    return !tuning.lacksGpu()
-        || always()
-        || config.verify()
-        || breakEven.repaysWeaving(instructions);
+    return !mayLeaveCalleesAlone() || breakEven.repaysWeaving(instructions);
+  }
+
+  @Override
+  public boolean repaysWeavingForLambda() {
+    return !mayLeaveCalleesAlone() || breakEven.hasSeveralHelpers();
+  }
+
+  private boolean mayLeaveCalleesAlone() {
+    return tuning.lacksGpu() && !always() && !config.verify();
   }
 
   @Override

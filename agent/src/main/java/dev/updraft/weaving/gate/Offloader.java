@@ -40,6 +40,14 @@ public interface Offloader {
     return true;
   }
 
+  /**
+   * Whether a method that is given a lambda is worth weaving although it is not marked. HotSpot
+   * then no longer inlines it, and so no longer compiles its loop apart for each lambda.
+   */
+  default boolean repaysWeavingForLambda() {
+    return true;
+  }
+
   /** A class file of this size is about to be woven. This is called from within a transformer. */
   default void weaves(int bytes) {}
 

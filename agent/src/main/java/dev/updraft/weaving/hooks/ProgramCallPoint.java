@@ -1,5 +1,6 @@
 package dev.updraft.weaving.hooks;
 
+import dev.updraft.ir.Refusal;
 import dev.updraft.weaving.classes.MethodCode;
 import dev.updraft.weaving.hooks.Handoff.Mode;
 import java.lang.ref.WeakReference;
@@ -33,6 +34,7 @@ public final class ProgramCallPoint extends CallPoint {
   private final @Nullable LoopPoint loop;
   private final boolean mayBeMarked;
   private final boolean beforeSuper;
+  private final boolean passesLambda;
   private final @Nullable PlainCalls plain;
   private final String why;
   private final SyncLosses losses = new SyncLosses();
@@ -40,6 +42,7 @@ public final class ProgramCallPoint extends CallPoint {
   // Weak, because a receiver's class may come from a loader that is to be unloaded.
   private WeakReference<@Nullable CallTarget> last = new WeakReference<>(null);
   private int syncs;
+  private boolean isLeftAlone;
 
   /**
    * A call in the code of a woven method.
@@ -52,12 +55,14 @@ public final class ProgramCallPoint extends CallPoint {
       CallResolver.Call call,
       @Nullable LoopPoint loop,
       boolean mayBeMarked,
-      boolean beforeSuper) {
+      boolean beforeSuper,
+      boolean passesLambda) {
     super(site);
     this.call = call;
     this.loop = loop;
     this.mayBeMarked = mayBeMarked;
     this.beforeSuper = beforeSuper;
+    this.passesLambda = passesLambda;
     this.plain = PlainCalls.of(call);
     this.why = cannotBeSeenInto(call.toString());
   }
@@ -207,6 +212,10 @@ public final class ProgramCallPoint extends CallPoint {
       return woven;
     }
     if (frame.rule != null && target.mayReachLoop(environment)) {
+      if (passesLambda && !environment.offloader.repaysWeavingForLambda()) {
+        leaveAlone(environment);
+        return null;
+      }
       return target.weave(environment, true, () -> otherCallees(frame));
     }
     // Under a promise a frame has guards before there is any device, but its callees need none yet.
@@ -222,6 +231,18 @@ public final class ProgramCallPoint extends CallPoint {
             && environment.offloader.expectsDevice()
             && (syncs >= SYNCS_BEFORE_WEAVING || target.isTransparent(environment));
     return worthIt ? target.weave(environment, false, List::of) : null;
+  }
+
+  private void leaveAlone(WeavingEnvironment environment) {
+    if (!isLeftAlone && environment.mayWork()) {
+      isLeftAlone = true;
+      environment.log.refuse(
+          site,
+          Refusal.NOT_PROFITABLE,
+          "two cores seldom repay the weaving of "
+              + call
+              + ", which is given a lambda; set backend: threads");
+    }
   }
 
   /**

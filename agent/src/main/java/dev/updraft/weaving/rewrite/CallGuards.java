@@ -86,7 +86,12 @@ final class CallGuards {
       LoopPoint loop = body.enclosingLoop(call);
       CallPoint point =
           new ProgramCallPoint(
-              body.site(call), named, loop, marked.mayRunMarked(call), body.isBeforeSuper(call));
+              body.site(call),
+              named,
+              loop,
+              marked.mayRunMarked(call),
+              body.isBeforeSuper(call),
+              endsInLambda(call));
       general(call, call.desc, named.isVirtual(), point, effect);
       if (loop != null) {
         loop.markContainsGate();
@@ -95,6 +100,17 @@ final class CallGuards {
       CallPoint point = new JdkCallPoint(body.site(call), effect, named.toString());
       general(call, call.desc, named.isVirtual(), point, effect);
     }
+  }
+
+  /** Whether the last argument of a call is a lambda that has just been made. */
+  private boolean endsInLambda(MethodInsnNode call) {
+    int before = body.position(call) - 1;
+    while (before >= 0 && body.original[before].getOpcode() < 0) {
+      before--;
+    }
+    return before >= 0
+        && body.original[before] instanceof InvokeDynamicInsnNode dynamic
+        && JdkCalls.makesLambda(dynamic);
   }
 
   private void general(
