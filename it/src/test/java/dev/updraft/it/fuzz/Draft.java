@@ -11,6 +11,10 @@ final class Draft {
   record Scalar(String type, String name, List<String> arguments) {}
 
   final Dice dice;
+
+  /** Chooses the lengths of new arrays, so that a further kind of length changes nothing else. */
+  final Dice lengths;
+
   final List<Scalar> scalars = new ArrayList<>();
   final List<Data> arrays = new ArrayList<>();
   final List<Tree> members = new ArrayList<>();
@@ -42,6 +46,7 @@ final class Draft {
   /** With another {@code longest} trip count, a seed gives nearly the same program. */
   Draft(long seed, int longest) {
     dice = new Dice(seed);
+    lengths = new Dice(~seed);
     mischief = dice.of(0, 2, 4, 8, 20);
     n = parameter("n", call -> dice.below(dice.of(3, 20, 70, 70, longest, longest)) % longest);
     m = parameter("m", call -> trips(n.most()[call] > 70 ? 9 : 70) % longest);

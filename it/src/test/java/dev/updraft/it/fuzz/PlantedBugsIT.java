@@ -92,7 +92,7 @@ class PlantedBugsIT {
       textBlock =
           """
           bind/ScratchArray # last.containsAll\\(stored\\(inside\\)\\) # true # threads # 40
-          plan/LastValues # isLast\\(loops\\) # isLast(loops).not() # threads # 30
+          plan/LastValues # isLast\\(loops\\) # isLast(loops).not() # threads # 12
           plan/ArrayExpansion # and\\(isLast\\(owners\\)\\) # and(isLast(owners).not()) # opencl # 1
           """)
   void aBugInPrivatisationIsCaught(

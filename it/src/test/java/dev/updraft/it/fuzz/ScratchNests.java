@@ -140,7 +140,7 @@ final class ScratchNests {
         "if (%s > 0) pair[1] = %1$s;\npair[0] %s pair[1];\n%1$s = pair[0];"
             .formatted(line("@i"), dice.of("=", "+="));
     String length =
-        dice.of(
+        draft.lengths.of(
             "n % 3 == 0 ? 1030 + rows : 2",
             "n % 3 == 0 ? 1030 + rows : 2",
             "2 + j",
