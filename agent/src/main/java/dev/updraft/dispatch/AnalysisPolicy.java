@@ -135,10 +135,14 @@ final class AnalysisPolicy {
         && isAffordable(believed);
   }
 
+  /** Whether the program's own threads run the loop on all cores, or have done so. */
+  private boolean runsOnAllCores() {
+    return hasHadNoIdleCore || gate.hasNoIdleCore();
+  }
+
   /** Whether an analysis would take its cores from the program's threads. */
   private boolean competesForCores() {
-    return hasHadNoIdleCore
-        || gate.hasNoIdleCore()
+    return runsOnAllCores()
         || (dispatch.clock.isReal()
             && dispatch.parallelStreams.keepCoresBusy(dispatch.clock.now()));
   }
@@ -149,9 +153,7 @@ final class AnalysisPolicy {
    */
   private boolean isAffordable(double foreseen) {
     boolean usesAllCores =
-        hasHadNoIdleCore
-            || gate.hasNoIdleCore()
-            || (dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2);
+        runsOnAllCores() || (dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2);
     return !usesAllCores
         || dispatch.accelerator.isStarted()
         || gate.hotness.lengthOfProcess((double) dispatch.uptime(), foreseen)

@@ -88,7 +88,7 @@ final class Representatives {
     return true;
   }
 
-  /** Where that holds, the search need not touch each of millions of objects. */
+  /** One value stands for all of such a type, so the search need not touch the others. */
   private static boolean hasNoSubtypes(Class<?> type) {
     return type.isArray()
         ? hasNoSubtypes(type.getComponentType())

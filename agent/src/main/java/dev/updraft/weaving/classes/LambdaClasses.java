@@ -21,7 +21,7 @@ import org.objectweb.asm.tree.MethodNode;
  * <p>Its constant pool names the method that it calls, and reflection gives the rest. That works
  * for a lambda whenever it was linked: before an attach, or into a CDS archive.
  */
-final class LambdaClasses {
+public final class LambdaClasses {
   private static final Set<String> BOXES =
       Set.of(
           "Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double", "Number");
@@ -119,7 +119,7 @@ final class LambdaClasses {
     }
     List<LocalVariableNode> locals =
         target(type)
-            .filter(target -> target.name().startsWith("lambda$"))
+            .filter(target -> isLambdaBody(target.name()))
             .flatMap(target -> classes.resolve(target.owner(), target.name(), target.descriptor()))
             .map(code -> code.method().localVariables)
             .orElse(List.of());
@@ -220,5 +220,10 @@ final class LambdaClasses {
     } else if (!from.equals(to)) {
       code.checkCast(to);
     }
+  }
+
+  /** Whether a method of this name is one that javac makes of a lambda. */
+  public static boolean isLambdaBody(String name) {
+    return name.startsWith("lambda$");
   }
 }

@@ -117,6 +117,10 @@ public final class LoopEntry {
   }
 
   /** Whether it will be over before its loop, or any within that, is worth an analysis. */
+  public boolean isTooShort() {
+    return isTooShort;
+  }
+
   public void setTooShort(boolean tooShort) {
     isTooShort = tooShort;
   }
@@ -128,10 +132,6 @@ public final class LoopEntry {
 
   public boolean hasLongRest() {
     return hasLongRest;
-  }
-
-  public boolean isTooShort() {
-    return isTooShort;
   }
 
   /** What the gate keeps from one visit to the next, and until the loop ends. */

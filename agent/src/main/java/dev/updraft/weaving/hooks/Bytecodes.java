@@ -15,11 +15,6 @@ public final class Bytecodes {
 
   private Bytecodes() {}
 
-  /** Whether a method of this name is one that javac makes of a lambda. */
-  public static boolean isLambdaBody(String name) {
-    return name.startsWith("lambda$");
-  }
-
   public static boolean readsNumber(int opcode) {
     return opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD && opcode != Opcodes.AALOAD;
   }

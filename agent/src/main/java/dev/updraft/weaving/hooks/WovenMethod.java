@@ -5,6 +5,7 @@ import dev.updraft.config.Rule;
 import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.flow.NaturalLoop;
+import dev.updraft.weaving.classes.LambdaClasses;
 import dev.updraft.weaving.gate.LoopSite;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
@@ -85,7 +86,7 @@ public final class WovenMethod {
     this.source = source;
     this.site = source.site(0);
     this.start = source.site(source.firstLine());
-    this.isLambdaBody = Bytecodes.isLambdaBody(source.name());
+    this.isLambdaBody = LambdaClasses.isLambdaBody(source.name());
     this.role = role;
     this.guarded = guarded;
     this.points = points.toArray(new HookPoint[0]);

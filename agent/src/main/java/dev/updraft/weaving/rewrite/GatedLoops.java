@@ -5,8 +5,8 @@ import dev.updraft.flow.LoopBoundary;
 import dev.updraft.flow.NaturalLoop;
 import dev.updraft.flow.Slot;
 import dev.updraft.ir.Refusal;
+import dev.updraft.weaving.classes.LambdaClasses;
 import dev.updraft.weaving.gate.LoopWeight;
-import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.InvariantOperands;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -179,13 +179,12 @@ final class GatedLoops {
           : WovenLoop.Versions.POLLING;
     }
     // HotSpot compiles the method again when an entry changes to the copy. That pays only for a
-    // long
-    // entry, which an inner loop, a lambda or a single sweep over a grid seldom has.
+    // long entry, which an inner loop, a lambda or a single sweep over a grid seldom has.
     boolean repaysChange =
         loop.parent() == null
             && loopsWithin(loop) > 1
             && methodSize <= LARGEST_RECOMPILED
-            && !Bytecodes.isLambdaBody(body.method.name);
+            && !LambdaClasses.isLambdaBody(body.method.name);
     return repaysChange ? WovenLoop.Versions.NEST_AFTER_VISIT : WovenLoop.Versions.POLLING;
   }
 
