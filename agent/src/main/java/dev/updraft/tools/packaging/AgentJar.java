@@ -9,9 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -32,7 +33,7 @@ public final class AgentJar {
   private AgentJar() {}
 
   /** Takes the assembled jar, and the jar to write. */
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     Map<String, byte[]> files = read(Path.of(arguments[0]));
     Map<String, ClassNode> classes = new TreeMap<>();
     for (Map.Entry<String, byte[]> file : files.entrySet()) {
@@ -51,14 +52,18 @@ public final class AgentJar {
       files.put(FOLDER + type.name + SUFFIX, writer.toByteArray());
     }
     Map<String, byte[]> relocated = new LinkedHashMap<>(AsmRelocation.apply(files));
-    List<String> names =
+    Set<String> names =
         relocated.keySet().stream()
             .filter(path -> isClassIn(path, ""))
             .map(path -> path.substring(FOLDER.length(), path.length() - SUFFIX.length()))
-            .toList();
-    relocated.put(
-        FOLDER + StartupClasses.FILE, StartupClasses.list(names).getBytes(StandardCharsets.UTF_8));
-    write(relocated, Path.of(arguments[1]));
+            .map(name -> name.replace('/', '.'))
+            .collect(Collectors.toSet());
+    Path jar = Path.of(arguments[1]);
+    relocated.put(FOLDER + StartupClasses.FILE, new byte[0]);
+    write(relocated, jar);
+    String list = StartupClasses.list(jar, names, jar.resolveSibling("training"));
+    relocated.put(FOLDER + StartupClasses.FILE, list.getBytes(StandardCharsets.UTF_8));
+    write(relocated, jar);
   }
 
   /** Changes the classes, which must be whole nests, and adds one for each lambda. */
