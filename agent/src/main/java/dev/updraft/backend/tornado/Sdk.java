@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 public record Sdk(Path home, String version) {
 
   private static final String JARS = "share/java/tornado";
-  private static final Pattern JDK = Pattern.compile("-jdk([0-9]{1,3})");
 
   /** The folder that the config names, else the one that started this JVM, else the variable's. */
   public static Optional<Path> home(@Nullable Path configured) {
@@ -56,7 +55,7 @@ public record Sdk(Path home, String version) {
           home + " is not a TornadoVM SDK: it has no readable etc/tornado.release", e);
     }
     Sdk sdk = new Sdk(home, properties.getProperty("version", "of unknown version").strip());
-    Matcher built = JDK.matcher(sdk.version);
+    Matcher built = Pattern.compile("-jdk([0-9]{1,3})").matcher(sdk.version);
     if (built.find() && Integer.parseInt(built.group(1)) > jdk) {
       throw new DeviceException(
           sdk + " needs JDK " + built.group(1) + ", and this JVM is JDK " + jdk);

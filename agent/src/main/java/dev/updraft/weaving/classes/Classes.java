@@ -29,6 +29,9 @@ import org.objectweb.asm.tree.MethodNode;
  * Parsed classes are held only softly.
  */
 public final class Classes implements AutoCloseable {
+  private static final String MISC = "jdk.internal.misc";
+  private static final String INVOKE = "java.lang.invoke";
+
   private final LambdaClasses lambdas = new LambdaClasses(this);
   private final Resolution resolution = new Resolution(this);
   private final Initialisers initialisers = new Initialisers(this);
@@ -73,14 +76,13 @@ public final class Classes implements AutoCloseable {
    */
   public static Classes of(Instrumentation instrumentation) {
     // The agent has a class loader of its own, so no class of the application is in its module.
-    Set<Module> agent = Set.of(Classes.class.getModule());
-    instrumentation.redefineModule(
-        Object.class.getModule(),
-        Set.of(),
-        Map.of("jdk.internal.misc", agent),
-        Map.of("java.lang.invoke", agent),
-        Set.of(),
-        Map.of());
+    Module agent = Classes.class.getModule();
+    Module base = Object.class.getModule();
+    if (!base.isExported(MISC, agent) || !base.isOpen(INVOKE, agent)) {
+      Set<Module> only = Set.of(agent);
+      instrumentation.redefineModule(
+          base, Set.of(), Map.of(MISC, only), Map.of(INVOKE, only), Set.of(), Map.of());
+    }
     // This initialises JdkInternals now, because that must not first happen inside a transformer.
     JdkInternals.trusted();
     LiveClassFiles live = LiveClassFiles.of(instrumentation);

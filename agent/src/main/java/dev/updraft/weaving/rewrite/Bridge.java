@@ -65,7 +65,8 @@ final class Bridge {
 
   private static volatile boolean defined;
 
-  private record Hook(String owner, String descriptor) {}
+  /** Woven code uses the descriptor {@code asCalled}. */
+  private record Hook(String owner, String descriptor, String asCalled) {}
 
   private Bridge() {}
 
@@ -76,7 +77,7 @@ final class Bridge {
           case "span" -> BridgeChecks.SPAN;
           case "isOn" -> BridgeChecks.IS_ON;
           case "isPlain" -> BridgeChecks.IS_PLAIN;
-          default -> asCalled(descriptorOf(hook));
+          default -> Objects.requireNonNull(HOOKS.get(hook)).asCalled();
         };
     return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
   }
@@ -127,9 +128,10 @@ final class Bridge {
     for (Class<?> owner : List.of(Hooks.class, CallHooks.class, LoopHooks.class)) {
       for (Method hook : owner.getDeclaredMethods()) {
         if (Modifier.isPublic(hook.getModifiers())) {
+          String descriptor = Type.getMethodDescriptor(hook);
           hooks.put(
               hook.getName(),
-              new Hook(Type.getInternalName(owner), Type.getMethodDescriptor(hook)));
+              new Hook(Type.getInternalName(owner), descriptor, asCalled(descriptor)));
         }
       }
     }

@@ -12,8 +12,8 @@ import dev.updraft.weaving.hooks.WeavingEnvironment;
 import dev.updraft.weaving.hooks.WovenMethod;
 import dev.updraft.weaving.rewrite.WovenClass.Version;
 import java.lang.ref.WeakReference;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,12 +41,11 @@ final class ClassWeaver {
   private final WovenClass record;
   private final WeakReference<ClassLoader> loader;
   private final MarkedCalls marked;
-  private final byte[] bytes;
   private final ClassReader reader;
   private final int checksum;
   private final ClassNode type = new ClassNode();
   private final PrivateStateHint hint = new PrivateStateHint(type);
-  private final Map<String, MethodNode> woven = new HashMap<>();
+  private final Set<String> woven = new HashSet<>();
 
   ClassWeaver(
       WeavingEnvironment environment,
@@ -61,7 +60,7 @@ final class ClassWeaver {
     this.record = record;
     this.loader = new WeakReference<>(loader);
     this.marked = marked;
-    this.bytes = record.original.get();
+    byte[] bytes = record.original.get();
     environment.offloader.weaves(bytes.length);
     this.reader = new ClassReader(bytes);
     CRC32 sum = new CRC32();
@@ -76,50 +75,16 @@ final class ClassWeaver {
 
   /** The methods that {@link #weave} has woven. */
   Set<String> wovenMethods() {
-    return woven.keySet();
+    return woven;
   }
 
   /** Returns the woven class file, or null if no method could be woven. */
   byte @Nullable [] weave(Map<MethodNode, Role> roles) {
-    Set<MethodNode> tasks = TornadoTasks.in(type);
-    MethodDraft.Shared shared =
-        new MethodDraft.Shared(environment, config.verify(), type, bytes, marked);
-    List<MethodDraft> drafts = new ArrayList<>();
-    for (Map.Entry<MethodNode, Role> chosen : roles.entrySet()) {
-      MethodNode method = chosen.getKey();
-      if (tasks.contains(method)) {
-        leaveAlone(
-            method,
-            chosen.getValue(),
-            new CannotWeave("tornado-task", "the application's own TornadoVM may compile it"));
-      } else if (chosen.getValue().equals(Role.CALLEE)
-          && !environment.offloader.repaysWeaving(method.instructions.size())) {
-        leaveAlone(method, Role.CALLEE, new CannotWeave(Refusal.NOT_PROFITABLE, TOO_FEW_CORES));
-      } else {
-        drafts.add(
-            new MethodDraft(
-                shared,
-                method,
-                chosen.getValue(),
-                source(method),
-                record.version(method.name + method.desc)));
-      }
-    }
-    ParallelDrafts.runAll(drafts);
-    for (MethodDraft draft : drafts) {
-      try {
-        MethodDraft.Woven result = draft.result();
-        if (draft.isNew()) {
-          register(draft, result);
-        }
-        woven.put(draft.original.name + draft.original.desc, result.body().method);
-      } catch (CannotWeave e) {
-        leaveAlone(draft.original, draft.role, e);
-      }
-    }
-    if (woven.isEmpty()) {
+    Map<String, MethodDraft> drafts = drafts(roles);
+    if (drafts.isEmpty()) {
       return null;
     }
+    ParallelDrafts drafting = ParallelDrafts.start(List.copyOf(drafts.values()));
     ClassWriter writer = new ClassWriter(reader, 0);
     reader.accept(
         new ClassVisitor(Opcodes.ASM9, writer) {
@@ -127,17 +92,61 @@ final class ClassWeaver {
           public @Nullable MethodVisitor visitMethod(
               int access, String name, String descriptor, String signature, String[] exceptions) {
             MethodVisitor out = super.visitMethod(access, name, descriptor, signature, exceptions);
-            MethodNode replacement = woven.get(name + descriptor);
-            if (replacement == null) {
+            MethodDraft draft = drafts.get(name + descriptor);
+            if (draft == null) {
               return out;
             }
-            replacement.instructions.resetLabels();
-            replacement.accept(out);
-            return null;
+            drafting.await(draft);
+            return write(draft, out) ? null : out;
           }
         },
         0);
-    return writer.toByteArray();
+    return woven.isEmpty() ? null : writer.toByteArray();
+  }
+
+  /** The drafts that are worth making, by name and descriptor and in the order of the class. */
+  private Map<String, MethodDraft> drafts(Map<MethodNode, Role> roles) {
+    Set<MethodNode> tasks = TornadoTasks.in(type);
+    MethodDraft.Shared shared =
+        new MethodDraft.Shared(environment, config.verify(), type, reader, marked);
+    Map<String, MethodDraft> drafts = new LinkedHashMap<>();
+    for (MethodNode method : type.methods) {
+      Role role = roles.get(method);
+      if (role == null) {
+        continue;
+      }
+      String key = method.name + method.desc;
+      if (tasks.contains(method)) {
+        leaveAlone(
+            method,
+            role,
+            new CannotWeave("tornado-task", "the application's own TornadoVM may compile it"));
+      } else if (role.equals(Role.CALLEE)
+          && !environment.offloader.repaysWeaving(method.instructions.size())) {
+        leaveAlone(method, role, new CannotWeave(Refusal.NOT_PROFITABLE, TOO_FEW_CORES));
+      } else {
+        drafts.put(key, new MethodDraft(shared, method, role, source(method), record.version(key)));
+      }
+    }
+    return drafts;
+  }
+
+  /** Writes a finished draft, and returns false if its method has to stay as it was. */
+  private boolean write(MethodDraft draft, MethodVisitor out) {
+    try {
+      MethodDraft.Woven result = draft.result();
+      if (draft.isNew()) {
+        register(draft, result);
+      }
+      MethodNode method = result.body().method;
+      method.instructions.resetLabels();
+      method.accept(out);
+      woven.add(method.name + method.desc);
+      return true;
+    } catch (CannotWeave e) {
+      leaveAlone(draft.original, draft.role, e);
+      return false;
+    }
   }
 
   private void register(MethodDraft draft, MethodDraft.Woven result) {
@@ -213,7 +222,10 @@ final class ClassWeaver {
         checksum,
         locks,
         publishes,
-        () -> MethodFlow.of(owner, MethodDraft.read(stored.get(), key, ClassReader.SKIP_FRAMES)));
+        () -> {
+          ClassReader file = new ClassReader(stored.get());
+          return MethodFlow.of(owner, MethodDraft.read(file, key, ClassReader.SKIP_FRAMES));
+        });
   }
 
   private static int firstLine(MethodNode method) {

@@ -14,6 +14,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.AnalyzerAdapter;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -28,6 +29,10 @@ final class Frames {
   private final boolean present;
   private final List<Object> atEntry;
   private final Map<Block, List<Object>> atBlock = new HashMap<>();
+
+  /** The same as frames list them, with the contexts. Many frames share one list. */
+  private final Map<Block, List<Object>> listed = new HashMap<>();
+
   private int contexts;
   private final MethodFlow flow;
   private @Nullable ArrayTypes inferred;
@@ -86,29 +91,47 @@ final class Frames {
 
   /** The locals as a block starts, with these operands. Null if the method has no frames. */
   @Nullable FrameNode at(Block block, Object... stack) {
-    return present ? frame(Objects.requireNonNull(atBlock.get(block)), stack) : null;
+    if (!present) {
+      return null;
+    }
+    List<Object> locals = listed.get(block);
+    if (locals == null) {
+      locals = list(Objects.requireNonNull(atBlock.get(block)));
+      listed.put(block, locals);
+    }
+    return frame(locals, stack);
   }
 
   @Nullable FrameNode atEntry() {
-    return present ? frame(atEntry) : null;
+    return present ? frame(list(atEntry)) : null;
   }
 
   @Nullable FrameNode inHandler() {
-    return present ? frame(List.of(), "java/lang/Throwable") : null;
+    return present ? frame(list(List.of()), "java/lang/Throwable") : null;
   }
 
   /** Adds the contexts to a frame that the compiler wrote. */
   void extend(FrameNode frame) {
-    int slots = 0;
-    for (Object type : frame.local) {
-      slots += isWide(type) ? 2 : 1;
+    frame.local = withContexts(frame.local);
+  }
+
+  /**
+   * Makes each frame of the finished code refer to the one before, if it has the same locals. ASM
+   * would do so too, but only on the thread that writes the class, and after it has looked up every
+   * type.
+   */
+  void compress(InsnList code) {
+    List<Object> previous = null;
+    for (AbstractInsnNode node = code.getFirst(); node != null; node = node.getNext()) {
+      if (present && node instanceof FrameNode frame) {
+        if (frame.stack.size() <= 1 && frame.local.equals(previous)) {
+          frame.type = frame.stack.isEmpty() ? Opcodes.F_SAME : Opcodes.F_SAME1;
+        } else {
+          frame.type = Opcodes.F_FULL;
+          previous = frame.local;
+        }
+      }
     }
-    List<Object> locals = new ArrayList<>(frame.local);
-    for (; slots < contextSlot; slots++) {
-      locals.add(Opcodes.TOP);
-    }
-    locals.addAll(Collections.nCopies(contexts, OBJECT));
-    frame.local = locals;
   }
 
   /**
@@ -124,15 +147,30 @@ final class Frames {
         : null;
   }
 
-  private FrameNode frame(List<Object> slots, Object... stack) {
+  private static FrameNode frame(List<Object> locals, Object... stack) {
+    FrameNode frame = new FrameNode(Opcodes.F_NEW, 0, new Object[0], stack.length, stack);
+    frame.local = locals;
+    return frame;
+  }
+
+  /** Turns locals by slot into those of a frame, which lists a long or a double once. */
+  private List<Object> list(List<Object> slots) {
     List<Object> locals = new ArrayList<>();
     for (int slot = 0; slot < slots.size(); slot += isWide(slots.get(slot)) ? 2 : 1) {
       locals.add(slots.get(slot));
     }
-    FrameNode frame =
-        new FrameNode(Opcodes.F_NEW, locals.size(), locals.toArray(), stack.length, stack);
-    extend(frame);
-    return frame;
+    return withContexts(locals);
+  }
+
+  private List<Object> withContexts(List<Object> own) {
+    int slots = 0;
+    for (Object type : own) {
+      slots += isWide(type) ? 2 : 1;
+    }
+    List<Object> locals = new ArrayList<>(own);
+    locals.addAll(Collections.nCopies(contextSlot - slots, Opcodes.TOP));
+    locals.addAll(Collections.nCopies(contexts, OBJECT));
+    return locals;
   }
 
   private static boolean isWide(Object type) {

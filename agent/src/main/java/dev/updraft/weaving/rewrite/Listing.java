@@ -194,7 +194,7 @@ final class Listing {
       Piece piece = pieces.get(i);
       int from = Math.max(piece.from, first);
       int to = Math.min(piece.to, last);
-      if (!hasInstruction(from, to)) {
+      if (from >= to || !hasInstruction(from, to)) {
         open = false;
         continue;
       }

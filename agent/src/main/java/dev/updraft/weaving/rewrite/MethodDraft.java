@@ -51,12 +51,15 @@ final class MethodDraft implements Runnable {
   private @Nullable Woven woven;
   private @Nullable Throwable failure;
 
-  /** What the drafts of one class have in common. */
+  /**
+   * What the drafts of one class have in common. The {@code file} changes nothing but its cache of
+   * immutable constants, so threads may share it.
+   */
   record Shared(
       WeavingEnvironment environment,
       boolean verifies,
       ClassNode type,
-      byte[] bytes,
+      ClassReader file,
       MarkedCalls marked) {}
 
   /** A woven method, the level at which it fitted, and the loops that had no room for a gate. */
@@ -84,7 +87,7 @@ final class MethodDraft implements Runnable {
   }
 
   /** Reads one method of a class file. */
-  static MethodNode read(byte[] bytes, String key, int options) {
+  static MethodNode read(ClassReader file, String key, int options) {
     ClassNode holder =
         new ClassNode(Opcodes.ASM9) {
           @Override
@@ -95,7 +98,7 @@ final class MethodDraft implements Runnable {
                 : null;
           }
         };
-    new ClassReader(bytes).accept(holder, options);
+    file.accept(holder, options);
     return holder.methods.get(0);
   }
 
@@ -161,7 +164,7 @@ final class MethodDraft implements Runnable {
   private record Attempt(Woven woven, GatedLoops loops) {}
 
   private Attempt attempt(WeavingLevel level, BitSet omitted) throws CannotWeave {
-    MethodNode code = read(shared.bytes, original.name + original.desc, ClassReader.EXPAND_FRAMES);
+    MethodNode code = read(shared.file, original.name + original.desc, ClassReader.EXPAND_FRAMES);
     MethodBody body = new MethodBody(shared.type, code, source);
     MethodWeaver weaver =
         new MethodWeaver(body, role, level, !shared.environment.offloadsAlways(), omitted);
@@ -214,7 +217,7 @@ final class MethodDraft implements Runnable {
       return estimate.getMinSize();
     }
     ClassNode type = shared.type;
-    ClassWriter scratch = new ClassWriter(new ClassReader(shared.bytes), 0);
+    ClassWriter scratch = new ClassWriter(shared.file, 0);
     scratch.visit(type.version, type.access, type.name, null, type.superName, null);
     method.instructions.resetLabels();
     MethodVisitor code = scratch.visitMethod(method.access, method.name, method.desc, null, null);

@@ -1,7 +1,6 @@
 package dev.updraft.weaving.rewrite;
 
 import dev.updraft.flow.Block;
-import dev.updraft.ir.Kind;
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.Role;
 import java.util.BitSet;
@@ -70,6 +69,7 @@ final class MethodWeaver {
     new BlockLayout(body, loops).write(id, firstThreshold, verifies);
     method.instructions.insert(entry.code);
     catchAll(covered);
+    body.frames.compress(method.instructions);
     method.maxStack += EXTRA_STACK;
     // An interpreted frame holds every local, so unused locals would reduce the depth that a
     // recursive method can reach.
@@ -85,16 +85,15 @@ final class MethodWeaver {
    * Returns the method's first instructions. From {@code covered} on, a handler may cover the code.
    */
   private Snippet enter(int id, LabelNode covered) {
-    Type object = Snippet.typeOf(Kind.REF);
     Snippet code = body.snippet(0);
     for (int nesting = 0; nesting <= loops.deepest(); nesting++) {
-      code.op(Opcodes.ACONST_NULL).store(object, body.contextSlot + nesting);
+      code.op(Opcodes.ACONST_NULL).store(Snippet.OBJECT, body.contextSlot + nesting);
     }
     // This branch is in the method itself and so has its own profile. Where it is never taken, the
     // JIT drops the guards.
     LabelNode noRegion = new LabelNode();
     code.number(id).call("expects").jump(Opcodes.IFEQ, noRegion);
-    code.number(id).call("enter").store(object, body.contextSlot);
+    code.number(id).call("enter").store(Snippet.OBJECT, body.contextSlot);
     code.target(noRegion, body.frames.atEntry()).op(Opcodes.NOP);
     variables.passParameters(code);
     Snippet begin = body.superCall == null ? code : body.snippet(0);

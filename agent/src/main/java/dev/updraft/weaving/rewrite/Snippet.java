@@ -17,6 +17,8 @@ import org.objectweb.asm.tree.VarInsnNode;
 
 /** A few instructions that are being written for a woven method. */
 final class Snippet {
+  static final Type OBJECT = Type.getType(Object.class);
+
   final InsnList code = new InsnList();
 
   private final int contextSlot;
@@ -31,7 +33,7 @@ final class Snippet {
       case LONG -> Type.LONG_TYPE;
       case FLOAT -> Type.FLOAT_TYPE;
       case DOUBLE -> Type.DOUBLE_TYPE;
-      case REF -> Type.getType(Object.class);
+      case REF -> OBJECT;
     };
   }
 

@@ -19,8 +19,7 @@ import org.objectweb.asm.tree.MethodNode;
 final class TornadoTasks {
   private static final String TORNADO = "uk/ac/manchester/tornado/";
   private static final String API = "L" + TORNADO + "api/";
-  private static final boolean PRESENT =
-      ModuleLayer.boot().findModule("tornado.runtime").isPresent();
+  private static final boolean PRESENT = isPresent();
 
   private TornadoTasks() {}
 
@@ -53,6 +52,16 @@ final class TornadoTasks {
       }
     }
     return found;
+  }
+
+  /** {@link ModuleLayer#findModule} would link a stream and two lambdas at every start. */
+  private static boolean isPresent() {
+    for (Module module : ModuleLayer.boot().modules()) {
+      if (module.getName().equals("tornado.runtime")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A task has a {@code @Parallel} loop, or takes TornadoVM's arrays or kernel context. */

@@ -50,8 +50,6 @@ import org.objectweb.asm.tree.TypeInsnNode;
  */
 final class WovenLoop {
 
-  private static final Type OBJECT = Snippet.typeOf(Kind.REF);
-
   /** In which forms a loop's own instructions are written. */
   enum Versions {
     /** The instructions as they were. The gate is visited before the first iteration only. */
@@ -180,7 +178,7 @@ final class WovenLoop {
     Snippet code = body.snippet(depth - 1).target(entry, body.frames.at(header));
     exitTest.pushFirstSpan(code);
     code.context().number(method).number(number).number(Thresholds.slot(firstThreshold, number));
-    return code.call("enterLoop").store(OBJECT, body.contextSlot + depth);
+    return code.call("enterLoop").store(Snippet.OBJECT, body.contextSlot + depth);
   }
 
   /** The code from {@link #poll}, which goes on to the polling version if there is one. */
@@ -230,12 +228,12 @@ final class WovenLoop {
     }
     caseOf(code, declined);
     if (versions == Versions.NEST_AFTER_VISIT) {
-      code.op(Opcodes.DUP).call("contextAfter").store(OBJECT, body.contextSlot + depth);
+      code.op(Opcodes.DUP).call("contextAfter").store(Snippet.OBJECT, body.contextSlot + depth);
       code.call("leadsToCopy").number(Thresholds.slot(firstThreshold, number) + Thresholds.COPY);
       return code.call("isOn").op(Opcodes.IAND).jump(Opcodes.IFNE, starts.original);
     }
     return versions.staysInPolling()
-        ? code.call("contextAfter").store(OBJECT, body.contextSlot + depth)
+        ? code.call("contextAfter").store(Snippet.OBJECT, body.contextSlot + depth)
         : code.op(Opcodes.POP);
   }
 
@@ -340,7 +338,7 @@ final class WovenLoop {
     } else if (frameType.equals(Opcodes.DOUBLE)) {
       code.op(Opcodes.DCONST_0).store(Type.DOUBLE_TYPE, slot);
     } else {
-      code.op(Opcodes.ACONST_NULL).store(OBJECT, slot);
+      code.op(Opcodes.ACONST_NULL).store(Snippet.OBJECT, slot);
     }
   }
 }
