@@ -90,15 +90,9 @@ public final class WeavingEnvironment {
     this.lambdas = new RegionLambdas(classes);
     this.discovery = new DiscoveryBudget(config.when() == Config.When.PROFITABLE);
     this.mayHoldData = mayHoldData(config);
-    boolean promises = !config.data().isEmpty();
-    boolean privateState = false;
-    for (Rule rule : config.offload()) {
-      promises |= Role.declares(rule);
-      privateState |= rule.privateState();
-    }
-    this.hasPromises = mayHoldData && promises;
+    this.hasPromises = mayHoldData && declaresData(config);
     this.promiseGuards = new PromiseGuards(config, hasPromises);
-    this.tracksAlways = mayHoldData && (promises || privateState);
+    this.tracksAlways = needsEveryGuard(config);
     if (tracksAlways) {
       Thresholds.enableGuards();
     }
@@ -157,8 +151,20 @@ public final class WeavingEnvironment {
   }
 
   /** Whether a promise may keep data on a device that a frame without guards would miss. */
+  public static boolean needsEveryGuard(Config config) {
+    return mayHoldData(config) && (declaresData(config) || config.keepsData());
+  }
+
   boolean needsEveryGuard() {
     return tracksAlways;
+  }
+
+  private static boolean declaresData(Config config) {
+    boolean declares = !config.data().isEmpty();
+    for (Rule rule : config.offload()) {
+      declares |= Role.declares(rule);
+    }
+    return declares;
   }
 
   /**

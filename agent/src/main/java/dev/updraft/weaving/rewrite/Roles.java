@@ -76,20 +76,23 @@ final class Roles {
         markLambdas(method, rule);
       }
     }
-    boolean anyRegion = false;
+    List<MethodNode> roots = new ArrayList<>();
     for (MethodNode method : bodies.values()) {
       if (isRoot(method)) {
-        anyRegion = true;
-        add(method);
+        // Time loops come last, because one that a marked method calls has that method's rule.
+        roots.add(holdsTimeLoop(method) ? roots.size() : 0, method);
       }
     }
+    for (MethodNode root : roots) {
+      add(root, holdsTimeLoop(root) ? new SetUpCalls(root) : null);
+    }
     // A nested class may call back into this one while a frame of it is running.
-    if (anyRegion && !isMarkedInBulk() && hasUnchosenLoop()) {
+    if (!roots.isEmpty() && !isMarkedInBulk() && hasUnchosenLoop()) {
       addLoopsReachedFrom(nested.into(type));
     }
     for (Map.Entry<String, MethodNode> method : bodies.entrySet()) {
       if (requested.contains(method.getKey())) {
-        add(method.getValue());
+        add(method.getValue(), null);
       }
     }
     return chosen;
@@ -116,7 +119,7 @@ final class Roles {
     while (!open.isEmpty()) {
       MethodNode method = open.remove(open.size() - 1);
       if (LoopScan.hasLoop(method)) {
-        add(method);
+        add(method, null);
       }
       for (AbstractInsnNode instruction : method.instructions) {
         MethodNode callee = ownTarget(instruction);
@@ -127,7 +130,8 @@ final class Roles {
     }
   }
 
-  private void add(MethodNode root) {
+  /** Adds a method and its callees, but for the large ones of its own {@code setUp} calls. */
+  private void add(MethodNode root, @Nullable SetUpCalls setUp) {
     List<MethodNode> open = new ArrayList<>(List.of(root));
     while (!open.isEmpty()) {
       MethodNode method = open.remove(open.size() - 1);
@@ -135,12 +139,23 @@ final class Roles {
         chosen.put(method, roleOf(method, true));
         for (AbstractInsnNode instruction : method.instructions) {
           MethodNode callee = ownTarget(instruction);
-          if (callee != null && isWorthWeaving(callee)) {
+          if (callee != null
+              && !(method == root && setUp != null && setUp.isLarge(instruction, callee))
+              && isWorthWeaving(callee)) {
             open.add(callee);
           }
         }
       }
     }
+  }
+
+  /** Whether a method has {@link SetUpCalls} that may stay without guards. */
+  private boolean holdsTimeLoop(MethodNode method) {
+    return config.when() == Config.When.PROFITABLE
+        && !WeavingEnvironment.needsEveryGuard(config)
+        && ruleNaming(method) == null
+        && !derivedRules.containsKey(method)
+        && LoopScan.repeatsCall(method, marked::mayRunMarked);
   }
 
   /** Whether a method is woven for its own sake, and not because a woven one calls it. */

@@ -1,6 +1,7 @@
 package dev.updraft.weaving.rewrite;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.Config;
 import dev.updraft.config.ConfigException;
@@ -10,8 +11,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 class RolesTest {
   /** A class with loops that its nested classes call in several ways, and one that none calls. */
@@ -57,6 +63,37 @@ class RolesTest {
     }
   }
 
+  static class Steps {
+    static void run(int[] a) {
+      largeSetUp(a);
+      for (int step = 0; step < 10; step++) {
+        marked(a);
+        largeStep(a);
+      }
+      smallCheck(a);
+    }
+
+    static void start(int[] a) {
+      run(a);
+    }
+
+    static void marked(int[] a) {
+      a[0]++;
+    }
+
+    static void largeSetUp(int[] a) {
+      a[1]++;
+    }
+
+    static void largeStep(int[] a) {
+      a[2]++;
+    }
+
+    static void smallCheck(int[] a) {
+      a[3]++;
+    }
+  }
+
   @Test
   void onlyTheLoopsThatNestedClassesMayReachAreWovenAlongWithAMarkedMethod() throws Exception {
     assertEquals(List.of("inherited", "marked", "viaHelper"), woven(getClass().getClassLoader()));
@@ -69,12 +106,45 @@ class RolesTest {
         woven(ClassLoader.getPlatformClassLoader()));
   }
 
+  @Test
+  void aLargeMethodThatIsCalledOnlyBeforeATimeLoopIsNotWoven() throws Exception {
+    assertEquals(List.of("largeStep", "marked", "run", "smallCheck"), wovenOfSteps("", ""));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"when: always,''", "'',resident: [a]", "'',create: [a]", "'',private-state: true"})
+  void itIsWovenWhereEveryTransferCounts(String topLevel, String ofRule) throws Exception {
+    assertTrue(wovenOfSteps(topLevel, "    " + ofRule).contains("largeSetUp"));
+  }
+
+  @Test
+  void itIsWovenIfAMarkedMethodHandsItsRuleOnToIt() throws Exception {
+    String start = "  - method: " + Steps.class.getName() + "#start";
+    assertTrue(wovenOfSteps("", start).contains("largeSetUp"));
+  }
+
+  private static List<String> wovenOfSteps(String before, String after)
+      throws ConfigException, IOException {
+    String rule = "\noffload:\n  - method: " + Steps.class.getName() + "#marked\n";
+    return woven(Steps.class, before + rule + after, Steps.class.getClassLoader());
+  }
+
   private static List<String> woven(ClassLoader loader) throws ConfigException, IOException {
-    Config config =
-        ConfigReader.parse(
-            "backend: threads\noffload:\n  - method: " + Outer.class.getName() + "#marked\n");
+    String config = "backend: threads\noffload:\n  - method: " + Outer.class.getName() + "#marked";
+    return woven(Outer.class, config, loader);
+  }
+
+  /** The methods whose names start with "large" are padded. */
+  private static List<String> woven(Class<?> owner, String text, ClassLoader loader)
+      throws ConfigException, IOException {
+    Config config = ConfigReader.parse(text);
     ClassNode type = new ClassNode();
-    new ClassReader(Outer.class.getName()).accept(type, 0);
+    new ClassReader(owner.getName()).accept(type, 0);
+    for (MethodNode method : type.methods) {
+      for (int i = 0; i < 1000 && method.name.startsWith("large"); i++) {
+        method.instructions.insert(new InsnNode(Opcodes.NOP));
+      }
+    }
     MarkedCalls marked = new MarkedCalls(config.offload(), new Supertypes(loader, new HashMap<>()));
     return new Roles(config, new Relevance(config), marked, type)
         .choose(Set.of(), new NestedCalls(loader, new HashMap<>())).keySet().stream()
