@@ -168,10 +168,6 @@ final class Roles {
       return false;
     }
     Role role = roleOf(method, false);
-    // A lambda that only computes would open a region for each element that it is called for.
-    if (role.rule() != null && !role.named() && !needsGuards(method) && !mayLeadToLoop(method)) {
-      return false;
-    }
     if (!role.opensRegion() || role.keepsPrivateState() || !role.data().isEmpty()) {
       return role.opensRegion();
     }
@@ -257,7 +253,7 @@ final class Roles {
 
   private Role roleOf(MethodNode method, boolean chosenAnyway) {
     Rule named = ruleNaming(method);
-    Rule rule = named != null ? named : derivedRules.get(method);
+    Rule rule = named != null ? named : derivedRule(method);
     List<DataRule> data = new ArrayList<>();
     for (DataRule each : config.data()) {
       if (names(each.enter(), method)
@@ -276,6 +272,19 @@ final class Roles {
       }
     }
     return opens || keeps ? new Role(rule, named != null, true, keeps, data) : Role.CALLEE;
+  }
+
+  /**
+   * The rule of a lambda or an override, if it has any use for one. Otherwise it would open a
+   * region for each element that it is called for.
+   */
+  private @Nullable Rule derivedRule(MethodNode method) {
+    Rule rule = derivedRules.get(method);
+    return rule != null
+            && (mayLeadToLoop(method)
+                || (WeavingEnvironment.needsEveryGuard(config) && needsGuards(method)))
+        ? rule
+        : null;
   }
 
   private @Nullable Rule ruleNaming(MethodNode method) {

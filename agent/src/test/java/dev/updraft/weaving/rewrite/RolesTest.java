@@ -6,10 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.updraft.config.Config;
 import dev.updraft.config.ConfigException;
 import dev.updraft.config.ConfigReader;
+import dev.updraft.weaving.hooks.Role;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +64,13 @@ class RolesTest {
           }
         };
       }
+    }
+  }
+
+  static class Elements {
+    static void marked(int[] a) {
+      IntStream.range(0, a.length).forEach(i -> a[i] = i);
+      IntStream.range(0, a.length).forEach(i -> Outer.unrelated(a));
     }
   }
 
@@ -123,6 +134,22 @@ class RolesTest {
     assertTrue(wovenOfSteps("", start).contains("largeSetUp"));
   }
 
+  @Test
+  void aLambdaThatLeadsToNoLoopOpensNoRegionUnlessAPromiseNeedsItsGuards() throws Exception {
+    String marking = "offload:\n  - method: " + Elements.class.getName() + "#marked\n";
+    assertEquals(List.of(true, false, true), opensRegions(marking));
+    assertEquals(List.of(true, true, true), opensRegions(marking + "    resident: [a]"));
+    assertEquals(List.of(true, true), opensRegions("backend: threads\n" + marking));
+  }
+
+  /** Whether each woven method of {@link Elements} opens a region, in the order of the source. */
+  private static List<Boolean> opensRegions(String config) throws ConfigException, IOException {
+    return roles(Elements.class, config, Elements.class.getClassLoader()).entrySet().stream()
+        .sorted(Comparator.comparing(role -> role.getKey().name.replace("marked", "")))
+        .map(role -> role.getValue().opensRegion())
+        .toList();
+  }
+
   private static List<String> wovenOfSteps(String before, String after)
       throws ConfigException, IOException {
     String rule = "\noffload:\n  - method: " + Steps.class.getName() + "#marked\n";
@@ -134,8 +161,13 @@ class RolesTest {
     return woven(Outer.class, config, loader);
   }
 
+  private static List<String> woven(Class<?> owner, String config, ClassLoader loader)
+      throws ConfigException, IOException {
+    return roles(owner, config, loader).keySet().stream().map(each -> each.name).sorted().toList();
+  }
+
   /** The methods whose names start with "large" are padded. */
-  private static List<String> woven(Class<?> owner, String text, ClassLoader loader)
+  private static Map<MethodNode, Role> roles(Class<?> owner, String text, ClassLoader loader)
       throws ConfigException, IOException {
     Config config = ConfigReader.parse(text);
     ClassNode type = new ClassNode();
@@ -147,9 +179,6 @@ class RolesTest {
     }
     MarkedCalls marked = new MarkedCalls(config.offload(), new Supertypes(loader, new HashMap<>()));
     return new Roles(config, new Relevance(config), marked, type)
-        .choose(Set.of(), new NestedCalls(loader, new HashMap<>())).keySet().stream()
-            .map(method -> method.name)
-            .sorted()
-            .toList();
+        .choose(Set.of(), new NestedCalls(loader, new HashMap<>()));
   }
 }
