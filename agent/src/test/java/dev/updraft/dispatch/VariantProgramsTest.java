@@ -36,7 +36,7 @@ import fixtures.Nests;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.Type;
 
 /** Which kernels may run an entry while those for its own sizes are being compiled. */
 class VariantProgramsTest {
@@ -76,11 +76,10 @@ class VariantProgramsTest {
   }
 
   private static Plan plan(LiveWorld world) {
-    ClassNode type = CLASSES.declaration(Nests.class).orElseThrow();
     MethodFlow flow =
         MethodFlow.of(
-            type.name,
-            type.methods.stream().filter(one -> one.name.equals("ikj")).findAny().orElseThrow());
+            Type.getInternalName(Nests.class),
+            CLASSES.methods(Nests.class, "ikj"::equals).get(0).method());
     NaturalLoop loop = flow.loops().get(0);
     LoopBoundary boundary = LoopBoundary.of(flow, loop).orElseThrow();
     LoopSite site = new LoopSite("test", flow, loop, boundary, Nests.class, true, false);

@@ -5,7 +5,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.ref.SoftReference;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,12 +12,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
-import org.objectweb.asm.tree.MethodNode;
 
 /**
  * Access to the code and the data of loaded classes. No method initialises a class, and none keeps
@@ -64,7 +62,8 @@ public final class Classes implements AutoCloseable {
     }
   }
 
-  private record Parsed(@Nullable ClassNode node, Map<String, MethodCode> methods) {}
+  /** It is empty if the class's code cannot be known. */
+  private record Parsed(Optional<ParsedClass> content) {}
 
   private Classes(@Nullable LiveClassFiles live) {
     this.live = live;
@@ -175,11 +174,11 @@ public final class Classes implements AutoCloseable {
   }
 
   /**
-   * Returns a class as it was before weaving, without frames. The node is shared and must not be
-   * changed.
+   * Returns a class as it was before weaving. Only {@link #code} gives the instructions of its
+   * methods. The node is shared and must not be changed.
    */
   public Optional<ClassNode> declaration(Class<?> type) {
-    return Optional.ofNullable(parsed(type).node());
+    return parsed(type).content().map(found -> found.declaration);
   }
 
   /**
@@ -187,7 +186,16 @@ public final class Classes implements AutoCloseable {
    * captured fields and calls the implementation.
    */
   public Optional<MethodCode> code(Class<?> owner, String name, String descriptor) {
-    return Optional.ofNullable(parsed(owner).methods().get(name + descriptor));
+    return parsed(owner).content().flatMap(found -> found.code(name + descriptor));
+  }
+
+  /** The code of those of a class's own methods whose names pass a test. */
+  public List<MethodCode> methods(Class<?> owner, Predicate<String> named) {
+    return declaration(owner).stream()
+        .flatMap(type -> type.methods.stream())
+        .filter(method -> named.test(method.name))
+        .flatMap(method -> code(owner, method.name, method.desc).stream())
+        .toList();
   }
 
   /** The method that {@code invokestatic} runs, or that another call starts its search from. */
@@ -326,7 +334,7 @@ public final class Classes implements AutoCloseable {
         before = known.redefinitions;
       }
       // Reading a class takes the JVM's own locks, so no lock is held meanwhile.
-      Parsed fresh = parse(type);
+      Parsed fresh = new Parsed(parse(type));
       synchronized (known) {
         parsed = known.find();
         if (parsed == null && known.redefinitions == before) {
@@ -338,27 +346,13 @@ public final class Classes implements AutoCloseable {
     return parsed;
   }
 
-  private Parsed parse(Class<?> type) {
-    ClassNode node;
+  private Optional<ParsedClass> parse(Class<?> type) {
     if (LambdaClasses.isLambda(type)) {
-      node = lambdas.rebuild(type);
-    } else {
-      ClassFiles files = live == null ? ClassFiles::resource : live;
-      byte[] bytes = type.isArray() || type.isPrimitive() ? null : files.read(type).orElse(null);
-      if (bytes == null) {
-        return new Parsed(null, Map.of());
-      }
-      node = new ClassNode();
-      new ClassReader(bytes).accept(node, ClassReader.SKIP_FRAMES);
+      return Optional.of(ParsedClass.ofTree(type, lambdas.rebuild(type)));
     }
-    Map<String, MethodCode> methods = new HashMap<>();
-    for (MethodNode method : node.methods) {
-      if (method.instructions.size() > 0) {
-        // The list numbers its instructions on first use, which threads must not race to do.
-        method.instructions.get(0);
-      }
-      methods.put(method.name + method.desc, new MethodCode(type, method));
-    }
-    return new Parsed(node, methods);
+    ClassFiles files = live == null ? ClassFiles::resource : live;
+    return type.isArray() || type.isPrimitive()
+        ? Optional.empty()
+        : files.read(type).map(bytes -> ParsedClass.ofFile(type, bytes));
   }
 }

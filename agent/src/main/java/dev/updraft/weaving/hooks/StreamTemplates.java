@@ -14,7 +14,6 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
-import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -131,9 +130,7 @@ final class StreamTemplates {
   }
 
   private static MethodNode code(Classes classes, String template) {
-    ClassNode type = classes.declaration(Loops.class).orElseThrow();
-    MethodNode original =
-        type.methods.stream().filter(each -> each.name.equals(template)).findAny().orElseThrow();
+    MethodNode original = classes.methods(Loops.class, template::equals).get(0).method();
     MethodNode method = new MethodNode(original.access, template, original.desc, null, null);
     synchronized (original) {
       original.accept(method);

@@ -4,6 +4,7 @@ import dev.updraft.config.Config;
 import dev.updraft.flow.MethodFlow;
 import dev.updraft.ir.Refusal;
 import dev.updraft.log.Log;
+import dev.updraft.weaving.classes.ParsedClass;
 import dev.updraft.weaving.classes.StoredBytes;
 import dev.updraft.weaving.hooks.Bytecodes;
 import dev.updraft.weaving.hooks.MethodEntry;
@@ -224,7 +225,7 @@ final class ClassWeaver {
         publishes,
         () -> {
           ClassReader file = new ClassReader(stored.get());
-          return MethodFlow.of(owner, MethodDraft.read(file, key, ClassReader.SKIP_FRAMES));
+          return MethodFlow.of(owner, ParsedClass.readMethod(file, key, ClassReader.SKIP_FRAMES));
         });
   }
 

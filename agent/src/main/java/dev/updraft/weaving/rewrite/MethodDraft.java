@@ -2,6 +2,7 @@ package dev.updraft.weaving.rewrite;
 
 import dev.updraft.ir.Refusal;
 import dev.updraft.support.JvmOptions;
+import dev.updraft.weaving.classes.ParsedClass;
 import dev.updraft.weaving.hooks.MethodEntry;
 import dev.updraft.weaving.hooks.Role;
 import dev.updraft.weaving.hooks.Thresholds;
@@ -18,7 +19,6 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.CodeSizeEvaluator;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -51,10 +51,7 @@ final class MethodDraft implements Runnable {
   private @Nullable Woven woven;
   private @Nullable Throwable failure;
 
-  /**
-   * What the drafts of one class have in common. The {@code file} changes nothing but its cache of
-   * immutable constants, so threads may share it.
-   */
+  /** What the drafts of one class have in common. */
   record Shared(
       WeavingEnvironment environment,
       boolean verifies,
@@ -84,22 +81,6 @@ final class MethodDraft implements Runnable {
     this.known = known;
     this.firstThreshold = known == null ? -1 : known.entry().firstThreshold();
     this.id = known == null ? MethodEntry.reserve() : known.entry().id();
-  }
-
-  /** Reads one method of a class file. */
-  static MethodNode read(ClassReader file, String key, int options) {
-    ClassNode holder =
-        new ClassNode(Opcodes.ASM9) {
-          @Override
-          public @Nullable MethodVisitor visitMethod(
-              int access, String name, String descriptor, String signature, String[] exceptions) {
-            return key.startsWith(name) && key.equals(name + descriptor)
-                ? super.visitMethod(access, name, descriptor, signature, exceptions)
-                : null;
-          }
-        };
-    file.accept(holder, options);
-    return holder.methods.get(0);
   }
 
   boolean isNew() {
@@ -164,7 +145,9 @@ final class MethodDraft implements Runnable {
   private record Attempt(Woven woven, GatedLoops loops) {}
 
   private Attempt attempt(WeavingLevel level, BitSet omitted) throws CannotWeave {
-    MethodNode code = read(shared.file, original.name + original.desc, ClassReader.EXPAND_FRAMES);
+    MethodNode code =
+        ParsedClass.readMethod(
+            shared.file, original.name + original.desc, ClassReader.EXPAND_FRAMES);
     MethodBody body = new MethodBody(shared.type, code, source);
     MethodWeaver weaver =
         new MethodWeaver(body, role, level, !shared.environment.offloadsAlways(), omitted);

@@ -1,9 +1,9 @@
 package dev.updraft.weaving.rewrite;
 
 import dev.updraft.weaving.classes.Classes;
+import dev.updraft.weaving.classes.MethodCode;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -18,8 +18,8 @@ final class RunningLoops {
 
   RunningLoops(Class<?> type, Classes classes) {
     this.type = type;
-    for (MethodNode method :
-        classes.declaration(type).map(node -> node.methods).orElse(List.of())) {
+    for (MethodCode code : classes.methods(type, name -> true)) {
+      MethodNode method = code.method();
       if (LoopScan.hasLoop(method)) {
         names.add(method.name);
         keys.add(method.name + method.desc);

@@ -37,7 +37,7 @@ import dev.updraft.weaving.gate.LoopSite;
 import fixtures.Nests;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodNode;
 
 /** How a config's loop keys and a running program's values reach the compiler. */
@@ -98,10 +98,8 @@ class SiteCompilerTest {
 
   /** Of the first loop of a method, whose locals but the parameters are 0 as it starts. */
   private Verdict verdict(String name, Object... arguments) {
-    ClassNode type = CLASSES.declaration(Nests.class).orElseThrow();
-    MethodNode method =
-        type.methods.stream().filter(one -> one.name.equals(name)).findAny().orElseThrow();
-    MethodFlow flow = MethodFlow.of(type.name, method);
+    MethodNode method = CLASSES.methods(Nests.class, name::equals).get(0).method();
+    MethodFlow flow = MethodFlow.of(Type.getInternalName(Nests.class), method);
     NaturalLoop loop = flow.loops().get(0);
     LoopBoundary boundary = LoopBoundary.of(flow, loop).orElseThrow();
     LoopSite site = new LoopSite(name, flow, loop, boundary, Nests.class, true, false);
