@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
@@ -30,7 +29,7 @@ final class Loaders {
     /** The methods of definitions that were replaced, whose code may still run. */
     final Queue<MethodEntry> replaced = new ConcurrentLinkedQueue<>();
 
-    final Map<String, Set<String>> supertypes = new ConcurrentHashMap<>();
+    final Map<String, List<String>> supertypes = new ConcurrentHashMap<>();
 
     final Map<String, Predicate<String>> calledByNested = new ConcurrentHashMap<>();
 

@@ -15,25 +15,21 @@ import org.objectweb.asm.ClassReader;
  * Finds the supertypes of a loader's classes in their class files, without loading any. Those of
  * the JDK are left out. All names are internal ones.
  *
- * @param known caches what has been read through this loader
+ * @param known caches the direct supertypes that have been read through this loader
  */
-public record Supertypes(ClassLoader loader, Map<String, Set<String>> known) {
+public record Supertypes(ClassLoader loader, Map<String, List<String>> known) {
   private static final int MOST = 64;
   private static final int LARGEST_CLASS = 16 << 20;
 
   /** Those of a class whose file the loader can find. */
   Set<String> of(String type) {
-    Set<String> found = known.get(type);
-    if (found == null) {
-      found = new HashSet<>();
-      List<String> open = new ArrayList<>(parents(type));
-      while (!open.isEmpty() && found.size() < MOST) {
-        String parent = open.remove(open.size() - 1);
-        if (!JdkCalls.isJdk(parent) && found.add(parent)) {
-          open.addAll(parents(parent));
-        }
+    Set<String> found = new HashSet<>();
+    List<String> open = new ArrayList<>(parents(type));
+    while (!open.isEmpty() && found.size() < MOST) {
+      String parent = open.remove(open.size() - 1);
+      if (!JdkCalls.isJdk(parent) && found.add(parent)) {
+        open.addAll(parents(parent));
       }
-      known.put(type, found);
     }
     return found;
   }
@@ -48,6 +44,15 @@ public record Supertypes(ClassLoader loader, Map<String, Set<String>> known) {
   }
 
   private List<String> parents(String type) {
+    List<String> parents = known.get(type);
+    if (parents == null) {
+      parents = readParents(type);
+      known.put(type, parents);
+    }
+    return parents;
+  }
+
+  private List<String> readParents(String type) {
     ClassReader file = read(loader, type);
     try {
       return file == null ? List.of() : parents(file);
