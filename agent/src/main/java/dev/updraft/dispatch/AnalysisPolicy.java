@@ -99,6 +99,25 @@ final class AnalysisPolicy {
             timer.totalNanos());
   }
 
+  /**
+   * Whether the loop keeps the cores busy with parallel streams, in a process that is so far too
+   * short for its first analysis.
+   */
+  boolean isPremature(LoopEntry entry, EntryTimer timer) {
+    return gate.hotness.timed() >= FIRST_COMPILE
+        && isMostlyInStreams()
+        && !gate.specialisations.wasAnalysed()
+        && !isAffordable(believed(entry, timer, later(entry, timer)));
+  }
+
+  /** Counts time in which the loop was not watched, and returns the streams' usual part of it. */
+  double addUnwatched(double nanos) {
+    double ofStreams = nanos * inStreams / gate.hotness.timed();
+    inStreams += ofStreams;
+    gate.hotness.addTimed(nanos);
+    return ofStreams;
+  }
+
   private boolean isWanted(LoopEntry entry, EntryTimer timer) {
     Hotness hotness = gate.hotness;
     double foreseen = dispatch.jitIsIdle() ? rest(entry, timer) + later(entry, timer) : 0;
@@ -128,11 +147,21 @@ final class AnalysisPolicy {
 
   /** Whether the loop is worth what an analysis takes from the program's own threads. */
   private boolean repaysBusyCores(LoopEntry entry, EntryTimer timer, double foreseen) {
-    int threads = gate.concurrentEntries();
-    double believed = timer.hasOutlastedJit() ? foreseen : Math.min(foreseen, later(entry, timer));
-    believed = gate.hotness.timed() / threads >= CONTENDED_WARM_UP ? believed : 0;
-    return (!competesForCores() || gate.hotness.repaysBusyCores(believed, threads))
+    double believed = believed(entry, timer, foreseen);
+    return (!competesForCores() || gate.hotness.repaysBusyCores(believed, gate.concurrentEntries()))
         && isAffordable(believed);
+  }
+
+  /** The part of a forecast that counts on busy cores. */
+  private double believed(LoopEntry entry, EntryTimer timer, double foreseen) {
+    if (gate.hotness.timed() / gate.concurrentEntries() < CONTENDED_WARM_UP) {
+      return 0;
+    }
+    return timer.hasOutlastedJit() ? foreseen : Math.min(foreseen, later(entry, timer));
+  }
+
+  private boolean isMostlyInStreams() {
+    return dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2;
   }
 
   /** Whether the program's own threads run the loop on all cores, or have done so. */
@@ -152,9 +181,7 @@ final class AnalysisPolicy {
    * seconds. So such a loop waits until the process is long enough to bear an analysis in vain.
    */
   private boolean isAffordable(double foreseen) {
-    boolean usesAllCores =
-        runsOnAllCores() || (dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2);
-    return !usesAllCores
+    return !(runsOnAllCores() || isMostlyInStreams())
         || dispatch.accelerator.isStarted()
         || gate.hotness.lengthOfProcess((double) dispatch.uptime(), foreseen)
             >= BreakEven.SHORTEST_BUSY_PROCESS;

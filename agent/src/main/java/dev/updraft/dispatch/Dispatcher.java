@@ -156,6 +156,11 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   }
 
   @Override
+  public boolean passesOverStreams() {
+    return parallelStreams.arePassedOver(clock);
+  }
+
+  @Override
   public boolean repaysWeaving(int instructions) {
     return !mayLeaveCalleesAlone() || breakEven.repaysWeaving(instructions);
   }

@@ -64,6 +64,7 @@ final class LoopGate implements Gate {
   /** How often it may still run one iteration, in the hope that this initialises a class. */
   int retries = 2;
 
+  private final EntrySampling sampling = new EntrySampling(this);
   private final long leastSpan;
 
   private int untimedEntries;
@@ -141,6 +142,7 @@ final class LoopGate implements Gate {
     dispatch.busyThreads.note(now);
     EntryTimer timer = (EntryTimer) entry.attachment();
     if (timer == null) {
+      sampling.settle(now);
       try {
         timer = new EntryTimer(entry.span(), hotness.entries.expected(entry.span()), now);
       } catch (OutOfMemoryError e) {
@@ -175,6 +177,11 @@ final class LoopGate implements Gate {
     if ((waiting.mustDecideNow(entry) && (waiting.mayReorder(entry) || specialisations.isEmpty()))
         || attempts.isDue(entry, timer)) {
       return true;
+    }
+    if (sampling.passesOver(entry, timer, now)) {
+      entry.attach(null);
+      entry.passOver();
+      return false;
     }
     entry.setTooShort(analysis.isTooShort(entry, timer));
     entry.revisitAfter(analysis.isWatchedInVain(entry, timer) ? 0 : timer.nextVisit());

@@ -10,6 +10,8 @@ final class ParallelStreams {
 
   private long total;
   private long firstStart;
+  private boolean mayBePassedOver;
+  private long passedOverUntil;
 
   /** Counts a stream that has just ended. */
   void ran(long nanos, long now) {
@@ -17,6 +19,16 @@ final class ParallelStreams {
       firstStart = now - nanos;
     }
     total += nanos;
+  }
+
+  /** The streams before this time probably belong to an entry that is not being watched. */
+  void passOverUntil(long end) {
+    passedOverUntil = end;
+    mayBePassedOver = true;
+  }
+
+  boolean arePassedOver(Clock clock) {
+    return mayBePassedOver && clock.now() - passedOverUntil < 0;
   }
 
   long totalNanos() {

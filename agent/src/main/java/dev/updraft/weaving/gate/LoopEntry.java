@@ -19,6 +19,7 @@ public final class LoopEntry {
 
   private boolean hasStandIns;
   private boolean isTooShort;
+  private boolean isPassedOver;
   private boolean hasLongRest;
   private boolean wantsRealValues;
   private @Nullable Object attachment;
@@ -123,6 +124,15 @@ public final class LoopEntry {
 
   public void setTooShort(boolean tooShort) {
     isTooShort = tooShort;
+  }
+
+  /** Whether it is to run without a context, so that its calls and streams have no hooks. */
+  public boolean isPassedOver() {
+    return isPassedOver;
+  }
+
+  public void passOver() {
+    isPassedOver = true;
   }
 
   /** Notes that it is no longer timed, and that its rest will take much longer than a compile. */

@@ -35,6 +35,11 @@ public interface Offloader {
     return 1;
   }
 
+  /** Whether streams that start now probably belong to a {@link LoopEntry#passOver} entry. */
+  default boolean passesOverStreams() {
+    return false;
+  }
+
   /** Whether a method with so many instructions is worth weaving although it is not marked. */
   default boolean repaysWeaving(int instructions) {
     return true;

@@ -50,7 +50,7 @@ public final class Hooks {
         entry.called(method.environment);
       }
       RegionFrame frame = handoff.take(entry, method);
-      return frame != null || !opens
+      return frame != null || !opens || method.isPassedOver()
           ? frame
           : new RegionFrame(method, null, false, asTask, handoff);
     } catch (OutOfMemoryError e) {

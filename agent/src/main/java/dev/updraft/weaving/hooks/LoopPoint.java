@@ -127,7 +127,8 @@ public final class LoopPoint extends HookPoint {
     if (hasDeviceData) {
       lastSpan = span;
     }
-    if (thresholds.isCovered() && (outer == null || !outer.isBusy())) {
+    if ((thresholds.isCovered() && (outer == null || !outer.isBusy()))
+        || (outer == null && method.isPassedOver())) {
       return null;
     }
     // A loop that no marked method has called yet gets no gate.
@@ -281,9 +282,9 @@ public final class LoopPoint extends HookPoint {
     return keepsPolling ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
   }
 
-  /** Only a nest that has a copy without hooks gains by being watched no longer. */
+  /** Of the entries that are too short, only those with a copy gain by being watched no longer. */
   private boolean isLeftAlone(@Nullable LoopEntry entry) {
-    return form.isClosedNest() && entry != null && entry.isTooShort();
+    return entry != null && (entry.isPassedOver() || (form.isClosedNest() && entry.isTooShort()));
   }
 
   /** The original loop has ended. */

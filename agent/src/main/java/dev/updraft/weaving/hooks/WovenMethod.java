@@ -118,6 +118,14 @@ public final class WovenMethod {
     return guarded;
   }
 
+  /** Whether a call that got no region probably comes from an entry that is not being watched. */
+  boolean isPassedOver() {
+    return (isLambdaBody || loops == 0)
+        && !role.named()
+        && !environment.needsEveryGuard()
+        && environment.offloader.passesOverStreams();
+  }
+
   Class<?> owner() {
     if (owner == null) {
       link();

@@ -13,10 +13,13 @@ import dev.updraft.weaving.gate.Gate;
 import dev.updraft.weaving.gate.LiveValues;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopSite;
+import dev.updraft.weaving.gate.RegionRun;
 import fixtures.Shapes;
 import fixtures.TimeSteps;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToIntBiFunction;
 import org.junit.jupiter.api.AfterEach;
@@ -251,6 +254,27 @@ class GateTest {
     program.call(TimeSteps.class, "run", failsAt);
     assertEquals("" + places, program.call(TimeSteps.class, "places"));
     program.runsLikePlain(TimeSteps.class, "run", failsAt);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, 1", "true, 201"})
+  void anEntryThatIsPassedOverHandsItsRegionToNothingWithinIt(boolean passes, int count)
+      throws ConfigException {
+    Set<RegionRun> regions = new HashSet<>();
+    program.gates =
+        site ->
+            new Scripted(site, (unused, values) -> Gate.DECLINED) {
+              @Override
+              public boolean observe(LoopEntry entry) {
+                regions.add(entry.region());
+                if (passes) {
+                  entry.passOver();
+                }
+                return false;
+              }
+            };
+    program.attach(marking("TimeSteps#run")).runsLikePlain(TimeSteps.class, "run", -1);
+    assertEquals(count, regions.size());
   }
 
   private void gates(ToIntBiFunction<LoopSite, LiveValues> script) {
