@@ -41,6 +41,14 @@ public final class Validity {
     journal = open;
   }
 
+  /**
+   * Lets the journal go on without this entry. No code can reach its array again, so the host's
+   * elements stay as the journal needs them.
+   */
+  public void leaveJournal() {
+    journal = null;
+  }
+
   /** Comes before the host's elements change, or can change unnoticed. Allocates nothing. */
   public void endJournal() {
     Journal last = journal;

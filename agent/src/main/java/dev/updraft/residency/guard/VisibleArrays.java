@@ -159,6 +159,7 @@ public final class VisibleArrays {
           array,
           mapped -> {
             if (mapped.isConfined() || !onlyIfConfined) {
+              mapped.validity().leaveJournal();
               discard(mapped, site);
             }
           });

@@ -1,5 +1,6 @@
 package dev.updraft.residency.scope;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.residency.DeviceLostError;
@@ -20,6 +21,23 @@ class ReplayTest {
       with += survives(seed, true) ? 1 : 0;
     }
     assertTrue(with > without + PROGRAMS / 10, with + " with replay, and " + without + " without");
+  }
+
+  @Test
+  void launchesAreReplayedAfterAScratchArrayOfTheirsHasDied() {
+    Rig rig = new Rig();
+    rig.replays = true;
+    int[] array = Rig.ints(5000);
+    int[] expected = Rig.swept(array, 2);
+    int[] scratch = new int[array.length];
+    rig.scope.allocations().allocated(scratch, true);
+    rig.run(Sweep.of(array, scratch));
+    rig.run(Sweep.of(scratch, array));
+    rig.scope.allocations().dead(scratch);
+    rig.device.failWhen(call -> true);
+    rig.scope.readAll(array, Rig.HOST);
+    assertArrayEquals(expected, array);
+    close(rig);
   }
 
   private static boolean survives(int seed, boolean replays) {
