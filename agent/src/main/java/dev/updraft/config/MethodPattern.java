@@ -30,15 +30,16 @@ public record MethodPattern(ClassPattern owner, String name, @Nullable List<Stri
 
   /** Whether this stands for a method, which is named as in a class file. */
   public boolean matches(String internalName, String methodName, String descriptor) {
-    return owner.matches(internalName)
-        && matchesName(internalName, methodName)
+    // Many patterns share a class, so the name tells them apart sooner.
+    return (Glob.matches(name, methodName)
+            ? owner.matches(internalName)
+            : methodName.equals("<init>") && namesConstructorOf(internalName))
         && matchesParameters(internalName, methodName, descriptor);
   }
 
-  private boolean matchesName(String internalName, String methodName) {
-    // Javadoc calls a constructor by its class's name.
-    return Glob.matches(name, methodName)
-        || (methodName.equals("<init>") && !name.contains("*") && endsInName(internalName, name));
+  /** Javadoc calls a constructor by its class's name. */
+  private boolean namesConstructorOf(String internalName) {
+    return owner.matches(internalName) && !name.contains("*") && endsInName(internalName, name);
   }
 
   private boolean matchesParameters(String internalName, String methodName, String descriptor) {

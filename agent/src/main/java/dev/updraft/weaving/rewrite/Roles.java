@@ -40,12 +40,15 @@ final class Roles {
   private final ClassNode type;
   private final Map<String, MethodNode> bodies = new LinkedHashMap<>();
 
+  private final Map<MethodNode, Rule> namedRules = new HashMap<>();
+
   /** The rules of the lambdas in marked methods, and of the methods that override marked ones. */
   private final Map<MethodNode, Rule> derivedRules = new HashMap<>();
 
   private final Map<MethodNode, Role> chosen = new LinkedHashMap<>();
   private final Map<MethodNode, Boolean> reachesNumericLoop = new HashMap<>();
   private final boolean guardsData;
+  private final boolean needsEveryGuard;
   private @Nullable Boolean bulk;
 
   Roles(Config config, Relevance relevance, MarkedCalls marked, ClassNode type) {
@@ -54,9 +57,14 @@ final class Roles {
     this.marked = marked;
     this.type = type;
     this.guardsData = WeavingEnvironment.mayHoldData(config);
+    this.needsEveryGuard = WeavingEnvironment.needsEveryGuard(config);
     for (MethodNode method : type.methods) {
       if (method.instructions.size() > 0) {
         bodies.put(method.name + method.desc, method);
+        Rule rule = config.ruleFor(type.name, method.name, method.desc).orElse(null);
+        if (rule != null && (method.access & Opcodes.ACC_BRIDGE) == 0) {
+          namedRules.put(method, rule);
+        }
       }
     }
   }
@@ -67,7 +75,7 @@ final class Roles {
    */
   Map<MethodNode, Role> choose(Set<String> requested, NestedCalls nested) {
     for (MethodNode method : bodies.values()) {
-      Rule rule = ruleNaming(method);
+      Rule rule = namedRules.get(method);
       if (rule == null && !marked.overrides.overriddenBy(type, method).isEmpty()) {
         rule = Rule.STRICT;
         derivedRules.put(method, rule);
@@ -152,8 +160,8 @@ final class Roles {
   /** Whether a method has {@link SetUpCalls} that may stay without guards. */
   private boolean holdsTimeLoop(MethodNode method) {
     return config.when() == Config.When.PROFITABLE
-        && !WeavingEnvironment.needsEveryGuard(config)
-        && ruleNaming(method) == null
+        && !needsEveryGuard
+        && !namedRules.containsKey(method)
         && !derivedRules.containsKey(method)
         && LoopScan.repeatsCall(method, marked::mayRunMarked);
   }
@@ -166,6 +174,9 @@ final class Roles {
             && !(guardsData && LoopScan.hasLoop(method) && reachesNumericLoop(method));
     if (passedOver && !relevance.hasPromises) {
       return false;
+    }
+    if (namedRules.containsKey(method) && !isMarkedInBulk()) {
+      return true;
     }
     Role role = roleOf(method, false);
     if (!role.opensRegion() || role.keepsPrivateState() || !role.data().isEmpty()) {
@@ -252,7 +263,7 @@ final class Roles {
   }
 
   private Role roleOf(MethodNode method, boolean chosenAnyway) {
-    Rule named = ruleNaming(method);
+    Rule named = namedRules.get(method);
     Rule rule = named != null ? named : derivedRule(method);
     List<DataRule> data = new ArrayList<>();
     for (DataRule each : config.data()) {
@@ -280,17 +291,9 @@ final class Roles {
    */
   private @Nullable Rule derivedRule(MethodNode method) {
     Rule rule = derivedRules.get(method);
-    return rule != null
-            && (mayLeadToLoop(method)
-                || (WeavingEnvironment.needsEveryGuard(config) && needsGuards(method)))
+    return rule != null && (mayLeadToLoop(method) || (needsEveryGuard && needsGuards(method)))
         ? rule
         : null;
-  }
-
-  private @Nullable Rule ruleNaming(MethodNode method) {
-    return (method.access & Opcodes.ACC_BRIDGE) != 0
-        ? null
-        : config.ruleFor(type.name, method.name, method.desc).orElse(null);
   }
 
   private boolean names(List<MethodPattern> patterns, MethodNode method) {
