@@ -24,8 +24,12 @@ final class AnalysisPolicy {
   /** For so long, threads that share the counters of profiled code make any forecast too long. */
   private static final double CONTENDED_WARM_UP = 300_000_000;
 
-  /** The time from a first analysis, whose code is still cold, to a gain on threads. */
-  private static final double FIRST_OFFLOAD = 500_000_000;
+  /**
+   * Up to this time of a loop, the JIT takes cores from it, and only a part of a forecast counts.
+   */
+  private static final double CONTENDED_COMPILING = 1_500_000_000;
+
+  private static final double EARLY_SHARE = 0.8;
 
   /** HotSpot has compiled a small loop by the time that it has run for so long. */
   private static final double FIRST_COMPILE = 40_000_000;
@@ -137,7 +141,8 @@ final class AnalysisPolicy {
    * it. Until HotSpot has compiled the loop, only a far longer forecast tells otherwise.
    */
   private boolean endsTooSoon(LoopEntry entry, EntryTimer timer, double foreseen) {
-    double needed = FIRST_OFFLOAD * (timer.foreseesAfter(FIRST_COMPILE) ? 1 : INTERPRETED_SLOWDOWN);
+    double needed =
+        BreakEven.FIRST_OFFLOAD * (timer.foreseesAfter(FIRST_COMPILE) ? 1 : INTERPRETED_SLOWDOWN);
     return dispatch.clock.isReal()
         && !dispatch.breakEven.hasAnalysed()
         && entry.iterations() > 0
@@ -154,10 +159,12 @@ final class AnalysisPolicy {
 
   /** The part of a forecast that counts on busy cores. */
   private double believed(LoopEntry entry, EntryTimer timer, double foreseen) {
-    if (gate.hotness.timed() / gate.concurrentEntries() < CONTENDED_WARM_UP) {
+    double timed = gate.hotness.timed() / gate.concurrentEntries();
+    if (timed < CONTENDED_WARM_UP) {
       return 0;
     }
-    return timer.hasOutlastedJit() ? foreseen : Math.min(foreseen, later(entry, timer));
+    double share = timed < CONTENDED_COMPILING ? EARLY_SHARE : 1;
+    return share * (timer.hasOutlastedJit() ? foreseen : Math.min(foreseen, later(entry, timer)));
   }
 
   private boolean isMostlyInStreams() {

@@ -34,6 +34,8 @@ final class AttemptPolicy {
   /** Whether the one before that had no other entry of any loop. */
   private boolean wasAlone;
 
+  private boolean wasCovered;
+
   AttemptPolicy(LoopGate gate) {
     this.gate = gate;
   }
@@ -45,9 +47,15 @@ final class AttemptPolicy {
       wasAlone = earlier != null && earlier.entries() == 1;
       latest = entry.region();
     }
-    if (!entry.enclosing().coversInnerLoops()) {
+    boolean isCovered = entry.enclosing().coversInnerLoops();
+    if (!isCovered) {
       entry.region().entered();
+      if (wasCovered) {
+        // The earlier attempts gave way to a loop around this one, which has come to nothing.
+        grantAttempt();
+      }
     }
+    wasCovered = isCovered;
   }
 
   /** Whether an entry will probably be the only one of its region, as the last was. */
@@ -128,11 +136,8 @@ final class AttemptPolicy {
         || (entry.iterations() == 0 && takesFreeAttempt());
   }
 
-  /**
-   * A launch would have paid, but its region has yet to earn its move to the device. So the next
-   * entry makes an attempt whatever the earlier ones have cost, up to a limit.
-   */
-  void expectLaunch() {
+  /** Lets the next entry make an attempt whatever the earlier ones have cost, up to a limit. */
+  void grantAttempt() {
     if (freeAttempts <= 0 && hopefulAttempts > 0) {
       hopefulAttempts--;
       freeAttempts = 1;
@@ -140,7 +145,7 @@ final class AttemptPolicy {
   }
 
   /** The first proofs of a large nest take long, but later entries that are like them need none. */
-  private boolean takesFreeAttempt() {
+  boolean takesFreeAttempt() {
     if (freeAttempts <= 0) {
       return false;
     }

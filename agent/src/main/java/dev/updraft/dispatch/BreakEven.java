@@ -12,6 +12,9 @@ final class BreakEven {
   /** An analysis costs a program that uses all cores about a twentieth of this. */
   static final double SHORTEST_BUSY_PROCESS = 6_000_000_000.0;
 
+  /** The time from a first analysis, whose code is still cold, to a gain on threads. */
+  static final double FIRST_OFFLOAD = 500_000_000;
+
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
   private static final double FIRST_ANALYSIS = 1_000_000_000;
 
@@ -133,6 +136,12 @@ final class BreakEven {
   /** The time of all the loops of a method that repays its recompilation, which they share. */
   double forMethod(LoopWeight weight) {
     return weight.recompileNanos() * (RECOMPILING_ALONE + contention / saved);
+  }
+
+  /** The {@link #counted} time of a nest that repays the gates of its inner loops. */
+  double forInnerGates(LoopWeight weight) {
+    double least = analysed || contention == 0 ? 0 : FIRST_OFFLOAD;
+    return Math.max(least, Math.max(forAnalysis(weight), forMethod(weight)));
   }
 
   /** The saving that repays the first runs of code for threads with so many statements. */

@@ -100,7 +100,8 @@ final class DevicePlacement {
         (region.isOnDevice() && trial.endures(saving, leaving()))
             || region.admits(saving, copies.forDevice(), entries, foreseen);
     if (!isAdmitted && saving > host / 3 && !region.hasLost()) {
-      gate.attempts.expectLaunch();
+      // A launch would have paid, but the region has yet to earn its move to the device.
+      gate.attempts.grantAttempt();
     }
     return isAdmitted;
   }

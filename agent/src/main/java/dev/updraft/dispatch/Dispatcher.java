@@ -125,17 +125,16 @@ public final class Dispatcher implements Offloader, AutoCloseable {
       // Threads gain most from the loop itself, so its own verdict is worth waiting for.
       return false;
     }
-    if (clock.isReal()
-        && !accelerator.isStarted()
-        && parallelStreams.keepCoresBusy(clock.now())
-        && parallelStreams.serialShare(clock.now()) * (spent + foreseen)
-            < breakEven.onBusyCores()) {
-      // The streams that make the iterations long have gates that are always on.
+    boolean hasBusyCores =
+        clock.isReal() && !accelerator.isStarted() && parallelStreams.keepCoresBusy(clock.now());
+    // The streams that make the iterations long have gates that are always on.
+    double share = hasBusyCores ? parallelStreams.serialShare(clock.now()) : 1;
+    if (hasBusyCores && share * (spent + foreseen) < breakEven.onBusyCores()) {
       return false;
     }
     boolean isBelieved = spent >= breakEven.forForecast(weight) && jitIsIdle();
-    return breakEven.counted(spent, isBelieved ? foreseen : 0)
-        >= Math.max(breakEven.forAnalysis(weight), breakEven.forMethod(weight));
+    return share * breakEven.counted(spent, isBelieved ? foreseen : 0)
+        >= breakEven.forInnerGates(weight);
   }
 
   @Override

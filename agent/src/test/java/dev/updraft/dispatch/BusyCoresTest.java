@@ -87,6 +87,21 @@ class BusyCoresTest extends TimedGates {
     assertTrue(dispatch.repaysInnerGates(NEST, NestState.OPEN, 2e9, 4e9));
   }
 
+  @Test
+  void onTwoCoresOnlyTheTimeOutsideTheStreamsCountsForInnerGates() {
+    Dispatcher onTwoCores = dispatch(null, 2);
+    runEntry(parallelStream(onTwoCores), 90 * MS);
+    now += 10 * MS;
+    onTwoCores.breakEven.analysisStarted();
+    assertFalse(onTwoCores.repaysInnerGates(NEST, NestState.OPEN, 1e9, 3e9));
+    assertTrue(onTwoCores.repaysInnerGates(NEST, NestState.OPEN, 1e9, 6e9));
+  }
+
+  @Test
+  void aForecastThatOnlyJustReachesSixSecondsCountsOnceTheJitMustHaveFinished() {
+    assertEquals(1500, entriesUntilAnalysed(stream, 5_500));
+  }
+
   private static LoopGate parallelStream(Dispatcher dispatch) {
     return new LoopGate(
         dispatch, new LoopOutline("A#g:1", 1, NEST, LoopOutline.Form.PARALLEL_STREAM, () -> null));

@@ -14,6 +14,7 @@ import dev.updraft.weaving.gate.RegionRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -158,6 +159,33 @@ class LoopGateTest extends TimedGates {
     assertFalse(threads.repaysCallees(nest, NestState.OPEN, 1e8, 1e8));
     assertTrue(dispatch(null, 2).repaysCallees(nest, NestState.OPEN, 1e8, 1e8));
     assertTrue(dispatch(null, 2).repaysInnerGates(nest, NestState.IN_ANALYSIS, 1e9, 1e10));
+  }
+
+  @Test
+  void innerGatesStayOffInANestThatEndsBeforeAFirstAnalysisCouldPay() {
+    Dispatcher dispatch = dispatch(null);
+    LoopWeight nest = new LoopWeight(5, false, false, 0);
+    assertFalse(dispatch.repaysInnerGates(nest, NestState.UNANALYSED, 100 * MS, 100 * MS));
+    assertTrue(dispatch.repaysInnerGates(nest, NestState.UNANALYSED, 100 * MS, 400 * MS));
+    dispatch.breakEven.analysisStarted();
+    assertTrue(dispatch.repaysInnerGates(nest, NestState.OPEN, 100 * MS, 100 * MS));
+  }
+
+  @Test
+  void aLoopGetsAnotherAttemptOnceTheAnalysisOfTheLoopAroundItHasComeToNothing() {
+    AttemptPolicy attempts = site(dispatch(null), 1).attempts;
+    List<Boolean> granted = new ArrayList<>();
+    for (NestState outer :
+        List.of(
+            NestState.IN_ANALYSIS,
+            NestState.IN_ANALYSIS,
+            NestState.IN_ANALYSIS,
+            NestState.OPEN,
+            NestState.OPEN)) {
+      attempts.entered(new LoopEntry(new RegionRun("region"), true, outer));
+      granted.add(attempts.takesFreeAttempt());
+    }
+    assertEquals(List.of(true, true, false, true, false), granted);
   }
 
   @Test
