@@ -32,6 +32,15 @@ public final class LambdaClasses {
 
   private final Classes classes;
 
+  /** Reading a constant pool takes a millisecond, and that of a hidden class never changes. */
+  private final ClassValue<List<List<String>>> members =
+      new ClassValue<>() {
+        @Override
+        protected List<List<String>> computeValue(Class<?> type) {
+          return JdkInternals.memberReferences(type);
+        }
+      };
+
   /** The call in the lambda's method, and whether it boxes or unboxes on the way. */
   record Target(
       String methodName, int kind, Class<?> owner, String name, String descriptor, boolean boxes) {}
@@ -47,7 +56,7 @@ public final class LambdaClasses {
   Optional<Target> target(Class<?> type) {
     List<List<String>> calls = new ArrayList<>();
     boolean boxes = false;
-    for (List<String> member : JdkInternals.memberReferences(type)) {
+    for (List<String> member : members.get(type)) {
       if (isBoxing(member)) {
         boxes = true;
       } else if (member.get(2).startsWith("(") && !isGeneratedConstructorCall(member)) {

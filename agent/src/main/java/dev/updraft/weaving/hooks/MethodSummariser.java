@@ -69,16 +69,19 @@ final class MethodSummariser {
             && (hasFinalField(code.owner()) || callees.hasFinalizer(code.owner())))) {
       harmless = false;
     }
+    // The loops come first, since a method with one needs no look at the classes of its fields.
+    for (AbstractInsnNode instruction : method.instructions) {
+      if (instruction instanceof JumpInsnNode jump
+          && Bytecodes.jumpsBack(method.instructions, jump)) {
+        harmless = false;
+        mayReachLoop |= callees.mayPay(method, jump);
+      }
+    }
     for (AbstractInsnNode instruction : method.instructions) {
       if (instruction instanceof MethodInsnNode call) {
         call(code, call);
       } else if (instruction instanceof InvokeDynamicInsnNode dynamic) {
         dynamic(code, dynamic);
-      } else if (instruction instanceof JumpInsnNode jump) {
-        if (Bytecodes.jumpsBack(method.instructions, jump)) {
-          harmless = false;
-          mayReachLoop |= callees.mayPay(method, jump);
-        }
       } else if (harmless) {
         harmless = isHarmless(code, instruction);
       }
@@ -150,8 +153,9 @@ final class MethodSummariser {
       transparent = false;
       return;
     }
-    harmless &=
-        callee.hasBody()
+    harmless =
+        harmless
+            && callee.hasBody()
             && (!call.isVirtual() || CallResolver.cannotBeOverridden(callee))
             && (!callee.isStatic() || callees.runsNoInitialiser(callee.owner()));
     if (callee.hasBody()) {
