@@ -31,10 +31,14 @@ final class AnalysisPolicy {
 
   private static final double EARLY_SHARE = 0.8;
 
-  /** HotSpot has compiled a small loop by the time that it has run for so long. */
+  /** C1 has compiled a small loop by the time that it has run for so long. */
   private static final double FIRST_COMPILE = 40_000_000;
 
+  /** C2 has done so by this time. Until then the loop runs in code that is being profiled. */
+  private static final double SECOND_COMPILE = 120_000_000;
+
   private static final int INTERPRETED_SLOWDOWN = 20;
+  private static final int PROFILED_SLOWDOWN = 4;
 
   private final LoopGate gate;
   private final Dispatcher dispatch;
@@ -141,13 +145,19 @@ final class AnalysisPolicy {
    * it. Until HotSpot has compiled the loop, only a far longer forecast tells otherwise.
    */
   private boolean endsTooSoon(LoopEntry entry, EntryTimer timer, double foreseen) {
-    double needed =
-        BreakEven.FIRST_OFFLOAD * (timer.foreseesAfter(FIRST_COMPILE) ? 1 : INTERPRETED_SLOWDOWN);
     return dispatch.clock.isReal()
         && !dispatch.breakEven.hasAnalysed()
         && entry.iterations() > 0
-        && gate.hotness.spent() <= timer.totalNanos()
-        && !(foreseen + timer.totalNanos() / 2 >= needed);
+        && gate.hotness.isAllIn(timer)
+        && !(foreseen + timer.totalNanos() / 2 >= BreakEven.FIRST_OFFLOAD * coldSlowdown(timer));
+  }
+
+  /** How many times too long the forecast of a loop's first entry may still be. */
+  private static int coldSlowdown(EntryTimer timer) {
+    if (timer.foreseesAfter(SECOND_COMPILE)) {
+      return 1;
+    }
+    return timer.foreseesAfter(FIRST_COMPILE) ? PROFILED_SLOWDOWN : INTERPRETED_SLOWDOWN;
   }
 
   /** Whether the loop is worth what an analysis takes from the program's own threads. */

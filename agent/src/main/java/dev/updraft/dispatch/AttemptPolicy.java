@@ -14,6 +14,9 @@ final class AttemptPolicy {
   /** An entry changes over only if what is left of it would take so many times its proof. */
   private static final double REST_PER_PROOF = 2;
 
+  /** The nanoseconds that the JVM's first launch may take in code of the agent that is cold. */
+  private static final double FIRST_LAUNCH = 300_000_000;
+
   /** With fewer nanoseconds than this to go, a task's chunk is not worth a launch of its own. */
   private static final double SHORT_CHUNK = 100_000_000;
 
@@ -116,10 +119,7 @@ final class AttemptPolicy {
     if (isUnanalysed) {
       return gate.analysis.isDue(entry, timer);
     }
-    // The rest of an entry needs a proof of its own, which no later entry can use.
-    if (gate.dispatch.clock.isReal()
-        && entry.iterations() > 0
-        && timer.remainingNanos() < REST_PER_PROOF * gate.specialisations.proofNanos()) {
+    if (isTooLate(entry, timer)) {
       return false;
     }
     // A long entry is worth a look as it starts and when what it waited for has come, but not at
@@ -134,6 +134,18 @@ final class AttemptPolicy {
         || (news && followsRegion(gate.regionOf(entry)))
         || gate.hotness.deservesAttempt(news ? timer.remainingNanos() : 0)
         || (entry.iterations() == 0 && takesFreeAttempt());
+  }
+
+  /**
+   * Whether too little is left of an entry to change over. Its rest needs a proof of its own, which
+   * no later entry can use. And nothing suggests that another entry would repay a first launch.
+   */
+  boolean isTooLate(LoopEntry entry, EntryTimer timer) {
+    double least = REST_PER_PROOF * gate.specialisations.proofNanos();
+    if (!gate.dispatch.hasLaunched && gate.hotness.isAllIn(timer)) {
+      least = Math.max(least, FIRST_LAUNCH);
+    }
+    return gate.dispatch.clock.isReal() && entry.iterations() > 0 && timer.remainingNanos() < least;
   }
 
   /** Lets the next entry make an attempt whatever the earlier ones have cost, up to a limit. */

@@ -56,6 +56,9 @@ public final class Dispatcher implements Offloader, AutoCloseable {
   /** Whether the program has been seen to use all cores itself. */
   volatile boolean keepsCoresBusy;
 
+  /** Whether any loop has been offloaded. */
+  boolean hasLaunched;
+
   private final long started;
   private final JitDirectives directives;
   private final JitBacklog jitBacklog = new JitBacklog();

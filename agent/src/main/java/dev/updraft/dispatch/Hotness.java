@@ -97,6 +97,11 @@ final class Hotness {
     return spent;
   }
 
+  /** Whether one entry has had all the loop's time so far. */
+  boolean isAllIn(EntryTimer entry) {
+    return spent <= entry.totalNanos();
+  }
+
   double spentInThisRun() {
     return spent - restored;
   }

@@ -386,6 +386,7 @@ final class LoopGate implements Gate {
     attempts.ended(entry, true);
     entry.region().launched();
     offloaded = true;
+    dispatch.hasLaunched = true;
   }
 
   private boolean isDisabled() {

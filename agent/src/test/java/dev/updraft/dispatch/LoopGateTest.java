@@ -268,6 +268,41 @@ class LoopGateTest extends TimedGates {
   }
 
   @Test
+  void iterationsInProfiledCodeDoNotMakeAShortFirstEntrySeemWorthAnAnalysis() {
+    assertFalse(isAnalysedInItsFirstEntry(350 * MS));
+    assertTrue(isAnalysedInItsFirstEntry(1000 * MS));
+  }
+
+  /** The entry would take so long in compiled code, but is a third as fast for 70 ms. */
+  private boolean isAnalysedInItsFirstEntry(long nanos) {
+    LoopGate site = site(dispatch(null), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
+    long start = now;
+    long left = SPAN;
+    for (entry.visit(left); !site.observe(entry); entry.visit(left)) {
+      left -= entry.revisitAfter();
+      if (entry.revisitAfter() == 0 || left <= 0) {
+        return false;
+      }
+      now += entry.revisitAfter() * nanos / SPAN * (now - start < 70 * MS ? 3 : 1);
+    }
+    return true;
+  }
+
+  @Test
+  void theRestOfALoneEntryMustRepayTheFirstLaunchOfTheJvm() {
+    LoopGate site = site(dispatch(null), 1);
+    LoopEntry entry = new LoopEntry(new RegionRun("region"), true, NestState.OPEN);
+    entry.revisitAfter(1);
+    entry.visit(SPAN);
+    EntryTimer nearlyOver = new EntryTimer(SPAN, 200 * MS, now);
+    assertTrue(site.attempts.isTooLate(entry, nearlyOver));
+    assertFalse(site.attempts.isTooLate(entry, new EntryTimer(SPAN, 400 * MS, now)));
+    runEntry(site, MS);
+    assertFalse(site.attempts.isTooLate(entry, nearlyOver));
+  }
+
+  @Test
   void aSecondRunAnalysesAtTheFirstEntryUnlessTheClassHasChanged() throws IOException {
     Path file = folder.resolve("profile");
     Files.writeString(
