@@ -30,6 +30,7 @@ final class AnalysisPolicy {
   private static final double CONTENDED_COMPILING = 1_500_000_000;
 
   private static final double EARLY_SHARE = 0.8;
+  private static final double NEARLY_ALL = 0.8;
 
   /** C1 has compiled a small loop by the time that it has run for so long. */
   private static final double FIRST_COMPILE = 40_000_000;
@@ -43,7 +44,6 @@ final class AnalysisPolicy {
   private final LoopGate gate;
   private final Dispatcher dispatch;
 
-  /** The part of the loop's time in which parallel streams have run. */
   private double inStreams;
 
   /** It is remembered, because the first thread of each batch of tasks finds the cores idle. */
@@ -56,13 +56,14 @@ final class AnalysisPolicy {
 
   /** Whether another analysis is due. */
   boolean isDue(LoopEntry entry, EntryTimer timer) {
-    hasHadNoIdleCore = hasHadNoIdleCore || (gate.callers.areSeveral() && gate.hasNoIdleCore());
+    hasHadNoIdleCore =
+        hasHadNoIdleCore || (gate.callers.areSeveral() && gate.cores.hasNoIdleCore());
     if (!gate.specialisations.latest().isDone()
         || entry.enclosing().coversInnerLoops()
         || !isWanted(entry, timer)) {
       return false;
     }
-    if (!dispatch.mayUseDevice() && gate.hasNoIdleCore()) {
+    if (!dispatch.mayUseDevice() && gate.cores.hasNoIdleCore()) {
       dispatch.log.fallback(
           gate.loop.name(), Refusal.NOT_PROFITABLE, "there is no device, and no core is idle");
       gate.hotness.refused(entry.span());
@@ -118,12 +119,14 @@ final class AnalysisPolicy {
         && !isAffordable(believed(entry, timer, later(entry, timer)));
   }
 
-  /** Counts time in which the loop was not watched, and returns the streams' usual part of it. */
-  double addUnwatched(double nanos) {
-    double ofStreams = nanos * inStreams / gate.hotness.timed();
-    inStreams += ofStreams;
-    gate.hotness.addTimed(nanos);
-    return ofStreams;
+  /** The part of the loop's time in which parallel streams have run. */
+  double inStreams() {
+    return inStreams;
+  }
+
+  /** Counts streams that were not timed. */
+  void addStreams(double nanos) {
+    inStreams += nanos;
   }
 
   private boolean isWanted(LoopEntry entry, EntryTimer timer) {
@@ -163,13 +166,14 @@ final class AnalysisPolicy {
   /** Whether the loop is worth what an analysis takes from the program's own threads. */
   private boolean repaysBusyCores(LoopEntry entry, EntryTimer timer, double foreseen) {
     double believed = believed(entry, timer, foreseen);
-    return (!competesForCores() || gate.hotness.repaysBusyCores(believed, gate.concurrentEntries()))
+    return (!competesForCores()
+            || gate.hotness.repaysBusyCores(believed, gate.cores.concurrentEntries()))
         && isAffordable(believed);
   }
 
   /** The part of a forecast that counts on busy cores. */
   private double believed(LoopEntry entry, EntryTimer timer, double foreseen) {
-    double timed = gate.hotness.timed() / gate.concurrentEntries();
+    double timed = gate.hotness.timed() / gate.cores.concurrentEntries();
     if (timed < CONTENDED_WARM_UP) {
       return 0;
     }
@@ -183,7 +187,7 @@ final class AnalysisPolicy {
 
   /** Whether the program's own threads run the loop on all cores, or have done so. */
   private boolean runsOnAllCores() {
-    return hasHadNoIdleCore || gate.hasNoIdleCore();
+    return hasHadNoIdleCore || gate.cores.hasNoIdleCore();
   }
 
   /** Whether an analysis would take its cores from the program's threads. */
@@ -196,8 +200,15 @@ final class AnalysisPolicy {
   /**
    * Only a device can speed up a loop that uses all cores, and its driver and compiler take
    * seconds. So such a loop waits until the process is long enough to bear an analysis in vain.
+   * Without a device, one that does little but run long parallel streams waits for good.
    */
   private boolean isAffordable(double foreseen) {
+    if (!dispatch.mayUseDevice()
+        && inStreams > NEARLY_ALL * gate.hotness.timed()
+        && dispatch.clock.isReal()
+        && dispatch.parallelStreams.areLong()) {
+      return false;
+    }
     return !(runsOnAllCores() || isMostlyInStreams())
         || dispatch.accelerator.isStarted()
         || gate.hotness.lengthOfProcess((double) dispatch.uptime(), foreseen)

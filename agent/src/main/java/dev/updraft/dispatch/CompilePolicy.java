@@ -49,7 +49,7 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
     double cost =
         dispatch.accelerator.isStarted()
             ? 0
-            : dispatch.launchWarmUp.loss(saving) + (gate.hasNoIdleCore() ? DRIVER_NANOS : 0);
+            : dispatch.launchWarmUp.loss(saving) + (gate.cores.hasNoIdleCore() ? DRIVER_NANOS : 0);
     boolean worthIt =
         region.deservesKernels(entries * saving, cost) && gate.missedNanos >= MISSED_FOR_KERNEL;
     // A driver delays the JVM's exit, so it is not started for one entry, or one series of steps,
@@ -100,7 +100,7 @@ record CompilePolicy(LoopGate gate, RegionPlacement region, CompiledVariant code
     }
     double guess = LoopTimes.guessOnDevice(binding, original, points, null);
     double onDevice = PER_ENTRY + gate.times.kernel(binding.work(), guess);
-    return Math.max(0, hostNanos / gate.concurrentEntries() - onDevice);
+    return Math.max(0, hostNanos / gate.cores.concurrentEntries() - onDevice);
   }
 
   /** Whether work on the host takes well longer than the driver and the compiler will. */

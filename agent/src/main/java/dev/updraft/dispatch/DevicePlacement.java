@@ -91,7 +91,7 @@ final class DevicePlacement {
       return false;
     }
     // The program's threads that run the loop at once have a core each, but share the device.
-    int sharing = gate.concurrentEntries();
+    int sharing = gate.cores.concurrentEntries();
     double saving =
         RegionPlacement.saving(
             onHost, sharing * kernel, sharing * copies.forDevice(), sharing * usual);

@@ -15,8 +15,18 @@ final class EntrySampling {
   /** One entry in so many is watched all the same. */
   private static final int WATCHED_SHARE = 32;
 
+  /** By this entry the times have changed much since the first. */
+  private static final int FIRST_SAMPLE = 6;
+
   private final LoopGate gate;
   private int candidates;
+
+  /** What streams took of the latest watched entries. The first ones have more cold serial code. */
+  private double shareOfStreams;
+
+  // These are the loop's totals as of the last entry that was passed over.
+  private double timedSoFar;
+  private double inStreamsSoFar;
 
   /** The latest entry, if it was passed over. */
   private @Nullable Unwatched latest;
@@ -39,7 +49,15 @@ final class EntrySampling {
     }
     double nanos = Math.min(entry.expected, (double) (now - entry.start));
     gate.hotness.entries.measured(entry.span, nanos);
-    gate.dispatch.parallelStreams.ran((long) gate.analysis.addUnwatched(nanos), now);
+    double watched = gate.hotness.timed() - timedSoFar;
+    if (watched > 0) {
+      shareOfStreams = (gate.analysis.inStreams() - inStreamsSoFar) / watched;
+    }
+    gate.hotness.addTimed(nanos);
+    gate.analysis.addStreams(shareOfStreams * nanos);
+    gate.dispatch.parallelStreams.ran((long) (shareOfStreams * nanos), now);
+    timedSoFar = gate.hotness.timed();
+    inStreamsSoFar = gate.analysis.inStreams();
   }
 
   /** Whether an entry is to run without being watched. */
@@ -51,11 +69,15 @@ final class EntrySampling {
             && expected < LONGEST
             && !gate.callers.areSeveral()
             && gate.analysis.isPremature(entry, timer)
-            && ++candidates % WATCHED_SHARE != 0;
+            && !isSample(++candidates);
     if (passes) {
       latest = new Unwatched(now, entry.span(), expected);
       gate.dispatch.parallelStreams.passOverUntil(now + (long) expected);
     }
     return passes;
+  }
+
+  private static boolean isSample(int number) {
+    return number % WATCHED_SHARE == 0 || number == FIRST_SAMPLE;
   }
 }

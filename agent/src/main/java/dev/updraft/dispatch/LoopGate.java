@@ -37,6 +37,7 @@ final class LoopGate implements Gate {
   final WorkerTurns turns = new WorkerTurns();
   final EnteringThreads callers = new EnteringThreads();
   final ChunkMerger merger = new ChunkMerger();
+  final CoreShare cores;
   final WaitPolicy waiting;
   final EarlierRun earlier;
 
@@ -76,6 +77,7 @@ final class LoopGate implements Gate {
   LoopGate(Dispatcher dispatch, LoopOutline loop) {
     this.dispatch = dispatch;
     this.loop = loop;
+    this.cores = new CoreShare(dispatch, loop, callers, turns);
     this.hotness = dispatch.hotnessOf(loop);
     this.specialisations = new Specialisations(dispatch, loop, callers);
     this.leastSpan = dispatch.leastSpan(loop.weight());
@@ -127,6 +129,15 @@ final class LoopGate implements Gate {
   @Override
   public void reconsider() {
     hotness.reconsider();
+  }
+
+  /** A parallel stream keeps the cores busy even while it is not timed. */
+  @Override
+  public void skipped(long span) {
+    double nanos = hotness.entries.fastest(span);
+    if (loop.isParallel() && nanos > 0) {
+      dispatch.parallelStreams.ran((long) nanos, dispatch.clock.now());
+    }
   }
 
   @Override
@@ -278,7 +289,7 @@ final class LoopGate implements Gate {
       long nanos = timer.pause(now);
       addTimed(entry, (double) nanos);
       if (loop.isParallel()) {
-        dispatch.parallelStreams.ran(nanos, now);
+        dispatch.parallelStreams.timed(nanos, now);
       }
       analysis.noteStreams(timer);
       if (timer.wasSliced() || turns.mayHaveShortened(timer.totalNanos())) {
@@ -319,7 +330,7 @@ final class LoopGate implements Gate {
 
   /** Whether its times may still be the interpreter's. */
   boolean isCold() {
-    return hotness.isCold(concurrentEntries());
+    return hotness.isCold(cores.concurrentEntries());
   }
 
   /** The most that an entry is likely to take once HotSpot has compiled the loop. */
@@ -337,26 +348,6 @@ final class LoopGate implements Gate {
   /** No later entry is looked at. */
   void disable() {
     disabled = true;
-  }
-
-  /** The threads that an entry may use. A parallel stream has all the cores already. */
-  int threads(long now) {
-    return loop.isParallel() ? 1 : dispatch.busyThreads.share(dispatch.workers.count(), now);
-  }
-
-  /** Whether the program's own threads use all the cores while it runs. */
-  boolean hasNoIdleCore() {
-    return dispatch.clock.isReal() && threads(dispatch.clock.now()) < 2;
-  }
-
-  /** About how many of the program's threads run it at one time. They would share one device. */
-  int concurrentEntries() {
-    return loop.isParallel()
-            || !callers.areSeveral()
-            || turns.areTaken()
-            || !dispatch.clock.isReal()
-        ? 1
-        : dispatch.busyThreads.count(dispatch.clock.now());
   }
 
   /**

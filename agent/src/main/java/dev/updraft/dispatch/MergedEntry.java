@@ -88,7 +88,7 @@ final class MergedEntry {
 
   /** Without kernels and idle cores a chunk has nowhere to go, so it is spared its own proof. */
   private int goOnAlone() {
-    if (gate.hasNoIdleCore()) {
+    if (gate.cores.hasNoIdleCore()) {
       throw PlacementPolicy.unprofitable();
     }
     return Gate.DECLINED;

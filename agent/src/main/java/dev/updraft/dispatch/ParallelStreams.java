@@ -8,12 +8,28 @@ final class ParallelStreams {
   /** From one part in so many of the time on, work in the background holds the streams up. */
   private static final int NOTICEABLE_SHARE = 3;
 
+  private static final long LONG_STREAM = 100_000;
+
+  private long timed;
+  private long timedNanos;
   private long total;
   private long firstStart;
   private boolean mayBePassedOver;
   private long passedOverUntil;
 
   /** Counts a stream that has just ended. */
+  void timed(long nanos, long now) {
+    timed++;
+    timedNanos += nanos;
+    ran(nanos, now);
+  }
+
+  /** Whether forking and joining are a small part of them, so that threads could do no better. */
+  boolean areLong() {
+    return timedNanos > LONG_STREAM * timed;
+  }
+
+  /** Counts time that streams have probably taken up to now. */
   void ran(long nanos, long now) {
     if (total == 0) {
       firstStart = now - nanos;

@@ -63,7 +63,7 @@ final class PlacementPolicy {
     double original = originalNanos(share);
     runner.originalNanos = original;
     boolean hasThreads = code.mayRunOnThreads() && !launch.plan().isPeeled();
-    int threads = hasThreads ? gate.threads(entered) : 1;
+    int threads = hasThreads ? gate.cores.threads(entered) : 1;
     threads = launch.plan().restructuring() == null ? Math.min(threads, launch.trips()) : threads;
     ThreadWarmUp warmUp = code.warmUp();
     double shared = LoopTimes.guessOnThreads(launch.binding(), original, threads);
@@ -162,7 +162,7 @@ final class PlacementPolicy {
     }
     // Iterations that have just run tell more than earlier entries do.
     double lately = entry.iterations() > 0 ? expected : times.original(work, expected);
-    if (fastest > 0 && (gate.concurrentEntries() > 1 || launch.plan().isPeeled())) {
+    if (fastest > 0 && (gate.cores.concurrentEntries() > 1 || launch.plan().isPeeled())) {
       // The program's threads lose their cores to each other, and to the agent's. The loops within
       // a peeled iteration also lose time to their own attempts.
       lately = Math.min(lately, ON_BUSY_CORES * fastest);
@@ -205,7 +205,7 @@ final class PlacementPolicy {
             && original > ThreadWarmUp.OUTLASTS_COLD_CODE
             && dispatch.clock.isReal()
             && !times.hasRunOnThreads()
-            && warmUp.foretellsLoss(original / work, gate.threads(now));
+            && warmUp.foretellsLoss(original / work, gate.cores.threads(now));
     if (prefers && !outlastsColdCode && warmUp.isDue()) {
       if (entry.enclosing().coversInnerLoops()) {
         // The JIT's time is better spent on the code of the loop around this one.

@@ -128,7 +128,7 @@ final class PlanWarmUp implements BiConsumer<Specialisation, EntryValues> {
 
   /** Considers the device, and returns whether threads are expected to repay their code. */
   private boolean prepare(Specialisation.Bound bound, double original, double entries) {
-    int threads = gate.threads(gate.dispatch.clock.now());
+    int threads = gate.cores.threads(gate.dispatch.clock.now());
     double shared = LoopTimes.guessOnThreads(bound.binding(), original, threads);
     double host = gate.times.best(bound.binding().work(), original, shared).nanos();
     new CompilePolicy(gate, region, bound.code(), bound.binding())

@@ -98,6 +98,18 @@ class BusyCoresTest extends TimedGates {
   }
 
   @Test
+  void aStreamThatIsNoLongerTimedStillKeepsTheCoresBusy() {
+    runEntry(stream, MS);
+    for (int i = 0; i < 100; i++) {
+      stream.skipped(SPAN);
+      now += MS;
+    }
+    assertEquals(0, dispatch.parallelStreams.serialShare(now), 0.01);
+    now += 1000 * MS;
+    assertFalse(dispatch.parallelStreams.keepCoresBusy(now));
+  }
+
+  @Test
   void aForecastThatOnlyJustReachesSixSecondsCountsOnceTheJitMustHaveFinished() {
     assertEquals(1500, entriesUntilAnalysed(stream, 5_500));
   }

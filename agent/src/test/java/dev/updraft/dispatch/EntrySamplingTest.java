@@ -4,18 +4,21 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.updraft.config.Config;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.NestState;
 import dev.updraft.weaving.gate.RegionRun;
 import java.util.function.IntToLongFunction;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which entries of a loop around parallel streams are watched. */
 class EntrySamplingTest extends TimedGates {
-  private final Dispatcher dispatch = dispatch(null, 16);
-  private final LoopGate layers = site(dispatch, 1);
-  private final LoopGate stream = site(dispatch, 2, LoopOutline.Form.PARALLEL_STREAM);
+  private Dispatcher dispatch = dispatch(null, 16);
+  private LoopGate layers = site(dispatch, 1);
+  private LoopGate stream = site(dispatch, 2, LoopOutline.Form.PARALLEL_STREAM);
   private int steps;
   private int watched;
 
@@ -23,7 +26,7 @@ class EntrySamplingTest extends TimedGates {
   void fewEntriesAreWatchedButTheLoopIsAnalysedAfterSixSecondsAllTheSame() {
     runUntilAnalysed(step -> 10 * MS, 0, 0);
     assertEquals(601, steps);
-    assertEquals(23, watched);
+    assertEquals(24, watched);
     assertTrue(dispatch.parallelStreams.keepCoresBusy(now));
     assertEquals(6000.0 * MS, layers.hotness.spent(), 1);
   }
@@ -38,6 +41,13 @@ class EntrySamplingTest extends TimedGates {
   void entriesThatAreNotWatchedStillCorrectAForecastFromColdCode() {
     runUntilAnalysed(step -> step < 2 ? 90 * MS : 10 * MS, 0, 100);
     assertTrue(now > 4900 * MS, "analysed after " + now / MS + " ms");
+  }
+
+  @Test
+  void aColdFirstEntryDoesNotSetTheShareOfTheStreamsForGood() {
+    runStep(30 * MS, 20 * MS, 0);
+    runUntilAnalysed(step -> 30 * MS, 0, 0);
+    assertEquals(0, dispatch.parallelStreams.serialShare(now), 0.02);
   }
 
   @Test
@@ -61,6 +71,20 @@ class EntrySamplingTest extends TimedGates {
     assertFalse(dispatch.passesOverStreams());
     now -= 1;
     assertTrue(dispatch.passesOverStreams());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10000000, 0, false", "50000, 0, true", "7000000, 3000000, true"})
+  void withoutADeviceOnlyShortStreamsOrSerialWorkMakeTheLoopWorthAnAnalysis(
+      long inStream, long serial, boolean isAnalysed) {
+    dispatch = dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 16);
+    layers = site(dispatch, 1);
+    stream = site(dispatch, 2, LoopOutline.Form.PARALLEL_STREAM);
+    boolean attempts = false;
+    while (!attempts && now < 20_000 * MS) {
+      attempts = runStep(inStream, serial, 0);
+    }
+    assertEquals(isAnalysed, attempts);
   }
 
   private void runUntilAnalysed(IntToLongFunction inStream, long serial, double laterEntries) {

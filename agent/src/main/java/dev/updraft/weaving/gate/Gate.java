@@ -58,6 +58,9 @@ public interface Gate {
    */
   default void reconsider() {}
 
+  /** The JDK is about to run a stream with a span that the gate did not want. */
+  default void skipped(long span) {}
+
   /**
    * Starts each visit, and returns whether the caller should go on to {@link #enter}. It may be
    * called with little stack left, so it must not initialise a class.

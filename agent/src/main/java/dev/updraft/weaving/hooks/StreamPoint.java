@@ -174,7 +174,11 @@ public final class StreamPoint extends HookPoint {
     if (gate != null && gate.isBackedOff() && ++skipped % RECONSIDERED_AFTER == 0) {
       gate.reconsider();
     }
-    if (gate == null || !gate.wants(stream.span(), frame.seesDevice())) {
+    if (gate == null) {
+      return Outcome.UNWANTED;
+    }
+    if (!gate.wants(stream.span(), frame.seesDevice())) {
+      gate.skipped(stream.span());
       return Outcome.UNWANTED;
     }
     if (stream.inAnyOrder()
