@@ -60,7 +60,10 @@ final class EntrySampling {
     inStreamsSoFar = gate.analysis.inStreams();
   }
 
-  /** Whether an entry is to run without being watched. */
+  /**
+   * Whether an entry is to run without being watched. None is if a sum may be reordered, since its
+   * result must not depend on any timing.
+   */
   boolean passesOver(LoopEntry entry, EntryTimer timer, long now) {
     double expected = timer.remainingNanos();
     boolean passes =
@@ -69,6 +72,7 @@ final class EntrySampling {
             && expected < LONGEST
             && !gate.callers.areSeveral()
             && gate.analysis.isPremature(entry, timer)
+            && !gate.dispatch.config.reassociates()
             && !isSample(++candidates);
     if (passes) {
       latest = new Unwatched(now, entry.span(), expected);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.config.Config;
+import dev.updraft.config.ConfigReader;
 import dev.updraft.weaving.gate.LoopEntry;
 import dev.updraft.weaving.gate.LoopOutline;
 import dev.updraft.weaving.gate.NestState;
@@ -16,11 +17,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which entries of a loop around parallel streams are watched. */
 class EntrySamplingTest extends TimedGates {
-  private Dispatcher dispatch = dispatch(null, 16);
-  private LoopGate layers = site(dispatch, 1);
-  private LoopGate stream = site(dispatch, 2, LoopOutline.Form.PARALLEL_STREAM);
+  private Dispatcher dispatch;
+  private LoopGate layers;
+  private LoopGate stream;
   private int steps;
   private int watched;
+
+  EntrySamplingTest() {
+    use(Config.DEFAULT);
+  }
 
   @Test
   void fewEntriesAreWatchedButTheLoopIsAnalysedAfterSixSecondsAllTheSame() {
@@ -51,6 +56,13 @@ class EntrySamplingTest extends TimedGates {
   }
 
   @Test
+  void allEntriesAreWatchedIfASumMayBeReordered() {
+    use(ConfigReader.parse("offload:\n  - method: A#f\n    reassociate: true"));
+    runUntilAnalysed(step -> 10 * MS, 0, 0);
+    assertEquals(601, watched);
+  }
+
+  @Test
   void longEntriesAreAllWatched() {
     runUntilAnalysed(step -> 100 * MS, 0, 0);
     assertEquals(steps, watched);
@@ -77,14 +89,18 @@ class EntrySamplingTest extends TimedGates {
   @CsvSource({"10000000, 0, false", "50000, 0, true", "7000000, 3000000, true"})
   void withoutADeviceOnlyShortStreamsOrSerialWorkMakeTheLoopWorthAnAnalysis(
       long inStream, long serial, boolean isAnalysed) {
-    dispatch = dispatch(Config.DEFAULT.withBackend(Config.Backend.THREADS, null), null, 16);
-    layers = site(dispatch, 1);
-    stream = site(dispatch, 2, LoopOutline.Form.PARALLEL_STREAM);
+    use(Config.DEFAULT.withBackend(Config.Backend.THREADS, null));
     boolean attempts = false;
     while (!attempts && now < 20_000 * MS) {
       attempts = runStep(inStream, serial, 0);
     }
     assertEquals(isAnalysed, attempts);
+  }
+
+  private void use(Config config) {
+    dispatch = dispatch(config, null, 16);
+    layers = site(dispatch, 1);
+    stream = site(dispatch, 2, LoopOutline.Form.PARALLEL_STREAM);
   }
 
   private void runUntilAnalysed(IntToLongFunction inStream, long serial, double laterEntries) {
