@@ -29,7 +29,11 @@ final class AnalysisPolicy {
    */
   private static final double CONTENDED_COMPILING = 1_500_000_000;
 
+  /** The part of a forecast that counts until then. */
   private static final double EARLY_SHARE = 0.8;
+
+  // These are shares of a loop's time.
+  private static final double HALF = 0.5;
   private static final double NEARLY_ALL = 0.8;
 
   /** C1 has compiled a small loop by the time that it has run for so long. */
@@ -109,12 +113,12 @@ final class AnalysisPolicy {
   }
 
   /**
-   * Whether the loop keeps the cores busy with parallel streams, in a process that is so far too
-   * short for its first analysis.
+   * Whether the loop keeps the cores busy with parallel streams, and its first analysis is not
+   * {@link #isAffordable affordable}.
    */
   boolean isPremature(LoopEntry entry, EntryTimer timer) {
     return gate.hotness.timed() >= FIRST_COMPILE
-        && isMostlyInStreams()
+        && streamsTakeMoreThan(HALF)
         && !gate.specialisations.wasAnalysed()
         && !isAffordable(believed(entry, timer, later(entry, timer)));
   }
@@ -151,7 +155,7 @@ final class AnalysisPolicy {
     return dispatch.clock.isReal()
         && !dispatch.breakEven.hasAnalysed()
         && entry.iterations() > 0
-        && gate.hotness.isAllIn(timer)
+        && gate.hotness.hasRunOnlyIn(timer)
         && !(foreseen + timer.totalNanos() / 2 >= BreakEven.FIRST_OFFLOAD * coldSlowdown(timer));
   }
 
@@ -181,8 +185,8 @@ final class AnalysisPolicy {
     return share * (timer.hasOutlastedJit() ? foreseen : Math.min(foreseen, later(entry, timer)));
   }
 
-  private boolean isMostlyInStreams() {
-    return dispatch.clock.isReal() && inStreams > gate.hotness.timed() / 2;
+  private boolean streamsTakeMoreThan(double share) {
+    return dispatch.clock.isReal() && inStreams > share * gate.hotness.timed();
   }
 
   /** Whether the program's own threads run the loop on all cores, or have done so. */
@@ -204,12 +208,11 @@ final class AnalysisPolicy {
    */
   private boolean isAffordable(double foreseen) {
     if (!dispatch.mayUseDevice()
-        && inStreams > NEARLY_ALL * gate.hotness.timed()
-        && dispatch.clock.isReal()
+        && streamsTakeMoreThan(NEARLY_ALL)
         && dispatch.parallelStreams.areLong()) {
       return false;
     }
-    return !(runsOnAllCores() || isMostlyInStreams())
+    return !(runsOnAllCores() || streamsTakeMoreThan(HALF))
         || dispatch.accelerator.isStarted()
         || gate.hotness.lengthOfProcess((double) dispatch.uptime(), foreseen)
             >= BreakEven.SHORTEST_BUSY_PROCESS;

@@ -142,7 +142,7 @@ final class AttemptPolicy {
    */
   boolean isTooLate(LoopEntry entry, EntryTimer timer) {
     double least = REST_PER_PROOF * gate.specialisations.proofNanos();
-    if (!gate.dispatch.hasLaunched && gate.hotness.isAllIn(timer)) {
+    if (!gate.dispatch.hasLaunched && gate.hotness.hasRunOnlyIn(timer)) {
       least = Math.max(least, FIRST_LAUNCH);
     }
     return gate.dispatch.clock.isReal() && entry.iterations() > 0 && timer.remainingNanos() < least;

@@ -98,7 +98,7 @@ final class Hotness {
   }
 
   /** Whether one entry has had all the loop's time so far. */
-  boolean isAllIn(EntryTimer entry) {
+  boolean hasRunOnlyIn(EntryTimer entry) {
     return spent <= entry.totalNanos();
   }
 

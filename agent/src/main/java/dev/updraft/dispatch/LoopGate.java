@@ -134,8 +134,8 @@ final class LoopGate implements Gate {
   /** A parallel stream keeps the cores busy even while it is not timed. */
   @Override
   public void skipped(long span) {
-    double nanos = hotness.entries.fastest(span);
-    if (loop.isParallel() && nanos > 0) {
+    double nanos = loop.isParallel() ? hotness.entries.fastest(span) : 0;
+    if (nanos > 0) {
       dispatch.parallelStreams.ran((long) nanos, dispatch.clock.now());
     }
   }
@@ -376,8 +376,10 @@ final class LoopGate implements Gate {
     hotness.offloaded();
     attempts.ended(entry, true);
     entry.region().launched();
-    offloaded = true;
-    dispatch.hasLaunched = true;
+    if (!offloaded) {
+      offloaded = true;
+      dispatch.hasLaunched = true;
+    }
   }
 
   private boolean isDisabled() {

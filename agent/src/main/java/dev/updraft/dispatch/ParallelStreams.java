@@ -8,9 +8,10 @@ final class ParallelStreams {
   /** From one part in so many of the time on, work in the background holds the streams up. */
   private static final int NOTICEABLE_SHARE = 3;
 
+  /** Forking and joining are a small part of a stream that takes longer than this. */
   private static final long LONG_STREAM = 100_000;
 
-  private long timed;
+  private long timedCount;
   private long timedNanos;
   private long total;
   private long firstStart;
@@ -19,14 +20,14 @@ final class ParallelStreams {
 
   /** Counts a stream that has just ended. */
   void timed(long nanos, long now) {
-    timed++;
+    timedCount++;
     timedNanos += nanos;
     ran(nanos, now);
   }
 
-  /** Whether forking and joining are a small part of them, so that threads could do no better. */
+  /** Whether they are so long on average that the agent's threads could do no better. */
   boolean areLong() {
-    return timedNanos > LONG_STREAM * timed;
+    return timedNanos > LONG_STREAM * timedCount;
   }
 
   /** Counts time that streams have probably taken up to now. */

@@ -77,7 +77,7 @@ final class Bridge {
           case "span" -> BridgeChecks.SPAN;
           case "isOn" -> BridgeChecks.IS_ON;
           case "isPlain" -> BridgeChecks.IS_PLAIN;
-          default -> Objects.requireNonNull(HOOKS.get(hook)).asCalled();
+          default -> named(hook).asCalled();
         };
     return new MethodInsnNode(Opcodes.INVOKESTATIC, FRONT, hook, descriptor, false);
   }
@@ -139,7 +139,11 @@ final class Bridge {
   }
 
   static String descriptorOf(String hook) {
-    return Objects.requireNonNull(HOOKS.get(hook)).descriptor();
+    return named(hook).descriptor();
+  }
+
+  private static Hook named(String hook) {
+    return Objects.requireNonNull(HOOKS.get(hook));
   }
 
   private static byte[] front() {
@@ -191,7 +195,7 @@ final class Bridge {
   }
 
   private static void forward(ClassWriter writer, String name, String hook, String descriptor) {
-    String called = asCalled(descriptor);
+    String called = named(hook).asCalled();
     MethodVisitor code = writer.visitMethod(PUBLIC_STATIC, name, called, null, null);
     if (!INLINED.contains(hook)) {
       annotate(code, "DontInline");

@@ -121,9 +121,12 @@ final class Frames {
    * type.
    */
   void compress(InsnList code) {
+    if (!present) {
+      return;
+    }
     List<Object> previous = null;
     for (AbstractInsnNode node = code.getFirst(); node != null; node = node.getNext()) {
-      if (present && node instanceof FrameNode frame) {
+      if (node instanceof FrameNode frame) {
         if (frame.stack.size() <= 1 && frame.local.equals(previous)) {
           frame.type = frame.stack.isEmpty() ? Opcodes.F_SAME : Opcodes.F_SAME1;
         } else {

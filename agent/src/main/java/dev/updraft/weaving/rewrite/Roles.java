@@ -84,18 +84,23 @@ final class Roles {
         markLambdas(method, rule);
       }
     }
-    List<MethodNode> roots = new ArrayList<>();
+    List<MethodNode> timeLoops = new ArrayList<>();
     for (MethodNode method : bodies.values()) {
-      if (isRoot(method)) {
-        // Time loops come last, because one that a marked method calls has that method's rule.
-        roots.add(holdsTimeLoop(method) ? roots.size() : 0, method);
+      if (!isRoot(method)) {
+        continue;
+      }
+      if (holdsTimeLoop(method)) {
+        timeLoops.add(method);
+      } else {
+        add(method, null);
       }
     }
-    for (MethodNode root : roots) {
-      add(root, holdsTimeLoop(root) ? new SetUpCalls(root) : null);
+    // These come last, because one that a marked method calls has that method's rule.
+    for (MethodNode method : timeLoops) {
+      add(method, new SetUpCalls(method));
     }
     // A nested class may call back into this one while a frame of it is running.
-    if (!roots.isEmpty() && !isMarkedInBulk() && hasUnchosenLoop()) {
+    if (!chosen.isEmpty() && !isMarkedInBulk() && hasUnchosenLoop()) {
       addLoopsReachedFrom(nested.into(type));
     }
     for (Map.Entry<String, MethodNode> method : bodies.entrySet()) {
