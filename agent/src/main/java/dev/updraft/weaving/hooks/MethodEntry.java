@@ -15,13 +15,6 @@ import org.jspecify.annotations.Nullable;
  * class keeps it alive.
  */
 public final class MethodEntry extends WeakReference<WovenMethod> {
-  /**
-   * After this many calls in a row that offload nothing, the method backs off and opens no region.
-   */
-  private static final int IDLE_CALL_LIMIT = 1 << 12;
-
-  private static final int PROBED_CALLS = 1 << 6;
-
   private static final VarHandle EXPECTED =
       ConstantBootstraps.fieldVarHandle(
           MethodHandles.lookup(), "expected", VarHandle.class, MethodEntry.class, int.class);
@@ -48,6 +41,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   private final int id;
   private final int firstThreshold;
   private final int loops;
+  private final IdleCalls idleCalls = new IdleCalls(System::nanoTime);
   private final BackOffTimer.Timeout timeout =
       new BackOffTimer.Timeout() {
         @Override
@@ -63,9 +57,6 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
   private volatile boolean current = true;
   private volatile boolean switchedOn;
   private boolean enabled;
-
-  // Threads race on this count, which only makes the method back off a little sooner or later.
-  private int idleCalls;
 
   private MethodEntry(int id, int firstThreshold, WovenMethod method) {
     super(method);
@@ -174,7 +165,7 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
    * nothing.
    */
   void called(WeavingEnvironment environment) {
-    if (!staysExpected && idleCalls <= IDLE_CALL_LIMIT && ++idleCalls > IDLE_CALL_LIMIT) {
+    if (!staysExpected && idleCalls.countCall()) {
       setEnabled(false);
       if (!environment.timer.start(timeout)) {
         enableForProbe();
@@ -184,16 +175,16 @@ public final class MethodEntry extends WeakReference<WovenMethod> {
 
   /** Records that a loop was offloaded during one of the method's calls. */
   void launched() {
-    if (idleCalls > IDLE_CALL_LIMIT) {
+    if (idleCalls.isBackedOff()) {
       setEnabled(true);
     }
-    idleCalls = 0;
+    idleCalls.reset();
     timeout.reset();
   }
 
   private void enableForProbe() {
     if (setEnabled(true)) {
-      idleCalls = IDLE_CALL_LIMIT - PROBED_CALLS;
+      idleCalls.probe();
     }
   }
 
