@@ -13,7 +13,7 @@ final class BreakEven {
   static final double SHORTEST_BUSY_PROCESS = 6_000_000_000.0;
 
   /** The time from a first analysis, whose code is still cold, to a gain on threads. */
-  static final double FIRST_OFFLOAD = 500_000_000;
+  static final double FIRST_OFFLOAD = 700_000_000;
 
   /** What the program loses on two cores to the first analysis, whose code is not yet loaded. */
   private static final double FIRST_ANALYSIS = 1_000_000_000;

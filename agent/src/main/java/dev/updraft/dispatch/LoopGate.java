@@ -122,6 +122,11 @@ final class LoopGate implements Gate {
   }
 
   @Override
+  public double expectedNanos(long span) {
+    return hotness.entries.expected(span);
+  }
+
+  @Override
   public boolean isBackedOff() {
     return hotness.backOffSpan(false) > 0 && !isDisabled();
   }

@@ -166,7 +166,7 @@ class LoopGateTest extends TimedGates {
     Dispatcher dispatch = dispatch(null);
     LoopWeight nest = new LoopWeight(5, false, false, 0);
     assertFalse(dispatch.repaysInnerGates(nest, NestState.UNANALYSED, 100 * MS, 100 * MS));
-    assertTrue(dispatch.repaysInnerGates(nest, NestState.UNANALYSED, 100 * MS, 400 * MS));
+    assertTrue(dispatch.repaysInnerGates(nest, NestState.UNANALYSED, 100 * MS, 600 * MS));
     dispatch.breakEven.analysisStarted();
     assertTrue(dispatch.repaysInnerGates(nest, NestState.OPEN, 100 * MS, 100 * MS));
   }

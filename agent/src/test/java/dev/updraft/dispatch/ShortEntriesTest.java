@@ -38,8 +38,8 @@ class ShortEntriesTest extends TimedGates {
 
   @Test
   void aLoneEntryIsAnalysedOnlyIfItOutlastsAFirstAnalysis() {
-    assertFalse(isAnalysed(site(dispatch(null, 16), 1), 400 * MS));
-    assertTrue(isAnalysed(site(dispatch(null, 16), 1), 600 * MS));
+    assertFalse(isAnalysed(site(dispatch(null, 16), 1), 600 * MS));
+    assertTrue(isAnalysed(site(dispatch(null, 16), 1), 800 * MS));
   }
 
   @Test

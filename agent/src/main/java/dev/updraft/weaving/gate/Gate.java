@@ -40,6 +40,11 @@ public interface Gate {
     return NestState.OPEN;
   }
 
+  /** How many nanoseconds an entry will probably take, or NaN if none like it has been timed. */
+  default double expectedNanos(long span) {
+    return Double.NaN;
+  }
+
   /** The span below which woven code need not call the agent at all. It may change over time. */
   default long leastSpan() {
     return 0;

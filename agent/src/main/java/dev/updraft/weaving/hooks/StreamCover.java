@@ -11,7 +11,10 @@ import java.util.List;
  */
 final class StreamCover extends BackOffTimer.Timeout {
   /** With fewer elements, each worker may stay in its first one for most of the stream's time. */
-  static final int FEWEST_ELEMENTS = 32;
+  private static final int FEWEST_ELEMENTS = 32;
+
+  /** That does little harm in a stream that has been over within this time. */
+  private static final double BRIEF_NANOS = 10_000_000;
 
   /** A stream cannot hand over, so the loops within one that runs for longer are on their own. */
   private static final long LONGEST_NANOS = 1_500_000_000;
@@ -26,6 +29,11 @@ final class StreamCover extends BackOffTimer.Timeout {
     this.gate = gate;
     this.loops = loops;
     this.timer = timer;
+  }
+
+  /** Whether an entry of a parallel stream is to cover its loops. */
+  static boolean suits(Gate gate, long elements) {
+    return elements >= FEWEST_ELEMENTS || gate.expectedNanos(elements) < BRIEF_NANOS;
   }
 
   /** Comes before each entry of the stream. */

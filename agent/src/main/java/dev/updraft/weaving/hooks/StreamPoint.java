@@ -182,7 +182,7 @@ public final class StreamPoint extends HookPoint {
       return Outcome.UNWANTED;
     }
     if (stream.inAnyOrder()
-        && stream.span() >= StreamCover.FEWEST_ELEMENTS
+        && StreamCover.suits(gate, stream.span())
         && !environment.offloadsAlways()) {
       coverFor(gate, environment, stream).entered();
     }

@@ -21,12 +21,18 @@ class StreamCoverTest {
   private final LoopThresholds loop =
       new LoopThresholds(new InnerGates(new LoopWeight(20, false, false, 40)));
   private volatile NestState state = NestState.UNANALYSED;
+  private double expected = Double.NaN;
 
   private final Gate stream =
       new Gate() {
         @Override
         public boolean wants(long span, boolean hasDeviceData) {
           return true;
+        }
+
+        @Override
+        public double expectedNanos(long span) {
+          return expected;
         }
 
         @Override
@@ -46,6 +52,18 @@ class StreamCoverTest {
   @BeforeEach
   void start() {
     loop.start(Thresholds.reserve(1), 100);
+  }
+
+  @Test
+  void aStreamOfFewElementsCoversThemOnlyOnceItHasBeenBrief() {
+    assertTrue(StreamCover.suits(stream, 32));
+    assertFalse(StreamCover.suits(stream, 12));
+
+    expected = 2e9;
+    assertFalse(StreamCover.suits(stream, 12));
+
+    expected = 2e5;
+    assertTrue(StreamCover.suits(stream, 12));
   }
 
   @Test
