@@ -133,7 +133,8 @@ final class AttemptPolicy {
         || (entry.iterations() == 0 && entry.span() >= offloadedSpan)
         || (news && followsRegion(gate.regionOf(entry)))
         || gate.hotness.deservesAttempt(news ? timer.remainingNanos() : 0)
-        || (entry.iterations() == 0 && takesFreeAttempt());
+        || (entry.iterations() == 0
+            && (gate.times.takesEndOfPause(gate.dispatch.clock) || takesFreeAttempt()));
   }
 
   /**

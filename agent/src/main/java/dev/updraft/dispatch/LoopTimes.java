@@ -87,6 +87,7 @@ final class LoopTimes {
   private int coldRuns;
   private double coldLoss;
   private long coldUntil;
+  private boolean isPaused;
 
   /** The entries of about one size. */
   static final class Size {
@@ -251,6 +252,15 @@ final class LoopTimes {
     return coldRuns > 0 && now - coldUntil < 0;
   }
 
+  /** Returns true once after each such pause, when the threads are due another try. */
+  boolean takesEndOfPause(Clock clock) {
+    if (!isPaused || awaitsJit(clock.now())) {
+      return false;
+    }
+    isPaused = false;
+    return true;
+  }
+
   /**
    * What later entries would take on threads, given the two parts of this one's time. The first of
    * a series also prepares what the others reuse, so a few series get the benefit of the doubt.
@@ -274,6 +284,7 @@ final class LoopTimes {
         && nanos < 4 * WARM_UP
         && coldRuns < MOST_COLD_RUNS) {
       coldRuns++;
+      isPaused = true;
       double pause = PAUSE_FACTOR * (nanos - original);
       coldUntil = now + (long) Math.max(SHORTEST_PAUSE, Math.min(pause, LONGEST_PAUSE));
     } else {

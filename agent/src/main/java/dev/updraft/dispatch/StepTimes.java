@@ -8,10 +8,14 @@ import org.jspecify.annotations.Nullable;
  * it. Times are nanoseconds. Updates race, which at worst moves an analysis.
  */
 final class StepTimes {
+  /** For so long, the JIT and the agent's first launches can make any step many times too long. */
+  private static final long UNSTEADY = 2_000_000_000;
+
   private @Nullable OuterStep current;
   private double spentBefore;
   private double inCurrent;
   private double perStep;
+  private long seriesStart;
   private long stepStart;
   private double wholeStep = Double.POSITIVE_INFINITY;
 
@@ -29,11 +33,13 @@ final class StepTimes {
       inCurrent = 0;
       perStep = 0;
       wholeStep = Double.POSITIVE_INFINITY;
+      seriesStart = now;
       stepStart = now;
     } else if (step.number() > last.number()) {
       double steps = (double) (step.number() - last.number());
       perStep = inCurrent / steps;
-      wholeStep = (double) (now - stepStart) / steps;
+      double latest = (double) (now - stepStart) / steps;
+      wholeStep = now - seriesStart < UNSTEADY ? Math.min(wholeStep, latest) : latest;
       stepStart = now;
       inCurrent = 0;
     }

@@ -1,6 +1,8 @@
 package dev.updraft.dispatch;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.updraft.bind.Binding;
 import dev.updraft.bind.Variant;
@@ -102,6 +104,18 @@ class LoopTimesTest {
     times.size(work).measured(Place.ORIGINAL, work, 26e6);
     times.size(work).measured(Place.ORIGINAL, work, 26e6);
     assertEquals(26e6, times.unlessHeldUp(work, times.original(work, Double.NaN), 20_000));
+  }
+
+  @Test
+  void theEndOfAPauseForColdCodeAsksForOneAttempt() {
+    assertFalse(times.takesEndOfPause(() -> now));
+
+    times.ranOnThreads(WORK, 2 * ORIGINAL, ORIGINAL, now);
+    assertFalse(times.takesEndOfPause(() -> now));
+
+    now += 1_000_000_000;
+    assertTrue(times.takesEndOfPause(() -> now));
+    assertFalse(times.takesEndOfPause(() -> now));
   }
 
   /** Returns the total time of so many entries. */

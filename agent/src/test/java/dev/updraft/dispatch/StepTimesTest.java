@@ -19,6 +19,18 @@ class StepTimesTest {
   }
 
   @Test
+  void aSlowStepDoesNotLengthenTheForecastUntilTheSeriesHasRunForSeconds() {
+    long ms = 1_000_000;
+    times.entered(new OuterStep(1, 1, 50, 99), ms, 0, 0);
+    times.entered(new OuterStep(1, 2, 49, 98), ms, ms, 2 * ms);
+    times.entered(new OuterStep(1, 3, 48, 97), ms, 2 * ms, 80 * ms);
+    assertEquals(98 * 2 * ms, times.mostTimeLeft(3 * ms));
+
+    times.entered(new OuterStep(1, 4, 48, 96), ms, 3 * ms, 2080 * ms);
+    assertEquals(97 * 2000 * ms, times.mostTimeLeft(4 * ms));
+  }
+
+  @Test
   void stepsThatDoNotEnterTheLoopLowerTheForecast() {
     times.entered(new OuterStep(1, 10, 90, 180), 100, 0, 0);
     times.entered(new OuterStep(1, 20, 80, 160), 100, 100, 500);
