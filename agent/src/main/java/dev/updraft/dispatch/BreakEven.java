@@ -35,6 +35,9 @@ final class BreakEven {
   /** The share of a method's recompilation that is lost even with idle cores. */
   private static final double RECOMPILING_ALONE = 0.3;
 
+  /** The most that this comes to for a method that is one of several in each time step. */
+  private static final double MOST_LOST_IN_SERIES = 300_000_000;
+
   /** The share of a loop's time that a device is expected to save. */
   private static final double SAVED_BY_DEVICE = 0.9;
 
@@ -98,6 +101,16 @@ final class BreakEven {
     return contention * (SETTLING + weight.recompileNanos());
   }
 
+  /**
+   * How long the loops of a method run before any is analysed, so that HotSpot has compiled it.
+   *
+   * @param isInLongSeries as for {@link #forMethod}
+   */
+  double forWarmUp(LoopWeight weight, boolean isInLongSeries) {
+    double usual = weight.recompileNanos() / 8;
+    return isInLongSeries ? Math.min(usual, forForecast(weight)) : usual;
+  }
+
   /** What compiling a loop's method adds to the {@link JitBacklog}. */
   double forCompiling(LoopWeight weight) {
     return contention * weight.recompileNanos();
@@ -133,15 +146,21 @@ final class BreakEven {
     return analysed ? LATER_ON_BUSY_CORES : FIRST_ON_BUSY_CORES;
   }
 
-  /** The time of all the loops of a method that repays its recompilation, which they share. */
-  double forMethod(LoopWeight weight) {
-    return weight.recompileNanos() * (RECOMPILING_ALONE + contention / saved);
+  /**
+   * The time of all the loops of a method that repays its recompilation, which they share.
+   *
+   * @param isInLongSeries whether the time steps around them will outlast that recompilation
+   */
+  double forMethod(LoopWeight weight, boolean isInLongSeries) {
+    double alone = RECOMPILING_ALONE * weight.recompileNanos();
+    return (isInLongSeries ? Math.min(alone, MOST_LOST_IN_SERIES) : alone)
+        + weight.recompileNanos() * contention / saved;
   }
 
   /** The {@link #counted} time of a nest that repays the gates of its inner loops. */
   double forInnerGates(LoopWeight weight) {
     double least = analysed || contention == 0 ? 0 : FIRST_OFFLOAD;
-    return Math.max(least, Math.max(forAnalysis(weight), forMethod(weight)));
+    return Math.max(least, Math.max(forAnalysis(weight), forMethod(weight, false)));
   }
 
   /** The saving that repays the first runs of code for threads with so many statements. */

@@ -138,7 +138,7 @@ final class Hotness {
     // Until a large method has been compiled, its loops seem far longer than they are.
     boolean isSettled = spent >= WARM + breakEven.forForecast(weight);
     return spent >= WARM
-        && method.spent >= WARM + weight.recompileNanos() / 8
+        && method.spent >= WARM + breakEven.forWarmUp(weight, isInLongSeries())
         && mayRepayAnalysis(isSettled ? foreseen : 0, fruitless, own);
   }
 
@@ -163,7 +163,16 @@ final class Hotness {
     return breakEven.counted(spentInThisRun() - ignored, future + restored)
             >= HOT + breakEven.forAnalysis(weight) + fruitless / 2
         && breakEven.counted(method.spent - method.restored - ignored, future + method.restored)
-            >= breakEven.forMethod(weight);
+            >= breakEven.forMethod(weight, isInLongSeries());
+  }
+
+  /**
+   * Whether the running series of time steps will outlast the recompilation of the loop's method.
+   * The loops of a large method need seconds to reach threads, so a late start would gain nothing.
+   */
+  private boolean isInLongSeries() {
+    double left = steps.mostTimeLeft(spent);
+    return Double.isFinite(left) && left >= weight.recompileNanos();
   }
 
   /**
