@@ -31,9 +31,14 @@ final class StreamCover extends BackOffTimer.Timeout {
     this.timer = timer;
   }
 
-  /** Whether an entry of a parallel stream is to cover its loops. */
-  static boolean suits(Gate gate, long elements) {
-    return elements >= FEWEST_ELEMENTS || gate.expectedNanos(elements) < BRIEF_NANOS;
+  /**
+   * Whether an entry of a parallel stream is to cover its loops.
+   *
+   * @param reassociates whether sums may be reordered, which must not depend on the stream's time
+   */
+  static boolean suits(Gate gate, long elements, boolean reassociates) {
+    return elements >= FEWEST_ELEMENTS
+        || (!reassociates && gate.expectedNanos(elements) < BRIEF_NANOS);
   }
 
   /** Comes before each entry of the stream. */

@@ -56,14 +56,15 @@ class StreamCoverTest {
 
   @Test
   void aStreamOfFewElementsCoversThemOnlyOnceItHasBeenBrief() {
-    assertTrue(StreamCover.suits(stream, 32));
-    assertFalse(StreamCover.suits(stream, 12));
+    assertTrue(StreamCover.suits(stream, 32, false));
+    assertFalse(StreamCover.suits(stream, 12, false));
 
     expected = 2e9;
-    assertFalse(StreamCover.suits(stream, 12));
+    assertFalse(StreamCover.suits(stream, 12, false));
 
     expected = 2e5;
-    assertTrue(StreamCover.suits(stream, 12));
+    assertTrue(StreamCover.suits(stream, 12, false));
+    assertFalse(StreamCover.suits(stream, 12, true));
   }
 
   @Test
