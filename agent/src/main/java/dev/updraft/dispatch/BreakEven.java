@@ -35,7 +35,7 @@ final class BreakEven {
   /** The share of a method's recompilation that is lost even with idle cores. */
   private static final double RECOMPILING_ALONE = 0.3;
 
-  /** The most that this comes to for a method that is one of several in each time step. */
+  /** The most that a recompilation loses with idle cores in a long series of time steps. */
   private static final double MOST_LOST_IN_SERIES = 300_000_000;
 
   /** The share of a loop's time that a device is expected to save. */

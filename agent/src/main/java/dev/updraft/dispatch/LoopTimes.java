@@ -87,7 +87,9 @@ final class LoopTimes {
   private int coldRuns;
   private double coldLoss;
   private long coldUntil;
-  private boolean isPaused;
+
+  /** Whether the threads have yet to get their try after the latest pause for cold code. */
+  private boolean isRetryPending;
 
   /** The entries of about one size. */
   static final class Size {
@@ -252,12 +254,12 @@ final class LoopTimes {
     return coldRuns > 0 && now - coldUntil < 0;
   }
 
-  /** Returns true once after each such pause, when the threads are due another try. */
+  /** Returns true once after each pause for cold code, when the threads are due another try. */
   boolean takesEndOfPause(Clock clock) {
-    if (!isPaused || awaitsJit(clock.now())) {
+    if (!isRetryPending || awaitsJit(clock.now())) {
       return false;
     }
-    isPaused = false;
+    isRetryPending = false;
     return true;
   }
 
@@ -284,7 +286,7 @@ final class LoopTimes {
         && nanos < 4 * WARM_UP
         && coldRuns < MOST_COLD_RUNS) {
       coldRuns++;
-      isPaused = true;
+      isRetryPending = true;
       double pause = PAUSE_FACTOR * (nanos - original);
       coldUntil = now + (long) Math.max(SHORTEST_PAUSE, Math.min(pause, LONGEST_PAUSE));
     } else {

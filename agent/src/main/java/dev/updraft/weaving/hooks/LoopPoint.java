@@ -282,7 +282,10 @@ public final class LoopPoint extends HookPoint {
     return keepsPolling ? LoopHooks.POLLING : LoopHooks.ORIGINAL;
   }
 
-  /** Of the entries that are too short, only those with a copy gain by being watched no longer. */
+  /**
+   * Whether the entry is watched no longer. One that is too short gains by that only in a copy of
+   * its nest.
+   */
   private boolean isLeftAlone(@Nullable LoopEntry entry) {
     return entry != null && (entry.isPassedOver() || (form.isClosedNest() && entry.isTooShort()));
   }

@@ -13,7 +13,7 @@ final class StreamCover extends BackOffTimer.Timeout {
   /** With fewer elements, each worker may stay in its first one for most of the stream's time. */
   private static final int FEWEST_ELEMENTS = 32;
 
-  /** That does little harm in a stream that has been over within this time. */
+  /** A stream of fewer elements covers its loops only if it is expected to end within this time. */
   private static final double BRIEF_NANOS = 10_000_000;
 
   /** A stream cannot hand over, so the loops within one that runs for longer are on their own. */

@@ -182,7 +182,7 @@ public final class StreamPoint extends HookPoint {
       return Outcome.UNWANTED;
     }
     if (stream.inAnyOrder()
-        && StreamCover.suits(gate, stream.span(), environment.config.reassociates())
+        && StreamCover.suits(gate, stream.span(), environment.reassociates)
         && !environment.offloadsAlways()) {
       coverFor(gate, environment, stream).entered();
     }

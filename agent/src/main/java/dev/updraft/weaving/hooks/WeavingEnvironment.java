@@ -40,6 +40,9 @@ public final class WeavingEnvironment {
    */
   final boolean hasPromises;
 
+  /** Whether any rule lets a floating-point sum be reordered. */
+  final boolean reassociates;
+
   final PromiseGuards promiseGuards;
 
   /** By site, the threads that were in a method as it was woven and have not entered it since. */
@@ -91,6 +94,7 @@ public final class WeavingEnvironment {
     this.discovery = new DiscoveryBudget(config.when() == Config.When.PROFITABLE);
     this.mayHoldData = mayHoldData(config);
     this.hasPromises = mayHoldData && declaresData(config);
+    this.reassociates = config.reassociates();
     this.promiseGuards = new PromiseGuards(config, hasPromises);
     this.tracksAlways = needsEveryGuard(config);
     if (tracksAlways) {
